@@ -1,0 +1,63 @@
+// Package testkit holds what the tests of several packages need.
+package testkit
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+)
+
+// Skip skips a test that lacks something. With GOLDSET_NO_SKIP set, as in CI,
+// the test fails instead.
+func Skip(tb testing.TB, reason string) {
+	tb.Helper()
+	if os.Getenv("GOLDSET_NO_SKIP") != "" {
+		tb.Fatal(reason)
+	}
+	tb.Skip(reason)
+}
+
+// Data returns the path of a file in the public test data.
+func Data(tb testing.TB, name string) string {
+	tb.Helper()
+	dir := os.Getenv("GOLDSET_TESTDATA")
+	if dir == "" {
+		Skip(tb, "needs the public test data: set GOLDSET_TESTDATA")
+	}
+	return filepath.Join(dir, filepath.FromSlash(name))
+}
+
+// CopyData copies a folder of the public test data to a temporary one.
+func CopyData(tb testing.TB, name string) string {
+	tb.Helper()
+	dir := tb.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(Data(tb, name))); err != nil {
+		tb.Fatal(err)
+	}
+	return dir
+}
+
+// Program returns the path of the first of the named programs on PATH.
+func Program(tb testing.TB, names ...string) string {
+	tb.Helper()
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	Skip(tb, "needs "+names[0]+" on PATH")
+	return ""
+}
+
+// Tree writes the files of a txtar archive to a temporary folder.
+func Tree(tb testing.TB, archive string) string {
+	tb.Helper()
+	dir := tb.TempDir()
+	if err := txtar.Write(txtar.Parse([]byte(archive)), dir); err != nil {
+		tb.Fatal(err)
+	}
+	return dir
+}
