@@ -1,0 +1,199 @@
+package stats
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Pair is one case in two runs. It counts only if both have trials, and
+// belongs to Cand's family.
+type Pair struct{ Base, Cand Case }
+
+func (p Pair) shared() bool { return p.Base.Trials > 0 && p.Cand.Trials > 0 }
+
+// Verdict says what a comparison shows of the candidate.
+type Verdict string
+
+// The verdicts. Unclear means that no difference was shown, not that there is none.
+const (
+	Better  Verdict = "better"
+	Worse   Verdict = "worse"
+	Unclear Verdict = "unclear"
+)
+
+// Difference is the candidate's rate minus the baseline's on the same cases.
+// Interval, p-value and verdict come from one test, so they always agree.
+type Difference struct {
+	// N counts families. With none, the figures are undefined.
+	N        int    `json:"n"`
+	Estimate Number `json:"estimate"`
+	SE       Number `json:"se"`
+	Low      Number `json:"low"`
+	High     Number `json:"high"`
+	P        Number `json:"p"`
+	// Level is the confidence level of the interval and the verdict, such as 0.95.
+	Level   float64 `json:"level"`
+	Verdict Verdict `json:"verdict"`
+}
+
+// Compare tests the paired difference between two runs.
+func Compare(pairs []Pair) Difference { return summarise(differences(pairs).means()).difference(Alpha) }
+
+// differences groups the change in score of each shared case.
+func differences(pairs []Pair) *families {
+	grouped := newFamilies(len(pairs))
+	for _, p := range pairs {
+		if p.shared() {
+			grouped.add(p.Cand.Family, p.Cand.score()-p.Base.score())
+		}
+	}
+	return grouped
+}
+
+// changes sums up the differences d of n families.
+type changes struct {
+	n        int
+	mean     float64
+	squares  float64 // sum of (d - mean)²
+	up, down float64 // sums of the gains and of the losses, both positive
+}
+
+func summarise(differences []float64) changes {
+	c := changes{n: len(differences)}
+	c.mean, c.squares = spread(differences)
+	for _, d := range differences {
+		c.up += max(d, 0)
+		c.down += max(-d, 0)
+	}
+	return c
+}
+
+// table rescales fractional changes to the whole gains and losses that would
+// carry as much evidence. Whole changes are left as they are.
+func (c changes) table() pairedTable {
+	n := float64(c.n)
+	scale := (c.squares + n*square(c.mean) + 1) / (c.up + c.down + 1)
+	return pairedTable{gains: c.up / scale, losses: c.down / scale, n: n / scale}
+}
+
+func (c changes) difference(alpha float64) Difference {
+	none := Undefined()
+	d := Difference{N: c.n, Estimate: none, SE: none, Low: none, High: none, P: none, Level: 1 - alpha, Verdict: Unclear}
+	if c.n == 0 {
+		return d
+	}
+	table, z := c.table(), normalQuantile(1-alpha/2)
+	interval := bounded(c.mean, table.lower(z), table.upper(z), -1, 1)
+	d.Estimate, d.Low, d.High = interval.Estimate, interval.Low, interval.High
+	d.SE = standardError(c.squares, c.n)
+	d.P = Number(table.pValue())
+	d.Verdict = table.verdict(z)
+	return d
+}
+
+// pairedTable holds the discordant counts among n pairs. They need not be whole.
+type pairedTable struct{ gains, losses, n float64 }
+
+// mcNemar is the score statistic for no difference, without continuity correction.
+func (t pairedTable) mcNemar() float64 {
+	if t.gains+t.losses == 0 {
+		return 0
+	}
+	return snap(t.gains-t.losses) / math.Sqrt(t.gains+t.losses)
+}
+
+func (t pairedTable) pValue() float64 { return 2 * normalCDF(-math.Abs(t.mcNemar())) }
+
+func (t pairedTable) verdict(z float64) Verdict {
+	switch statistic := t.mcNemar(); {
+	case statistic > z:
+		return Better
+	case statistic < -z:
+		return Worse
+	}
+	return Unclear
+}
+
+// exceeds reports whether Tango's (1998) score statistic for a true difference delta is above z.
+func (t pairedTable) exceeds(delta, z float64) bool {
+	b := (2*t.n-t.gains+t.losses)*delta - t.gains - t.losses
+	// The likeliest chance of a loss, given delta.
+	loss := (math.Sqrt(max(0, b*b+8*t.n*t.losses*delta*(1-delta))) - b) / (4 * t.n)
+	variance := t.n * (2*loss + delta*(1-delta))
+	return t.gains-t.losses-t.n*delta > z*math.Sqrt(max(0, variance))
+}
+
+// lower is the least difference that the score test does not reject, by bisection.
+func (t pairedTable) lower(z float64) float64 {
+	low, high := -1.0, clamp((t.gains-t.losses)/t.n, -1, 1)
+	for range 60 {
+		if middle := (low + high) / 2; t.exceeds(middle, z) {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return (low + high) / 2
+}
+
+func (t pairedTable) upper(z float64) float64 {
+	return -pairedTable{gains: t.losses, losses: t.gains, n: t.n}.lower(z)
+}
+
+// GroupDifference is the difference in one of several groups tested together.
+// P is the group's own; the interval and verdict agree with AdjustedP.
+type GroupDifference struct {
+	Difference
+	AdjustedP Number `json:"adjusted_p"`
+}
+
+// CompareGroups compares each group, holding the chance of any false verdict
+// to Alpha by Holm's method. A group with no shared case is not a test, and
+// costs the others nothing.
+func CompareGroups(groups [][]Pair) []GroupDifference {
+	summaries := make([]changes, len(groups))
+	p := make([]Number, len(groups))
+	for i, pairs := range groups {
+		summaries[i], p[i] = summarise(differences(pairs).means()), Undefined()
+		if summaries[i].n > 0 {
+			p[i] = Number(summaries[i].table().pValue())
+		}
+	}
+	adjusted, alpha := holm(p)
+	rows := make([]GroupDifference, len(groups))
+	for i, summary := range summaries {
+		rows[i] = GroupDifference{summary.difference(alpha), adjusted[i]}
+	}
+	return rows
+}
+
+// holm adjusts the defined p-values (Holm 1979). An unadjusted value is below
+// the returned alpha exactly when its adjusted value is below Alpha.
+func holm(p []Number) (adjusted []Number, alpha float64) {
+	var order []int
+	for i := range p {
+		if p[i].Defined() {
+			order = append(order, i)
+		}
+	}
+	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(p[i], p[j]) })
+	adjusted = slices.Clone(p)
+	var highest Number
+	standing := 0
+	for rank, i := range order {
+		highest = max(highest, min(1, Number(len(order)-rank)*p[i]))
+		adjusted[i] = highest
+		if highest >= Alpha {
+			standing++
+		}
+	}
+	return adjusted, Alpha / float64(max(1, standing))
+}
+
+// WithinLabelError reports whether a difference is non-zero but no larger
+// than the estimated label error. It is false if either is undefined.
+func WithinLabelError(difference, labelError Number) bool {
+	size := snap(math.Abs(float64(difference)))
+	return size > 0 && snap(size-float64(labelError)) <= 0
+}

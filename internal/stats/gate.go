@@ -1,0 +1,118 @@
+package stats
+
+import "math"
+
+// Decision is what a gate makes of the evidence.
+type Decision string
+
+// The decisions.
+const (
+	Pass         Decision = "pass"
+	Fail         Decision = "fail"
+	Inconclusive Decision = "inconclusive"
+)
+
+// The gate's rules, in the order in which they are tried.
+const (
+	RuleWithinTolerance = 1 + iota // pass: a drop as large as Tolerance is ruled out
+	RuleWorse                      // fail: the candidate is shown to be worse
+	RuleWithinMargin               // pass: only a drop as large as Margin is ruled out
+	RuleUndecided                  // inconclusive
+)
+
+// DefaultTolerance is the drop that a gate accepts when no margin is configured.
+const DefaultTolerance = 0.05
+
+// FamiliesToWiden is the size from which the automatic margin follows the
+// number of families. Below it, the margin would let a collapse through.
+const FamiliesToWiden = 10
+
+// GateResult is a gate's decision and the figures behind it.
+type GateResult struct {
+	Decision Decision `json:"decision"`
+	// Rule is the rule that decided, or 0 if no case was shared.
+	Rule int `json:"rule"`
+	// Bound is the one-sided 95% lower bound of the difference.
+	Bound Number `json:"bound"`
+	// Tolerance is the drop that is accepted even when it is shown to be real.
+	Tolerance float64 `json:"tolerance"`
+	// Margin is the drop that must be ruled out for a pass. It is at least Tolerance.
+	Margin float64 `json:"margin"`
+}
+
+// Gate decides whether the candidate is not materially worse than the
+// baseline. With a nil margin, the margin follows the number of families.
+func Gate(pairs []Pair, margin *float64) GateResult {
+	return summarise(differences(pairs).means()).gate(margin)
+}
+
+func (c changes) gate(margin *float64) GateResult {
+	g := GateResult{Decision: Inconclusive, Bound: Undefined(), Tolerance: DefaultTolerance, Margin: DefaultTolerance}
+	if margin != nil {
+		g.Tolerance, g.Margin = *margin, *margin
+	} else if c.n >= FamiliesToWiden {
+		g.Margin = max(DefaultTolerance, 1/math.Sqrt(float64(c.n)))
+	}
+	if c.n == 0 {
+		return g
+	}
+	table := c.table()
+	bound := table.lower(zOneSided())
+	g.Bound = Number(bound)
+	switch {
+	case bound > -g.Tolerance:
+		g.Decision, g.Rule = Pass, RuleWithinTolerance
+	case table.verdict(zTwoSided()) == Worse:
+		g.Decision, g.Rule = Fail, RuleWorse
+	case bound > -g.Margin:
+		g.Decision, g.Rule = Pass, RuleWithinMargin
+	default:
+		g.Rule = RuleUndecided
+	}
+	return g
+}
+
+// Bound is the one-sided 95% lower bound of the rate, a little above Low.
+func (r Rate) Bound() Number {
+	if r.N == 0 {
+		return Undefined()
+	}
+	low, _ := wilson(float64(r.Rate), r.NEff, zOneSided())
+	return Number(low)
+}
+
+// Floor decides whether a rate is at least floor: it passes if Bound reaches
+// the floor, and fails if the whole interval is below it.
+func Floor(r Rate, floor float64) Decision {
+	switch {
+	case r.N == 0:
+		return Inconclusive
+	case r.Bound() >= Number(floor):
+		return Pass
+	case r.High < Number(floor):
+		return Fail
+	}
+	return Inconclusive
+}
+
+// FloorFamilies is the number of families at which the same rate would pass
+// or fail the floor. It is 0 if no number up to a million would.
+func FloorFamilies(r Rate, floor float64) int {
+	if r.N == 0 {
+		return 0
+	}
+	if Floor(r, floor) != Inconclusive {
+		return r.N
+	}
+	gap, z := float64(r.Rate)-floor, zOneSided()
+	if gap < 0 {
+		z = zTwoSided()
+	}
+	// A Wilson limit meets the floor where the score statistic there equals z.
+	effective := z * z * floor * (1 - floor) / square(gap)
+	needed := math.Ceil(effective * float64(r.N) / r.NEff)
+	if snap(gap) == 0 || needed > mostFamilies {
+		return 0
+	}
+	return max(int(needed), r.N+1)
+}

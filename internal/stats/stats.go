@@ -1,0 +1,108 @@
+// Package stats is the mathematics of goldset: pass rates, paired differences,
+// the gate, power, agreement, judge calibration and item analysis.
+//
+// The unit of evidence is the family: a case together with its variations.
+// Nothing here resamples, so equal input gives equal output. The formulas are
+// set out in docs/statistics.md.
+package stats
+
+import (
+	"encoding/json"
+	"math"
+)
+
+// Alpha is the error rate of every test, and one minus the level of every interval.
+const Alpha = 0.05
+
+// negligible is the size below which a sum is taken to be rounding error.
+const negligible = 1e-12
+
+// Number is a figure that the data may leave undefined. Undefined is NaN in
+// memory and null in JSON.
+type Number float64
+
+// Undefined returns the Number that stands for no value.
+func Undefined() Number { return Number(math.NaN()) }
+
+// Defined reports whether n is a finite value.
+func (n Number) Defined() bool { return !math.IsNaN(float64(n)) && !math.IsInf(float64(n), 0) }
+
+// MarshalJSON writes an undefined number as null.
+func (n Number) MarshalJSON() ([]byte, error) {
+	if !n.Defined() {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(n))
+}
+
+// UnmarshalJSON reads null as undefined.
+func (n *Number) UnmarshalJSON(data []byte) error {
+	value := math.NaN() // decoding null leaves a float as it is
+	if err := json.Unmarshal(data, &value); err != nil {
+		return err
+	}
+	*n = Number(value)
+	return nil
+}
+
+// Estimate is a figure with its 95% interval.
+type Estimate struct {
+	Estimate Number `json:"estimate"`
+	Low      Number `json:"low"`
+	High     Number `json:"high"`
+}
+
+// UndefinedEstimate returns the Estimate of something that was not measured.
+func UndefinedEstimate() Estimate { return Estimate{Undefined(), Undefined(), Undefined()} }
+
+// bounded clips an interval to [least, most] and widens it to hold its estimate.
+func bounded(estimate, low, high, least, most float64) Estimate {
+	return Estimate{
+		Estimate: Number(estimate),
+		Low:      Number(min(estimate, clamp(low, least, most))),
+		High:     Number(max(estimate, clamp(high, least, most))),
+	}
+}
+
+// normalQuantile is the inverse of normalCDF.
+func normalQuantile(p float64) float64 { return math.Sqrt2 * math.Erfinv(2*p-1) }
+
+func normalCDF(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }
+
+// zTwoSided is the critical value of a 95% interval, about 1.96.
+func zTwoSided() float64 { return normalQuantile(1 - Alpha/2) }
+
+// zOneSided is the critical value of a 95% bound, about 1.64.
+func zOneSided() float64 { return normalQuantile(1 - Alpha) }
+
+func clamp(x, least, most float64) float64 { return min(max(x, least), most) }
+
+func square(x float64) float64 { return x * x }
+
+// snap turns rounding error, such as that of 1/3 + 1/3 - 2/3, into zero.
+func snap(x float64) float64 {
+	if math.Abs(x) < negligible {
+		return 0
+	}
+	return x
+}
+
+// spread returns the mean of values and their sum of squared deviations from it.
+func spread(values []float64) (mean, squares float64) {
+	for _, x := range values {
+		mean += x
+	}
+	mean /= float64(len(values))
+	for _, x := range values {
+		squares += square(x - mean)
+	}
+	return snap(mean), snap(squares)
+}
+
+// standardError is that of a mean of n values, undefined below two.
+func standardError(squares float64, n int) Number {
+	if n < 2 {
+		return Undefined()
+	}
+	return Number(math.Sqrt(squares / (float64(n) * float64(n-1))))
+}
