@@ -26,7 +26,8 @@ type PilotResult struct {
 	Variance
 	Families int `json:"families"`
 	// RepeatsKnown is false if some case had a single trial. All the variance
-	// is then put in Between, and what repeats would gain is unknown.
+	// is then put in Between: what repeats would gain is unknown, and a plan
+	// for a larger difference than the pilot's may ask for too few families.
 	RepeatsKnown bool `json:"repeats_known"`
 }
 
