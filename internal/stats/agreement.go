@@ -143,5 +143,5 @@ func (p panel) estimate(model func(panel) chanceModel) Estimate {
 	padded := p.padded()
 	centre, se := padded.coefficient(model(padded))
 	half := zTwoSided() * se
-	return bounded(value, centre-half, centre+half, -1, 1)
+	return bounded(value, centre-half, centre+half, -1)
 }

@@ -84,7 +84,7 @@ func (c changes) difference(alpha float64) Difference {
 		return d
 	}
 	table, z := c.table(), normalQuantile(1-alpha/2)
-	interval := bounded(c.mean, table.lower(z), table.upper(z), -1, 1)
+	interval := bounded(c.mean, table.lower(z), table.upper(z), -1)
 	d.Estimate, d.Low, d.High = interval.Estimate, interval.Low, interval.High
 	d.SE = standardError(c.squares, c.n)
 	d.P = Number(table.pValue())

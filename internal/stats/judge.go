@@ -62,7 +62,7 @@ func (c Confusion) CorrectSameRun(judged Rate) Estimate {
 	rate := q*passed.share + (1-q)*failed.share
 	below := math.Sqrt(square(q*passed.below) + square((1-q)*failed.below) + square(slope*qBelow))
 	above := math.Sqrt(square(q*passed.above) + square((1-q)*failed.above) + square(slope*qAbove))
-	return bounded(rate, rate-below, rate+above, 0, 1)
+	return bounded(rate, rate-below, rate+above, 0)
 }
 
 // goodShare is the share of good outputs among those with one verdict of the
@@ -100,7 +100,7 @@ func (c Confusion) CorrectOtherRun(judged Rate) Estimate {
 	}
 	falsePass := 1 - c.Specificity().Rate
 	rate := float64((judged.Rate - falsePass) / (c.Sensitivity().Rate - falsePass))
-	return bounded(clamp(snap(rate), 0, 1), centre-half, centre+half, 0, 1)
+	return bounded(clamp(snap(rate), 0, 1), centre-half, centre+half, 0)
 }
 
 // Informative reports whether both good and bad outputs were counted, and the

@@ -36,16 +36,16 @@ func anyConfusion(rng *rand.Rand) Confusion {
 	return Confusion{TP: rng.IntN(30), FN: rng.IntN(5), FP: rng.IntN(5), TN: rng.IntN(10)}
 }
 
-func ordered(t *testing.T, what string, e Estimate, least, most Number) {
+func ordered(t *testing.T, what string, e Estimate, least Number) {
 	t.Helper()
-	if !(least <= e.Low && e.Low <= e.Estimate && e.Estimate <= e.High && e.High <= most && e.Low < e.High) {
-		t.Errorf("%s: %+v is not an interval within [%v, %v]", what, e, least, most)
+	if !(least <= e.Low && e.Low <= e.Estimate && e.Estimate <= e.High && e.High <= 1 && e.Low < e.High) {
+		t.Errorf("%s: %+v is not an interval within [%v, 1]", what, e, least)
 	}
 }
 
 func consistent(t *testing.T, d Difference, p Number) {
 	t.Helper()
-	ordered(t, "difference", Estimate{d.Estimate, d.Low, d.High}, -1, 1)
+	ordered(t, "difference", Estimate{d.Estimate, d.Low, d.High}, -1)
 	if (d.Low > 0) != (d.Verdict == Better) || (d.High < 0) != (d.Verdict == Worse) || (p < Alpha) != (d.Verdict != Unclear) {
 		t.Errorf("%+v disagrees with itself or with p = %v", d, p)
 	}
@@ -77,7 +77,7 @@ func TestSwappingMirrors(t *testing.T) {
 		near(t, "low", d.Low, -float64(mirror.High), 1e-9)
 		near(t, "p", d.P, float64(mirror.P), 1e-9)
 		rate := PassRate(baseline(pairs))
-		ordered(t, "rate", rate.Interval(), 0, 1)
+		ordered(t, "rate", rate.Interval(), 0)
 		near(t, "rate's low", rate.Low, 1-float64(PassRate(failures).High), 1e-9)
 	})
 }
@@ -146,7 +146,7 @@ func TestCorrectedRatesAreRates(t *testing.T) {
 		for _, judged := range []Rate{Proportion(0, 50), Proportion(35, 50), Proportion(50, 50)} {
 			for _, e := range []Estimate{c.CorrectSameRun(judged), c.CorrectOtherRun(judged)} {
 				if e.Estimate.Defined() {
-					ordered(t, "corrected rate", e, 0, 1)
+					ordered(t, "corrected rate", e, 0)
 				}
 			}
 		}
@@ -161,8 +161,8 @@ func TestKappaIgnoresNamesAndOrderOfLabels(t *testing.T) {
 		), 2)
 		want := c.Kappa()
 		if a.Kappa.Estimate.Defined() || want.Estimate.Defined() {
-			ordered(t, "kappa", a.Kappa, -1, 1)
-			ordered(t, "alpha", a.Alpha, -1, 1)
+			ordered(t, "kappa", a.Kappa, -1)
+			ordered(t, "alpha", a.Alpha, -1)
 			near(t, "kappa", a.Kappa.Estimate, float64(want.Estimate), 1e-9)
 			near(t, "kappa's low", a.Kappa.Low, float64(want.Low), 1e-9)
 		}

@@ -97,7 +97,7 @@ func Unpaired(a, b Rate) Estimate {
 	difference := snap(float64(a.Rate - b.Rate))
 	below := math.Hypot(float64(a.Rate-a.Low), float64(b.High-b.Rate))
 	above := math.Hypot(float64(a.High-a.Rate), float64(b.Rate-b.Low))
-	return bounded(difference, difference-below, difference+above, -1, 1)
+	return bounded(difference, difference-below, difference+above, -1)
 }
 
 // Optimism is about how far a held-out rate can drift upwards when the best

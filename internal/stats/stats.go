@@ -55,12 +55,12 @@ type Estimate struct {
 // UndefinedEstimate returns the Estimate of something that was not measured.
 func UndefinedEstimate() Estimate { return Estimate{Undefined(), Undefined(), Undefined()} }
 
-// bounded clips an interval to [least, most] and widens it to hold its estimate.
-func bounded(estimate, low, high, least, most float64) Estimate {
+// bounded clips an interval to [least, 1] and widens it to hold its estimate.
+func bounded(estimate, low, high, least float64) Estimate {
 	return Estimate{
 		Estimate: Number(estimate),
-		Low:      Number(min(estimate, clamp(low, least, most))),
-		High:     Number(max(estimate, clamp(high, least, most))),
+		Low:      Number(min(estimate, clamp(low, least, 1))),
+		High:     Number(max(estimate, clamp(high, least, 1))),
 	}
 }
 
