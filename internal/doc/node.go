@@ -1,0 +1,110 @@
+// Package doc reads YAML and JSON into one kind of tree that remembers lines
+// and keeps scalars as they were typed, and decodes that tree into structs.
+package doc
+
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Limits on any document.
+const (
+	MaxDepth     = 100
+	MaxExpansion = 100 // how many times its size YAML aliases may expand a file to
+)
+
+// Kind is the type of a value.
+type Kind uint8
+
+// The kinds of value.
+const (
+	Null Kind = iota
+	Bool
+	Number
+	Text
+	List
+	Mapping
+)
+
+func (k Kind) String() string {
+	return [...]string{"nothing", "true or false", "a number", "text", "a list", "a mapping"}[k]
+}
+
+// Node is a value in a document.
+type Node struct {
+	Kind  Kind
+	Line  int    // from 1; for a member of a mapping, the line of its key
+	Key   string // set on the members of a mapping
+	Text  string // a scalar as typed, without quotes
+	Items []Node // a list's items or a mapping's members, in order
+}
+
+// Scalar reports whether n is neither a list nor a mapping.
+func (n *Node) Scalar() bool { return n.Kind < List }
+
+// Get returns the member of a mapping with that key, or nil. n may be nil.
+func (n *Node) Get(key string) *Node {
+	if n == nil || n.Kind != Mapping {
+		return nil
+	}
+	for i := range n.Items {
+		if n.Items[i].Key == key {
+			return &n.Items[i]
+		}
+	}
+	return nil
+}
+
+// JSON returns the value as JSON.
+func (n *Node) JSON() JSON { return JSON(n.appendJSON(nil)) }
+
+func (n *Node) appendJSON(b []byte) []byte {
+	switch n.Kind {
+	case Null:
+		return append(b, "null"...)
+	case Bool:
+		return fmt.Append(b, n.Text[0] == 't' || n.Text[0] == 'T')
+	case Number:
+		return append(b, n.Text...)
+	case Text:
+		return appendQuoted(b, n.Text)
+	}
+	brackets := "[]"
+	if n.Kind == Mapping {
+		brackets = "{}"
+	}
+	b = append(b, brackets[0])
+	for i := range n.Items {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		if n.Kind == Mapping {
+			b = append(appendQuoted(b, n.Items[i].Key), ':')
+		}
+		b = n.Items[i].appendJSON(b)
+	}
+	return append(b, brackets[1])
+}
+
+// appendQuoted writes bytes that are not UTF-8 as U+FFFD.
+func appendQuoted(b []byte, text string) []byte {
+	b, _ = jsontext.AppendQuote(b, text)
+	return b
+}
+
+// Error is a fault at a line of a document.
+type Error struct {
+	Line    int
+	Message string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
+
+func errorAt(line int, format string, args ...any) *Error {
+	return &Error{Line: line, Message: fmt.Sprintf(format, args...)}
+}
+
+func tooDeep(line int) *Error {
+	return errorAt(line, "nested more than %d levels deep, which is the limit", MaxDepth)
+}

@@ -1,0 +1,124 @@
+package doc
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// ParseJSON reads one JSON value that starts on the given line. An error is an *Error.
+func ParseJSON(data []byte, line int) (Node, error) {
+	return new(JSONParser).Parse(data, line)
+}
+
+// JSONParser is ParseJSON for many values in a row: it reuses its buffers.
+type JSONParser struct {
+	dec     jsontext.Decoder
+	data    []byte
+	counted int // the offset up to which line breaks have been counted
+	line    int
+	stack   []Node
+}
+
+// Parse is ParseJSON.
+func (p *JSONParser) Parse(data []byte, line int) (Node, error) {
+	if err := checkUnicode(data, line); err != nil {
+		return Node{}, err
+	}
+	p.data, p.counted, p.line, p.stack = data, 0, line, p.stack[:0]
+	// Text cut in the middle of an emoji leaves half a surrogate pair, which is read as U+FFFD.
+	p.dec.Reset(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true))
+	n, err := p.value(0)
+	if err != nil {
+		return Node{}, p.explain(err)
+	}
+	if _, err := p.dec.ReadToken(); !errors.Is(err, io.EOF) {
+		return Node{}, errorAt(p.lineAt(p.dec.InputOffset()), "not valid JSON: more follows the first value")
+	}
+	return n, nil
+}
+
+func (p *JSONParser) value(depth int) (Node, error) {
+	token, err := p.dec.ReadToken()
+	if err != nil {
+		return Node{}, err
+	}
+	n := Node{Line: p.lineAt(p.dec.InputOffset())}
+	switch token.Kind() {
+	case 'n':
+	case 't', 'f':
+		n.Kind, n.Text = Bool, token.String()
+	case '0':
+		n.Kind, n.Text = Number, token.String()
+	case '"':
+		n.Kind, n.Text = Text, token.String()
+	case '[':
+		n.Kind = List
+		err = p.items(&n, ']', depth+1)
+	default:
+		n.Kind = Mapping
+		err = p.items(&n, '}', depth+1)
+	}
+	return n, err
+}
+
+func (p *JSONParser) items(n *Node, end jsontext.Kind, depth int) error {
+	if depth > MaxDepth {
+		return tooDeep(n.Line)
+	}
+	start := len(p.stack)
+	for p.dec.PeekKind() != end {
+		item, err := p.value(depth)
+		if err == nil && n.Kind == Mapping {
+			key := item
+			item, err = p.value(depth)
+			item.Key, item.Line = key.Text, key.Line
+		}
+		if err != nil {
+			return err
+		}
+		p.stack = append(p.stack, item)
+	}
+	n.Items = append([]Node(nil), p.stack[start:]...)
+	p.stack = p.stack[:start]
+	_, err := p.dec.ReadToken()
+	return err
+}
+
+func (p *JSONParser) lineAt(offset int64) int {
+	if end := min(int(offset), len(p.data)); end > p.counted {
+		p.line += bytes.Count(p.data[p.counted:end], []byte{'\n'})
+		p.counted = end
+	}
+	return p.line
+}
+
+func (p *JSONParser) explain(err error) *Error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	switch {
+	case !ok || errors.Is(err, io.ErrUnexpectedEOF):
+		return errorAt(p.line, "not valid JSON: it ends before the value is complete")
+	case errors.Is(err, jsontext.ErrDuplicateName):
+		return errorAt(p.lineAt(syntax.ByteOffset), "the key %q is there twice; remove one", syntax.JSONPointer.LastToken())
+	}
+	return errorAt(p.lineAt(syntax.ByteOffset), "not valid JSON: %v", syntax.Err)
+}
+
+func checkUnicode(data []byte, line int) error {
+	if utf8.Valid(data) {
+		return nil
+	}
+	for text := range bytes.Lines(data) {
+		if !utf8.Valid(text) {
+			break
+		}
+		line++
+	}
+	return errorAt(line, "the text is not Unicode; save the file as UTF-8")
+}

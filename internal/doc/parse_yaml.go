@@ -1,0 +1,159 @@
+package doc
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// ParseYAML reads the documents in data, less the empty ones, and resolves
+// aliases and merge keys. A plain scalar is a number only if JSON would write it
+// so: 007, 0x1F and dates are text. An error is an *Error.
+func ParseYAML(data []byte) ([]Node, error) { return parseYAMLAt(data, 1) }
+
+func parseYAMLAt(data []byte, line int) ([]Node, error) {
+	if err := checkUnicode(data, line); err != nil {
+		return nil, err
+	}
+	loader, err := yaml.NewLoader(bytes.NewReader(data))
+	if err != nil {
+		return nil, errorAt(line, "%v", err)
+	}
+	c := yamlConverter{offset: line - 1, budget: MaxExpansion * len(data)}
+	var documents []Node
+	for {
+		var root yaml.Node
+		if err := loader.Load(&root); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, c.explain(err)
+		}
+		n, err := c.convert(&root, 0)
+		if err != nil {
+			return nil, err
+		}
+		if n.Kind != Null {
+			documents = append(documents, n)
+		}
+	}
+}
+
+type yamlConverter struct {
+	offset int // lines before the parsed text
+	budget int // bytes that the tree may still grow by
+}
+
+func (c *yamlConverter) convert(y *yaml.Node, depth int) (Node, error) {
+	n := Node{Line: y.Line + c.offset}
+	if c.budget -= len(y.Value) + 1; c.budget < 0 {
+		return n, errorAt(n.Line, "aliases expand the file to more than %d times its size, which is the limit", MaxExpansion)
+	}
+	switch {
+	case y.Kind == yaml.DocumentNode && len(y.Content) > 0:
+		return c.convert(y.Content[0], depth)
+	case y.Kind == yaml.AliasNode:
+		target, err := c.convert(y.Alias, depth)
+		target.Line = n.Line
+		return target, err
+	case y.Kind != yaml.SequenceNode && y.Kind != yaml.MappingNode:
+		n.Kind, n.Text = scalarKind(y), y.Value
+		return n, nil
+	case depth >= MaxDepth:
+		return n, tooDeep(n.Line)
+	case y.Kind == yaml.MappingNode:
+		n.Kind = Mapping
+		return n, c.members(&n, y, depth+1)
+	}
+	n.Kind, n.Items = List, make([]Node, len(y.Content))
+	for i, item := range y.Content {
+		var err error
+		if n.Items[i], err = c.convert(item, depth+1); err != nil {
+			return n, err
+		}
+	}
+	return n, nil
+}
+
+func (c *yamlConverter) members(n *Node, y *yaml.Node, depth int) error {
+	n.Items = make([]Node, 0, len(y.Content)/2)
+	seen := map[string]bool{}
+	var merged []Node
+	for i := 0; i+1 < len(y.Content); i += 2 {
+		key, err := c.convert(y.Content[i], depth)
+		if err != nil {
+			return err
+		}
+		value, err := c.convert(y.Content[i+1], depth)
+		switch {
+		case err != nil:
+			return err
+		case !key.Scalar():
+			return errorAt(key.Line, "a key must be text; put quotes around a value that starts with {{")
+		case key.Text == "<<" && y.Content[i].Style == 0 && !value.Scalar():
+			merged = appendMerged(merged, value)
+		case seen[key.Text]:
+			return errorAt(key.Line, "the key %q is there twice; remove one, or start the next item with \"- \"", key.Text)
+		default:
+			seen[key.Text] = true
+			value.Key, value.Line = key.Text, key.Line
+			n.Items = append(n.Items, value)
+		}
+	}
+	for _, member := range merged {
+		if !seen[member.Key] {
+			seen[member.Key] = true
+			n.Items = append(n.Items, member)
+		}
+	}
+	return nil
+}
+
+func appendMerged(merged []Node, source Node) []Node {
+	if source.Kind == Mapping {
+		return append(merged, source.Items...)
+	}
+	for _, item := range source.Items {
+		merged = appendMerged(merged, item)
+	}
+	return merged
+}
+
+func scalarKind(y *yaml.Node) Kind {
+	if y.Style&^yaml.TaggedStyle != 0 || y.Style&yaml.TaggedStyle != 0 && y.Tag == "!!str" {
+		return Text
+	}
+	switch y.Value {
+	case "", "~", "null", "Null", "NULL":
+		return Null
+	case "true", "True", "TRUE", "false", "False", "FALSE":
+		return Bool
+	}
+	if IsNumber(y.Value) {
+		return Number
+	}
+	return Text
+}
+
+func (c *yamlConverter) explain(err error) *Error {
+	load, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return errorAt(c.offset+1, "not valid YAML: %v", err)
+	}
+	line := max(load.Mark.Line, 1) + c.offset
+	switch message := load.Message; {
+	case strings.Contains(message, "depth"):
+		return tooDeep(line)
+	case strings.Contains(message, "mapping values are not allowed"):
+		return errorAt(line, `not valid YAML: a ": " inside text needs quotes around the text, or this line is indented too far`)
+	case strings.Contains(message, "cannot start any token"), strings.Contains(message, "tab character"):
+		return errorAt(line, "not valid YAML: %s; indent with spaces, not tabs, and quote text that starts with a symbol", message)
+	case strings.Contains(message, "escape"):
+		return errorAt(line, `not valid YAML: %s; put text with a \ in single quotes`, message)
+	case load.ContextMark.Line > 0 && load.ContextMark.Line != load.Mark.Line:
+		return errorAt(line, "not valid YAML: %s; check quotes, brackets and indentation from line %d on", message, load.ContextMark.Line+c.offset)
+	}
+	return errorAt(line, "not valid YAML: %s; check quotes, brackets and indentation", load.Message)
+}
