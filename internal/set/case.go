@@ -1,0 +1,184 @@
+package set
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/doc"
+)
+
+// Case is one case. In a Set, a variant holds what it inherits from its anchor;
+// Written returns it without that.
+type Case struct {
+	ID string `json:"id"`
+
+	// What the system sees.
+	Input       doc.JSON          `json:"input,omitempty"` // text, or a mapping
+	History     []Message         `json:"history,omitempty"`
+	Turns       []string          `json:"turns,omitempty"`
+	Files       doc.Map[string]   `json:"files,omitempty"` // paths relative to the set
+	State       doc.JSON          `json:"state,omitempty"`
+	ToolResults doc.Map[doc.JSON] `json:"tool_results,omitempty"`
+
+	// What it is checked against.
+	Must     []Condition `json:"must,omitempty"`
+	Never    []Condition `json:"never,omitempty"`
+	Solution Answer      `json:"solution,omitempty"`
+	Wrong    []Answer    `json:"wrong,omitempty"`
+
+	// Bookkeeping, which no digest covers.
+	Capability   string        `json:"capability,omitempty"`
+	ClassifiedBy string        `json:"classified_by,omitempty"` // the model that proposed the capability, until a person confirms it
+	Origin       Origin        `json:"origin,omitzero"`
+	Critical     bool          `json:"critical,omitempty"`
+	Status       Status        `json:"status,omitempty"`
+	Burned       *Burn         `json:"burned,omitempty"`
+	VariantOf    string        `json:"variant_of,omitempty"`
+	Variation    string        `json:"variation,omitempty"`
+	ContrastOf   string        `json:"contrast_of,omitempty"`
+	ReviewedBy   string        `json:"reviewed_by,omitempty"`
+	LabelledBy   string        `json:"labelled_by,omitempty"`
+	Verified     calendar.Date `json:"verified,omitempty"`
+	Added        calendar.Date `json:"added,omitempty"`
+	Expires      calendar.Date `json:"expires,omitempty"`
+	Tags         []string      `json:"tags,omitempty"`
+	Note         string        `json:"note,omitempty"`
+	Meta         doc.JSON      `json:"meta,omitempty"`
+	Locked       *Locked       `json:"locked,omitempty"`
+
+	// Worked out on loading.
+	Drawer      Drawer `json:"-"`
+	File        string `json:"-"` // relative to the set, with forward slashes
+	Line        int    `json:"-"`
+	Family      string `json:"-"` // the id of the family's first anchor
+	Digest      Digest `json:"-"`
+	InputDigest Digest `json:"-"`
+
+	written *Case // a variant as its file has it
+}
+
+// Message is an earlier message of a conversation.
+type Message struct {
+	Role    Role   `json:"role"`
+	Content string `json:"content"`
+}
+
+// Origin says where a case came from.
+type Origin struct {
+	Kind OriginKind    `json:"kind,omitempty"`
+	Date calendar.Date `json:"date,omitempty"`
+	Ref  string        `json:"ref,omitempty"`
+	Who  string        `json:"who,omitempty"` // who suffered an incident
+}
+
+// Burn records that the system or the public has seen a case.
+type Burn struct {
+	Date   calendar.Date `json:"date,omitempty"`
+	Reason string        `json:"reason,omitempty"`
+}
+
+// Answer is a person's answer to a case: text, a whole reply (a mapping with the
+// keys of a reply), or any other JSON, which stands for an output of that JSON.
+type Answer doc.JSON
+
+// DecodeNode implements doc.Decodable.
+func (a *Answer) DecodeNode(_ *doc.Decoder, n *doc.Node) { *a = Answer(textOrJSON(n)) }
+
+// MarshalJSON implements json.Marshaler.
+func (a Answer) MarshalJSON() ([]byte, error) { return doc.JSON(a).MarshalJSON() }
+
+func textOrJSON(n *doc.Node) doc.JSON {
+	if n.Scalar() {
+		return doc.Quote(n.Text)
+	}
+	return n.JSON()
+}
+
+// DecodeNode implements doc.Decodable.
+func (c *Case) DecodeNode(d *doc.Decoder, n *doc.Node) {
+	type fields Case
+	d.Decode(n, (*fields)(c))
+	c.ID, c.Line = strings.TrimSpace(c.ID), n.Line
+	switch input := n.Get("input"); {
+	case input == nil:
+	case input.Kind == doc.List:
+		d.Fail(input, "input must be text or a mapping of named values; earlier messages go under history")
+	case input.Scalar() && input.Text == "" && input.Kind == doc.Null:
+	default:
+		c.Input = textOrJSON(input)
+	}
+}
+
+// UnmarshalJSON reads a case as a line of a JSONL file is read.
+func (c *Case) UnmarshalJSON(data []byte) error { return doc.Unmarshal(data, c) }
+
+// Written returns a copy of the case as its file has it. Slices are shared.
+func (c *Case) Written() Case {
+	if c.written != nil {
+		return *c.written
+	}
+	return *c
+}
+
+// Encrypted reports whether the case's text is not at hand.
+func (c *Case) Encrypted() bool { return c.Locked != nil && c.Input == "" }
+
+// Missing names what the case lacks to be finished.
+func (c *Case) Missing() []string {
+	var missing []string
+	if c.Encrypted() {
+		missing = slices.Clone(c.Locked.Missing)
+	} else {
+		missing = c.MissingContent()
+	}
+	if c.Capability == "" {
+		missing = append(missing, "a capability")
+	}
+	return missing
+}
+
+// MissingContent is the part of Missing that encryption hides.
+func (c *Case) MissingContent() []string {
+	var missing []string
+	if c.Input == "" {
+		missing = append(missing, "an input")
+	}
+	if len(c.Must)+len(c.Never) == 0 {
+		missing = append(missing, "a condition")
+	}
+	return missing
+}
+
+// Finished reports whether the case has all that it needs to be run.
+func (c *Case) Finished() bool { return len(c.Missing()) == 0 }
+
+// AwaitsReview reports whether the case is a variant that nobody has accepted.
+func (c *Case) AwaitsReview() bool { return c.VariantOf != "" && c.ReviewedBy == "" }
+
+// Runnable reports whether a run of its drawer includes the case.
+func (c *Case) Runnable() bool {
+	return c.Drawer != Inbox && c.Status != Retired && !c.AwaitsReview() && c.Finished()
+}
+
+// InHeadline reports whether the case, when run, counts in the pass rate.
+func (c *Case) InHeadline() bool { return c.Status == Active && c.Burned == nil }
+
+// Anchor returns the id of the case that this one varies or contrasts with, or "".
+func (c *Case) Anchor() string {
+	if c.VariantOf != "" {
+		return c.VariantOf
+	}
+	return c.ContrastOf
+}
+
+// TestType returns what the case tests.
+func (c *Case) TestType() TestType {
+	switch {
+	case c.VariantOf != "":
+		return Invariance
+	case c.ContrastOf != "":
+		return Directional
+	}
+	return Functionality
+}

@@ -1,0 +1,92 @@
+package set
+
+import "cmp"
+
+// Families groups the set's cases by family.
+func (s *Set) Families() map[string][]*Case {
+	families := map[string][]*Case{}
+	for _, c := range s.Cases {
+		families[c.Family] = append(families[c.Family], c)
+	}
+	return families
+}
+
+func (l *loader) linkFamilies() {
+	for _, c := range l.Cases {
+		l.findFamily(c)
+		if c.Anchor() != "" {
+			l.link(c)
+		}
+	}
+}
+
+// findFamily follows anchors up to the first, and names the family of all on the way.
+func (l *loader) findFamily(c *Case) {
+	const visiting = "\x00"
+	var chain []*Case
+	at := c
+	for at.Family == "" {
+		at.Family, chain = visiting, append(chain, at)
+		anchor := l.byID[at.Anchor()]
+		if anchor == nil {
+			at.Family = at.ID
+			break
+		}
+		at = anchor
+	}
+	if at.Family == visiting {
+		l.report(at.Problem(Error, "bad-family", 0, "following variant_of and contrast_of leads back to this case; one of them must be a plain case"))
+		at.Family = at.ID
+	}
+	for _, member := range chain {
+		member.Family = at.Family
+	}
+}
+
+func (l *loader) link(c *Case) {
+	fail := func(rule, format string, args ...any) { l.report(c.Problem(Error, rule, 0, format, args...)) }
+	anchor := l.byID[c.Anchor()]
+	switch {
+	case anchor == nil:
+		fail("unknown-anchor", "there is no case %q; correct variant_of or contrast_of", c.Anchor())
+		return
+	case c.VariantOf != "" && c.ContrastOf != "":
+		fail("bad-family", "a case is a variant (same answer) or a contrast (another answer); remove one of the two")
+	case c.VariantOf != "" && anchor.VariantOf != "":
+		fail("bad-family", "%s is itself a variant; write variant_of: %s", anchor.ID, anchor.VariantOf)
+	case c.VariantOf != "" && len(c.Must)+len(c.Never) > 0:
+		fail("variant-conditions", "a variant inherits its anchor's conditions; remove these, or use contrast_of if the right answer differs")
+	case c.VariantOf != "" && c.Input == "" && !c.Encrypted():
+		l.report(c.Problem(c.severity(), "unfinished", 0, "a variant needs an input of its own"))
+	}
+	if c.Drawer != Inbox && c.Drawer != anchor.Drawer {
+		fail("split-family", "the case is in %s and its anchor %s in %s; a family shares one drawer, the one nearer to dev", c.Drawer, anchor.ID, anchor.Drawer)
+	}
+	if c.VariantOf != "" {
+		c.Inherit(anchor)
+	}
+}
+
+// Inherit gives a variant what it does not set itself.
+func (c *Case) Inherit(anchor *Case) {
+	own := c.Written()
+	c.written = &own
+	c.Must, c.Never = anchor.Must, anchor.Never
+	c.History, c.Turns, c.Files = either(own.History, anchor.History), either(own.Turns, anchor.Turns), either(own.Files, anchor.Files)
+	c.State, c.ToolResults = cmp.Or(own.State, anchor.State), either(own.ToolResults, anchor.ToolResults)
+	c.Solution, c.Wrong = cmp.Or(own.Solution, anchor.Solution), either(own.Wrong, anchor.Wrong)
+	c.Capability, c.Origin = cmp.Or(own.Capability, anchor.Capability), cmp.Or(own.Origin, anchor.Origin)
+	c.Critical, c.Burned = own.Critical || anchor.Critical, cmp.Or(own.Burned, anchor.Burned)
+	c.LabelledBy, c.Tags = cmp.Or(own.LabelledBy, anchor.LabelledBy), either(own.Tags, anchor.Tags)
+	c.Verified, c.Expires = max(own.Verified, anchor.Verified), cmp.Or(own.Expires, anchor.Expires)
+	if c.Status = cmp.Or(own.Status, anchor.Status); anchor.Status == Retired {
+		c.Status = Retired
+	}
+}
+
+func either[S ~[]E, E any](own, inherited S) S {
+	if len(own) > 0 {
+		return own
+	}
+	return inherited
+}

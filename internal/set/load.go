@@ -1,0 +1,181 @@
+package set
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
+)
+
+// Load finds and reads a set, and returns as much of it as could be read with
+// every problem that it met. Encrypted cases stay so until Decrypt.
+func Load(dir string) (*Set, Problems, error) {
+	dir, err := Find(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	l := loader{Set: &Set{Dir: dir, byID: map[string]*Case{}}, misread: map[*Case]bool{}}
+	if err := l.readHeader(); err != nil {
+		return nil, nil, err
+	}
+	for _, drawer := range Drawers() {
+		if err := l.readFolder(drawer, string(drawer)); err != nil {
+			return nil, nil, err
+		}
+	}
+	l.linkFamilies()
+	for _, c := range l.Cases {
+		l.checkCase(c)
+	}
+	l.problems.Sort()
+	return l.Set, l.problems, nil
+}
+
+type loader struct {
+	*Set
+	problems     Problems
+	headerUnread bool           // so cases cannot be checked against it
+	misread      map[*Case]bool // so what they lack may only be misspelt
+}
+
+func (l *loader) report(p Problem) { l.problems = append(l.problems, p) }
+
+func (l *loader) reportSyntax(file string, err error) {
+	p := Problem{Severity: Error, Rule: "syntax", File: file, Line: 1, Message: err.Error()}
+	if at, ok := errors.AsType[*doc.Error](err); ok {
+		p.Line, p.Message = at.Line, at.Message
+	}
+	l.report(p)
+}
+
+func (l *loader) decode(file string, n *doc.Node, v any) (ok bool) {
+	var d doc.Decoder
+	d.Decode(n, v)
+	for _, p := range d.Problems {
+		problem := Problem{Severity: Error, Rule: "bad-value", File: file, Line: p.Line, Message: p.Message}
+		if p.UnknownKey {
+			problem.Rule = "unknown-key"
+		}
+		if c, ok := v.(*Case); ok {
+			problem.Case = c.ID
+		}
+		l.report(problem)
+	}
+	return len(d.Problems) == 0
+}
+
+// HoldsCases reports whether a file in a drawer is read for cases.
+func HoldsCases(name string) bool {
+	ext := strings.ToLower(path.Ext(name))
+	return ext == ".yaml" || ext == ".yml" || ext == ".jsonl"
+}
+
+// IsJSONL reports whether a file of cases has one JSON object a line.
+func IsJSONL(name string) bool { return strings.EqualFold(path.Ext(name), ".jsonl") }
+
+func (l *loader) readFolder(drawer Drawer, folder string) error {
+	entries, err := os.ReadDir(l.Path(folder))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		switch name := path.Join(folder, entry.Name()); {
+		case strings.HasPrefix(entry.Name(), "."):
+		case entry.IsDir():
+			err = l.readFolder(drawer, name)
+		case HoldsCases(name):
+			err = l.readCases(drawer, name)
+		case !strings.EqualFold(path.Ext(name), ".md"):
+			l.report(Problem{Severity: Warning, Rule: "unread-file", File: name, Line: 1,
+				Message: "only .yaml, .yml and .jsonl files are read; bring its cases in with `goldset import`"})
+		}
+		if err != nil {
+			break
+		}
+	}
+	return err
+}
+
+func (l *loader) readCases(drawer Drawer, file string) error {
+	data, err := disk.ReadText(l.Path(file))
+	if err != nil {
+		return err
+	}
+	if IsJSONL(file) {
+		return l.readJSONL(drawer, file, data)
+	}
+	for n, err := range doc.YAMLItems(data) {
+		if err != nil {
+			l.reportSyntax(file, err)
+		} else if err := l.add(drawer, file, n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader) readJSONL(drawer Drawer, file string, data []byte) error {
+	var parser doc.JSONParser
+	for line := range doc.JSONLines(data) {
+		if len(line.Text) > MaxCaseBytes*lockedGrowth {
+			l.report(tooLarge(file, line.Number))
+			continue
+		}
+		n, err := parser.Parse(line.Text, line.Number)
+		if err != nil {
+			l.reportSyntax(file, err)
+		} else if err := l.add(drawer, file, &n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lockedGrowth bounds how much larger encryption and armour make a case.
+const lockedGrowth = 2
+
+func (l *loader) add(drawer Drawer, file string, n *doc.Node) error {
+	switch size := sizeOf(n); {
+	case n.Kind == doc.Null:
+		return nil
+	case len(l.Cases) == MaxCases:
+		return fault.Bad("%s:%d: the set has more than 1,000,000 cases, which is the limit", file, n.Line)
+	case size > MaxCaseBytes*lockedGrowth || size > MaxCaseBytes && n.Get("locked") == nil:
+		l.report(tooLarge(file, n.Line))
+		return nil
+	}
+	c := &Case{Drawer: drawer, File: file}
+	ok := l.decode(file, n, c)
+	switch first := l.byID[c.ID]; {
+	case n.Kind != doc.Mapping:
+	case c.ID == "":
+		l.report(c.Problem(c.severity(), "missing-id", 0, "the case has no id, so no command sees it; add one, such as id: refund-late"))
+	case first != nil:
+		l.report(c.Problem(Error, "duplicate-id", 0, "the id is already used at %s:%d; give one of them another", first.File, first.Line))
+	default:
+		l.Cases, l.byID[c.ID] = append(l.Cases, c), c
+		if !ok {
+			l.misread[c] = true
+		}
+	}
+	return nil
+}
+
+func tooLarge(file string, line int) Problem {
+	return Problem{Severity: Error, Rule: "too-large", File: file, Line: line,
+		Message: fmt.Sprintf("the case is larger than %d MiB, which is the limit; attach long documents under files", MaxCaseBytes>>20)}
+}
+
+func sizeOf(n *doc.Node) int {
+	size := len(n.Key) + len(n.Text) + 1
+	for i := range n.Items {
+		size += sizeOf(&n.Items[i])
+	}
+	return size
+}

@@ -1,0 +1,96 @@
+package set
+
+import (
+	"strconv"
+
+	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
+)
+
+// ReadHeader reads only the header of the set in dir, and fails on any error in it.
+func ReadHeader(dir string) (Header, error) {
+	l := loader{Set: &Set{Dir: dir}}
+	if err := l.readHeader(); err != nil {
+		return Header{}, err
+	}
+	return l.Header, l.problems.Err()
+}
+
+func (l *loader) readHeader() error {
+	data, err := disk.ReadText(l.Path(HeaderFile))
+	if err != nil {
+		return err
+	}
+	defer func() { l.vault = NewVault(l.Header.Recipients) }()
+	documents, err := doc.ParseYAML(data)
+	if err == nil && (len(documents) != 1 || documents[0].Kind != doc.Mapping) {
+		err = &doc.Error{Line: 1, Message: "the header must be one mapping, with at least format: 1 and a name"}
+	}
+	if err != nil {
+		l.headerUnread = true
+		l.reportSyntax(HeaderFile, err)
+		return nil
+	}
+	root := &documents[0]
+	if format := root.Get("format"); format != nil {
+		if version, _ := strconv.Atoi(format.Text); version > Format {
+			return fault.Bad("%s:%d: the set has format %d, and this goldset reads up to format %d", HeaderFile, format.Line, version, Format).
+				WithHint("install a newer goldset")
+		}
+	}
+	l.decode(HeaderFile, root, &l.Header)
+	if root.Get("version") == nil {
+		l.Header.Version = 1
+	}
+	l.checkHeader(root)
+	return nil
+}
+
+func (l *loader) checkHeader(root *doc.Node) {
+	h := &l.Header
+	fail := func(rule string, at *doc.Node, format string, args ...any) {
+		line := 1
+		if at != nil {
+			line = at.Line
+		}
+		l.report(HeaderProblem(Error, rule, line, format, args...))
+	}
+	if h.Format < 1 {
+		fail("missing-field", root.Get("format"), "the header needs format: %d", Format)
+	}
+	if h.Name == "" {
+		fail("missing-field", root.Get("name"), "the header needs a name, such as name: support")
+	}
+	for _, drawer := range []Drawer{Heldout, Sealed} {
+		if *h.Policy(drawer).Budget < 0 {
+			fail("bad-value", root.Get(string(drawer)).Get("budget"), "a budget is a number of looks, 0 or more")
+		}
+	}
+	if h.Sealed.LedgerRemote != "" {
+		fail("bad-value", root.Get("sealed").Get("ledger_remote"), "set ledger_remote under heldout; it serves both drawers")
+	}
+	gate := root.Get("gate")
+	fraction := func(at *doc.Node, value *float64) {
+		if value != nil && (*value < 0 || *value >= 1) {
+			fail("bad-value", at, "%s must be a fraction from 0 up to, but not including, 1: 0.05 is 5 points", at.Key)
+		}
+	}
+	fraction(gate.Get("margin"), h.Gate.Margin)
+	fraction(gate.Get("floor"), h.Gate.Floor)
+	for _, floor := range h.Gate.Floors {
+		at := gate.Get("floors").Get(floor.Name)
+		fraction(at, &floor.Value)
+		if len(h.Capabilities) > 0 && !h.Capabilities.Has(floor.Name) {
+			fail("unknown-capability", at, "a floor is set for the unknown capability %q; %s", floor.Name, fault.Suggest(floor.Name, h.Capabilities.Names()))
+		}
+	}
+	for _, checker := range h.Checkers {
+		if len(checker.Value) == 0 {
+			fail("missing-field", root.Get("checkers").Get(checker.Name), "the checker %q needs a program, such as [python3, check.py]", checker.Name)
+		}
+	}
+	l.checkReferences(func(rule string, line int, format string, args ...any) {
+		l.report(HeaderProblem(Error, rule, line, format, args...))
+	}, h.Must, h.Never)
+}

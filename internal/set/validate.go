@@ -1,0 +1,61 @@
+package set
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/goldset/goldset/internal/fault"
+)
+
+// severity is that of something which the case must have before it is run.
+func (c *Case) severity() Severity {
+	if c.Drawer == Inbox || c.Status == Retired {
+		return Warning
+	}
+	return Error
+}
+
+// checkCase reports what would make a run of the case wrong, and sets its digests.
+func (l *loader) checkCase(c *Case) {
+	if strings.ContainsFunc(c.ID, unicode.IsControl) {
+		l.report(c.Problem(Error, "bad-value", 0, "an id is one line of printable text"))
+	}
+	if missing := c.Missing(); len(missing) > 0 && c.severity() == Error && !l.misread[c] && c.VariantOf == "" {
+		l.report(c.Problem(Error, "unfinished", 0, "the case lacks %s; add that, or move it to inbox/", strings.Join(missing, " and ")))
+	}
+	if c.Burned != nil && c.Drawer.Protected() {
+		l.report(c.Problem(Error, "burned-protected", 0, "a burned case cannot be in %s; move it to dev/", c.Drawer))
+	}
+	for _, message := range c.History {
+		if message.Role == "" && !l.misread[c] {
+			l.report(c.Problem(Error, "missing-field", 0, "a message in history has no role; write {role: user, content: …}"))
+		}
+	}
+	if err := l.digest(c); err != nil {
+		l.report(c.Problem(c.severity(), "bad-file", 0, "%v", err))
+	}
+	if l.headerUnread {
+		return
+	}
+	own := c.Written()
+	if known := l.Header.Capabilities; own.Capability != "" && len(known) > 0 && !known.Has(own.Capability) {
+		l.report(c.Problem(c.severity(), "unknown-capability", 0, "the header has no capability %q; add it there, or %s",
+			own.Capability, fault.Suggest(own.Capability, known.Names())))
+	}
+	l.checkReferences(func(rule string, line int, format string, args ...any) {
+		l.report(c.Problem(c.severity(), rule, line, format, args...))
+	}, own.Must, own.Never)
+}
+
+// checkReferences reports the criteria and checkers that the header lacks.
+func (l *loader) checkReferences(fail func(rule string, line int, format string, args ...any), lists ...[]Condition) {
+	h := &l.Header
+	Walk(func(c *Condition) {
+		if c.Criterion != "" && !h.Rubric.Has(c.Criterion) {
+			fail("unknown-criterion", c.Line, "the header's rubric has no criterion %q; %s", c.Criterion, fault.Suggest(c.Criterion, h.Rubric.Names()))
+		}
+		if c.Kind == Checker && c.Text != "" && !h.Checkers.Has(c.Text) {
+			fail("unknown-checker", c.Line, "the header names no checker %q; %s", c.Text, fault.Suggest(c.Text, h.Checkers.Names()))
+		}
+	}, lists...)
+}

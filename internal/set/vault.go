@@ -1,0 +1,103 @@
+package set
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"filippo.io/age"
+
+	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/fault"
+)
+
+// ErrNoKey is in the chain of an error when GOLDSET_IDENTITY is unset or does not fit.
+var ErrNoKey = errors.New("this is encrypted")
+
+// Vault encrypts with age to a set's recipients, and decrypts with the key in
+// GOLDSET_IDENTITY. It is safe for concurrent use.
+type Vault struct {
+	recipients func() ([]age.Recipient, error)
+	identities func() ([]age.Identity, error)
+}
+
+// NewVault returns the vault for those public keys.
+func NewVault(recipients []string) *Vault {
+	return &Vault{
+		recipients: sync.OnceValues(func() ([]age.Recipient, error) {
+			parsed, err := age.ParseRecipients(strings.NewReader(strings.Join(recipients, "\n")))
+			if err != nil {
+				return nil, fault.Bad("the recipients are not age public keys").WithHint("`age-keygen` makes one; it starts with age1")
+			}
+			return parsed, nil
+		}),
+		identities: sync.OnceValues(readIdentities),
+	}
+}
+
+func readIdentities() ([]age.Identity, error) {
+	value := strings.TrimSpace(os.Getenv("GOLDSET_IDENTITY"))
+	if value == "" {
+		return nil, fault.Refused("%w, and no key is set", ErrNoKey).WithHint("set GOLDSET_IDENTITY to an age key, or to the file that holds it")
+	}
+	key := []byte(value)
+	if !strings.Contains(value, "AGE-SECRET-KEY-") {
+		key, _ = disk.ReadText(value)
+	}
+	identities, err := age.ParseIdentities(bytes.NewReader(key))
+	if err != nil {
+		// The cause could quote the key.
+		return nil, fault.Bad("GOLDSET_IDENTITY is neither an age key nor a readable file that holds one")
+	}
+	return identities, nil
+}
+
+// Seal returns plain as a binary age file.
+func (v *Vault) Seal(plain []byte) ([]byte, error) {
+	recipients, err := v.recipients()
+	if err != nil {
+		return nil, err
+	}
+	var sealed bytes.Buffer
+	w, err := age.Encrypt(&sealed, recipients...)
+	if err != nil {
+		return nil, fmt.Errorf("encrypting: %w", err)
+	}
+	if _, err := w.Write(plain); err != nil {
+		return nil, err
+	}
+	err = w.Close()
+	return sealed.Bytes(), err
+}
+
+// Open decrypts a binary age file.
+func (v *Vault) Open(sealed []byte) ([]byte, error) {
+	identities, err := v.identities()
+	if err != nil {
+		return nil, err
+	}
+	r, err := age.Decrypt(bytes.NewReader(sealed), identities...)
+	if _, ok := errors.AsType[*age.NoIdentityMatchError](err); ok {
+		return nil, fault.Refused("%w, and the key in GOLDSET_IDENTITY is not one of its recipients", ErrNoKey)
+	} else if err != nil {
+		return nil, fmt.Errorf("decrypting: %w", err)
+	}
+	return io.ReadAll(r)
+}
+
+// Envelope is how every stored record other than a case is encrypted: as a JSON
+// object {"age": BASE64}, alone on a line of a JSONL file or inside a JSON file.
+// All have this one form so that changing the recipients can find them all.
+type Envelope struct {
+	Age []byte `json:"age"`
+}
+
+// Wrap encrypts a record.
+func (v *Vault) Wrap(plain []byte) (Envelope, error) {
+	sealed, err := v.Seal(plain)
+	return Envelope{sealed}, err
+}
