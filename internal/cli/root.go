@@ -1,0 +1,103 @@
+// Package cli is the command line: one file for each command, which reads flags,
+// makes one call and prints a view.
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/screen"
+)
+
+// The groups of commands, in the order of a set's life.
+const (
+	groupBuild    = "build"
+	groupMeasure  = "measure"
+	groupProtect  = "protect"
+	groupTrust    = "trust"
+	groupMaintain = "maintain"
+)
+
+const exitInterrupted = 130
+
+var commands []func(*shell) *cobra.Command
+
+func register(command ...func(*shell) *cobra.Command) { commands = append(commands, command...) }
+
+// Main runs the command line and returns the exit code.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+
+	sh := &shell{stdin: stdin, stdout: stdout, stderr: stderr, out: screen.New(stdout), log: screen.New(stderr)}
+	defer sh.close()
+	root := newRoot(sh)
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if code, ok := errors.AsType[exit](err); ok {
+		return int(code)
+	}
+	sh.log.Styled(screen.Bad, "goldset: %v", err)
+	if hint := fault.HintOf(err); hint != "" {
+		sh.log.Line("hint: %s", hint)
+	} else if !sh.started {
+		sh.log.Line("hint: see `%s --help`", command.CommandPath())
+	}
+	if ctx.Err() != nil {
+		return exitInterrupted
+	}
+	return int(fault.KindOf(err))
+}
+
+func newRoot(sh *shell) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "goldset",
+		Short: "Keep a golden set, and learn whether a release is really better",
+		Long: `goldset keeps a team's golden set, runs any LLM system against it, and says
+whether tomorrow's release is better than today's, and how much of that is noise.
+
+Exit codes: 0 done, 1 a finding (such as a failed gate), 2 bad usage or input,
+3 no answer (inconclusive or incomplete), 4 refused by a rule.`,
+		Example:       "  goldset demo\n  goldset gate bot@v1.4 bot",
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			if err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
+				return err
+			}
+			sh.started = true
+			return calendar.CheckNow()
+		},
+	}
+	root.SetIn(sh.stdin)
+	root.SetOut(sh.stdout)
+	root.SetErr(sh.stderr)
+	root.SetVersionTemplate("goldset {{.Version}}\n")
+	root.PersistentFlags().StringVarP(&sh.dir, "dir", "C", ".", "look for the set in `DIR`")
+	root.PersistentFlags().BoolVar(&sh.json, "json", false, "print the result as JSON")
+	root.AddGroup(
+		&cobra.Group{ID: groupBuild, Title: "Build the set:"},
+		&cobra.Group{ID: groupMeasure, Title: "Measure:"},
+		&cobra.Group{ID: groupProtect, Title: "Protect held-out cases:"},
+		&cobra.Group{ID: groupTrust, Title: "Trust the labels:"},
+		&cobra.Group{ID: groupMaintain, Title: "Maintain:"},
+	)
+	for command := range slices.Values(commands) {
+		root.AddCommand(command(sh))
+	}
+	return root
+}

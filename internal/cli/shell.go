@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"encoding"
+	"encoding/json"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/screen"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// shell is what every command has: the streams and the global flags. Results go
+// to out, progress and warnings to log.
+type shell struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	out, log       *screen.Printer
+	dir            string
+	json           bool
+
+	started bool // the usage was right, and the command has begun
+	logging sync.Mutex
+	opened  []*set.Set
+}
+
+// openSet opens the set, and closes it when the command ends.
+func (sh *shell) openSet() (*set.Set, error) {
+	s, err := set.Open(sh.dir)
+	if err == nil {
+		sh.opened = append(sh.opened, s)
+	}
+	return s, err
+}
+
+func (sh *shell) close() {
+	for _, s := range sh.opened {
+		s.Close()
+	}
+}
+
+// print writes a command's result: v with --json, and otherwise what view prints.
+func (sh *shell) print(v any, view func(*screen.Printer)) error {
+	if !sh.json {
+		view(sh.out)
+		return nil
+	}
+	enc := json.NewEncoder(sh.stdout)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	return enc.Encode(v)
+}
+
+// warn prints warnings. It is safe for concurrent use.
+func (sh *shell) warn(messages ...string) {
+	sh.logging.Lock()
+	defer sh.logging.Unlock()
+	for _, message := range messages {
+		sh.log.Styled(screen.Caution, "warning: %s", message)
+	}
+}
+
+// exit ends a command that has said all there is to say with a code other than 0.
+type exit fault.Kind
+
+func (e exit) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
+
+// textFlag is a flag for a named string type that reads itself, such as a drawer or a date.
+type textFlag[T ~string] struct{ value *T }
+
+func (f textFlag[T]) String() string { return string(*f.value) }
+func (f textFlag[T]) Type() string   { return "string" }
+func (f textFlag[T]) Set(text string) error {
+	return any(f.value).(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
+}
