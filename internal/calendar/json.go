@@ -1,0 +1,11 @@
+package calendar
+
+import "encoding/json"
+
+// MarshalJSON writes no date as null.
+func (d Date) MarshalJSON() ([]byte, error) {
+	if d == "" {
+		return []byte("null"), nil
+	}
+	return json.Marshal(string(d))
+}
