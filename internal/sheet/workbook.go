@@ -1,0 +1,194 @@
+package sheet
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/goldset/goldset/internal/fault"
+)
+
+const maxWorkbookBytes = 1 << 30 // unpacked
+
+func readWorkbook(name string, r io.Reader, o Options) (t *Table, err error) {
+	unreadable := func(cause any) error {
+		return fault.Bad("%s: not a readable .xlsx workbook: %v", name, cause).WithHint("save it as .xlsx or CSV")
+	}
+	defer func() {
+		if cause := recover(); cause != nil { // excelize panics on some damaged files
+			t, err = nil, unreadable(cause)
+		}
+	}()
+	// With equal limits nothing is unpacked into temporary files.
+	file, err := excelize.OpenReader(r, excelize.Options{UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes})
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	defer file.Close()
+	names := file.GetSheetList()
+	if len(names) == 0 {
+		return nil, unreadable("it has no sheets")
+	}
+	if o.Sheet != "" {
+		i := slices.IndexFunc(names, func(sheet string) bool { return strings.EqualFold(sheet, o.Sheet) })
+		if i < 0 {
+			return nil, fault.Bad("%s: there is no sheet %q", name, o.Sheet).WithHint("%s", fault.Suggest(o.Sheet, names))
+		}
+		names = names[i : i+1]
+	}
+	var sheets []worksheet
+	for _, sheet := range names {
+		w := worksheet{file: file, name: sheet}
+		if err := w.read(o.Known); err != nil {
+			return nil, unreadable(err)
+		}
+		if len(w.rows) > 0 && (sheet != guideSheet || o.Sheet != "") {
+			sheets = append(sheets, w)
+		}
+	}
+	return chooseSheet(name, sheets)
+}
+
+func chooseSheet(name string, sheets []worksheet) (*Table, error) {
+	if len(sheets) == 0 {
+		return nil, errEmpty(name)
+	}
+	best := slices.MaxFunc(sheets, func(a, b worksheet) int { return a.rank() - b.rank() })
+	best.joinContinued()
+	t := newTable(name, best.rows, best.header, func(yield func(Row, error) bool) {
+		for _, row := range best.rows {
+			if !yield(row, nil) {
+				return
+			}
+		}
+	})
+	t.workbook = true
+	for _, row := range best.rows[best.header.index:] {
+		t.Columns = append(t.Columns, make([]string, max(0, len(row.Cells)-len(t.Columns)))...)
+	}
+	for _, other := range sheets {
+		if other.name != best.name {
+			t.Notes = append(t.Notes, fmt.Sprintf("%s: read the sheet %q and not %q; --sheet chooses another", name, best.name, other.name))
+		}
+	}
+	return t, nil
+}
+
+type worksheet struct {
+	file   *excelize.File
+	name   string
+	rows   []Row // those that are not empty
+	header header
+}
+
+func (w *worksheet) rank() int {
+	if visible, _ := w.file.GetSheetVisible(w.name); !visible {
+		return -1
+	}
+	return w.header.known
+}
+
+func (w *worksheet) read(known func(string) bool) error {
+	shown, err := w.file.GetRows(w.name)
+	if err != nil {
+		return err
+	}
+	stored, err := w.file.GetRows(w.name, excelize.Options{RawCellValue: true})
+	if err != nil {
+		return err
+	}
+	for y, cells := range shown {
+		for x, cell := range cells {
+			if y < len(stored) && x < len(stored[y]) && stored[y][x] != cell {
+				cells[x] = w.value(x, y, cell, stored[y][x])
+			}
+			cells[x] = strings.ReplaceAll(cells[x], "\r\n", "\n")
+		}
+	}
+	if err := w.fillMerged(shown); err != nil {
+		return err
+	}
+	for y, cells := range shown {
+		if row := (Row{y + 1, cells}); row.filled() > 0 {
+			w.rows = append(w.rows, row)
+		}
+	}
+	w.header = findHeader(w.rows[:min(len(w.rows), headerReach+1)], known)
+	return nil
+}
+
+// value returns a cell as its author sees it, except that a date is written as
+// 2026-03-23: how a date is shown depends on the reader's country.
+func (w *worksheet) value(x, y int, shown, stored string) string {
+	cell, _ := excelize.CoordinatesToCellName(x+1, y+1)
+	switch kind, _ := w.file.GetCellType(w.name, cell); kind {
+	case excelize.CellTypeSharedString, excelize.CellTypeInlineString, excelize.CellTypeDate:
+		return stored
+	}
+	serial, err := strconv.ParseFloat(stored, 64)
+	if err != nil || !w.isDate(cell) {
+		return strings.TrimSpace(shown)
+	}
+	props, _ := w.file.GetWorkbookProps()
+	day, err := excelize.ExcelDateToTime(serial, props.Date1904 != nil && *props.Date1904)
+	if err != nil {
+		return shown
+	}
+	return strings.TrimSuffix(day.Round(time.Second).Format(time.DateTime), " 00:00:00")
+}
+
+var formatLiterals = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|\[[^]]*]|\\.`) })
+
+func (w *worksheet) isDate(cell string) bool {
+	index, _ := w.file.GetCellStyle(w.name, cell)
+	style, err := w.file.GetStyle(index)
+	if err != nil {
+		return false
+	}
+	if style.CustomNumFmt != nil {
+		return strings.ContainsAny(formatLiterals().ReplaceAllString(*style.CustomNumFmt, ""), "dDyY")
+	}
+	id := style.NumFmt // built-in formats, from ECMA-376 part 1, 18.8.30
+	return id >= 14 && id <= 17 || id == 22 || id >= 27 && id <= 31 || id == 36 || id >= 50 && id <= 58
+}
+
+// fillMerged gives a cell that spans several rows to each of them.
+func (w *worksheet) fillMerged(rows [][]string) error {
+	merged, err := w.file.GetMergeCells(w.name, true)
+	for _, m := range merged {
+		x, top, _ := excelize.CellNameToCoordinates(m.GetStartAxis())
+		_, bottom, _ := excelize.CellNameToCoordinates(m.GetEndAxis())
+		for y := top; x > 0 && y > 0 && y < min(bottom, len(rows)); y++ {
+			if len(rows[y]) > 0 {
+				rows[y] = append(rows[y], make([]string, max(0, x-len(rows[y])))...)
+				rows[y][x-1] = Row{Cells: rows[top-1]}.Cell(x - 1)
+			}
+		}
+	}
+	return err
+}
+
+// joinContinued puts together the text that Write spread over several cells.
+func (w *worksheet) joinContinued() {
+	headings := slices.Clone(w.rows[w.header.index].Cells)
+	for x := len(headings) - 1; x > 0; x-- {
+		if strings.TrimSuffix(headings[x-1], continued)+continued != headings[x] {
+			continue
+		}
+		for y := w.header.index; y < len(w.rows); y++ {
+			if row := &w.rows[y]; x < len(row.Cells) {
+				if y > w.header.index {
+					row.Cells[x-1] += row.Cells[x]
+				}
+				row.Cells = slices.Delete(row.Cells, x, x+1)
+			}
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package sheet
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/xuri/excelize/v2"
+)
+
+const (
+	guideSheet   = "How to edit"
+	continued    = " (continued)"
+	defaultWidth = 14
+	textFormat   = 49 // "@": what is typed into the cell stays text, 007 and =1+1 too
+)
+
+// WriteXLSX writes a workbook whose cells are all text. Text too long for a cell
+// runs on in further columns, which Read joins again.
+func (s Sheet) WriteXLSX(w io.Writer) error {
+	s = s.spread()
+	b := builder{file: excelize.NewFile(), tab: cmp.Or(s.Name, "Sheet1")}
+	defer b.file.Close()
+	b.check(b.file.SetSheetName("Sheet1", b.tab))
+	b.layOut(s.Columns)
+	for y, row := range s.Rows {
+		for x, cell := range row {
+			b.put(x, y+1, cell)
+		}
+	}
+	b.check(b.file.AutoFilter(b.tab, "A1:"+b.cell(len(s.Columns)-1, len(s.Rows)), nil))
+	if len(s.Guide) > 0 {
+		b.guide(s.Guide)
+	}
+	if b.err != nil {
+		return b.err
+	}
+	return b.file.Write(w)
+}
+
+// builder keeps the first error of many small steps.
+type builder struct {
+	file *excelize.File
+	tab  string
+	err  error
+}
+
+func (b *builder) check(errs ...error) { b.err = cmp.Or(b.err, errors.Join(errs...)) }
+
+func (b *builder) cell(x, y int) string {
+	name, err := excelize.CoordinatesToCellName(x+1, y+1)
+	b.check(err)
+	return name
+}
+
+func (b *builder) put(x, y int, text string) {
+	if text != "" {
+		b.check(b.file.SetCellStr(b.tab, b.cell(x, y), text))
+	}
+}
+
+func (b *builder) style(font excelize.Font, wrap bool) int {
+	style, err := b.file.NewStyle(&excelize.Style{NumFmt: textFormat, Font: &font, Alignment: &excelize.Alignment{WrapText: wrap, Vertical: "top"}})
+	b.check(err)
+	return style
+}
+
+func (b *builder) layOut(columns []Column) {
+	plain, faint := b.style(excelize.Font{}, true), b.style(excelize.Font{Color: "808080"}, false)
+	for x, column := range columns {
+		letter, style := strings.TrimSuffix(b.cell(x, 0), "1"), plain
+		if column.Faint {
+			style = faint
+		}
+		b.check(b.file.SetColWidth(b.tab, letter, letter, cmp.Or(column.Width, defaultWidth)), b.file.SetColStyle(b.tab, letter, style))
+		b.put(x, 0, column.Heading)
+		b.offer(x, column.Choices)
+	}
+	b.check(b.file.SetCellStyle(b.tab, "A1", b.cell(len(columns)-1, 0), b.style(excelize.Font{Bold: true}, true)))
+	b.check(b.file.SetPanes(b.tab, &excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}))
+}
+
+// offer adds a drop-down list, if Excel can hold it: 255 characters, separated by commas.
+func (b *builder) offer(x int, choices []string) {
+	list := excelize.NewDataValidation(true)
+	list.Sqref = b.cell(x, 1) + ":" + b.cell(x, excelize.TotalRows-1)
+	if len(choices) > 0 && !strings.ContainsAny(strings.Join(choices, ""), `,="`) && list.SetDropList(choices) == nil {
+		b.check(b.file.AddDataValidation(b.tab, list))
+	}
+}
+
+func (b *builder) guide(paragraphs []string) {
+	const width = 110
+	b.tab = guideSheet
+	_, err := b.file.NewSheet(b.tab)
+	b.check(err, b.file.SetColWidth(b.tab, "A", "A", width), b.file.SetColStyle(b.tab, "A", b.style(excelize.Font{}, true)))
+	for y, paragraph := range paragraphs {
+		b.put(0, y, paragraph)
+	}
+}
+
+// spread returns the sheet with enough columns for its longest texts.
+func (s Sheet) spread() Sheet {
+	wide := Sheet{Name: s.Name, Guide: s.Guide, Rows: make([][]string, len(s.Rows))}
+	for x, column := range s.Columns {
+		pieces, most := make([][]string, len(s.Rows)), 1
+		for y, row := range s.Rows {
+			pieces[y] = cut(row[x])
+			most = max(most, len(pieces[y]))
+		}
+		wide.Columns = append(wide.Columns, column)
+		for range most - 1 {
+			wide.Columns = append(wide.Columns, Column{Heading: column.Heading + continued})
+		}
+		for y := range s.Rows {
+			wide.Rows[y] = append(append(wide.Rows[y], pieces[y]...), make([]string, most-len(pieces[y]))...)
+		}
+	}
+	return wide
+}
+
+// cut splits text at Excel's limit for a cell, which counts UTF-16 units.
+func cut(text string) (pieces []string) {
+	start, units := 0, 0
+	for i, r := range text {
+		if units += utf16.RuneLen(r); units > excelize.TotalCellChars {
+			pieces, start, units = append(pieces, text[start:i]), i, utf16.RuneLen(r)
+		}
+	}
+	return append(pieces, text[start:])
+}
