@@ -25,6 +25,7 @@ const (
 type Options struct {
 	Encoding string
 	Sheet    string
+	Scorer   string // how another tool compared an answer with its target, which its files do not say
 	Order    calendar.Order
 	Map      []Assignment // field to column or path
 	Set      []Assignment // field to value
