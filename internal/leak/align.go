@@ -1,0 +1,71 @@
+package leak
+
+import "math/bits"
+
+// movedWords is the length from which a passage counts out of its order.
+const movedWords = 6
+
+// present returns the words of a piece that may be anywhere in text: a quick upper
+// bound on what align finds.
+func present(piece []uint32, text []word) (words uint64) {
+	var seen [32]uint64
+	for i := range text {
+		seen[text[i].hash>>6&31] |= 1 << (text[i].hash & 63)
+	}
+	for i, hash := range piece {
+		words |= (seen[hash>>6&31] >> (hash & 63) & 1) << i
+	}
+	return words
+}
+
+// align returns the words of a piece that text has in order and close together,
+// along with sentences that were moved or cut off by an insertion.
+func align(piece []uint32, text []word) match {
+	m := bestPassage(piece, text, 0).match
+	for len(piece)-bits.OnesCount64(m.words) >= movedWords {
+		more := bestPassage(piece, text, m.words)
+		if more.score < movedWords*matchScore {
+			break
+		}
+		m = match{m.words | more.words, min(m.line, more.line)}
+	}
+	return m
+}
+
+// A word that is changed, added or dropped costs 1.
+const matchScore = 2
+
+type passage struct {
+	match
+	score int32
+}
+
+// bestPassage is Smith and Waterman's local alignment, over the words not yet
+// taken. Each cell carries its matched words, so there is no tracing back.
+func bestPassage(piece []uint32, text []word, taken uint64) (best passage) {
+	var row [pieceWords]passage
+	for t := range text {
+		var diagonal, left passage
+		for i, hash := range piece {
+			cell := diagonal
+			if hash == text[t].hash && taken>>i&1 == 0 {
+				if cell.score <= 0 {
+					cell = passage{match: match{line: text[t].line}}
+				}
+				cell.words |= 1 << i
+				cell.score += matchScore + 1
+			}
+			if row[i].score > cell.score {
+				cell = row[i]
+			}
+			if left.score > cell.score {
+				cell = left
+			}
+			if cell.score--; cell.score > best.score {
+				best = cell
+			}
+			diagonal, row[i], left = row[i], cell, cell
+		}
+	}
+	return best
+}

@@ -1,0 +1,230 @@
+package leak
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+)
+
+const (
+	// templateTexts different texts that share a run of words make it boilerplate.
+	// Fewer are taken for copies of one text.
+	templateTexts = 12
+	sketchSize    = 10 // the runs by which a text is looked up
+	bucketSize    = 12 // the texts kept for one run, which bounds the work for a text
+)
+
+// Groups returns a number for each text, counted from 0 in order of appearance.
+// Near-duplicates have the same number. An empty text is in a group of its own.
+func Groups(texts []string) []int {
+	d := NewDeduper()
+	parent := make([]int, len(texts))
+	first := map[uint64]int{}
+	var distinct []int
+	for i, text := range texts {
+		parent[i] = i
+		if words, key, isNew := d.learn(text); isNew {
+			first[key], distinct = i, append(distinct, i)
+			d.kept = append(d.kept, entry{words: words})
+		} else {
+			parent[i] = first[key]
+		}
+	}
+	root := func(i int) int {
+		for parent[i] != i {
+			i, parent[i] = parent[i], parent[parent[i]]
+		}
+		return i
+	}
+	for i := range d.kept {
+		d.kept[i] = d.describe(d.kept[i].words)
+		for _, j := range d.candidates(&d.kept[i]) {
+			if a, b := root(distinct[i]), root(distinct[j]); a != b && d.kept[i].resembles(&d.kept[j]) {
+				parent[max(a, b)] = min(a, b)
+			}
+		}
+		d.index(i)
+	}
+	groups, count := make([]int, len(texts)), 0
+	for i := range texts {
+		if root(i) == i {
+			groups[i], count = count, count+1
+		} else {
+			groups[i] = groups[root(i)]
+		}
+	}
+	return groups
+}
+
+// Deduper finds near-duplicates as Groups does, one text at a time. It learns
+// boilerplate as it goes, and its memory grows with the words of all different
+// texts that it is given.
+type Deduper struct {
+	seen      map[uint64]bool
+	templates *templates
+	kept      []entry
+	buckets   map[uint32][]int32
+}
+
+// NewDeduper returns a Deduper that has seen nothing.
+func NewDeduper() *Deduper {
+	return &Deduper{seen: map[uint64]bool{}, templates: newTemplates(templateTexts), buckets: map[uint32][]int32{}}
+}
+
+// Add reports whether text is unlike all that were new before it.
+func (d *Deduper) Add(text string) (isNew bool) {
+	words, _, isNew := d.learn(text)
+	if !isNew {
+		return false
+	}
+	// Earlier texts were described before their boilerplate was known.
+	if n := len(d.seen); n%templateTexts == 0 && bits.OnesCount(uint(n/templateTexts)) == 1 {
+		clear(d.buckets)
+		for i := range d.kept {
+			d.kept[i] = d.describe(d.kept[i].words)
+			d.index(i)
+		}
+	}
+	e := d.describe(words)
+	if slices.ContainsFunc(d.candidates(&e), func(i int32) bool { return e.resembles(&d.kept[i]) }) {
+		return false
+	}
+	d.kept = append(d.kept, e)
+	d.index(len(d.kept) - 1)
+	return true
+}
+
+// learn reports whether a text differs from all before it in more than letter
+// case and punctuation.
+func (d *Deduper) learn(text string) (words []uint32, key uint64, isNew bool) {
+	if text = strings.TrimSpace(text); text == "" {
+		return nil, 0, true
+	}
+	words = hashesOf(split(text))
+	key = hashAll(words)
+	signs := operators(text)
+	if len(words) == 0 {
+		signs = text
+	}
+	for _, r := range signs {
+		key = mix(key, uint32(r))
+	}
+	if d.seen[key] {
+		return nil, key, false
+	}
+	d.seen[key] = true
+	d.templates.learn(words, int32(len(d.seen)))
+	return words, key, true
+}
+
+// operators returns the signs between numbers, which are not punctuation: 2+2 is not 2*2.
+func operators(text string) string {
+	var signs []rune
+	var before, last rune
+	for _, r := range text {
+		if r == ' ' {
+			continue
+		}
+		if isDigit(before) && isDigit(r) && strings.ContainsRune("+-−*×/÷^<>=", last) {
+			signs = append(signs, last)
+		}
+		before, last = last, r
+	}
+	return string(signs)
+}
+
+// entry is a text made ready for comparing.
+type entry struct {
+	words, own []uint32  // all, and those that are not boilerplate
+	signature  [4]uint64 // a bit for each own word
+	sketch     []uint32  // the smallest hashes of its own runs of three words
+}
+
+func (d *Deduper) describe(words []uint32) entry {
+	e := entry{words: words, own: d.templates.strip(words)}
+	var runs []uint32
+	for i, hash := range e.own {
+		e.signature[hash>>6&3] |= 1 << (hash & 63)
+		if i >= 2 {
+			runs = append(runs, uint32(hashAll(e.own[i-2:i+1])))
+		}
+	}
+	slices.Sort(runs)
+	runs = slices.Compact(runs)
+	e.sketch = slices.Clone(runs[:min(len(runs), sketchSize)])
+	return e
+}
+
+func (d *Deduper) index(i int) {
+	for _, run := range d.kept[i].sketch {
+		bucket := d.buckets[run]
+		d.buckets[run] = append(bucket[max(0, len(bucket)+1-bucketSize):], int32(i))
+	}
+}
+
+func (d *Deduper) candidates(e *entry) []int32 {
+	var found []int32
+	for _, run := range e.sketch {
+		found = append(found, d.buckets[run]...)
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// allowedEdits is none under 10 words, where one word changes the question, and
+// then one for every six.
+func allowedEdits(a, b []uint32) int { return max(0, max(len(a), len(b))-4) / 6 }
+
+func (e *entry) resembles(other *entry) bool {
+	allowed, lacking := allowedEdits(e.own, other.own), 0
+	for i, mine := range e.signature {
+		lacking += bits.OnesCount64(mine &^ other.signature[i])
+	}
+	return allowed > 0 && lacking <= allowed && edits(e.own, other.own) <= allowed &&
+		edits(e.words, other.words) <= allowedEdits(e.words, other.words) && !fillsSlot(e.words, other.words)
+}
+
+// fillsSlot reports whether two texts are one frame around different phrases.
+// This tells a template from a copy even when only two texts share it.
+func fillsSlot(a, b []uint32) bool {
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return min(len(a), len(b)) >= 3 && 2*edits(a, b) > max(len(a), len(b))
+}
+
+// edits is a lower bound on the words to change to turn one text into the other,
+// from the words and the pairs of words that they do not share. Unlike the true
+// distance it does not take quadratic time.
+func edits(a, b []uint32) int {
+	return max(unshared(slices.Clone(a), slices.Clone(b)), (unshared(pairs(a), pairs(b))+1)/2)
+}
+
+func pairs(words []uint32) []uint32 {
+	hashes := make([]uint32, max(0, len(words)-1))
+	for i := range hashes {
+		hashes[i] = uint32(hashAll(words[i : i+2]))
+	}
+	return hashes
+}
+
+// unshared sorts a and b, and counts the items of the longer that the other lacks.
+func unshared(a, b []uint32) int {
+	slices.Sort(a)
+	slices.Sort(b)
+	count := max(len(a), len(b))
+	for len(a) > 0 && len(b) > 0 {
+		switch {
+		case a[0] < b[0]:
+			a = a[1:]
+		case a[0] > b[0]:
+			b = b[1:]
+		default:
+			a, b, count = a[1:], b[1:], count-1
+		}
+	}
+	return count
+}

@@ -1,0 +1,156 @@
+package leak
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"maps"
+	"math"
+	"math/bits"
+	"slices"
+)
+
+const (
+	blockBytes = 128 << 10
+	// margin is the number of words on each side of a seed that its alignment can reach.
+	margin = 2 * pieceWords
+)
+
+// Search reads UTF-8 text to its end, and returns one leak for each case in it, in
+// the order of their lines. The leaks carry name as their file.
+func (x *Index) Search(name string, r io.Reader) ([]Leak, error) {
+	s := x.scanners.Get().(*scanner)
+	defer x.scanners.Put(s)
+	s.splitter, s.found = splitter{words: s.words[:0]}, map[int32]match{}
+	for held, next := 0, 0; ; {
+		n, err := fill(r, s.block[held:])
+		last := errors.Is(err, io.EOF)
+		if err != nil && !last {
+			return nil, err
+		}
+		held = copy(s.block, s.block[s.write(s.block[:held+n], last):held+n])
+		if last {
+			s.scan(next, len(s.words)-seedWords+1)
+			s.passed += int64(len(s.words)) + margin
+			return s.leaks(name), nil
+		}
+		if drop := len(s.words) - 2*margin; drop > 0 {
+			s.scan(next, drop+margin)
+			s.words, next = slices.Delete(s.words, 0, drop), margin
+			s.passed += int64(drop)
+		}
+	}
+}
+
+// fill differs from io.ReadFull in that a truncated archive stays an error.
+func fill(r io.Reader, p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		var more int
+		more, err = r.Read(p[n:])
+		n += more
+	}
+	return n, err
+}
+
+// scanner is the state of one search. It is used again for the next text, with
+// passed still counting, so that old trails need no clearing.
+type scanner struct {
+	*Index
+	splitter
+	block  []byte
+	passed int64   // the words before the splitter's first
+	trails []trail // by piece
+	found  map[int32]match
+}
+
+// trail holds the seeds of a piece that were met lately.
+type trail struct {
+	seeds uint64
+	last  int64
+}
+
+// match says which words of a piece were found, and where.
+type match struct {
+	words uint64
+	line  int32
+}
+
+func newScanner(x *Index) *scanner {
+	return &scanner{Index: x, block: make([]byte, blockBytes), trails: make([]trail, len(x.pieces))}
+}
+
+func (s *scanner) scan(from, to int) {
+	for i := from; i < to; i++ {
+		for _, at := range s.lookUp(seedOf(s.words[i].hash, s.words[i+1].hash, s.words[i+2].hash)) {
+			t, now := &s.trails[at.piece], s.passed+int64(i)
+			if now-t.last > pieceWords/2 {
+				t.seeds = 0
+			}
+			t.seeds, t.last = t.seeds|1<<at.word, now
+			if bits.OnesCount64(t.seeds) >= s.pieces[at.piece].seedsNeeded {
+				t.seeds = 0
+				s.examine(at.piece, i-int(at.word))
+			}
+		}
+	}
+}
+
+// examine looks for a piece that would start near that word.
+func (s *scanner) examine(index int32, start int) {
+	p, best := &s.pieces[index], s.found[index]
+	if best.words&p.own == p.own {
+		return
+	}
+	slack := len(p.words)/2 + 6
+	text := s.words[max(0, start-slack):min(len(s.words), start+len(p.words)+slack)]
+	better := func(words uint64) bool { return p.foundIn(words) && p.weigh(words) > p.weigh(best.words) }
+	if !better(present(p.words, text)) {
+		return
+	}
+	if m := align(p.words, text); better(m.words) {
+		s.found[index] = m
+	}
+}
+
+// leaks joins the pieces of each case.
+func (s *scanner) leaks(name string) []Leak {
+	var leaks []Leak
+	for indexes := slices.Sorted(maps.Keys(s.found)); len(indexes) > 0; {
+		n := 1
+		for n < len(indexes) && s.pieces[indexes[n]].target == s.pieces[indexes[0]].target {
+			n++
+		}
+		leaks, indexes = append(leaks, s.leak(name, indexes[:n])), indexes[n:]
+	}
+	slices.SortStableFunc(leaks, func(a, b Leak) int { return cmp.Compare(a.Line, b.Line) })
+	return leaks
+}
+
+func (s *scanner) leak(name string, indexes []int32) Leak {
+	t := &s.targets[s.pieces[indexes[0]].target]
+	matched := make([]bool, len(t.words))
+	for _, index := range indexes {
+		for words := s.found[index].words; words != 0; words &= words - 1 {
+			matched[int(s.pieces[index].start)+bits.TrailingZeros64(words)] = true
+		}
+	}
+	found, whole := 0, 0
+	for i, w := range t.words {
+		if matched[i] {
+			found += int(w.weight)
+		}
+		if matched[i] || !t.shared[i] {
+			whole += int(w.weight)
+		}
+	}
+	leak := Leak{Case: t.ID, Drawer: t.Drawer, File: name, Line: int(s.found[indexes[0]].line), Kind: Edited}
+	if leak.Score = roundDown(float64(found) / float64(whole)); found == whole {
+		leak.Kind = Exact
+	} else if leak.Score < 0.55 {
+		leak.Kind = Partial
+	}
+	return leak
+}
+
+// roundDown keeps three decimals, and a score of 1 for what is whole.
+func roundDown(score float64) float64 { return math.Floor(score*1000+1e-6) / 1000 }
