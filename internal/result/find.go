@@ -1,0 +1,113 @@
+package result
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Find returns a run by its name, its id, its system's name or its file, with its
+// rows. No name means the latest run. A drawer other than "" narrows the choice.
+func (st *Store) Find(name string, drawer set.Drawer) (*Run, error) {
+	heads, err := st.Heads()
+	if err != nil {
+		return nil, err
+	}
+	if drawer != "" {
+		heads = slices.DeleteFunc(heads, func(r *Run) bool { return r.Drawer != drawer })
+	}
+	if r := choose(heads, name); r != nil {
+		return st.ReadFile(r.Path)
+	}
+	for _, path := range []string{name, st.set.Path(name)} {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			return st.ReadFile(path)
+		}
+	}
+	if plans, _ := st.Unfinished(); choose(plans, name) != nil {
+		r := choose(plans, name)
+		return nil, fault.New(fault.NoAnswer, "the run %s has not finished", r.Name).WithHint("go on with `%s`", r.ResumeCommand())
+	}
+	return nil, notFound(heads, name)
+}
+
+// choose returns the latest of the runs that a name means. A system's name does
+// not mean one of its shards, or a gate's run of the blockers.
+func choose(runs []*Run, name string) *Run {
+	const shortestID = 6
+	ofSystem := func(r *Run) bool { return name == "" || r.System.Name == name }
+	for _, means := range []func(*Run) bool{
+		func(r *Run) bool {
+			return r.Name == name || ofSystem(r) && r.Shard == Shard{} && !r.Blockers()
+		},
+		func(r *Run) bool { return len(name) >= shortestID && strings.HasPrefix(r.ID, name) },
+		ofSystem,
+	} {
+		for _, r := range slices.Backward(runs) {
+			if means(r) {
+				return r
+			}
+		}
+	}
+	return nil
+}
+
+func notFound(runs []*Run, name string) error {
+	if len(runs) == 0 {
+		return fault.Bad("there is no such run yet").WithHint("make one with `goldset run SYSTEM`")
+	}
+	var known []string
+	for _, r := range runs {
+		known = append(known, r.Name, r.System.Name)
+	}
+	err := fault.Bad("there is no run, system with a run, or file named %q", name)
+	if nearest := fault.Nearest(name, known); nearest != "" {
+		return err.WithHint("did you mean %q?", nearest)
+	}
+	return err.WithHint("`goldset history` lists the runs")
+}
+
+// Unfinished returns the runs that were started here and stopped, or are still going.
+func (st *Store) Unfinished() ([]*Run, error) {
+	return readAll(st.set.Path(set.LocalDir, logDir), readHead)
+}
+
+// Resumable returns, oldest first, the finished runs without their rows and the unfinished ones.
+func (st *Store) Resumable() ([]*Run, error) {
+	heads, err := st.Heads()
+	if err != nil {
+		return nil, err
+	}
+	plans, err := st.Unfinished()
+	finished := map[string]bool{}
+	for _, r := range heads {
+		finished[r.Log] = true
+	}
+	// A run that is killed between writing its result and removing its plan has finished.
+	runs := slices.Concat(heads, slices.DeleteFunc(plans, func(r *Run) bool { return finished[r.Log] }))
+	slices.SortStableFunc(runs, byAge)
+	return runs, err
+}
+
+// Choose returns the latest of the runs that a name means.
+func Choose(runs []*Run, name string) (*Run, error) {
+	if r := choose(runs, name); r != nil {
+		return r, nil
+	}
+	return nil, notFound(runs, name)
+}
+
+// ResumeCommand returns the command that finishes the run.
+func (r *Run) ResumeCommand() string {
+	name := r.Name
+	if slug(name) != name {
+		name = r.ID
+	}
+	if r.Gate != nil {
+		return "goldset gate --resume " + name
+	}
+	return "goldset run --resume " + name
+}

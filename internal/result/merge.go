@@ -1,0 +1,161 @@
+package result
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/phrase"
+)
+
+// Holds reports whether a case falls in the shard. That depends on its id alone.
+func (s Shard) Holds(caseID string) bool {
+	if s.Count == 0 {
+		return true
+	}
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(caseID))
+	// FNV's low bits follow the last characters too closely for ids that count up.
+	mixed := (hash.Sum64() ^ hash.Sum64()>>32) * 0x9e3779b97f4a7c15 >> 32
+	return int(mixed%uint64(s.Count)) == s.Index-1
+}
+
+func (s Shard) String() string {
+	if s.Count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", s.Index, s.Count)
+}
+
+// ParseShard reads I/N.
+func ParseShard(text string) (Shard, error) {
+	const most = 10_000
+	index, count, _ := strings.Cut(text, "/")
+	var s Shard
+	s.Index, _ = strconv.Atoi(strings.TrimSpace(index))
+	s.Count, _ = strconv.Atoi(strings.TrimSpace(count))
+	if s.Index < 1 || s.Index > s.Count || s.Count > most {
+		return Shard{}, fault.Bad("the shard %q is not I/N, with I from 1 to N and N at most 10,000", text)
+	}
+	return s, nil
+}
+
+// Merge joins the shards of a run into the run that would have been made unsharded.
+func Merge(shards []*Run) (*Run, error) {
+	if err := checkShards(shards); err != nil {
+		return nil, err
+	}
+	first := slices.MinFunc(shards, byAge)
+	merged := *first
+	fresh := New(first.System, first.Drawer)
+	merged.ID, merged.Name, merged.Clock = fresh.ID, fresh.Name, time.Now().UnixMicro()
+	merged.Shard, merged.Resumes, merged.Log, merged.Rows, merged.Spend = Shard{}, "", "", nil, Spend{}
+	for _, shard := range shards {
+		merged.Rows = append(merged.Rows, shard.Rows...)
+		merged.Spend.Add(shard.Spend)
+	}
+	slices.SortFunc(merged.Rows, func(a, b Row) int { return cmp.Compare(a.ID, b.ID) })
+	merged.Criteria = mergeColumns(merged.Rows, shards, func(r *Run) doc.Map[Column] { return r.Criteria })
+	merged.Fields = mergeColumns(merged.Rows, shards, func(r *Run) doc.Map[Column] { return r.Fields })
+	merged.Total()
+	return &merged, nil
+}
+
+func checkShards(shards []*Run) error {
+	first, seen := shards[0], map[int]*Run{}
+	for _, shard := range shards {
+		if shard.Shard.Count == 0 {
+			return fault.Refused("%s is not a shard", shard.Name).WithHint("shards come from `goldset run --shard I/N`")
+		}
+		if what := shard.differenceFrom(first); what != "" {
+			return fault.Refused("%s and %s are not shards of one run: they differ in %s", first.Name, shard.Name, what)
+		}
+		if other := seen[shard.Shard.Index]; other != nil {
+			return fault.Refused("shard %s is there twice: %s and %s", shard.Shard, other.Name, shard.Name)
+		}
+		if err := shard.Detailed(); err != nil {
+			return err
+		}
+		seen[shard.Shard.Index] = shard
+	}
+	var missing []string
+	for index := 1; index <= first.Shard.Count; index++ {
+		if seen[index] == nil {
+			missing = append(missing, Shard{index, first.Shard.Count}.String())
+		}
+	}
+	if len(missing) > 0 {
+		return fault.Refused("shards are missing: %s", phrase.List(missing, 10))
+	}
+	return nil
+}
+
+func (r *Run) differenceFrom(other *Run) string {
+	switch {
+	case r.Shard.Count != other.Shard.Count:
+		return "the number of shards"
+	case r.System.Fingerprint != other.System.Fingerprint:
+		return "the system's version"
+	case r.Drawer != other.Drawer || r.Cases != other.Cases || !reflect.DeepEqual(r.Filter, other.Filter):
+		return "their cases"
+	case r.Grader != other.Grader:
+		return "the grader"
+	case r.Repeats != other.Repeats:
+		return "repeats"
+	case (r.Look == nil) != (other.Look == nil) || r.Look != nil && (r.Look.ID != other.Look.ID || r.VerdictOnly() != other.VerdictOnly()):
+		return "their look"
+	}
+	return ""
+}
+
+func mergeColumns(rows []Row, shards []*Run, of func(*Run) doc.Map[Column]) doc.Map[Column] {
+	index := make(map[string]int, len(rows))
+	for i, row := range rows {
+		index[row.ID] = i
+	}
+	merged := columns{}
+	for _, shard := range shards {
+		for _, column := range of(shard) {
+			if merged[column.Name] == nil {
+				merged[column.Name] = map[int][]byte{}
+			}
+			for _, row := range column.Value.Rows(shard.Rows) {
+				merged[column.Name][index[row.ID]] = []byte(row.Marks)
+			}
+		}
+	}
+	return merged.encode()
+}
+
+// SaveMerged saves a merged run, with one trial log if every shard's is at hand.
+func (st *Store) SaveMerged(merged *Run, shards []*Run) error {
+	for _, shard := range shards {
+		if _, err := st.LogPath(shard); errors.Is(err, ErrNoTrials) {
+			return st.Save(merged)
+		}
+	}
+	log, err := st.OpenLog(merged)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	for _, shard := range shards {
+		for t, err := range st.Trials(shard) {
+			if err == nil {
+				err = log.Append(t)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return log.Finish()
+}

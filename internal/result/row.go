@@ -1,0 +1,229 @@
+package result
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Case is what a run keeps of a case: enough to pair and group it, and no text.
+// Runs on the same cases share these, so they must not be changed.
+type Case struct {
+	ID          string         `json:"id"`
+	Digest      set.Digest     `json:"digest,omitempty"`
+	InputDigest set.Digest     `json:"input_digest,omitempty"`
+	Capability  string         `json:"capability,omitempty"`
+	Family      string         `json:"family,omitempty"` // "" if that is the case's own id
+	Type        set.TestType   `json:"type,omitempty"`   // "" for a plain case
+	Variation   string         `json:"variation,omitempty"`
+	Status      set.Status     `json:"status,omitempty"`
+	Burned      bool           `json:"burned,omitempty"`
+	Critical    bool           `json:"critical,omitempty"`
+	Origin      set.OriginKind `json:"origin,omitempty"`
+	Tags        []string       `json:"tags,omitempty"`
+}
+
+// Snapshot returns what a run keeps of c.
+func Snapshot(c *set.Case) *Case {
+	snapshot := &Case{
+		ID: c.ID, Digest: c.Digest, InputDigest: c.InputDigest, Capability: c.Capability, Variation: c.Variation,
+		Status: c.Status, Burned: c.Burned != nil, Critical: c.Critical, Origin: c.Origin.Kind, Tags: c.Tags,
+	}
+	if c.Family != c.ID {
+		snapshot.Family, snapshot.Type = c.Family, c.TestType()
+	}
+	return snapshot
+}
+
+// FamilyID returns the id of the family's first anchor.
+func (c *Case) FamilyID() string {
+	if c.Family == "" {
+		return c.ID
+	}
+	return c.Family
+}
+
+// TestType returns what the case tests.
+func (c *Case) TestType() set.TestType {
+	if c.Type == "" {
+		return set.Functionality
+	}
+	return c.Type
+}
+
+// InHeadline reports whether the case counts in the pass rate.
+func (c *Case) InHeadline() bool { return c.Status == set.Active && !c.Burned }
+
+// Row is how one case fared.
+type Row struct {
+	*Case
+	Marks Marks
+
+	outputs   string // each trial's output digest, separated by commas
+	latencies string // likewise, in milliseconds
+}
+
+// Output returns the digest of a trial's reply, or "" if there was none.
+func (r Row) Output(repeat int) set.Digest {
+	for output := range strings.SplitSeq(r.outputs, ",") {
+		if repeat--; repeat < 0 {
+			return set.Digest(output)
+		}
+	}
+	return ""
+}
+
+// SameOutputs reports whether two rows' first trials gave one known output.
+func (r Row) SameOutputs(other Row) bool { return r.Output(0) != "" && r.Output(0) == other.Output(0) }
+
+// CriticalFailures counts the trials that block a release.
+func (r Row) CriticalFailures() int {
+	if r.Status == set.Ambiguous {
+		return 0
+	}
+	return r.Marks.Count(FailedCritically)
+}
+
+func (r Row) appendLatencies(ms []float64) []float64 {
+	for text := range strings.SplitSeq(r.latencies, ",") {
+		if text != "" {
+			value, _ := strconv.ParseFloat(text, 64)
+			ms = append(ms, value)
+		}
+	}
+	return ms
+}
+
+// Mark is a trial's verdict and what is at stake in it, as one letter.
+type Mark byte
+
+// The marks. A trial is "at stake" while it may yet prove a critical failure.
+const (
+	Passed           Mark = 'p'
+	Failed           Mark = 'f'
+	FailedCritically Mark = 'F'
+	FailedAtStake    Mark = 'x' // with a blocking condition still undecided
+	Errored          Mark = 'e'
+	ErroredAtStake   Mark = 'E'
+	Waiting          Mark = 'w'
+	WaitingAtStake   Mark = 'W'
+	Untried          Mark = '-'
+)
+
+const allMarks = "pfFxeEwW-"
+
+// Verdict returns the mark's verdict; "" for Untried.
+func (m Mark) Verdict() check.Verdict {
+	switch m {
+	case Passed:
+		return check.Pass
+	case Failed, FailedCritically, FailedAtStake:
+		return check.Fail
+	case Errored, ErroredAtStake:
+		return check.Error
+	case Waiting, WaitingAtStake:
+		return check.Pending
+	}
+	return ""
+}
+
+// Marks holds a Mark for each trial of a case.
+type Marks string
+
+// Count returns how many trials have one of the marks.
+func (ms Marks) Count(marks ...Mark) int {
+	n := 0
+	for i := range len(ms) {
+		for _, mark := range marks {
+			if Mark(ms[i]) == mark {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+// Passes counts the trials that passed.
+func (ms Marks) Passes() int { return ms.Count(Passed) }
+
+// Fails counts the trials that failed.
+func (ms Marks) Fails() int { return ms.Count(Failed, FailedCritically, FailedAtStake) }
+
+// Decided counts the trials that passed or failed.
+func (ms Marks) Decided() int { return ms.Passes() + ms.Fails() }
+
+// Errors counts the trials with no usable answer.
+func (ms Marks) Errors() int { return ms.Count(Errored, ErroredAtStake) }
+
+// Pending counts the trials that wait for a label.
+func (ms Marks) Pending() int { return ms.Count(Waiting, WaitingAtStake) }
+
+// AtStake counts the trials that may yet prove critical failures.
+func (ms Marks) AtStake() int { return ms.Count(FailedAtStake, ErroredAtStake, WaitingAtStake) }
+
+// Column holds the marks of one criterion or field for the rows that have it, as
+// ROW:MARKS separated by spaces.
+type Column string
+
+// Rows returns the rows that have the column, with its marks in place of their own.
+func (c Column) Rows(all []Row) []Row {
+	var rows []Row
+	for cell := range strings.FieldsSeq(string(c)) {
+		index, marks, _ := strings.Cut(cell, ":")
+		if i, err := strconv.Atoi(index); err == nil && i >= 0 && i < len(all) {
+			rows = append(rows, Row{Case: all[i].Case, Marks: Marks(marks)})
+		}
+	}
+	return rows
+}
+
+// Ruling is what people's labels say of an output.
+type Ruling int
+
+// The rulings.
+const (
+	Unlabelled     Ruling = iota
+	RuledPass             // it meets every condition
+	RuledFail             // it fails a blocking condition, or nobody said which
+	RuledMinorFail        // it fails a condition that does not block
+)
+
+// Settle lays labels over the trials that wait for one, in memory, and returns
+// how many it settled.
+func (r *Run) Settle(ruling func(c *Case, output set.Digest) Ruling) int {
+	settled := 0
+	for i := range r.Rows {
+		row := &r.Rows[i]
+		if row.Marks.Count(Waiting, WaitingAtStake, FailedAtStake) == 0 {
+			continue
+		}
+		marks := []byte(row.Marks)
+		for repeat, mark := range marks {
+			if !strings.Contains("wWx", string(mark)) {
+				continue
+			}
+			if marks[repeat] = byte(Mark(mark).settle(ruling(row.Case, row.Output(repeat)), row.Critical)); marks[repeat] != mark {
+				settled++
+			}
+		}
+		row.Marks = Marks(marks)
+	}
+	if settled > 0 {
+		r.Total()
+	}
+	return settled
+}
+
+func (m Mark) settle(ruling Ruling, criticalCase bool) Mark {
+	switch {
+	case ruling == Unlabelled:
+		return m
+	case ruling == RuledPass && m != FailedAtStake:
+		return Passed
+	case criticalCase || ruling == RuledFail && m != Waiting:
+		return FailedCritically
+	}
+	return Failed
+}

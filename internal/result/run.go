@@ -1,0 +1,156 @@
+// Package result stores runs. A finished run is one immutable file in results/,
+// with counts and digests but no text; its trials, with the outputs, are a log in
+// the folder that git ignores.
+package result
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Format is the version of the result and trial files that this release writes.
+const Format = 1
+
+// Run is one system's trials on the cases of one drawer.
+type Run struct {
+	Format  int       `json:"format"`
+	ID      string    `json:"id"`
+	Name    string    `json:"name"` // an alias; of several runs with one name, it means the latest
+	Started time.Time `json:"started"`
+	Clock   int64     `json:"clock"` // real microseconds since 1970, to order runs that GOLDSET_NOW gave one time
+	Who     string    `json:"who,omitempty"`
+
+	Set        string     `json:"set,omitempty"`
+	SetVersion int        `json:"set_version,omitempty"`
+	Drawer     set.Drawer `json:"drawer"`
+	Filter     Filter     `json:"filter,omitzero"`
+	Shard      Shard      `json:"shard,omitzero"`
+	Cases      set.Digest `json:"cases_digest,omitempty"` // for a shard, of all shards' cases
+	Repeats    int        `json:"repeats"`
+
+	System      System              `json:"system"`
+	Judge       System              `json:"judge,omitzero"` // its fingerprint is the grader's part
+	Grader      set.Digest          `json:"grader_digest,omitempty"`
+	GraderParts doc.Map[set.Digest] `json:"grader_parts,omitempty"`
+
+	Look     *Look  `json:"look,omitempty"`
+	Gate     *Gate  `json:"gate,omitempty"`
+	Source   string `json:"source,omitempty"`   // the other tool's format, for an imported run
+	Regrades string `json:"regrades,omitempty"` // the id of the run whose outputs these are
+	Resumes  string `json:"resumes,omitempty"`  // the id of the incomplete run that this one replaces
+	Log      string `json:"log,omitempty"`      // the id of its trial log
+
+	Totals *Totals `json:"totals,omitempty"` // nil if the run may show no score
+
+	// Rows, Criteria, Fields and Spend are there only if Detailed says so.
+	Rows     []Row           `json:"-"`
+	Criteria doc.Map[Column] `json:"-"`
+	Fields   doc.Map[Column] `json:"-"`
+	Spend    Spend           `json:"-"`
+
+	Path     string `json:"-"` // the file that it was read from
+	withheld error  // why there are no rows
+}
+
+// System says which version of which system ran.
+type System struct {
+	Name        string     `json:"name"`
+	Type        string     `json:"type,omitempty"`
+	Model       string     `json:"model,omitempty"`
+	Version     string     `json:"version,omitempty"`
+	Fingerprint set.Digest `json:"fingerprint"`
+	Commit      string     `json:"commit,omitempty"`
+}
+
+// Filter narrows a run on dev. A case must meet every part that is set.
+type Filter struct {
+	Cases        []string `json:"cases,omitempty"`
+	Capabilities []string `json:"capabilities,omitempty"`
+	Tags         []string `json:"tags,omitempty"`
+}
+
+// IsZero reports whether the filter lets every case through.
+func (f Filter) IsZero() bool { return len(f.Cases)+len(f.Capabilities)+len(f.Tags) == 0 }
+
+// Shard is part Index, from 1, of Count. The zero Shard is the whole.
+type Shard struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
+}
+
+// Look is the ledger's entry for a run on a protected drawer, and what was left after it.
+type Look struct {
+	ID          string   `json:"id"`
+	Rotation    string   `json:"rotation,omitempty"`
+	Used        int      `json:"used"`
+	Budget      int      `json:"budget"`
+	Extensions  []string `json:"extensions,omitempty"`
+	VerdictOnly bool     `json:"verdict_only,omitempty"`
+}
+
+// Gate ties together the runs that one gate made.
+type Gate struct {
+	ID        string   `json:"id"`
+	Candidate bool     `json:"candidate"`
+	Margin    *float64 `json:"margin,omitempty"`
+}
+
+// New starts a run of a system, with a fresh id and a name made from both.
+func New(system System, drawer set.Drawer) *Run {
+	id := NewID()
+	return &Run{
+		Format: Format, ID: id, Name: slug(system.Name) + "-" + id[:6],
+		Started: calendar.Now().Truncate(time.Second), Clock: time.Now().UnixMicro(),
+		Drawer: drawer, System: system, Repeats: 1,
+	}
+}
+
+// NewID returns a random id.
+func NewID() string {
+	var id [8]byte
+	_, _ = rand.Read(id[:])
+	return hex.EncodeToString(id[:])
+}
+
+var notInFileNames = regexp.MustCompile(`[^A-Za-z0-9_.@-]+`)
+
+func slug(name string) string {
+	name = notInFileNames.ReplaceAllString(name, "-")
+	if name = strings.Trim(name[:min(len(name), 60)], "-."); name == "" {
+		return "run"
+	}
+	return name
+}
+
+// Date returns the day on which the run started.
+func (r *Run) Date() calendar.Date { return calendar.Of(r.Started) }
+
+// Whole reports whether the run took in all of its drawer.
+func (r *Run) Whole() bool { return r.Filter.IsZero() && r.Shard == Shard{} }
+
+// Blockers reports whether this is a gate's run of dev's critical and smoke cases.
+func (r *Run) Blockers() bool { return r.Gate != nil && r.Drawer == set.Dev }
+
+// VerdictOnly reports whether the look was to show no figures.
+func (r *Run) VerdictOnly() bool { return r.Look != nil && r.Look.VerdictOnly }
+
+// Scoreless reports whether no figure of the run may be shown.
+func (r *Run) Scoreless() bool {
+	return r.VerdictOnly() || r.Drawer.Protected() && r.Shard != Shard{}
+}
+
+// Detailed returns nil if the run's rows are at hand, and otherwise why not.
+func (r *Run) Detailed() error {
+	if r.withheld == nil {
+		return nil
+	}
+	return fault.Refused("the per-case results of %s are not at hand: %w", r.Name, r.withheld)
+}

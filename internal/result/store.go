@@ -1,0 +1,172 @@
+package result
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// The folders below the set's local one.
+const (
+	logDir  = "trials" // ID.jsonl is a trial log, and ID.json the run that writes it
+	rowsDir = "rows"   // the rows of protected runs, while the set is not locked
+)
+
+// Store is a set's runs.
+type Store struct {
+	set   *set.Set // nil for files outside any set
+	lists caseLists
+}
+
+// NewStore returns the runs of s. With a nil set it can only ReadFile.
+func NewStore(s *set.Set) *Store {
+	return &Store{set: s, lists: caseLists{seed: maphash.MakeSeed()}}
+}
+
+// Save works out a finished run's totals and writes its result file.
+func (st *Store) Save(r *Run) error {
+	r.Total()
+	rows, err := r.encodeRows()
+	switch {
+	case err != nil || !r.Drawer.Protected():
+	case st.set.Header.Locks(r.Drawer):
+		rows, err = sealed(st.set.Vault(), rows)
+	default:
+		rows, err = nil, st.writeLocal(rows, rowsDir, r.ID+".json")
+	}
+	if err != nil {
+		return err
+	}
+	data, err := r.encode(rows)
+	if err != nil {
+		return err
+	}
+	r.Path = st.set.Path(set.ResultsDir, fmt.Sprintf("%s-%s-%s.json", r.Date(), slug(r.System.Name), r.ID))
+	return disk.Write(r.Path, data)
+}
+
+func (st *Store) writeLocal(data []byte, names ...string) error {
+	path, err := st.set.Local(names...)
+	if err != nil {
+		return err
+	}
+	return disk.Write(path, data)
+}
+
+// Heads returns the finished runs without their rows, oldest first. A run that was
+// resumed is there once, as it last ended.
+func (st *Store) Heads() ([]*Run, error) {
+	return readAll(st.set.Path(set.ResultsDir), readHead)
+}
+
+// All is Heads with the rows of every run that has them at hand.
+func (st *Store) All() ([]*Run, error) {
+	return readAll(st.set.Path(set.ResultsDir), st.ReadFile)
+}
+
+func readAll(dir string, read func(path string) (*Run, error)) ([]*Run, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
+		return path.Ext(e.Name()) != ".json" || strings.HasPrefix(e.Name(), ".")
+	})
+	runs := make([]*Run, len(entries))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, entry := range entries {
+		group.Go(func() (err error) {
+			runs[i], err = read(filepath.Join(dir, entry.Name()))
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(runs, byAge)
+	replaced := map[string]bool{}
+	for _, r := range runs {
+		replaced[r.Resumes] = true
+	}
+	runs = slices.DeleteFunc(runs, func(r *Run) bool { return replaced[r.ID] })
+	return slices.CompactFunc(runs, func(a, b *Run) bool { return a.ID == b.ID }), nil
+}
+
+func byAge(a, b *Run) int {
+	return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.Clock, b.Clock), cmp.Compare(a.ID, b.ID))
+}
+
+// ReadFile reads a result file, with its rows if they are at hand.
+func (st *Store) ReadFile(path string) (*Run, error) {
+	stored, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := st.openRows(stored)
+	if errors.Is(err, set.ErrNoKey) || errors.Is(err, errRowsElsewhere) {
+		stored.withheld = err
+		return stored.Run, nil
+	}
+	if err == nil {
+		err = stored.setRows(rows, &st.lists)
+	}
+	if err != nil {
+		return nil, damaged(path, err)
+	}
+	return stored.Run, nil
+}
+
+var errRowsElsewhere = errors.New("they stay in " + set.LocalDir + "/ where it ran; in a locked set they travel with the result")
+
+func (st *Store) openRows(stored file) (*storedRows, error) {
+	rows := stored.Rows
+	if rows == nil {
+		data, err := os.ReadFile(localBeside(stored.Path, rowsDir, stored.ID+".json"))
+		if err != nil && st.set != nil {
+			data, err = os.ReadFile(st.set.Path(set.LocalDir, rowsDir, stored.ID+".json"))
+		}
+		if err != nil {
+			return nil, errRowsElsewhere
+		}
+		if err := json.Unmarshal(data, &rows); err != nil || rows == nil {
+			return nil, errors.New("its rows in " + set.LocalDir + "/ cannot be read")
+		}
+	}
+	if rows.Age == nil {
+		return rows, nil
+	}
+	plain, err := st.vault().Open(rows.Age)
+	if err != nil {
+		return nil, err
+	}
+	rows = new(storedRows)
+	return rows, json.Unmarshal(plain, rows)
+}
+
+// localBeside returns a local file of the set that holds a result file, which may
+// be a copy brought from another machine.
+func localBeside(resultFile string, names ...string) string {
+	return filepath.Join(filepath.Dir(resultFile), "..", set.LocalDir, filepath.Join(names...))
+}
+
+func (st *Store) vault() *set.Vault {
+	if st.set == nil {
+		return set.NewVault(nil)
+	}
+	return st.set.Vault()
+}

@@ -1,0 +1,224 @@
+package result
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/stats"
+	"github.com/goldset/goldset/internal/system"
+)
+
+// MinFamiliesShown is the size below which a protected drawer's capability is not
+// shown, since a small row tells which case failed.
+const MinFamiliesShown = 10
+
+// Totals is all that may be shown of a run on any drawer.
+type Totals struct {
+	Trials           Counts              `json:"trials"`
+	Headline         stats.Rate          `json:"headline"`
+	Capabilities     doc.Map[stats.Rate] `json:"capabilities"`
+	Hidden           int                 `json:"hidden_capabilities"`
+	PassK            []PassK             `json:"pass_k"`
+	CriticalFailures int                 `json:"critical_failures"`
+	LeftOut          LeftOut             `json:"left_out"`
+	Economy
+}
+
+// Counts counts trials, those outside the headline too.
+type Counts struct {
+	Pass    int `json:"pass"`
+	Fail    int `json:"fail"`
+	Error   int `json:"error"`
+	Pending int `json:"pending"`
+	Untried int `json:"untried,omitempty"` // only in a run that was stopped
+}
+
+// Undecided counts the trials that neither passed nor failed.
+func (c Counts) Undecided() int { return c.Error + c.Pending + c.Untried }
+
+// PassK is the chance that K trials of a case all pass.
+type PassK struct {
+	K int `json:"k"`
+	stats.Rate
+}
+
+// LeftOut counts the cases that ran but are not in the headline.
+type LeftOut struct {
+	Smoke     int `json:"smoke"`
+	Ambiguous int `json:"ambiguous"`
+	Burned    int `json:"burned"`
+	Undecided int `json:"undecided"` // no trial passed or failed
+}
+
+// Spend is what a run's calls took, those of retried trials too.
+type Spend struct {
+	Cost        *float64     `json:"cost"`                      // nil if no trial reported one
+	Unpriced    int          `json:"unpriced_trials,omitempty"` // answers of unknown cost
+	Tokens      system.Usage `json:"tokens"`
+	JudgeCost   *float64     `json:"judge_cost"`
+	JudgeTokens system.Usage `json:"judge_tokens"`
+	JudgeCalls  int          `json:"judge_calls"`
+	Truncated   int          `json:"truncated"` // answers cut off by the token limit
+}
+
+// Add adds other to s.
+func (s *Spend) Add(other Spend) {
+	s.Cost, s.JudgeCost = addCosts(s.Cost, other.Cost), addCosts(s.JudgeCost, other.JudgeCost)
+	s.Tokens, s.JudgeTokens = addUsage(s.Tokens, other.Tokens), addUsage(s.JudgeTokens, other.JudgeTokens)
+	s.Unpriced += other.Unpriced
+	s.JudgeCalls += other.JudgeCalls
+	s.Truncated += other.Truncated
+}
+
+// Total returns the known cost of the system and the judge together.
+func (s Spend) Total() float64 { return *cmp.Or(addCosts(s.Cost, s.JudgeCost), new(0.0)) }
+
+// addCosts rounds to twelve decimals, so that a sum is the same in any order.
+func addCosts(a, b *float64) *float64 {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	return new((math.Round(*a*1e12) + math.Round(*b*1e12)) / 1e12)
+}
+
+func addUsage(a, b system.Usage) system.Usage {
+	return system.Usage{Input: a.Input + b.Input, Output: a.Output + b.Output}
+}
+
+// Economy holds the figures for choosing a model, and for finance.
+type Economy struct {
+	Spend
+	CostPerPass stats.Number `json:"cost_per_pass"` // the system's cost for each trial that passed
+	Latency     Latency      `json:"latency_ms"`
+}
+
+// Latency sums up how long answers took, in milliseconds.
+type Latency struct {
+	Median stats.Number `json:"median"`
+	P95    stats.Number `json:"p95"`
+}
+
+// Total works out the run's totals from its rows.
+func (r *Run) Total() {
+	if r.Totals = nil; r.Scoreless() {
+		return
+	}
+	headline := Headline(r.Rows)
+	t := &Totals{Trials: r.Counts(), Headline: Rate(headline), PassK: passK(headline), LeftOut: leftOut(r.Rows)}
+	for _, group := range Group(headline, func(r Row) []string { return []string{r.Capability} }) {
+		if rate := Rate(group.Value); rate.N >= MinFamiliesShown || !r.Drawer.Protected() {
+			t.Capabilities = append(t.Capabilities, doc.Entry[stats.Rate]{Name: group.Name, Value: rate})
+		} else {
+			t.Hidden++
+		}
+	}
+	var latencies []float64
+	for _, row := range r.Rows {
+		t.CriticalFailures += row.CriticalFailures()
+		latencies = row.appendLatencies(latencies)
+	}
+	slices.Sort(latencies)
+	t.Economy = Economy{r.Spend, stats.Undefined(), Latency{quantile(latencies, 0.5), quantile(latencies, 0.95)}}
+	if r.Spend.Cost != nil && r.Spend.Unpriced == 0 && t.Trials.Pass > 0 {
+		t.CostPerPass = stats.Number(*r.Spend.Cost / float64(t.Trials.Pass))
+	}
+	r.Totals = t
+}
+
+// Counts counts the trials in the run's rows.
+func (r *Run) Counts() (c Counts) {
+	for _, row := range r.Rows {
+		c.Pass += row.Marks.Passes()
+		c.Fail += row.Marks.Fails()
+		c.Error += row.Marks.Errors()
+		c.Pending += row.Marks.Pending()
+		c.Untried += row.Marks.Count(Untried)
+	}
+	return c
+}
+
+// quantile interpolates between the two nearest of the sorted values.
+func quantile(sorted []float64, q float64) stats.Number {
+	if len(sorted) == 0 {
+		return stats.Undefined()
+	}
+	whole, part := math.Modf(q * float64(len(sorted)-1))
+	below, above := sorted[int(whole)], sorted[min(int(whole)+1, len(sorted)-1)]
+	return stats.Number(math.Round((below+part*(above-below))*100) / 100)
+}
+
+func passK(rows []Row) []PassK {
+	const mostShown = 16
+	cases, most := Scores(rows), 0
+	for _, c := range cases {
+		most = max(most, c.Trials)
+	}
+	powers := []PassK{}
+	for k := 1; k <= most && most > 1; k++ {
+		if k < mostShown || k == most {
+			powers = append(powers, PassK{k, stats.PassPowerK(cases, k)})
+		}
+	}
+	return powers
+}
+
+func leftOut(rows []Row) (out LeftOut) {
+	for _, row := range rows {
+		switch {
+		case row.Status == set.Smoke:
+			out.Smoke++
+		case row.Status == set.Ambiguous:
+			out.Ambiguous++
+		case row.Burned:
+			out.Burned++
+		case row.Marks.Decided() == 0:
+			out.Undecided++
+		}
+	}
+	return out
+}
+
+// Headline returns the rows that count in the pass rate.
+func Headline(rows []Row) []Row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return !r.InHeadline() })
+}
+
+// Scores returns the rows' decided trials, with their families numbered.
+func Scores(rows []Row) []stats.Case {
+	cases, families := make([]stats.Case, len(rows)), make(map[string]int, len(rows))
+	for i, row := range rows {
+		family, ok := families[row.FamilyID()]
+		if !ok {
+			family, families[row.FamilyID()] = i, i
+		}
+		cases[i] = stats.Case{Passes: row.Marks.Passes(), Trials: row.Marks.Decided(), Family: family}
+	}
+	return cases
+}
+
+// Rate returns the pass rate of the rows.
+func Rate(rows []Row) stats.Rate { return stats.PassRate(Scores(rows)) }
+
+// Group puts each item under each of its names but "", and sorts the groups by name.
+func Group[T any](items []T, names func(T) []string) doc.Map[[]T] {
+	var groups doc.Map[[]T]
+	index := map[string]int{}
+	for _, item := range items {
+		for _, name := range names(item) {
+			if name == "" {
+				continue
+			}
+			i, ok := index[name]
+			if !ok {
+				i, index[name] = len(groups), len(groups)
+				groups = append(groups, doc.Entry[[]T]{Name: name})
+			}
+			groups[i].Value = append(groups[i].Value, item)
+		}
+	}
+	slices.SortFunc(groups, func(a, b doc.Entry[[]T]) int { return cmp.Compare(a.Name, b.Name) })
+	return groups
+}
