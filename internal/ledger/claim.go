@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -13,6 +14,15 @@ const (
 	systemsPerLook = 2              // a baseline and a candidate
 	claimGrace     = 24 * time.Hour // lets a pipeline that began on the last day finish
 )
+
+// Reserve spends a look that names no system yet, for later requests to claim.
+func (l *Ledger) Reserve(ctx context.Context, r Request) (Look, error) {
+	if !r.Drawer.Protected() {
+		return Look{}, fault.Bad("%s has no looks to reserve", r.Drawer).WithHint("name heldout or sealed")
+	}
+	r.Command = CommandReserve
+	return l.Spend(ctx, r)
+}
 
 // part treats a whole run as the one shard of one.
 func (r Request) part() (shard, shards int) { return max(r.Shard, 1), max(r.Shards, 1) }

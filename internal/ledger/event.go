@@ -107,11 +107,15 @@ var plainID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`
 
 // parseEvent returns what it could read even with an error, whose text includes the fix.
 func parseEvent(data []byte) (Event, error) {
+	var head struct { // what every format has
+		Format int    `json:"format"`
+		Set    string `json:"set"`
+	}
+	if json.Unmarshal(data, &head) == nil && head.Format > Format {
+		return Event{Set: head.Set}, fmt.Errorf("the event has format %d, and this goldset reads up to format %d; install a newer goldset", head.Format, Format)
+	}
 	var e Event
 	err := json.Unmarshal(data, &e)
-	if e.Format > Format {
-		return e, fmt.Errorf("the event has format %d, and this goldset reads up to format %d; install a newer goldset", e.Format, Format)
-	}
 	if err == nil {
 		err = e.check()
 	}

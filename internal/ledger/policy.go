@@ -34,7 +34,7 @@ func MayVary(d set.Drawer) error {
 // header's list, if it has one, leaves out.
 func MaySend(h *set.Header, d set.Drawer, system string) error {
 	allowed := h.Policy(d).Systems
-	if !d.Protected() || allowed == nil || slices.Contains(allowed, system) {
+	if !d.Protected() || len(allowed) == 0 || slices.Contains(allowed, system) {
 		return nil
 	}
 	list := set.Heldout
