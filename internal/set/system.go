@@ -30,6 +30,24 @@ func (t *SystemType) UnmarshalText(text []byte) error {
 	return oneOf(t, text, Replay, Command, Worker, HTTP, OpenAI, Anthropic, Gemini)
 }
 
+// IsModel reports whether the type is a provider's model API.
+func (t SystemType) IsModel() bool { return t == OpenAI || t == Anthropic || t == Gemini }
+
+// Keys returns the key that a definition of this type needs, and all that it may have.
+func (t SystemType) Keys() (required string, allowed []string) {
+	own := "model base_url api_key_env api_key_command headers query system system_file prompt prompt_file params tools tool_worker max_steps env setup"
+	switch t {
+	case Replay:
+		own = "file"
+	case Command, Worker:
+		own = "command env setup"
+	case HTTP:
+		own = "url headers query body output api_key_env api_key_command"
+	}
+	allowed = strings.Fields(own + " type price timeout concurrency retries rpm version")
+	return allowed[0], allowed
+}
+
 // System is the header's definition of a system, with ${ENV} not yet expanded.
 type System struct {
 	Type SystemType `json:"type"`
@@ -66,6 +84,9 @@ type System struct {
 	RPM         float64  `json:"rpm,omitempty"`
 	Version     string   `json:"version,omitempty"`
 }
+
+// RunsPrograms reports whether the user's own code has a part in the answers.
+func (s System) RunsPrograms() bool { return len(s.Command)+len(s.ToolWorker) > 0 }
 
 // ToolSpec declares a tool to a model.
 type ToolSpec struct {

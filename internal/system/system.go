@@ -35,6 +35,8 @@ type Request struct {
 	ToolResults doc.Map[doc.JSON] `json:"-"`
 	CaseID      string            `json:"-"`
 	Repeat      int               `json:"-"` // from 0
+
+	session string // the same for all turns of a trial
 }
 
 // NewRequest returns the request for one trial of a case.
@@ -65,6 +67,8 @@ type Reply struct {
 	Cost      *float64   `json:"cost,omitempty"`       // nil if unknown
 	LatencyMS float64    `json:"latency_ms,omitempty"` // without waits for retries or the rate limit
 	Truncated bool       `json:"truncated,omitempty"`  // cut off by the token limit
+
+	EarlierOutputs []string `json:"earlier_outputs,omitempty"` // the answers to all turns but the last
 }
 
 // ToolCall is a call that the system made.

@@ -1,0 +1,57 @@
+package system
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/system/process"
+)
+
+// command starts a process for each request.
+type command struct {
+	basic
+	program process.Program
+}
+
+func (c command) Answer(ctx context.Context, request Request) (Reply, error) {
+	path, err := writeRequest(request)
+	defer os.Remove(path)
+	if err != nil {
+		return Reply{}, &Fatal{fmt.Errorf("writing the file for GOLDSET_REQUEST: %w", err)}
+	}
+	c.program.Env = append(slices.Clip(c.program.Env), "GOLDSET_REQUEST="+path)
+	out, err := c.program.Run(ctx, []byte(request.Input.Text()))
+	if err == nil {
+		err = out.Failure()
+	}
+	if err != nil {
+		return Reply{}, err
+	}
+	return Reply{Output: strings.TrimRight(strings.TrimPrefix(string(out.Stdout), "\ufeff"), "\r\n")}, nil
+}
+
+// writeRequest makes a temporary file that only this user can read.
+func writeRequest(request Request) (path string, err error) {
+	line, err := doc.Marshal(request)
+	if err != nil {
+		return "", err
+	}
+	file, err := os.CreateTemp("", "goldset-request-*.json")
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	_, err = file.WriteString(string(line) + "\n")
+	return file.Name(), err
+}
+
+func (c command) preview(request Request) (string, error) {
+	line, err := doc.Marshal(request)
+	return fmt.Sprintf("$ %s\nstdin: %s\nGOLDSET_REQUEST: %s", shellquote.Join(c.program.Argv...), request.Input.Text(), line), err
+}

@@ -1,0 +1,197 @@
+package system
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system/secret"
+)
+
+var errTooLarge = fmt.Errorf("the output is over the limit of %d MiB", set.MaxCaseBytes>>20)
+
+// adapter is one type of system.
+type adapter interface {
+	System
+	probe(ctx context.Context) error
+	check(request Request) error
+	preview(request Request) (string, error)
+	close()
+}
+
+// basic is embedded by the adapters that have nothing to probe, check or close.
+type basic struct{}
+
+func (basic) probe(context.Context) error { return nil }
+func (basic) check(Request) error         { return nil }
+func (basic) close()                      {}
+
+// Instance is a system that is ready to be called. It is safe for concurrent use.
+type Instance struct {
+	Name        string     // as typed
+	Base        string     // less @GITREF
+	Spec        set.System // as written
+	Fingerprint set.Digest // which version this is
+	Definition  set.Digest // the definition and the files that it names, less settings that change no answer
+	Commit      string     // that of @GITREF, else the one checked out; "" outside git
+	Concurrency int        // Answer lets no more calls through at once
+
+	adapter  adapter
+	origin   origin
+	env      secret.Env
+	secrets  *secret.Scrubber
+	slots    chan struct{}
+	answered atomic.Bool
+
+	setup    func(context.Context) error // nil if there is none
+	prepared sync.Once
+	setupErr error
+	closed   sync.Once
+}
+
+// Prepare runs the system's setup, once. Probe and Answer do so if nobody has.
+func (in *Instance) Prepare(ctx context.Context) error {
+	in.prepared.Do(func() {
+		if in.setup != nil {
+			in.setupErr = in.fatal(in.setup(ctx))
+		}
+	})
+	return in.setupErr
+}
+
+// Probe makes a small call without any case's text, or starts a worker, to find
+// what would make every trial fail. A system that has answered needs none.
+func (in *Instance) Probe(ctx context.Context) error {
+	if err := in.Prepare(ctx); err != nil || in.answered.Load() {
+		return err
+	}
+	return in.fatal(in.adapter.probe(ctx))
+}
+
+// Answer implements System. Neither the reply nor the error holds a secret.
+func (in *Instance) Answer(ctx context.Context, request Request) (Reply, error) {
+	if err := in.Prepare(ctx); err != nil {
+		return Reply{}, err
+	}
+	select {
+	case in.slots <- struct{}{}:
+		defer func() { <-in.slots }()
+	case <-ctx.Done():
+		return Reply{}, ctx.Err()
+	}
+	reply, err := in.adapter.Answer(ctx, request)
+	if len(reply.Output) > set.MaxCaseBytes {
+		reply.Output, err = "", errTooLarge
+	}
+	if price := in.Spec.Price; price != nil && reply.Cost == nil && reply.Usage != (Usage{}) {
+		reply.Cost = new((float64(reply.Usage.Input)*price.Input + float64(reply.Usage.Output)*price.Output) / 1e6)
+	}
+	in.clean(&reply)
+	switch _, fatal := errors.AsType[*Fatal](err); {
+	case err == nil:
+		in.answered.Store(true)
+		return reply, nil
+	case ctx.Err() != nil:
+		return reply, ctx.Err()
+	case fatal:
+		return reply, in.fatal(err)
+	}
+	return reply, in.scrub(err)
+}
+
+// Check finds, without a call, what would keep these requests from being sent.
+// Its error quotes nothing of a case.
+func (in *Instance) Check(requests []Request) error {
+	var first error
+	failed := 0
+	for _, request := range requests {
+		if err := in.adapter.check(request); err != nil {
+			if failed++; first == nil {
+				first = err
+			}
+		}
+	}
+	if first == nil {
+		return nil
+	}
+	return fault.Bad("%s cannot be asked %d of the %d cases: %w", in.Name, failed, len(requests), first)
+}
+
+// Preview returns the first request of a trial as it would be sent, less secrets.
+func (in *Instance) Preview(request Request) (string, error) {
+	text, err := in.adapter.preview(request)
+	return in.text(text), in.scrub(err)
+}
+
+// Recorded returns the fewest repeats that a replay file has of any id, and 0 for other systems.
+func (in *Instance) Recorded() int {
+	if r, ok := in.adapter.(*replay); ok {
+		return r.recorded()
+	}
+	return 0
+}
+
+// Close stops the system's programs and removes its checkout.
+func (in *Instance) Close() {
+	in.closed.Do(func() {
+		if in.adapter != nil {
+			in.adapter.close()
+		}
+		if in.origin.checkout != nil {
+			in.origin.checkout.Remove()
+		}
+	})
+}
+
+func (in *Instance) text(text string) string {
+	return in.secrets.Text(strings.ToValidUTF8(text, "\uFFFD"))
+}
+
+func (in *Instance) json(value doc.JSON) doc.JSON {
+	return in.secrets.JSON(doc.JSON(strings.ToValidUTF8(string(value), "\uFFFD")))
+}
+
+// clean works on copies of the lists, which a Go function may hand out more than once.
+func (in *Instance) clean(r *Reply) {
+	r.Output, r.Reasoning, r.State = in.text(r.Output), in.text(r.Reasoning), in.json(r.State)
+	r.ToolCalls, r.Context, r.EarlierOutputs = slices.Clone(r.ToolCalls), slices.Clone(r.Context), slices.Clone(r.EarlierOutputs)
+	for i, call := range r.ToolCalls {
+		r.ToolCalls[i] = ToolCall{in.text(call.Name), in.json(call.Args), in.json(call.Result)}
+	}
+	for i, passage := range r.Context {
+		r.Context[i] = Passage{in.text(passage.ID), in.text(passage.Text)}
+	}
+	for i, output := range r.EarlierOutputs {
+		r.EarlierOutputs[i] = in.text(output)
+	}
+}
+
+// scrub returns an error with the same kind and hint, of bounded length and without secrets.
+func (in *Instance) scrub(err error) error {
+	const longest = 4000
+	if err == nil {
+		return nil
+	}
+	text := in.text(err.Error())
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "…"
+	}
+	if text == err.Error() {
+		return err
+	}
+	return fault.New(fault.KindOf(err), "%s", text).WithHint("%s", in.text(fault.HintOf(err)))
+}
+
+func (in *Instance) fatal(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &Fatal{in.scrub(fmt.Errorf("%s: %w", in.Name, err))}
+}

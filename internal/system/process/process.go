@@ -1,0 +1,154 @@
+// Package process runs users' programs so that none can hang, flood or outlive goldset.
+package process
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// pipeGrace is how long a program's children may hold its pipes after it has ended.
+const pipeGrace = 500 * time.Millisecond
+
+// Program says how to start a program.
+type Program struct {
+	Dir     string
+	Argv    []string
+	Env     []string            // the whole environment
+	Timeout time.Duration       // of one Run or Ask; 0 for none
+	Limit   int                 // bytes of one answer; 0 takes stdout for a log, like stderr
+	Scrub   func(string) string // applied to stderr before it is cut, which could halve a secret
+}
+
+// Output is what a program left behind.
+type Output struct {
+	Stdout     []byte
+	StderrTail string
+	ExitCode   int
+}
+
+// Failure returns nil after exit code 0, and otherwise an error with the tail of stderr.
+func (o Output) Failure() error {
+	if o.ExitCode == 0 {
+		return nil
+	}
+	return withStderr(fmt.Errorf("exit status %d", o.ExitCode), o.StderrTail)
+}
+
+// Find returns the file that Argv starts. The name goldset stands for the running binary.
+func (p Program) Find() (string, error) {
+	if len(p.Argv) == 0 {
+		return "", errors.New("the command is empty")
+	}
+	name := p.Argv[0]
+	if name == "goldset" {
+		return os.Executable()
+	}
+	if filepath.Base(name) == name {
+		return p.onPath(name)
+	}
+	path, err := exec.LookPath(p.fromDir(name))
+	if errors.Is(err, fs.ErrPermission) {
+		return "", fmt.Errorf("%s is not executable; chmod +x it, or put its interpreter first", name)
+	} else if err != nil {
+		return "", fmt.Errorf("there is no program %s", name)
+	}
+	return path, nil
+}
+
+// onPath searches the program's own PATH, which may name a virtual environment.
+func (p Program) onPath(name string) (string, error) {
+	var folders string
+	for _, entry := range p.Env {
+		if key, value, _ := strings.Cut(entry, "="); strings.EqualFold(key, "PATH") {
+			folders = value
+		}
+	}
+	for _, folder := range filepath.SplitList(folders) {
+		if path, err := exec.LookPath(p.fromDir(filepath.Join(folder, name))); err == nil {
+			return path, nil
+		}
+	}
+	if _, err := os.Stat(p.fromDir(name)); err == nil {
+		return "", fmt.Errorf("there is no program %s on PATH; write ./%[1]s, or put its interpreter first", name)
+	}
+	return "", fmt.Errorf("there is no program %s on PATH", name)
+}
+
+func (p Program) fromDir(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(p.Dir, path)
+}
+
+// command returns the program in a process group of its own, which ends with ctx.
+func (p Program) command(ctx context.Context) (*exec.Cmd, *tail, error) {
+	path, err := p.Find()
+	if err != nil {
+		return nil, nil, err
+	}
+	stderr := &tail{scrub: p.Scrub}
+	cmd := exec.CommandContext(ctx, path, p.Argv[1:]...)
+	cmd.Dir, cmd.Stderr, cmd.WaitDelay = p.Dir, stderr, pipeGrace
+	cmd.Env = append(p.Env[:len(p.Env):len(p.Env)], "PWD="+p.Dir)
+	cmd.SysProcAttr = ownGroup()
+	cmd.Cancel = func() error { return killGroup(cmd.Process) }
+	return cmd, stderr, nil
+}
+
+func (p Program) deadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	if p.Timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, p.Timeout, fmt.Errorf("timed out after %s (timeout)", p.Timeout))
+}
+
+func (p Program) flooded() error {
+	return fmt.Errorf("the output is over the limit of %d MiB", p.Limit>>20)
+}
+
+// Run runs the program to its end, and then ends whatever it left running. An
+// exit code is no error; a time-out, a flood of output or death by a signal is.
+func (p Program) Run(ctx context.Context, stdin []byte) (Output, error) {
+	ctx, cancel := p.deadline(ctx)
+	defer cancel()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	cmd, stderr, err := p.command(ctx)
+	if err != nil {
+		return Output{}, err
+	}
+	stdout := &bounded{limit: p.Limit, full: func() { stop(p.flooded()) }}
+	cmd.Stdin, cmd.Stdout = bytes.NewReader(stdin), stdout
+	if p.Limit == 0 {
+		cmd.Stdout = stderr
+	}
+	if err := cmd.Start(); err != nil {
+		return Output{}, err
+	}
+	err = cmd.Wait()
+	_ = killGroup(cmd.Process)
+	out := Output{stdout.data, stderr.String(), cmd.ProcessState.ExitCode()}
+	switch {
+	case stdout.over || err != nil && ctx.Err() != nil:
+		return out, withStderr(context.Cause(ctx), out.StderrTail)
+	case out.ExitCode < 0:
+		return out, withStderr(err, out.StderrTail)
+	}
+	return out, nil
+}
+
+func withStderr(err error, tail string) error {
+	if tail == "" {
+		return err
+	}
+	return fmt.Errorf("%w; stderr: %s", err, tail)
+}

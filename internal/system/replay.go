@@ -1,0 +1,135 @@
+package system
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// maxReplyBytes bounds a reply as JSON, which escapes and wraps an output of the largest size.
+const maxReplyBytes = 2 * set.MaxCaseBytes
+
+// replay answers from a file of recorded replies. It holds only where each line is.
+type replay struct {
+	basic
+	name    string
+	file    *os.File
+	content io.ReaderAt
+	lines   map[string][]span
+	digest  set.Digest
+}
+
+type span struct{ offset, length int64 }
+
+func openReplay(name, path string) (*replay, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	r := &replay{name: name, file: file, content: file, lines: map[string][]span{}}
+	if err := r.load(); err != nil {
+		r.close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *replay) load() error {
+	// A pipe has no offsets, and those of UTF-16 (whose mark starts with FE or FF) are of no use.
+	var first [1]byte
+	if _, err := r.file.ReadAt(first[:], 0); err != nil || first[0] >= 0xFE {
+		text, err := io.ReadAll(disk.Text(r.file))
+		if err != nil {
+			return err
+		}
+		r.content = bytes.NewReader(text)
+	}
+	var at, next int64
+	scanner := bufio.NewScanner(io.NewSectionReader(r.content, 0, 1<<62))
+	scanner.Buffer(make([]byte, 64<<10), maxReplyBytes)
+	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		advance, line, err := bufio.ScanLines(data, atEOF)
+		at, next = next, next+int64(advance)
+		return advance, line, err
+	})
+	var parser doc.JSONParser
+	hash, number := sha256.New(), 1
+	for ; scanner.Scan(); number++ {
+		text := doc.JSONContent(scanner.Bytes())
+		if text == nil {
+			continue
+		}
+		id, _, err := readRecorded(&parser, text)
+		if err != nil && !isReported(err) {
+			return fault.Bad("%s:%d: %w", r.name, number, err).WithHint(`each line is one reply, such as {"id": "case-1", "output": "..."}`)
+		}
+		r.lines[id] = append(r.lines[id], span{at, int64(len(scanner.Bytes()))})
+		hash.Write(text)
+	}
+	r.digest = set.Sum(hash.Sum(nil))
+	switch err := scanner.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return fault.Bad("%s:%d: %w", r.name, number, errTooLarge)
+	case err == nil && len(r.lines) == 0:
+		return fault.Bad("%s holds no replies", r.name)
+	default:
+		return err
+	}
+}
+
+func readRecorded(parser *doc.JSONParser, text []byte) (id string, reply Reply, err error) {
+	n, err := parser.Parse(text, 1)
+	if err != nil {
+		return "", Reply{}, withoutLine(err)
+	}
+	if id = strings.TrimSpace(textOf(member(&n, "id"))); id == "" {
+		return "", Reply{}, errors.New(`the line is not an object with the "id" of its case`)
+	}
+	reply, err = readReply(&n)
+	return id, reply, err
+}
+
+func (r *replay) Answer(_ context.Context, request Request) (Reply, error) {
+	spans := r.lines[request.CaseID]
+	if len(spans) == 0 {
+		return Reply{}, fmt.Errorf("%s has no reply with this case's id", r.name)
+	}
+	if request.Repeat >= len(spans) {
+		return Reply{}, fmt.Errorf("%s has %s with this case's id, and none for repeat %d", r.name, phrase.Count(len(spans), "line"), request.Repeat+1)
+	}
+	line := make([]byte, spans[request.Repeat].length)
+	n, _ := r.content.ReadAt(line, spans[request.Repeat].offset)
+	id, reply, err := readRecorded(new(doc.JSONParser), doc.JSONContent(line[:n]))
+	if id != request.CaseID {
+		return Reply{}, &Fatal{fault.Bad("%s changed during the run", r.name)}
+	}
+	return reply, err
+}
+
+func (r *replay) preview(Request) (string, error) {
+	return "Nothing is sent: the replies are read from " + r.name + ".", nil
+}
+
+func (r *replay) recorded() int {
+	fewest := 0
+	for _, spans := range r.lines {
+		if fewest == 0 || len(spans) < fewest {
+			fewest = len(spans)
+		}
+	}
+	return fewest
+}
+
+func (r *replay) close() { _ = r.file.Close() }

@@ -1,0 +1,50 @@
+package system
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system/secret"
+)
+
+// Wrap makes an Instance of a System written in Go. Its name and version are its
+// fingerprint, and a panic is the error of that one trial.
+func Wrap(name, version string, sys System, concurrency int) *Instance {
+	if concurrency < 1 {
+		concurrency = defaultConcurrency(set.Worker)
+	}
+	env, _ := secret.Load(".") // only to know the secrets, so a broken .env stops nothing
+	digest := declaredVersion(name, version)
+	return &Instance{
+		Name: name, Base: name, Spec: set.System{Version: version}, Fingerprint: digest, Definition: digest, Concurrency: concurrency,
+		adapter: turnByTurn{timed{function{system: sys}, perMinute(0)}},
+		env:     env, secrets: secret.NewScrubber(env), slots: make(chan struct{}, concurrency),
+	}
+}
+
+type function struct {
+	basic
+	system System
+}
+
+func (f function) Answer(ctx context.Context, request Request) (reply Reply, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			reply, err = Reply{}, fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	reply, err = f.system.Answer(ctx, request)
+	if _, invalid := json.Marshal(reply); invalid != nil {
+		return Reply{}, errors.Join(err, fmt.Errorf("the reply cannot be stored: %w", invalid))
+	}
+	return reply, err
+}
+
+func (function) preview(request Request) (string, error) {
+	line, err := doc.Marshal(request)
+	return string(line), err
+}
