@@ -1,0 +1,130 @@
+$schema: http://json-schema.org/draft-07/schema#
+title: goldset header
+description: The goldset.yaml of a golden set.
+type: object
+additionalProperties: false
+required: [format, name]
+properties:
+  format: {description: The version of the file formats., const: 1}
+  name: {description: The set's name., type: [string, number], minLength: 1}
+  version: {description: The set's version. Raise it whenever what is measured changes., type: integer, default: 1}
+  owner: {description: The one person who answers for the set., type: &text [string, number, boolean, 'null']}
+  reviewed: {description: 'When the set was last reviewed, as 2026-03-23.', type: &date [string, 'null']}
+  people:
+    description: Who works on the set, by name.
+    type: &mapping [object, 'null']
+    additionalProperties:
+      description: A domain person knows what is correct; a builder builds the system.
+      enum: [domain, builder]
+  capabilities:
+    description: The 5 to 8 things that the system must do, each with a short name and a sentence.
+    type: *mapping
+    additionalProperties: {type: *text}
+  rubric:
+    description: The criteria that conditions refer to, by name.
+    type: *mapping
+    additionalProperties:
+      type: [string, object]
+      additionalProperties: false
+      properties:
+        text: {description: What a good answer does., type: *text}
+        blocking: {description: Failing a condition with this criterion is a critical failure., type: boolean}
+  must:
+    description: Conditions that every answer must match.
+    allOf: [{$ref: '#/definitions/conditions'}]
+  never:
+    description: Conditions that no answer may match.
+    allOf: [{$ref: '#/definitions/conditions'}]
+  heldout:
+    description: The rules of the heldout drawer.
+    allOf: [{$ref: '#/definitions/policy'}]
+  sealed:
+    description: The rules of the sealed drawer.
+    allOf: [{$ref: '#/definitions/policy'}]
+  gate:
+    description: What `goldset gate` asks of a release.
+    type: *mapping
+    additionalProperties: false
+    properties:
+      margin:
+        description: The largest drop that may pass; 0.05 is 5 points. Left out, it follows the number of cases.
+        <<: &fraction {type: number, minimum: 0, exclusiveMaximum: 1}
+      floor: {description: The lowest headline rate that may pass., <<: *fraction}
+      floors: {description: 'The lowest rate that may pass, by capability.', type: *mapping, additionalProperties: *fraction}
+  judge: {description: The system that decides conditions in plain language., type: *text}
+  checkers:
+    description: The programs that checker conditions run, by name.
+    type: *mapping
+    additionalProperties: &argv {type: [array, string], minItems: 1, items: {type: *text}}
+  systems:
+    description: The systems that can be run, by name.
+    type: *mapping
+    additionalProperties: {$ref: '#/definitions/system'}
+  recipients:
+    description: The age public keys that protected cases are encrypted to. `goldset lock` keeps this list.
+    <<: &names {type: [array, string, 'null'], items: {type: *text}}
+  lock_inbox: {description: The inbox is encrypted too. `goldset lock --inbox` sets this., type: boolean}
+
+definitions:
+  policy:
+    type: *mapping
+    additionalProperties: false
+    properties:
+      budget: {description: 'How many looks the drawer allows between rotations: by default 20 for heldout and 1 for sealed.', type: integer, minimum: 0}
+      rotate_on: {description: 'After this day, written as 2026-03-23, the drawer must be rotated before another look.', type: *date}
+      ledger_remote: {description: The git remote on which looks are shared. Set it under heldout; it serves both drawers., type: *text}
+      systems: {description: The only systems and judges that the drawer's cases may be sent to., <<: *names}
+
+  system:
+    type: object
+    additionalProperties: false
+    required: [type]
+    properties:
+      type:
+        description: >-
+          replay reads recorded replies, command starts a program for each trial, worker keeps one running,
+          http calls a service, and the others call a model's API.
+        enum: [replay, command, worker, http, openai, anthropic, gemini]
+      file: {description: 'For replay: a JSONL file of replies, each with its case''s id.', type: string}
+      command: {description: The program and its arguments. No shell reads them., <<: *argv}
+      env: {description: Environment variables for the program., <<: &values {type: *mapping, additionalProperties: {type: *text}}}
+      setup: {description: A program that runs once before the first trial., <<: *argv}
+      url: {description: 'For http: where requests go.', type: string}
+      headers: {description: 'HTTP headers. A value may use ${NAME} from the environment.', <<: *values}
+      query: {description: Parameters to add to the URL., <<: *values}
+      body: {description: 'For http: the template of the body. Left out, the request is sent as it is.'}
+      output: {description: 'For http: the JSONPath of the answer. Left out, the response is read as a reply.', type: string}
+      model: {description: The model's name at its provider., type: *text}
+      base_url: {description: 'The API''s address, for a local model or a gateway.', type: string}
+      api_key_env: {description: The environment variable that holds the key., type: string}
+      api_key_command: {description: A program that prints the key., <<: *argv}
+      system: {description: The system prompt., type: *text}
+      system_file: {description: The file that holds the system prompt., type: string}
+      prompt: {description: 'The template of the user''s message, with {{input}}, {{input.NAME}} or {{state.PATH}}.', type: *text}
+      prompt_file: {description: The file that holds the template of the user's message., type: string}
+      params: {description: 'Further fields of the API request, such as temperature.', type: *mapping}
+      tools:
+        description: The tools that the model may call.
+        type: [array, 'null']
+        items:
+          type: object
+          additionalProperties: false
+          required: [name]
+          properties:
+            name: {description: The tool's name., type: string}
+            description: {description: What the model is told of the tool., type: *text}
+            parameters: {description: The JSON Schema of its arguments., type: object}
+      tool_worker: {description: A program that carries out the model's tool calls., <<: *argv}
+      max_steps: {description: How many rounds of tool calls one answer may take., type: integer, minimum: 0}
+      price:
+        description: What a million tokens cost.
+        type: object
+        additionalProperties: false
+        properties:
+          input: {description: A million tokens of input., type: number, minimum: 0}
+          output: {description: A million tokens of output., type: number, minimum: 0}
+      timeout: {description: 'How long one answer may take: 500ms, 30s, 2m or a number of seconds.', type: [string, number]}
+      concurrency: {description: How many trials run at once., type: integer, minimum: 0}
+      retries: {description: How often a call that failed in transit is tried again., type: integer, minimum: 0, default: 5}
+      rpm: {description: The most requests a minute., type: number, minimum: 0}
+      version: {description: 'Names the version that runs, in place of a fingerprint of its files.', type: *text}
