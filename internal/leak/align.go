@@ -21,13 +21,13 @@ func present(piece []uint32, text []word) (words uint64) {
 // align returns the words of a piece that text has in order and close together,
 // along with sentences that were moved or cut off by an insertion.
 func align(piece []uint32, text []word) match {
-	m := bestPassage(piece, text, 0).match
+	m, _ := bestPassage(piece, text, 0)
 	for len(piece)-bits.OnesCount64(m.words) >= movedWords {
-		more := bestPassage(piece, text, m.words)
-		if more.score < movedWords*matchScore {
+		more, score := bestPassage(piece, text, m.words)
+		if score < movedWords*matchScore {
 			break
 		}
-		m = match{m.words | more.words, min(m.line, more.line)}
+		m = match{words: m.words | more.words, line: min(m.line, more.line), added: m.added + more.added}
 	}
 	return m
 }
@@ -35,14 +35,16 @@ func align(piece []uint32, text []word) match {
 // A word that is changed, added or dropped costs 1.
 const matchScore = 2
 
+// passage is an alignment that ends at some word of the piece and of the text.
 type passage struct {
-	match
-	score int32
+	words uint64
+	score int16
+	first int16 // its first word in the text
 }
 
 // bestPassage is Smith and Waterman's local alignment, over the words not yet
 // taken. Each cell carries its matched words, so there is no tracing back.
-func bestPassage(piece []uint32, text []word, taken uint64) (best passage) {
+func bestPassage(piece []uint32, text []word, taken uint64) (best match, score int16) {
 	var row [pieceWords]passage
 	for t := range text {
 		var diagonal, left passage
@@ -50,7 +52,7 @@ func bestPassage(piece []uint32, text []word, taken uint64) (best passage) {
 			cell := diagonal
 			if hash == text[t].hash && taken>>i&1 == 0 {
 				if cell.score <= 0 {
-					cell = passage{match: match{line: text[t].line}}
+					cell = passage{first: int16(t)}
 				}
 				cell.words |= 1 << i
 				cell.score += matchScore + 1
@@ -61,11 +63,12 @@ func bestPassage(piece []uint32, text []word, taken uint64) (best passage) {
 			if left.score > cell.score {
 				cell = left
 			}
-			if cell.score--; cell.score > best.score {
-				best = cell
+			if cell.score--; cell.score > score {
+				best, score = match{words: cell.words, line: text[cell.first].line}, cell.score
+				best.added = int32(max(0, t-int(cell.first)-(i-bits.TrailingZeros64(cell.words))))
 			}
 			diagonal, row[i], left = row[i], cell, cell
 		}
 	}
-	return best
+	return best, score
 }

@@ -1,25 +1,24 @@
 package leak
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 )
 
 const (
 	// minWeight is that of about seven words. Anything shorter turns up by chance.
 	minWeight = 35
+	// addedWeight is what a word put into a copy takes from it.
+	addedWeight = 3
 	// templateCases unrelated cases that share a run of words make it boilerplate.
 	templateCases = 3
 
 	pieceWords = 64 // so that a set of a piece's words is one uint64
-	seedWords  = 3
-	commonSeed = 8 // a seed in more pieces than this is used only for want of others
-	fewestSeed = 4
 )
 
 // Index finds copies of cases. It is safe for concurrent use.
@@ -49,12 +48,13 @@ type span struct{ from, to int32 }
 
 // piece is up to pieceWords words of a target. Finding one is a leak.
 type piece struct {
-	target, start int32
-	words         []uint32
-	weights       []uint8
-	own           uint64 // the words that are not boilerplate
-	counted       uint64 // the words of which most must be found
-	seedsNeeded   int
+	target      *target
+	start       int32
+	words       []uint32
+	weights     []uint8
+	own         uint64 // the words that are not boilerplate
+	counted     uint64 // the words of which most must be found
+	seedsNeeded int
 }
 
 type posting struct {
@@ -66,20 +66,46 @@ type posting struct {
 func NewIndex(cases []*set.Case) *Index {
 	x := &Index{targets: newTargets(cases)}
 	for i := range x.targets {
-		t, before := &x.targets[i], len(x.pieces)
-		for _, part := range t.parts {
-			x.cut(int32(i), part, false)
-		}
-		if len(x.pieces) == before {
-			x.cut(int32(i), span{0, int32(len(t.words))}, true)
-		}
-		if len(x.pieces) == before {
-			x.short = append(x.short, t.Case)
-		}
+		x.add(&x.targets[i])
 	}
 	x.plantSeeds()
 	x.scanners.New = func() any { return newScanner(x) }
 	return x
+}
+
+// add indexes each part of a case that is long enough, and failing that the parts together.
+func (x *Index) add(t *target) {
+	before := len(x.pieces)
+	for _, part := range t.parts {
+		x.cut(t, part, false)
+	}
+	if len(x.pieces) > before {
+		return
+	}
+	x.cut(t, span{0, int32(len(t.words))}, true)
+	if len(x.pieces) == before {
+		x.short = append(x.short, t.Case)
+	} else if input, err := doc.ParseJSON([]byte(t.Input), 1); err == nil && input.Kind == doc.Mapping {
+		// In JSON or YAML, names stand between the short values.
+		named := &target{Case: t.Case}
+		named.addNamed(&input)
+		x.cut(named, span{0, int32(len(named.words))}, true)
+	}
+}
+
+// addNamed adds the words of a value, with its names as boilerplate.
+func (t *target) addNamed(n *doc.Node) {
+	add := func(text string, shared bool) {
+		for _, w := range split(text) {
+			t.words, t.shared = append(t.words, w), append(t.shared, shared)
+		}
+	}
+	if add(n.Key, true); n.Scalar() {
+		add(n.Text, false)
+	}
+	for i := range n.Items {
+		t.addNamed(&n.Items[i])
+	}
 }
 
 // TooShort returns the cases that are not searched for, since they could be in any text by chance.
@@ -118,13 +144,12 @@ func newTargets(cases []*set.Case) []target {
 // cut makes pieces that overlap by half, so that an excerpt falls mostly in one. A
 // piece with too few words of its own is left out, unless framed: then it counts
 // where it is found together with its boilerplate.
-func (x *Index) cut(index int32, part span, framed bool) {
-	t := &x.targets[index]
+func (x *Index) cut(t *target, part span, framed bool) {
 	allShared := framed && !slices.Contains(t.shared, false)
 	for from, to := part.from, part.from; to < part.to; from += pieceWords / 2 {
 		to = min(from+pieceWords, part.to)
 		start := max(part.from, to-pieceWords)
-		p := piece{target: index, start: start, words: hashesOf(t.words[start:to])}
+		p := piece{target: t, start: start, words: hashesOf(t.words[start:to])}
 		for i, w := range t.words[start:to] {
 			if p.weights = append(p.weights, w.weight); allShared || !t.shared[int(start)+i] {
 				p.own |= 1 << i
@@ -146,67 +171,17 @@ func (p *piece) weigh(words uint64) (weight int) {
 	return weight
 }
 
-// foundIn reports whether those words are enough of the piece: all of a short
+// worth is the weight of a match among some of the piece's words.
+func (p *piece) worth(m match, among uint64) int {
+	return p.weigh(m.words&among) - int(m.added)*addedWeight
+}
+
+// foundIn reports whether a match is enough of the piece: all of a short
 // one, four fifths at 13 words, and three fifths at 60.
-func (p *piece) foundIn(matched uint64) bool {
+func (p *piece) foundIn(m match) bool {
 	enough := func(words uint64) bool {
 		whole := p.weigh(words)
-		return p.weigh(matched&words) >= min(whole, whole*55/100+15)
+		return p.worth(m, words) >= min(whole, whole*55/100+15)
 	}
 	return enough(p.own) && enough(p.counted)
-}
-
-func seedOf(a, b, c uint32) uint32 { return uint32(mix(mix(mix(0, a), b), c)) }
-
-type seed struct {
-	hash uint32
-	posting
-}
-
-func (x *Index) plantSeeds() {
-	count := map[uint32]int{}
-	for i := range x.pieces {
-		for _, s := range x.seedsOf(i) {
-			count[s.hash]++
-		}
-	}
-	var chosen []seed
-	for i := range x.pieces {
-		seeds := x.seedsOf(i)
-		slices.SortStableFunc(seeds, func(a, b seed) int { return cmp.Compare(count[a.hash], count[b.hash]) })
-		for len(seeds) > fewestSeed && count[seeds[len(seeds)-1].hash] > commonSeed {
-			seeds = seeds[:len(seeds)-1]
-		}
-		x.pieces[i].seedsNeeded = 1 + len(seeds)/10
-		chosen = append(chosen, seeds...)
-	}
-	slices.SortFunc(chosen, func(a, b seed) int { return cmp.Compare(a.hash, b.hash) })
-	x.seeds, x.filter = make(map[uint32]span, len(count)), make([]uint64, 1<<bits.Len(uint(len(chosen)/8)))
-	from := 0
-	for i, s := range chosen {
-		if x.postings = append(x.postings, s.posting); i+1 == len(chosen) || chosen[i+1].hash != s.hash {
-			x.seeds[s.hash], from = span{int32(from), int32(i + 1)}, i+1
-			x.filter[int(s.hash>>6)&(len(x.filter)-1)] |= 1 << (s.hash & 63)
-		}
-	}
-}
-
-// seedsOf returns a piece's runs that hold a word of its own.
-func (x *Index) seedsOf(index int) []seed {
-	p := &x.pieces[index]
-	seeds := make([]seed, 0, len(p.words))
-	for i := 0; i+seedWords <= len(p.words); i++ {
-		if p.own>>i&(1<<seedWords-1) != 0 {
-			seeds = append(seeds, seed{seedOf(p.words[i], p.words[i+1], p.words[i+2]), posting{int32(index), uint8(i)}})
-		}
-	}
-	return seeds
-}
-
-func (x *Index) lookUp(hash uint32) []posting {
-	if x.filter[int(hash>>6)&(len(x.filter)-1)]&(1<<(hash&63)) == 0 {
-		return nil
-	}
-	at := x.seeds[hash]
-	return x.postings[at.from:at.to]
 }

@@ -2,7 +2,6 @@ package leak
 
 import (
 	"cmp"
-	"errors"
 	"io"
 	"maps"
 	"math"
@@ -10,55 +9,22 @@ import (
 	"slices"
 )
 
-const (
-	blockBytes = 128 << 10
-	// margin is the number of words on each side of a seed that its alignment can reach.
-	margin = 2 * pieceWords
-)
-
 // Search reads UTF-8 text to its end, and returns one leak for each case in it, in
 // the order of their lines. The leaks carry name as their file.
 func (x *Index) Search(name string, r io.Reader) ([]Leak, error) {
 	s := x.scanners.Get().(*scanner)
 	defer x.scanners.Put(s)
-	s.splitter, s.found = splitter{words: s.words[:0]}, map[int32]match{}
-	for held, next := 0, 0; ; {
-		n, err := fill(r, s.block[held:])
-		last := errors.Is(err, io.EOF)
-		if err != nil && !last {
-			return nil, err
-		}
-		held = copy(s.block, s.block[s.write(s.block[:held+n], last):held+n])
-		if last {
-			s.scan(next, len(s.words)-seedWords+1)
-			s.passed += int64(len(s.words)) + margin
-			return s.leaks(name), nil
-		}
-		if drop := len(s.words) - 2*margin; drop > 0 {
-			s.scan(next, drop+margin)
-			s.words, next = slices.Delete(s.words, 0, drop), margin
-			s.passed += int64(drop)
-		}
+	s.found = map[int32]match{}
+	if err := s.walk(r, s.scan); err != nil {
+		return nil, err
 	}
+	return s.leaks(name), nil
 }
 
-// fill differs from io.ReadFull in that a truncated archive stays an error.
-func fill(r io.Reader, p []byte) (n int, err error) {
-	for n < len(p) && err == nil {
-		var more int
-		more, err = r.Read(p[n:])
-		n += more
-	}
-	return n, err
-}
-
-// scanner is the state of one search. It is used again for the next text, with
-// passed still counting, so that old trails need no clearing.
+// scanner is the state of one search.
 type scanner struct {
 	*Index
-	splitter
-	block  []byte
-	passed int64   // the words before the splitter's first
+	stream
 	trails []trail // by piece
 	found  map[int32]match
 }
@@ -73,14 +39,15 @@ type trail struct {
 type match struct {
 	words uint64
 	line  int32
+	added int32 // the words by which the text is longer
 }
 
 func newScanner(x *Index) *scanner {
-	return &scanner{Index: x, block: make([]byte, blockBytes), trails: make([]trail, len(x.pieces))}
+	return &scanner{Index: x, trails: make([]trail, len(x.pieces))}
 }
 
 func (s *scanner) scan(from, to int) {
-	for i := from; i < to; i++ {
+	for i := from; i < min(to, len(s.words)-seedWords+1); i++ {
 		for _, at := range s.lookUp(seedOf(s.words[i].hash, s.words[i+1].hash, s.words[i+2].hash)) {
 			t, now := &s.trails[at.piece], s.passed+int64(i)
 			if now-t.last > pieceWords/2 {
@@ -98,16 +65,16 @@ func (s *scanner) scan(from, to int) {
 // examine looks for a piece that would start near that word.
 func (s *scanner) examine(index int32, start int) {
 	p, best := &s.pieces[index], s.found[index]
-	if best.words&p.own == p.own {
+	if best.words&p.own == p.own && best.added == 0 {
 		return
 	}
 	slack := len(p.words)/2 + 6
 	text := s.words[max(0, start-slack):min(len(s.words), start+len(p.words)+slack)]
-	better := func(words uint64) bool { return p.foundIn(words) && p.weigh(words) > p.weigh(best.words) }
-	if !better(present(p.words, text)) {
+	better := func(m match) bool { return p.foundIn(m) && p.worth(m, m.words) > p.worth(best, best.words) }
+	if !better(match{words: present(p.words, text)}) {
 		return
 	}
-	if m := align(p.words, text); better(m.words) {
+	if m := align(p.words, text); better(m) {
 		s.found[index] = m
 	}
 }
@@ -122,19 +89,22 @@ func (s *scanner) leaks(name string) []Leak {
 		}
 		leaks, indexes = append(leaks, s.leak(name, indexes[:n])), indexes[n:]
 	}
+	leaks = slices.CompactFunc(leaks, func(a, b Leak) bool { return a.Case == b.Case })
 	slices.SortStableFunc(leaks, func(a, b Leak) int { return cmp.Compare(a.Line, b.Line) })
 	return leaks
 }
 
 func (s *scanner) leak(name string, indexes []int32) Leak {
-	t := &s.targets[s.pieces[indexes[0]].target]
+	t := s.pieces[indexes[0]].target
 	matched := make([]bool, len(t.words))
+	added := 0
 	for _, index := range indexes {
+		added = max(added, int(s.found[index].added))
 		for words := s.found[index].words; words != 0; words &= words - 1 {
 			matched[int(s.pieces[index].start)+bits.TrailingZeros64(words)] = true
 		}
 	}
-	found, whole := 0, 0
+	found, whole := 0, added*addedWeight
 	for i, w := range t.words {
 		if matched[i] {
 			found += int(w.weight)

@@ -17,6 +17,7 @@ type word struct {
 	stem   uint32 // the hash of its first stemLetters letters, or of a whole number
 	line   int32
 	weight uint8 // roughly its letters and a space, up to maxWeight
+	number bool  // it ends in a digit
 	breaks bool  // a sentence, a line or a quoted string ends before it
 	offset int64 // of its first byte
 }
@@ -167,7 +168,7 @@ func (s *splitter) ideograph(r rune) {
 
 func (s *splitter) close() {
 	if s.letters > 0 {
-		s.open.weight = uint8(min(s.letters+1, maxWeight))
+		s.open.weight, s.open.number = uint8(min(s.letters+1, maxWeight)), s.digit
 		s.words = append(s.words, s.open)
 		s.letters, s.digit = 0, false
 	}
