@@ -1,0 +1,154 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
+)
+
+// Options are the settings of a Grader.
+type Options struct {
+	Judge *system.Instance // nil leaves judged conditions Pending; the caller closes it
+}
+
+// Grader checks replies against the conditions of a set. It is safe for concurrent use.
+type Grader struct {
+	set      *set.Set
+	compiled *compiled
+	judge    *judge // nil if there is none
+}
+
+// New returns a grader, or the faults in the conditions of the header and the cases.
+func New(s *set.Set, cases []*set.Case, o Options) (*Grader, error) {
+	g := &Grader{set: s, compiled: newCompiled()}
+	problems := g.compiled.lintHeader(&s.Header)
+	seen := map[set.Problem]bool{}
+	for _, c := range cases {
+		for _, p := range g.compiled.lintCase(writerOf(s, c), set.Error) {
+			if !seen[p] {
+				seen[p], problems = true, append(problems, p)
+			}
+		}
+	}
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	if err := findCheckers(s, cases); err != nil {
+		return nil, err
+	}
+	if o.Judge != nil {
+		g.judge = newJudge(s, o.Judge)
+	}
+	return g, nil
+}
+
+// writerOf returns the case in whose file the conditions of c stand.
+func writerOf(s *set.Set, c *set.Case) *set.Case {
+	if anchor := s.Case(c.VariantOf); anchor != nil {
+		return anchor
+	}
+	return c
+}
+
+// Close reports whether any verdict of the judge could not be cached. The grades
+// already given stand either way.
+func (g *Grader) Close() error {
+	if g.judge == nil {
+		return nil
+	}
+	return g.judge.cache.err()
+}
+
+// Grade checks one reply to a case, which need not be one that New was given. The
+// error is a *system.Fatal or that of the context; any other fault is in the grade.
+func (g *Grader) Grade(ctx context.Context, c *set.Case, reply system.Reply) (Grade, error) {
+	if len(c.Must)+len(c.Never) == 0 {
+		return Grade{Verdict: Error, Error: "the case has no condition to check"}, nil
+	}
+	t := &trial{Grader: g, ctx: ctx, c: c, reply: reply, output: subject{text: reply.Output}}
+	conditions, outcomes := g.listConditions(c)
+	for t.effort = free; t.effort <= paid; t.effort++ {
+		for i, condition := range conditions {
+			outcome := &outcomes[i]
+			if outcome.Verdict != Skipped || t.effort > free && !outcome.Blocking && slices.ContainsFunc(outcomes, failed) {
+				continue
+			}
+			found := t.evaluate(condition, &t.output, "")
+			if t.stop != nil {
+				return Grade{Judge: t.use}, t.stop
+			}
+			outcome.settle(found)
+		}
+	}
+	grade := summarise(outcomes)
+	grade.Judge = t.use
+	return grade, nil
+}
+
+func failed(o Outcome) bool { return o.Verdict == Fail }
+
+// listConditions returns all that apply to a case, each with an outcome still to be decided.
+func (g *Grader) listConditions(c *set.Case) ([]*set.Condition, []Outcome) {
+	h := &g.set.Header
+	count := len(c.Must) + len(c.Never) + len(h.Must) + len(h.Never)
+	conditions, outcomes := make([]*set.Condition, 0, count), make([]Outcome, 0, count)
+	for n, list := range [][]set.Condition{c.Must, c.Never, h.Must, h.Never} {
+		for i := range list {
+			outcome := Outcome{Condition: list[i].String(), Never: n%2 == 1, Verdict: Skipped}
+			set.Walk(func(part *set.Condition) {
+				outcome.Judged = outcome.Judged || part.Kind == set.Judge
+				outcome.Criterion = cmp.Or(outcome.Criterion, part.Criterion)
+				if !outcome.Blocking && h.Blocking(part.Criterion) {
+					outcome.Criterion, outcome.Blocking = part.Criterion, true
+				}
+			}, list[i:i+1])
+			conditions, outcomes = append(conditions, &list[i]), append(outcomes, outcome)
+		}
+	}
+	return conditions, outcomes
+}
+
+func (o *Outcome) settle(f finding) {
+	switch f.status {
+	case deferred:
+		return
+	case broken:
+		o.Verdict = Error
+	case waiting:
+		o.Verdict = Pending
+	case absent:
+		o.Verdict = Fail
+		if o.Never {
+			f.detail += ", so this cannot be ruled out"
+		}
+	default:
+		o.Verdict = Fail
+		if (f.status == matched) != o.Never {
+			o.Verdict = Pass
+		}
+	}
+	if o.Verdict != Pass || o.Judged {
+		o.Detail = f.detail
+	}
+	if !o.Never {
+		o.Fields = f.fields
+	}
+}
+
+func summarise(outcomes []Outcome) Grade {
+	grade := Grade{Verdict: Pass, Conditions: outcomes}
+	for _, verdict := range []Verdict{Fail, Error, Pending} {
+		i := slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Verdict == verdict })
+		if i < 0 {
+			continue
+		}
+		if grade.Verdict = verdict; verdict == Error {
+			grade.Error = outcomes[i].Detail
+		}
+		break
+	}
+	return grade
+}

@@ -1,0 +1,173 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// inclusion is the rule by which one JSON value includes another.
+type inclusion struct {
+	tolerance float64
+	unordered bool
+}
+
+func inclusionOf(c *set.Condition) inclusion { return inclusion{c.Tolerance, c.Unordered} }
+
+// holds reports whether got, which may be nil, includes want.
+func (in inclusion) holds(want, got *doc.Node) bool {
+	if got == nil || got.Kind != want.Kind {
+		return false
+	}
+	switch want.Kind {
+	case doc.Mapping:
+		for i := range want.Items {
+			if !in.holds(&want.Items[i], got.Get(want.Items[i].Key)) {
+				return false
+			}
+		}
+		return true
+	case doc.List:
+		return len(want.Items) == len(got.Items) && !slices.Contains(in.pair(want.Items, got.Items), unpaired)
+	case doc.Number:
+		return sameNumber(want.Text, got.Text, in.tolerance)
+	}
+	return want.Text == got.Text || norm.NFC.String(want.Text) == norm.NFC.String(got.Text)
+}
+
+// pair returns, for each wanted item, the index of an item that includes it.
+func (in inclusion) pair(want, got []doc.Node) []int {
+	fits := func(w, g int) bool { return in.holds(&want[w], &got[g]) }
+	if in.unordered {
+		return maximumMatching(len(want), len(got), fits)
+	}
+	partners := make([]int, len(want))
+	for i := range want {
+		if partners[i] = i; i >= len(got) || !fits(i, i) {
+			partners[i] = unpaired
+		}
+	}
+	return partners
+}
+
+// tally is the comparison of two values, field by field.
+type tally struct {
+	inclusion
+	fields []FieldResult
+	faults []string // the first few
+	wrong  int
+}
+
+func (in inclusion) tally(name string, want, got *doc.Node) *tally {
+	t := &tally{inclusion: in}
+	t.walk(name, want, got)
+	return t
+}
+
+func (t *tally) walk(name string, want, got *doc.Node) {
+	switch {
+	case want.Kind == doc.Mapping && len(want.Items) > 0:
+		for i := range want.Items {
+			key := want.Items[i].Key
+			t.walk(strings.TrimPrefix(name+"."+key, "."), &want.Items[i], got.Get(key))
+		}
+	case want.Kind == doc.List && slices.ContainsFunc(want.Items, func(n doc.Node) bool { return !n.Scalar() }):
+		t.walkList(name, want, got)
+	default:
+		t.record(name, t.holds(want, got), func() string {
+			if got == nil {
+				return "is missing"
+			}
+			return "is " + show(got) + ", not " + show(want)
+		})
+	}
+}
+
+func (t *tally) walkList(name string, want, got *doc.Node) {
+	var items []doc.Node
+	if got != nil && got.Kind == doc.List {
+		items = got.Items
+	}
+	t.record(strings.TrimPrefix(name+".length", "."), len(items) == len(want.Items), func() string {
+		return fmt.Sprintf("is %d, not %d", len(items), len(want.Items))
+	})
+	for i, partner := range t.counterparts(want.Items, items) {
+		var item *doc.Node
+		if partner != unpaired {
+			item = &items[partner]
+		}
+		t.walk(name+"["+strconv.Itoa(i)+"]", &want.Items[i], item)
+	}
+}
+
+// counterparts is pair with the leftovers paired too, each with the most similar,
+// so that one wrong field does not count against the others of its item.
+func (t *tally) counterparts(want, got []doc.Node) []int {
+	partners, taken := t.pair(want, got), make([]bool, len(got))
+	for _, partner := range partners {
+		if partner != unpaired {
+			taken[partner] = true
+		}
+	}
+	for w := range want {
+		switch {
+		case partners[w] != unpaired:
+		case t.unordered:
+			partners[w] = t.takeNearest(&want[w], got, taken)
+		case w < len(got):
+			partners[w] = w
+		}
+	}
+	return partners
+}
+
+func (t *tally) takeNearest(want *doc.Node, got []doc.Node, taken []bool) int {
+	best, most := unpaired, -1
+	for g := range got {
+		if taken[g] {
+			continue
+		}
+		right := 0
+		for i := range want.Items {
+			if t.holds(&want.Items[i], got[g].Get(want.Items[i].Key)) {
+				right++
+			}
+		}
+		if right > most {
+			best, most = g, right
+		}
+	}
+	if best != unpaired {
+		taken[best] = true
+	}
+	return best
+}
+
+func (t *tally) record(name string, ok bool, fault func() string) {
+	const mostShown = 4
+	if name == "" {
+		name = "$"
+	}
+	t.fields = append(t.fields, FieldResult{Name: name, OK: ok})
+	if ok {
+		return
+	}
+	if t.wrong++; t.wrong <= mostShown {
+		t.faults = append(t.faults, name+" "+fault())
+	}
+}
+
+func (t *tally) detail() string {
+	text := phrase.Clip(strings.Join(t.faults, "; "), detailLength)
+	if more := t.wrong - len(t.faults); more > 0 {
+		text += "; and " + phrase.Count(more, "more field")
+	}
+	return text
+}

@@ -1,0 +1,123 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
+)
+
+// judgeAttempts is how often a question is put while the replies cannot be read.
+// Faults in transit are retried by the system itself.
+const judgeAttempts = 3
+
+type judge struct {
+	system *system.Instance
+	cache  *verdictCache
+	asking singleflight.Group
+}
+
+func newJudge(s *set.Set, instance *system.Instance) *judge {
+	return &judge{system: instance, cache: newVerdictCache(s, judgeDigest(instance))}
+}
+
+func judgeDigest(instance *system.Instance) set.Digest {
+	definition := set.Digest("none")
+	if instance != nil {
+		definition = instance.Definition
+	}
+	return set.Sum(fmt.Appendf(nil, "%s\nprompt %d", definition, promptVersion))
+}
+
+func (t *trial) matchJudged(c *set.Condition, s *subject, criterion string) finding {
+	switch {
+	case t.effort < paid:
+		return finding{status: deferred}
+	case t.judge == nil:
+		return found(waiting, "no judge is set, so a person decides")
+	}
+	r, err := t.rule(t.prompt(c.Text, criterion, s))
+	switch {
+	case err != nil:
+		return t.interrupted("the judge", err)
+	case r.Holds:
+		return finding{status: matched, detail: r.detail()}
+	}
+	return finding{detail: r.detail()}
+}
+
+// rule answers from the cache, or else with one call for all who have the same question.
+func (t *trial) rule(prompt string) (ruling, error) {
+	j := t.judge
+	if j.system.Spec.Type == set.Replay {
+		// It answers by the case's id, which is no part of the question.
+		return t.ask(prompt, 1)
+	}
+	_, files, err := t.set.Digests(&set.Case{Drawer: t.c.Drawer, Files: t.c.Files})
+	if err != nil {
+		return ruling{}, err
+	}
+	key := set.Sum([]byte(string(j.system.Definition) + string(files) + prompt))
+	for {
+		asked := false
+		shared, err, _ := j.asking.Do(string(key), func() (any, error) {
+			if r, ok := j.cache.get(key); ok {
+				return r, nil
+			}
+			asked = true
+			r, err := t.ask(prompt, judgeAttempts)
+			if err == nil {
+				j.cache.put(key, r, t.set.Header.Locks(t.c.Drawer))
+			}
+			return r, err
+		})
+		// Another caller's cancellation is no answer to this one.
+		if asked || t.ctx.Err() != nil || !errors.Is(err, context.Canceled) {
+			return shared.(ruling), err
+		}
+	}
+}
+
+func (t *trial) ask(prompt string, attempts int) (ruling, error) {
+	var reply system.Reply
+	files := system.NewRequest(t.set, t.c, 0).Files
+	for attempt, reminder := 0, ""; attempt < attempts; attempt, reminder = attempt+1, promptReminder {
+		request := system.Ask(doc.Quote(prompt + reminder))
+		request.Files, request.CaseID = files, t.c.ID
+		var err error
+		reply, err = t.judge.system.Answer(t.ctx, request)
+		t.use.add(reply)
+		if err != nil {
+			return ruling{}, err
+		}
+		if reply.Truncated {
+			return ruling{}, errors.New("its reply was cut off by the token limit; raise that in its params")
+		}
+		// A verdict in an echo of the prompt would be the judged system's own.
+		reply.Output = strings.ReplaceAll(reply.Output, prompt, "")
+		if r, ok := readRuling(reply.Output); ok {
+			return r, nil
+		}
+	}
+	return ruling{}, fmt.Errorf("its reply holds no yes or no verdict: %s", quote(reply.Output))
+}
+
+// add counts a call. One call of unknown cost makes the total unknown.
+func (u *JudgeUse) add(reply system.Reply) {
+	u.Usage.Input += reply.Usage.Input
+	u.Usage.Output += reply.Usage.Output
+	switch u.Calls++; {
+	case reply.Cost == nil:
+		u.Cost = nil
+	case u.Calls == 1:
+		u.Cost = new(*reply.Cost)
+	case u.Cost != nil:
+		*u.Cost += *reply.Cost
+	}
+}

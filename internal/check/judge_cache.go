@@ -1,0 +1,143 @@
+package check
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// CacheDir is the folder, in a set's local one, that holds the judges' verdicts: one
+// JSONL file for each judge. Any line may be a set.Envelope, and any may be lost.
+const CacheDir = "cache"
+
+type cacheRecord struct {
+	Key set.Digest `json:"key"`
+	ruling
+}
+
+// verdictCache is one judge's file. A key says nothing of the case's id or drawer,
+// so a verdict is found again after the case has moved.
+type verdictCache struct {
+	set  *set.Set
+	name string
+
+	mu       sync.Mutex
+	rulings  map[set.Digest]ruling
+	read     int64 // how much of the file is in rulings
+	writeErr error
+}
+
+func newVerdictCache(s *set.Set, judge set.Digest) *verdictCache {
+	return &verdictCache{set: s, name: "judge-" + judge.Short() + ".jsonl", rulings: map[set.Digest]ruling{}}
+}
+
+func (c *verdictCache) get(key set.Digest) (ruling, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if _, ok := c.rulings[key]; !ok {
+		c.catchUp()
+	}
+	r, ok := c.rulings[key]
+	return r, ok
+}
+
+// catchUp reads the whole lines that any process has added since the last time.
+func (c *verdictCache) catchUp() {
+	file, err := os.Open(c.set.Path(set.LocalDir, CacheDir, c.name))
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	if _, err := file.Seek(c.read, io.SeekStart); err != nil {
+		return
+	}
+	for lines := bufio.NewReader(file); ; {
+		line, err := lines.ReadBytes('\n')
+		if err != nil {
+			return
+		}
+		c.read += int64(len(line))
+		if record, ok := c.decode(line); ok {
+			c.rulings[record.Key] = record.ruling
+		}
+	}
+}
+
+func (c *verdictCache) decode(line []byte) (record cacheRecord, ok bool) {
+	var envelope set.Envelope
+	if json.Unmarshal(line, &envelope) == nil && envelope.Age != nil {
+		line, _ = c.set.Vault().Open(envelope.Age)
+	}
+	return record, json.Unmarshal(line, &record) == nil && record.Key != ""
+}
+
+func (c *verdictCache) put(key set.Digest, r ruling, locked bool) {
+	err := c.append(cacheRecord{key, r}, locked)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.rulings[key], c.writeErr = r, cmp.Or(c.writeErr, err)
+}
+
+func (c *verdictCache) append(record cacheRecord, locked bool) error {
+	line, err := c.encode(record, locked)
+	if err != nil {
+		return err
+	}
+	path, err := c.set.Local(CacheDir, c.name)
+	if err != nil {
+		return err
+	}
+	unlock, err := disk.Lock(path + ".lock")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR|os.O_APPEND, 0o644)
+	if err != nil {
+		return err
+	}
+	if endsTorn(file) {
+		line = append([]byte{'\n'}, line...)
+	}
+	_, err = file.Write(append(line, '\n'))
+	return errors.Join(err, file.Close())
+}
+
+func (c *verdictCache) encode(record cacheRecord, locked bool) ([]byte, error) {
+	line, err := json.Marshal(record)
+	if err != nil || !locked {
+		return line, err
+	}
+	envelope, err := c.set.Vault().Wrap(line)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(envelope)
+}
+
+func endsTorn(file *os.File) bool {
+	info, err := file.Stat()
+	if err != nil || info.Size() == 0 {
+		return false
+	}
+	var last [1]byte
+	_, err = file.ReadAt(last[:], info.Size()-1)
+	return err != nil || last[0] != '\n'
+}
+
+func (c *verdictCache) err() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.writeErr != nil {
+		return fmt.Errorf("some of the judge's verdicts could not be cached: %w", c.writeErr)
+	}
+	return nil
+}

@@ -1,0 +1,58 @@
+package check
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
+)
+
+// Judged counts the judged conditions of the cases, each with the set-wide ones. It
+// is the most questions that grading one reply to each can put to the judge.
+func Judged(s *set.Set, cases []*set.Case) int {
+	count := 0
+	for _, c := range cases {
+		set.Walk(func(condition *set.Condition) {
+			if condition.Kind == set.Judge {
+				count++
+			}
+		}, c.Must, c.Never, s.Header.Must, s.Header.Never)
+	}
+	return count
+}
+
+// Parts returns, sorted by name, the digests of all outside the cases that decides
+// their verdicts: "conditions" (the set-wide ones), and those of "criterion:ID",
+// "checker:NAME" and "judge" that the cases use. judge may be nil.
+func Parts(s *set.Set, cases []*set.Case, judge *system.Instance) doc.Map[set.Digest] {
+	h := &s.Header
+	wide := `{"must":` + set.SortedConditions(h.Must) + `,"never":` + set.SortedConditions(h.Never) + `}`
+	digests := map[string]set.Digest{"conditions": set.Sum([]byte(wide))}
+	walkUsed(s, cases, func(c *set.Condition) {
+		if name := "criterion:" + c.Criterion; c.Criterion != "" && digests[name] == "" {
+			criterion, _ := h.Rubric.Get(c.Criterion)
+			digests[name] = set.SumJSON(criterion)
+		}
+		if c.Kind == set.Checker && digests["checker:"+c.Text] == "" {
+			argv, _ := h.Checkers.Get(c.Text)
+			digests["checker:"+c.Text] = system.ProgramDigest(s.Dir, argv)
+		}
+		if c.Kind == set.Judge && digests["judge"] == "" {
+			digests["judge"] = judgeDigest(judge)
+		}
+	})
+	var parts doc.Map[set.Digest]
+	for _, name := range slices.Sorted(maps.Keys(digests)) {
+		parts = append(parts, doc.Entry[set.Digest]{Name: name, Value: digests[name]})
+	}
+	return parts
+}
+
+func walkUsed(s *set.Set, cases []*set.Case, visit func(*set.Condition)) {
+	set.Walk(visit, s.Header.Must, s.Header.Never)
+	for _, c := range cases {
+		set.Walk(visit, c.Must, c.Never)
+	}
+}

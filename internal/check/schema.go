@@ -1,0 +1,147 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// schemaURL is absolute so that no message shows the working directory.
+const schemaURL = "goldset:///schema"
+
+// noLoader replaces the library's loader, which reads local files.
+type noLoader struct{}
+
+func (noLoader) Load(string) (any, error) { return nil, errors.ErrUnsupported }
+
+func compileSchema(text string) (*jsonschema.Schema, error) {
+	root, err := parse(doc.JSON(text))
+	if err != nil {
+		return nil, err
+	}
+	if tooLarge(root) {
+		return nil, errors.New("it holds a number too large to compare")
+	}
+	if err := checkKeywords(root); err != nil {
+		return nil, err
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(noLoader{})
+	compiler.AssertFormat()
+	if err := compiler.AddResource(schemaURL, doc.JSON(text).Value()); err != nil {
+		return nil, err
+	}
+	schema, err := compiler.Compile(schemaURL)
+	if load, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
+		return nil, fmt.Errorf("it refers to %q, and no file or URL is ever loaded (copy that schema under $defs)", strings.TrimPrefix(load.URL, "goldset:///"))
+	}
+	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
+		return nil, errors.New(violations(invalid.Err))
+	}
+	if err != nil {
+		return nil, errors.New(strings.ReplaceAll(err.Error(), schemaURL, ""))
+	}
+	return schema, nil
+}
+
+// The keywords of JSON Schema, drafts 4 to 2020-12, by what they hold; and the
+// annotations that OpenAPI and Gemini add.
+const (
+	schemaKeywords = "additionalItems additionalProperties allOf anyOf contains contentSchema else if items not oneOf " +
+		"prefixItems propertyNames then unevaluatedItems unevaluatedProperties"
+	namingKeywords = "$defs definitions dependencies dependentSchemas patternProperties properties"
+	valueKeywords  = "$anchor $comment $dynamicAnchor $dynamicRef $id $recursiveAnchor $recursiveRef $ref $schema $vocabulary " +
+		"const contentEncoding contentMediaType default dependentRequired deprecated description enum examples " +
+		"exclusiveMaximum exclusiveMinimum format id maxContains maximum maxItems maxLength maxProperties minContains minimum " +
+		"minItems minLength minProperties multipleOf pattern readOnly required title type uniqueItems writeOnly " +
+		"discriminator example externalDocs nullable propertyOrdering xml"
+)
+
+// checkKeywords refuses unknown keywords. The standard ignores them, so a misspelt
+// "required" would let everything pass.
+func checkKeywords(schema *doc.Node) error {
+	known := strings.Fields(schemaKeywords + " " + namingKeywords + " " + valueKeywords)
+	for i := range schema.Items {
+		member := &schema.Items[i]
+		var below []doc.Node
+		switch key := member.Key; {
+		case schema.Kind != doc.Mapping, strings.HasPrefix(key, "x-"):
+		case !slices.Contains(known, key):
+			if nearest := fault.Nearest(key, known); nearest != "" {
+				return fmt.Errorf("%.40q is no keyword (did you mean %q?)", key, nearest)
+			}
+			return fmt.Errorf("%.40q is no keyword (fields go under properties, and notes start with x-)", key)
+		case slices.Contains(strings.Fields(namingKeywords), key):
+			below = member.Items
+		case slices.Contains(strings.Fields(schemaKeywords), key):
+			if below = member.Items; member.Kind == doc.Mapping {
+				below = schema.Items[i : i+1]
+			}
+		}
+		for j := range below {
+			if err := checkKeywords(&below[j]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// tooLarge reports whether a value holds a number that the validator, which works
+// in exact fractions, could not handle in reasonable time.
+func tooLarge(n *doc.Node) bool {
+	if n.Kind == doc.Number {
+		return (len(n.Text) > mostDigits || strings.ContainsAny(n.Text, "eE")) && exact(n.Text) == nil
+	}
+	return slices.ContainsFunc(n.Items, func(item doc.Node) bool { return tooLarge(&item) })
+}
+
+// violations words the innermost causes of a validation error.
+func violations(err error) string {
+	const mostShown = 3
+	var causes []string
+	var collect func(e *jsonschema.ValidationError)
+	collect = func(e *jsonschema.ValidationError) {
+		if len(e.Causes) == 0 {
+			causes = append(causes, strings.TrimPrefix(e.Error(), "at '': "))
+		}
+		for _, cause := range e.Causes {
+			collect(cause)
+		}
+	}
+	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok {
+		return err.Error()
+	}
+	collect(invalid)
+	slices.Sort(causes)
+	return phrase.Clip(strings.ReplaceAll(phrase.List(slices.Compact(causes), mostShown), schemaURL, ""), detailLength)
+}
+
+func (t *trial) matchJSON(c *set.Condition, s *subject) finding {
+	node, err := s.json()
+	if err != nil {
+		return found(unmatched, "%v", err)
+	}
+	if c.Value != "" {
+		schema, err := t.compiled.schemas.get(string(c.Value))
+		if err != nil {
+			return found(broken, "json: %v", err)
+		}
+		if tooLarge(node) {
+			return found(absent, "%s holds a number too large to compare", s)
+		}
+		if err := schema.Validate(s.plain()); err != nil {
+			return found(unmatched, "%s", violations(err))
+		}
+	}
+	return finding{status: matched, detail: s.describe()}
+}

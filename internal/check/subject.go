@@ -1,0 +1,192 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/theory/jsonpath"
+	"github.com/theory/jsonpath/spec"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// subject is the text that a condition looks at: the output or a part of it. Its
+// other forms are worked out once, when first needed.
+type subject struct {
+	text string
+	name string // what details call a part; "" for the whole output
+
+	folded  string
+	node    *doc.Node
+	notJSON error
+	value   any
+}
+
+func (s *subject) String() string { return cmp.Or(s.name, "the output") }
+
+// describe says what the subject is instead.
+func (s *subject) describe() string {
+	if strings.TrimSpace(s.text) == "" {
+		return s.String() + " is empty"
+	}
+	return s.String() + " is " + quote(s.text)
+}
+
+func (s *subject) fold() string {
+	if s.folded == "" {
+		s.folded = fold(s.text)
+	}
+	return s.folded
+}
+
+// json returns the subject as JSON, or an error that says what it is instead.
+func (s *subject) json() (*doc.Node, error) {
+	if s.node != nil || s.notJSON != nil {
+		return s.node, s.notJSON
+	}
+	text := unfence(s.text)
+	node, err := doc.ParseJSON([]byte(text), 1)
+	switch at, _ := errors.AsType[*doc.Error](err); {
+	case err == nil:
+		s.node = &node
+	case text == "":
+		s.notJSON = fmt.Errorf("%s is empty, not JSON", s)
+	case at != nil && (text[0] == '{' || text[0] == '['):
+		cause := phrase.Clip(strings.TrimPrefix(at.Message, "not valid JSON: "), quoteLength)
+		s.notJSON = fmt.Errorf("%s is not JSON (line %d: %s): %s", s, at.Line, cause, quote(text))
+	default:
+		s.notJSON = fmt.Errorf("%s is not JSON: %s", s, quote(s.text))
+	}
+	return s.node, s.notJSON
+}
+
+// plain returns a subject that is JSON as maps, slices and json.Number.
+func (s *subject) plain() any {
+	if s.value == nil {
+		s.value = s.node.JSON().Value()
+	}
+	return s.value
+}
+
+// unfence removes a Markdown code fence that is around the whole text.
+func unfence(text string) string {
+	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+	if !strings.HasPrefix(text, "```") && !strings.HasPrefix(text, "~~~") || !strings.HasSuffix(text[3:], text[:3]) {
+		return text
+	}
+	body := strings.Trim(text, text[:1])
+	if language, rest, ok := strings.Cut(body, "\n"); ok && !strings.ContainsAny(language, `{["`) && strings.TrimSpace(rest) != "" {
+		body = rest
+	} else if len(body) > len("json") && strings.EqualFold(body[:len("json")], "json") {
+		body = body[len("json"):]
+	}
+	return strings.TrimSpace(body)
+}
+
+// narrow returns the parts that a condition's path and extract select, or else
+// the finding for there being none.
+func (t *trial) narrow(c *set.Condition, whole *subject) ([]*subject, finding) {
+	parts := []*subject{whole}
+	if c.Path != "" {
+		var lack finding
+		if parts, lack = t.follow(c, whole); len(parts) == 0 || c.Extract == "" {
+			return parts, lack
+		}
+	}
+	re, err := t.compiled.regexes.get(c.Extract)
+	if err != nil {
+		return nil, found(broken, "extract: %v", err)
+	}
+	var extracts []*subject
+	for _, part := range parts {
+		if all := re.FindAllStringSubmatchIndex(part.text, -1); len(all) > 0 {
+			extracts = append(extracts, &subject{text: firstGroup(part.text, all[len(all)-1]), name: "the extract"})
+		}
+	}
+	if len(extracts) == 0 {
+		return nil, found(absent, "extract finds nothing: %s", parts[0].describe())
+	}
+	return extracts, finding{}
+}
+
+// firstGroup returns the first group that took part in a match, or the whole
+// match of a pattern without groups.
+func firstGroup(text string, match []int) string {
+	for i := min(2, len(match)-2); i < len(match); i += 2 {
+		if match[i] >= 0 {
+			return text[match[i]:match[i+1]]
+		}
+	}
+	return ""
+}
+
+func (t *trial) follow(c *set.Condition, whole *subject) ([]*subject, finding) {
+	path, err := t.compiled.paths.get(c.Path)
+	if err != nil {
+		return nil, found(broken, "path: %v", err)
+	}
+	root, err := whole.json()
+	if err != nil {
+		return nil, found(absent, "%v", err)
+	}
+	segments := path.Query().Segments()
+	fixed := slices.IndexFunc(segments, func(s *spec.Segment) bool { return spec.Query(true, s).Singular() == nil })
+	nodes := selectNodes(path, root, whole.plain())
+	switch {
+	case len(nodes) == 0 && (fixed < 0 || len(spec.Query(true, segments[:fixed]...).Select(nil, whole.plain())) == 0):
+		return nil, found(absent, "there is nothing at %s in %s", c.Path, show(root))
+	case len(nodes) == 0 && c.Value.Kind() != doc.List:
+		return nil, found(unmatched, "%s selects nothing in %s", c.Path, show(root))
+	case fixed >= 0 && takesList(c):
+		nodes = []doc.Node{{Kind: doc.List, Items: nodes}}
+	}
+	parts := make([]*subject, len(nodes))
+	for i := range nodes {
+		parts[i] = &subject{text: nodes[i].JSON().Text(), name: c.Path, node: &nodes[i]}
+	}
+	return parts, finding{}
+}
+
+// takesList reports whether a condition sees all that a wildcard selects as one
+// list, and not each value in turn.
+func takesList(c *set.Condition) bool {
+	return c.Value.Kind() == doc.List || slices.Contains([]set.ConditionKind{set.IsJSON, set.Expr, set.Checker, set.Judge}, c.Kind)
+}
+
+// selectNodes returns parts of root itself, which keep their order and their digits.
+func selectNodes(path *jsonpath.Path, root *doc.Node, plain any) []doc.Node {
+	located := path.SelectLocated(plain)
+	located.Sort()
+	nodes := make([]doc.Node, len(located))
+	for i, place := range located {
+		at := root
+		for _, step := range place.Path {
+			switch step := step.(type) {
+			case spec.Name:
+				at = at.Get(string(step))
+			case spec.Index:
+				at = &at.Items[step]
+			}
+		}
+		nodes[i] = *at
+	}
+	return nodes
+}
+
+func compilePath(text string) (*jsonpath.Path, error) {
+	switch text = strings.TrimSpace(text); {
+	case strings.HasPrefix(text, "$"):
+	case strings.HasPrefix(text, "["), strings.HasPrefix(text, "."):
+		text = "$" + text
+	default:
+		text = "$." + text
+	}
+	return jsonpath.Parse(text)
+}
+
+func show(n *doc.Node) string { return phrase.Clip(string(n.JSON()), quoteLength) }
