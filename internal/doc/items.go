@@ -16,7 +16,7 @@ func YAMLItems(data []byte) iter.Seq2[*Node, error] {
 	return func(yield func(*Node, error) bool) {
 		done := 0
 		for start, line := 0, 1; start < len(data); {
-			end := pieceEnd(data, start)
+			end := PieceEnd(data, start)
 			documents, err := parseYAMLAt(data[start:end], line)
 			items := flatten(documents)
 			if err != nil && end-start < len(data) {
@@ -42,7 +42,8 @@ func YAMLItems(data []byte) iter.Seq2[*Node, error] {
 
 const pieceSize = 256 << 10
 
-func pieceEnd(data []byte, start int) int {
+// PieceEnd returns where the piece of a YAML file that begins at start ends.
+func PieceEnd(data []byte, start int) int {
 	from := min(start+pieceSize, len(data))
 	if i := bytes.Index(data[from:], []byte("\n- ")); i >= 0 && startsList(data[start:]) {
 		return from + i + 1

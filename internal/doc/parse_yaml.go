@@ -41,6 +41,12 @@ func parseYAMLAt(data []byte, line int) ([]Node, error) {
 	}
 }
 
+// FromYAML converts a node of a file of that many bytes as ParseYAML does.
+func FromYAML(y *yaml.Node, size int) (Node, error) {
+	c := yamlConverter{budget: MaxExpansion * size}
+	return c.convert(y, 0)
+}
+
 type yamlConverter struct {
 	offset int // lines before the parsed text
 	budget int // bytes that the tree may still grow by

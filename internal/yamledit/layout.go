@@ -1,0 +1,103 @@
+package yamledit
+
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/goldset/goldset/internal/doc"
+)
+
+// layout adds and removes the entries of a collection in the way that it is written.
+type layout struct {
+	*editor
+	n      *node
+	member bool // the entries have keys
+	inline bool // in brackets, and not each on lines of its own
+}
+
+func (ed *editor) layoutOf(n *node) layout {
+	l := layout{editor: ed, n: n, member: n.Kind == yaml.MappingNode}
+	for i := 0; n.isFlow() && i < len(n.entries) && !l.inline; i++ {
+		e := n.entries[i]
+		rest := strings.TrimLeft(ed.lineAt(e.value.end), " \t")
+		rest, comma := strings.CutPrefix(rest, ",")
+		l.inline = !ed.startsLine(e.start) || !isBlank(rest) && !isComment(rest) || !comma && ed.byteAt(ed.skip(e.value.end)) == ','
+	}
+	return l
+}
+
+func (l layout) prepend(value *doc.Node) {
+	start := l.n.entries[0].start
+	if l.inline {
+		l.splice(start, start, flow(value)+", ")
+		return
+	}
+	at, column := l.above(start), l.column(start)
+	if l.n.isFlow() {
+		l.splice(at, at, spaces(column)+flow(value)+",\n")
+	} else {
+		l.splice(at, at, writer{}.entry(value, false, column)+"\n")
+	}
+}
+
+// add puts values after the entry at i.
+func (l layout) add(i int, values []*doc.Node) {
+	e := l.n.entries[i]
+	if l.inline {
+		for _, value := range values {
+			l.splice(e.value.end, e.value.end, ", "+flowEntry(value, l.member))
+		}
+		return
+	}
+	column := l.column(e.start)
+	at := l.below(e.value.end, column)
+	if l.n.isFlow() && l.byteAt(l.skip(e.value.end)) != ',' {
+		l.splice(e.value.end, e.value.end, ",")
+	}
+	for _, value := range values {
+		if l.n.isFlow() {
+			l.splice(at, at, spaces(column)+flowEntry(value, l.member)+",\n")
+		} else {
+			l.splice(at, at, l.writerAt(at, column).entry(value, l.member, column)+"\n")
+		}
+	}
+}
+
+// remove takes out the chosen entries, which are not all of them.
+func (l layout) remove(chosen func(i int) bool) {
+	entries := l.n.entries
+	for i := 0; i < len(entries); i++ {
+		from := i
+		for ; i < len(entries) && chosen(i); i++ {
+			l.drop(entries[i].key)
+			l.drop(entries[i].value)
+			if !l.inline {
+				l.removeLines(i, i+1 < len(entries) && !chosen(i+1))
+			}
+		}
+		switch {
+		case !l.inline || from == i:
+		case i < len(entries):
+			l.splice(entries[from].start, entries[i].start, "")
+		default:
+			l.splice(entries[from-1].value.end, entries[i-1].value.end, "")
+		}
+	}
+}
+
+// removeLines takes the comments over an item with it. Those over a key often speak of more than that key.
+func (l layout) removeLines(i int, nextStays bool) {
+	e := l.n.entries[i]
+	end := l.below(e.value.end, l.column(e.start))
+	switch {
+	case l.startsLine(e.start) && l.member:
+		l.splice(l.lineStart(e.start), end, "")
+	case l.startsLine(e.start):
+		l.splice(l.above(e.start), end, "")
+	case nextStays && isBlank(string(l.source[end:l.n.entries[i+1].start])):
+		l.splice(e.start, l.n.entries[i+1].start, "")
+	default:
+		l.splice(len(strings.TrimRight(string(l.source[:e.start]), " ")), l.lineEnd(e.value.end), "")
+	}
+}

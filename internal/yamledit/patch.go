@@ -1,0 +1,217 @@
+package yamledit
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/goldset/goldset/internal/doc"
+)
+
+// Patch changes a text that holds one mapping, alone or as the one item of a
+// list, where after differs from before. before is how the caller reads the
+// text, which may spell it otherwise: one value for a list of one, or a default
+// that before leaves out.
+func Patch(text string, before, after *doc.Node) (string, error) {
+	ed := newEditor(text)
+	roots, err := ed.parse(0, len(ed.source))
+	if err != nil {
+		return "", err
+	}
+	items := ed.items(roots, true)
+	if len(items) != 1 {
+		return "", ErrLayout
+	}
+	items[0].Patch(before, after)
+	if err := ed.detach(roots); err != nil {
+		return "", err
+	}
+	return ed.result()
+}
+
+func same(a, b *doc.Node) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Kind == b.Kind && (a.Text == b.Text || a.Kind == doc.Null) &&
+		slices.EqualFunc(a.Items, b.Items, func(x, y doc.Node) bool { return x.Key == y.Key && same(&x, &y) })
+}
+
+func index(n *doc.Node) map[string]*doc.Node {
+	members := make(map[string]*doc.Node, len(n.Items))
+	for i := range n.Items {
+		members[n.Items[i].Key] = &n.Items[i]
+	}
+	return members
+}
+
+// step is what happens to a collection at one of its entries.
+type step struct {
+	before, after *doc.Node   // the entry's change, if it has one
+	remove        bool        // or it goes
+	add           []*doc.Node // and these follow it
+}
+
+// patch changes the value of e. before is nil if the caller reads nothing there.
+func (ed *editor) patch(e entry, before, after *doc.Node) {
+	n := e.value
+	if same(before, after) {
+		return
+	}
+	var first []*doc.Node
+	var steps []step
+	switch {
+	case before == nil || before.Kind != after.Kind || len(n.entries) == 0 || n.isFlow() && n.body == n.entries[0].start:
+	case n.Kind == yaml.MappingNode && after.Kind == doc.Mapping:
+		steps = planMapping(n, before, after)
+	case n.Kind == yaml.SequenceNode && after.Kind == doc.List && len(n.entries) == len(before.Items):
+		first, steps = planList(before, after)
+	}
+	if !slices.ContainsFunc(steps, func(s step) bool { return !s.remove }) || len(first) > 0 && !n.isFlow() && !ed.startsLine(n.body) {
+		ed.replace(e, after)
+		return
+	}
+	ed.touch(n)
+	ed.follow(n, first, steps)
+}
+
+// planMapping returns nil if the mapping must be written anew.
+func planMapping(n *node, before, after *doc.Node) []step {
+	was, is := index(before), index(after)
+	steps, place := make([]step, len(n.entries)), map[string]int{}
+	last := 0
+	for i, e := range n.entries {
+		key := e.key.Value
+		if e.key.Kind != yaml.ScalarNode || e.after == 0 || e.start != e.key.start {
+			return nil
+		}
+		if steps[i].remove = was[key] != nil && is[key] == nil; !steps[i].remove {
+			place[key], last = i, i
+		}
+		if is[key] != nil {
+			steps[i].before, steps[i].after = was[key], is[key]
+		}
+	}
+	if _, merges := place["<<"]; merges && slices.ContainsFunc(before.Items, func(m doc.Node) bool { return is[m.Key] == nil }) {
+		return nil
+	}
+	for i := range after.Items {
+		member := &after.Items[i]
+		if at, written := place[member.Key]; written {
+			last = at
+		} else if len(member.Key) > longestKey/2 {
+			return nil
+		} else if !same(was[member.Key], member) {
+			steps[last].add = append(steps[last].add, member)
+		}
+	}
+	return steps
+}
+
+// planList keeps the items that are in both lists, and pairs those between them.
+func planList(before, after *doc.Node) (first []*doc.Node, steps []step) {
+	places := map[doc.JSON][]int{}
+	for i := range before.Items {
+		text := before.Items[i].JSON()
+		places[text] = append(places[text], i)
+	}
+	steps = make([]step, len(before.Items))
+	next := 0
+	var waiting []*doc.Node
+	settle := func(upTo int) {
+		for ; next < upTo; next++ {
+			if steps[next].remove = len(waiting) == 0; !steps[next].remove {
+				steps[next].before, steps[next].after, waiting = &before.Items[next], waiting[0], waiting[1:]
+			}
+		}
+		if next == 0 {
+			first = waiting
+		} else {
+			steps[next-1].add = waiting
+		}
+		next, waiting = next+1, nil
+	}
+	for i := range after.Items {
+		candidates := places[after.Items[i].JSON()]
+		if at, _ := slices.BinarySearch(candidates, next); at < len(candidates) {
+			settle(candidates[at])
+		} else {
+			waiting = append(waiting, &after.Items[i])
+		}
+	}
+	settle(len(steps))
+	return first, steps
+}
+
+// follow makes the steps, of which at least one keeps its entry.
+func (ed *editor) follow(n *node, first []*doc.Node, steps []step) {
+	layout := ed.layoutOf(n)
+	for _, value := range first {
+		layout.prepend(value)
+	}
+	for i, s := range steps {
+		if s.after != nil {
+			ed.patch(n.entries[i], s.before, s.after)
+		}
+		if len(s.add) > 0 {
+			layout.add(i, s.add)
+		}
+	}
+	layout.remove(func(i int) bool { return steps[i].remove })
+}
+
+// replace writes a value anew, in the quotes or brackets that the old one had.
+func (ed *editor) replace(e entry, value *doc.Node) {
+	n := e.value
+	ed.drop(n)
+	quotes := n.Style & (yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle)
+	gap := ""
+	if n.isEmpty() {
+		gap = " "
+	}
+	switch {
+	case quotes != 0 && value.Kind == doc.Text:
+		ed.splice(n.start, n.end, quoted(value.Text, quotes))
+	case n.inFlow || n.isFlow() && len(n.entries) > 0:
+		ed.splice(n.start, n.end, gap+flow(value))
+	case e.after == 0:
+		ed.splice(n.start, n.end, ed.innerComments(n)+strings.TrimSuffix(asDocument(Render(value)), "\n"))
+	default:
+		ed.replaceBlock(e, value)
+	}
+}
+
+func (ed *editor) replaceBlock(e entry, value *doc.Node) {
+	n, column := e.value, ed.column(e.start)
+	text := ed.writerAt(ed.nextLine(n.end), column).value(value, e.key != nil, column)
+	head, rest, multiline := strings.Cut(text, "\n")
+	if !multiline && !n.isEmpty() && ed.lineEnd(e.after) >= n.end && !n.isBlockScalar() {
+		ed.splice(n.start, n.end, head[1:])
+		return
+	}
+	// The comments of the old value move to the entry's first line.
+	comments := ed.comments(e.after, n.start) + ed.innerComments(n) + ed.comments(n.end, ed.lineEnd(n.end))
+	if comments != "" {
+		head += " " + strings.ReplaceAll(strings.TrimSuffix(comments, "\n"), "\n", " ")
+	}
+	if multiline {
+		head += "\n" + rest
+	}
+	ed.splice(e.after, ed.lineEnd(n.end), head)
+}
+
+// innerComments returns the comments between the start and the end of n.
+func (s source) innerComments(n *node) string {
+	var b strings.Builder
+	at := n.start
+	n.walk(func(leaf *node) {
+		if leaf.Kind == yaml.ScalarNode || leaf.Kind == yaml.AliasNode {
+			if b.WriteString(s.comments(at, leaf.start)); leaf.isBlockScalar() {
+				b.WriteString(s.comments(leaf.body, s.lineEnd(leaf.body)))
+			}
+			at = leaf.end
+		}
+	})
+	return b.String() + s.comments(at, n.end)
+}
