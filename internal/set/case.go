@@ -43,6 +43,7 @@ type Case struct {
 	Added        calendar.Date `json:"added,omitempty"`
 	Expires      calendar.Date `json:"expires,omitempty"`
 	Tags         []string      `json:"tags,omitempty"`
+	Todo         []string      `json:"todo,omitempty"` // what a person must settle before the case is finished
 	Note         string        `json:"note,omitempty"`
 	Meta         doc.JSON      `json:"meta,omitempty"`
 	Locked       *Locked       `json:"locked,omitempty"`
@@ -56,6 +57,8 @@ type Case struct {
 	InputDigest Digest `json:"-"`
 
 	written *Case // a variant as its file has it
+	opened  bool  // it was decrypted
+	unseen  bool  // it inherits conditions from an anchor that is encrypted
 }
 
 // Message is an earlier message of a conversation.
@@ -122,7 +125,7 @@ func (c *Case) Written() Case {
 }
 
 // Encrypted reports whether the case's text is not at hand.
-func (c *Case) Encrypted() bool { return c.Locked != nil && c.Input == "" }
+func (c *Case) Encrypted() bool { return c.Locked != nil && c.Input == "" && !c.opened }
 
 // Missing names what the case lacks to be finished.
 func (c *Case) Missing() []string {
@@ -144,8 +147,11 @@ func (c *Case) MissingContent() []string {
 	if c.Input == "" {
 		missing = append(missing, "an input")
 	}
-	if len(c.Must)+len(c.Never) == 0 {
+	if len(c.Must)+len(c.Never) == 0 && !c.unseen {
 		missing = append(missing, "a condition")
+	}
+	if len(c.Todo) > 0 {
+		missing = append(missing, "its todo settled")
 	}
 	return missing
 }

@@ -1,6 +1,9 @@
 package set
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // Families groups the set's cases by family.
 func (s *Set) Families() map[string][]*Case {
@@ -70,7 +73,7 @@ func (l *loader) link(c *Case) {
 // Inherit gives a variant what it does not set itself.
 func (c *Case) Inherit(anchor *Case) {
 	own := c.Written()
-	c.written = &own
+	c.written, c.unseen = &own, anchor.Encrypted() && !slices.Contains(anchor.Locked.Missing, "a condition")
 	c.Must, c.Never = anchor.Must, anchor.Never
 	c.History, c.Turns, c.Files = either(own.History, anchor.History), either(own.Turns, anchor.Turns), either(own.Files, anchor.Files)
 	c.State, c.ToolResults = cmp.Or(own.State, anchor.State), either(own.ToolResults, anchor.ToolResults)

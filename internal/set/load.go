@@ -3,12 +3,9 @@ package set
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path"
 	"strings"
 
-	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 )
@@ -20,12 +17,17 @@ func Load(dir string) (*Set, Problems, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	l := loader{Set: &Set{Dir: dir, byID: map[string]*Case{}}, misread: map[*Case]bool{}}
+	return loadSettled(dir)
+}
+
+// LoadFrom is Load for the files of a set that lie elsewhere than in its folder, such as in a commit.
+func LoadFrom(dir string, source Source) (*Set, Problems, error) {
+	l := loader{Set: &Set{Dir: dir, source: source, byID: map[string]*Case{}}, misread: map[*Case]bool{}}
 	if err := l.readHeader(); err != nil {
 		return nil, nil, err
 	}
 	for _, drawer := range Drawers() {
-		if err := l.readFolder(drawer, string(drawer)); err != nil {
+		if err := l.readDrawer(drawer); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -33,6 +35,7 @@ func Load(dir string) (*Set, Problems, error) {
 	for _, c := range l.Cases {
 		l.checkCase(c)
 	}
+	l.checkLocks()
 	l.problems.Sort()
 	return l.Set, l.problems, nil
 }
@@ -79,31 +82,24 @@ func HoldsCases(name string) bool {
 // IsJSONL reports whether a file of cases has one JSON object a line.
 func IsJSONL(name string) bool { return strings.EqualFold(path.Ext(name), ".jsonl") }
 
-func (l *loader) readFolder(drawer Drawer, folder string) error {
-	entries, err := os.ReadDir(l.Path(folder))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	for _, entry := range entries {
-		switch name := path.Join(folder, entry.Name()); {
-		case strings.HasPrefix(entry.Name(), "."):
-		case entry.IsDir():
-			err = l.readFolder(drawer, name)
+func (l *loader) readDrawer(drawer Drawer) error {
+	names, err := l.source.List(string(drawer))
+	for i := 0; i < len(names) && err == nil; i++ {
+		switch name := names[i]; {
 		case HoldsCases(name):
 			err = l.readCases(drawer, name)
+		case strings.HasSuffix(name, interruptedSuffix):
+			l.report(interrupted(name))
 		case !strings.EqualFold(path.Ext(name), ".md"):
 			l.report(Problem{Severity: Warning, Rule: "unread-file", File: name, Line: 1,
 				Message: "only .yaml, .yml and .jsonl files are read; bring its cases in with `goldset import`"})
-		}
-		if err != nil {
-			break
 		}
 	}
 	return err
 }
 
 func (l *loader) readCases(drawer Drawer, file string) error {
-	data, err := disk.ReadText(l.Path(file))
+	data, err := readText(l.source, file)
 	if err != nil {
 		return err
 	}

@@ -3,14 +3,15 @@ package set
 import (
 	"strconv"
 
-	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 )
 
 // ReadHeader reads only the header of the set in dir, and fails on any error in it.
-func ReadHeader(dir string) (Header, error) {
-	l := loader{Set: &Set{Dir: dir}}
+func ReadHeader(dir string) (Header, error) { return headerFrom(folder{dir: dir}) }
+
+func headerFrom(source Source) (Header, error) {
+	l := loader{Set: &Set{source: source}}
 	if err := l.readHeader(); err != nil {
 		return Header{}, err
 	}
@@ -18,9 +19,12 @@ func ReadHeader(dir string) (Header, error) {
 }
 
 func (l *loader) readHeader() error {
-	data, err := disk.ReadText(l.Path(HeaderFile))
+	data, err := readText(l.source, HeaderFile)
 	if err != nil {
 		return err
+	}
+	if exists(l.source, HeaderFile+interruptedSuffix) {
+		l.report(interrupted(HeaderFile + interruptedSuffix))
 	}
 	defer func() { l.vault = NewVault(l.Header.Recipients) }()
 	documents, err := doc.ParseYAML(data)

@@ -34,9 +34,10 @@ type Set struct {
 	Header Header
 	Cases  []*Case // by drawer, file and line
 
-	byID  map[string]*Case
-	vault *Vault
-	files attachments
+	source Source
+	byID   map[string]*Case
+	vault  *Vault
+	files  attachments
 }
 
 // Find returns the folder of the set that dir belongs to: dir or a folder above

@@ -26,15 +26,10 @@ func (l *loader) checkCase(c *Case) {
 	if c.Burned != nil && c.Drawer.Protected() {
 		l.report(c.Problem(Error, "burned-protected", 0, "a burned case cannot be in %s; move it to dev/", c.Drawer))
 	}
-	for _, message := range c.History {
-		if message.Role == "" && !l.misread[c] {
-			l.report(c.Problem(Error, "missing-field", 0, "a message in history has no role; write {role: user, content: …}"))
-		}
-	}
 	if err := l.digest(c); err != nil {
 		l.report(c.Problem(c.severity(), "bad-file", 0, "%v", err))
 	}
-	if l.headerUnread {
+	if l.checkContent(c); l.headerUnread {
 		return
 	}
 	own := c.Written()
@@ -42,6 +37,19 @@ func (l *loader) checkCase(c *Case) {
 		l.report(c.Problem(c.severity(), "unknown-capability", 0, "the header has no capability %q; add it there, or %s",
 			own.Capability, fault.Suggest(own.Capability, known.Names())))
 	}
+}
+
+// checkContent is the part of checkCase that encryption hides.
+func (l *loader) checkContent(c *Case) {
+	for _, message := range c.History {
+		if message.Role == "" && !l.misread[c] {
+			l.report(c.Problem(Error, "missing-field", 0, "a message in history has no role; write {role: user, content: …}"))
+		}
+	}
+	if l.headerUnread {
+		return
+	}
+	own := c.Written()
 	l.checkReferences(func(rule string, line int, format string, args ...any) {
 		l.report(c.Problem(c.severity(), rule, line, format, args...))
 	}, own.Must, own.Never)

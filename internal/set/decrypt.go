@@ -1,0 +1,179 @@
+package set
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/goldset/goldset/internal/fault"
+)
+
+// Decrypt puts the text of the drawers' encrypted cases at hand, in memory, and
+// their attached files in a private folder until Close. Without a key it fails with
+// ErrNoKey in the chain. If it fails, the cases stay as they were. Nothing else may
+// use the set meanwhile.
+func (s *Set) Decrypt(drawers ...Drawer) error {
+	cases := s.Where(func(c *Case) bool { return slices.Contains(drawers, c.Drawer) })
+	if !slices.ContainsFunc(cases, (*Case).Encrypted) {
+		return nil
+	}
+	opened := make(map[string]*Case, len(cases))
+	for _, c := range cases {
+		if c.Encrypted() || c.VariantOf != "" {
+			own := c.Written()
+			own.Family, own.Digest, own.InputDigest = c.Family, c.Digest, c.InputDigest
+			opened[c.ID] = &own
+		}
+	}
+	cases = slices.DeleteFunc(cases, func(c *Case) bool { return opened[c.ID] == nil })
+	if err := inParallel(cases, func(c *Case) error { return s.open(opened[c.ID]) }); err != nil {
+		return err
+	}
+	if err := s.decryptFiles(cases); err != nil {
+		return err
+	}
+	if err := inParallel(cases, func(c *Case) error { return s.complete(opened[c.ID], opened) }); err != nil {
+		return err
+	}
+	for _, c := range cases {
+		*c = *opened[c.ID]
+	}
+	return nil
+}
+
+func (s *Set) open(c *Case) error {
+	if !c.Encrypted() {
+		return nil
+	}
+	inner, err := s.vault.openStub(c)
+	if err != nil {
+		return err
+	}
+	whole := inner.withReadable(c)
+	whole.Locked, whole.opened = c.Locked, true
+	whole.Drawer, whole.File, whole.Line, whole.Family = c.Drawer, c.File, c.Line, c.Family
+	whole.Digest, whole.InputDigest = c.Locked.Digest, c.Locked.InputDigest
+	// Lines inside the ciphertext are none of the file's.
+	Walk(func(condition *Condition) { condition.Line = c.Line }, whole.Must, whole.Never)
+	*c = whole
+	return nil
+}
+
+// complete gives a decrypted case what it inherits, and checks it against its stub and the header.
+func (s *Set) complete(c *Case, opened map[string]*Case) error {
+	anchor := opened[c.VariantOf]
+	if anchor == nil {
+		anchor = s.byID[c.VariantOf]
+	}
+	// An anchor in another drawer may have been edited since, or may stay encrypted.
+	apart := anchor != nil && anchor.Drawer != c.Drawer
+	if anchor != nil {
+		if c.Inherit(anchor); anchor.Encrypted() {
+			return nil
+		}
+	}
+	digest, input, err := s.Digests(c)
+	if err != nil {
+		return Problems{c.Problem(Error, "bad-file", 0, "%v", err)}.Err()
+	}
+	if c.Locked != nil && !apart && (digest != c.Locked.Digest || input != c.Locked.InputDigest) {
+		return fault.Bad("%s", c.Problem(Error, "bad-lock", 0, "the digest does not match the encrypted case and its attached files")).
+			WithHint("restore them from git, or run `goldset lock` to accept them as they are")
+	}
+	if c.Locked == nil || apart {
+		c.Digest, c.InputDigest = digest, input
+	}
+	l := loader{Set: s}
+	l.checkReferences(func(rule string, line int, format string, args ...any) {
+		l.report(c.Problem(c.severity(), rule, line, format, args...))
+	}, c.Must, c.Never)
+	return l.problems.Err()
+}
+
+func (s *Set) decryptFiles(cases []*Case) error {
+	_, locked := fileUsers(cases)
+	for name, c := range locked {
+		if _, err := s.fileDigest(name); err == nil || !attachable(name) {
+			continue
+		}
+		plain, err := s.vault.openFile(s.source, name)
+		if err != nil {
+			return err
+		}
+		if want, _ := c.Locked.Files.Get(name); Sum(plain) != want {
+			return c.damaged(name + sealedSuffix + " is not the file that it was encrypted with")
+		}
+		if err := s.keepPrivately(name, plain); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *Vault) openFile(source Source, name string) ([]byte, error) {
+	file, err := source.Open(name + sealedSuffix)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	sealed, err := io.ReadAll(file)
+	if err != nil {
+		return nil, err
+	}
+	plain, err := v.Open(sealed)
+	if err != nil && !errors.Is(err, ErrNoKey) {
+		return nil, fault.Bad("%s%s: %w", name, sealedSuffix, err).WithHint("restore it from git")
+	}
+	return plain, err
+}
+
+func (s *Set) keepPrivately(name string, data []byte) (err error) {
+	if s.files.private == "" {
+		if s.files.private, err = os.MkdirTemp("", "goldset-files-"); err != nil {
+			return err
+		}
+	}
+	dir, err := os.MkdirTemp(s.files.private, "")
+	if err != nil {
+		return err
+	}
+	copied := filepath.Join(dir, path.Base(name))
+	if err := os.WriteFile(copied, data, 0o600); err != nil {
+		return err
+	}
+	s.files.copies.Store(name, copied)
+	s.files.digests.Store(name, Sum(data))
+	return nil
+}
+
+// Close removes the decrypted copies of attached files.
+func (s *Set) Close() {
+	if s.files.private != "" {
+		_ = os.RemoveAll(s.files.private)
+	}
+}
+
+// inParallel calls do for each item on every processor, and returns the error of the earliest that fails.
+func inParallel[T any](items []T, do func(T) error) error {
+	errs := make([]error, len(items))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(items)) {
+		workers.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
+				if errs[i] = do(items[i]); errs[i] != nil {
+					next.Store(int64(len(items)))
+				}
+			}
+		})
+	}
+	workers.Wait()
+	return cmp.Or(errs...)
+}

@@ -1,0 +1,200 @@
+package set
+
+import (
+	"cmp"
+	"errors"
+	"path"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/yamledit"
+)
+
+// draft is what a transaction makes of one case.
+type draft struct {
+	loaded  *Case   // nil for a new case
+	drawer  Drawer  // where it will be
+	now     Case    // as written, with the edits; a stub until it is opened
+	secret  *secret // set once it is opened
+	edited  bool
+	removed bool
+
+	// Worked out for the commit.
+	seal    bool     // it gets a new ciphertext
+	final   Case     // what its file will hold
+	text    caseText // the same as text, if it does not stay where it is
+	evicted bool     // it stays in its drawer, but not in its place
+}
+
+func (d *draft) wasLocked() bool { return d.loaded != nil && d.loaded.Locked != nil }
+
+// converts reports whether a plain case becomes a stub, or a stub a plain case.
+func (d *draft) converts() bool { return d.wasLocked() != (d.final.Locked != nil) }
+
+// leaves reports whether the case is added to the end of a file.
+func (d *draft) leaves() bool { return d.loaded == nil || d.drawer != d.loaded.Drawer || d.evicted }
+
+func (d *draft) fail(err error) error {
+	return fault.New(fault.KindOf(err), "%s: %w", d.now.ID, err)
+}
+
+func (d *draft) open(v *Vault) error {
+	if d.now.Locked == nil {
+		return nil
+	}
+	inner, err := v.openStub(d.loaded)
+	if err == nil {
+		d.secret, d.now = inner, inner.withReadable(&d.now)
+	}
+	return err
+}
+
+// hiddenChanged reports whether an edit reached beyond the readable fields.
+func (d *draft) hiddenChanged() bool {
+	switch {
+	case !d.edited || d.loaded == nil:
+		return d.edited
+	case d.secret != nil:
+		return d.now.hidden() != d.secret.hidden()
+	}
+	before := d.loaded.onDisk()
+	return d.now.hidden() != before.hidden()
+}
+
+// decide works out what the case's file will hold, all but a new ciphertext.
+func (p *planner) decide(d *draft) error {
+	if !p.Header.Locks(d.drawer) {
+		if err := d.open(p.vault); err != nil {
+			return d.fail(err)
+		}
+		d.final = d.now
+		return nil
+	}
+	var old *Locked
+	if d.wasLocked() {
+		old = d.loaded.Locked
+		d.final = d.now.stubWith(old)
+	}
+	d.seal = old == nil || d.hiddenChanged() || p.tx.reseal && old.Recipients != p.recipients
+	needed := d.seal || d.now.VariantOf != d.loaded.VariantOf
+	if !needed && !p.tx.reseal && !p.changedAnchors[d.now.VariantOf] {
+		return nil
+	}
+	locked, err := p.describe(d)
+	if errors.Is(err, ErrNoKey) && !needed {
+		return nil
+	} else if err != nil {
+		return d.fail(err)
+	}
+	if !d.seal {
+		locked.Recipients, locked.Age = old.Recipients, old.Age
+	}
+	d.final = d.now.stubWith(locked)
+	return nil
+}
+
+// describe returns what a stub says of the case inside it.
+func (p *planner) describe(d *draft) (*Locked, error) {
+	if err := d.open(p.vault); err != nil {
+		return nil, err
+	}
+	whole := d.now
+	whole.Drawer = d.drawer
+	locked := &Locked{Recipients: p.recipients}
+	if anchor := p.anchors[whole.VariantOf]; anchor != nil {
+		plain, err := anchor()
+		if err != nil {
+			return nil, err
+		}
+		whole.Inherit(plain)
+	}
+	var err error
+	if locked.Digest, locked.InputDigest, err = p.Digests(&whole); err != nil {
+		return nil, err
+	}
+	locked.Missing = whole.MissingContent()
+	for _, file := range d.now.Files {
+		if name := path.Clean(file.Value); !locked.Files.Has(name) {
+			digest, _ := p.fileDigest(name)
+			locked.Files = append(locked.Files, doc.Entry[Digest]{Name: name, Value: digest})
+		}
+	}
+	// Once it is encrypted, loading cannot see what is wrong inside.
+	l := loader{Set: p.Set}
+	if whole.File = string(d.drawer); whole.Drawer != Inbox {
+		l.checkContent(&whole)
+	}
+	return locked, l.problems.Err()
+}
+
+// change returns the case as its file has it and as it will, or nil if they are the same.
+func (d *draft) change() (before, after *doc.Node, err error) {
+	if !d.edited && d.final.Locked == d.loaded.Locked {
+		return nil, nil, nil
+	}
+	was := d.loaded.onDisk()
+	return difference(&was, &d.final)
+}
+
+func difference(was, is *Case) (before, after *doc.Node, err error) {
+	a, errA := nodeOf(was)
+	b, errB := nodeOf(is)
+	if err = cmp.Or(errA, errB); err != nil || a.JSON() == b.JSON() {
+		return nil, nil, err
+	}
+	return &a, &b, nil
+}
+
+// plainText returns the case as text with the edits made. d.text is what was taken from its file.
+func (d *draft) plainText() (caseText, error) {
+	if d.loaded == nil {
+		return render(&d.now, false)
+	}
+	text, was := d.text, d.loaded.onDisk()
+	if d.secret != nil {
+		text, was = d.secret.text, d.secret.Case
+	} else if !d.edited {
+		return text, nil
+	}
+	before, after, err := difference(&was, &d.now)
+	if before == nil {
+		return text, err
+	}
+	return text.patch(before, after)
+}
+
+// encrypt gives the stub its ciphertext, once that is known to read back as the case.
+func (d *draft) encrypt(v *Vault) error {
+	text, err := d.plainText()
+	if err != nil {
+		return err
+	}
+	if back, err := text.decode(); err != nil || canonical(back) != canonical(d.now) {
+		return layoutError(d.now.ID, yamledit.ErrLayout)
+	}
+	d.final.Locked.Age, err = v.sealText(text)
+	return err
+}
+
+// finish turns the text that was taken from the case's file into the one that it will have.
+func (d *draft) finish(v *Vault) (err error) {
+	if d.seal && d.final.Locked.Age == "" {
+		if err := d.encrypt(v); err != nil {
+			return err
+		}
+	}
+	switch {
+	case d.loaded == nil || d.converts() && d.seal:
+		d.text = ""
+	case d.converts():
+		beside := d.text.comments()
+		d.text, err = d.plainText()
+		d.text = caseText(beside) + d.text
+	case d.leaves():
+		var before, after *doc.Node
+		if before, after, err = d.change(); before != nil {
+			d.text, err = d.text.patch(before, after)
+		}
+	}
+	return err
+}

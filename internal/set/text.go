@@ -1,0 +1,177 @@
+package set
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/yamledit"
+)
+
+// caseText is one case with its comments, in a form that stands alone: an item of
+// a YAML list, or a line of JSONL.
+type caseText string
+
+// MarshalCases returns cases as a YAML file would hold them.
+func MarshalCases(cases []Case) ([]byte, error) {
+	var out []byte
+	for i := range cases {
+		written := cases[i].Written()
+		if !written.Encrypted() {
+			written.Locked = nil
+		}
+		text, err := render(&written, false)
+		if err != nil {
+			return nil, err
+		}
+		out = append(out, text...)
+	}
+	return out, nil
+}
+
+func render(c *Case, asJSON bool) (caseText, error) {
+	if asJSON {
+		line, err := doc.Marshal(c)
+		return caseText(line + "\n"), err
+	}
+	node, err := nodeOf(c)
+	return caseText(yamledit.Render(&node)), err
+}
+
+// copyCase returns c as it would be read back from a file.
+func copyCase(c *Case) (Case, error) {
+	var copied Case
+	text, err := doc.Marshal(c)
+	if err == nil {
+		err = doc.Unmarshal([]byte(text), &copied)
+	}
+	if at, ok := errors.AsType[*doc.Error](err); ok {
+		err = errors.New(at.Message)
+	}
+	if err != nil {
+		return Case{}, fault.Bad("%s: %w", c.ID, err)
+	}
+	return copied, nil
+}
+
+// line splits the JSONL form; ok is false for YAML.
+func (t caseText) line() (line yamledit.Line, ok bool) {
+	at := 0
+	for text := range strings.Lines(string(t)) {
+		if value := doc.JSONContent([]byte(text)); value != nil {
+			return yamledit.Line{Comments: string(t[:at]), Value: string(value)}, value[0] == '{'
+		}
+		at += len(text)
+	}
+	return yamledit.Line{Comments: string(t)}, false
+}
+
+func lineText(line yamledit.Line) caseText { return caseText(line.Comments + line.Value + "\n") }
+
+func (t caseText) isJSON() bool {
+	_, ok := t.line()
+	return ok
+}
+
+// comments returns the comments, in YAML's spelling.
+func (t caseText) comments() string {
+	line, ok := t.line()
+	if !ok {
+		return yamledit.Comments(string(t))
+	}
+	var b strings.Builder
+	for comment := range strings.Lines(line.Comments) {
+		if comment = strings.TrimSpace(comment); comment != "" {
+			b.WriteString("#" + strings.TrimPrefix(strings.TrimPrefix(comment, "//"), "#") + "\n")
+		}
+	}
+	return b.String()
+}
+
+// fitsJSONL is false of YAML with comments, which a line of JSON would lose.
+func (t caseText) fitsJSONL() bool { return t.isJSON() || t.comments() == "" }
+
+func (t caseText) decode() (Case, error) {
+	var c Case
+	if line, ok := t.line(); ok {
+		return c, doc.Unmarshal([]byte(line.Value), &c)
+	}
+	list, err := onlyDocument(string(t))
+	if err != nil || list.Kind != doc.List || len(list.Items) != 1 {
+		return c, errors.New("not one case")
+	}
+	var d doc.Decoder
+	if d.Decode(&list.Items[0], &c); len(d.Problems) > 0 {
+		return c, errors.New(d.Problems[0].Message)
+	}
+	return c, nil
+}
+
+func (t caseText) patch(before, after *doc.Node) (caseText, error) {
+	if line, ok := t.line(); ok {
+		line.Value = yamledit.PatchJSON(line.Value, before, after)
+		return lineText(line), nil
+	}
+	text, err := yamledit.Patch(string(t), before, after)
+	return caseText(text), err
+}
+
+// as returns the text of c, which t holds, for a file of either kind.
+func (t caseText) as(c *Case, asJSON bool) (caseText, error) {
+	if t != "" && t.isJSON() == asJSON {
+		return t, nil
+	}
+	text, err := render(c, asJSON)
+	return caseText(t.comments()) + text, err
+}
+
+// editText changes a text file, which keeps its encoding. A file that is left with nothing in it goes.
+func (tx *Tx) editText(name string, edit func(text string) (string, error)) error {
+	data, err := editedText(tx.next, name, edit)
+	if err == nil {
+		tx.next.changed[name] = data
+	}
+	return err
+}
+
+func editedText(source Source, name string, edit func(text string) (string, error)) ([]byte, error) {
+	raw, err := source.ReadFile(name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	data, err := disk.DecodeText(raw)
+	if err != nil {
+		return nil, err
+	}
+	text, err := edit(string(data))
+	if err != nil {
+		return nil, layoutError(name, err)
+	}
+	if yamledit.IsEmpty(text) {
+		return nil, nil
+	}
+	return encodingOf(raw).NewEncoder().Bytes([]byte(text))
+}
+
+func layoutError(name string, err error) error {
+	return fault.Bad("%s: %w, so nothing was changed", name, err).WithHint("make the change by hand, or write that part of the file more plainly")
+}
+
+func encodingOf(raw []byte) encoding.Encoding {
+	switch {
+	case bytes.HasPrefix(raw, []byte("\xef\xbb\xbf")):
+		return unicode.UTF8BOM
+	case bytes.HasPrefix(raw, []byte("\xff\xfe")):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(raw, []byte("\xfe\xff")):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	}
+	return encoding.Nop
+}

@@ -1,0 +1,164 @@
+package set
+
+import (
+	"io/fs"
+	"os"
+	"strings"
+	"testing"
+
+	"filippo.io/age"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/testkit"
+)
+
+const plainHeader = "-- goldset.yaml --\nformat: 1\nname: t\n"
+
+func must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+func open(tb testing.TB, dir string) *Set {
+	tb.Helper()
+	s, err := Open(dir)
+	must(tb, err)
+	tb.Cleanup(s.Close)
+	return s
+}
+
+// tree returns a folder's files as a txtar archive, with or without the hidden ones.
+func tree(tb testing.TB, dir string, hidden bool) string {
+	tb.Helper()
+	var b strings.Builder
+	must(tb, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !hidden && strings.HasPrefix(name, ".") {
+			return err
+		}
+		data, err := fs.ReadFile(os.DirFS(dir), name)
+		b.WriteString("-- " + name + " --\n" + string(data))
+		return err
+	}))
+	return b.String()
+}
+
+func equal(tb testing.TB, got, want string) {
+	tb.Helper()
+	if got != want {
+		tb.Fatalf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func newCase(id, capability string) Case {
+	return Case{ID: id, Input: doc.Quote("question " + id), Capability: capability, Must: []Condition{{Kind: Contains, Text: "yes please"}}}
+}
+
+// newKey makes a key, sets it as the one at hand, and returns its public half.
+func newKey(tb testing.TB) string {
+	key, err := age.GenerateX25519Identity()
+	must(tb, err)
+	tb.Setenv("GOLDSET_IDENTITY", key.String())
+	return key.Recipient().String()
+}
+
+func setRecipients(dir string, keys ...string) error {
+	return Update(dir, func(tx *Tx) error { return tx.SetHeader(keys, "recipients") })
+}
+
+const commented = `-- dev/policy.yaml --
+- id: first
+  input: hello
+  must: a greeting
+  capability: policy
+-- goldset.yaml --
+format: 1   # of the files
+name: t
+heldout: {budget: 20}
+-- heldout/all.yaml --
+# Secret heading.
+
+# About a.
+- id: a   # trailing
+  input: "secret a"
+  must:
+  - contains: x   # why
+  capability: policy
+
+- id: b
+  input: |
+    secret
+    # not a comment
+  must: [one, two]
+  capability: policy
+  # last word
+`
+
+func TestUpdateTouchesOnlyWhatChanges(t *testing.T) {
+	dir := testkit.Tree(t, commented)
+	must(t, Update(dir, func(tx *Tx) error {
+		tx.RaiseVersion()
+		tx.RaiseVersion()
+		must(t, tx.SetHeader("2027-01-01", "heldout", "rotate_on"))
+		must(t, tx.SetHeader(2, "sealed", "budget"))
+		must(t, tx.Edit("a", func(c *Case) { c.Input, c.Critical = doc.Quote("other"), true }))
+		must(t, tx.Move("a", Dev))
+		must(t, tx.Edit("a", func(c *Case) { c.Must = append(c.Must, Condition{Kind: Judge, Text: "Is kind."}) }))
+		must(t, tx.Edit("b", func(c *Case) { c.Must, c.Tags = c.Must[1:], []string{"x", "007"} }))
+		return tx.Add(Inbox, newCase("new", "Refunds / late"))
+	}))
+	equal(t, tree(t, dir, false), `-- dev/policy.yaml --
+- id: first
+  input: hello
+  must: a greeting
+  capability: policy
+# About a.
+- id: a   # trailing
+  input: "other"
+  must:
+  - contains: x   # why
+  - Is kind.
+  capability: policy
+  critical: true
+-- goldset.yaml --
+format: 1   # of the files
+name: t
+version: 2
+heldout: {budget: 20, rotate_on: 2027-01-01}
+sealed: {budget: 2}
+-- heldout/all.yaml --
+# Secret heading.
+
+- id: b
+  input: |
+    secret
+    # not a comment
+  must: [two]
+  capability: policy
+  tags: [x, '007']
+  # last word
+-- inbox/refunds-late.yaml --
+- id: new
+  input: question new
+  must:
+    - contains: yes please
+  capability: Refunds / late
+`)
+}
+
+func TestLockThenUnlockRestoresEveryByte(t *testing.T) {
+	dir := testkit.Tree(t, commented)
+	before := open(t, dir)
+	must(t, setRecipients(dir, newKey(t)))
+	if all := tree(t, dir, true); strings.Contains(strings.ToLower(all), "secret") || strings.Contains(all, "last word") {
+		t.Fatal(all)
+	}
+	s := open(t, dir)
+	must(t, s.Decrypt(Heldout))
+	if a := s.Case("a"); a.Input.Text() != "secret a" || a.Digest != before.Case("a").Digest {
+		t.Errorf("decrypted as %+v", a)
+	}
+	must(t, setRecipients(dir))
+	equal(t, tree(t, dir, false), commented)
+}
