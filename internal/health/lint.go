@@ -5,8 +5,10 @@ package health
 import (
 	"context"
 
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/ledger"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
 )
 
 // LintReport is every problem in a set's files.
@@ -33,6 +35,9 @@ func Lint(ctx context.Context, dir, since string) (LintReport, error) {
 		l.lintFields(c)
 		l.lintConditions(c)
 	}
+	l.lintSeen()
+	l.add(check.Lint(s)...)
+	l.add(system.Lint(s)...)
 	l.add(ledger.Lint(s)...)
 	return l.report(), nil
 }
