@@ -63,8 +63,13 @@ func List(s *set.Set, selection Selection) (Inventory, error) {
 	if err := selection.check(inventory.Capabilities); err != nil {
 		return Inventory{}, err
 	}
-	for _, c := range s.Where(selection.picks) {
-		inventory.Cases = append(inventory.Cases, listed(c))
+	for _, c := range s.Cases {
+		if !slices.Contains(selection.Drawers, c.Drawer) {
+			continue
+		}
+		if l := listed(s, c); selection.picks(l.Case) {
+			inventory.Cases = append(inventory.Cases, l)
+		}
 	}
 	return inventory, nil
 }
@@ -122,17 +127,25 @@ func (f Selection) check(stock []CapabilityStock) error {
 }
 
 func (f Selection) picks(c *set.Case) bool {
-	return among(f.Drawers, c.Drawer) && among(f.Capabilities, c.Capability) && among(f.Statuses, c.Status) && among(f.Tags, c.Tags...)
+	return among(f.Capabilities, c.Capability) && among(f.Statuses, c.Status) && among(f.Tags, c.Tags...)
 }
 
 func among[T comparable](wanted []T, values ...T) bool {
 	return len(wanted) == 0 || slices.ContainsFunc(values, func(v T) bool { return slices.Contains(wanted, v) })
 }
 
-func listed(c *set.Case) ListedCase {
+// withheld also covers a case in the inbox whose anchor is protected: it is that
+// case in other words, and a variant holds its conditions.
+func withheld(s *set.Set, c *set.Case) bool {
+	return c.Encrypted() || slices.ContainsFunc([]*set.Case{c, s.Case(c.Anchor()), s.Case(c.Family)}, func(member *set.Case) bool {
+		return member != nil && member.Drawer.Protected()
+	})
+}
+
+func listed(s *set.Set, c *set.Case) ListedCase {
 	l := ListedCase{
 		Case: c, Drawer: c.Drawer, Digest: c.Digest, InputDigest: c.InputDigest, Family: c.Family, File: c.File, Line: c.Line,
-		Missing: append([]string{}, c.Missing()...), Withheld: c.Drawer.Protected() || c.Encrypted(),
+		Missing: append([]string{}, c.Missing()...), Withheld: withheld(s, c),
 	}
 	if l.Withheld {
 		// Fields are named one by one, so that a new one is withheld too.
