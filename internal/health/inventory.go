@@ -148,12 +148,7 @@ func listed(s *set.Set, c *set.Case) ListedCase {
 		Missing: append([]string{}, c.Missing()...), Withheld: withheld(s, c),
 	}
 	if l.Withheld {
-		// Fields are named one by one, so that a new one is withheld too.
-		l.Case = &set.Case{
-			ID: c.ID, Capability: c.Capability, Origin: set.Origin{Kind: c.Origin.Kind, Date: c.Origin.Date},
-			Critical: c.Critical, Status: c.Status, VariantOf: c.VariantOf, ContrastOf: c.ContrastOf,
-			ReviewedBy: c.ReviewedBy, LabelledBy: c.LabelledBy, Verified: c.Verified, Added: c.Added, Expires: c.Expires,
-		}
+		l.Case = new(c.Stub())
 	}
 	return l
 }

@@ -78,6 +78,7 @@ definitions:
       added: {description: 'When the case joined the set, as 2026-03-23.', type: *date}
       expires: {description: 'When the conditions stop being true, as 2026-03-23.', type: *date}
       tags: {description: Free labels to filter and group by., type: *texts, items: {type: *text}}
+      todo: {description: What a person must settle first. The case is unfinished until this is removed., type: *texts, items: {type: *text}}
       note: {description: A remark for whoever reads the case., type: *text}
       meta: {description: Anything else. It is kept and never checked.}
       locked:
@@ -89,4 +90,6 @@ definitions:
           digest: {description: The case's digest., type: string}
           input_digest: {description: The digest of all that the system sees., type: string}
           missing: {description: What the case lacks to be finished., type: array, items: {type: string}}
+          files: {description: The digest of each attached file., type: object, additionalProperties: {type: string}}
+          recipients: {description: The digest of the keys that the case is encrypted to., type: string}
           age: {description: An armoured age file., type: string}
