@@ -9,6 +9,9 @@ import (
 	"slices"
 )
 
+// drift is the number of words by which edits may shift a copy that is looked for only once.
+const drift = 6
+
 // Search reads UTF-8 text to its end, and returns one leak for each case in it, in
 // the order of their lines. The leaks carry name as their file.
 func (x *Index) Search(name string, r io.Reader) ([]Leak, error) {
@@ -31,8 +34,10 @@ type scanner struct {
 
 // trail holds the seeds of a piece that were met lately.
 type trail struct {
-	seeds uint64
-	last  int64
+	needed   int // the piece's seedsNeeded, here to spare a trip to memory
+	seeds    uint64
+	last     int64
+	examined int64 // where the piece was last looked for
 }
 
 // match says which words of a piece were found, and where.
@@ -43,7 +48,11 @@ type match struct {
 }
 
 func newScanner(x *Index) *scanner {
-	return &scanner{Index: x, trails: make([]trail, len(x.pieces))}
+	s := &scanner{Index: x, trails: make([]trail, len(x.pieces))}
+	for i := range s.trails {
+		s.trails[i].needed = x.pieces[i].seedsNeeded
+	}
+	return s
 }
 
 func (s *scanner) scan(from, to int) {
@@ -54,8 +63,9 @@ func (s *scanner) scan(from, to int) {
 				t.seeds = 0
 			}
 			t.seeds, t.last = t.seeds|1<<at.word, now
-			if bits.OnesCount64(t.seeds) >= s.pieces[at.piece].seedsNeeded {
-				t.seeds = 0
+			start := now - int64(at.word)
+			if bits.OnesCount64(t.seeds) >= t.needed && max(start-t.examined, t.examined-start) > drift {
+				t.seeds, t.examined = 0, start
 				s.examine(at.piece, i-int(at.word))
 			}
 		}
@@ -68,7 +78,7 @@ func (s *scanner) examine(index int32, start int) {
 	if best.words&p.own == p.own && best.added == 0 {
 		return
 	}
-	slack := len(p.words)/2 + 6
+	slack := len(p.words)/2 + drift
 	text := s.words[max(0, start-slack):min(len(s.words), start+len(p.words)+slack)]
 	better := func(m match) bool { return p.foundIn(m) && p.worth(m, m.words) > p.worth(best, best.words) }
 	if !better(match{words: present(p.words, text)}) {
