@@ -102,11 +102,7 @@ func (l *Ledger) stamp(e Event) Event {
 // record adds the event that compose returns, to the shared branch first. No other
 // event comes between what compose sees and its own; it is called again if one does.
 func (l *Ledger) record(ctx context.Context, compose func() (Event, error)) (Event, error) {
-	path, err := l.set.Local("lock")
-	if err != nil {
-		return Event{}, err
-	}
-	unlock, err := disk.Lock(path)
+	unlock, err := set.Lock(l.set.Dir)
 	if err != nil {
 		return Event{}, err
 	}

@@ -8,10 +8,6 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-// MinFamiliesShown is the size below which a group of protected cases gets no row
-// of its own: a small row tells which cases failed.
-const MinFamiliesShown = 10
-
 // MayExport refuses to let a protected drawer's cases be written anywhere else.
 func MayExport(d set.Drawer) error {
 	if d.Protected() {

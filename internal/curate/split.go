@@ -1,0 +1,122 @@
+package curate
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/ledger"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// SplitOptions says how to deal the inbox. Only the ratios of the weights matter.
+type SplitOptions struct {
+	Dev, Heldout, Sealed, Keep float64
+	Seed                       int64
+	DryRun                     bool
+}
+
+// Dealt counts the cases that a split gave each drawer, and the finished ones that it kept back.
+type Dealt struct {
+	Dev     int `json:"dev"`
+	Heldout int `json:"heldout"`
+	Sealed  int `json:"sealed"`
+	Kept    int `json:"kept"`
+}
+
+func (d *Dealt) of(drawer set.Drawer) *int {
+	return map[set.Drawer]*int{set.Dev: &d.Dev, set.Heldout: &d.Heldout, set.Sealed: &d.Sealed, set.Inbox: &d.Kept}[drawer]
+}
+
+// Moved counts the cases that left the inbox.
+func (d Dealt) Moved() int { return d.Dev + d.Heldout + d.Sealed }
+
+// SplitReport is what a split did, or would do.
+type SplitReport struct {
+	Dealt
+	Left         int               `json:"left"` // in the inbox: kept or waiting
+	Capabilities map[string]*Dealt `json:"capabilities"`
+	Placed       []Note            `json:"placed"` // by a rule, not by chance
+	Waiting      []Note            `json:"waiting"`
+	Seed         int64             `json:"seed"`
+	Version      int               `json:"version"`
+	RotateOn     calendar.Date     `json:"rotate_on"` // if this split set it
+	DryRun       bool              `json:"dry_run"`
+	Warnings     []string          `json:"-"`
+}
+
+// Split deals the inbox's finished cases to the drawers.
+func Split(dir string, o SplitOptions) (*SplitReport, error) {
+	weights := amounts{o.Dev, o.Heldout, o.Sealed, o.Keep}
+	if total := weights.sum(); slices.Min(weights[:]) < 0 || math.IsNaN(total) || math.IsInf(total, 0) || total == 0 {
+		return nil, fault.Bad("weights are numbers from 0 up, and one must be above 0").WithHint("such as --dev 25 --heldout 15")
+	}
+	report := &SplitReport{Capabilities: map[string]*Dealt{}, Placed: []Note{}, Seed: o.Seed, DryRun: o.DryRun}
+	return report, change(dir, o.DryRun, func(s *set.Set, l *ledger.Ledger) (*plan, error) {
+		survey, err := surveyInbox(s, l, "")
+		if err != nil {
+			return nil, err
+		}
+		report.Waiting, report.Warnings = survey.waiting, survey.warnings
+		p, drawers := &plan{}, deal(survey.batches, weights, o.Seed)
+		for _, b := range survey.batches {
+			p.move(b.cases, drawers[b])
+			report.count(b, drawers[b])
+		}
+		report.Left = len(s.In(set.Inbox)) - report.Moved()
+		report.warnOfGaps(s, weights)
+		if due := s.Header.Heldout.RotateOn; report.Heldout > 0 && len(s.In(set.Heldout)) == 0 && due <= calendar.Today() {
+			report.RotateOn = p.schedule(set.Heldout)
+		}
+		report.Version = p.version(s)
+		return p, nil
+	})
+}
+
+func (r *SplitReport) count(b *batch, d set.Drawer) {
+	for _, c := range b.cases {
+		if r.Capabilities[c.Capability] == nil {
+			r.Capabilities[c.Capability] = &Dealt{}
+		}
+		*r.Capabilities[c.Capability].of(d)++
+		*r.of(d)++
+	}
+	if b.bound != "" {
+		r.Placed, r.Warnings = append(r.Placed, b.notes()...), append(r.Warnings, b.warnings()...)
+	}
+}
+
+// warnOfGaps names the capabilities that a gate would be blind to.
+func (r *SplitReport) warnOfGaps(s *set.Set, weights amounts) {
+	if r.Moved() == 0 {
+		return
+	}
+	for pile, d := range pileDrawers() {
+		if weights[pile] == 0 || d == set.Dev {
+			continue
+		}
+		if d == set.Inbox {
+			if r.Kept == 0 {
+				r.Warnings = append(r.Warnings, fmt.Sprintf("nothing is kept: --keep is a weight like the others, here %g of %g", weights[pile], weights.sum()))
+			}
+			continue
+		}
+		held := countByCapability(s.Runnable(d))
+		lacking := slices.DeleteFunc(slices.Sorted(maps.Keys(r.Capabilities)), func(name string) bool { return held[name]+*r.Capabilities[name].of(d) > 0 })
+		if len(lacking) > 0 {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%s has no case of %s, so a gate on it cannot see that get worse", d, phrase.List(lacking, 5)))
+		}
+	}
+}
+
+func countByCapability(cases []*set.Case) map[string]int {
+	counts := map[string]int{}
+	for _, c := range cases {
+		counts[c.Capability]++
+	}
+	return counts
+}

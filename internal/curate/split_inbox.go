@@ -1,0 +1,246 @@
+package curate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/leak"
+	"github.com/goldset/goldset/internal/ledger"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Note says why a case was treated as it was.
+type Note struct {
+	Case   string `json:"case"`
+	Reason string `json:"reason"`
+}
+
+// batch is inbox cases that must share a drawer: families, joined by near-duplicates.
+type batch struct {
+	cases   []*set.Case
+	bound   set.Drawer // the only drawer that it may enter, or ""
+	why     string     // it is bound
+	follows bool       // its family is already in that drawer
+	beside  []string   // protected cases that it nearly repeats, though bound for another drawer
+}
+
+func (b *batch) capability() string { return b.cases[0].Capability }
+
+func (b *batch) notes() []Note {
+	notes := make([]Note, len(b.cases))
+	for i, c := range b.cases {
+		notes[i] = Note{c.ID, b.why}
+	}
+	return notes
+}
+
+// inboxSurvey is the inbox, sorted into what can be dealt and what must wait.
+type inboxSurvey struct {
+	batches  []*batch
+	waiting  []Note
+	warnings []string
+}
+
+// surveyInbox treats the cases of the drawer leaving, if any, as already in dev.
+func surveyInbox(s *set.Set, l *ledger.Ledger, leaving set.Drawer) (*inboxSurvey, error) {
+	survey := &inboxSurvey{waiting: []Note{}}
+	if len(s.In(set.Inbox)) == 0 {
+		return survey, nil
+	}
+	if err := s.Decrypt(set.Drawers()...); errors.Is(err, set.ErrNoKey) {
+		survey.warnings = append(survey.warnings, "without the key in GOLDSET_IDENTITY, only exact copies of encrypted cases were looked for; "+
+			"someone with the key can find near-duplicates with `goldset leaks`")
+	} else if err != nil {
+		return nil, err
+	}
+	ready := map[*set.Case]bool{}
+	for _, c := range s.In(set.Inbox) {
+		if why := whyWaiting(s, c); why != "" {
+			survey.waiting = append(survey.waiting, Note{c.ID, why})
+		} else {
+			ready[c] = true
+		}
+	}
+	whySeen, err := exposure(s, l)
+	if err != nil {
+		return nil, err
+	}
+	p := placer{s, leaving, whySeen}
+	for _, kin := range kinships(s.Cases) {
+		if slices.ContainsFunc(kin, func(c *set.Case) bool { return ready[c] }) {
+			survey.add(p, kin, ready)
+		}
+	}
+	return survey, nil
+}
+
+// whyWaiting returns what keeps a case in the inbox, or "" if it is ready.
+func whyWaiting(s *set.Set, c *set.Case) string {
+	for at := c; at != nil && at.Drawer == set.Inbox; at = s.Case(at.Anchor()) {
+		if why := whyUnready(s, at); why != "" && at != c {
+			return "its anchor is not ready"
+		} else if why != "" {
+			return why
+		}
+	}
+	return ""
+}
+
+func whyUnready(s *set.Set, c *set.Case) string {
+	switch {
+	case c.Status == set.Retired:
+		return "retired"
+	case !c.Finished():
+		return "lacks " + strings.Join(c.Missing(), " and ")
+	case c.AwaitsReview():
+		return "a variant that nobody has reviewed (reviewed_by)"
+	}
+	if len(s.ErrorsOnceDealt(c)) > 0 || len(check.LintConditions(&s.Header, c.Must, c.Never)) > 0 {
+		return "has a problem that `goldset lint` explains"
+	}
+	return ""
+}
+
+func (v *inboxSurvey) add(p placer, kin []*set.Case, ready map[*set.Case]bool) {
+	b := &batch{}
+	b.bound, b.why = p.bind(kin)
+	for _, c := range kin {
+		home := p.drawer(p.set.Case(c.Family))
+		switch at := p.drawer(c); {
+		case at.Protected() && at != b.bound:
+			b.beside = append(b.beside, c.ID)
+		case !ready[c]:
+		case home != set.Inbox && home != b.bound:
+			v.waiting = append(v.waiting, Note{c.ID, fmt.Sprintf("belongs in %s (%s), but its family is in %s; `goldset burn` moves a family to dev", b.bound, b.why, home)})
+		default:
+			b.cases, b.follows = append(b.cases, c), b.follows || home != set.Inbox
+		}
+	}
+	if len(b.cases) > 0 {
+		v.batches = append(v.batches, b)
+	}
+}
+
+func (b *batch) warnings() []string {
+	if len(b.beside) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s goes to %s (%s), but nearly repeats the protected %s; `goldset burn` moves that to dev too",
+		b.cases[0].ID, b.bound, b.why, phrase.List(b.beside, 3))}
+}
+
+// placer knows which drawer a case ties its kin to.
+type placer struct {
+	set     *set.Set
+	leaving set.Drawer
+	whySeen func(*set.Case) string
+}
+
+func (p placer) drawer(c *set.Case) set.Drawer {
+	if c.Drawer == p.leaving {
+		return set.Dev
+	}
+	return c.Drawer
+}
+
+// bind picks the drawer nearest to dev, since cases only move that way.
+func (p placer) bind(kin []*set.Case) (d set.Drawer, why string) {
+	for _, c := range kin {
+		if why := p.whySeen(c); why != "" && c.Drawer == set.Inbox {
+			return set.Dev, why
+		}
+	}
+	for _, d := range []set.Drawer{set.Dev, set.Heldout, set.Sealed} {
+		if slices.ContainsFunc(kin, func(c *set.Case) bool { return p.drawer(c) == d }) {
+			return d, "family or near-duplicate of a case in " + string(d)
+		}
+	}
+	return "", ""
+}
+
+// exposure returns a look-up of how the team has seen a case, which is "" if it has not.
+func exposure(s *set.Set, l *ledger.Ledger) (func(*set.Case) string, error) {
+	ran, err := everRun(s)
+	spent := l.Seen()
+	return func(c *set.Case) string {
+		switch {
+		case c.Origin.Kind == set.Incident:
+			return "from an incident"
+		case c.Burned != nil:
+			return "burned"
+		case spent(c):
+			return "the ledger has it as used up"
+		case ran(c):
+			return "already run"
+		}
+		return ""
+	}, err
+}
+
+// everRun returns a test of whether a stored run has a case, under its id or another.
+func everRun(s *set.Set) (func(*set.Case) bool, error) {
+	store := result.NewStore(s)
+	runs, err := store.All()
+	if err != nil {
+		return nil, err
+	}
+	ids, inputs := map[string]bool{}, map[set.Digest]bool{}
+	for _, run := range runs {
+		for _, row := range run.Rows {
+			ids[row.ID], inputs[row.InputDigest] = true, true
+		}
+	}
+	stopped, err := store.Unfinished()
+	for _, run := range stopped {
+		for trial, err := range store.Trials(run) {
+			if err == nil { // a log that is missing or encrypted has shown nobody anything
+				ids[trial.Case] = true
+			}
+		}
+	}
+	return func(c *set.Case) bool { return ids[c.ID] || inputs[c.InputDigest] }, err
+}
+
+// kinships groups cases that are linked by family, by equal input or by nearly equal
+// text. A group starts with its least id, whatever the order of the files.
+func kinships(cases []*set.Case) [][]*set.Case {
+	cases = slices.SortedFunc(slices.Values(cases), func(a, b *set.Case) int { return cmp.Compare(a.ID, b.ID) })
+	texts, parent := make([]string, len(cases)), make([]int, len(cases))
+	for i, c := range cases {
+		texts[i], parent[i] = leak.CaseText(c), i
+	}
+	root := func(i int) int {
+		for parent[i] != i {
+			parent[i] = parent[parent[i]]
+			i = parent[i]
+		}
+		return i
+	}
+	type link struct {
+		family string
+		input  set.Digest
+		group  int // from 1
+	}
+	first := map[link]int{}
+	for i, group := range leak.Groups(texts) {
+		for _, l := range []link{{family: cases[i].Family}, {input: cases[i].InputDigest}, {group: group + 1}} {
+			if j, ok := first[l]; ok {
+				a, b := root(i), root(j)
+				parent[max(a, b)] = min(a, b)
+			} else {
+				first[l] = i
+			}
+		}
+	}
+	groups := make([][]*set.Case, len(cases))
+	for i, c := range cases {
+		groups[root(i)] = append(groups[root(i)], c)
+	}
+	return slices.DeleteFunc(groups, func(group []*set.Case) bool { return group == nil })
+}
