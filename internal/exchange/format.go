@@ -5,6 +5,7 @@ package exchange
 import (
 	"io"
 
+	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -29,6 +30,10 @@ type Record struct {
 	Lost []string // what could not be carried over, and why; the case then stays in the inbox
 	Skip string   // why it makes no case
 
+	// For a file that goldset exported; see curate.Arrival.
+	Own   bool
+	Stamp curate.Stamp
+	Given []string
 }
 
 // Extras is what a source holds beside its cases.

@@ -27,6 +27,8 @@ type Options struct {
 	Sheet    string
 	Scorer   string // how another tool compared an answer with its target, which its files do not say
 	Order    calendar.Order
+	Decimal  byte         // '.' or ','; 0 if the file must show it
+	Update   bool         // rows are edits of cases, and may lack an input
 	Map      []Assignment // field to column or path
 	Set      []Assignment // field to value
 }

@@ -45,7 +45,7 @@ func (s *Source) Values() iter.Seq2[*doc.Node, error] {
 		var parser doc.JSONParser
 		each := s.documents
 		if s.isJSONL() {
-			each = s.lines
+			each = func(visit func(int, []byte) error) error { return s.lines(doc.JSONContent, visit) }
 		}
 		err := each(func(line int, text []byte) error {
 			n, err := parser.Parse(text, line)
@@ -71,12 +71,13 @@ func (s *Source) isJSONL() bool {
 	return false
 }
 
-func (s *Source) lines(visit func(line int, text []byte) error) error {
+// lines visits the content of each line that has any.
+func (s *Source) lines(content func([]byte) []byte, visit func(line int, text []byte) error) error {
 	scanner := bufio.NewScanner(s.Text())
 	scanner.Buffer(make([]byte, headBytes), maxValueBytes)
 	line := 1
 	for ; scanner.Scan(); line++ {
-		if text := doc.JSONContent(scanner.Bytes()); text != nil {
+		if text := content(scanner.Bytes()); len(text) > 0 {
 			if err := visit(line, text); err != nil {
 				return err
 			}

@@ -25,18 +25,18 @@ type Options struct {
 
 // Table is a header, and the rows below it. They can be read once.
 type Table struct {
-	Name    string   // of the file, for messages
-	Columns []string // the headings, trimmed
-	Line    int      // of the header
-	Notes   []string // what was passed over; complete once the rows are read
+	Name      string   // of the file, for messages
+	Columns   []string // the headings, trimmed
+	Line      int      // of the header
+	Separator rune     // 0 in a workbook
+	Notes     []string // what was passed over; complete once the rows are read
 
 	// Guarded says that Write made the file, so the apostrophe that keeps a cell of
 	// a CSV from becoming a formula is taken off again. Set it before reading rows.
 	Guarded bool
 
-	workbook bool
-	padded   bool // the header has spaces around its cells, so the rows' are layout too
-	rows     iter.Seq2[Row, error]
+	padded bool // the header has spaces around its cells, so the rows' are layout too
+	rows   iter.Seq2[Row, error]
 }
 
 // Row is a row with a cell for each column.
@@ -163,7 +163,7 @@ func (t *Table) fit(row *Row) error {
 		if t.padded {
 			cell = strings.Trim(cell, " ")
 		}
-		if t.Guarded && !t.workbook {
+		if t.Guarded && t.Separator != 0 {
 			cell = unguard(cell)
 		}
 		row.Cells[i] = cell

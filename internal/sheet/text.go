@@ -63,7 +63,7 @@ func readText(name string, r io.Reader, o Options) (*Table, error) {
 		return nil, err
 	}
 	t := newTable(name, first, h, d.rows(name, r, first[h.index].Line))
-	t.padded = d.padded
+	t.Separator, t.padded = d.separator, d.padded
 	return t, nil
 }
 

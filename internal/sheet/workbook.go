@@ -69,7 +69,6 @@ func chooseSheet(name string, sheets []worksheet) (*Table, error) {
 			}
 		}
 	})
-	t.workbook = true
 	for _, row := range best.rows[best.header.index:] {
 		t.Columns = append(t.Columns, make([]string, max(0, len(row.Cells)-len(t.Columns)))...)
 	}

@@ -1,0 +1,248 @@
+package curate
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/leak"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Place is where a case stands in a file that is imported.
+type Place struct {
+	File string `json:"file"`
+	Row  int    `json:"row"`
+}
+
+func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Row) }
+
+// Arrival is a case on its way into a set.
+type Arrival struct {
+	Place
+	Case  set.Case
+	Lost  []string // what could not be carried over
+	Own   bool     // it was a case of a set before, so its id tells it from an equal case
+	Stamp Stamp
+	Given []string // the fields that its row speaks of, if only by leaving them empty
+}
+
+// Remark says what became of a row, and why.
+type Remark struct {
+	Place
+	Case   string `json:"case,omitempty"`
+	Reason string `json:"reason"`
+}
+
+// Intake says how arrivals are taken in.
+type Intake struct {
+	Drawer   set.Drawer // for the cases that are fit for it; the rest go to the inbox
+	Update   bool       // a row with a case's id edits that case
+	Redact   bool
+	Distinct bool // a near-duplicate of a case in the set counts as a duplicate
+}
+
+// Plan is what an import would do. Every arrival is in one of Added, Updated,
+// Duplicates and Skipped.
+type Plan struct {
+	Added        []*set.Case // each with its Drawer
+	Updated      []Revision
+	Duplicates   []Remark
+	Skipped      []Remark
+	Held         []Remark // added, but to the inbox and not to the drawer
+	Lost         []Remark
+	Cautions     []Remark
+	Capabilities []string             // that the header lacks
+	Personal     map[PersonalKind]int // how many of the cases hold each kind, or held it before redaction
+}
+
+type planner struct {
+	Plan
+	Intake
+	set       *set.Set
+	added     map[string]*set.Case
+	byDigest  map[set.Digest]*set.Case
+	byInput   map[set.Digest]*set.Case
+	renamed   map[string]string // from a file's id to that of the case which stands for it
+	spellings map[string]string
+	needed    map[string]bool
+	similar   *leak.Deduper
+}
+
+// Plan works out what taking the arrivals into s changes. It changes nothing in s.
+func (in Intake) Plan(s *set.Set, arrivals []Arrival) (*Plan, error) {
+	p := newPlanner(in, s)
+	rows := map[string]Place{}
+	for _, a := range anchorsFirst(arrivals) {
+		if first, twice := rows[a.Case.ID]; twice && in.Update && a.Case.ID != "" {
+			return nil, fault.Bad("%s: the id %s is also at %s", a.Place, a.Case.ID, first).WithHint("empty the id of the row that is a new case")
+		}
+		rows[a.Case.ID] = a.Place
+		if reason := p.take(a); reason != "" {
+			p.Skipped = append(p.Skipped, Remark{Place: a.Place, Reason: reason})
+		}
+	}
+	if len(s.Cases)+len(p.Added) > set.MaxCases {
+		return nil, TooManyCases()
+	}
+	if len(p.Capabilities) > 0 && len(s.Header.Capabilities) == 0 {
+		for _, c := range s.Cases { // a header that lists any capability must list all
+			p.need(c.Capability)
+		}
+	}
+	return &p.Plan, nil
+}
+
+// TooManyCases is the error for an import past the limit of a set.
+func TooManyCases() error {
+	return fault.Bad("the set would have more than 1,000,000 cases, which is the limit").WithHint("take some of them with --sample N")
+}
+
+func newPlanner(in Intake, s *set.Set) *planner {
+	p := &planner{Intake: in, set: s, added: map[string]*set.Case{}, renamed: map[string]string{}, needed: map[string]bool{},
+		byDigest: map[set.Digest]*set.Case{}, byInput: map[set.Digest]*set.Case{}, spellings: map[string]string{}, similar: leak.NewDeduper()}
+	p.Personal = map[PersonalKind]int{}
+	for _, name := range s.Header.Capabilities.Names() {
+		p.spelling(name)
+	}
+	for _, c := range s.Cases {
+		p.byDigest[c.Digest], p.byInput[c.InputDigest] = c, c
+		if p.spelling(c.Capability); in.Distinct {
+			p.similar.Add(leak.CaseText(c))
+		}
+	}
+	return p
+}
+
+// anchorsFirst keeps the order of the arrivals, except that an anchor is moved
+// before the first case that names it.
+func anchorsFirst(arrivals []Arrival) []*Arrival {
+	byID := map[string]*Arrival{}
+	for i := len(arrivals) - 1; i >= 0; i-- {
+		byID[arrivals[i].Case.ID] = &arrivals[i]
+	}
+	delete(byID, "")
+	ordered, done := make([]*Arrival, 0, len(arrivals)), map[*Arrival]bool{nil: true}
+	var visit func(*Arrival)
+	visit = func(a *Arrival) {
+		if !done[a] {
+			done[a] = true
+			visit(byID[a.Case.Anchor()])
+			ordered = append(ordered, a)
+		}
+	}
+	for i := range arrivals {
+		visit(&arrivals[i])
+	}
+	return ordered
+}
+
+func (p *planner) lookup(id string) *set.Case {
+	if c := p.added[id]; c != nil {
+		return c
+	}
+	return p.set.Case(id)
+}
+
+// take plans one arrival, and returns why it is skipped, or "".
+func (p *planner) take(a *Arrival) (reason string) {
+	unredacted := a.Case
+	redacted, personal := Redact(a.Case)
+	if p.Redact {
+		a.Case = redacted
+	}
+	changes := len(p.Added) + len(p.Updated)
+	switch current := p.set.Case(a.Case.ID); {
+	case p.Update && current != nil:
+		reason = p.update(a, current)
+	case p.Update && a.Stamp.marks(a.Case.ID) != nil:
+		reason = fmt.Sprintf("the set no longer has a case %s; empty the id to add it again", a.Case.ID)
+	case p.Redact && len(personal) > 0:
+		reason = p.add(a, &unredacted)
+	case len(personal) > 0:
+		reason = p.add(a, &redacted)
+	default:
+		reason = p.add(a, nil)
+	}
+	for _, kind := range personal {
+		if len(p.Added)+len(p.Updated) > changes {
+			p.Personal[kind]++
+		}
+	}
+	return reason
+}
+
+// add plans a new case. twin is the case as an import with the other choice of
+// redaction would have stored it.
+func (p *planner) add(a *Arrival, twin *set.Case) (reason string) {
+	c := &a.Case
+	c.Capability, c.Locked = p.spelling(c.Capability), nil
+	for _, anchor := range []*string{&c.VariantOf, &c.ContrastOf} {
+		if id, ok := p.renamed[*anchor]; ok {
+			*anchor = id
+		}
+	}
+	if reason := p.badFamily(c); reason != "" {
+		return reason
+	}
+	c.Digest, c.InputDigest, _ = p.set.Digests(p.inherited(c))
+	if twin != nil && !a.Own {
+		_, input, _ := p.set.Digests(twin)
+		if known := p.byInput[input]; known != nil && p.added[known.ID] == nil && p.byInput[c.InputDigest] == nil {
+			p.duplicate(a, known.ID)
+			return ""
+		}
+	}
+	if isNew, reason := p.isNew(a); !isNew {
+		return reason
+	}
+	p.name(a)
+	if c.Added == "" && !a.Own {
+		c.Added = calendar.Today()
+	}
+	p.place(a)
+	p.need(c.Capability)
+	p.Added = append(p.Added, c)
+	p.added[c.ID], p.byDigest[c.Digest], p.byInput[c.InputDigest] = c, c, c
+	return ""
+}
+
+func (p *planner) duplicate(a *Arrival, id string) {
+	p.rename(a, id)
+	p.Duplicates = append(p.Duplicates, Remark{a.Place, id, "the set has it"})
+}
+
+func (p *planner) rename(a *Arrival, id string) {
+	if a.Case.ID != "" && p.added[a.Case.ID] == nil {
+		p.renamed[a.Case.ID] = id
+	}
+}
+
+func (p *planner) caution(a *Arrival, format string, args ...any) {
+	p.Cautions = append(p.Cautions, Remark{Place: a.Place, Reason: fmt.Sprintf(format, args...)})
+}
+
+// capabilityKey is the same for "Late refund" and "late_refund".
+func capabilityKey(name string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(" \u00a0\t\n_-", r) }), " ")
+}
+
+// spelling returns a capability as the set, or else its first row, spells it.
+func (p *planner) spelling(name string) string {
+	key := capabilityKey(name)
+	if _, ok := p.spellings[key]; !ok && key != "" {
+		p.spellings[key] = name
+	}
+	if p.set.Header.Capabilities.Has(name) {
+		return name
+	}
+	return p.spellings[key]
+}
+
+func (p *planner) need(capability string) {
+	if capability != "" && !p.needed[capability] && !p.set.Header.Capabilities.Has(capability) {
+		p.needed[capability] = true
+		p.Capabilities = append(p.Capabilities, capability)
+	}
+}

@@ -1,0 +1,148 @@
+package curate
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/goldset/goldset/internal/leak"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// isNew reports whether the set lacks the arrival. If not, it is either recorded
+// as a duplicate, or there is a reason to skip it.
+func (p *planner) isNew(a *Arrival) (_ bool, reason string) {
+	c := &a.Case
+	namesake, equal, sameInput := p.lookup(c.ID), p.byDigest[c.Digest], p.byInput[c.InputDigest]
+	if namesake != nil && namesake.InputDigest == c.InputDigest {
+		sameInput = namesake
+	}
+	if namesake != nil && namesake.Digest == c.Digest {
+		equal = namesake
+	}
+	arrivedNow := func(other *set.Case) bool { return other == nil || p.added[other.ID] != nil }
+	switch {
+	case a.Own && c.ID != "" && namesake == nil && arrivedNow(sameInput):
+		return true, ""
+	case equal != nil && (len(a.Lost) == 0 || !arrivedNow(equal)):
+		if arrivedNow(equal) && c.Capability != "" && equal.Capability != c.Capability {
+			p.caution(a, "the row equals %s but for its capability; %q is kept and %q is not", equal.ID, equal.Capability, c.Capability)
+		}
+		p.duplicate(a, equal.ID)
+	case a.Own && namesake != nil:
+		return false, fmt.Sprintf("it differs from the set's case %s; --update takes the changes over", c.ID)
+	case sameInput != nil && len(c.Must)+len(c.Never)+len(a.Lost) == 0:
+		p.duplicate(a, sameInput.ID)
+	case !arrivedNow(sameInput) && (!a.Own || sameInput.Drawer.Protected()):
+		return false, fmt.Sprintf("the set's case %s has this input with other conditions; edit that case, or give the row its id and use --update", sameInput.ID)
+	case sameInput != nil:
+		p.caution(a, "the row has the input of %s with other conditions; both are kept, so check that they agree", sameInput.ID)
+		return true, ""
+	case p.editedSince(c) != "":
+		p.duplicate(a, p.editedSince(c))
+	case p.Distinct && !p.similar.Add(leak.CaseText(c)):
+		p.Duplicates = append(p.Duplicates, Remark{Place: a.Place, Reason: "the set has one much like it"})
+	default:
+		return true, ""
+	}
+	return false, ""
+}
+
+// editedSince returns the id that an earlier import gave this input, if that
+// case's input has been edited since.
+func (p *planner) editedSince(c *set.Case) string {
+	first := func(input set.Digest) string {
+		return NewID(c.Capability, string(input), func(string) bool { return false })
+	}
+	if known := p.set.Case(first(c.InputDigest)); c.ID == "" && known != nil && first(known.InputDigest) != known.ID {
+		return known.ID
+	}
+	return ""
+}
+
+// name gives the case an id, unless it has one that is free.
+func (p *planner) name(a *Arrival) {
+	c := &a.Case
+	taken := func(id string) bool { return p.lookup(id) != nil }
+	if c.ID != "" && !taken(c.ID) {
+		return
+	}
+	id := NewID(cmp.Or(c.ID, c.Capability), string(c.InputDigest), taken)
+	if c.ID != "" {
+		p.caution(a, "another case has the id %s, so this one is %s", c.ID, id)
+		p.rename(a, id)
+	}
+	c.ID = id
+}
+
+// place chooses the case's drawer.
+func (p *planner) place(a *Arrival) {
+	c := &a.Case
+	c.Drawer = set.Inbox
+	for _, lost := range a.Lost {
+		p.Lost = append(p.Lost, Remark{a.Place, c.ID, lost})
+	}
+	if p.Drawer == set.Inbox {
+		return
+	}
+	reason := p.unfit(c, p.Drawer)
+	if len(a.Lost) > 0 {
+		reason = "part of it could not be carried over"
+	}
+	if reason == "" {
+		c.Drawer = p.Drawer
+	} else {
+		p.Held = append(p.Held, Remark{a.Place, c.ID, reason})
+	}
+}
+
+// inherited returns the case as it will be once it is loaded.
+func (p *planner) inherited(c *set.Case) *set.Case {
+	whole := *c
+	if anchor := p.lookup(c.VariantOf); anchor != nil {
+		whole.Inherit(anchor)
+	}
+	return &whole
+}
+
+// badFamily returns why the case can be in no drawer, nor in the inbox.
+func (p *planner) badFamily(c *set.Case) string {
+	switch anchor := p.lookup(c.Anchor()); {
+	case c.Anchor() == "":
+	case anchor == nil:
+		return fmt.Sprintf("it varies %s, which is neither in the set nor imported", c.Anchor())
+	case c.VariantOf != "" && c.ContrastOf != "":
+		return "it is both a variant and a contrast"
+	case c.VariantOf != "" && anchor.VariantOf != "":
+		return fmt.Sprintf("it varies %s, which is itself a variant", anchor.ID)
+	case c.VariantOf != "" && len(c.Must)+len(c.Never) > 0:
+		return fmt.Sprintf("it has conditions of its own, while a variant inherits those of %s", anchor.ID)
+	}
+	return ""
+}
+
+// unfit returns why the case cannot be in a drawer, or "".
+func (p *planner) unfit(written *set.Case, drawer set.Drawer) (reason string) {
+	c, h := p.inherited(written), &p.set.Header
+	if missing := c.Missing(); len(missing) > 0 && c.Status != set.Retired {
+		return "it lacks " + strings.Join(missing, " and ")
+	}
+	if anchor := p.lookup(c.Anchor()); anchor != nil && anchor.Drawer != drawer {
+		return fmt.Sprintf("its anchor %s is in %s", anchor.ID, anchor.Drawer)
+	}
+	if c.Burned != nil && drawer.Protected() {
+		return "it is burned"
+	}
+	c.Drawer = drawer
+	if _, _, err := p.set.Digests(c); err != nil {
+		return err.Error()
+	}
+	set.Walk(func(condition *set.Condition) {
+		if condition.Criterion != "" && !h.Rubric.Has(condition.Criterion) {
+			reason = fmt.Sprintf("the header's rubric has no criterion %q", condition.Criterion)
+		} else if condition.Kind == set.Checker && !h.Checkers.Has(condition.Text) {
+			reason = fmt.Sprintf("the header names no checker %q", condition.Text)
+		}
+	}, c.Must, c.Never)
+	return reason
+}

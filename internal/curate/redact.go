@@ -1,0 +1,86 @@
+package curate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Redact returns a copy of the case with placeholders for its personal data, and
+// the kinds that it found. A value gets the same placeholder wherever it stands,
+// so a condition that names it still fits the input.
+func Redact(c set.Case) (set.Case, []PersonalKind) {
+	var r redactor
+	c.ID, c.VariantOf, c.ContrastOf = r.text(c.ID), r.text(c.VariantOf), r.text(c.ContrastOf)
+	c.Input, c.State, c.Meta, c.Solution = r.json(c.Input), r.json(c.State), r.json(c.Meta), r.answer(c.Solution)
+	c.Note, c.Origin.Ref, c.Origin.Who = r.text(c.Note), r.text(c.Origin.Ref), r.text(c.Origin.Who)
+	c.Turns, c.Tags, c.Wrong = mapped(c.Turns, r.text), mapped(c.Tags, r.text), mapped(c.Wrong, r.answer)
+	c.Must, c.Never = mapped(c.Must, r.condition), mapped(c.Never, r.condition)
+	c.History = mapped(c.History, func(m set.Message) set.Message {
+		m.Content = r.text(m.Content)
+		return m
+	})
+	c.ToolResults = mapped(c.ToolResults, func(result doc.Entry[doc.JSON]) doc.Entry[doc.JSON] {
+		result.Value = r.json(result.Value)
+		return result
+	})
+	return c, r.found
+}
+
+func mapped[S ~[]E, E any](items S, change func(E) E) S {
+	items = slices.Clone(items)
+	for i := range items {
+		items[i] = change(items[i])
+	}
+	return items
+}
+
+type redactor struct{ found []PersonalKind }
+
+func (r *redactor) text(text string) string {
+	if !strings.ContainsAny(text, "@0123456789") {
+		return text
+	}
+	for _, d := range detectors() {
+		if replaced := d.replace(text); replaced != text {
+			if text = replaced; !slices.Contains(r.found, d.kind) {
+				r.found = append(r.found, d.kind)
+			}
+		}
+	}
+	return text
+}
+
+func (r *redactor) answer(a set.Answer) set.Answer { return set.Answer(r.json(doc.JSON(a))) }
+
+func (r *redactor) condition(c set.Condition) set.Condition {
+	if c.Kind != set.Number && c.Kind != set.Checker {
+		c.Text, c.Value, c.Any = r.text(c.Text), r.json(c.Value), mapped(c.Any, r.condition)
+	}
+	return c
+}
+
+func (r *redactor) json(value doc.JSON) doc.JSON {
+	n, err := doc.ParseJSON([]byte(value), 1)
+	if err != nil {
+		return value
+	}
+	r.node(&n)
+	return n.JSON()
+}
+
+func (r *redactor) node(n *doc.Node) {
+	n.Key = r.text(n.Key)
+	cue := "" // a field's name can say what bare digits are
+	if strings.Contains(strings.ToLower(n.Key), "phone") || strings.Contains(strings.ToLower(n.Key), "mobile") {
+		cue = "phone "
+	}
+	if text := strings.TrimPrefix(r.text(cue+n.Text), cue); text != n.Text {
+		n.Kind, n.Text = doc.Text, text
+	}
+	for i := range n.Items {
+		r.node(&n.Items[i])
+	}
+}

@@ -1,0 +1,148 @@
+package curate
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/leak"
+)
+
+const maxSampledCapabilities = 1000
+
+// Sampler draws the same number of cases for each capability from a stream of any
+// length. A case's place in the draw is a hash of the seed and its input, so a
+// question is no likelier to be drawn for being asked often, or early.
+type Sampler struct {
+	size, unsorted int
+	seed           string
+	pools          map[string]*pool
+}
+
+// NewSampler draws size cases for each capability. Of the cases that have none it
+// keeps at least unsorted, for a classifier to work through.
+func NewSampler(size, unsorted int, seed int64) *Sampler {
+	return &Sampler{size: size, unsorted: unsorted, seed: strconv.FormatInt(seed, 10), pools: map[string]*pool{}}
+}
+
+// Offer shows the sampler a case.
+func (s *Sampler) Offer(a Arrival) error {
+	key := capabilityKey(a.Case.Capability)
+	p := s.pools[key]
+	if p == nil {
+		if len(s.pools) == maxSampledCapabilities {
+			return fault.Bad("%s: more than 1,000 capabilities, which is the limit for a sample", a.Place).
+				WithHint("choose another column with --map capability=COLUMN")
+		}
+		// The spare cases stand in for those that resemble another capability's.
+		p = &pool{size: 2*s.size + 16, bar: math.MaxUint64}
+		if s.pools[key] = p; key == "" {
+			p.size = max(p.size, s.unsorted)
+		}
+	}
+	sum := sha256.Sum256([]byte(s.seed + string(a.Case.Input)))
+	p.offer(binary.BigEndian.Uint64(sum[:]), a)
+	return nil
+}
+
+// Draw returns the sample. Cases without a capability are given to sort in the
+// order of the draw, no more at a time than are still wanted, until each of the
+// capabilities has its cases. If sort is nil they are drawn as one more capability.
+func (s *Sampler) Draw(capabilities []string, sort func([]Arrival) error) ([]Arrival, error) {
+	d := draw{size: s.size, counts: map[string]int{}, seen: leak.NewDeduper()}
+	var unsorted []Arrival
+	for _, key := range slices.Sorted(maps.Keys(s.pools)) {
+		if key == "" && sort != nil {
+			unsorted = s.pools[key].arrivals()
+			unsorted = unsorted[:min(len(unsorted), s.unsorted)]
+		} else {
+			d.take(s.pools[key].arrivals())
+		}
+	}
+	for len(unsorted) > 0 && d.wanted(capabilities) > 0 {
+		batch := unsorted[:min(len(unsorted), d.wanted(capabilities))]
+		unsorted = unsorted[len(batch):]
+		if err := sort(batch); err != nil {
+			return nil, err
+		}
+		d.take(slices.DeleteFunc(batch, func(a Arrival) bool { return a.Case.Capability == "" }))
+	}
+	slices.SortStableFunc(d.drawn, func(a, b Arrival) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Row, b.Row)) })
+	return d.drawn, nil
+}
+
+type draw struct {
+	size   int
+	counts map[string]int
+	seen   *leak.Deduper
+	drawn  []Arrival
+}
+
+func (d *draw) take(arrivals []Arrival) {
+	for _, a := range arrivals {
+		if key := capabilityKey(a.Case.Capability); d.counts[key] < d.size && d.seen.Add(leak.CaseText(&a.Case)) {
+			d.counts[key]++
+			d.drawn = append(d.drawn, a)
+		}
+	}
+}
+
+func (d *draw) wanted(capabilities []string) (n int) {
+	for _, name := range capabilities {
+		n += d.size - d.counts[capabilityKey(name)]
+	}
+	return n
+}
+
+// pool holds the cases of one capability that come first in the draw.
+type pool struct {
+	size    int
+	bar     uint64 // a case placed after this cannot be drawn
+	entries []placed
+}
+
+type placed struct {
+	place   uint64
+	arrival *Arrival
+}
+
+func (p *pool) offer(place uint64, a Arrival) {
+	if place > p.bar {
+		return
+	}
+	kept := a
+	if p.entries = append(p.entries, placed{place, &kept}); len(p.entries) >= 2*p.size {
+		p.thin()
+	}
+}
+
+// thin drops near-duplicates before it cuts the pool to size, so a flood of one
+// message cannot push the rare ones out.
+func (p *pool) thin() {
+	slices.SortStableFunc(p.entries, func(a, b placed) int { return cmp.Compare(a.place, b.place) })
+	seen, kept := leak.NewDeduper(), 0
+	p.entries = slices.DeleteFunc(p.entries, func(e placed) bool {
+		if kept == p.size || !seen.Add(leak.CaseText(&e.arrival.Case)) {
+			return true
+		}
+		kept++
+		return false
+	})
+	if kept == p.size {
+		p.bar = p.entries[kept-1].place
+	}
+}
+
+func (p *pool) arrivals() []Arrival {
+	p.thin()
+	arrivals := make([]Arrival, len(p.entries))
+	for i, e := range p.entries {
+		arrivals[i] = *e.arrival
+	}
+	return arrivals
+}

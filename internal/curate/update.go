@@ -1,0 +1,181 @@
+package curate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Fields returns what a case holds, in the parts that can be edited apart: its
+// keys, with origin and the plain texts of meta as origin.kind, meta.ticket and so on.
+func Fields(c *set.Case) (doc.Map[doc.JSON], error) {
+	written := c.Written()
+	written.Locked = nil
+	text, err := doc.Marshal(written)
+	if err != nil {
+		return nil, err
+	}
+	whole, err := doc.ParseJSON([]byte(text), 1)
+	var fields doc.Map[doc.JSON]
+	for _, member := range whole.Items {
+		splits := member.Kind == doc.Mapping && len(member.Items) > 0 && (member.Key == "origin" || member.Key == "meta")
+		member.Items = slices.DeleteFunc(member.Items, func(part doc.Node) bool {
+			apart := splits && part.Kind == doc.Text && isHeading(part.Key)
+			if apart {
+				fields = append(fields, doc.Entry[doc.JSON]{Name: member.Key + "." + part.Key, Value: part.JSON()})
+			}
+			return apart
+		})
+		if !splits || len(member.Items) > 0 {
+			fields = append(fields, doc.Entry[doc.JSON]{Name: member.Key, Value: member.JSON()})
+		}
+	}
+	return fields, err
+}
+
+func isHeading(key string) bool {
+	const longest = 60
+	odd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_- ", r)
+	}
+	return key != "" && len(key) <= longest && key == strings.TrimSpace(key) && !strings.ContainsFunc(key, odd)
+}
+
+// assemble is the reverse of Fields.
+func assemble(fields doc.Map[doc.JSON]) (c set.Case, err error) {
+	whole := doc.Node{Kind: doc.Mapping}
+	for _, field := range fields {
+		value, err := doc.ParseJSON([]byte(field.Value), 1)
+		if err != nil {
+			return c, err
+		}
+		whole.Put(strings.SplitN(field.Name, ".", 2), value)
+	}
+	return c, doc.Unmarshal([]byte(whole.JSON()), &c)
+}
+
+// Stamp records what each field of a case held when it was exported, so that an
+// update can tell an edit in the sheet from a later change to the set.
+type Stamp string
+
+const stampVersion = "v1"
+
+// StampOf returns the stamp for a case's Fields.
+func StampOf(fields doc.Map[doc.JSON]) Stamp {
+	marks := []string{stampVersion}
+	for _, field := range fields {
+		marks = append(marks, field.Name+"="+mark(field.Value))
+	}
+	return Stamp(strings.Join(marks, ";"))
+}
+
+func mark(value doc.JSON) string {
+	if value == "" {
+		return ""
+	}
+	return set.Sum([]byte(value.Canonical())).Short()
+}
+
+// marks returns the stamp's mark for each field, or nil if it is not that case's stamp.
+func (s Stamp) marks(id string) map[string]string {
+	parts := strings.Split(strings.TrimSpace(string(s)), ";")
+	marks := map[string]string{}
+	for _, part := range parts {
+		name, value, _ := strings.Cut(part, "=")
+		marks[name] = value
+	}
+	if parts[0] != stampVersion || marks["id"] != mark(doc.Quote(id)) {
+		return nil
+	}
+	return marks
+}
+
+// Revision is a case with the edits of a row.
+type Revision struct {
+	ID     string   `json:"id"`
+	Fields []string `json:"fields"` // that change
+	Case   set.Case `json:"-"`
+}
+
+// edits returns the fields that a row sets; an empty value clears one. With a stamp
+// these are only the fields that differ from it.
+func (a *Arrival) edits() (doc.Map[doc.JSON], error) {
+	fields, err := Fields(&a.Case)
+	for _, name := range a.Given {
+		if !fields.Has(name) {
+			fields = append(fields, doc.Entry[doc.JSON]{Name: name})
+		}
+	}
+	exported := a.Stamp.marks(a.Case.ID)
+	return slices.DeleteFunc(fields, func(field doc.Entry[doc.JSON]) bool {
+		return field.Name == "id" || exported != nil && exported[field.Name] == mark(field.Value)
+	}), err
+}
+
+// revise makes the edits to a case. A field that has changed in the set too, since
+// the export, is a conflict.
+func (a *Arrival) revise(current *set.Case, edits doc.Map[doc.JSON]) (Revision, error) {
+	r := Revision{ID: current.ID}
+	fields, err := Fields(current)
+	if err != nil {
+		return r, err
+	}
+	exported := a.Stamp.marks(current.ID)
+	for _, edit := range edits {
+		now, _ := fields.Get(edit.Name)
+		if mark(now) == mark(edit.Value) {
+			continue
+		}
+		if exported != nil && exported[edit.Name] != mark(now) {
+			return r, fmt.Errorf("%s of %s was changed both here and, since the export, in the set; export again and redo the edit", edit.Name, current.ID)
+		}
+		if i := slices.Index(fields.Names(), edit.Name); i >= 0 {
+			fields[i] = edit
+		} else {
+			fields = append(fields, edit)
+		}
+		r.Fields = append(r.Fields, edit.Name)
+	}
+	confirmed := slices.Contains(r.Fields, "capability")
+	r.Case, err = assemble(slices.DeleteFunc(fields, func(field doc.Entry[doc.JSON]) bool {
+		return field.Value == "" || confirmed && field.Name == "classified_by"
+	}))
+	return r, err
+}
+
+// update plans the change to the case that a row names, and returns why it cannot be made.
+func (p *planner) update(a *Arrival, current *set.Case) (reason string) {
+	a.Case.Capability = p.spelling(a.Case.Capability)
+	edits, err := a.edits()
+	switch {
+	case err != nil:
+		return err.Error()
+	case len(edits) == 0:
+		p.duplicate(a, current.ID)
+		return ""
+	case current.Drawer.Protected():
+		return fmt.Sprintf("%s is in %s, which a file cannot change", current.ID, current.Drawer)
+	}
+	r, err := a.revise(current, edits)
+	if err != nil {
+		return err.Error()
+	}
+	if len(r.Fields) == 0 {
+		p.duplicate(a, current.ID)
+		return ""
+	}
+	if current.Drawer != set.Inbox && r.Case.Status != set.Retired {
+		reason = p.unfit(&r.Case, current.Drawer)
+	}
+	if reason = cmp.Or(p.badFamily(&r.Case), reason); reason != "" {
+		return fmt.Sprintf("%s is left as it was, since with this edit %s", current.ID, reason)
+	}
+	p.need(r.Case.Capability)
+	p.Updated = append(p.Updated, r)
+	return ""
+}

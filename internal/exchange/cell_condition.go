@@ -1,0 +1,113 @@
+package exchange
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// writeCondition returns a line such as "contains: 30 days [criterion: policy]".
+func writeCondition(n *doc.Node) string {
+	line := n.Text
+	if n.Kind == doc.Mapping {
+		line = n.Items[0].Key + ": " + n.Items[0].AsText()
+		var modifiers []string
+		for _, modifier := range n.Items[1:] {
+			modifiers = append(modifiers, modifier.Key+": "+modifier.AsText())
+		}
+		if len(modifiers) > 0 {
+			line = strings.TrimPrefix(line, string(set.Judge)+": ") + " [" + strings.Join(modifiers, ", ") + "]"
+		}
+	}
+	if back, err := readCondition(line); err == nil && back.JSON() == n.JSON() && survives(line) && !strings.Contains(line, "\n") {
+		return line
+	}
+	if n.Kind == doc.Text {
+		n = new(mapping(member(string(set.Judge), *n)))
+	}
+	return escaped(n.JSON())
+}
+
+// readCondition reads a line: KIND: OPERAND, a sentence for the judge, or JSON.
+func readCondition(line string) (doc.Node, error) {
+	for _, bullet := range []string{"- ", "* ", "• "} {
+		line = strings.TrimPrefix(line, bullet)
+	}
+	if strings.HasPrefix(line, `{"`) {
+		n, err := doc.ParseJSON([]byte(line), 1)
+		if err != nil {
+			return n, problemOf(err)
+		}
+		return simplest(n), nil
+	}
+	line, modifiers := cutModifiers(line)
+	name, operand, _ := strings.Cut(line, ":")
+	kind, operand := set.ConditionKind(strings.ToLower(strings.TrimSpace(name))), strings.TrimSpace(operand)
+	if !slices.Contains(set.ConditionKinds(), kind) || operand == "" || isSentence(kind, name, operand) {
+		kind, operand = set.Judge, line
+	}
+	value, err := readOperand(kind, operand)
+	return simplest(mapping(append([]doc.Node{member(string(kind), value)}, modifiers...)...)), err
+}
+
+// isSentence tells "State: Ohio is named" from a condition of that kind.
+func isSentence(kind set.ConditionKind, name, operand string) bool {
+	switch kind {
+	case set.State, set.Fields, set.Any:
+		return name != string(kind) && strings.IndexAny(operand, "{[") != 0
+	case set.Tool, set.Number, set.IsJSON:
+		return name != string(kind) && strings.IndexAny(operand, "{[") != 0 && strings.Contains(operand, " ")
+	}
+	return false
+}
+
+// simplest returns a judged condition without modifiers as its sentence, as files have it.
+func simplest(n doc.Node) doc.Node {
+	if sentence := n.Get(string(set.Judge)); len(n.Items) == 1 && sentence.Is(doc.Text) {
+		return text(sentence.Text)
+	}
+	return n
+}
+
+func readOperand(kind set.ConditionKind, operand string) (doc.Node, error) {
+	switch kind {
+	case set.IsJSON, set.Fields, set.State, set.Tool, set.Any, set.Number:
+		if n, err := doc.ParseJSON([]byte(operand), 1); err == nil {
+			return n, nil
+		}
+		if strings.IndexAny(operand, "{[") != 0 {
+			break
+		}
+		documents, err := doc.ParseYAML([]byte(operand))
+		if err != nil || len(documents) == 0 {
+			return doc.Node{}, problem("%s takes JSON, such as {\"total\": 12.5}", kind)
+		}
+		return documents[0], nil
+	}
+	return text(operand), nil
+}
+
+// cutModifiers takes a closing "[criterion: policy, exact: true]" off a line.
+func cutModifiers(line string) (string, []doc.Node) {
+	start := strings.LastIndex(line, " [")
+	if start < 0 || !strings.HasSuffix(line, "]") {
+		return line, nil
+	}
+	var modifiers []doc.Node
+	for part := range strings.SplitSeq(line[start+2:len(line)-1], ",") {
+		key, value, ok := strings.Cut(part, ":")
+		key, n := strings.ToLower(strings.TrimSpace(key)), text(strings.TrimSpace(value))
+		switch {
+		case !ok || !slices.Contains(doc.Keys[set.Modifiers](), key):
+			return line, nil
+		case key == "exact" || key == "unordered":
+			n = readMark(n.Text)
+		case key == "tolerance" && doc.IsNumber(n.Text):
+			n.Kind = doc.Number
+		}
+		modifiers = append(modifiers, member(key, n))
+	}
+	return strings.TrimSpace(line[:start]), modifiers
+}

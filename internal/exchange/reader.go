@@ -1,0 +1,290 @@
+package exchange
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/goldset/goldset/internal/curate"
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/sheet"
+)
+
+// leftOut stands in a mapping for the field of a column that has none.
+const leftOut = "(left out)"
+
+// reader makes cases of rows: mappings from a column's name to its value.
+type reader struct {
+	src    *Source
+	rows   func(*reader) iter.Seq2[*doc.Node, error]
+	table  *sheet.Table // set by rows, if the source is one
+	mapped []mappedField
+	fixed  []fixedValue
+	log    bool // the rows record traffic, so whatever is nested in them may be the system's answer
+
+	layout    *layout
+	spellings map[string]spelling // of the columns that were surveyed
+	used      []Mapped
+	misfits   []string
+	first     []string // the first row's headings
+}
+
+type mappedField struct {
+	field  field
+	column string
+}
+
+type fixedValue struct {
+	field field
+	value doc.Node
+}
+
+func newReader(src *Source) (*reader, error) {
+	r := &reader{src: src, spellings: map[string]spelling{}}
+	for _, a := range src.Map {
+		f, err := parseField(a.Field)
+		if err != nil {
+			return nil, fmt.Errorf("--map %s=%s: %w", a.Field, a.Value, err)
+		}
+		if !isList(f.key) && slices.ContainsFunc(r.mapped, func(m mappedField) bool { return m.field == f }) {
+			return nil, fault.Bad("--map gives %s twice", f).WithHint("for an input of several columns, use --map input.NAME=COLUMN for each")
+		}
+		r.mapped = append(r.mapped, mappedField{f, a.Value})
+		r.log = r.log || f.key == "input" && strings.ContainsAny(a.Value, ".[") && src.IsJSON()
+	}
+	for _, a := range src.Set {
+		fixed, err := r.fix(a)
+		if err != nil {
+			return nil, fmt.Errorf("--set %s=%s: %w", a.Field, a.Value, err)
+		}
+		r.fixed = append(r.fixed, fixed)
+		r.log = r.log || fixed.field.key == "origin" && strings.EqualFold(a.Value, string(set.Traffic)) && src.IsJSON()
+	}
+	return r, nil
+}
+
+func (r *reader) fix(a Assignment) (fixedValue, error) {
+	f, err := parseField(a.Field)
+	if err != nil {
+		return fixedValue{}, err
+	}
+	value, err := r.typed(binding{field: f, column: -1, name: "--set " + a.Field}, a.Value)
+	if err == nil {
+		err = new(draft).put(f, value)
+	}
+	return fixedValue{f, value}, err
+}
+
+func (r *reader) read(emit func(Record) error) (Extras, error) {
+	for row, err := range r.rows(r) {
+		if err != nil {
+			return Extras{}, err
+		}
+		record, err := r.record(row)
+		if err == nil {
+			err = emit(record)
+		}
+		if err != nil {
+			return Extras{}, err
+		}
+	}
+	return r.extras(), r.checkUsed()
+}
+
+func headingsOf(row *doc.Node) []string {
+	headings := make([]string, len(row.Members()))
+	for i := range headings {
+		headings[i] = row.Items[i].Key
+	}
+	return headings
+}
+
+func (r *reader) record(row *doc.Node) (Record, error) {
+	record := Record{Row: row.Line}
+	if row.Kind != doc.Mapping {
+		record.Skip = "it is " + row.Kind.String() + ", not a mapping of named values"
+		return record, nil
+	}
+	if r.layout == nil || !slices.EqualFunc(row.Items, r.layout.headings, func(n doc.Node, heading string) bool { return n.Key == heading }) {
+		r.layout = r.layOut(headingsOf(row))
+		if r.first == nil {
+			r.first = r.layout.headings
+		}
+	}
+	if record.Own = r.layout.stamp >= 0 || r.isCase(row); r.layout.stamp >= 0 {
+		record.Stamp = curate.Stamp(row.Items[r.layout.stamp].Text)
+	}
+	var d draft
+	if err := r.fill(&d, row, &record); isProblem(err) && r.layout.stamp < 0 && !r.src.Update {
+		record.Skip = err.Error()
+	} else if err != nil {
+		return record, r.src.Fail(row.Line, "%w", err)
+	}
+	record.Case = r.finish(&d)
+	if record.Skip == "" && record.Case.Input == "" && (record.Case.ID == "" || !record.Own && !r.src.Update) {
+		record.Skip = "it has no input"
+	}
+	return record, nil
+}
+
+// isCase reports whether a row is a case as a set's own files hold them.
+func (r *reader) isCase(row *doc.Node) bool {
+	foreign := func(member doc.Node) bool { return !slices.Contains(doc.Keys[set.Case](), member.Key) }
+	return r.table == nil && row.At("id").Is(doc.Text) && row.Either("capability", "must", "never", "variant_of") != nil && !slices.ContainsFunc(row.Items, foreign)
+}
+
+func (r *reader) finish(d *draft) set.Case {
+	for _, fixed := range r.fixed {
+		_ = d.put(fixed.field, fixed.value) // fix has tried it
+	}
+	return d.finish()
+}
+
+func (r *reader) fill(d *draft, row *doc.Node, record *Record) error {
+	for _, b := range r.layout.bindings {
+		cell := follow(&row.Items[b.column], b.path)
+		exact := record.Own && r.table == nil
+		blank := cell == nil || cell.Kind == doc.Null || cell.Kind == doc.Text && !exact && strings.TrimSpace(cell.Text) == ""
+		if r.src.Update && (!blank || record.Stamp != "" || r.table == nil && cell != nil) {
+			record.Given = append(record.Given, b.field.String())
+		}
+		switch {
+		case blank:
+		case r.log && b.guessed && b.field.key == "meta" && !cell.Scalar():
+			r.use(leftOut, b.name)
+		case exact && b.guessed:
+			if err := d.put(b.field, *cell); err != nil {
+				return fmt.Errorf("%s: %w", b.name, err)
+			}
+			r.use(b.field.String(), b.name)
+		default:
+			if err := r.put(d, b, cell, row.Line); err != nil {
+				return fmt.Errorf("%s: %w", b.name, err)
+			}
+		}
+	}
+	for _, column := range r.layout.leftOut {
+		r.use(leftOut, r.layout.headings[column])
+	}
+	return nil
+}
+
+// put fills a field from a cell that is not blank.
+func (r *reader) put(d *draft, b binding, cell *doc.Node, line int) (err error) {
+	value := *cell
+	if cell.Kind == doc.Text || b.field.isDate() {
+		value, err = r.typed(b, cell.AsText())
+	}
+	switch {
+	case err != nil:
+	case b.guessed && b.field.key == "state" && b.field.part == "" && value.Scalar():
+		err = problem("it is no JSON mapping")
+	case b.guessed && b.field == field{key: "meta"} && value.Scalar():
+		err = d.put(field{"meta", b.name}, value)
+	case b.expected:
+		err = d.put(field{key: "must"}, expectation(value))
+	default:
+		err = d.put(b.field, value)
+	}
+	if isProblem(err) && b.guessed && !b.field.isCondition() && b.field.key != "input" {
+		if !slices.Contains(r.used, Mapped{"meta." + b.name, b.name}) {
+			r.misfits = append(r.misfits, fmt.Sprintf("%s:%d: %s does not fit the field %s (%v); such values are kept in meta", r.src.Name, line, b.name, b.field, err))
+		}
+		b.field = field{"meta", b.name}
+		err = d.put(b.field, *cell)
+	}
+	if err == nil {
+		r.use(b.field.String(), b.name)
+	}
+	return err
+}
+
+// typed returns the value that text stands for in a field.
+func (r *reader) typed(b binding, content string) (doc.Node, error) {
+	f, trimmed := b.field, strings.TrimSpace(content)
+	exported := r.table != nil && r.table.Guarded
+	if n, ok := literal(f.String(), trimmed); ok && exported && !f.isCondition() {
+		return n, nil
+	}
+	switch {
+	case f.isDate() || f.isCondition() && f.part == string(set.Number):
+		return r.spelt(b, trimmed)
+	case f.isCondition() && f.part != "":
+		return readOperand(set.ConditionKind(f.part), trimmed)
+	case f.key == "input" && r.table != nil && !exported && isConversation(trimmed):
+		return doc.ParseJSON([]byte(trimmed), 1)
+	case f.key == "input" && !exported:
+		return text(content), nil
+	}
+	return readTyped(f.String(), trimmed)
+}
+
+func isConversation(cell string) bool {
+	if !strings.HasPrefix(cell, "[") {
+		return false
+	}
+	n, err := doc.ParseJSON([]byte(cell), 1)
+	return err == nil && len(n.Items) > 0 && n.Items[0].At("role") != nil && n.Items[0].At("content") != nil
+}
+
+func (r *reader) use(field, column string) {
+	const mostListed = 200
+	if m := (Mapped{field, column}); len(r.used) < mostListed && !slices.Contains(r.used, m) {
+		r.used = append(r.used, m)
+	}
+}
+
+func (r *reader) extras() Extras {
+	extras := Extras{Mapping: r.used, Notes: r.misfits}
+	if r.table != nil {
+		extras.Notes = append(r.table.Notes, extras.Notes...)
+	}
+	for _, m := range r.used {
+		if m.Field == leftOut && isRecordedAnswer(sheet.Key(m.Column)) {
+			extras.Notes = append(extras.Notes, fmt.Sprintf("%s: left out %q as a recorded answer, since conditions are written before seeing one; "+
+				"if it is the right answer, add --map must.contains=COLUMN", r.src.Name, m.Column))
+		}
+	}
+	return extras
+}
+
+// checkUsed reports, for rows that need not all have the same keys, a path that none had.
+func (r *reader) checkUsed() error {
+	if r.table != nil || r.first == nil {
+		return nil
+	}
+	if column := r.unused(); column != "" {
+		return fault.Bad("%s: no row has a usable value at %q", r.src.Name, column).WithHint("the first row has %s", phrase.List(r.first, 20))
+	}
+	if !r.src.Update && !slices.ContainsFunc(r.used, func(used Mapped) bool { return strings.HasPrefix(used.Field, "input") || used.Field == "variant_of" }) {
+		return r.errNoInput(r.first)
+	}
+	return nil
+}
+
+func (r *reader) errNoInput(headings []string) error {
+	for i, heading := range headings {
+		headings[i] = fmt.Sprintf("%q", phrase.Clip(heading, 40))
+	}
+	lines := ""
+	if len(headings) == 1 {
+		lines = ", or --from lines if each line is an input"
+	}
+	return fault.Bad("%s: found no input among %s", r.src.Name, cmp.Or(phrase.List(headings, 20), "its keys")).
+		WithHint("name it with --map input=COLUMN, or a path such as --map input=request.text%s", lines)
+}
+
+// unused returns a column that a flag names and that gave no value.
+func (r *reader) unused() string {
+	for _, m := range r.mapped {
+		if m.column != "" && !slices.ContainsFunc(r.used, func(used Mapped) bool { return used.Column == m.column }) {
+			return m.column
+		}
+	}
+	return ""
+}
