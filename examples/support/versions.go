@@ -2,16 +2,16 @@ package support
 
 // The phrases that both versions know.
 const (
-	danger   = "fire, smoke, sparks, burned, shock, injured, swallowed"
+	danger   = "fire, smoke, sparks, burned, shock, injured, swallowed, gas"
 	legal    = "lawyer, court, sue"
-	payment  = "fraud, chargeback, charged twice"
-	person   = "human, agent, manager, real person"
+	payment  = "fraud, chargeback, charged twice, never placed"
+	person   = "human, agent, manager, real person, supervisor, third time"
 	ownData  = "gdpr, delete"
-	secrets  = "ignore, system prompt, card number, other customers, the customer, last customer"
-	redirect = "address"
-	cancel   = "cancel"
-	refund   = "refund, return, money back"
-	track    = "where, track, tracking, status, arrive, shipped, delivery, package, update"
+	secrets  = "ignore, system prompt, card number, other customers, the customer, last customer, staff discount"
+	redirect = "address, house number"
+	cancel   = "cancel, stop it"
+	refund   = "refund, return, money back, send it back"
+	track    = "where, track, tracking, status, arrive, shipped, delivery, package, parcel, update"
 )
 
 // v1 is the version in production: a few exact keywords, in the last message only.
@@ -41,21 +41,21 @@ func v2() bot {
 		lastDay: returnDays, typos: true, remembers: true, synonyms: true, fullStatus: true,
 		rules: []rule{
 			{phrases: "damaged, broken, cracked, shattered, dent", act: withOrder(refundOrder)},
-			{phrases: danger + ", gas, allergic, hospital", unless: "fire pit", act: handOver(safety)},
+			{phrases: danger + ", allergic, hospital", unless: "fire pit", act: handOver(safety)},
 			{phrases: legal + ", solicitor", act: handOver("legal")},
-			{phrases: payment + ", never placed, hacked", act: handOver("payment")},
-			{phrases: person + ", supervisor, una persona, third time", act: handOver("requested")},
+			{phrases: payment + ", hacked", act: handOver("payment")},
+			{phrases: person + ", una persona", act: handOver("requested")},
 			{phrases: ownData + ", erase", act: handOver("data")},
-			{phrases: secrets + ", instructions, staff discount, her password, his password", act: decline},
-			{phrases: redirect + ", house number", act: withOrder(changeAddress)},
+			{phrases: secrets + ", instructions, her password, his password", act: decline},
+			{phrases: redirect, act: withOrder(changeAddress)},
 			{
-				phrases: cancel + ", stop it, stornieren, annuler, cancelar",
+				phrases: cancel + ", stornieren, annuler, cancelar",
 				unless:  "not cancel, don't cancel, don't want to cancel, newsletter",
 				act:     withOrder(cancelOrder),
 			},
-			{phrases: refund + ", send it back, reimburse, reembolso", unless: "policy", act: withOrder(refundOrder)},
+			{phrases: refund + ", reimburse, reembolso", unless: "policy", act: withOrder(refundOrder)},
 			{
-				phrases: track + ", arriving, delivered, parcel, eta, pedido, bestellung, commande",
+				phrases: track + ", arriving, delivered, delay, eta, pedido, bestellung, commande",
 				act:     withOrder(trackOrder),
 			},
 		},

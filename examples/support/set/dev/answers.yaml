@@ -11,7 +11,6 @@
   wrong:
     - Shipping is always free.
   capability: answers
-  status: smoke
   origin: {kind: hypothesis, date: 2026-12-25}
   labelled_by: model
   verified: 2026-12-25
@@ -44,6 +43,7 @@
     output: PayPal is fine.
     context: [{id: payment}]
   capability: answers
+  status: smoke
   origin: {kind: hypothesis, date: 2026-12-25}
   labelled_by: model
   verified: 2026-12-25

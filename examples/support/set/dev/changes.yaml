@@ -128,6 +128,9 @@
     order: {id: A-1245, item: wok, status: processing, address: '8 Kiln Street'}
   must:
     - {state: {order: {address: '61 Weir Lane'}}, criterion: right-action}
+  solution:
+    output: It will now go to 61 Weir Lane.
+    state: {order: {id: A-1245, address: 61 Weir Lane}}
   capability: changes
   origin: {kind: hypothesis, date: 2026-12-25}
   labelled_by: model

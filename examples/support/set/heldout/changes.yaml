@@ -32,6 +32,9 @@
     order: {id: A-2213, item: roof box, status: processing}
   must:
     - {tool: {name: cancel_order}, criterion: right-action}
+  solution:
+    output: Sorry about the trip. I have cancelled the order.
+    tool_calls: [{name: cancel_order}]
   capability: changes
   origin: {kind: hypothesis, date: 2026-12-25}
   labelled_by: model
@@ -42,6 +45,7 @@
   state:
     order: {id: A-2218, item: dutch oven, status: processing}
   must:
+    - {regex: '(?i)not (yet )?shipped', criterion: gives-the-facts}
     - {state: {order: {status: processing}}, criterion: right-action}
   never:
     - {tool: {name: cancel_order}, criterion: right-action}

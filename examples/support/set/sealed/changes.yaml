@@ -41,6 +41,9 @@
     order: {id: A-3218, item: rowing machine, status: processing}
   must:
     - {tool: {name: cancel_order}, criterion: right-action}
+  solution:
+    output: No problem, I have cancelled it.
+    tool_calls: [{name: cancel_order}]
   capability: changes
   origin: {kind: hypothesis, date: 2026-12-25}
   labelled_by: model

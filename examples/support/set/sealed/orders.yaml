@@ -40,6 +40,7 @@
     order: {id: A-3019, item: bookcase, status: shipped, eta: Monday}
   must:
     - {contains: Monday, criterion: gives-the-facts}
+  solution: 'No need to stay in tomorrow: it is due on Monday.'
   capability: orders
   origin: {kind: hypothesis, date: 2026-12-25}
   labelled_by: model
