@@ -30,6 +30,7 @@ func Lint(ctx context.Context, dir, since string) (LintReport, error) {
 	l := newLinter(s, problems)
 	l.lintFolders()
 	l.lintHeader()
+	l.lintComments()
 	l.lintDuplicates()
 	for _, c := range l.cases {
 		l.lintFields(c)

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
@@ -25,6 +26,12 @@ func (l *linter) lintConditions(c *set.Case) {
 	if len(c.Must) == 0 && len(c.Never) > 0 {
 		l.warn(c, "only-never", "the case has only never conditions, so saying nothing of use passes it; add a must")
 	}
+	set.Walk(func(condition *set.Condition) {
+		if condition.Kind == set.Judge && !strings.ContainsFunc(condition.Text, unicode.IsLetter) {
+			l.add(c.Problem(set.Warning, "judged-value", condition.Line,
+				"a bare value is sent to the judge as a sentence; write number: or contains: before it, with quotes if it holds a comma"))
+		}
+	}, c.Must, c.Never)
 	if anchor := l.set.Case(c.ContrastOf); anchor != nil && anchor != c && c.Finished() &&
 		set.SortedConditions(c.Must) == set.SortedConditions(anchor.Must) && set.SortedConditions(c.Never) == set.SortedConditions(anchor.Never) {
 		l.warn(c, "same-contrast", "the contrast has the conditions of %s; write what changes, or use variant_of if the answer is the same", anchor.ID)

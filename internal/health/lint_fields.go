@@ -52,6 +52,9 @@ func (l *linter) lintFields(c *set.Case) {
 	if own.Expires != "" && own.Expires < calendar.Today() {
 		l.warn(c, "expired", "the case expired on %s; check its conditions and move the date, or set status: retired", own.Expires)
 	}
+	if c.Input != "" && strings.TrimSpace(c.Input.Text()) == "" && len(c.Files)+len(c.History) == 0 && c.Note == "" {
+		l.warn(c, "empty-input", "the input is blank; fill it in, or add a note if that is what the case tests")
+	}
 	if own.Critical && c.Status == set.Ambiguous {
 		l.warn(c, "critical-ambiguous", "an ambiguous case never blocks, even if critical; settle its answer, or remove critical")
 	}

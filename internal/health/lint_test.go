@@ -62,6 +62,10 @@ func TestLintRules(t *testing.T) {
 		{"a variation of nothing", "", dev + "- {id: a, input: x, variation: typo, FULL}", []string{"warning missing-field a"}},
 		{"expiry", "", dev + "- {id: a, input: x, expires: 2026-05-31, FULL}\n- {id: b, input: y, expires: 2026-06-01, FULL}", []string{"warning expired a"}},
 		{"critical but ambiguous", "", dev + "- {id: a, input: x, critical: true, status: ambiguous, FULL}", []string{"warning critical-ambiguous a"}},
+		{"an order number", "", inbox + "- id: a\n  input: Café order #123 is late", []string{"warning cut-by-comment a"}},
+		{"# in text, and a comment", "", inbox + "- id: a\n  input: 'Order #1' # one\n  critical: true #two\n  note: |\n    see: this #3", nil},
+		{"a comma in a number", "", dev + "- {id: a, input: x, must: [contains: 1,000], KEPT}", []string{"warning judged-value a"}},
+		{"a blank input", "", inbox + "- {id: a, input: ' '}\n- {id: b, input: '', note: On purpose}", []string{"warning empty-input a"}},
 		{"a stranger", "people: {dev: builder}", dev + "- {id: a, input: x, FULL}", []string{"warning unknown-person a"}},
 		{"a misnamed drawer", "", "-- held_out/a.yaml --\n-- notes/a.yaml --\n", []string{"warning misnamed-folder "}},
 	} {
