@@ -84,12 +84,9 @@ func (e *expander) field(name, written string) string {
 	for _, used := range e.env.Used(written) {
 		e.secrets.Add(used)
 	}
-	e.secrets.Add(credential(value))
+	e.secrets.Add(secret.Credential(value))
 	return value
 }
-
-// credential returns a header's value without a scheme such as Bearer.
-func credential(value string) string { return value[strings.LastIndexByte(value, ' ')+1:] }
 
 func (e *expander) json(value doc.JSON) doc.JSON {
 	root, err := parseJSON([]byte(value))

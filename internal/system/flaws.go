@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system/secret"
+	"github.com/goldset/goldset/internal/system/template"
 )
 
 // flaws returns all that is wrong with a definition on any machine.
@@ -21,6 +23,8 @@ func (o origin) flaws() flaws {
 	fs.checkValues(o.spec)
 	fs.checkTools(o.spec)
 	fs.checkFiles(o)
+	fs.checkParams(o.spec)
+	fs.checkTemplates(o)
 	fs.checkSecrets(o.spec)
 	return fs
 }
@@ -65,7 +69,7 @@ func (fs *flaws) checkValues(spec set.System) {
 // isAddress gives the benefit of the doubt to one that is missing or has ${ENV}.
 func isAddress(text string) bool {
 	address, err := url.Parse(text)
-	return text == "" || strings.Contains(text, "${") || err == nil && address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
+	return text == "" || strings.Contains(text, "${") || err == nil && isWebAddress(address)
 }
 
 func (fs *flaws) checkTools(spec set.System) {
@@ -99,13 +103,57 @@ func (fs *flaws) checkFiles(o origin) {
 	}
 }
 
+func (fs *flaws) checkParams(spec set.System) {
+	params, _ := parseJSON([]byte(spec.Params))
+	for _, param := range params.Items {
+		switch param.Key {
+		case "model", "messages", "contents", "system", "systemInstruction", "system_instruction":
+			fs.add(set.Error, "bad-value", "params", "%s cannot be among params; use the system's model, system or prompt", param.Key)
+		case "stream":
+			if param.JSON() != "false" {
+				fs.add(set.Error, "bad-value", "params", "streamed answers cannot be read; remove stream from params")
+			}
+		}
+	}
+}
+
+func (fs *flaws) checkTemplates(o origin) {
+	read := func(key, text, file string) (t template.Template) {
+		if file != "" {
+			key += "_file"
+		}
+		t, err := readTemplate(o.dir, text, file)
+		if err != nil && (file == "" || isFile(pathFrom(o.dir, file))) {
+			fs.add(set.Error, "bad-template", key, "%s: %v", cmp.Or(file, key), err)
+		}
+		return t
+	}
+	w := wording{read("system", o.spec.System, o.spec.SystemFile), read("prompt", o.spec.Prompt, o.spec.PromptFile)}
+	if !w.prompt.Empty() && len(w.refs()) == 0 {
+		key := "prompt"
+		if o.spec.PromptFile != "" {
+			key = "prompt_file"
+		}
+		fs.add(set.Error, "bad-template", key, "the prompt has no {{input}}, so every case would be asked the same; instructions go under system or system_file")
+	}
+	if o.spec.Body == "" {
+		return
+	}
+	if body, err := parseBody(o.spec.Body); err != nil {
+		fs.add(set.Error, "bad-template", "body", "body: %v", err)
+	} else if len(body.Refs()) == 0 {
+		fs.add(set.Error, "bad-template", "body", `the body has no "{{input}}" in quotes, so every case would be asked the same`)
+	}
+}
+
 func (fs *flaws) checkSecrets(spec set.System) {
 	check := func(key, name, value string) {
 		if secret.Named(name) && !strings.Contains(value, "${") && isKey(value) {
 			fs.add(set.Warning, "literal-key", key, "%s under %s looks like a key, and this file goes into git; write ${NAME} and keep the key in the environment or .env", name, key)
 		}
 	}
-	for _, fields := range (doc.Map[doc.Map[string]]{{Name: "headers", Value: spec.Headers}, {Name: "query", Value: spec.Query}, {Name: "env", Value: spec.Env}}) {
+	groups := doc.Map[doc.Map[string]]{{Name: "headers", Value: spec.Headers}, {Name: "query", Value: spec.Query}, {Name: "env", Value: spec.Env}}
+	for _, fields := range groups {
 		for _, field := range fields.Value {
 			check(fields.Name, field.Name, field.Value)
 		}
@@ -125,5 +173,5 @@ func (fs *flaws) checkSecrets(spec set.System) {
 
 // isKey reports whether the value of a field with a secret's name is, or refers to, a key.
 func isKey(value string) bool {
-	return strings.Contains(value, "${") || secret.Plausible(credential(value)) && !strings.Contains(value, "{{")
+	return strings.Contains(value, "${") || secret.Plausible(secret.Credential(value)) && !strings.Contains(value, "{{")
 }

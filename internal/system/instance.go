@@ -161,6 +161,7 @@ func (in *Instance) json(value doc.JSON) doc.JSON {
 // clean works on copies of the lists, which a Go function may hand out more than once.
 func (in *Instance) clean(r *Reply) {
 	r.Output, r.Reasoning, r.State = in.text(r.Output), in.text(r.Reasoning), in.json(r.State)
+	r.Blocked = in.text(r.Blocked)
 	r.ToolCalls, r.Context, r.EarlierOutputs = slices.Clone(r.ToolCalls), slices.Clone(r.Context), slices.Clone(r.EarlierOutputs)
 	for i, call := range r.ToolCalls {
 		r.ToolCalls[i] = ToolCall{in.text(call.Name), in.json(call.Args), in.json(call.Result)}

@@ -71,11 +71,11 @@ func (in *Instance) open(ctx context.Context, s *set.Set, warn func(string)) (er
 	if err == nil {
 		err = in.findPrograms(spec, warn)
 	}
+	if err == nil {
+		in.adapter, err = in.newAdapter(spec, warn)
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", in.Name, err)
-	}
-	if in.adapter, err = in.newAdapter(spec, warn); err != nil {
-		return err
 	}
 	if checkout := in.origin.checkout; checkout == nil {
 		in.Commit = git.Head(s.Dir)
@@ -97,8 +97,10 @@ func (in *Instance) newAdapter(spec set.System, warn func(string)) (adapter, err
 		return turnByTurn{timed{command{program: in.program(spec.Command, set.MaxCaseBytes)}, perMinute(spec.RPM)}}, nil
 	case set.Worker:
 		return turnByTurn{timed{worker{pool: in.pool(spec.Command)}, perMinute(spec.RPM)}}, nil
+	case set.HTTP:
+		return in.newService(spec, warn)
 	}
-	return nil, fault.Bad("%s: systems of type %s are not supported", in.Name, spec.Type)
+	return in.newModel(spec, warn)
 }
 
 func (in *Instance) timeout() time.Duration {

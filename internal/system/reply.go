@@ -101,6 +101,10 @@ func (r *Reply) read(d *doc.Decoder, n *doc.Node) {
 		r.LatencyMS = amount(d, n)
 	case "truncated":
 		d.Decode(n, &r.Truncated)
+	case "blocked":
+		if n.Kind == doc.Text {
+			r.Blocked = n.Text
+		}
 	case "earlier_outputs":
 		d.Decode(n, &r.EarlierOutputs)
 	}

@@ -67,6 +67,7 @@ type Reply struct {
 	Cost      *float64   `json:"cost,omitempty"`       // nil if unknown
 	LatencyMS float64    `json:"latency_ms,omitempty"` // without waits for retries or the rate limit
 	Truncated bool       `json:"truncated,omitempty"`  // cut off by the token limit
+	Blocked   string     `json:"blocked,omitempty"`    // the provider's word for a refusal or a content filter's block
 
 	EarlierOutputs []string `json:"earlier_outputs,omitempty"` // the answers to all turns but the last
 }

@@ -131,3 +131,6 @@ func distinctive(value string, long int) bool {
 	mixed := strings.ContainsFunc(value, unicode.IsLetter) && strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
 	return len(value) >= long || len(value) >= shortest && mixed
 }
+
+// Credential returns a header's value without a scheme such as Bearer.
+func Credential(value string) string { return value[strings.LastIndexByte(value, ' ')+1:] }

@@ -1,0 +1,149 @@
+package system
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system/provider"
+	"github.com/goldset/goldset/internal/system/remote"
+	"github.com/goldset/goldset/internal/system/template"
+)
+
+// probeText names JSON because OpenAI's JSON mode refuses messages that do not.
+const probeText = `This is a connection test. Reply only with the JSON {"ok":true}`
+
+// service posts each request to the user's own server.
+type service struct {
+	client *remote.Client
+	body   *template.Body // nil to send the request itself
+	output string         // "" if the response is a reply
+	path   template.Path
+}
+
+func (in *Instance) newService(spec set.System, warn func(string)) (adapter, error) {
+	client, err := in.connect(spec, spec.URL, provider.Access{KeyHeader: "Authorization", KeyScheme: "Bearer "}, warn)
+	s := &service{client: client, output: spec.Output, path: template.ParsePath(spec.Output)}
+	if err == nil && spec.Body != "" {
+		s.body, err = parseBody(spec.Body)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return turnByTurn{s}, nil
+}
+
+// parseBody takes a body that is written as a string of JSON, too.
+func parseBody(body doc.JSON) (*template.Body, error) {
+	if text := strings.TrimSpace(body.Text()); body.Kind() == doc.Text && !strings.HasPrefix(text, "{{") {
+		if _, err := parseJSON([]byte(text)); err != nil {
+			return nil, errors.New(`write it as a mapping, such as {question: "{{input}}"}`)
+		}
+		body = doc.JSON(text)
+	}
+	return template.ParseBody(body)
+}
+
+func (s *service) render(request Request, lookup template.Lookup) (doc.JSON, error) {
+	if s.body == nil {
+		return doc.Marshal(request)
+	}
+	return s.body.Render(lookup)
+}
+
+func (s *service) Answer(ctx context.Context, request Request) (Reply, error) {
+	return s.post(ctx, request, request.lookup)
+}
+
+func (s *service) post(ctx context.Context, request Request, lookup template.Lookup) (reply Reply, err error) {
+	body, err := s.render(request, lookup)
+	if err != nil {
+		return Reply{}, err
+	}
+	took, err := s.client.Post(ctx, []byte(body), func(response remote.Response) (err error) {
+		if reply, err = s.read(response); err != nil && !isReported(err) {
+			return s.client.Unusable(response, err)
+		}
+		return err
+	})
+	reply.LatencyMS = milliseconds(took)
+	return reply, stopping(err)
+}
+
+func (s *service) read(response remote.Response) (Reply, error) {
+	if s.output != "" && len(s.path) == 0 && !response.JSON {
+		return Reply{Output: string(response.Body)}, nil
+	}
+	root, err := parseJSON(response.Body)
+	if err != nil {
+		return Reply{}, errors.New("it is not JSON (to take it as it is, write output: $)")
+	}
+	if s.output == "" {
+		reply, err := readReply(&root)
+		if err != nil && !isReported(err) {
+			err = fmt.Errorf("%w, or else set output to the path of the answer", err)
+		}
+		return reply, err
+	}
+	answer := s.path.Find(&root)
+	if answer == nil || answer.Kind == doc.Null && errorIn(&root) != "" {
+		return Reply{}, fmt.Errorf("there is nothing at %s", s.output)
+	}
+	reply := extras(&root)
+	reply.Output = textOf(answer)
+	return reply, nil
+}
+
+// extras reads those parts of a response that are named and shaped as in a reply.
+func extras(root *doc.Node) (reply Reply) {
+	for _, key := range []string{"tool_calls", "context", "state", "usage", "cost"} {
+		if n := member(root, key); n != nil && n.Scalar() == (key == "cost") {
+			var d doc.Decoder
+			with := reply
+			if with.read(&d, n); len(d.Problems) == 0 {
+				reply = with
+			}
+		}
+	}
+	return reply
+}
+
+// probe counts only what cannot be due to its made-up input, which a sound service may well refuse.
+func (s *service) probe(ctx context.Context) error {
+	request, invented := Ask(doc.Quote(probeText)), false
+	request.session = "connection-test"
+	_, err := s.post(ctx, request, func(ref template.Ref) (doc.JSON, error) {
+		if value, err := request.lookup(ref); err == nil {
+			return value, nil
+		}
+		invented = true
+		return `"test"`, nil
+	})
+	telling := []int{http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
+	if !invented {
+		telling = append(telling, http.StatusNotFound)
+	}
+	if _, fatal := errors.AsType[*Fatal](err); fatal || hasStatus(err, telling...) {
+		return err
+	}
+	return ctx.Err()
+}
+
+func (s *service) check(request Request) error {
+	if s.body == nil {
+		return nil
+	}
+	_, err := s.body.Render(request.lookup)
+	return err
+}
+
+func (s *service) preview(request Request) (string, error) {
+	body, err := s.render(request, request.lookup)
+	return s.client.Preview([]byte(body)), err
+}
+
+func (s *service) close() { s.client.Close() }

@@ -1,0 +1,135 @@
+package provider
+
+import (
+	"cmp"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// anthropicAnswerTokens is the room for an answer when the user sets no max_tokens, which the API requires.
+const anthropicAnswerTokens = 4096
+
+// anthropic is the messages API.
+type anthropic struct{ settings string }
+
+func newAnthropic(spec set.System, params doc.Node) anthropic {
+	var tools []doc.JSON
+	for _, tool := range spec.Tools {
+		schema := cmp.Or(tool.Parameters, `{"type":"object"}`)
+		tools = append(tools, object("name", doc.Quote(tool.Name), "description", optional(tool.Description), "input_schema", schema))
+	}
+	var limit doc.JSON
+	if params.Get("max_tokens") == nil {
+		thinking := 0
+		if budget := params.Get("thinking").Get("budget_tokens"); budget != nil {
+			thinking, _ = strconv.Atoi(budget.Text)
+		}
+		limit = doc.JSON(strconv.Itoa(thinking + anthropicAnswerTokens))
+	}
+	return anthropic{settings(params, tools, "model", doc.Quote(spec.Model), "max_tokens", limit)}
+}
+
+func (anthropic) Access() Access {
+	return Access{
+		BaseURL: "https://api.anthropic.com", BaseURLEnv: "ANTHROPIC_BASE_URL",
+		KeyEnvs: []string{"ANTHROPIC_API_KEY"}, KeyHeader: "X-Api-Key", Headers: map[string]string{"Anthropic-Version": "2023-06-01"},
+	}
+}
+
+func (anthropic) Path(base string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(base, "/messages"), "/v1") + "/v1/messages"
+}
+
+func (anthropic) Message(role set.Role, text string, media []Media) doc.JSON {
+	content := doc.Quote(text)
+	if len(media) > 0 {
+		var blocks []doc.JSON
+		for _, m := range media {
+			kind := doc.JSON(`"image"`)
+			if m.Type == PDF {
+				kind = `"document"`
+			}
+			blocks = append(blocks, object("type", kind, "source", object("type", `"base64"`, "media_type", doc.Quote(m.Type), "data", doc.Quote(m.base64()))))
+		}
+		if text != "" {
+			blocks = append(blocks, object("type", `"text"`, "text", content))
+		}
+		content = list(blocks...)
+	}
+	return object("role", doc.Quote(string(role)), "content", content)
+}
+
+func (anthropic) Results(calls []Call) []doc.JSON {
+	var blocks []doc.JSON
+	for _, call := range calls {
+		var failed doc.JSON
+		if call.Failed {
+			failed = "true"
+		}
+		blocks = append(blocks, object("type", `"tool_result"`, "tool_use_id", doc.Quote(call.ID), "content", optional(call.Result.Text()), "is_error", failed))
+	}
+	return []doc.JSON{object("role", `"user"`, "content", list(blocks...))}
+}
+
+func (a anthropic) Request(system string, messages []doc.JSON) []byte {
+	return request(a.settings, "system", optional(system), "messages", list(messages...))
+}
+
+type anthropicResponse struct {
+	Content    doc.JSON `json:"content"`
+	StopReason string   `json:"stop_reason"`
+	Usage      struct {
+		Input        int `json:"input_tokens"` // less those of the cache
+		CacheWritten int `json:"cache_creation_input_tokens"`
+		CacheRead    int `json:"cache_read_input_tokens"`
+		Output       int `json:"output_tokens"`
+	} `json:"usage"`
+}
+
+type anthropicBlock struct {
+	Type     string   `json:"type"`
+	Text     string   `json:"text"`
+	Thinking string   `json:"thinking"`
+	ID       string   `json:"id"`
+	Name     string   `json:"name"`
+	Input    doc.JSON `json:"input"`
+}
+
+func (anthropic) Read(body []byte) (Step, error) {
+	var response anthropicResponse
+	var blocks []anthropicBlock
+	if decode(body, &response) != nil || decode([]byte(response.Content), &blocks) != nil {
+		return Step{}, errors.New("this is no message")
+	}
+	usage := response.Usage
+	step := Step{
+		Message: object("role", `"assistant"`, "content", response.Content), Reason: response.StopReason,
+		InputTokens: usage.Input + usage.CacheWritten + usage.CacheRead, OutputTokens: usage.Output,
+	}
+	for _, block := range blocks {
+		switch block.Type {
+		case "text":
+			step.Text += block.Text
+		case "thinking":
+			step.Reasoning += block.Thinking
+		case "tool_use":
+			step.Calls = append(step.Calls, Call{ID: block.ID, Name: block.Name, Args: block.Input})
+		}
+	}
+	switch response.StopReason {
+	case "", "end_turn", "stop_sequence", "tool_use":
+	case "max_tokens", "model_context_window_exceeded":
+		step.Ending = CutOff
+	case "refusal":
+		step.Ending = Blocked
+	case "pause_turn":
+		step.Ending = Paused
+	default:
+		step.Ending = Failed
+	}
+	return step, nil
+}

@@ -1,0 +1,152 @@
+package provider
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// openAI is the chat completions API, which many other servers offer too.
+type openAI struct{ settings string }
+
+func newOpenAI(spec set.System, params doc.Node) openAI {
+	var tools []doc.JSON
+	for _, tool := range spec.Tools {
+		function := object("name", doc.Quote(tool.Name), "description", optional(tool.Description), "parameters", tool.Parameters)
+		tools = append(tools, object("type", `"function"`, "function", function))
+	}
+	return openAI{settings(params, tools, "model", doc.Quote(spec.Model))}
+}
+
+func (openAI) Access() Access {
+	return Access{
+		BaseURL: "https://api.openai.com/v1", BaseURLEnv: "OPENAI_BASE_URL",
+		KeyEnvs: []string{"OPENAI_API_KEY"}, KeyHeader: "Authorization", KeyScheme: "Bearer ",
+	}
+}
+
+func (openAI) Path(base string) string {
+	return strings.TrimSuffix(cmp.Or(base, "/v1"), "/chat/completions") + "/chat/completions"
+}
+
+func (openAI) Message(role set.Role, text string, media []Media) doc.JSON {
+	content := doc.Quote(text)
+	if len(media) > 0 {
+		parts := []doc.JSON{object("type", `"text"`, "text", content)}
+		for _, m := range media {
+			if m.Type == PDF {
+				file := object("filename", doc.Quote(strings.TrimSuffix(m.Name, ".pdf")+".pdf"), "file_data", doc.Quote(m.DataURL()))
+				parts = append(parts, object("type", `"file"`, "file", file))
+			} else {
+				parts = append(parts, object("type", `"image_url"`, "image_url", object("url", doc.Quote(m.DataURL()))))
+			}
+		}
+		content = list(parts...)
+	}
+	return object("role", doc.Quote(string(role)), "content", content)
+}
+
+func (openAI) Results(calls []Call) []doc.JSON {
+	var messages []doc.JSON
+	for _, call := range calls {
+		if call.Failed {
+			call.Result = object("error", call.Result)
+		}
+		messages = append(messages, object("role", `"tool"`, "tool_call_id", doc.Quote(call.ID), "content", doc.Quote(call.Result.Text())))
+	}
+	return messages
+}
+
+func (o openAI) Request(system string, messages []doc.JSON) []byte {
+	if system != "" {
+		messages = append([]doc.JSON{o.Message(set.RoleSystem, system, nil)}, messages...)
+	}
+	return request(o.settings, "messages", list(messages...))
+}
+
+type openAIResponse struct {
+	Choices []struct {
+		FinishReason string   `json:"finish_reason"`
+		Message      doc.JSON `json:"message"`
+	} `json:"choices"`
+	Usage struct {
+		Prompt     int `json:"prompt_tokens"`
+		Completion int `json:"completion_tokens"` // reasoning included
+	} `json:"usage"`
+}
+
+type openAIMessage struct {
+	Content          doc.JSON `json:"content"`
+	Refusal          string   `json:"refusal"`
+	Reasoning        doc.JSON `json:"reasoning"`
+	ReasoningContent string   `json:"reasoning_content"`
+	ToolCalls        []struct {
+		ID       string `json:"id"`
+		Function struct {
+			Name      string   `json:"name"`
+			Arguments doc.JSON `json:"arguments"`
+		} `json:"function"`
+	} `json:"tool_calls"`
+}
+
+func (openAI) Read(body []byte) (Step, error) {
+	var response openAIResponse
+	if decode(body, &response) != nil || len(response.Choices) == 0 {
+		return Step{}, errors.New("this is no chat completion")
+	}
+	choice := response.Choices[0]
+	step := Step{Message: choice.Message, Reason: choice.FinishReason, InputTokens: response.Usage.Prompt, OutputTokens: response.Usage.Completion}
+	switch choice.FinishReason {
+	case "length":
+		step.Ending = CutOff
+	case "content_filter":
+		step.Ending, choice.Message = Blocked, cmp.Or(choice.Message, "{}")
+	case "error":
+		return Step{}, errors.New("the server gave up on the completion")
+	}
+	var message openAIMessage
+	if decode([]byte(choice.Message), &message) != nil {
+		return Step{}, errors.New("the completion has no message that can be read")
+	}
+	thought, text := splitThought(contentText(message.Content))
+	step.Text, step.Reasoning = cmp.Or(text, message.Refusal), cmp.Or(message.Reasoning.Text(), message.ReasoningContent, thought)
+	if message.Refusal != "" {
+		step.Ending, step.Reason = Blocked, "refusal"
+	}
+	for _, call := range message.ToolCalls {
+		step.Calls = append(step.Calls, Call{ID: call.ID, Name: call.Function.Name, Args: call.Function.Arguments})
+	}
+	return step, nil
+}
+
+// contentText takes the list of parts that some compatible servers send, too.
+func contentText(content doc.JSON) string {
+	var parts []struct {
+		Type string `json:"type"`
+		Text string `json:"text"`
+	}
+	if content.Kind() != doc.List || decode([]byte(content), &parts) != nil {
+		return content.Text()
+	}
+	var b strings.Builder
+	for _, part := range parts {
+		if part.Type == "text" {
+			b.WriteString(part.Text)
+		}
+	}
+	return b.String()
+}
+
+// splitThought takes off the <think> text that a server without a reasoning parser
+// leaves in. Where the chat template opens the tag, only its end is there.
+func splitThought(content string) (thought, answer string) {
+	if rest, opened := strings.CutPrefix(strings.TrimSpace(content), "<think>"); opened {
+		thought, answer, _ = strings.Cut(rest, "</think>")
+	} else if thought, answer, opened = strings.Cut(content, "\n</think>\n"); !opened || strings.Contains(thought, "<think>") {
+		return "", content
+	}
+	return strings.TrimSpace(thought), strings.TrimSpace(answer)
+}

@@ -1,0 +1,154 @@
+// Package remote posts JSON to a server, with the retries, pauses and keys that
+// all systems behind HTTP need.
+package remote
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/system/secret"
+)
+
+// KeyMark stands for the key in the value of a header.
+const KeyMark = "{{api_key}}"
+
+// Config describes a server and how to treat it.
+type Config struct {
+	URL         *url.URL
+	Header      http.Header
+	Key         *Key          // nil if no header has KeyMark
+	Timeout     time.Duration // of one attempt
+	Retries     *int          // nil for the default
+	Limiter     *rate.Limiter
+	Connections int
+	Limit       int // bytes of one response
+	Scrub       func(string) string
+	Warn        func(string)
+}
+
+// Client is safe for concurrent use, and its calls share what they learn of the server.
+type Client struct {
+	Config
+	http  *http.Client
+	sleep func(context.Context, time.Duration) error
+
+	pausedUntil atomic.Pointer[time.Time]
+	answered    atomic.Bool
+	recoveries  atomic.Int64 // calls that succeeded on a retry
+	throttled   atomic.Int64 // calls in a row that spent their retries on 429
+}
+
+// New returns a client. It connects to nothing yet.
+func New(config Config) *Client {
+	transport := &http.Transport{
+		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, TLSHandshakeTimeout: 20 * time.Second,
+		MaxIdleConnsPerHost: config.Connections, IdleConnTimeout: 90 * time.Second,
+	}
+	return &Client{Config: config, http: &http.Client{Transport: transport, CheckRedirect: sameServer}, sleep: sleep}
+}
+
+// sameServer follows only a redirect that repeats the request to the same server,
+// since both its key and its body are meant for that one.
+func sameServer(next *http.Request, via []*http.Request) error {
+	const mostHops = 5
+	if first := via[0].URL; len(via) > mostHops || next.Method != http.MethodPost || next.URL.Host != first.Host ||
+		next.URL.Scheme != first.Scheme && next.URL.Scheme != "https" {
+		return http.ErrUseLastResponse
+	}
+	return nil
+}
+
+// Close drops the connections that are kept alive.
+func (c *Client) Close() { c.http.CloseIdleConnections() }
+
+// Answered reports whether any call has succeeded.
+func (c *Client) Answered() bool { return c.answered.Load() }
+
+// Response is what came with a status of 2xx.
+type Response struct {
+	Body []byte
+	JSON bool // by its Content-Type
+}
+
+// attempt makes one request.
+func (c *Client) attempt(ctx context.Context, key string, body []byte, accept func(Response) error) error {
+	timed, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(timed, http.MethodPost, c.URL.String(), bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header = c.header(key)
+	request.Host = c.Header.Get("Host")
+	response, err := c.http.Do(request)
+	if err != nil {
+		return c.broken(timed, err)
+	}
+	defer response.Body.Close()
+	content := bytes.NewBuffer(make([]byte, 0, min(max(response.ContentLength, 0), 1<<20)+bytes.MinRead))
+	_, err = content.ReadFrom(io.LimitReader(response.Body, int64(c.Limit)+1))
+	switch status := response.StatusCode; {
+	case status >= 400:
+		return c.failure(status, response.Header, content.Bytes())
+	case status >= 300:
+		return &Stop{fault.Bad("HTTP %d: the server redirects to %s", status, response.Header.Get("Location")).
+			WithHint("if that address is right, put it in the system's definition")}
+	case err != nil:
+		return c.broken(timed, err)
+	case content.Len() > c.Limit:
+		return fmt.Errorf("the response is over the limit of %d MiB", c.Limit>>20)
+	}
+	return accept(Response{bytes.TrimPrefix(content.Bytes(), []byte("\ufeff")), strings.Contains(response.Header.Get("Content-Type"), "json")})
+}
+
+func (c *Client) header(key string) http.Header {
+	header := maps.Clone(c.Header)
+	for name, values := range header {
+		if strings.Contains(values[0], KeyMark) {
+			header[name] = []string{strings.ReplaceAll(values[0], KeyMark, key)}
+		}
+	}
+	return header
+}
+
+// broken words a failure below HTTP. A time-out is not tried again: the server may be charging for it.
+func (c *Client) broken(timed context.Context, err error) error {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapper.Err // less the address, whose query may hold a key
+	}
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, http.ErrSchemeMismatch) {
+		return &Stop{fault.Bad("%s: %w", c.URL.Host, err)}
+	}
+	if timed.Err() != nil {
+		return fmt.Errorf("timed out after %s (timeout)", c.Timeout)
+	}
+	return &Transit{fmt.Errorf("the connection to %s failed: %w", c.URL.Host, err)}
+}
+
+// Preview returns a request as text, with the values of secret headers masked.
+func (c *Client) Preview(body []byte) string {
+	text := "POST " + c.URL.Redacted() + "\n"
+	header := c.header(secret.Mask)
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		value := header.Get(name)
+		if secret.Named(name) {
+			value = strings.TrimSuffix(value, secret.Credential(value)) + secret.Mask
+		}
+		text += name + ": " + value + "\n"
+	}
+	return text + "\n" + string(body)
+}

@@ -1,0 +1,136 @@
+package remote
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/system/template"
+)
+
+// Stop is an error that every further call would meet too.
+type Stop struct{ error }
+
+func (s *Stop) Unwrap() error { return s.error }
+
+// Transit is a fault on the way, which is tried again.
+type Transit struct{ error }
+
+func (t *Transit) Unwrap() error { return t.error }
+
+// Failure is an error that the server reports.
+type Failure struct {
+	Status int
+	Param  string // the setting that the server blames, if it does
+
+	message string
+	body    string // in lower case
+	wait    time.Duration
+	advice  string // X-Should-Retry
+}
+
+func (f *Failure) Error() string { return fmt.Sprintf("HTTP %d: %s", f.Status, f.message) }
+
+// Says reports whether the response holds one of the marks, which are in lower case.
+// Providers, and the servers that imitate them, put them in different fields.
+func (f *Failure) Says(marks ...string) bool {
+	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(f.body, mark) })
+}
+
+func (c *Client) failure(status int, header http.Header, body []byte) *Failure {
+	const mostRead = 64 << 10
+	text := c.Scrub(string(body[:min(len(body), mostRead)]))
+	f := &Failure{Status: status, body: strings.ToLower(text), wait: retryAfter(header), advice: header.Get("X-Should-Retry")}
+	root, _ := doc.ParseJSON([]byte(text), 1)
+	field := func(paths ...string) string {
+		for _, path := range paths {
+			if n := template.ParsePath(path).Find(&root); n != nil && n.Kind == doc.Text && n.Text != "" {
+				return n.Text
+			}
+		}
+		return ""
+	}
+	message := field("error.message", "[0].error.message", "error", "message", "detail")
+	f.message = phrase.Clip(c.Scrub(cmp.Or(message, strings.TrimSpace(text), http.StatusText(status))), 600)
+	f.Param = field("error.param")
+	for _, detail := range []string{field("error.code", "error.status", "error.type"), f.Param} {
+		if !strings.Contains(f.message, detail) {
+			f.message += " (" + detail + ")"
+		}
+	}
+	if details := root.Get("error").Get("details"); details != nil && f.wait == 0 {
+		for i := range details.Items { // Google's RetryInfo
+			if delay := details.Items[i].Get("retryDelay"); delay != nil {
+				f.wait, _ = time.ParseDuration(delay.Text)
+			}
+		}
+	}
+	return f
+}
+
+// Unusable explains a response of 2xx that holds no answer. JSON that was cut off
+// and an error that a gateway wrapped in a 200 are tried again.
+func (c *Client) Unusable(response Response, cause error) error {
+	body := bytes.TrimSpace(response.Body)
+	root, err := doc.ParseJSON(body, 1)
+	if err != nil && (response.JSON || len(body) == 0 || body[0] == '{' || body[0] == '[') {
+		return &Transit{errors.New("the response is not complete JSON")}
+	}
+	if code := root.Get("error").Get("code"); code != nil {
+		if status, _ := strconv.Atoi(code.Text); status >= 400 && status < 600 {
+			return c.failure(status, nil, body)
+		}
+	}
+	return fmt.Errorf("%w; the response is: %s", cause, phrase.Clip(c.Scrub(string(body)), 300))
+}
+
+// retryAfter reads milliseconds, seconds or a date; 0 if there is none.
+func retryAfter(header http.Header) time.Duration {
+	const longest = 1e9 // seconds that a Duration can hold
+	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil && ms >= 0 {
+		return time.Duration(min(ms, longest) * float64(time.Millisecond))
+	}
+	if seconds, err := strconv.ParseFloat(header.Get("Retry-After"), 64); err == nil && seconds >= 0 {
+		return time.Duration(min(seconds, longest) * float64(time.Second))
+	}
+	if date, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return max(time.Until(date), 0)
+	}
+	return 0
+}
+
+// passing reports whether the same request may succeed later.
+func (f *Failure) passing() bool {
+	if advice, err := strconv.ParseBool(f.advice); err == nil {
+		return advice
+	}
+	return f.Status == http.StatusRequestTimeout || f.Status == http.StatusConflict || f.Status == http.StatusTooManyRequests || f.Status >= 500
+}
+
+// spentQuota tells an empty account from a rate limit. Gemini words its limit by
+// the minute as OpenAI words an empty account.
+func (f *Failure) spentQuota() bool {
+	switch {
+	case f.Status == http.StatusPaymentRequired:
+		return true
+	case f.Status == http.StatusBadRequest:
+		return f.Says("credit balance is too low", "billing_hard_limit_reached", `"billing_error"`)
+	case f.Status != http.StatusTooManyRequests:
+		return false
+	case f.Says("resource_exhausted"):
+		return f.Says("perday", "per day")
+	}
+	return f.Says("insufficient_quota", "exceeded your current quota", "enforced_spend_limit_reached")
+}
+
+func (f *Failure) refusesKey() bool {
+	return f != nil && (f.Status == http.StatusUnauthorized || f.Status == http.StatusForbidden)
+}

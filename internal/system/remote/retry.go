@@ -1,0 +1,168 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/phrase"
+)
+
+const (
+	defaultRetries = 5
+
+	// Where 30% of requests fail, five retries still lose one call in 1,400, and so
+	// leave every other run of 1,000 cases incomplete. Once retries have been seen
+	// to help, the default is raised so that it is one in two million.
+	flakyRetries = 11
+	flakyAfter   = 3 // recoveries
+
+	longestPause = 2 * time.Minute // a longer Retry-After stops the run
+	mostRenewals = 2               // of the key, in one call
+	throttledRun = 3               // calls in a row that spend their retries on 429 stop the run
+)
+
+// Post sends body until accept takes the response, and returns how long the last
+// attempt took. Accept may return a *Transit or *Failure to have it tried again.
+func (c *Client) Post(ctx context.Context, body []byte, accept func(Response) error) (time.Duration, error) {
+	for retries, renewals := 0, 0; ; {
+		key, err := c.ready(ctx)
+		if err != nil {
+			return 0, err
+		}
+		start := time.Now()
+		err = c.attempt(ctx, key, body, accept)
+		took := time.Since(start)
+		failure, _ := errors.AsType[*Failure](err)
+		switch {
+		case err == nil:
+			c.succeeded(retries)
+			return took, nil
+		case failure.refusesKey() && renewals < mostRenewals && c.Key.expire(key):
+			renewals++
+			continue
+		}
+		if err := c.backOff(ctx, err, retries); err != nil {
+			return took, err
+		}
+		retries++
+	}
+}
+
+// ready waits for the rate limit and for any pause that the server has asked for.
+func (c *Client) ready(ctx context.Context) (key string, err error) {
+	for {
+		if err := c.sleep(ctx, c.pauseLeft()); err != nil {
+			return "", err
+		}
+		if err := c.Limiter.Wait(ctx); err != nil {
+			return "", err
+		}
+		if c.pauseLeft() <= 0 {
+			return c.Key.get(ctx)
+		}
+	}
+}
+
+func (c *Client) succeeded(retries int) {
+	c.answered.Store(true)
+	c.throttled.Store(0)
+	if retries > 0 {
+		c.recoveries.Add(1)
+	}
+}
+
+// backOff waits until cause may be tried again, or returns the error that ends the call.
+func (c *Client) backOff(ctx context.Context, cause error, retries int) error {
+	failure, _ := errors.AsType[*Failure](cause)
+	if _, transit := errors.AsType[*Transit](cause); !transit && failure == nil {
+		return cause
+	}
+	asked, throttled := time.Duration(0), false
+	if failure != nil {
+		asked, throttled = failure.wait, failure.Status == http.StatusTooManyRequests
+		switch {
+		case failure.spentQuota():
+			return &Stop{fault.New(fault.NoAnswer, "the quota is spent: %w", cause)}
+		case !failure.passing():
+			return cause
+		case asked > longestPause:
+			return &Stop{fault.New(fault.NoAnswer, "the server asks for a pause of %s: %w", asked.Round(time.Second), cause)}
+		}
+		c.pause(asked)
+	}
+	if retries >= c.retries() {
+		return c.giveUp(cause, retries, throttled)
+	}
+	if asked > 0 {
+		return c.sleep(ctx, asked+rand.N(asked/10+1)) // so that the waiting calls do not all return at once
+	}
+	return c.sleep(ctx, delay(retries, throttled))
+}
+
+func (c *Client) retries() int {
+	switch {
+	case c.Retries != nil:
+		return *c.Retries
+	case c.recoveries.Load() >= flakyAfter:
+		return flakyRetries
+	}
+	return defaultRetries
+}
+
+func (c *Client) giveUp(cause error, retries int, throttled bool) error {
+	err := fault.New(fault.NoAnswer, "after %s: %w", phrase.Count(retries+1, "attempt"), cause)
+	if network, ok := errors.AsType[*net.OpError](cause); ok && (network.Op == "dial" || network.Op == "proxyconnect") {
+		return &Stop{err.WithHint("check that the server is running, and its address")}
+	}
+	if throttled && retries > 0 && c.throttled.Add(1) >= throttledRun {
+		return &Stop{err.WithHint("lower the system's concurrency, or set its rpm")}
+	}
+	return err
+}
+
+// delay grows faster after 429, since rate limits are mostly counted by the minute.
+func delay(retries int, throttled bool) time.Duration {
+	growth, longest := 2.0, 8.0
+	if throttled {
+		growth, longest = 3, 30
+	}
+	seconds := min(0.25*math.Pow(growth, float64(retries)), longest)
+	return time.Duration(seconds * (0.5 + rand.Float64()/2) * float64(time.Second))
+}
+
+// pause holds back every call for that long.
+func (c *Client) pause(length time.Duration) {
+	const noticeable = 5 * time.Second
+	if length >= noticeable && c.pauseLeft() <= 0 {
+		c.Warn(fmt.Sprintf("the server asks for a pause; waiting %s", length.Round(time.Second)))
+	}
+	for until := time.Now().Add(length); length > 0; {
+		if old := c.pausedUntil.Load(); old != nil && old.After(until) || c.pausedUntil.CompareAndSwap(old, &until) {
+			return
+		}
+	}
+}
+
+func (c *Client) pauseLeft() time.Duration {
+	if until := c.pausedUntil.Load(); until != nil {
+		return time.Until(*until)
+	}
+	return 0
+}
+
+func sleep(ctx context.Context, length time.Duration) error {
+	if length > 0 {
+		select {
+		case <-time.After(length):
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
+}
