@@ -86,12 +86,48 @@ func (in Intake) Plan(s *set.Set, arrivals []Arrival) (*Plan, error) {
 	if len(s.Cases)+len(p.Added) > set.MaxCases {
 		return nil, TooManyCases()
 	}
+	if len(p.Capabilities) > maxCapabilities {
+		return nil, tooManyCapabilities()
+	}
 	if len(p.Capabilities) > 0 && len(s.Header.Capabilities) == 0 {
 		for _, c := range s.Cases { // a header that lists any capability must list all
 			p.need(c.Capability)
 		}
 	}
 	return &p.Plan, nil
+}
+
+// Apply makes the planned changes, and raises the set's version if they reach a drawer.
+func (p *Plan) Apply(tx *set.Tx) error {
+	for _, name := range p.Capabilities {
+		if err := tx.SetHeader("", "capabilities", name); err != nil {
+			return err
+		}
+	}
+	for _, c := range p.Added {
+		if err := tx.Add(c.Drawer, *c); err != nil {
+			return err
+		}
+		if c.Drawer != set.Inbox {
+			tx.RaiseVersion()
+		}
+	}
+	for _, r := range p.Updated {
+		if err := tx.Edit(r.ID, func(c *set.Case) { *c = r.Case }); err != nil {
+			return err
+		}
+		if r.measured {
+			tx.RaiseVersion()
+		}
+	}
+	return nil
+}
+
+const maxCapabilities = 1000 // new in one import
+
+func tooManyCapabilities() error {
+	return fault.Bad("the rows name more than 1,000 capabilities, which is the limit").
+		WithHint("choose another column with --map capability=COLUMN, or none with --map capability=")
 }
 
 // TooManyCases is the error for an import past the limit of a set.

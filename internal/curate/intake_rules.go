@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/leak"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -122,8 +123,8 @@ func (p *planner) badFamily(c *set.Case) string {
 }
 
 // unfit returns why the case cannot be in a drawer, or "".
-func (p *planner) unfit(written *set.Case, drawer set.Drawer) (reason string) {
-	c, h := p.inherited(written), &p.set.Header
+func (p *planner) unfit(written *set.Case, drawer set.Drawer) string {
+	c := p.inherited(written)
 	if missing := c.Missing(); len(missing) > 0 && c.Status != set.Retired {
 		return "it lacks " + strings.Join(missing, " and ")
 	}
@@ -137,12 +138,8 @@ func (p *planner) unfit(written *set.Case, drawer set.Drawer) (reason string) {
 	if _, _, err := p.set.Digests(c); err != nil {
 		return err.Error()
 	}
-	set.Walk(func(condition *set.Condition) {
-		if condition.Criterion != "" && !h.Rubric.Has(condition.Criterion) {
-			reason = fmt.Sprintf("the header's rubric has no criterion %q", condition.Criterion)
-		} else if condition.Kind == set.Checker && !h.Checkers.Has(condition.Text) {
-			reason = fmt.Sprintf("the header names no checker %q", condition.Text)
-		}
-	}, c.Must, c.Never)
-	return reason
+	if errs := check.LintConditions(&p.set.Header, c.Must, c.Never); len(errs) > 0 {
+		return errs[0].Error()
+	}
+	return ""
 }

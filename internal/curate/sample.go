@@ -9,11 +9,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/leak"
 )
-
-const maxSampledCapabilities = 1000
 
 // Sampler draws the same number of cases for each capability from a stream of any
 // length. A case's place in the draw is a hash of the seed and its input, so a
@@ -35,9 +32,8 @@ func (s *Sampler) Offer(a Arrival) error {
 	key := capabilityKey(a.Case.Capability)
 	p := s.pools[key]
 	if p == nil {
-		if len(s.pools) == maxSampledCapabilities {
-			return fault.Bad("%s: more than 1,000 capabilities, which is the limit for a sample", a.Place).
-				WithHint("choose another column with --map capability=COLUMN")
+		if len(s.pools) > maxCapabilities {
+			return tooManyCapabilities()
 		}
 		// The spare cases stand in for those that resemble another capability's.
 		p = &pool{size: 2*s.size + 16, bar: math.MaxUint64}
@@ -50,15 +46,24 @@ func (s *Sampler) Offer(a Arrival) error {
 	return nil
 }
 
+// Sample is what a Sampler drew.
+type Sample struct {
+	Arrivals  []Arrival      // in the order of their files
+	Short     map[string]int // the capabilities with fewer cases than were asked for
+	Exhausted bool           // every case kept for sorting was sorted, and the stream had more
+}
+
 // Draw returns the sample. Cases without a capability are given to sort in the
 // order of the draw, no more at a time than are still wanted, until each of the
 // capabilities has its cases. If sort is nil they are drawn as one more capability.
-func (s *Sampler) Draw(capabilities []string, sort func([]Arrival) error) ([]Arrival, error) {
+func (s *Sampler) Draw(capabilities []string, sort func([]Arrival) error) (Sample, error) {
 	d := draw{size: s.size, counts: map[string]int{}, seen: leak.NewDeduper()}
 	var unsorted []Arrival
+	var sample Sample
 	for _, key := range slices.Sorted(maps.Keys(s.pools)) {
 		if key == "" && sort != nil {
 			unsorted = s.pools[key].arrivals()
+			sample.Exhausted = len(unsorted) >= s.unsorted
 			unsorted = unsorted[:min(len(unsorted), s.unsorted)]
 		} else {
 			d.take(s.pools[key].arrivals())
@@ -68,12 +73,13 @@ func (s *Sampler) Draw(capabilities []string, sort func([]Arrival) error) ([]Arr
 		batch := unsorted[:min(len(unsorted), d.wanted(capabilities))]
 		unsorted = unsorted[len(batch):]
 		if err := sort(batch); err != nil {
-			return nil, err
+			return Sample{}, err
 		}
-		d.take(slices.DeleteFunc(batch, func(a Arrival) bool { return a.Case.Capability == "" }))
+		d.take(slices.DeleteFunc(slices.Clone(batch), func(a Arrival) bool { return a.Case.Capability == "" }))
 	}
 	slices.SortStableFunc(d.drawn, func(a, b Arrival) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Row, b.Row)) })
-	return d.drawn, nil
+	sample.Arrivals, sample.Short = d.drawn, d.short(capabilities)
+	return sample, nil
 }
 
 type draw struct {
@@ -97,6 +103,23 @@ func (d *draw) wanted(capabilities []string) (n int) {
 		n += d.size - d.counts[capabilityKey(name)]
 	}
 	return n
+}
+
+func (d *draw) short(capabilities []string) map[string]int {
+	names := map[string]string{}
+	for _, a := range d.drawn {
+		names[capabilityKey(a.Case.Capability)] = a.Case.Capability
+	}
+	for _, name := range capabilities {
+		names[capabilityKey(name)] = name
+	}
+	short := map[string]int{}
+	for key, name := range names {
+		if key != "" && d.counts[key] < d.size {
+			short[name] = d.counts[key]
+		}
+	}
+	return short
 }
 
 // pool holds the cases of one capability that come first in the draw.

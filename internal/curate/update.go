@@ -100,6 +100,8 @@ type Revision struct {
 	ID     string   `json:"id"`
 	Fields []string `json:"fields"` // that change
 	Case   set.Case `json:"-"`
+
+	measured bool // runs of its drawer will differ
 }
 
 // edits returns the fields that a row sets; an empty value clears one. With a stamp
@@ -160,6 +162,8 @@ func (p *planner) update(a *Arrival, current *set.Case) (reason string) {
 		return ""
 	case current.Drawer.Protected():
 		return fmt.Sprintf("%s is in %s, which a file cannot change", current.ID, current.Drawer)
+	case current.Encrypted():
+		return fmt.Sprintf("%s is encrypted, and no key is at hand", current.ID)
 	}
 	r, err := a.revise(current, edits)
 	if err != nil {
@@ -169,12 +173,18 @@ func (p *planner) update(a *Arrival, current *set.Case) (reason string) {
 		p.duplicate(a, current.ID)
 		return ""
 	}
+	if current.Burned != nil && r.Case.Burned == nil {
+		return current.ID + " is burned, which is permanent"
+	}
 	if current.Drawer != set.Inbox && r.Case.Status != set.Retired {
 		reason = p.unfit(&r.Case, current.Drawer)
 	}
 	if reason = cmp.Or(p.badFamily(&r.Case), reason); reason != "" {
 		return fmt.Sprintf("%s is left as it was, since with this edit %s", current.ID, reason)
 	}
+	digest, _, _ := p.set.Digests(p.inherited(&r.Case))
+	counts := func(field string) bool { return slices.Contains([]string{"capability", "status", "critical", "reviewed_by"}, field) }
+	r.measured = current.Drawer != set.Inbox && (digest != current.Digest || slices.ContainsFunc(r.Fields, counts))
 	p.need(r.Case.Capability)
 	p.Updated = append(p.Updated, r)
 	return ""

@@ -1,0 +1,115 @@
+package app
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/goldset/goldset/internal/exchange"
+	"github.com/goldset/goldset/internal/exchange/foreign"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/ledger"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// ExportOptions say which cases to export, and how.
+type ExportOptions struct {
+	To           string // the format; if empty, the extension of File
+	File         string // where the caller will put the content
+	Drawers      []set.Drawer
+	Capabilities []string // all if empty
+}
+
+// Exported is a file's content, and what is in it.
+type Exported struct {
+	Count    int      `json:"exported"`
+	Format   string   `json:"format"`
+	File     string   `json:"file"`
+	Warnings []string `json:"warnings"`
+	Content  []byte   `json:"-"`
+}
+
+// Export writes cases that are not protected in another format.
+func Export(s *set.Set, o ExportOptions) (*Exported, error) {
+	for _, drawer := range o.Drawers {
+		if err := ledger.MayExport(drawer); err != nil {
+			return nil, err
+		}
+	}
+	exporter, err := o.exporter()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(o.check(s), s.Decrypt(o.Drawers...)); err != nil {
+		return nil, err
+	}
+	e := &Exported{Format: exporter.Name, File: o.File, Warnings: []string{}}
+	cases := o.choose(s, e)
+	var content bytes.Buffer
+	notes, err := exporter.Write(&content, s, cases)
+	e.Count, e.Content, e.Warnings = len(cases), content.Bytes(), append(e.Warnings, notes...)
+	return e, err
+}
+
+// ExportFormats returns what --to takes.
+func ExportFormats() (names []string) {
+	for _, exporter := range exporters() {
+		names = append(names, exporter.Name)
+	}
+	return names
+}
+
+func exporters() []exchange.Exporter { return append(exchange.Exporters(), foreign.Exporters()...) }
+
+func (o ExportOptions) exporter() (exchange.Exporter, error) {
+	name := strings.ToLower(cmp.Or(o.To, strings.TrimPrefix(filepath.Ext(o.File), ".")))
+	if i := slices.Index(ExportFormats(), name); i >= 0 {
+		return exporters()[i], nil
+	}
+	if o.To == "" {
+		return exchange.Exporter{}, fault.Bad("name a format with --to").WithHint("%s", fault.Suggest("", ExportFormats()))
+	}
+	return exchange.Exporter{}, fault.Bad("the format %q is not known", o.To).WithHint("%s", fault.Suggest(name, ExportFormats()))
+}
+
+func (o ExportOptions) check(s *set.Set) error {
+	for _, name := range o.Capabilities {
+		if !s.Header.Capabilities.Has(name) && !slices.ContainsFunc(s.Cases, func(c *set.Case) bool { return c.Capability == name }) {
+			return fault.Bad("there is no capability %q", name).WithHint("%s", fault.Suggest(name, s.Header.Capabilities.Names()))
+		}
+	}
+	target, _ := filepath.Abs(o.File)
+	inside, _ := filepath.Rel(s.Dir, target)
+	top, _, _ := strings.Cut(filepath.ToSlash(inside), "/")
+	if o.File != "" && (top == set.HeaderFile || slices.Contains(set.Drawers(), set.Drawer(top))) {
+		return fault.Bad("%s is among the set's own files", o.File).WithHint("write the export somewhere else")
+	}
+	return nil
+}
+
+// choose leaves out what waits in the inbox as a variation of a protected case.
+func (o ExportOptions) choose(s *set.Set, e *Exported) []*set.Case {
+	protected := map[string]bool{}
+	for _, c := range s.Cases {
+		protected[c.Family] = protected[c.Family] || c.Drawer.Protected()
+	}
+	withheld := 0
+	cases := s.Where(func(c *set.Case) bool {
+		wanted := slices.Contains(o.Drawers, c.Drawer) && (len(o.Capabilities) == 0 || slices.Contains(o.Capabilities, c.Capability))
+		if wanted && protected[c.Family] {
+			withheld++
+		}
+		return wanted && !protected[c.Family]
+	})
+	if withheld > 0 {
+		e.Warnings = append(e.Warnings, fmt.Sprintf("left out %s whose anchor is protected", phrase.Count(withheld, "case")))
+	}
+	if waiting := len(s.In(set.Inbox)); len(cases) == 0 && waiting > 0 && !slices.Contains(o.Drawers, set.Inbox) {
+		e.Warnings = append(e.Warnings, fmt.Sprintf("there is nothing to export; --drawer inbox takes the %s there", phrase.Count(waiting, "case")))
+	}
+	return cases
+}
