@@ -1,0 +1,109 @@
+package runs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/exchange"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/sheet"
+)
+
+// columns are the keys of a table of results.
+type columns struct{ system, id, pass, date, capability string }
+
+func tableHeadings() func(string) bool { return sheet.Among("system", "model", "case", "pass", "date") }
+
+func columnsOf(row *doc.Node, scorer string) columns {
+	find := func(keys ...string) string {
+		for _, key := range keys {
+			if i := slices.IndexFunc(row.Members(), func(member doc.Node) bool { return sheet.Key(member.Key) == key }); i >= 0 {
+				return row.Items[i].Key
+			}
+		}
+		return ""
+	}
+	c := columns{
+		system: find("system", "model"), id: find("case", "case_id", "instance_id", "id"), date: find("date"), capability: find("capability"),
+		pass: find("pass", "passed", "success", "resolved", "correct", "verdict", "score"),
+	}
+	if scorer != "" {
+		c.pass = find(sheet.Key(scorer))
+	}
+	return c
+}
+
+func isTable(src *exchange.Source) bool {
+	first := src.FirstNode(tableHeadings())
+	if sheet.IsZip(src.Head) {
+		for first = range src.Nodes(tableHeadings(), new([]string)) {
+			break
+		}
+	}
+	scorer, _, _ := strings.Cut(src.Scorer, ">=")
+	c := columnsOf(first, scorer)
+	named := strings.EqualFold(c.system, "system") && strings.EqualFold(c.id, "case")
+	hasText := slices.ContainsFunc(first.Members(), func(member doc.Node) bool {
+		return slices.Contains(strings.Fields("input question prompt text query messages labeller"), sheet.Key(member.Key))
+	})
+	return c.id != "" && c.pass != "" && (named || !hasText && (c.system != "" || strings.HasPrefix(strings.ToLower(c.pass), "pass")))
+}
+
+func (r *reader) table() error {
+	var c columns
+	first := len(r.order)
+	for row, err := range r.src.Nodes(tableHeadings(), &r.notes) {
+		if err != nil {
+			return err
+		}
+		if c.id == "" {
+			if c = columnsOf(row, r.scorer); c.id == "" || c.pass == "" {
+				return fault.Bad("%s: a table of results needs the columns case and pass, and may have system and date", r.src.Name)
+			}
+		}
+		if err := r.tableRow(row, c); err != nil {
+			return err
+		}
+	}
+	r.order = append(r.order[:first], joinDays(r.order[first:])...)
+	return nil
+}
+
+func (r *reader) tableRow(row *doc.Node, c columns) error {
+	cell := func(key string) string { return strings.TrimSpace(row.At(key).AsText()) }
+	if cell(c.id) == "" || c.system != "" && cell(c.system) == "" {
+		return r.src.Fail(row.Line, "the row names no case, or no system").WithHint("fill it in, or remove the row")
+	}
+	started, err := r.src.Time(row.At(c.date))
+	if err != nil {
+		return err
+	}
+	mark, err := r.mark(row.At(c.pass))
+	if err != nil {
+		return err
+	}
+	d := r.draft(cell(c.system)+" "+string(calendar.Of(started)), result.System{Name: cell(c.system)}, started)
+	return r.add(d, result.Case{ID: cell(c.id), Capability: cell(c.capability)}, mark)
+}
+
+// joinDays puts runs in order of date, and joins a system's days that have no
+// case in common: that is one run which went on past midnight.
+func joinDays(drafts []*draft) (joined []*draft) {
+	slices.SortStableFunc(drafts, func(a, b *draft) int { return a.started.Compare(b.started) })
+	latest := map[string]*draft{}
+	for _, d := range drafts {
+		before := cmp.Or(latest[d.system.Name], d)
+		if slices.ContainsFunc(d.cases, func(c *result.Case) bool { return before.marks[c.ID] != nil }) {
+			latest[d.system.Name], joined = d, append(joined, d)
+			continue
+		}
+		for _, c := range d.cases {
+			before.cases, before.marks[c.ID] = append(before.cases, c), d.marks[c.ID]
+		}
+	}
+	return joined
+}
