@@ -69,22 +69,22 @@ func (c *classifier) close(r *ImportReport) {
 // sort gives a capability to the arrivals that lack one. An input that the set has,
 // or that came before, costs no call.
 func (c *classifier) sort(ctx context.Context, arrivals []curate.Arrival) error {
-	group, ctx := errgroup.WithContext(ctx)
+	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(c.system.Concurrency)
 	same := map[*set.Case]*set.Case{}
 	for i := range arrivals {
 		target := &arrivals[i].Case
-		if target.Capability != "" || target.VariantOf != "" || ctx.Err() != nil {
+		if target.Capability != "" || target.VariantOf != "" || running.Err() != nil {
 			continue
 		}
 		redacted, _ := curate.Redact(*target)
 		if known := c.recall(target, &redacted); known != nil {
 			same[target] = known
 		} else {
-			group.Go(func() error { return c.ask(ctx, target, &redacted) })
+			group.Go(func() error { return c.ask(running, target, &redacted) })
 		}
 	}
-	if err := group.Wait(); err != nil {
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
 		return err
 	}
 	for target, known := range same {

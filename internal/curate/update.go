@@ -183,7 +183,9 @@ func (p *planner) update(a *Arrival, current *set.Case) (reason string) {
 		return fmt.Sprintf("%s is left as it was, since with this edit %s", current.ID, reason)
 	}
 	digest, _, _ := p.set.Digests(p.inherited(&r.Case))
-	counts := func(field string) bool { return slices.Contains([]string{"capability", "status", "critical", "reviewed_by"}, field) }
+	counts := func(field string) bool {
+		return slices.Contains([]string{"capability", "status", "critical", "reviewed_by"}, field)
+	}
 	r.measured = current.Drawer != set.Inbox && (digest != current.Digest || slices.ContainsFunc(r.Fields, counts))
 	p.need(r.Case.Capability)
 	p.Updated = append(p.Updated, r)

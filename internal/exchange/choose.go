@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -45,11 +46,15 @@ func Choose(others []Format, name string, src *Source) (Format, error) {
 
 // wantsPlain reports whether the flags or the file's own marks rule out other tools' formats.
 func (r *reader) wantsPlain() bool {
-	return r.src.Update || slices.ContainsFunc(r.mapped, func(m mappedField) bool { return m.field.key == "input" || m.field.isCondition() }) ||
-		r.src.isJSONL() && r.src.First() != nil && r.isCase(r.src.First())
+	if r.src.Update || r.src.isJSONL() && r.src.First() != nil && r.isCase(r.src.First()) {
+		return true
+	}
+	// Cells under promptfoo's __expected have a syntax of their own, whatever is mapped.
+	return !bytes.Contains(r.src.Head, []byte("__expected")) &&
+		slices.ContainsFunc(r.mapped, func(m mappedField) bool { return m.field.key == "input" || m.field.isCondition() })
 }
 
-// adjust applies Map and Set to another tool's cases. Their columns are what their reader kept in meta.
+// adjust applies Map and Set to another tool's cases.
 func (r *reader) adjust(format Format) Format {
 	read := format.Read
 	if read == nil || len(r.mapped)+len(r.fixed) == 0 {
@@ -61,7 +66,7 @@ func (r *reader) adjust(format Format) Format {
 				return emit(record)
 			}
 			d := draft{Case: record.Case}
-			if err := r.fillFromMeta(&d, record.Row); isProblem(err) {
+			if err := r.fillMapped(&d, record); isProblem(err) {
 				record.Skip = err.Error()
 			} else if err != nil {
 				return src.Fail(record.Row, "%w", err)
@@ -73,38 +78,32 @@ func (r *reader) adjust(format Format) Format {
 			return extras, err
 		}
 		extras.Mapping = append(extras.Mapping, r.used...)
-		return extras, r.checkMeta(format.Name)
+		return extras, r.checkMapped(format.Name)
 	}
 	return format
 }
 
-func (r *reader) fillFromMeta(d *draft, line int) error {
-	if len(r.mapped) == 0 {
-		return nil
-	}
-	meta, _ := doc.ParseJSON([]byte(d.Meta), 1)
+// fillMapped looks for each mapped column in the record's own row, and then in what its reader kept in meta.
+func (r *reader) fillMapped(d *draft, record Record) error {
 	for _, m := range r.mapped {
-		column, path := locate(headingsOf(&meta), m.column)
-		for _, outer := range []string{"meta.", "metadata."} {
-			if column < 0 {
-				column, path = locate(headingsOf(&meta), strings.TrimPrefix(m.column, outer))
-			}
+		cell := cellAt(record.Node, m.column)
+		if cell == nil {
+			meta, _ := doc.ParseJSON([]byte(d.Meta), 1)
+			cell = cellAt(&meta, m.column)
 		}
-		if column < 0 {
+		if strings.TrimSpace(cell.AsText()) == "" {
 			continue
 		}
-		if cell := follow(&meta.Items[column], path); strings.TrimSpace(cell.AsText()) != "" {
-			if err := r.put(d, binding{field: m.field, column: -1, name: m.column}, cell, line); err != nil {
-				return err
-			}
+		if err := r.put(d, binding{field: m.field, column: -1, name: m.column}, cell, record.Row); err != nil {
+			return fmt.Errorf("%s: %w", m.column, err)
 		}
 	}
 	return nil
 }
 
-func (r *reader) checkMeta(format string) error {
+func (r *reader) checkMapped(format string) error {
 	if column := r.unused(); column != "" {
-		return fault.Bad("%s: read as %s, no case has %q in its meta", r.src.Name, format, column).
+		return fault.Bad("%s: read as %s, no case has a value at %q", r.src.Name, format, column).
 			WithHint("to reach any key or column, map the input too (--map input=PATH), or add --from %s", r.src.plainFormat())
 	}
 	return nil

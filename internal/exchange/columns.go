@@ -174,6 +174,14 @@ func locate(headings []string, name string) (column int, path []string) {
 	return -1, nil
 }
 
+// cellAt returns the value in a row's column or at a path, or nil.
+func cellAt(row *doc.Node, name string) *doc.Node {
+	if column, path := locate(headingsOf(row), name); column >= 0 {
+		return follow(&row.Items[column], path)
+	}
+	return nil
+}
+
 func find(headings []string, name string) int {
 	if i := slices.Index(headings, name); i >= 0 || sheet.Key(name) == "" {
 		return i

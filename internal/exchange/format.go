@@ -25,10 +25,11 @@ type Format struct {
 
 // Record is one row, test or trace of a source.
 type Record struct {
-	Row  int      // its line, or else its place in the file, from 1
-	Case set.Case // an id is made for it if it has none
-	Lost []string // what could not be carried over, and why; the case then stays in the inbox
-	Skip string   // why it makes no case
+	Row  int       // its line, or else its place in the file, from 1
+	Case set.Case  // an id is made for it if it has none
+	Lost []string  // what could not be carried over, and why; the case then stays in the inbox
+	Skip string    // why it makes no case
+	Node *doc.Node // the row or trace as the file has it, for --map; may be nil
 
 	// For a file that goldset exported; see curate.Arrival.
 	Own   bool

@@ -40,7 +40,7 @@ func (s spelling) date(text string) (calendar.Date, error) {
 	}
 	date, err := calendar.Parse(text, s.order)
 	if errors.Is(err, calendar.ErrAmbiguous) {
-		return "", fault.Bad("the date %q %w", text, errUnsettled).WithHint("add --day-first or --month-first")
+		return "", fault.Bad("%q %w", text, errUnsettled).WithHint("add --day-first or --month-first")
 	} else if err != nil {
 		return "", problemOf(err)
 	}
@@ -88,7 +88,7 @@ func (s spelling) number(text string) (string, error) {
 	case s.decimal == ',':
 		point = ""
 	case point != "" && comma != "" && point != comma:
-		return "", fault.Bad("the number %q %w, as %s or %s", text, errUnsettled, point, comma).WithHint("add --decimal-point or --decimal-comma")
+		return "", fault.Bad("%q %w, as %s or %s", text, errUnsettled, point, comma).WithHint("add --decimal-point or --decimal-comma")
 	}
 	if point+comma == "" {
 		return "", problem("%.40q is not a number as the rest of the column writes them", text)
@@ -170,9 +170,7 @@ func (r *reader) survey(b binding, s spelling) spelling {
 		if err != nil {
 			break // the main reading reports it
 		}
-		if column, path := locate(headingsOf(row), b.name); column >= 0 {
-			e.add(b.field, strings.TrimSpace(follow(&row.Items[column], path).AsText()))
-		}
+		e.add(b.field, strings.TrimSpace(cellAt(row, b.name).AsText()))
 	}
 	return spelling{max(s.order, only(e.orders)), max(s.decimal, only(e.decimals))}
 }
