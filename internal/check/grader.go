@@ -65,15 +65,20 @@ func (g *Grader) Close() error {
 // Grade checks one reply to a case, which need not be one that New was given. The
 // error is a *system.Fatal or that of the context; any other fault is in the grade.
 func (g *Grader) Grade(ctx context.Context, c *set.Case, reply system.Reply) (Grade, error) {
+	return g.grade(ctx, c, reply, func(*set.Condition) bool { return false })
+}
+
+func (g *Grader) grade(ctx context.Context, c *set.Case, reply system.Reply, leaveOut func(*set.Condition) bool) (Grade, error) {
 	if len(c.Must)+len(c.Never) == 0 {
 		return Grade{Verdict: Error, Error: "the case has no condition to check"}, nil
 	}
 	t := &trial{Grader: g, ctx: ctx, c: c, reply: reply, output: subject{text: reply.Output}}
 	conditions, outcomes := g.listConditions(c)
+	failed := false
 	for t.effort = free; t.effort <= paid; t.effort++ {
 		for i, condition := range conditions {
 			outcome := &outcomes[i]
-			if outcome.Verdict != Skipped || t.effort > free && !outcome.Blocking && slices.ContainsFunc(outcomes, failed) {
+			if outcome.Verdict != Skipped || leaveOut(condition) || t.effort > free && failed && !outcome.Blocking {
 				continue
 			}
 			found := t.evaluate(condition, &t.output, "")
@@ -81,14 +86,13 @@ func (g *Grader) Grade(ctx context.Context, c *set.Case, reply system.Reply) (Gr
 				return Grade{Judge: t.use}, t.stop
 			}
 			outcome.settle(found)
+			failed = failed || outcome.Verdict == Fail
 		}
 	}
 	grade := summarise(outcomes)
 	grade.Judge = t.use
 	return grade, nil
 }
-
-func failed(o Outcome) bool { return o.Verdict == Fail }
 
 // listConditions returns all that apply to a case, each with an outcome still to be decided.
 func (g *Grader) listConditions(c *set.Case) ([]*set.Condition, []Outcome) {
