@@ -113,7 +113,7 @@ func runImport(ctx context.Context, sh *shell, f *importFlags, paths []string) e
 	if results, err := app.HoldResults(sources, f.From); err != nil {
 		return err
 	} else if results {
-		return fault.Bad("%s holds results, not cases", sources[0].Name)
+		return importResults(sh, f, sources)
 	}
 	report, err := app.Import(ctx, sh.dir, sources, f.ImportOptions)
 	if err != nil {

@@ -55,7 +55,7 @@ func (s *suite) records(t test, sh shape) ([]exchange.Record, error) {
 		return nil, fmt.Errorf("metadata.%s: %w", carry.Key, err)
 	}
 	if parcel != nil && !parcel.Edited(t.At("vars"), t.At("assert"), t.At("threshold")) {
-		return []exchange.Record{{Case: parcel.Case}}, nil
+		return []exchange.Record{{Case: parcel.Case, Own: true}}, nil
 	}
 	n, err := s.withDefaults(t, parcel != nil)
 	if err != nil {
@@ -76,7 +76,7 @@ func (s *suite) records(t test, sh shape) ([]exchange.Record, error) {
 		if parcel != nil {
 			c = tr.edited(parcel.Case, c)
 		}
-		records = append(records, exchange.Record{Case: c, Lost: tr.lost})
+		records = append(records, exchange.Record{Case: c, Lost: tr.lost, Own: parcel != nil})
 	}
 	return records, nil
 }
