@@ -101,3 +101,17 @@ func TestLintFindsProtectedCasesThatRanInDev(t *testing.T) {
 	}
 	expectFindings(t, dir, "error run-in-dev renamed", "error run-in-dev reworded")
 }
+
+func BenchmarkLint(b *testing.B) {
+	var files strings.Builder
+	files.WriteString("-- goldset.yaml --\nformat: 1\nname: x\n-- dev/a.jsonl --\n")
+	for i := range 100_000 {
+		fmt.Fprintf(&files, `{"id": "c%d", "input": "question %[1]d", "must": [{"contains": "a"}], "never": [{"contains": "b"}], "capability": "a"}`+"\n", i)
+	}
+	dir := testkit.Tree(b, files.String())
+	for b.Loop() {
+		if _, err := Lint(b.Context(), dir, ""); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
