@@ -15,8 +15,9 @@ type Case struct {
 	Digest      set.Digest     `json:"digest,omitempty"`
 	InputDigest set.Digest     `json:"input_digest,omitempty"`
 	Capability  string         `json:"capability,omitempty"`
-	Family      string         `json:"family,omitempty"` // "" if that is the case's own id
-	Type        set.TestType   `json:"type,omitempty"`   // "" for a plain case
+	Family      string         `json:"family,omitempty"`     // "" if that is the case's own id
+	Type        set.TestType   `json:"type,omitempty"`       // "" for a plain case
+	VariantOf   string         `json:"variant_of,omitempty"` // "" if that is the family's first anchor
 	Variation   string         `json:"variation,omitempty"`
 	Status      set.Status     `json:"status,omitempty"`
 	Burned      bool           `json:"burned,omitempty"`
@@ -33,6 +34,9 @@ func Snapshot(c *set.Case) *Case {
 	}
 	if c.Family != c.ID {
 		snapshot.Family, snapshot.Type = c.Family, c.TestType()
+	}
+	if c.VariantOf != c.Family {
+		snapshot.VariantOf = c.VariantOf
 	}
 	return snapshot
 }

@@ -96,12 +96,28 @@ type Look struct {
 	VerdictOnly bool     `json:"verdict_only,omitempty"`
 }
 
-// Gate ties together the runs that one gate made.
+// Gate ties together the runs that one gate made, and holds what resuming it needs.
 type Gate struct {
-	ID        string   `json:"id"`
-	Candidate bool     `json:"candidate"`
-	Margin    *float64 `json:"margin,omitempty"`
+	ID          string     `json:"id"`
+	Role        Role       `json:"role"` // of this run
+	Name        string     `json:"name,omitempty"`
+	Baseline    string     `json:"baseline"`
+	Candidate   string     `json:"candidate"`
+	Drawer      set.Drawer `json:"drawer"`
+	Margin      *float64   `json:"margin,omitempty"`
+	Reason      string     `json:"reason,omitempty"`
+	Look        string     `json:"reserved_look,omitempty"`
+	VerdictOnly bool       `json:"verdict_only,omitempty"`
 }
+
+// Role is a run's side in a gate.
+type Role string
+
+// The roles.
+const (
+	Baseline  Role = "baseline"
+	Candidate Role = "candidate"
+)
 
 // New starts a run of a system, with a fresh id and a name made from both.
 func New(system System, drawer set.Drawer) *Run {

@@ -1,0 +1,268 @@
+package decide
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/stats"
+)
+
+// Comparison is how a candidate differs from a baseline on the same cases.
+type Comparison struct {
+	BaselineRun  *Ref          `json:"baseline_run"`
+	CandidateRun *Ref          `json:"candidate_run"`
+	Drawer       set.Drawer    `json:"drawer"`
+	Complete     bool          `json:"complete"`
+	Verdict      stats.Verdict `json:"verdict"`
+	Sentence     string        `json:"summary"`
+
+	*Figures // nil after a verdict-only look, or if a gate ended before its look
+
+	LabelError *stats.Estimate `json:"label_error"` // nil if it was never measured
+	Notes      []string        `json:"notes"`
+	Warnings   []string        `json:"warnings"` // reasons to doubt that the right things were compared
+}
+
+// Figures are a comparison's numbers. Both rates come from the shared cases alone.
+type Figures struct {
+	Baseline     stats.Rate       `json:"baseline"`
+	Candidate    stats.Rate       `json:"candidate"`
+	Difference   stats.Difference `json:"difference"`
+	Improved     int              `json:"improved"`
+	Regressed    int              `json:"regressed"`
+	Capabilities doc.Map[Group]   `json:"capabilities"`
+	Hidden       int              `json:"hidden_capabilities"`
+	By           By               `json:"by,omitempty"`
+	Groups       doc.Map[Group]   `json:"groups,omitzero"`
+
+	// On dev only.
+	ImprovedCases  []string `json:"improved_cases,omitzero"`
+	RegressedCases []string `json:"regressed_cases,omitzero"`
+	CriticalCases  []string `json:"critical_cases,omitzero"`
+
+	CriticalFailures Sides[int]            `json:"critical_failures"`
+	Economy          Sides[result.Economy] `json:"economy"` // of the whole runs
+	Optimism         *stats.Number         `json:"optimism,omitempty"`
+}
+
+// Sides holds a figure for each of two runs.
+type Sides[T any] struct {
+	Baseline  T `json:"baseline"`
+	Candidate T `json:"candidate"`
+}
+
+// Group is the comparison within one of several groups, which are tested together.
+type Group struct {
+	Baseline   stats.Rate            `json:"baseline"`
+	Candidate  stats.Rate            `json:"candidate"`
+	Difference stats.GroupDifference `json:"difference"`
+	Verdict    stats.Verdict         `json:"verdict"`
+}
+
+// CompareOptions say how to compare.
+type CompareOptions struct {
+	Common     bool // compare the shared cases of runs that differ in their cases
+	By         By
+	LabelError *stats.Estimate
+}
+
+// Compare compares two runs case by case.
+func Compare(base, cand *result.Run, o CompareOptions) (Comparison, error) {
+	if err := cmp.Or(o.By, ByCapability).allow(base, cand); err != nil {
+		return Comparison{}, err
+	}
+	pairs, err := pairRuns(base, cand, o.Common)
+	if err != nil {
+		return Comparison{}, err
+	}
+	if len(pairs) < max(len(base.Rows), len(cand.Rows)) && (base.VerdictOnly() || cand.VerdictOnly()) {
+		return Comparison{}, fault.Refused("a verdict-only look gives no verdict on a part of its cases")
+	}
+	return compare(base, cand, pairs, o), nil
+}
+
+func compare(base, cand *result.Run, pairs []Pair, o CompareOptions) Comparison {
+	c := Comparison{BaselineRun: new(RefOf(base)), CandidateRun: new(RefOf(cand)), Drawer: cand.Drawer, LabelError: o.LabelError, Notes: []string{}}
+	if base.Drawer.Protected() {
+		c.Drawer = base.Drawer
+	}
+	c.Figures = figures(pairs, c.Drawer.Protected())
+	c.Verdict = c.Difference.Verdict
+	open := undecidedIn(pairs)
+	c.Complete = open.Undecided() == 0 && c.Difference.N > 0
+	c.Warnings = doubts(base, cand, pairs)
+	for _, r := range []*result.Run{base, cand} {
+		if r.Look != nil {
+			c.Notes = append(c.Notes, slices.DeleteFunc(slices.Clone(r.Look.Extensions), func(note string) bool { return slices.Contains(c.Notes, note) })...)
+		}
+	}
+	if base.VerdictOnly() || cand.VerdictOnly() {
+		c.Figures = nil
+	} else {
+		c.addDetail(base, cand, pairs, o.By)
+	}
+	c.Sentence = c.sentence()
+	if open.Undecided() > 0 {
+		c.Sentence += " Incomplete: " + undecided(open) + "."
+	}
+	c.Notes = append(c.Notes, c.labelNote())
+	return c
+}
+
+func figures(pairs []Pair, protected bool) *Figures {
+	headline := where(pairs, Pair.inHeadline)
+	scored := scores(headline, asTheyAre)
+	f := &Figures{Difference: stats.Compare(scored)}
+	f.Baseline, f.Candidate = sides(scored)
+	improved, regressed := where(headline, func(p Pair) bool { return p.Change() > 0 }), where(headline, func(p Pair) bool { return p.Change() < 0 })
+	f.Improved, f.Regressed = len(improved), len(regressed)
+	for _, p := range pairs {
+		f.CriticalFailures.Baseline += p.Base.CriticalFailures()
+		f.CriticalFailures.Candidate += p.Cand.CriticalFailures()
+	}
+	f.Capabilities = compareGroups(byCapability(headline), asTheyAre)
+	if protected {
+		all := len(f.Capabilities)
+		f.Capabilities = slices.DeleteFunc(f.Capabilities, func(g doc.Entry[Group]) bool { return g.Value.Difference.N < result.MinFamiliesShown })
+		f.Hidden = all - len(f.Capabilities)
+		return f
+	}
+	f.ImprovedCases, f.RegressedCases = pairIDs(improved), pairIDs(regressed)
+	f.CriticalCases = pairIDs(where(pairs, func(p Pair) bool { return p.Cand.CriticalFailures() > 0 }))
+	return f
+}
+
+func (c *Comparison) addDetail(base, cand *result.Run, pairs []Pair, by By) {
+	c.Economy = Sides[result.Economy]{economyOf(base), economyOf(cand)}
+	if by != "" && by != ByCapability {
+		c.By, c.Groups = by, compareGroups(pairGroups(by.groups(base), by.groups(cand)), asTheyAre)
+	}
+	if cand.Look != nil && c.Candidate.N > 0 {
+		c.Optimism = optimism(c.Candidate, cand.Look.Used, &c.Notes)
+	}
+	if apart := len(base.Rows) + len(cand.Rows) - 2*len(pairs); apart > 0 {
+		c.Notes = append(c.Notes, fmt.Sprintf("Only the %s in common are compared, of %s and %s.",
+			phrase.Count(len(pairs), "case"), phrase.Int(len(base.Rows)), phrase.Int(len(cand.Rows))))
+	}
+	if out := len(where(pairs, func(p Pair) bool { return !p.inHeadline() })); out > 0 {
+		c.Notes = append(c.Notes, fmt.Sprintf("Not in the headline: %s (smoke, ambiguous or burned).", phrase.Count(out, "case")))
+	}
+	if out := len(where(pairs, func(p Pair) bool { return p.inHeadline() && !p.decided() })); out > 0 {
+		c.Notes = append(c.Notes, fmt.Sprintf("Left out for want of a verdict in one of the runs: %s.", phrase.Count(out, "case")))
+	}
+	if c.Hidden > 0 {
+		c.Notes = append(c.Notes, hiddenNote(c.Hidden))
+	}
+	if cut := c.Economy.Baseline.Truncated + c.Economy.Candidate.Truncated; cut > 0 {
+		c.Notes = append(c.Notes, fmt.Sprintf("The token limit cut off %s (%s of the candidate's).", phrase.Count(cut, "answer"), phrase.Int(c.Economy.Candidate.Truncated)))
+	}
+}
+
+func economyOf(r *result.Run) result.Economy {
+	if r.Totals == nil {
+		r.Total()
+	}
+	return r.Totals.Economy
+}
+
+// Names returns what to call the two sides: their systems, or if those have one name, their runs.
+func (c *Comparison) Names() (base, cand string) {
+	switch a, b := c.BaselineRun, c.CandidateRun; {
+	case a != nil && b != nil && a.System != b.System:
+		return a.System, b.System
+	case a != nil && b != nil && a.Run != b.Run:
+		return a.Run, b.Run
+	}
+	return "the baseline", "the candidate"
+}
+
+func (c *Comparison) sentence() string {
+	base, cand := c.Names()
+	sentence := fmt.Sprintf("%s is %s than %s on %s", cand, c.Verdict, base, c.Drawer)
+	if c.Verdict == stats.Unclear {
+		sentence = fmt.Sprintf("No difference is shown between %s and %s on %s", base, cand, c.Drawer)
+	}
+	switch {
+	case c.Figures == nil:
+		return sentence + "."
+	case c.Difference.N == 0:
+		return fmt.Sprintf("No headline case has a verdict for both %s and %s.", base, cand)
+	}
+	return sentence + ": " + phrase.Difference(c.Difference) + "."
+}
+
+func (c *Comparison) labelNote() string {
+	if c.LabelError == nil {
+		return "Label error never measured, so nothing is known of how wrong the conditions are."
+	}
+	e := c.LabelError
+	size := fmt.Sprintf("%s (%s)", phrase.Percent(e.Estimate), phrase.Interval(e.Low, e.High))
+	if c.Figures != nil && stats.WithinLabelError(c.Difference.Estimate, e.Estimate) {
+		return "The difference is no larger than the estimated label error of " + size + "."
+	}
+	return fmt.Sprintf("Label error is about %s, so a perfect system would score about %s.", size, phrase.Percent(1-e.Estimate))
+}
+
+// doubts finds signs that the two runs are not of two versions, or not graded alike.
+func doubts(base, cand *result.Run, pairs []Pair) []string {
+	warnings := []string{}
+	switch same := !slices.ContainsFunc(pairs, func(p Pair) bool { return !p.Base.SameOutputs(p.Cand) }); {
+	case base.ID == cand.ID:
+		warnings = append(warnings, "both sides are the same run")
+	case base.System.Fingerprint == cand.System.Fingerprint && base.System.Fingerprint != "" && base.Source == "":
+		warnings = append(warnings, "both runs are of the same version of the system, so any difference is noise")
+	case same:
+		warnings = append(warnings, "the two versions gave identical outputs throughout; check that they really ran different code "+
+			"(an old checkout can import today's, as an editable Python install does)")
+	}
+	if base.Source != cand.Source {
+		warnings = append(warnings, "the runs were graded by different tools, which may account for a difference")
+	}
+	return warnings
+}
+
+func byCapability(pairs []Pair) doc.Map[[]Pair] {
+	return result.Group(pairs, func(p Pair) []string { return ByCapability.names(p.Cand) })
+}
+
+func pairGroups(base, cand doc.Map[[]result.Row]) doc.Map[[]Pair] {
+	rows := make(map[string][]result.Row, len(base))
+	for _, group := range base {
+		rows[group.Name] = group.Value
+	}
+	var groups doc.Map[[]Pair]
+	for _, group := range cand {
+		if pairs, _ := Match(rows[group.Name], group.Value); len(pairs) > 0 {
+			groups = append(groups, doc.Entry[[]Pair]{Name: group.Name, Value: pairs})
+		}
+	}
+	return groups
+}
+
+func compareGroups(groups doc.Map[[]Pair], how reading) doc.Map[Group] {
+	scored := make([][]stats.Pair, len(groups))
+	for i, group := range groups {
+		scored[i] = scores(group.Value, how)
+	}
+	compared := make(doc.Map[Group], len(groups))
+	for i, difference := range stats.CompareGroups(scored) {
+		group := Group{Difference: difference, Verdict: difference.Verdict}
+		group.Baseline, group.Candidate = sides(scored[i])
+		compared[i] = doc.Entry[Group]{Name: groups[i].Name, Value: group}
+	}
+	return compared
+}
+
+func pairIDs(pairs []Pair) []string {
+	names := make([]string, len(pairs))
+	for i, p := range pairs {
+		names[i] = p.Cand.ID
+	}
+	return names
+}

@@ -1,0 +1,143 @@
+package decide
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/stats"
+)
+
+// Decision is a gate's answer.
+type Decision struct {
+	Decision stats.Decision `json:"decision"`
+	Reasons  []string       `json:"reasons"`
+	Margin   stats.Number   `json:"margin"` // the drop that must be ruled out
+	// Bound is the one-sided 95% lower bound of the difference, with undecided
+	// trials counted against the candidate.
+	Bound    stats.Number      `json:"bound"`
+	Looks    Looks             `json:"looks"`
+	Blockers int               `json:"blockers"` // how many dev cases were checked first
+	Blocking []string          `json:"blocking"` // those that fail the gate
+	Settle   *stats.Settlement `json:"settle,omitempty"`
+	Finding  string            `json:"finding,omitempty"` // the comparison in a sentence
+	Comparison
+}
+
+// Evidence is what a gate decides from.
+type Evidence struct {
+	// Blockers are dev's critical and smoke cases. Only a smoke case needs a Base.
+	Blockers   []Pair
+	Base, Cand *result.Run // on the protected drawer
+	Rules      set.GateRules
+	LabelError *stats.Estimate
+}
+
+// GateOnBlockers decides what dev's blockers decide alone, before a look is spent:
+// fail, or inconclusive if errors among them leave no way to pass. Otherwise it
+// returns nil.
+func GateOnBlockers(blockers []Pair, drawer set.Drawer, candidate string) *Decision {
+	d := &Decision{Margin: stats.Undefined(), Bound: stats.Undefined(), Blockers: len(blockers), Blocking: blocking(blockers, forCandidate)}
+	d.Comparison = Comparison{Drawer: drawer, Verdict: stats.Unclear, Notes: []string{"No look was spent."}, Warnings: []string{}}
+	open := undecidedIn(blockers)
+	d.Complete = open.Undecided() == 0
+	switch found := blockingRules(blockers, set.Dev, forCandidate); {
+	case len(found) > 0:
+		d.Decision, d.Reasons = stats.Fail, found.reasons(stats.Fail, false)
+	case open.Error > 0 && len(blockingRules(where(blockers, hasErrors), set.Dev, againstCandidate)) > 0:
+		d.Decision = stats.Inconclusive
+		d.Reasons = []string{fmt.Sprintf("dev's critical and smoke cases have no verdict (%s), so the gate could not pass", undecided(open))}
+	default:
+		return nil
+	}
+	d.Sentence = gateSentence(d.Decision, candidate, d.Reasons[0])
+	return d
+}
+
+func hasErrors(p Pair) bool { return p.Base.Marks.Errors()+p.Cand.Marks.Errors() > 0 }
+
+// Gate decides whether the candidate may be released. With undecided trials it
+// decides twice: it passes only if it would with all of them against the
+// candidate, and fails only if it would with all of them in its favour.
+func Gate(e Evidence) (Decision, error) {
+	for _, r := range []*result.Run{e.Base, e.Cand} {
+		if !r.Drawer.Protected() {
+			return Decision{}, ErrGateOnDev()
+		}
+	}
+	pairs, err := pairRuns(e.Base, e.Cand, false)
+	if err != nil {
+		return Decision{}, fault.Refused("%w", err).WithHint("measure both again with `goldset gate BASE CANDIDATE`")
+	}
+	d := Decision{Comparison: compare(e.Base, e.Cand, pairs, CompareOptions{LabelError: e.LabelError})}
+	d.Blockers, d.Blocking = len(e.Blockers), blocking(e.Blockers, forCandidate)
+	open := undecidedIn(slices.Concat(pairs, e.Blockers))
+	d.Complete = d.Complete && open.Undecided() == 0
+	worst, test := e.apply(pairs, againstCandidate)
+	best, _ := e.apply(pairs, forCandidate)
+	terse := d.Figures == nil
+	switch {
+	case best.decision() == stats.Fail:
+		d.Decision, d.Reasons = stats.Fail, best.reasons(stats.Fail, terse)
+	case worst.decision() == stats.Pass && slices.ContainsFunc(pairs, Pair.decided):
+		d.Decision, d.Reasons = stats.Pass, worst.reasons(stats.Pass, terse)
+	case open.Undecided() > 0:
+		d.Decision = stats.Inconclusive
+		d.Reasons = append([]string{"the decision hangs on trials without a verdict: " + undecided(open)}, best.reasons(stats.Inconclusive, terse)...)
+	default:
+		d.Decision, d.Reasons = stats.Inconclusive, append(worst.reasons(stats.Fail, terse), worst.reasons(stats.Inconclusive, terse)...)
+		if !terse && test.Rule == stats.RuleUndecided {
+			d.Settle = new(stats.Settle(scores(where(pairs, Pair.inHeadline), asTheyAre), e.Rules.Margin))
+			d.Reasons = append(d.Reasons, settlement(*d.Settle, e.Cand.Repeats))
+		}
+	}
+	if d.Decision != stats.Inconclusive && open.Undecided() > 0 {
+		d.Reasons = append(d.Reasons, "that holds however the trials without a verdict turn out: "+undecided(open))
+	}
+	if d.Margin, d.Bound = stats.Number(test.Margin), test.Bound; terse {
+		d.Bound = stats.Undefined()
+	}
+	_, candidate := d.Names()
+	d.Finding, d.Sentence = d.Sentence, gateSentence(d.Decision, candidate, d.Reasons[0])
+	return d, nil
+}
+
+// ErrGateOnDev refuses a gate on cases that the team has seen.
+func ErrGateOnDev() error {
+	return fault.Refused("the gate does not decide on dev: the system was tuned on those cases").
+		WithHint("use `goldset compare --fail-if-worse` on dev runs, and the gate on heldout")
+}
+
+func gateSentence(decision stats.Decision, candidate, reason string) string {
+	switch decision {
+	case stats.Pass:
+		return fmt.Sprintf("PASS: %s may be released; %s.", candidate, reason)
+	case stats.Fail:
+		return fmt.Sprintf("FAIL: do not release %s; %s.", candidate, reason)
+	}
+	return fmt.Sprintf("INCONCLUSIVE: %s is not shown to be safe; %s.", candidate, reason)
+}
+
+func settlement(s stats.Settlement, repeats int) string {
+	var ways []string
+	if s.Families > 0 {
+		ways = append(ways, fmt.Sprintf("about %s in all (cases, with their variants counted as one)", phrase.Count(s.Families, "family")))
+	}
+	if s.Repeats > 0 {
+		ways = append(ways, fmt.Sprintf("--repeats %d on these cases", s.Repeats))
+	}
+	text := "no practical number of cases would settle a difference this near the margin"
+	switch len(ways) {
+	case 1:
+		text = "to settle it would take " + ways[0]
+	case 2:
+		text = "to settle it would take " + ways[0] + ", or " + ways[1]
+	}
+	if repeats == 1 {
+		text += "; if the systems' answers vary, --repeats 3 helps too"
+	}
+	return text
+}

@@ -1,0 +1,158 @@
+package decide
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/stats"
+)
+
+// Pair is one case in two runs.
+type Pair struct{ Base, Cand result.Row }
+
+func (p Pair) inHeadline() bool { return p.Base.InHeadline() && p.Cand.InHeadline() }
+func (p Pair) decided() bool    { return p.Base.Marks.Decided() > 0 && p.Cand.Marks.Decided() > 0 }
+
+// Change is above zero if the candidate passes the case more often, and below if less often.
+func (p Pair) Change() int {
+	return p.Cand.Marks.Passes()*p.Base.Marks.Decided() - p.Base.Marks.Passes()*p.Cand.Marks.Decided()
+}
+
+// Match pairs the cases that two runs share, and counts those of one id that differ.
+func Match(base, cand []result.Row) (pairs []Pair, changed int) {
+	byID := make(map[string]result.Row, len(base))
+	for _, row := range base {
+		byID[row.ID] = row
+	}
+	for _, row := range cand {
+		switch other, ok := byID[row.ID]; {
+		case ok && other.Digest == row.Digest:
+			pairs = append(pairs, Pair{other, row})
+		case ok:
+			changed++
+		}
+	}
+	return pairs, changed
+}
+
+// pairRuns pairs two runs' cases, or says why they cannot be compared.
+func pairRuns(base, cand *result.Run, common bool) ([]Pair, error) {
+	for _, r := range []*result.Run{base, cand} {
+		if r.Shard != (result.Shard{}) {
+			return nil, fault.Refused("%s is shard %s of a run", r.Name, r.Shard).WithHint("join the shards with `goldset merge` first")
+		}
+		if err := r.Detailed(); err != nil {
+			return nil, err
+		}
+	}
+	pairs, changed := Match(base.Rows, cand.Rows)
+	whole := len(pairs) == len(base.Rows) && len(pairs) == len(cand.Rows)
+	switch {
+	case base.Drawer != cand.Drawer && (!common || len(pairs) == 0):
+		return nil, fault.Refused("%s ran on %s and %s on %s, so they are not comparable", base.Name, base.Drawer, cand.Name, cand.Drawer).
+			WithHint("choose one with --drawer, or name the runs that `goldset history` lists")
+	case len(pairs) == 0:
+		return nil, fault.Refused("%s and %s have no case in common: %s", base.Name, cand.Name, mismatch(base, cand, 0, changed)).
+			WithHint("run both systems on today's cases")
+	case !whole && !common:
+		return nil, fault.Refused("%s and %s did not run the same cases: %s", base.Name, cand.Name, mismatch(base, cand, len(pairs), changed)).
+			WithHint("run both on today's cases, or compare the %s in common with --common", phrase.Count(len(pairs), "case"))
+	case !whole && (base.Drawer.Protected() || cand.Drawer.Protected()) && families(pairs) < result.MinFamiliesShown:
+		return nil, fault.Refused("the runs share fewer than %d families of protected cases, and so few would tell which failed", result.MinFamiliesShown)
+	}
+	return pairs, sameGrader(base, cand)
+}
+
+func mismatch(base, cand *result.Run, shared, changed int) string {
+	return fmt.Sprintf("%s changed, %s only in the first, %s only in the second",
+		phrase.Int(changed), phrase.Int(len(base.Rows)-shared-changed), phrase.Int(len(cand.Rows)-shared-changed))
+}
+
+// sameGrader compares the parts that both runs used, which covers all that their
+// shared cases used.
+func sameGrader(base, cand *result.Run) error {
+	var differing []string
+	for _, part := range base.GraderParts {
+		if other, ok := cand.GraderParts.Get(part.Name); ok && other != part.Value {
+			name := strings.Replace(part.Name, ":", " ", 1)
+			if name == "conditions" {
+				name = "set-wide conditions"
+			}
+			differing = append(differing, "the "+name)
+		}
+	}
+	if len(differing) == 0 {
+		return nil
+	}
+	return fault.Refused("%s and %s were graded differently: %s changed between them", base.Name, cand.Name, phrase.List(differing, 5)).
+		WithHint("`goldset regrade RUN` grades a run's stored outputs by today's rules")
+}
+
+func families(pairs []Pair) int {
+	seen := map[string]bool{}
+	for _, p := range pairs {
+		seen[p.Cand.FamilyID()] = true
+	}
+	return len(seen)
+}
+
+func where(pairs []Pair, keep func(Pair) bool) []Pair {
+	return slices.DeleteFunc(slices.Clone(pairs), func(p Pair) bool { return !keep(p) })
+}
+
+// reading is how trials that neither passed nor failed are counted.
+type reading int
+
+const (
+	asTheyAre        reading = iota // left out
+	againstCandidate                // the candidate's fail and the baseline's pass
+	forCandidate                    // the reverse
+)
+
+func (how reading) score(marks result.Marks, role result.Role) stats.Case {
+	if how == asTheyAre {
+		return stats.Case{Passes: marks.Passes(), Trials: marks.Decided()}
+	}
+	if (how == forCandidate) == (role == result.Candidate) {
+		return stats.Case{Passes: len(marks) - marks.Fails(), Trials: len(marks)}
+	}
+	return stats.Case{Passes: marks.Passes(), Trials: len(marks)}
+}
+
+// scores returns the pairs that have trials on both sides, with their families numbered.
+func scores(pairs []Pair, how reading) []stats.Pair {
+	scored, numbers := make([]stats.Pair, 0, len(pairs)), make(map[string]int, len(pairs))
+	for i, p := range pairs {
+		family, ok := numbers[p.Cand.FamilyID()]
+		if !ok {
+			family, numbers[p.Cand.FamilyID()] = i, i
+		}
+		base, cand := how.score(p.Base.Marks, result.Baseline), how.score(p.Cand.Marks, result.Candidate)
+		if base.Family, cand.Family = family, family; base.Trials > 0 && cand.Trials > 0 {
+			scored = append(scored, stats.Pair{Base: base, Cand: cand})
+		}
+	}
+	return scored
+}
+
+// sides returns each side's rate on the shared cases.
+func sides(pairs []stats.Pair) (base, cand stats.Rate) {
+	bases, cands := make([]stats.Case, len(pairs)), make([]stats.Case, len(pairs))
+	for i, p := range pairs {
+		bases[i], cands[i] = p.Base, p.Cand
+	}
+	return stats.PassRate(bases), stats.PassRate(cands)
+}
+
+// undecidedIn counts the trials of both sides that neither passed nor failed.
+func undecidedIn(pairs []Pair) result.Counts {
+	var both result.Run
+	for _, p := range pairs {
+		both.Rows = append(both.Rows, p.Base, p.Cand)
+	}
+	return both.Counts()
+}

@@ -1,0 +1,156 @@
+package decide
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/stats"
+)
+
+// finding is what one of the gate's rules says.
+type finding struct {
+	decision stats.Decision
+	text     string
+	terse    string // without figures, for a verdict-only look
+}
+
+type findings []finding
+
+// decision is the worst of the findings.
+func (fs findings) decision() stats.Decision {
+	for _, decision := range []stats.Decision{stats.Fail, stats.Inconclusive} {
+		if slices.ContainsFunc(fs, func(f finding) bool { return f.decision == decision }) {
+			return decision
+		}
+	}
+	return stats.Pass
+}
+
+func (fs findings) reasons(decision stats.Decision, terse bool) []string {
+	var reasons []string
+	for _, f := range fs {
+		if terse {
+			f.text = f.terse
+		}
+		if f.decision == decision && !slices.Contains(reasons, f.text) {
+			reasons = append(reasons, f.text)
+		}
+	}
+	return reasons
+}
+
+// apply applies every rule under one reading of the undecided trials.
+func (e Evidence) apply(pairs []Pair, how reading) (findings, stats.GateResult) {
+	headline := where(pairs, Pair.inHeadline)
+	scored := scores(headline, how)
+	test := stats.Gate(scored, e.Rules.Margin)
+	all := slices.Concat(blockingRules(e.Blockers, set.Dev, how), blockingRules(pairs, e.Cand.Drawer, how))
+	all = append(all, overallRule(test, stats.Compare(scored)))
+	capabilities := compareGroups(byCapability(headline), how)
+	for _, capability := range capabilities {
+		if d := capability.Value.Difference; d.Verdict == stats.Worse && float64(d.Estimate) < -test.Tolerance-1e-12 {
+			all = append(all, collapse(capability.Name, d.Difference))
+		}
+	}
+	if e.Rules.Floor != nil {
+		_, rate := sides(scored)
+		all = append(all, floorRule("the pass rate", rate, *e.Rules.Floor, true))
+	}
+	for _, floor := range e.Rules.Floors {
+		group, _ := capabilities.Get(floor.Name)
+		all = append(all, floorRule(floor.Name, group.Candidate, floor.Value, group.Candidate.N >= result.MinFamiliesShown))
+	}
+	return all, test
+}
+
+func (p Pair) failsCritically(how reading) bool {
+	return p.Cand.CriticalFailures() > 0 || how == againstCandidate && p.Cand.Status != set.Ambiguous && p.Cand.Marks.AtStake() > 0
+}
+
+// breaksSmoke reports whether the baseline mostly passes a smoke case and the candidate mostly fails it.
+func (p Pair) breaksSmoke(how reading) bool {
+	base, cand := how.score(p.Base.Marks, result.Baseline), how.score(p.Cand.Marks, result.Candidate)
+	return p.Cand.Status == set.Smoke && 2*base.Passes > base.Trials && 2*cand.Passes < cand.Trials
+}
+
+func blocking(pairs []Pair, how reading) []string {
+	return pairIDs(where(pairs, func(p Pair) bool { return p.failsCritically(how) || p.breaksSmoke(how) }))
+}
+
+// blockingRules are the rules that one case can break, whatever the average.
+func blockingRules(pairs []Pair, drawer set.Drawer, how reading) findings {
+	var found findings
+	for _, rule := range []struct {
+		what   string
+		breaks func(Pair, reading) bool
+	}{{"a critical failure", Pair.failsCritically}, {"a smoke regression", Pair.breaksSmoke}} {
+		broken := where(pairs, func(p Pair) bool { return rule.breaks(p, how) })
+		if len(broken) == 0 {
+			continue
+		}
+		f := finding{stats.Fail, fmt.Sprintf("it has %s on %s in %s", rule.what, phrase.Count(len(broken), "case"), drawer), fmt.Sprintf("it has %s in %s", rule.what, drawer)}
+		if !drawer.Protected() {
+			f.text += " (" + phrase.List(pairIDs(broken), 5) + ")"
+			f.terse = f.text
+		}
+		found = append(found, f)
+	}
+	return found
+}
+
+func overallRule(test stats.GateResult, d stats.Difference) finding {
+	margin, tolerance := phrase.Points(test.Margin), phrase.Points(test.Tolerance)
+	ruledOut := fmt.Sprintf("a drop of more than %s points is ruled out", phrase.Points(test.Bound))
+	if test.Bound >= 0 {
+		ruledOut = "any drop is ruled out"
+	}
+	f := finding{decision: test.Decision}
+	switch test.Rule {
+	case stats.RuleWithinTolerance:
+		f.text, f.terse = ruledOut, "a drop of more than "+tolerance+" points is ruled out"
+		if d.Verdict == stats.Worse {
+			f.text, f.terse = "it is worse, but within the margin: "+f.text, "it is worse, but within the margin: "+f.terse
+		}
+	case stats.RuleWorse:
+		f.terse = "it is worse than the baseline, perhaps by more than " + tolerance + " points"
+		f.text = f.terse + ": " + phrase.Difference(d)
+	case stats.RuleWithinMargin:
+		f.text = fmt.Sprintf("with %s the gate rules out only a drop of more than %s points", phrase.Count(d.N, "family"), margin)
+		f.terse = f.text
+	case stats.RuleUndecided:
+		f.terse = "a drop of " + margin + " points, the margin, is not ruled out"
+		f.text = fmt.Sprintf("a drop of up to %s points is not ruled out, and the margin is %s", phrase.Points(test.Bound), margin)
+	default:
+		f.text = "no case counts in the headline"
+		f.terse = f.text
+	}
+	return f
+}
+
+func collapse(capability string, d stats.Difference) finding {
+	f := finding{decision: stats.Fail, terse: "a capability is worse by more than the margin"}
+	if f.text = f.terse; d.N >= result.MinFamiliesShown {
+		f.text = fmt.Sprintf("the capability %s is worse by more than the margin: %s", capability, phrase.Difference(d))
+	}
+	return f
+}
+
+func floorRule(name string, rate stats.Rate, floor float64, shown bool) finding {
+	if rate.N == 0 {
+		text := fmt.Sprintf("%s has a floor but no case to measure it", name)
+		return finding{stats.Inconclusive, text, text}
+	}
+	f := finding{decision: stats.Floor(rate, floor)}
+	standing := map[stats.Decision]string{stats.Pass: "clears", stats.Fail: "is below", stats.Inconclusive: "is not shown to clear"}[f.decision]
+	f.terse = fmt.Sprintf("%s %s its floor of %s", name, standing, phrase.Percent(floor))
+	if f.text = f.terse; shown {
+		f.text += ": " + phrase.Rate(rate)
+		if needed := stats.FloorFamilies(rate, floor); f.decision == stats.Inconclusive && needed > 0 {
+			f.text += fmt.Sprintf("; about %s would settle it", phrase.Count(needed, "family"))
+		}
+	}
+	return f
+}

@@ -1,0 +1,222 @@
+// Package decide turns stored runs into a summary, a comparison or a gate's
+// decision. It reads and writes nothing. What it returns may be shown: for a
+// protected drawer it names no case.
+package decide
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/stats"
+)
+
+// Ref says which run a view is of.
+type Ref struct {
+	Run         string        `json:"run"`
+	ID          string        `json:"id"`
+	System      string        `json:"system"`
+	Fingerprint set.Digest    `json:"fingerprint"`
+	Commit      string        `json:"commit,omitempty"`
+	Drawer      set.Drawer    `json:"drawer"`
+	Date        calendar.Date `json:"date"`
+	SetVersion  int           `json:"set_version,omitempty"`
+	Repeats     int           `json:"repeats"`
+	Shard       string        `json:"shard,omitempty"`
+}
+
+// RefOf returns the reference to a run.
+func RefOf(r *result.Run) Ref {
+	return Ref{r.Name, r.ID, r.System.Name, r.System.Fingerprint, r.System.Commit, r.Drawer, r.Date(), r.SetVersion, r.Repeats, r.Shard.String()}
+}
+
+// Looks says how far a protected drawer is used up.
+type Looks struct {
+	Used   int `json:"used"`
+	Budget int `json:"budget"`
+}
+
+// Summary is what a run found.
+type Summary struct {
+	Ref
+	Complete bool   `json:"complete"`
+	Sentence string `json:"summary"`
+
+	*result.Totals // nil for a run that shows no score
+	*Cases         // nil for a protected drawer
+	*Breakdown     // nil unless asked for
+
+	Looks    *Looks        `json:"looks,omitempty"`
+	Optimism *stats.Number `json:"optimism,omitempty"`
+	Notes    []string      `json:"notes"`
+}
+
+// Cases is the part of a summary that only dev may show.
+type Cases struct {
+	Failed   []string `json:"failed"`   // cases with a trial that failed
+	Critical []string `json:"critical"` // those of them that block a release
+	Unstable []string `json:"unstable"` // those of them that also passed
+	Errored  []string `json:"errored"`
+
+	// TestTypes is by capability, then test type, if there are variants or contrasts.
+	TestTypes doc.Map[doc.Map[stats.Rate]] `json:"test_types,omitzero"`
+	// VariantGap is the variants' rate less their anchors'.
+	VariantGap *stats.Difference `json:"variant_gap,omitempty"`
+}
+
+// Summarise sums up a run.
+func Summarise(r *result.Run) Summary {
+	s := Summary{Ref: RefOf(r), Totals: r.Totals, Notes: []string{}}
+	counts := r.Counts()
+	if r.Totals != nil {
+		counts = r.Totals.Trials
+	}
+	s.Complete = counts.Undecided() == 0 && (r.Totals != nil || r.Detailed() == nil)
+	if !r.Drawer.Protected() {
+		s.Cases = casesOf(r.Rows)
+	}
+	s.Sentence = s.sentence(r, counts)
+	if r.Look != nil {
+		s.Looks = &Looks{r.Look.Used, r.Look.Budget}
+		s.Notes = append(s.Notes, r.Look.Extensions...)
+		if r.Totals != nil && r.Totals.Headline.N > 0 {
+			s.Optimism = optimism(r.Totals.Headline, r.Look.Used, &s.Notes)
+		}
+	}
+	if r.Totals != nil {
+		s.Notes = append(s.Notes, notesOnTotals(r.Totals)...)
+	}
+	return s
+}
+
+func (s *Summary) sentence(r *result.Run, counts result.Counts) string {
+	where := string(r.Drawer)
+	switch {
+	case r.Shard != result.Shard{}:
+		where = fmt.Sprintf("shard %s of %s", r.Shard, r.Drawer)
+	case !r.Whole():
+		where = "the chosen dev cases"
+	case r.Source != "":
+		where = "its imported results"
+	}
+	var sentence string
+	switch {
+	case r.Totals == nil && r.VerdictOnly():
+		sentence = fmt.Sprintf("%s ran on %s; a verdict-only look shows no score.", s.System, where)
+	case r.Totals == nil:
+		sentence = fmt.Sprintf("%s ran on %s; only the merged run shows a score.", s.System, where)
+	case r.Totals.Headline.N == 0 && counts.Undecided() == 0:
+		sentence = fmt.Sprintf("%s ran on %s, where no case counts in the headline.", s.System, where)
+	case r.Totals.Headline.N == 0:
+		sentence = fmt.Sprintf("%s has no pass rate on %s.", s.System, where)
+	default:
+		sentence = fmt.Sprintf("%s passes %s of %s.", s.System, phrase.Rate(r.Totals.Headline), where)
+	}
+	if counts.Undecided() > 0 {
+		sentence += " Incomplete: " + undecided(counts) + "."
+	}
+	return sentence
+}
+
+// undecided words the trials that neither passed nor failed.
+func undecided(c result.Counts) string {
+	var parts []string
+	for _, part := range []struct {
+		n    int
+		what string
+	}{{c.Error, "ended in an error"}, {c.Pending, "pending a label"}, {c.Untried, "not yet tried"}} {
+		if part.n > 0 {
+			parts = append(parts, phrase.Count(part.n, "trial")+" "+part.what)
+		}
+	}
+	return phrase.List(parts, len(parts))
+}
+
+func optimism(rate stats.Rate, looks int, notes *[]string) *stats.Number {
+	value := stats.Optimism(float64(rate.Rate), rate.N, looks)
+	if value > 0 {
+		*notes = append(*notes, fmt.Sprintf("Possible optimism after %s: %s points, if the best of them is kept.", phrase.Count(looks, "look"), phrase.Points(value)))
+	}
+	return new(stats.Number(value))
+}
+
+func notesOnTotals(t *result.Totals) []string {
+	var notes, left []string
+	for _, part := range []struct {
+		n    int
+		what string
+	}{{t.LeftOut.Smoke, "smoke"}, {t.LeftOut.Ambiguous, "ambiguous"}, {t.LeftOut.Burned, "burned"}, {t.LeftOut.Undecided, "undecided"}} {
+		if part.n > 0 {
+			left = append(left, phrase.Count(part.n, part.what+" case"))
+		}
+	}
+	if len(left) > 0 {
+		notes = append(notes, "Not in the headline: "+phrase.List(left, len(left))+".")
+	}
+	if t.Hidden > 0 {
+		notes = append(notes, hiddenNote(t.Hidden))
+	}
+	if t.Truncated > 0 {
+		notes = append(notes, fmt.Sprintf("The token limit cut off %s, graded as far as they go.", phrase.Count(t.Truncated, "answer")))
+	}
+	if t.Cost != nil && t.Unpriced > 0 {
+		notes = append(notes, fmt.Sprintf("The cost leaves out %s of unknown cost.", phrase.Count(t.Unpriced, "answer")))
+	}
+	return notes
+}
+
+func hiddenNote(n int) string {
+	return fmt.Sprintf("Not shown: %s with fewer than %d families, since a small row tells which case failed.",
+		phrase.Count(n, "capability"), result.MinFamiliesShown)
+}
+
+func casesOf(rows []result.Row) *Cases {
+	c := &Cases{
+		Failed:   ids(rows, func(r result.Row) bool { return r.Marks.Fails() > 0 }),
+		Critical: ids(rows, func(r result.Row) bool { return r.CriticalFailures() > 0 }),
+		Unstable: ids(rows, func(r result.Row) bool { return r.Marks.Fails() > 0 && r.Marks.Passes() > 0 }),
+		Errored:  ids(rows, func(r result.Row) bool { return r.Marks.Errors() > 0 }),
+	}
+	headline := result.Headline(rows)
+	if !slices.ContainsFunc(headline, func(r result.Row) bool { return r.Type != "" }) {
+		return c
+	}
+	for _, capability := range result.Group(headline, ByCapability.names) {
+		types := rates(result.Group(capability.Value, ByType.names))
+		c.TestTypes = append(c.TestTypes, doc.Entry[doc.Map[stats.Rate]]{Name: capability.Name, Value: types})
+	}
+	if gap := variantGap(headline); gap.N > 0 {
+		c.VariantGap = &gap
+	}
+	return c
+}
+
+// variantGap pairs each variant with its anchor.
+func variantGap(rows []result.Row) stats.Difference {
+	anchors := map[string]result.Row{}
+	for _, row := range rows {
+		anchors[row.ID] = row
+	}
+	var pairs []Pair
+	for _, row := range rows {
+		if anchor, ok := anchors[cmp.Or(row.VariantOf, row.Family)]; ok && row.Type == set.Invariance {
+			pairs = append(pairs, Pair{anchor, row})
+		}
+	}
+	return stats.Compare(scores(pairs, asTheyAre))
+}
+
+func ids(rows []result.Row, keep func(result.Row) bool) []string {
+	kept := []string{}
+	for _, row := range rows {
+		if keep(row) {
+			kept = append(kept, row.ID)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,193 @@
+// Package runner schedules trials: it works out which are still to do, has an
+// executor carry them out, and logs each as it ends.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"sync"
+
+	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Plan is one or more runs on the same cases. Their trials are interleaved, so
+// that drift at a provider touches all alike.
+type Plan struct {
+	*Trier
+	Cases    []*set.Case
+	Lanes    []Lane // one for each of the Trier's systems
+	Executor Executor
+	MaxCost  float64        // of system and judge, earlier trials included; 0 for no limit
+	Progress func(Progress) // called after every trial, one call at a time; may be nil
+}
+
+// Lane is a run and its log. Trials that the log has settled are not tried again.
+type Lane struct {
+	Run *result.Run
+	Log *result.Log
+}
+
+// Progress says how far a plan has come. It holds no score.
+type Progress struct {
+	Drawer              set.Drawer
+	Done, Total, Errors int
+	Resumed             int // how many of Done were done before
+	Cost                float64
+}
+
+// Job is a trial to carry out. One that already has a reply only needs grading.
+type Job struct {
+	Lane  int
+	Index int // of the case in the plan
+	Case  *set.Case
+	Trial result.Trial
+}
+
+// Work is what an executor is given.
+type Work struct {
+	*Trier
+	Drawer set.Drawer
+	Total  int // how many jobs there are
+	Jobs   iter.Seq[Job]
+	// Stopped reports whether no further job may begin. Those begun are still finished.
+	Stopped func() bool
+	// Record takes a job's trial once it is graded, and may take it before too.
+	// It is safe for concurrent use.
+	Record func(Job) error
+}
+
+// Executor carries out jobs, here or on other machines.
+type Executor interface {
+	Execute(ctx context.Context, work Work) error
+}
+
+// ErrCostLimit is in the chain of Run's error when MaxCost stopped it.
+var ErrCostLimit = errors.New("the cost limit is reached")
+
+// Run carries out a plan and gives each run its rows. It does so also when it
+// returns an error, which says why it stopped early.
+func Run(ctx context.Context, plan Plan) error {
+	s := &schedule{Plan: plan, progress: Progress{Drawer: plan.Lanes[0].Run.Drawer}}
+	for _, lane := range plan.Lanes {
+		sheet := result.NewSheet(&plan.Set.Header, plan.Cases, lane.Run.Repeats)
+		s.sheets = append(s.sheets, sheet)
+		defer sheet.Fill(lane.Run)
+	}
+	if err := s.takeStock(); err != nil || len(s.todo) == 0 {
+		return err
+	}
+	s.report()
+	err := plan.Executor.Execute(ctx, Work{plan.Trier, s.progress.Drawer, len(s.todo), s.jobs, s.overCost, s.record})
+	switch {
+	case s.progress.Done == s.progress.Total:
+		return nil
+	case err != nil:
+		return err
+	case s.unread != nil:
+		return s.unread
+	case s.overCost():
+		return fmt.Errorf("%w (%s)", ErrCostLimit, phrase.Money(s.MaxCost))
+	}
+	return errors.New("not every trial came back")
+}
+
+type schedule struct {
+	Plan
+	sheets []*result.Sheet
+	todo   []slot
+	unread error // why the log could not be read
+
+	mu       sync.Mutex
+	progress Progress
+	spent    map[slot]float64 // on trials that are not settled yet
+}
+
+type slot struct{ lane, index, repeat int }
+
+// takeStock enters the settled trials and lists the others.
+func (s *schedule) takeStock() error {
+	s.spent = map[slot]float64{}
+	for repeat := range s.Lanes[0].Run.Repeats {
+		for index, c := range s.Cases {
+			for lane := range s.Lanes {
+				s.progress.Total++
+				t, err := s.Lanes[lane].Log.Stored(c.ID, repeat)
+				if err != nil {
+					return err
+				}
+				at := slot{lane, index, repeat}
+				if t == nil || !s.settled(lane, t) {
+					s.todo = append(s.todo, at)
+				}
+				if t != nil {
+					s.enter(at, t, s.settled(lane, t))
+				}
+			}
+		}
+	}
+	s.progress.Resumed = s.progress.Done
+	return nil
+}
+
+// settled reports whether a stored trial stands. An error does not, unless there
+// is no system to ask again.
+func (s *schedule) settled(lane int, t *result.Trial) bool {
+	return t.Graded() && (t.Verdict != check.Error || t.Reply == nil && s.Systems[lane] == nil)
+}
+
+func (s *schedule) enter(at slot, t *result.Trial, settled bool) {
+	cost := t.Spend().Total()
+	s.progress.Cost += cost - s.spent[at]
+	if !settled {
+		s.spent[at] = cost
+		return
+	}
+	delete(s.spent, at)
+	s.sheets[at.lane].Add(at.index, t)
+	s.progress.Done++
+	if t.Verdict == check.Error {
+		s.progress.Errors++
+	}
+}
+
+func (s *schedule) jobs(yield func(Job) bool) {
+	for _, at := range s.todo {
+		c := s.Cases[at.index]
+		job := Job{at.lane, at.index, c, result.Trial{Case: c.ID, Repeat: at.repeat}}
+		stored, err := s.Lanes[at.lane].Log.Stored(c.ID, at.repeat)
+		if stored != nil {
+			job.Trial = stored.Reopened()
+		}
+		if s.unread = err; err != nil || !yield(job) {
+			return
+		}
+	}
+}
+
+func (s *schedule) overCost() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.MaxCost > 0 && s.progress.Cost >= s.MaxCost-1e-12
+}
+
+func (s *schedule) record(job Job) error {
+	if err := s.Lanes[job.Lane].Log.Append(&job.Trial); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.enter(slot{job.Lane, job.Index, job.Trial.Repeat}, &job.Trial, job.Trial.Graded())
+	s.report()
+	return nil
+}
+
+func (s *schedule) report() {
+	if s.Progress != nil {
+		s.Progress(s.progress)
+	}
+}

@@ -1,0 +1,77 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"runtime"
+
+	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
+)
+
+// Trier carries out single trials.
+type Trier struct {
+	Set     *set.Set
+	Systems []*system.Instance // by lane; nil where stored replies are graded again
+	Judge   *system.Instance   // nil if there is none, or no condition needs it
+	Grader  *check.Grader
+}
+
+// Try gets a job's reply and grades it. It gives record the graded trial, and
+// before that the bare reply if grading may take long or fail. An error means that
+// the run must stop; a trial's own error is its verdict.
+func (t *Trier) Try(ctx context.Context, job Job, record func(Job) error) error {
+	trial := &job.Trial
+	if trial.Reply == nil {
+		if err := t.answer(ctx, &job); err != nil {
+			if trial.Wasted != (result.Spend{}) {
+				err = errors.Join(err, record(job))
+			}
+			return err
+		}
+		if trial.Graded() {
+			return record(job)
+		}
+		if t.Judge != nil || len(t.Set.Header.Checkers) > 0 {
+			if err := record(job); err != nil {
+				return err
+			}
+		}
+	}
+	grade, err := t.Grader.Grade(ctx, job.Case, *trial.Reply)
+	if trial.Grade = grade; err != nil {
+		job.Trial = trial.Reopened()
+	}
+	return errors.Join(err, record(job))
+}
+
+func (t *Trier) answer(ctx context.Context, job *Job) error {
+	reply, err := t.Systems[job.Lane].Answer(ctx, system.NewRequest(t.Set, job.Case, job.Trial.Repeat))
+	if err == nil {
+		job.Trial.Reply = &reply
+		return nil
+	}
+	job.Trial.Wasted.Add(result.Spend{Cost: reply.Cost, Tokens: reply.Usage})
+	if _, fatal := errors.AsType[*system.Fatal](err); fatal {
+		return err
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	job.Trial.Grade = check.Grade{Verdict: check.Error, Error: err.Error()}
+	return nil
+}
+
+// Concurrency returns how many of a lane's trials run at once. Where replies cost
+// nothing, the judge sets the pace.
+func (t *Trier) Concurrency(lane int) int {
+	switch sys := t.Systems[lane]; {
+	case t.Judge != nil && (sys == nil || sys.Spec.Type == set.Replay):
+		return t.Judge.Concurrency
+	case sys != nil:
+		return sys.Concurrency
+	}
+	return runtime.GOMAXPROCS(0)
+}
