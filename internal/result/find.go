@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -32,6 +33,42 @@ func (st *Store) Find(name string, drawer set.Drawer) (*Run, error) {
 		return nil, fault.New(fault.NoAnswer, "the run %s has not finished", r.Name).WithHint("go on with `%s`", r.ResumeCommand())
 	}
 	return nil, notFound(heads, name)
+}
+
+// FindShards returns the named runs. One name alone means the latest run of each
+// shard that has that name or system.
+func (st *Store) FindShards(names []string) ([]*Run, error) {
+	if len(names) == 1 {
+		heads, err := st.Heads()
+		if err != nil {
+			return nil, err
+		}
+		if ids := latestShards(heads, names[0]); len(ids) > 0 {
+			names = ids
+		}
+	}
+	shards := make([]*Run, len(names))
+	for i, name := range names {
+		var err error
+		if shards[i], err = st.Find(name, ""); err != nil {
+			return nil, err
+		}
+	}
+	return shards, nil
+}
+
+func latestShards(runs []*Run, name string) (ids []string) {
+	var latest *Run
+	seen := map[Shard]bool{{}: true}
+	for _, r := range slices.Backward(runs) {
+		if r.Name != name && r.System.Name != name || seen[r.Shard] {
+			continue
+		}
+		if latest = cmp.Or(latest, r); r.differenceFrom(latest) == "" {
+			seen[r.Shard], ids = true, append(ids, r.ID)
+		}
+	}
+	return ids
 }
 
 // choose returns the latest of the runs that a name means. A system's name does
@@ -72,7 +109,11 @@ func notFound(runs []*Run, name string) error {
 
 // Unfinished returns the runs that were started here and stopped, or are still going.
 func (st *Store) Unfinished() ([]*Run, error) {
-	return readAll(st.set.Path(set.LocalDir, logDir), readHead)
+	runs, err := readAll(st.set.Path(set.LocalDir, logDir), readHead)
+	for _, r := range runs {
+		r.Unfinished = true
+	}
+	return runs, err
 }
 
 // Resumable returns, oldest first, the finished runs without their rows and the unfinished ones.

@@ -82,6 +82,14 @@ func (r Row) Output(repeat int) set.Digest {
 // SameOutputs reports whether two rows' first trials gave one known output.
 func (r Row) SameOutputs(other Row) bool { return r.Output(0) != "" && r.Output(0) == other.Output(0) }
 
+// As returns the row with the bookkeeping that its case has today.
+func (r Row) As(c *set.Case) Row {
+	if r.Case = Snapshot(c); c.Critical {
+		r.Marks = Marks(strings.NewReplacer("f", "F", "x", "F", "e", "E", "w", "W").Replace(string(r.Marks)))
+	}
+	return r
+}
+
 // CriticalFailures counts the trials that block a release.
 func (r Row) CriticalFailures() int {
 	if r.Status == set.Ambiguous {

@@ -56,8 +56,9 @@ type Run struct {
 	Fields   doc.Map[Column] `json:"-"`
 	Spend    Spend           `json:"-"`
 
-	Path     string `json:"-"` // the file that it was read from
-	withheld error  // why there are no rows
+	Path       string `json:"-"` // the file that it was read from
+	Unfinished bool   `json:"-"` // that file is only the note that it began
+	withheld   error  // why there are no rows
 }
 
 // System says which version of which system ran.

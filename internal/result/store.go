@@ -55,7 +55,7 @@ func (st *Store) Save(r *Run) error {
 	if err != nil {
 		return err
 	}
-	r.Path = st.set.Path(set.ResultsDir, fmt.Sprintf("%s-%s-%s.json", r.Date(), slug(r.System.Name), r.ID))
+	r.Unfinished, r.Path = false, st.set.Path(set.ResultsDir, fmt.Sprintf("%s-%s-%s.json", r.Date(), slug(r.System.Name), r.ID))
 	return disk.Write(r.Path, data)
 }
 

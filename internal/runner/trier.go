@@ -48,6 +48,10 @@ func (t *Trier) Try(ctx context.Context, job Job, record func(Job) error) error 
 }
 
 func (t *Trier) answer(ctx context.Context, job *Job) error {
+	if t.Systems[job.Lane] == nil {
+		job.Trial.Grade = check.Grade{Verdict: check.Error, Error: "the trial log holds no output to grade"}
+		return nil
+	}
 	reply, err := t.Systems[job.Lane].Answer(ctx, system.NewRequest(t.Set, job.Case, job.Trial.Repeat))
 	if err == nil {
 		job.Trial.Reply = &reply

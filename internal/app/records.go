@@ -1,0 +1,86 @@
+package app
+
+import (
+	"cmp"
+
+	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Records is a set's stored runs as they are shown: with people's labels laid over them.
+type Records struct {
+	Set   *set.Set
+	Store *result.Store
+	trust
+}
+
+// OpenRecords returns the records of a set.
+func OpenRecords(s *set.Set) (*Records, error) {
+	rs := &Records{Set: s, Store: result.NewStore(s)}
+	return rs, rs.trust.open(s, rs.Store)
+}
+
+// Find returns a run as result.Store's Find does.
+func (rs *Records) Find(name string, drawer set.Drawer) (*result.Run, error) {
+	r, err := rs.Store.Find(name, drawer)
+	if err == nil {
+		rs.settle(r)
+	}
+	return r, err
+}
+
+// All returns every finished run, oldest first.
+func (rs *Records) All() ([]*result.Run, error) {
+	runs, err := rs.Store.All()
+	for _, r := range runs {
+		rs.settle(r)
+	}
+	return runs, err
+}
+
+// read returns the whole of a run whose head is known.
+func (rs *Records) read(head *result.Run) (*result.Run, error) {
+	r, err := rs.Store.ReadFile(head.Path)
+	if err == nil {
+		rs.settle(r)
+	}
+	return r, err
+}
+
+// Summary sums up a run, in groups other than capabilities too if by is set.
+func (rs *Records) Summary(r *result.Run, by decide.By) (summary decide.Summary, err error) {
+	summary = decide.Summarise(r)
+	summary.Notes = append(summary.Notes, rs.judgeNotes(r)...)
+	summary.Breakdown, err = decide.BreakDown(r, cmp.Or(by, decide.ByCapability))
+	return summary, err
+}
+
+// Compare compares two runs, with the label error beside the difference.
+func (rs *Records) Compare(base, cand *result.Run, o decide.CompareOptions) (decide.Comparison, error) {
+	o.LabelError = rs.labelError()
+	c, err := decide.Compare(base, cand, o)
+	if err == nil {
+		c.Notes = append(c.Notes, rs.judgeNotes(cand)...)
+	}
+	return c, err
+}
+
+// Merge joins shards into one stored run. One name alone, a system's or one that
+// the shards share, means the latest of each of its shards.
+func (rs *Records) Merge(names []string, name string) (*result.Run, error) {
+	shards, err := rs.Store.FindShards(names)
+	if err != nil {
+		return nil, err
+	}
+	merged, err := result.Merge(shards)
+	if err != nil {
+		return nil, err
+	}
+	merged.Name = cmp.Or(name, merged.Name)
+	if err := rs.Store.SaveMerged(merged, shards); err != nil {
+		return nil, err
+	}
+	rs.settle(merged)
+	return merged, nil
+}

@@ -1,0 +1,122 @@
+package app
+
+import (
+	"context"
+
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/ledger"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
+)
+
+// Resume finishes a run that was stopped or had errors. It costs no look. If
+// systemName is not empty, it must be the run's.
+func Resume(ctx context.Context, s *set.Set, name, systemName string, controls Controls) (*result.Run, error) {
+	x, err := newSession(s, controls)
+	if err != nil {
+		return nil, err
+	}
+	defer x.close()
+	runs, err := x.Store.Resumable()
+	if err != nil {
+		return nil, err
+	}
+	r, err := result.Choose(runs, name)
+	if err != nil {
+		return nil, err
+	}
+	if systemName != "" && systemName != r.System.Name {
+		return nil, fault.Refused("%s is a run of %s, not of %s", r.Name, r.System.Name, systemName)
+	}
+	if _, err := x.Store.LogPath(r); err != nil {
+		return nil, err
+	}
+	cases, err := x.selectCases(r.Drawer, r.Filter)
+	if err != nil {
+		return nil, err
+	}
+	st, err := x.newStage(ctx, r.Drawer, cases, r.Filter, r.Shard)
+	if err != nil {
+		return nil, err
+	}
+	defer st.close()
+	var sys *system.Instance
+	if r.Regrades == "" {
+		if sys, err = x.open(ctx, r.System.Name); err != nil {
+			return nil, err
+		}
+	}
+	resumed, err := x.resume(ctx, st, []*result.Run{r}, []*system.Instance{sys})
+	if err != nil {
+		return nil, err
+	}
+	return resumed[0], nil
+}
+
+// resume finishes runs of one stage together, and returns them as they now stand.
+func (x *session) resume(ctx context.Context, st *stage, earlier []*result.Run, systems []*system.Instance) ([]*result.Run, error) {
+	runs := make([]*result.Run, len(earlier))
+	var open []*result.Run
+	var theirs []*system.Instance
+	for i, r := range earlier {
+		if err := x.checkUnchanged(r, st, systems[i]); err != nil {
+			return nil, err
+		}
+		finished, err := x.reopen(r)
+		if err != nil {
+			return nil, err
+		}
+		if runs[i] = finished; finished == nil {
+			runs[i], open, theirs = r, append(open, r), append(theirs, systems[i])
+		}
+	}
+	if len(open) == 0 {
+		return runs, nil
+	}
+	return runs, x.execute(ctx, st, open, theirs, nil)
+}
+
+// reopen readies a run for more trials. If it has none to make, it returns the run as stored.
+func (x *session) reopen(r *result.Run) (*result.Run, error) {
+	if _, err := x.Store.LogPath(r); err != nil {
+		return nil, err
+	}
+	if r.Unfinished {
+		return nil, nil
+	}
+	stored, err := x.read(r)
+	if err != nil {
+		return nil, err
+	}
+	if stored.Detailed() == nil && stored.Counts().Error == 0 {
+		return stored, nil
+	}
+	r.Resumes, r.ID = r.ID, result.NewID()
+	return nil, nil
+}
+
+// checkUnchanged keeps one run from holding trials of two things.
+func (x *session) checkUnchanged(r *result.Run, st *stage, sys *system.Instance) error {
+	now, changed := x.newRun(st, r.System, r.Repeats), ""
+	switch {
+	case now.Cases != r.Cases:
+		changed = "its cases have"
+	case now.Grader != r.Grader:
+		changed = "the set-wide conditions, rubric, judge or checkers have"
+	case sys != nil && sys.Fingerprint != r.System.Fingerprint:
+		changed = "the system " + sys.Name + " has"
+	}
+	if changed != "" {
+		return fault.Refused("%s cannot be resumed: %s changed since it began", r.Name, changed).WithHint("undo the change, or start a new run")
+	}
+	for _, recipient := range st.recipients([]*system.Instance{sys}) {
+		if recipient == nil {
+			continue
+		}
+		if err := ledger.MaySend(&x.Set.Header, st.drawer, recipient.Base); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,205 @@
+// Package app holds the jobs that span packages, such as run, gate and regrade.
+// The commands, the web pages and the public package all go through it.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/runner"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
+)
+
+// Controls say how trials are carried out. None of them changes a verdict.
+type Controls struct {
+	Concurrency int     // 0 for each system's own
+	MaxCost     float64 // 0 for no limit
+	DryRun      bool    // stop before the first call, with a *DryRun error
+	Executor    runner.Executor
+	Progress    func(runner.Progress)
+	Warn        func(string)
+	// Provided are systems written in Go. They go before the header's of the same name.
+	Provided []*system.Instance
+}
+
+// session is one job's open systems.
+type session struct {
+	*Records
+	Controls
+	systems map[string]*system.Instance
+	judge   *system.Instance
+	warned  map[string]bool
+}
+
+func newSession(s *set.Set, controls Controls) (*session, error) {
+	if controls.Executor == nil {
+		controls.Executor = runner.Local{}
+	}
+	if controls.Warn == nil {
+		controls.Warn = func(string) {}
+	}
+	records, err := OpenRecords(s)
+	return &session{Records: records, Controls: controls, systems: map[string]*system.Instance{}, warned: map[string]bool{}}, err
+}
+
+func (x *session) close() {
+	for _, sys := range x.systems {
+		sys.Close()
+	}
+	if x.judge != nil {
+		x.judge.Close()
+	}
+}
+
+// warn says a thing once, however many stages find it.
+func (x *session) warn(format string, args ...any) {
+	if message := fmt.Sprintf(format, args...); !x.warned[message] {
+		x.warned[message] = true
+		x.Warn(message)
+	}
+}
+
+func (x *session) open(ctx context.Context, name string) (*system.Instance, error) {
+	if i := slices.IndexFunc(x.Provided, func(sys *system.Instance) bool { return sys.Name == name }); i >= 0 {
+		return x.Provided[i], nil
+	}
+	if sys := x.systems[name]; sys != nil {
+		return sys, nil
+	}
+	sys, err := system.Open(ctx, x.Set, name, system.Options{Concurrency: x.Concurrency, Warn: x.Warn})
+	if err == nil {
+		x.systems[name] = sys
+	}
+	return sys, err
+}
+
+// stage is cases of one drawer, ready to be graded.
+type stage struct {
+	drawer set.Drawer
+	filter result.Filter
+	shard  result.Shard
+	all    []*set.Case // of every shard
+	cases  []*set.Case
+	judged bool
+	judge  *system.Instance // nil if no condition needs it, or there is none
+	grader *check.Grader
+}
+
+// newStage prepares cases whose text is at hand. The caller closes its grader.
+func (x *session) newStage(ctx context.Context, drawer set.Drawer, cases []*set.Case, filter result.Filter, shard result.Shard) (*stage, error) {
+	st := &stage{drawer: drawer, filter: filter, shard: shard, judged: check.Judged(x.Set, cases) > 0}
+	st.all = slices.SortedFunc(slices.Values(cases), func(a, b *set.Case) int { return cmp.Compare(a.ID, b.ID) })
+	st.cases = slices.DeleteFunc(slices.Clone(st.all), func(c *set.Case) bool { return !shard.Holds(c.ID) })
+	var err error
+	if name := x.Set.Header.Judge; st.judged && name != "" {
+		if x.judge == nil {
+			if x.judge, err = system.Open(ctx, x.Set, name, system.Options{Warn: x.Warn}); err != nil {
+				return nil, err
+			}
+		}
+		st.judge = x.judge
+	}
+	st.grader, err = check.New(x.Set, st.cases, check.Options{Judge: st.judge})
+	return st, err
+}
+
+func (st *stage) close() { _ = st.grader.Close() }
+
+// newRun describes a run of the stage that is yet to be made.
+func (x *session) newRun(st *stage, sys result.System, repeats int) *result.Run {
+	r := result.New(sys, st.drawer)
+	r.Who, r.Set, r.SetVersion = x.Set.User(), x.Set.Header.Name, x.Set.Header.Version
+	r.Filter, r.Shard, r.Repeats, r.Cases = st.filter, st.shard, repeats, set.DigestOfCases(st.all)
+	r.GraderParts = check.Parts(x.Set, st.all, st.judge)
+	r.Grader = set.SumJSON(r.GraderParts)
+	if st.judge != nil {
+		r.Judge = describe(st.judge)
+		r.Judge.Fingerprint, _ = r.GraderParts.Get("judge")
+	}
+	return r
+}
+
+func describe(sys *system.Instance) result.System {
+	return result.System{
+		Name: sys.Name, Type: string(sys.Spec.Type), Model: sys.Spec.Model, Version: sys.Spec.Version,
+		Fingerprint: sys.Fingerprint, Commit: sys.Commit,
+	}
+}
+
+// Stopped is the error of runs that ended early. They hold what was done by then.
+type Stopped struct {
+	Runs []*result.Run
+	err  error
+}
+
+func (s *Stopped) Error() string { return s.err.Error() }
+func (s *Stopped) Unwrap() error { return s.err }
+
+// execute carries out the trials that the runs lack, and saves the runs. seed, if
+// not nil, fills the first run's log beforehand.
+func (x *session) execute(ctx context.Context, st *stage, runs []*result.Run, systems []*system.Instance, seed func(*result.Log) error) error {
+	plan := runner.Plan{
+		Trier: &runner.Trier{Set: x.Set, Systems: systems, Judge: st.judge, Grader: st.grader},
+		Cases: st.cases, Executor: x.Executor, MaxCost: x.MaxCost, Progress: x.Progress,
+	}
+	for _, r := range runs {
+		log, err := x.Store.OpenLog(r)
+		if err != nil {
+			return err
+		}
+		defer log.Close()
+		plan.Lanes = append(plan.Lanes, runner.Lane{Run: r, Log: log})
+	}
+	if seed != nil {
+		if err := seed(plan.Lanes[0].Log); err != nil {
+			return err
+		}
+	}
+	err := runner.Run(ctx, plan)
+	for _, lane := range plan.Lanes {
+		if err == nil {
+			err = lane.Log.Finish()
+		}
+		x.settle(lane.Run)
+		x.afterRun(lane.Run)
+	}
+	if err != nil {
+		return stopped(runs, err)
+	}
+	return nil
+}
+
+func (x *session) afterRun(r *result.Run) {
+	if x.MaxCost == 0 {
+		return
+	}
+	if r.Spend.Unpriced > 0 {
+		x.warn("%s gave answers with no cost, which --max-cost could not count", r.System.Name)
+	}
+	x.MaxCost = max(x.MaxCost-r.Spend.Total(), 1e-12) // what is left for a later stage
+}
+
+func stopped(runs []*result.Run, cause error) error {
+	last := runs[len(runs)-1]
+	kind, hint := fault.NoAnswer, fmt.Sprintf("finished trials are kept; go on with `%s`", last.ResumeCommand())
+	if known, ok := errors.AsType[*fault.Error](cause); ok {
+		kind = known.Kind
+		if known.Hint != "" {
+			hint = known.Hint + "; " + hint
+		}
+	}
+	switch _, fatal := errors.AsType[*system.Fatal](cause); {
+	case errors.Is(cause, context.Canceled):
+		cause = errors.New("it was interrupted")
+	case fatal && last.Drawer.Protected():
+		cause = errors.New("the system or the judge gave an error that every call would meet; it may quote a protected case, so run a dev case to see it")
+	}
+	return &Stopped{runs, fault.New(kind, "the run %s stopped: %w", last.Name, cause).WithHint("%s", hint)}
+}
