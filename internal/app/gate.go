@@ -23,14 +23,6 @@ type GateOptions struct {
 	Controls
 }
 
-// Gated is a gate's decision and the runs behind it. Base and Cand are nil if it
-// ended before its look.
-type Gated struct {
-	decide.Decision
-	Base, Cand *result.Run `json:"-"`
-	DevRun     *result.Run `json:"-"` // the candidate on dev's blockers, if there are any
-}
-
 // Gate runs dev's blockers, then both systems on a protected drawer, and decides.
 func Gate(ctx context.Context, s *set.Set, o GateOptions) (*Gated, error) {
 	repeats, err := checkRepeats(o.Repeats)
@@ -50,9 +42,10 @@ func Gate(ctx context.Context, s *set.Set, o GateOptions) (*Gated, error) {
 }
 
 // ResumeGate finishes a gate that was stopped or had errors, given any of its runs.
-// It spends a look only if the gate had not come that far.
-func ResumeGate(ctx context.Context, s *set.Set, name, labeller string, controls Controls) (*Gated, error) {
-	x, err := newSession(s, controls)
+// It spends a look only if the gate had not come that far. The options may repeat
+// those that it began with, but not differ from them.
+func ResumeGate(ctx context.Context, s *set.Set, name string, o GateOptions) (*Gated, error) {
+	x, err := newSession(s, o.Controls)
 	if err != nil {
 		return nil, err
 	}
@@ -68,9 +61,19 @@ func ResumeGate(ctx context.Context, s *set.Set, name, labeller string, controls
 	if r.Gate == nil {
 		return nil, fault.Bad("%s was not made by a gate", r.Name).WithHint("use `%s`", r.ResumeCommand())
 	}
-	g := &gate{session: x, spec: *r.Gate, repeats: r.Repeats, labeller: labeller}
+	if !o.agreesWith(r) {
+		return nil, fault.Refused("the gate began with other systems or settings, and goes on as it began").WithHint("use `%s`", r.ResumeCommand())
+	}
+	g := &gate{session: x, spec: *r.Gate, repeats: r.Repeats, labeller: o.Labeller}
 	g.earlier = slices.DeleteFunc(runs, func(other *result.Run) bool { return other.Gate == nil || other.Gate.ID != r.Gate.ID })
 	return g.run(ctx)
+}
+
+func (o GateOptions) agreesWith(r *result.Run) bool {
+	spec := r.Gate
+	return cmp.Or(o.Baseline, spec.Baseline) == spec.Baseline && cmp.Or(o.Candidate, spec.Candidate) == spec.Candidate &&
+		cmp.Or(o.Drawer, spec.Drawer) == spec.Drawer && cmp.Or(o.Repeats, r.Repeats) == r.Repeats &&
+		(o.Margin == nil || spec.Margin != nil && *o.Margin == *spec.Margin) && (!o.VerdictOnly || spec.VerdictOnly)
 }
 
 type gate struct {

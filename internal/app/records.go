@@ -84,3 +84,11 @@ func (rs *Records) Merge(names []string, name string) (*result.Run, error) {
 	rs.settle(merged)
 	return merged, nil
 }
+
+// FindPair returns a baseline's run and a candidate's.
+func (rs *Records) FindPair(baseName, candName string, drawer set.Drawer) (base, cand *result.Run, err error) {
+	if base, err = rs.Find(baseName, drawer); err == nil {
+		cand, err = rs.Find(candName, drawer)
+	}
+	return base, cand, err
+}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/ledger"
@@ -10,10 +11,10 @@ import (
 	"github.com/goldset/goldset/internal/system"
 )
 
-// Resume finishes a run that was stopped or had errors. It costs no look. If
-// systemName is not empty, it must be the run's.
-func Resume(ctx context.Context, s *set.Set, name, systemName string, controls Controls) (*result.Run, error) {
-	x, err := newSession(s, controls)
+// Resume finishes a run that was stopped or had errors. It costs no look. The
+// options may repeat those that the run began with, but not differ from them.
+func Resume(ctx context.Context, s *set.Set, name string, o RunOptions) (*result.Run, error) {
+	x, err := newSession(s, o.Controls)
 	if err != nil {
 		return nil, err
 	}
@@ -26,8 +27,8 @@ func Resume(ctx context.Context, s *set.Set, name, systemName string, controls C
 	if err != nil {
 		return nil, err
 	}
-	if systemName != "" && systemName != r.System.Name {
-		return nil, fault.Refused("%s is a run of %s, not of %s", r.Name, r.System.Name, systemName)
+	if what := o.differenceFrom(r); what != "" {
+		return nil, fault.Refused("%s began with another %s, and goes on as it began", r.Name, what).WithHint("use `%s`", r.ResumeCommand())
 	}
 	if _, err := x.Store.LogPath(r); err != nil {
 		return nil, err
@@ -52,6 +53,24 @@ func Resume(ctx context.Context, s *set.Set, name, systemName string, controls C
 		return nil, err
 	}
 	return resumed[0], nil
+}
+
+func (o RunOptions) differenceFrom(r *result.Run) string {
+	switch {
+	case o.System != "" && o.System != r.System.Name:
+		return "system"
+	case o.Drawer != "" && o.Drawer != r.Drawer:
+		return "drawer"
+	case o.Repeats != 0 && o.Repeats != r.Repeats:
+		return "number of repeats"
+	case o.Shard != result.Shard{} && o.Shard != r.Shard:
+		return "shard"
+	case o.Name != "" && o.Name != r.Name:
+		return "name"
+	case !o.Filter.IsZero() && !reflect.DeepEqual(o.Filter, r.Filter):
+		return "choice of cases"
+	}
+	return ""
 }
 
 // resume finishes runs of one stage together, and returns them as they now stand.

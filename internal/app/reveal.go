@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/goldset/goldset/internal/curate"
+	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -12,10 +13,10 @@ import (
 
 // Revealed is what a reveal showed, and what that cost.
 type Revealed struct {
-	Run      string        `json:"run"`
-	Revealed []string      `json:"revealed"`
-	Moved    []string      `json:"moved"` // to dev: those cases and the rest of their families
-	Cases    []CaseOutputs `json:"cases"`
+	Run      string               `json:"run"`
+	Revealed []string             `json:"revealed"`
+	Moved    []string             `json:"moved"` // to dev: those cases and the rest of their families
+	Cases    []decide.CaseOutputs `json:"cases"`
 }
 
 // Reveal moves failed cases of a protected run to dev, and returns their trials:
@@ -42,7 +43,7 @@ func (rs *Records) Reveal(r *result.Run, count int) (*Revealed, error) {
 	after := *rs
 	after.Set = moved
 	cases, err := after.Explain(r, shown.Revealed...)
-	shown.Cases = append([]CaseOutputs{}, cases...)
+	shown.Cases = append([]decide.CaseOutputs{}, cases...)
 	return shown, err
 }
 

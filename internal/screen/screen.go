@@ -30,7 +30,8 @@ const (
 type Printer struct {
 	w      io.Writer
 	colour bool
-	width  int // 0 if the stream is not a terminal
+	width  int  // 0 if the stream is not a terminal
+	status bool // a status line is showing
 }
 
 // New returns a printer that uses colour on a terminal, unless NO_COLOR is set.
@@ -79,8 +80,20 @@ func (p *Printer) Quote(content string) {
 	}
 }
 
+// Live reports whether the stream can show a status line.
+func (p *Printer) Live() bool { return p.width > 0 && text.ANSICodesSupported }
+
+// Status replaces the status line on a terminal; "" removes it, as any other output does.
+func (p *Printer) Status(line string) {
+	if p.Live() && (p.status || line != "") {
+		fmt.Fprint(p.w, "\r\x1b[K", text.Trim(Clean(line), p.width-1))
+		p.status = line != ""
+	}
+}
+
 // write keeps a line from being read as a command by GitHub Actions or Azure Pipelines.
 func (p *Printer) write(line string) {
+	p.Status("")
 	if strings.HasPrefix(strings.TrimSpace(line), "::") {
 		line = strings.Replace(line, "::", ": :", 1)
 	}

@@ -1,0 +1,75 @@
+package decide
+
+import (
+	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
+)
+
+// CaseOutputs is one case in one run, with its text.
+type CaseOutputs struct {
+	Case    string    `json:"case"`
+	Source  *set.Case `json:"definition"` // as it is today; nil if it is gone
+	Changed bool      `json:"changed"`    // since the run
+	Outputs []Output  `json:"outputs"`
+}
+
+// Output is one trial.
+type Output struct {
+	Repeat int `json:"repeat"`
+	system.Reply
+	Verdict    check.Verdict   `json:"verdict"`
+	Labelled   bool            `json:"labelled,omitempty"` // a person's label settled it
+	Conditions []check.Outcome `json:"conditions"`
+	Error      string          `json:"error,omitempty"`
+}
+
+// OutputOf returns a trial with the verdict that its row, labels included, gives it.
+func OutputOf(t *result.Trial, marks result.Marks) Output {
+	o := Output{Repeat: t.Repeat, Verdict: t.Verdict, Conditions: append([]check.Outcome{}, t.Conditions...), Error: t.Error}
+	if t.Reply != nil {
+		o.Reply = *t.Reply
+	}
+	if t.Verdict == check.Pending && t.Repeat < len(marks) {
+		o.Verdict = result.Mark(marks[t.Repeat]).Verdict()
+		o.Labelled = o.Verdict != check.Pending
+	}
+	return o
+}
+
+// Why words why a case did not pass: the first error, or the conditions that
+// failed in its first failed trial with what was found instead.
+func (c CaseOutputs) Why() []string {
+	for _, o := range c.Outputs {
+		if o.Verdict == check.Error {
+			return []string{"error: " + o.Error}
+		}
+		if o.Verdict != check.Fail {
+			continue
+		}
+		var reasons []string
+		for _, outcome := range o.Conditions {
+			if outcome.Verdict == check.Fail {
+				reasons = append(reasons, WordOutcome(outcome))
+			}
+		}
+		if o.Labelled {
+			reasons = append(reasons, "labelled as failing")
+		}
+		return reasons
+	}
+	return nil
+}
+
+// WordOutcome words a condition with what checking it found.
+func WordOutcome(o check.Outcome) string {
+	text := "must: " + o.Condition
+	if o.Never {
+		text = "never: " + o.Condition
+	}
+	if o.Detail != "" {
+		text += " → " + o.Detail
+	}
+	return text
+}
