@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/foreign/carry"
@@ -111,6 +112,9 @@ func (t *translator) testCase(n *doc.Node, sh shape) set.Case {
 	c.Meta = carry.Meta(append(without(n.At("metadata"), "capability"), mapping("vars", hidden...)))
 	if !t.group(n.At("assert").AsList(), n.At("threshold"), 0).addTo(&c) {
 		t.lose("a set of assertions that goldset cannot combine")
+	}
+	for _, err := range check.LintConditions(&set.Header{}, c.Must, c.Never) {
+		t.lose("%v", err)
 	}
 	if v := t.vars.At("assert"); v != nil && slid(v) {
 		t.lose("assert is indented under vars, so promptfoo checks none of it; move it left, level with vars")

@@ -198,7 +198,7 @@ func modelSystem(id string) (system set.System, ok bool) {
 	system.Model = model
 	api, _, hasAPI := strings.Cut(model, ":")
 	otherAPI := hasAPI && slices.Contains(strings.Fields("completion embedding embeddings responses assistant agents image realtime audio live moderation"), api)
-	return system, system.Type != "" && model != "" && !otherAPI && !strings.Contains(model, "{{")
+	return system, system.Type != "" && model != "" && !otherAPI && !strings.Contains(model, "{")
 }
 
 // configure copies a provider's settings, and returns the names of those left
@@ -208,9 +208,9 @@ func configure(system *set.System, config *doc.Node) (left []string) {
 	passed := strings.Fields("temperature max_tokens max_completion_tokens top_p top_k seed stop frequency_penalty presence_penalty reasoning_effort response_format thinking")
 	for _, setting := range config.Members() {
 		switch value := setting.AsText(); {
-		case strings.Contains(value, "{{") || strings.Contains(value, filePrefix):
+		case strings.Contains(value, "{{") || strings.Contains(value, "${") || strings.Contains(value, filePrefix):
 			left = append(left, setting.Key)
-		case setting.Key == "apiBaseUrl" && !strings.ContainsAny(value, "@?$"):
+		case setting.Key == "apiBaseUrl" && !strings.ContainsAny(value, "@?"):
 			system.BaseURL = value
 		case setting.Key == "apiKeyEnvar":
 			system.APIKeyEnv = value
