@@ -24,7 +24,11 @@ in ./goldset, where every command finds it. No file is ever overwritten.`,
 		Example: "  goldset init\n  goldset init evals/support",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			started, err := curate.Init(sh.newFolder(args, curate.InitFolder(sh.dir)))
+			dir := curate.InitFolder(sh.dir)
+			if len(args) > 0 {
+				dir = sh.newFolder(args[0])
+			}
+			started, err := curate.Init(dir)
 			if err != nil {
 				return err
 			}
@@ -34,14 +38,11 @@ in ./goldset, where every command finds it. No file is ever overwritten.`,
 }
 
 // newFolder returns the folder that a command's argument names, seen from -C.
-func (sh *shell) newFolder(args []string, otherwise string) string {
-	switch {
-	case len(args) == 0:
-		return otherwise
-	case filepath.IsAbs(args[0]):
-		return args[0]
+func (sh *shell) newFolder(name string) string {
+	if filepath.IsAbs(name) {
+		return name
 	}
-	return filepath.Join(sh.dir, args[0])
+	return filepath.Join(sh.dir, name)
 }
 
 // enterSet returns the command after which the set in dir is the one found, or "".

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/goldset/goldset/internal/app"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/report/terminal"
+	"github.com/goldset/goldset/internal/screen"
+	"github.com/goldset/goldset/internal/stats"
+)
+
+func init() { register(newDemo) }
+
+func newDemo(sh *shell) *cobra.Command {
+	return &cobra.Command{
+		Use:     "demo [DIR]",
+		GroupID: groupBuild,
+		Short:   "Write an example set, then compare and gate two versions on it",
+		Long: `Writes the golden set of a shop's support assistant to DIR (default ./goldset-demo),
+runs two versions of the assistant, compares them and gates the newer one. It needs
+no key, network or other program. If the example is there already, it is run as
+it stands, with your edits. The exit code is 0 whether the gate passes or fails.`,
+		Example: "  goldset demo\n  goldset -C goldset-demo show v2 heater-sparks",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			dir := sh.newFolder(append(args, "goldset-demo")[0])
+			d, err := app.Demo(command.Context(), dir, app.Controls{Warn: func(message string) { sh.warn(message) }})
+			if err != nil {
+				return err
+			}
+			if err := sh.print(d, func(p *screen.Printer) { viewDemo(p, d) }); err != nil || d.Comparison.Complete {
+				return err
+			}
+			return exit(fault.NoAnswer)
+		},
+	}
+}
+
+func viewDemo(p *screen.Printer, d app.Demonstration) {
+	if d.Created {
+		p.Line("Wrote %s: %s for a shop's support assistant.", d.Dir, phrase.Count(d.Cases, "made-up case"))
+	} else {
+		p.Line("Using %s as it stands, with %s.", d.Dir, phrase.Count(d.Cases, "case"))
+	}
+	p.Blank()
+	p.Styled(screen.Faint, "$ goldset run v1; goldset run v2; goldset compare v1 v2")
+	terminal.Comparison(p, d.Comparison)
+	p.Blank()
+	p.Styled(screen.Faint, "$ goldset gate v1 v2")
+	terminal.Decision(p, d.Gate.Decision, d.Blocking)
+	p.Blank()
+	if d.Comparison.Verdict == stats.Better && len(d.Gate.Blocking) > 0 {
+		p.Styled(screen.Strong, "The average says ship it. The gate caught what the average hides.")
+	}
+	viewDemoNext(p, d)
+}
+
+func viewDemoNext(p *screen.Printer, d app.Demonstration) {
+	if enter := enterSet(d.Dir); enter != "" {
+		p.Line("Try next, after `%s`:", enter)
+	} else {
+		p.Line("Try next:")
+	}
+	table := p.Table("", "")
+	table.Row("goldset show v2", "why its cases failed")
+	table.Row("goldset gate v1 v1", "a gate that passes, and spends a look")
+	table.Row("goldset serve", "the set and its results in a browser")
+	table.Row("goldset init ../my-set", "a set of your own")
+	table.Print()
+}
