@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/goldset/goldset/internal/app"
+	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/report/terminal"
@@ -45,16 +46,22 @@ func viewDemo(p *screen.Printer, d app.Demonstration) {
 		p.Line("Using %s as it stands, with %s.", d.Dir, phrase.Count(d.Cases, "case"))
 	}
 	p.Blank()
-	p.Styled(screen.Faint, "$ goldset run v1; goldset run v2; goldset compare v1 v2")
-	terminal.Comparison(p, d.Comparison)
+	terminal.Comparison(p, headlineOnly(d.Comparison))
 	p.Blank()
-	p.Styled(screen.Faint, "$ goldset gate v1 v2")
 	terminal.Decision(p, d.Gate.Decision, d.Blocking)
 	p.Blank()
 	if d.Comparison.Verdict == stats.Better && len(d.Gate.Blocking) > 0 {
-		p.Styled(screen.Strong, "The average says ship it. The gate caught what the average hides.")
+		p.Styled(screen.Strong, "The gate caught what the average hides.")
 	}
 	viewDemoNext(p, d)
+}
+
+// headlineOnly keeps the demo to one screen.
+func headlineOnly(c decide.Comparison) decide.Comparison {
+	c.Notes, c.Figures = nil, &decide.Figures{
+		Baseline: c.Baseline, Candidate: c.Candidate, Difference: c.Difference, Improved: c.Improved, Regressed: c.Regressed,
+	}
+	return c
 }
 
 func viewDemoNext(p *screen.Printer, d app.Demonstration) {
@@ -64,6 +71,7 @@ func viewDemoNext(p *screen.Printer, d app.Demonstration) {
 		p.Line("Try next:")
 	}
 	table := p.Table("", "")
+	table.Row("goldset compare v1 v2", "the comparison, by capability")
 	table.Row("goldset show v2", "why its cases failed")
 	table.Row("goldset gate v1 v1", "a gate that passes, and spends a look")
 	table.Row("goldset serve", "the set and its results in a browser")
