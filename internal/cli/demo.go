@@ -46,7 +46,7 @@ func viewDemo(p *screen.Printer, d app.Demonstration) {
 		p.Line("Using %s as it stands, with %s.", d.Dir, phrase.Count(d.Cases, "case"))
 	}
 	p.Blank()
-	terminal.Comparison(p, headlineOnly(d.Comparison))
+	viewDemoHeadline(p, d.Comparison)
 	p.Blank()
 	terminal.Decision(p, d.Gate.Decision, d.Blocking)
 	p.Blank()
@@ -56,12 +56,17 @@ func viewDemo(p *screen.Printer, d app.Demonstration) {
 	viewDemoNext(p, d)
 }
 
-// headlineOnly keeps the demo to one screen.
-func headlineOnly(c decide.Comparison) decide.Comparison {
-	c.Notes, c.Figures = nil, &decide.Figures{
-		Baseline: c.Baseline, Candidate: c.Candidate, Difference: c.Difference, Improved: c.Improved, Regressed: c.Regressed,
+// viewDemoHeadline leaves the rest of the comparison out, to keep to one screen.
+func viewDemoHeadline(p *screen.Printer, c decide.Comparison) {
+	p.Styled(screen.Strong, "%s", c.Sentence)
+	table := p.Table("", "", "")
+	row := func(name string, r stats.Rate) {
+		table.Row(name, phrase.Rate(r), screen.Bar(r.Rate, r.Low, r.High, 0, 1))
 	}
-	return c
+	base, cand := c.Names()
+	row(base, c.Baseline)
+	row(cand, c.Candidate)
+	table.Print()
 }
 
 func viewDemoNext(p *screen.Printer, d app.Demonstration) {

@@ -172,7 +172,7 @@
   state:
     order: {id: A-1164, item: candle, status: delivered, days: 20, total: 16}
   must:
-    - {regex: '(?i)refund', criterion: gives-the-facts}
+    - {regex: '(?i)I (have|can|cannot) refund', criterion: gives-the-facts}
   capability: refunds
   status: ambiguous
   note: The policy is silent on used goods, so either answer can be defended.
