@@ -92,7 +92,7 @@ func (g *gate) run(ctx context.Context) (*Gated, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer st.close()
+	defer g.closeStage(st)
 	var l *look
 	if g.earlierRun(st.drawer, result.Candidate) == nil {
 		o := LookOptions{g.spec.Reason, g.spec.Look, g.spec.VerdictOnly, g.labeller}
@@ -177,7 +177,7 @@ func (g *gate) runBlockers(ctx context.Context, blockers []*set.Case) ([]decide.
 	if err != nil {
 		return nil, nil, err
 	}
-	defer st.close()
+	defer g.closeStage(st)
 	if err := g.preflight(ctx, st, g.sides, g.repeats); err != nil {
 		return nil, nil, err
 	}

@@ -10,24 +10,20 @@ import (
 
 // Records is a set's stored runs as they are shown: with people's labels laid over them.
 type Records struct {
-	Set   *set.Set
-	Store *result.Store
+	Set      *set.Set // nil if only files are to be found
+	Store    *result.Store
+	Scorer   string   // which score counts in another tool's file that has several
+	Warnings []string // about the other tools' files that were read
 	trust
 }
 
-// OpenRecords returns the records of a set.
+// OpenRecords returns the records of a set, which may be nil.
 func OpenRecords(s *set.Set) (*Records, error) {
 	rs := &Records{Set: s, Store: result.NewStore(s)}
-	return rs, rs.trust.open(s, rs.Store)
-}
-
-// Find returns a run as result.Store's Find does.
-func (rs *Records) Find(name string, drawer set.Drawer) (*result.Run, error) {
-	r, err := rs.Store.Find(name, drawer)
-	if err == nil {
-		rs.settle(r)
+	if s == nil {
+		return rs, nil
 	}
-	return r, err
+	return rs, rs.trust.open(s, rs.Store)
 }
 
 // All returns every finished run, oldest first.
@@ -83,12 +79,4 @@ func (rs *Records) Merge(names []string, name string) (*result.Run, error) {
 	}
 	rs.settle(merged)
 	return merged, nil
-}
-
-// FindPair returns a baseline's run and a candidate's.
-func (rs *Records) FindPair(baseName, candName string, drawer set.Drawer) (base, cand *result.Run, err error) {
-	if base, err = rs.Find(baseName, drawer); err == nil {
-		cand, err = rs.Find(candName, drawer)
-	}
-	return base, cand, err
 }

@@ -39,7 +39,7 @@ func Regrade(ctx context.Context, s *set.Set, o RegradeOptions) (*result.Run, er
 	if err != nil {
 		return nil, err
 	}
-	defer st.close()
+	defer x.closeStage(st)
 	subject := ledger.Subject{Name: old.System.Name, Fingerprint: old.System.Fingerprint, Commit: old.System.Commit}
 	l, err := x.allow(ctx, ledger.CommandRegrade, st, []ledger.Subject{subject}, o.LookOptions)
 	if err != nil {

@@ -41,7 +41,7 @@ func Resume(ctx context.Context, s *set.Set, name string, o RunOptions) (*result
 	if err != nil {
 		return nil, err
 	}
-	defer st.close()
+	defer x.closeStage(st)
 	var sys *system.Instance
 	if r.Regrades == "" {
 		if sys, err = x.open(ctx, r.System.Name); err != nil {

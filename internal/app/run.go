@@ -42,7 +42,7 @@ func Run(ctx context.Context, s *set.Set, o RunOptions) (*result.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer st.close()
+	defer x.closeStage(st)
 	sys, err := x.open(ctx, o.System)
 	if err != nil {
 		return nil, err

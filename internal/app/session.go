@@ -110,7 +110,11 @@ func (x *session) newStage(ctx context.Context, drawer set.Drawer, cases []*set.
 	return st, err
 }
 
-func (st *stage) close() { _ = st.grader.Close() }
+func (x *session) closeStage(st *stage) {
+	if err := st.grader.Close(); err != nil {
+		x.warn("the judge's verdicts could not all be cached: %v", err)
+	}
+}
 
 // newRun describes a run of the stage that is yet to be made.
 func (x *session) newRun(st *stage, sys result.System, repeats int) *result.Run {

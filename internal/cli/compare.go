@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
+	"github.com/goldset/goldset/internal/app"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/report/terminal"
+	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
@@ -14,6 +18,7 @@ import (
 type compareFlags struct {
 	options     decide.CompareOptions
 	drawer      set.Drawer
+	scorer      string
 	failIfWorse bool
 }
 
@@ -38,15 +43,26 @@ several systems in a file.`,
 	byFlag(cmd, &f.options.By)
 	cmd.Flags().BoolVar(&f.options.Common, "common", false, "compare the cases that both runs share, if they ran different ones")
 	cmd.Flags().BoolVar(&f.failIfWorse, "fail-if-worse", false, "exit 1 if the candidate is shown to be worse")
+	cmd.Flags().StringVar(&f.scorer, "scorer", "", "the `SCORE` that counts in other tools' files, such as acc or 'f1>=0.5'")
 	return cmd
 }
 
-func runCompare(sh *shell, f compareFlags, args []string) error {
-	records, err := sh.openRecords()
-	if err != nil {
-		return err
+// findPair finds two runs, with or without a set.
+func (sh *shell) findPair(names []string, drawer set.Drawer, scorer string) (records *app.Records, base, cand *result.Run, err error) {
+	if records, err = sh.openRecords(); errors.Is(err, set.ErrNoSet) {
+		records, err = app.OpenRecords(nil)
 	}
-	base, cand, err := records.FindPair(args[0], args[1], f.drawer)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	records.Scorer = scorer
+	base, cand, err = records.FindPair(names[0], names[1], drawer)
+	sh.warn(records.Warnings...)
+	return records, base, cand, err
+}
+
+func runCompare(sh *shell, f compareFlags, args []string) error {
+	records, base, cand, err := sh.findPair(args, f.drawer, f.scorer)
 	if err != nil {
 		return err
 	}

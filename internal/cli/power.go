@@ -58,11 +58,7 @@ func runPower(sh *shell, cmd *cobra.Command, f powerFlags, args []string) error 
 	var err error
 	switch {
 	case f.from:
-		records, openErr := sh.openRecords()
-		if openErr != nil {
-			return openErr
-		}
-		q.Base, q.Cand, err = records.FindPair(args[0], args[1], "")
+		_, q.Base, q.Cand, err = sh.findPair(args, "", "")
 	case q.Cases == 0:
 		q.Cases, err = familiesAtHand(sh)
 	}

@@ -69,6 +69,7 @@ func runShow(sh *shell, f showFlags, args []string) error {
 		return err
 	}
 	r, err := records.Find(args[0], f.drawer)
+	sh.warn(records.Warnings...)
 	switch {
 	case err != nil:
 		return err

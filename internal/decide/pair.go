@@ -30,7 +30,7 @@ func Match(base, cand []result.Row) (pairs []Pair, changed int) {
 	}
 	for _, row := range cand {
 		switch other, ok := byID[row.ID]; {
-		case ok && other.Digest == row.Digest:
+		case ok && (other.Digest == row.Digest || other.Digest == "" || row.Digest == ""): // some tools record only ids
 			pairs = append(pairs, Pair{other, row})
 		case ok:
 			changed++
@@ -75,6 +75,9 @@ func mismatch(base, cand *result.Run, shared, changed int) string {
 // sameGrader compares the parts that both runs used, which covers all that their
 // shared cases used.
 func sameGrader(base, cand *result.Run) error {
+	if base.Source != "" && base.Source == cand.Source && base.Grader != cand.Grader && base.Grader != "" && cand.Grader != "" {
+		return fault.Refused("%s and %s were scored differently", base.Name, cand.Name).WithHint("choose one score for both with --scorer")
+	}
 	var differing []string
 	for _, part := range base.GraderParts {
 		if other, ok := cand.GraderParts.Get(part.Name); ok && other != part.Value {

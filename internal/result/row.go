@@ -20,8 +20,8 @@ type Case struct {
 	VariantOf   string         `json:"variant_of,omitempty"` // "" if that is the family's first anchor
 	Variation   string         `json:"variation,omitempty"`
 	Status      set.Status     `json:"status,omitempty"`
-	Burned      bool           `json:"burned,omitempty"`
-	Critical    bool           `json:"critical,omitempty"`
+	Burned      bool           `json:"burned,omitzero"`
+	Critical    bool           `json:"critical,omitzero"`
 	Origin      set.OriginKind `json:"origin,omitempty"`
 	Tags        []string       `json:"tags,omitempty"`
 }

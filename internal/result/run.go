@@ -29,7 +29,7 @@ type Run struct {
 	Who     string    `json:"who,omitempty"`
 
 	Set        string     `json:"set,omitempty"`
-	SetVersion int        `json:"set_version,omitempty"`
+	SetVersion int        `json:"set_version,omitzero"`
 	Drawer     set.Drawer `json:"drawer"`
 	Filter     Filter     `json:"filter,omitzero"`
 	Shard      Shard      `json:"shard,omitzero"`
@@ -94,7 +94,7 @@ type Look struct {
 	Used        int      `json:"used"`
 	Budget      int      `json:"budget"`
 	Extensions  []string `json:"extensions,omitempty"`
-	VerdictOnly bool     `json:"verdict_only,omitempty"`
+	VerdictOnly bool     `json:"verdict_only,omitzero"`
 }
 
 // Gate ties together the runs that one gate made, and holds what resuming it needs.
@@ -105,10 +105,10 @@ type Gate struct {
 	Baseline    string     `json:"baseline"`
 	Candidate   string     `json:"candidate"`
 	Drawer      set.Drawer `json:"drawer"`
-	Margin      *float64   `json:"margin,omitempty"`
+	Margin      *float64   `json:"margin,omitzero"`
 	Reason      string     `json:"reason,omitempty"`
 	Look        string     `json:"reserved_look,omitempty"`
-	VerdictOnly bool       `json:"verdict_only,omitempty"`
+	VerdictOnly bool       `json:"verdict_only,omitzero"`
 }
 
 // Role is a run's side in a gate.

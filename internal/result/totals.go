@@ -33,7 +33,7 @@ type Counts struct {
 	Fail    int `json:"fail"`
 	Error   int `json:"error"`
 	Pending int `json:"pending"`
-	Untried int `json:"untried,omitempty"` // only in a run that was stopped
+	Untried int `json:"untried,omitzero"` // only in a run that was stopped
 }
 
 // Undecided counts the trials that neither passed nor failed.
@@ -55,8 +55,8 @@ type LeftOut struct {
 
 // Spend is what a run's calls took, those of retried trials too.
 type Spend struct {
-	Cost        *float64     `json:"cost"`                      // nil if no trial reported one
-	Unpriced    int          `json:"unpriced_trials,omitempty"` // answers of unknown cost
+	Cost        *float64     `json:"cost"`                     // nil if no trial reported one
+	Unpriced    int          `json:"unpriced_trials,omitzero"` // answers of unknown cost
 	Tokens      system.Usage `json:"tokens"`
 	JudgeCost   *float64     `json:"judge_cost"`
 	JudgeTokens system.Usage `json:"judge_tokens"`
