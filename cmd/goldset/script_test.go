@@ -43,6 +43,7 @@ func environment() []string {
 //	exits CODE PROGRAM ARG...   exec that expects this exit code
 //	json PATH VALUE             the last stdout has that JSON value (or bare text) at a JSONPath; several matches form a list
 //	data NAME TARGET            copies a file or folder of the public test data, or skips the script
+//	replace FILE OLD NEW        edits a file
 //	needs PROGRAM               skips the script if the program is missing
 func TestScript(t *testing.T) {
 	testscript.Run(t, testscript.Params{
@@ -55,7 +56,7 @@ func TestScript(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": scriptExits, "json": scriptJSON, "data": scriptData,
+			"exits": scriptExits, "json": scriptJSON, "data": scriptData, "replace": scriptReplace,
 			"needs": func(ts *testscript.TestScript, _ bool, args []string) { testkit.Program(testOf(ts), args...) },
 		},
 	})
@@ -127,4 +128,12 @@ func scriptData(ts *testscript.TestScript, _ bool, args []string) {
 		return
 	}
 	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(source)))
+}
+
+func scriptReplace(ts *testscript.TestScript, _ bool, args []string) {
+	content := ts.ReadFile(args[0])
+	if !strings.Contains(content, args[1]) {
+		ts.Fatalf("%s does not hold %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(content, args[1], args[2])), 0o644))
 }
