@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/expr-lang/expr"
 	"github.com/expr-lang/expr/file"
@@ -47,12 +48,12 @@ func scopeNames() []string {
 }
 
 type expression struct {
-	program *vm.Program
+	guarded func() (*vm.Program, error) // compiled when first run
 	uses    map[string]bool
 }
 
-// compileExpression checks names and types on the expression as written, and
-// then compiles it with its guards, which hide the types.
+// compileExpression checks names and types on the expression as written, since the
+// guards that it runs with hide the types.
 func compileExpression(text string) (*expression, error) {
 	// The clock would make a verdict unrepeatable, and time zones are read from files.
 	options := func(more ...expr.Option) []expr.Option {
@@ -65,11 +66,8 @@ func compileExpression(text string) (*expression, error) {
 	if survey.uses["$env"] || survey.uses[guardName] {
 		return nil, errors.New("names that start with $ are not available")
 	}
-	program, err := expr.Compile(text, options(guardOptions()...)...)
-	if err != nil {
-		return nil, explainCompile(err)
-	}
-	return &expression{program, survey.uses}, nil
+	guarded := sync.OnceValues(func() (*vm.Program, error) { return expr.Compile(text, options(guardOptions()...)...) })
+	return &expression{guarded, survey.uses}, nil
 }
 
 func explainCompile(err error) error {
@@ -97,8 +95,12 @@ func (t *trial) matchExpr(c *set.Condition, s *subject) finding {
 	if err != nil {
 		return found(broken, "expr: %v", err)
 	}
+	program, err := e.guarded()
+	if err != nil {
+		return found(broken, "expr: %v", explainCompile(err))
+	}
 	scope := t.scope(e.uses, s)
-	result, err := (&vm.VM{MemoryBudget: mostElements}).Run(e.program, scope)
+	result, err := (&vm.VM{MemoryBudget: mostElements}).Run(program, scope)
 	holds, isBool := result.(bool)
 	switch {
 	case scope.Guard.stopped != nil:

@@ -27,7 +27,7 @@ func New(s *set.Set, cases []*set.Case, o Options) (*Grader, error) {
 	problems := g.compiled.lintHeader(&s.Header)
 	seen := map[set.Problem]bool{}
 	for _, c := range cases {
-		for _, p := range g.compiled.lintCase(writerOf(s, c), set.Error) {
+		for _, p := range g.compiled.lintCase(s, writerOf(s, c), set.Error) {
 			if !seen[p] {
 				seen[p], problems = true, append(problems, p)
 			}

@@ -73,7 +73,7 @@ func (t *trial) rule(prompt string) (ruling, error) {
 			asked = true
 			r, err := t.ask(prompt, judgeAttempts)
 			if err == nil {
-				j.cache.put(key, r, t.set.Header.Locks(t.c.Drawer))
+				j.cache.put(key, r, t.set.Header.Locks(t.set.Guard(t.c)))
 			}
 			return r, err
 		})

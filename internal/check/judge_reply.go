@@ -72,10 +72,11 @@ func lastVerdictObject(text string) (last *doc.Node, after string) {
 		}
 		var raw json.RawMessage
 		if json.NewDecoder(strings.NewReader(text[start:])).Decode(&raw) != nil {
-			if unclosed := strings.Count(text[start:], "{") > strings.Count(text[start:], "}"); unclosed && strings.HasPrefix(text[start:], `{"`) {
+			text = text[start+1:]
+			// An object that is never closed was cut off, and all that follows is inside it.
+			if strings.HasPrefix(strings.TrimSpace(text), `"`) && strings.Count(text, "{") >= strings.Count(text, "}") {
 				return nil, ""
 			}
-			text = text[start+1:]
 			continue
 		}
 		text = text[start+len(raw):]

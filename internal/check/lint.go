@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
@@ -23,7 +24,7 @@ func Lint(s *set.Set) set.Problems {
 			severity = set.Warning
 		}
 		written := c.Written()
-		problems = append(problems, compiled.lintCase(&written, severity)...)
+		problems = append(problems, compiled.lintCase(s, &written, severity)...)
 	}
 	return problems
 }
@@ -69,13 +70,13 @@ func (m *compiled) lintHeader(h *set.Header) set.Problems {
 	return problems
 }
 
-func (m *compiled) lintCase(c *set.Case, severity set.Severity) set.Problems {
+func (m *compiled) lintCase(s *set.Set, c *set.Case, severity set.Severity) set.Problems {
 	var problems set.Problems
 	for _, f := range m.flaws(c.Must, c.Never) {
 		if c.Locked != nil {
 			f.line = 0 // lines inside the encrypted part are not the file's
 		}
-		problems = append(problems, c.Problem(severity, f.rule, f.line, "%s", f.message(!c.Drawer.Protected() && c.Locked == nil)))
+		problems = append(problems, c.Problem(severity, f.rule, f.line, "%s", f.message(!s.Guard(c).Protected() && c.Locked == nil)))
 	}
 	return problems
 }
@@ -99,6 +100,9 @@ func flawIf(cause error, rule, what, fix string) []flaw {
 }
 
 func (m *compiled) operandFlaws(c *set.Condition) []flaw {
+	if hollow(c) {
+		return []flaw{{rule: "bad-value", what: "the condition checks nothing", fix: "say what to look for"}}
+	}
 	switch c.Kind {
 	case set.Regex:
 		return m.regexFlaws("regex", c.Text)
@@ -113,12 +117,24 @@ func (m *compiled) operandFlaws(c *set.Condition) []flaw {
 			_, err := m.schemas.get(string(c.Value))
 			return flawIf(err, "bad-schema", "the JSON Schema is not valid", "write one such as {type: object, required: [total]}, or check values with fields")
 		}
-	case set.Contains, set.Retrieved, set.Judge, set.Tool, set.Checker:
-		if strings.TrimSpace(c.Text) == "" {
-			return []flaw{{rule: "bad-value", what: string(c.Kind) + " is empty", fix: "say what to look for"}}
-		}
 	}
 	return nil
+}
+
+// hollow reports whether a condition that was built in code lacks its operand. One
+// that is read from a file cannot.
+func hollow(c *set.Condition) bool {
+	switch c.Kind {
+	case set.Equals, set.IsJSON:
+		return false
+	case set.Any:
+		return len(c.Any) == 0
+	case set.Fields, set.State:
+		return c.Value.Kind() < doc.List || len(c.Value) <= len("{}")
+	case set.Regex:
+		return c.Text == ""
+	}
+	return strings.TrimSpace(c.Text) == "" || !slices.Contains(set.ConditionKinds(), c.Kind)
 }
 
 func (m *compiled) selectorFlaws(c *set.Condition) (flaws []flaw) {

@@ -83,6 +83,9 @@ func (t *trial) interrupted(who string, err error) finding {
 
 // evaluate decides a condition. criterion is that of the any around it.
 func (t *trial) evaluate(c *set.Condition, whole *subject, criterion string) finding {
+	if hollow(c) {
+		return found(broken, "the condition checks nothing")
+	}
 	criterion = cmp.Or(c.Criterion, criterion)
 	if c.Path == "" && c.Extract == "" {
 		return t.match(c, whole, criterion)
@@ -131,16 +134,11 @@ func (t *trial) match(c *set.Condition, s *subject, criterion string) finding {
 		return t.matchChecker(c, s)
 	case set.Any:
 		return t.matchAny(c, s, criterion)
-	case set.Judge:
-		return t.matchJudged(c, s, criterion)
 	}
-	return found(broken, "%q is no kind of condition", c.Kind)
+	return t.matchJudged(c, s, criterion)
 }
 
 func (t *trial) matchAny(c *set.Condition, s *subject, criterion string) finding {
-	if len(c.Any) == 0 {
-		return found(broken, "any has no conditions")
-	}
 	findings := make([]finding, len(c.Any))
 	for i := range c.Any {
 		findings[i] = t.evaluate(&c.Any[i], s, criterion)

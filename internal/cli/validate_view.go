@@ -63,7 +63,7 @@ func viewValidityFindings(p *screen.Printer, findings []health.ValidityFinding, 
 }
 
 func viewValidityGaps(p *screen.Printer, r health.Validity) {
-	if len(r.Undecided)+len(r.Unsolved)+r.Unfinished+r.Encrypted+r.JudgeCalls > 0 {
+	if len(r.Undecided)+len(r.Unsolved)+r.Unfinished+r.Withheld+r.JudgeCalls > 0 {
 		p.Blank()
 	}
 	if len(r.Undecided) > 0 {
@@ -77,8 +77,8 @@ func viewValidityGaps(p *screen.Printer, r health.Validity) {
 	if r.Unfinished > 0 {
 		p.Line("Left out for want of an input or a condition: %s.", phrase.Count(r.Unfinished, "case"))
 	}
-	if r.Encrypted > 0 {
-		p.Line("Left out for want of the key in GOLDSET_IDENTITY: %s.", phrase.Count(r.Encrypted, "case"))
+	if r.Withheld > 0 {
+		p.Line("Left out of the inbox, being encrypted or variations of protected cases: %s.", phrase.Count(r.Withheld, "case"))
 	}
 	if r.JudgeCalls > 0 {
 		p.Styled(screen.Faint, "This took %s to the judge.", phrase.Count(r.JudgeCalls, "call"))

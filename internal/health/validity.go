@@ -47,7 +47,7 @@ type Validity struct {
 	Undecided  []string          `json:"undecided"`
 	Errors     []string          `json:"errors"`
 	Unfinished int               `json:"unfinished"` // left out for want of an input or a condition
-	Encrypted  int               `json:"encrypted"`  // left out for want of the key
+	Withheld   int               `json:"withheld"`   // left out of the inbox: encrypted, or variations of protected cases
 	Findings   []ValidityFinding `json:"findings"`
 	JudgeCalls int               `json:"judge_calls"`
 	Sample     *ValiditySample   `json:"sample"` // the latest draw from these drawers, if there is one
@@ -64,9 +64,9 @@ type ValiditySample struct {
 
 // ValidityScope is the cases to validate.
 type ValidityScope struct {
-	Drawers               []set.Drawer
-	Cases                 []*set.Case
-	unfinished, encrypted int
+	Drawers              []set.Drawer
+	Cases                []*set.Case
+	unfinished, withheld int
 }
 
 // ScopeOfValidity selects the cases of some drawers (dev and the inbox if none is
@@ -94,8 +94,8 @@ func ScopeOfValidity(s *set.Set, drawers []set.Drawer, ids []string) (ValiditySc
 	for _, c := range s.Cases {
 		switch {
 		case !slices.Contains(scope.Drawers, c.Drawer), len(ids) > 0 && !wanted[c.ID], c.Status == set.Retired:
-		case c.Encrypted():
-			scope.encrypted++
+		case c.Encrypted(), !slices.Contains(scope.Drawers, s.Guard(c)):
+			scope.withheld++
 		case c.Input == "" || len(c.Must)+len(c.Never) == 0:
 			scope.unfinished++
 		default:
@@ -125,7 +125,7 @@ func (v *Validator) Validate(ctx context.Context, scope ValidityScope, attempts 
 		return Validity{}, err
 	}
 	report := Validity{
-		Cases: len(scope.Cases), Unfinished: scope.unfinished, Encrypted: scope.encrypted, Sample: sampleOf(attempts, scope.Drawers),
+		Cases: len(scope.Cases), Unfinished: scope.unfinished, Withheld: scope.withheld, Sample: sampleOf(attempts, scope.Drawers),
 		TooStrict: []string{}, TooLax: []string{}, Unsolvable: []string{}, Unsolved: []string{}, Undecided: []string{}, Errors: []string{},
 		Findings: []ValidityFinding{},
 	}

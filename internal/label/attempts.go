@@ -137,7 +137,10 @@ func (a *Attempts) Remaining(draw AttemptDraw) []*set.Case {
 	var cases []*set.Case
 	for _, id := range draw.Cases {
 		c := a.set.Case(id)
-		if outcomes[id] == "" && c != nil && c.Status != set.Retired && !c.Encrypted() && (!c.Drawer.Protected() || slices.Contains(draw.Drawers, c.Drawer)) {
+		if outcomes[id] != "" || c == nil || c.Status == set.Retired || c.Encrypted() {
+			continue
+		}
+		if guard := a.set.Guard(c); !guard.Protected() || slices.Contains(draw.Drawers, guard) {
 			cases = append(cases, c)
 		}
 	}
@@ -185,7 +188,7 @@ func (a *Attempts) Record(c *set.Case, attempt Attempt) error {
 		return fault.Bad("an attempt needs a person and one of the outcomes solved, rejected, mistaken and unsolvable")
 	}
 	attempt.Case, attempt.Digest, attempt.Time = c.ID, c.Digest, a.after(calendar.Now())
-	if err := appendAttemptLine(a.set, attempt.Who, attemptLine{Attempt: &attempt}, a.set.Header.Locks(c.Drawer)); err != nil {
+	if err := appendAttemptLine(a.set, attempt.Who, attemptLine{Attempt: &attempt}, a.set.Header.Locks(a.set.Guard(c))); err != nil {
 		return err
 	}
 	a.All = append(a.All, attempt)
