@@ -1,6 +1,7 @@
 package leak
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 	"strings"
@@ -128,11 +129,15 @@ func newTargets(cases []*set.Case) []target {
 	}
 	// Relatives and near-duplicates share their words without those being boilerplate.
 	known, groups := newTemplates(templateCases), Groups(texts)
-	learnt := map[int]bool{}
+	families, learnt := map[string][]int{}, map[int]bool{}
 	for i, t := range targets {
-		if t.Anchor() == "" && !learnt[groups[i]] {
-			learnt[groups[i]] = true
-			known.learn(hashesOf(t.words), int32(i+1))
+		if family := cmp.Or(t.Family, t.ID); !learnt[groups[i]] {
+			families[family], learnt[groups[i]] = append(families[family], i), true
+		}
+	}
+	for _, members := range families {
+		for _, i := range members {
+			known.learn(hashesOf(targets[i].words), int32(members[0]+1))
 		}
 	}
 	for i := range targets {
