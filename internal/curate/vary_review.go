@@ -1,0 +1,114 @@
+package curate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// VariantReview is what a review did.
+type VariantReview struct {
+	Accepted  []string `json:"accepted"`
+	Rejected  []string `json:"rejected"`
+	Contrasts []string `json:"contrasts"`
+	Version   int      `json:"version"` // of the set, afterwards
+}
+
+// AcceptVariants records that the variants have their anchors' right answer, so
+// that they run. The reviewer is the set's user, unless who names another.
+func AcceptVariants(dir string, ids []string, who string) (*VariantReview, error) {
+	return reviewVariants(dir, ids, func(tx *set.Tx, c *set.Case, r *VariantReview) error {
+		if !c.AwaitsReview() {
+			return nil
+		}
+		r.Accepted = append(r.Accepted, c.ID)
+		r.measures(tx, c)
+		return tx.Edit(c.ID, func(c *set.Case) { c.ReviewedBy = cmp.Or(who, tx.User()) })
+	})
+}
+
+// RejectVariants deletes variants that wait for a review.
+func RejectVariants(dir string, ids []string) (*VariantReview, error) {
+	return reviewVariants(dir, ids, func(tx *set.Tx, c *set.Case, r *VariantReview) error {
+		if !c.AwaitsReview() {
+			return fault.Refused("%s was accepted by %s, and may have results", c.ID, c.ReviewedBy).WithHint("give it status: retired instead")
+		}
+		r.Rejected = append(r.Rejected, c.ID)
+		return tx.Remove(c.ID)
+	})
+}
+
+// MakeContrast turns a variant whose right answer differs from its anchor's into a
+// case with conditions of its own, in the same family.
+func MakeContrast(dir, id string, must, never []set.Condition, who string) (*VariantReview, error) {
+	if len(must)+len(never) == 0 {
+		return nil, fault.Bad("a contrast needs conditions of its own").WithHint("say what its right answer must do, or never do")
+	}
+	return reviewVariants(dir, []string{id}, func(tx *set.Tx, whole *set.Case, r *VariantReview) error {
+		if err := cmp.Or(checkConditions(&tx.Header, must, never), tx.Decrypt(tx.Case(whole.VariantOf).Drawer), tx.Decrypt(whole.Drawer)); err != nil {
+			return err
+		}
+		whole.Inherit(tx.Case(whole.VariantOf))
+		r.Contrasts = append(r.Contrasts, id)
+		r.measures(tx, whole)
+		return tx.Edit(id, func(c *set.Case) {
+			c.ContrastOf, c.VariantOf, c.Variation, c.ReviewedBy = c.VariantOf, "", "", ""
+			c.Must, c.Never, c.LabelledBy = must, never, cmp.Or(who, tx.User())
+			c.History, c.Turns, c.Files, c.State, c.ToolResults = whole.History, whole.Turns, whole.Files, whole.State, whole.ToolResults
+			c.Capability, c.Origin, c.Burned, c.Tags, c.Expires = whole.Capability, whole.Origin, whole.Burned, whole.Tags, whole.Expires
+		})
+	})
+}
+
+func reviewVariants(dir string, ids []string, review func(*set.Tx, *set.Case, *VariantReview) error) (*VariantReview, error) {
+	r := &VariantReview{Accepted: []string{}, Rejected: []string{}, Contrasts: []string{}}
+	return r, set.Update(dir, func(tx *set.Tx) error {
+		r.Version = tx.Header.Version
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+			c, err := tx.Lookup(id)
+			if err != nil {
+				return err
+			}
+			if c.VariantOf == "" {
+				return fault.Bad("%s is not a variant", id).WithHint("`goldset vary --waiting` lists those that wait for a review")
+			}
+			if err := review(tx, c, r); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// measures raises the version if the case now changes what a drawer measures.
+func (r *VariantReview) measures(tx *set.Tx, c *set.Case) {
+	if c.Drawer != set.Inbox {
+		r.Version = tx.RaiseVersion()
+	}
+}
+
+// WaitingVariant is a variant that nobody has reviewed. One of a protected family has no texts.
+type WaitingVariant struct {
+	ID          string     `json:"id"`
+	Drawer      set.Drawer `json:"drawer"`
+	VariantOf   string     `json:"variant_of"`
+	Variation   string     `json:"variation"`
+	Input       string     `json:"input,omitempty"`
+	AnchorInput string     `json:"anchor_input,omitempty"`
+}
+
+// WaitingVariants lists the variants that wait for a review.
+func WaitingVariants(s *set.Set) []WaitingVariant {
+	_ = s.Decrypt(set.Inbox) // without the key they are listed without their texts
+	waiting := []WaitingVariant{}
+	for _, c := range s.Where(func(c *set.Case) bool { return c.AwaitsReview() && c.Status != set.Retired }) {
+		w := WaitingVariant{ID: c.ID, Drawer: c.Drawer, VariantOf: c.VariantOf, Variation: c.Variation}
+		if !s.Case(c.Family).Drawer.Protected() {
+			w.Input, w.AnchorInput = c.Input.Text(), s.Case(c.VariantOf).Input.Text()
+		}
+		waiting = append(waiting, w)
+	}
+	return waiting
+}

@@ -1,0 +1,123 @@
+package curate
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// wording is the text of an input that a variation changes.
+type wording struct {
+	text   string
+	field  string   // its name, if the input has named values
+	values doc.Node // all of those
+}
+
+func wordingOf(c *set.Case, field string) (wording, error) {
+	if c.Input.Kind() != doc.Mapping {
+		if strings.TrimSpace(c.Input.Text()) == "" {
+			return wording{}, fault.Bad("%s has no input to vary", c.ID)
+		}
+		return wording{text: c.Input.Text()}, nil
+	}
+	values, err := doc.ParseJSON([]byte(c.Input), 1)
+	if err != nil {
+		return wording{}, err
+	}
+	if field == "" {
+		field = spokenField(&values)
+	}
+	if value := values.Get(field); value != nil && value.Kind == doc.Text {
+		return wording{value.Text, field, values}, nil
+	}
+	return wording{}, fault.Bad("which text of %s's input is the user's message?", c.ID).WithHint("name one of its text values with --field")
+}
+
+// spokenField returns the name of the value that a user wrote, or "" if that is in doubt.
+func spokenField(values *doc.Node) string {
+	texts := slices.DeleteFunc(slices.Clone(values.Items), func(n doc.Node) bool { return n.Kind != doc.Text })
+	for _, usual := range []string{"question", "query", "message", "request", "input", "prompt"} {
+		if i := slices.IndexFunc(texts, func(n doc.Node) bool { return strings.EqualFold(n.Key, usual) }); i >= 0 {
+			return texts[i].Key
+		}
+	}
+	if len(texts) > 1 {
+		texts = slices.DeleteFunc(texts, func(n doc.Node) bool { return len(strings.Fields(n.Text)) < 3 })
+	}
+	if len(texts) == 1 {
+		return texts[0].Key
+	}
+	return ""
+}
+
+// with returns the input with other text in the wording's place.
+func (w *wording) with(text string) doc.JSON {
+	if w.field == "" {
+		return doc.Quote(text)
+	}
+	values := doc.Node{Kind: doc.Mapping, Items: slices.Clone(w.values.Items)}
+	values.Get(w.field).Text = text
+	return values.JSON()
+}
+
+type factSyntax struct{ fact, number, counted, spelt, untouchable *regexp.Regexp }
+
+var factPatterns = sync.OnceValue(func() *factSyntax {
+	const (
+		code   = "(?s:```.*?```)|`[^`\n]+`|\\{\\{[^{}]*\\}\\}"
+		link   = `(?:https?://|www\.)[!-~]*[A-Za-z0-9/]|[\w.+-]+@[\w-]+(?:\.[\w-]+)+`
+		coded  = `(?:\B[-−])?(?:[A-Za-z]+[-_#/]?)*\d\w*(?:[.,:]\d+|[-/_]\w+)*`
+		joined = `\b(?:[A-Za-z]+(?:_\w+)+|[a-z]+[A-Z]\w*|\w{2,}(?:\.[a-z]{2,4})+\b)`
+		fact   = code + "|" + link + "|" + coded + "|" + joined
+		spelt  = `\b(?i:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|` +
+			`hundred|thousand|[mb]illion|dozen|half|twice|double|triple|first|second|third|(?:four|fif|six|seven|eigh|nin|ten)th|quarter)s?\b`
+	)
+	return &factSyntax{
+		fact:    regexp.MustCompile(fact),
+		number:  regexp.MustCompile(`^[-−]?[\d.,:]+$`),
+		counted: regexp.MustCompile(`^([-−]?\d[\d.,:]*)(?:[a-z]{1,3}|(?:-[a-z]+)+)$`), // as in 3rd, 5kg and 45-day
+		spelt:   regexp.MustCompile(spelt),
+		// A short word after a number may be its unit, and a quotation is often the point.
+		untouchable: regexp.MustCompile(code + "|" + link + "|" + coded + `(?: \pL{1,3}\b)?|` + joined + "|" + spelt + `|"[^"\n]*"|“[^”\n]*”`),
+	}
+})
+
+// facts returns the numbers and identifiers in a text.
+func facts(text string) []string {
+	p := factPatterns()
+	found := p.fact.FindAllString(text, -1)
+	for i, fact := range found {
+		found[i] = p.counted.ReplaceAllString(fact, "$1")
+	}
+	return found
+}
+
+// alteredFact says how a model's text departs from the original's numbers and identifiers, or returns "".
+func alteredFact(original, text string, kind Variation) string {
+	p, before, after := factPatterns(), facts(original), facts(text)
+	for _, fact := range before {
+		if !slices.Contains(after, fact) && (p.number.MatchString(fact) || !holdsWhole(text, fact)) {
+			return "it lost or changed " + fact
+		}
+	}
+	// Number words may come back as digits, and in some languages months do.
+	if kind == Language || p.spelt.MatchString(original) {
+		return ""
+	}
+	for _, fact := range after {
+		if strings.ContainsAny(fact, "0123456789") && !holdsWhole(original, fact) {
+			return "it added " + fact
+		}
+	}
+	return ""
+}
+
+// holdsWhole finds a fact that is joined to another word, as in A-1042-Bestellung.
+func holdsWhole(text, fact string) bool {
+	return regexp.MustCompile(`(?:^|\W)` + regexp.QuoteMeta(fact) + `(?:\W|$)`).MatchString(text)
+}
