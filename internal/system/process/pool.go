@@ -33,7 +33,7 @@ func (p *Pool) Ask(ctx context.Context, request []byte, accept func(line []byte)
 		if err == nil {
 			err = accept(line)
 		}
-		if err == nil && len(w.lines) > 0 {
+		if err == nil && w.ahead() {
 			err = errExtraLine
 		}
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -14,8 +15,11 @@ import (
 	"time"
 )
 
-// pipeGrace is how long a program's children may hold its pipes after it has ended.
-const pipeGrace = 500 * time.Millisecond
+// How long others may hold a program's pipes after it has ended.
+const (
+	childGrace  = 500 * time.Millisecond // its children, before they are killed
+	daemonGrace = 5 * time.Second        // a daemon that has left its group
+)
 
 // Program says how to start a program.
 type Program struct {
@@ -97,7 +101,7 @@ func (p Program) command(ctx context.Context) (*exec.Cmd, *tail, error) {
 	}
 	stderr := &tail{scrub: p.Scrub}
 	cmd := exec.CommandContext(ctx, path, p.Argv[1:]...)
-	cmd.Dir, cmd.Stderr, cmd.WaitDelay = p.Dir, stderr, pipeGrace
+	cmd.Dir, cmd.Stderr, cmd.WaitDelay = p.Dir, stderr, childGrace
 	cmd.Env = append(p.Env[:len(p.Env):len(p.Env)], "PWD="+p.Dir)
 	cmd.SysProcAttr = ownGroup()
 	cmd.Cancel = func() error { return killGroup(cmd.Process) }
@@ -127,15 +131,16 @@ func (p Program) Run(ctx context.Context, stdin []byte) (Output, error) {
 		return Output{}, err
 	}
 	stdout := &bounded{limit: p.Limit, full: func() { stop(p.flooded()) }}
-	cmd.Stdin, cmd.Stdout = bytes.NewReader(stdin), stdout
+	var sink io.Writer = stdout
 	if p.Limit == 0 {
-		cmd.Stdout = stderr
+		sink = stderr
 	}
-	if err := cmd.Start(); err != nil {
+	cmd.Stdin = bytes.NewReader(stdin)
+	pipe, err := startPiped(cmd)
+	if err != nil {
 		return Output{}, err
 	}
-	err = cmd.Wait()
-	_ = killGroup(cmd.Process)
+	err = collect(cmd, pipe, sink)
 	out := Output{stdout.data, stderr.String(), cmd.ProcessState.ExitCode()}
 	switch {
 	case stdout.over || err != nil && ctx.Err() != nil:
@@ -144,6 +149,37 @@ func (p Program) Run(ctx context.Context, stdin []byte) (Output, error) {
 		return out, withStderr(err, out.StderrTail)
 	}
 	return out, nil
+}
+
+// startPiped starts cmd and returns its stdout. Wait would close a pipe of exec's
+// own making even if the end of an answer were still unread.
+func startPiped(cmd *exec.Cmd) (*os.File, error) {
+	stdout, childEnd, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer childEnd.Close()
+	cmd.Stdout = childEnd
+	if err := cmd.Start(); err != nil {
+		_ = stdout.Close()
+		return nil, err
+	}
+	return stdout, nil
+}
+
+// collect waits for cmd, ends its group, and copies its stdout to the end.
+func collect(cmd *exec.Cmd, stdout *os.File, sink io.Writer) error {
+	defer stdout.Close()
+	copied := make(chan struct{})
+	go func() {
+		defer close(copied)
+		_, _ = io.Copy(sink, stdout)
+	}()
+	err := cmd.Wait()
+	_ = killGroup(cmd.Process)
+	defer time.AfterFunc(daemonGrace, func() { _ = stdout.Close() }).Stop()
+	<-copied
+	return err
 }
 
 func withStderr(err error, tail string) error {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync/atomic"
 	"time"
 )
 
@@ -27,6 +28,7 @@ type worker struct {
 	kill    context.CancelFunc
 	lines   chan []byte // closed at the end of stdout
 	readErr error       // set before lines is closed
+	extra   atomic.Bool // more came right behind a line
 	exited  chan struct{}
 	state   *os.ProcessState // set before exited is closed
 }
@@ -46,20 +48,15 @@ func (w *worker) launch(life context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Not StdoutPipe, which Wait closes even if a last reply is still unread.
-	stdout, childEnd, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	defer childEnd.Close()
-	context.AfterFunc(life, func() { _ = stdout.Close() })
-	cmd.Stdout, w.stderr = childEnd, stderr
+	w.stderr = stderr
 	if w.stdin, err = cmd.StdinPipe(); err != nil {
 		return err
 	}
-	if err := cmd.Start(); err != nil {
+	stdout, err := startPiped(cmd)
+	if err != nil {
 		return err
 	}
+	context.AfterFunc(life, func() { _ = stdout.Close() })
 	go w.read(life, stdout)
 	go func() {
 		_ = cmd.Wait()
@@ -74,6 +71,13 @@ func (w *worker) read(life context.Context, stdout io.Reader) {
 	defer close(w.lines)
 	scanner := bufio.NewScanner(stdout)
 	scanner.Buffer(nil, w.program.Limit)
+	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		advance, line, err := bufio.ScanLines(data, atEOF)
+		if len(bytes.TrimSpace(line)) > 0 && len(bytes.TrimSpace(data[advance:])) > 0 {
+			w.extra.Store(true)
+		}
+		return advance, line, err
+	})
 	for scanner.Scan() {
 		line := bytes.TrimSpace(bytes.TrimPrefix(scanner.Bytes(), []byte("\ufeff")))
 		if len(line) == 0 {
@@ -88,9 +92,12 @@ func (w *worker) read(life context.Context, stdout io.Reader) {
 	w.readErr = scanner.Err()
 }
 
+// ahead reports whether the worker has written something that nobody asked for.
+func (w *worker) ahead() bool { return w.extra.Load() || len(w.lines) > 0 }
+
 // ask sends a line that ends in a line break. After an error the worker is of no more use.
 func (w *worker) ask(ctx context.Context, request []byte) ([]byte, error) {
-	if len(w.lines) > 0 {
+	if w.ahead() {
 		return nil, errExtraLine
 	}
 	ctx, cancel := w.program.deadline(ctx)

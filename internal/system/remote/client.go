@@ -43,8 +43,7 @@ type Config struct {
 // Client is safe for concurrent use, and its calls share what they learn of the server.
 type Client struct {
 	Config
-	http  *http.Client
-	sleep func(context.Context, time.Duration) error
+	http *http.Client
 
 	pausedUntil atomic.Pointer[time.Time]
 	answered    atomic.Bool
@@ -58,7 +57,7 @@ func New(config Config) *Client {
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, TLSHandshakeTimeout: 20 * time.Second,
 		MaxIdleConnsPerHost: config.Connections, IdleConnTimeout: 90 * time.Second,
 	}
-	return &Client{Config: config, http: &http.Client{Transport: transport, CheckRedirect: sameServer}, sleep: sleep}
+	return &Client{Config: config, http: &http.Client{Transport: transport, CheckRedirect: sameServer}}
 }
 
 // sameServer follows only a redirect that repeats the request to the same server,

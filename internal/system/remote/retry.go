@@ -58,7 +58,7 @@ func (c *Client) Post(ctx context.Context, body []byte, accept func(Response) er
 // ready waits for the rate limit and for any pause that the server has asked for.
 func (c *Client) ready(ctx context.Context) (key string, err error) {
 	for {
-		if err := c.sleep(ctx, c.pauseLeft()); err != nil {
+		if err := sleep(ctx, c.pauseLeft()); err != nil {
 			return "", err
 		}
 		if err := c.Limiter.Wait(ctx); err != nil {
@@ -101,9 +101,9 @@ func (c *Client) backOff(ctx context.Context, cause error, retries int) error {
 		return c.giveUp(cause, retries, throttled)
 	}
 	if asked > 0 {
-		return c.sleep(ctx, asked+rand.N(asked/10+1)) // so that the waiting calls do not all return at once
+		return sleep(ctx, asked+rand.N(asked/10+1)) // so that the waiting calls do not all return at once
 	}
-	return c.sleep(ctx, delay(retries, throttled))
+	return sleep(ctx, delay(retries, throttled))
 }
 
 func (c *Client) retries() int {

@@ -75,7 +75,7 @@ func (s *Scrubber) Add(value string) {
 	defer s.mu.Unlock()
 	for _, spelling := range []string{
 		value, inJSON, strings.ReplaceAll(inJSON, "/", `\/`), string(forHTML[1 : len(forHTML)-1]), html.EscapeString(value),
-		url.QueryEscape(value), url.PathEscape(value), strings.ReplaceAll(url.QueryEscape(value), "%2F", "/"),
+		url.QueryEscape(value), url.PathEscape(value), strings.ReplaceAll(url.QueryEscape(value), "%2F", "/"), strings.ReplaceAll(url.QueryEscape(value), "+", "%20"),
 		base64.RawStdEncoding.EncodeToString([]byte(value)),
 	} {
 		if !slices.Contains(s.spellings, spelling) {
