@@ -29,7 +29,7 @@ func parseYAMLAt(data []byte, line int) ([]Node, error) {
 		if err := loader.Load(&root); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return nil, c.explain(err)
+			return nil, c.explain(err, data)
 		}
 		n, err := c.convert(&root, 0)
 		if err != nil {
@@ -143,12 +143,15 @@ func scalarKind(y *yaml.Node) Kind {
 	return Text
 }
 
-func (c *yamlConverter) explain(err error) *Error {
+func (c *yamlConverter) explain(err error, data []byte) *Error {
 	load, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
 		return errorAt(c.offset+1, "not valid YAML: %v", err)
 	}
 	line := max(load.Mark.Line, 1) + c.offset
+	if pasted := c.findPasted(data, load.Mark.Line); pasted != nil {
+		return pasted
+	}
 	switch message := load.Message; {
 	case strings.Contains(message, "depth"):
 		return tooDeep(line)
@@ -162,4 +165,21 @@ func (c *yamlConverter) explain(err error) *Error {
 		return errorAt(line, "not valid YAML: %s; check quotes, brackets and indentation from line %d on", message, load.ContextMark.Line+c.offset)
 	}
 	return errorAt(line, "not valid YAML: %s; check quotes, brackets and indentation", load.Message)
+}
+
+// findPasted looks, on the line of an error and the one before it, for what copying from a chat or a web page leaves behind.
+func (c *yamlConverter) findPasted(data []byte, errorLine int) *Error {
+	number := 0
+	for line := range strings.Lines(string(data)) {
+		switch number++; {
+		case number < errorLine-1:
+		case number > errorLine:
+			return nil
+		case strings.HasPrefix(line, "```"):
+			return errorAt(number+c.offset, "not valid YAML: remove the Markdown fence (```) around it")
+		case strings.Contains(line, ":\u00a0"), strings.HasPrefix(strings.TrimLeft(line, " -"), "\u00a0"):
+			return errorAt(number+c.offset, "not valid YAML: this line has a no-break space (U+00A0) where a plain space belongs")
+		}
+	}
+	return nil
 }

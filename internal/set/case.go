@@ -102,7 +102,8 @@ func textOrJSON(n *doc.Node) doc.JSON {
 func (c *Case) DecodeNode(d *doc.Decoder, n *doc.Node) {
 	type fields Case
 	d.Decode(n, (*fields)(c))
-	c.ID, c.Line = strings.TrimSpace(c.ID), n.Line
+	c.ID, c.Capability, c.Line = strings.TrimSpace(c.ID), strings.TrimSpace(c.Capability), n.Line
+	c.VariantOf, c.ContrastOf = strings.TrimSpace(c.VariantOf), strings.TrimSpace(c.ContrastOf)
 	switch input := n.Get("input"); {
 	case input == nil:
 	case input.Kind == doc.List:

@@ -18,9 +18,9 @@ import (
 // Decrypt puts the text of the drawers' encrypted cases at hand, in memory, and
 // their attached files in a private folder until Close. Without a key it fails with
 // ErrNoKey in the chain. If it fails, the cases stay as they were. Nothing else may
-// use the set meanwhile.
+// use the set meanwhile. An inbox case whose Home is another drawer needs both named.
 func (s *Set) Decrypt(drawers ...Drawer) error {
-	cases := s.Where(func(c *Case) bool { return slices.Contains(drawers, c.Drawer) })
+	cases := s.Where(func(c *Case) bool { return slices.Contains(drawers, c.Drawer) && slices.Contains(drawers, s.Home(c)) })
 	if !slices.ContainsFunc(cases, (*Case).Encrypted) {
 		return nil
 	}

@@ -20,6 +20,7 @@ type draft struct {
 	removed bool
 
 	// Worked out for the commit.
+	locks   bool     // it is to be encrypted
 	seal    bool     // it gets a new ciphertext
 	final   Case     // what its file will hold
 	text    caseText // the same as text, if it does not stay where it is
@@ -63,7 +64,7 @@ func (d *draft) hiddenChanged() bool {
 
 // decide works out what the case's file will hold, all but a new ciphertext.
 func (p *planner) decide(d *draft) error {
-	if !p.Header.Locks(d.drawer) {
+	if !d.locks {
 		if err := d.open(p.vault); err != nil {
 			return d.fail(err)
 		}
@@ -75,7 +76,7 @@ func (p *planner) decide(d *draft) error {
 		old = d.loaded.Locked
 		d.final = d.now.stubWith(old)
 	}
-	d.seal = old == nil || d.hiddenChanged() || p.tx.reseal && old.Recipients != p.recipients
+	d.seal = old == nil || d.hiddenChanged() || p.tx.reseal && old.Recipients != p.vault.digest
 	needed := d.seal || d.now.VariantOf != d.loaded.VariantOf
 	if !needed && !p.tx.reseal && !p.changedAnchors[d.now.VariantOf] {
 		return nil
@@ -100,7 +101,7 @@ func (p *planner) describe(d *draft) (*Locked, error) {
 	}
 	whole := d.now
 	whole.Drawer = d.drawer
-	locked := &Locked{Recipients: p.recipients}
+	locked := &Locked{Recipients: p.vault.digest}
 	if anchor := p.anchors[whole.VariantOf]; anchor != nil {
 		plain, err := anchor()
 		if err != nil {

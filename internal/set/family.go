@@ -14,6 +14,18 @@ func (s *Set) Families() map[string][]*Case {
 	return families
 }
 
+// Home returns the drawer whose rules cover a case: its own, or its family's if it
+// waits in the inbox to join a protected case, whose text it mostly repeats.
+func (s *Set) Home(c *Case) Drawer {
+	if root := s.byID[c.Family]; c.Drawer == Inbox && root != nil && root.Drawer.Protected() {
+		return root.Drawer
+	}
+	return c.Drawer
+}
+
+// Locks reports whether a case is to be kept encrypted.
+func (s *Set) Locks(c *Case) bool { return s.Header.Locks(s.Home(c)) }
+
 func (l *loader) linkFamilies() {
 	for _, c := range l.Cases {
 		l.findFamily(c)

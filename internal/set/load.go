@@ -1,6 +1,7 @@
 package set
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"path"
@@ -47,7 +48,12 @@ type loader struct {
 	misread      map[*Case]bool // so what they lack may only be misspelt
 }
 
-func (l *loader) report(p Problem) { l.problems = append(l.problems, p) }
+func (l *loader) report(p Problem) {
+	if drawer, _, _ := strings.Cut(p.File, "/"); Drawer(drawer).Protected() {
+		p.Message = withoutCaseText(p.Message)
+	}
+	l.problems = append(l.problems, p)
+}
 
 func (l *loader) reportSyntax(file string, err error) {
 	p := Problem{Severity: Error, Rule: "syntax", File: file, Line: 1, Message: err.Error()}
@@ -117,6 +123,10 @@ func (l *loader) readCases(drawer Drawer, file string) error {
 }
 
 func (l *loader) readJSONL(drawer Drawer, file string, data []byte) error {
+	if cause := notJSONL(data); cause != "" {
+		l.reportSyntax(file, errors.New(cause))
+		return nil
+	}
 	var parser doc.JSONParser
 	for line := range doc.JSONLines(data) {
 		if len(line.Text) > MaxCaseBytes*lockedGrowth {
@@ -131,6 +141,20 @@ func (l *loader) readJSONL(drawer Drawer, file string, data []byte) error {
 		}
 	}
 	return nil
+}
+
+// notJSONL names a fault of the whole file, which would otherwise be reported for every line.
+func notJSONL(data []byte) string {
+	if bytes.Contains(data, []byte("}\r{")) {
+		return "its lines end in CR alone; save it with LF or CRLF line ends"
+	}
+	for line := range doc.JSONLines(data) {
+		if line.Text[0] == '[' || string(line.Text) == "{" {
+			return "a .jsonl file has one case on each line, and this is a JSON list or indented JSON; rename it to .yaml, which reads that too"
+		}
+		break
+	}
+	return ""
 }
 
 // lockedGrowth bounds how much larger encryption and armour make a case.

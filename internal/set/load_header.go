@@ -1,6 +1,7 @@
 package set
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/goldset/goldset/internal/doc"
@@ -73,6 +74,9 @@ func (l *loader) checkHeader(root *doc.Node) {
 	}
 	if h.Sealed.LedgerRemote != "" {
 		fail("bad-value", root.Get("sealed").Get("ledger_remote"), "set ledger_remote under heldout; it serves both drawers")
+	}
+	if slices.ContainsFunc(h.Recipients, IsPrivateKey) {
+		fail("bad-value", root.Get("recipients"), "a recipient is a private key; put its public key here (`age-keygen -y` prints it), and use a new key if this one was shared")
 	}
 	gate := root.Get("gate")
 	fraction := func(at *doc.Node, value *float64) {

@@ -3,8 +3,10 @@ package set
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/goldset/goldset/internal/fault"
 )
@@ -43,6 +45,24 @@ func (p Problem) String() string {
 func (c *Case) Problem(severity Severity, rule string, line int, format string, args ...any) Problem {
 	return Problem{severity, rule, c.File, cmp.Or(line, c.Line), c.ID, fmt.Sprintf(format, args...)}
 }
+
+// withoutCaseText takes out what a message quotes of a case: in faulty YAML any of its
+// text may be read as a key, an alias or a name. A near miss of a known word is kept.
+func withoutCaseText(message string) string {
+	patterns := quotePatterns()
+	if patterns[0].MatchString(message) {
+		return message
+	}
+	return patterns[1].ReplaceAllString(message, "$1$2$3")
+}
+
+var quotePatterns = sync.OnceValue(func() [2]*regexp.Regexp {
+	const quoted = `"(?:[^"\\]|\\.)*"`
+	return [2]*regexp.Regexp{
+		regexp.MustCompile(`^(unknown key|\w+:) "[\w-]{1,14}"( is not known)?; did you mean`),
+		regexp.MustCompile(`^(unknown key|the key|[\w ]+:) ` + quoted + `|(anchor|tag|handle) '.*'|(invalid (?:escape sequence|character)) .*`),
+	}
+})
 
 // HeaderProblem words a problem with the header.
 func HeaderProblem(severity Severity, rule string, line int, format string, args ...any) Problem {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -23,6 +24,7 @@ var ErrNoKey = errors.New("this is encrypted")
 type Vault struct {
 	recipients func() ([]age.Recipient, error)
 	identities func() ([]age.Identity, error)
+	digest     Digest // of the recipients, in any order
 }
 
 // NewVault returns the vault for those public keys.
@@ -36,7 +38,14 @@ func NewVault(recipients []string) *Vault {
 			return parsed, nil
 		}),
 		identities: sync.OnceValues(readIdentities),
+		digest:     Sum([]byte(strings.Join(slices.Compact(slices.Sorted(slices.Values(recipients))), "\n"))),
 	}
+}
+
+// IsPrivateKey reports whether text holds a key that must never be printed or stored.
+func IsPrivateKey(text string) bool {
+	text = strings.ToUpper(text)
+	return strings.Contains(text, "AGE-SECRET-KEY-") || strings.Contains(text, "PRIVATE KEY-----")
 }
 
 func readIdentities() ([]age.Identity, error) {
@@ -45,7 +54,7 @@ func readIdentities() ([]age.Identity, error) {
 		return nil, fault.Refused("%w, and no key is set", ErrNoKey).WithHint("set GOLDSET_IDENTITY to an age key, or to the file that holds it")
 	}
 	key := []byte(value)
-	if !strings.Contains(value, "AGE-SECRET-KEY-") {
+	if !IsPrivateKey(value) {
 		key, _ = disk.ReadText(value)
 	}
 	identities, err := age.ParseIdentities(bytes.NewReader(key))
@@ -90,14 +99,21 @@ func (v *Vault) Open(sealed []byte) ([]byte, error) {
 }
 
 // Envelope is how every stored record other than a case is encrypted: as a JSON
-// object {"age": BASE64}, alone on a line of a JSONL file or inside a JSON file.
+// object {"age": BASE64, …}, alone on a line of a JSONL file or inside a JSON file.
 // All have this one form so that changing the recipients can find them all.
 type Envelope struct {
-	Age []byte `json:"age"`
+	Age        []byte `json:"age"`
+	Recipients Digest `json:"recipients,omitempty"` // of the keys that it is encrypted to
 }
 
 // Wrap encrypts a record.
 func (v *Vault) Wrap(plain []byte) (Envelope, error) {
 	sealed, err := v.Seal(plain)
-	return Envelope{sealed}, err
+	return Envelope{sealed, v.digest}, err
+}
+
+// HasKey returns nil if GOLDSET_IDENTITY holds a key, whether or not it fits.
+func (v *Vault) HasKey() error {
+	_, err := v.identities()
+	return err
 }

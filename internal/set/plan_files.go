@@ -1,0 +1,92 @@
+package set
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/goldset/goldset/internal/fault"
+)
+
+// recallFiles takes the digests of encrypted attachments from the stubs.
+func (p *planner) recallFiles() {
+	_, locked := fileUsers(p.tx.Cases)
+	p.sealedFiles = map[string]Digest{}
+	for name, c := range locked {
+		p.sealedFiles[name], _ = c.Locked.Files.Get(name)
+		if !exists(p.source, name) && exists(p.source, name+sealedSuffix) {
+			p.files.digests.Store(name, p.sealedFiles[name])
+		}
+	}
+}
+
+// settleFiles leaves each attached file of the drafts in one form: plain if a plain case uses it, else encrypted.
+func (p *planner) settleFiles() error {
+	var touched []*Case
+	after := p.untouched()
+	for _, d := range p.tx.drafts {
+		if d.loaded != nil {
+			touched = append(touched, d.loaded)
+		}
+		if !d.removed {
+			touched, after = append(touched, &d.final), append(after, &d.final)
+		}
+	}
+	names, ofStubs := fileUsers(touched)
+	for name := range ofStubs {
+		names[name] = true
+	}
+	plain, locked := fileUsers(after)
+	stale := p.staleFiles()
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		if !sealable(name) || !plain[name] && locked[name] == nil {
+			continue
+		}
+		if err := p.settleFile(name, plain[name], stale[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// staleFiles returns the attached files of the cases that get new recipients.
+func (p *planner) staleFiles() map[string]bool {
+	stale := map[string]bool{}
+	for _, d := range p.kept {
+		if d.seal && d.wasLocked() && d.loaded.Locked.Recipients != p.vault.digest {
+			for _, file := range d.final.Locked.Files {
+				stale[file.Name] = true
+			}
+		}
+	}
+	return stale
+}
+
+func (p *planner) settleFile(name string, keepPlain, stale bool) error {
+	isPlain, isSealed := exists(p.source, name), exists(p.source, name+sealedSuffix)
+	if keepPlain && (!isSealed || p.sealedFiles[name] == "") || !isPlain && (!isSealed || !keepPlain && !stale) {
+		return nil
+	}
+	data, err := p.source.ReadFile(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		data, err = p.vault.openFile(p.source, name)
+	}
+	if err != nil {
+		return err
+	}
+	if want, known := p.sealedFiles[name]; isSealed && known && want != Sum(data) {
+		return fault.Bad("%s is not the file that locked cases keep in %[1]s%s, so nothing was changed", name, sealedSuffix).WithHint("give it another name")
+	}
+	if keepPlain {
+		p.tx.WriteFile(name, data)
+		p.tx.RemoveFile(name + sealedSuffix)
+		return nil
+	}
+	if data, err = p.vault.Seal(data); err != nil {
+		return err
+	}
+	p.tx.WriteFile(name+sealedSuffix, data)
+	p.tx.RemoveFile(name)
+	return nil
+}

@@ -1,0 +1,100 @@
+package set
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync/atomic"
+)
+
+// Resealer converts stored records to the form that a transaction's new header asks for.
+type Resealer struct {
+	Tx     *Tx
+	Header Header // as it will be
+
+	vault             *Vault
+	converted, unread atomic.Int64
+}
+
+// Resealer returns the resealer for the header with the changes made so far.
+func (tx *Tx) Resealer() (*Resealer, error) {
+	header, err := headerFrom(tx.next)
+	return &Resealer{Tx: tx, Header: header, vault: NewVault(header.Recipients)}, err
+}
+
+// Counts returns how many records were converted, and how many were left for want of their key.
+func (r *Resealer) Counts() (converted, unread int) {
+	return int(r.converted.Load()), int(r.unread.Load())
+}
+
+// Locks is Set.Locks under the new header, for the case with that id.
+func (r *Resealer) Locks(id string) bool {
+	c := r.Tx.Case(id)
+	return c != nil && r.Header.Locks(r.Tx.Home(c))
+}
+
+// Record returns a record, plain or an Envelope, in its new form, and says whether
+// that is an Envelope. A plain one is encrypted if locks says so. An Envelope gets
+// the new recipients, or is opened if there are none.
+func (r *Resealer) Record(record []byte, locks func(plain []byte) bool) (converted []byte, sealed bool, err error) {
+	var envelope Envelope
+	plain, locked := record, len(r.Header.Recipients) > 0
+	if !bytes.Contains(record, []byte(`"age"`)) || json.Unmarshal(record, &envelope) != nil || envelope.Age == nil {
+		if !locked || !locks(record) {
+			return record, false, nil
+		}
+	} else if locked && envelope.Recipients == r.vault.digest {
+		return record, true, nil
+	} else if plain, err = r.vault.Open(envelope.Age); err != nil {
+		r.unread.Add(1)
+		return record, true, nil //nolint:nilerr // a record that nobody can open must not hold up the rest
+	}
+	if r.converted.Add(1); !locked {
+		return plain, false, nil
+	}
+	if envelope, err = r.vault.Wrap(plain); err != nil {
+		return nil, false, err
+	}
+	converted, err = json.Marshal(envelope)
+	return converted, true, err
+}
+
+// Lines converts each line of a JSONL file of the set, if it is there, as Record does.
+// locks is called from several goroutines.
+func (r *Resealer) Lines(name string, locks func(plain []byte) bool) error {
+	data, err := readText(r.Tx.next, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	lines := slices.Collect(bytes.Lines(data))
+	places := make([]*[]byte, len(lines))
+	for i := range lines {
+		places[i] = &lines[i]
+	}
+	err = inParallel(places, func(line *[]byte) error {
+		record := bytes.TrimSpace(*line)
+		if len(record) == 0 {
+			return nil
+		}
+		converted, _, err := r.Record(record, locks)
+		if !bytes.Equal(converted, record) {
+			*line = append(bytes.TrimSpace(converted), '\n')
+		}
+		return err
+	})
+	if joined := bytes.Join(lines, nil); err == nil && !bytes.Equal(joined, data) {
+		r.Tx.WriteFile(name, joined)
+	}
+	return err
+}
+
+// Files returns the files below a folder of the set whose names end in suffix.
+func (r *Resealer) Files(folder, suffix string) ([]string, error) {
+	names, err := r.Tx.next.List(folder)
+	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, suffix) }), err
+}
