@@ -1,0 +1,127 @@
+package result
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Reseal converts the per-case rows and the trials of protected runs, with the
+// resealer's transaction. It refuses while one of them is still going.
+func Reseal(r *set.Resealer) error {
+	drawers := map[string]set.Drawer{} // by log
+	if err := cmp.Or(findUnfinished(r, drawers), resealResults(r, drawers)); err != nil {
+		return err
+	}
+	logs, err := r.Files(path.Join(set.LocalDir, logDir), ".jsonl")
+	for i := 0; i < len(logs) && err == nil; i++ {
+		// A log's result may be on another branch.
+		switch drawer, known := drawers[strings.TrimSuffix(path.Base(logs[i]), ".jsonl")]; {
+		case !known:
+			err = r.Lines(logs[i], func(line []byte) bool {
+				var t Trial
+				return json.Unmarshal(line, &t, lenient()) != nil || r.Tx.Case(t.Case) == nil || r.Locks(t.Case)
+			})
+		case drawer.Protected():
+			err = r.Lines(logs[i], always)
+		}
+	}
+	return err
+}
+
+func always([]byte) bool { return true }
+
+func resealResults(r *set.Resealer, drawers map[string]set.Drawer) error {
+	names, err := r.Files(set.ResultsDir, ".json")
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		run, err := readHead(r.Tx.Path(name))
+		if err != nil {
+			return err
+		}
+		if drawers[run.Log] = run.Drawer; run.Drawer.Protected() {
+			if err := resealRows(r, name, run); err != nil {
+				return err
+			}
+		}
+	}
+	// What is left belongs to results that are not here.
+	names, err = r.Files(path.Join(set.LocalDir, rowsDir), ".json")
+	for i := 0; i < len(names) && err == nil; i++ {
+		var rows []byte
+		if rows, err = r.Tx.ReadFile(names[i]); err == nil {
+			rows, _, err = r.Record(rows, always)
+			r.Tx.WriteFile(names[i], rows)
+		}
+	}
+	return err
+}
+
+// resealRows puts a run's rows where Save would: encrypted in its result, or plain in the local folder.
+func resealRows(r *set.Resealer, name string, run *Run) error {
+	data, err := r.Tx.ReadFile(name)
+	if err == nil {
+		data, err = disk.DecodeText(data)
+	}
+	var stored struct {
+		Rows jsontext.Value `json:"rows"`
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &stored)
+	}
+	if err != nil {
+		return damaged(name, err)
+	}
+	local, rows := path.Join(set.LocalDir, rowsDir, run.ID+".json"), []byte(stored.Rows)
+	if rows == nil {
+		if rows, err = r.Tx.ReadFile(local); errors.Is(err, fs.ErrNotExist) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	rows, sealed, err := r.Record(rows, always)
+	if err != nil {
+		return err
+	}
+	if r.Tx.RemoveFile(local); !sealed {
+		r.Tx.WriteFile(local, rows)
+		rows = nil
+	}
+	if !bytes.Equal(rows, stored.Rows) {
+		data, err = run.encode(rows)
+		r.Tx.WriteFile(name, data)
+	}
+	return err
+}
+
+func findUnfinished(r *set.Resealer, drawers map[string]set.Drawer) error {
+	plans, err := r.Files(path.Join(set.LocalDir, logDir), ".json")
+	for _, name := range plans {
+		run, err := readHead(r.Tx.Path(name))
+		if err != nil {
+			continue
+		}
+		if drawers[run.Log] = run.Drawer; !run.Drawer.Protected() {
+			continue
+		}
+		unlock, err := disk.TryLock(r.Tx.Path(set.LocalDir, logDir, run.Log+".jsonl.lock"))
+		if err != nil {
+			return fault.Refused("the run %s on %s is still going", run.Name, run.Drawer).WithHint("try again when it has ended")
+		}
+		unlock()
+	}
+	return err
+}
