@@ -1,0 +1,117 @@
+package health
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/git"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// committed is a set as a commit has it. It is a set.Source.
+//
+// A file that git calls unchanged is read from the folder, where line ends and
+// large files are as git checks them out, not as it stores them.
+type committed struct {
+	*set.Set // with no cases, if the commit has no set here
+	commit   string
+	found    bool
+	faults   error // the errors in its files
+
+	dir    string
+	names  []string
+	stored map[string]func() ([]byte, error) // the files that have changed since
+}
+
+// loadCommitted reads the set as it was where the present branch left ref.
+func loadCommitted(ctx context.Context, dir, ref string) (*committed, error) {
+	commit, err := git.Commit(ctx, dir, ref)
+	if err != nil {
+		return nil, fault.Bad("%w", err)
+	}
+	if base, err := git.Run(ctx, dir, "merge-base", commit, "HEAD"); err == nil {
+		commit = base
+	}
+	c := &committed{Set: &set.Set{}, commit: commit, dir: dir}
+	if err := c.list(ctx); err != nil {
+		return nil, err
+	}
+	if c.found = slices.Contains(c.names, set.HeaderFile); !c.found {
+		return c, nil
+	}
+	s, problems, err := set.LoadFrom(dir, c)
+	c.Set, c.faults = s, slices.DeleteFunc(problems, func(p set.Problem) bool { return p.Rule != "syntax" }).Err()
+	return c, err
+}
+
+func (c *committed) list(ctx context.Context) error {
+	entries, err := git.Tree(ctx, c.dir, c.commit)
+	if err != nil {
+		return err
+	}
+	listing, err := git.Run(ctx, c.dir, "diff", "--name-only", "-z", "--no-renames", "--relative", c.commit, "--")
+	if err != nil {
+		return err
+	}
+	changed := map[string]bool{}
+	c.stored = map[string]func() ([]byte, error){}
+	for name := range strings.SplitSeq(listing, "\x00") {
+		changed[name] = true
+	}
+	var wanted []git.Entry
+	for _, entry := range entries {
+		switch c.names = append(c.names, entry.Name); {
+		case !changed[entry.Name] || entry.Link:
+		case set.HoldsCases(entry.Name):
+			wanted = append(wanted, entry)
+		default:
+			c.stored[entry.Name] = func() ([]byte, error) {
+				return git.Command{Dir: c.dir}.Output(ctx, "cat-file", "--filters", c.commit+":./"+entry.Name)
+			}
+		}
+	}
+	contents, err := git.Contents(ctx, c.dir, wanted)
+	for i, data := range contents {
+		c.stored[wanted[i].Name] = func() ([]byte, error) { return data, nil }
+	}
+	return err
+}
+
+func (c *committed) ReadFile(name string) ([]byte, error) {
+	if read := c.stored[name]; read != nil {
+		return read()
+	}
+	return fs.ReadFile(os.DirFS(c.dir), name)
+}
+
+// Open takes an attached file that git does not track to be unchanged.
+func (c *committed) Open(name string) (io.ReadCloser, error) {
+	if c.stored[name] == nil {
+		return os.OpenInRoot(c.dir, name)
+	}
+	data, err := c.ReadFile(name)
+	return io.NopCloser(bytes.NewReader(data)), err
+}
+
+func (c *committed) List(folder string) ([]string, error) {
+	return slices.DeleteFunc(slices.Clone(c.names), func(name string) bool {
+		return !strings.HasPrefix(name, folder+"/") || strings.Contains(name, "/.")
+	}), nil
+}
+
+// edited reports whether any of the paths names a file of the repository that has changed.
+func (c *committed) edited(ctx context.Context, paths ...string) bool {
+	return slices.ContainsFunc(paths, func(name string) bool {
+		if info, err := os.Stat(c.Path(name)); err != nil || info.IsDir() {
+			return false
+		}
+		out, _ := git.Run(ctx, c.dir, "diff", "--name-only", c.commit, "--", ":(literal)"+name)
+		return out != ""
+	})
+}
