@@ -40,6 +40,13 @@ func Lint(ctx context.Context, dir, since string) (LintReport, error) {
 	l.add(check.Lint(s)...)
 	l.add(system.Lint(s)...)
 	l.add(ledger.Lint(s)...)
+	if since != "" {
+		changes, err := Since(ctx, s, since)
+		if err != nil {
+			return LintReport{}, err
+		}
+		l.add(changes...)
+	}
 	return l.report(), nil
 }
 
