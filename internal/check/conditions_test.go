@@ -2,6 +2,7 @@ package check_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -117,7 +118,12 @@ func TestText(t *testing.T) {
 
 func TestSelectors(t *testing.T) {
 	const order = "```json\n" + `{"order": {"id": 12345678901234567891, "total": 12.50, "note": null, "tags": [], "items": [{"sku": "A"}, {"sku": "B<"}]}}` + "\n```"
+	wide := `{"last": 0`
+	for i := range 50 {
+		wide += fmt.Sprintf(`, "k%d": %[1]d`, i)
+	}
 	checkRows(t, "input: q", []row{
+		{`{path: k41, number: 41}`, wide + "}", yes, ""},
 		{`{path: 'order.items[1].sku', equals: b<}`, order, yes, ""},
 		{`{path: '$.order.items[-1]', fields: {sku: B<}}`, order, yes, ""},
 		{`{path: order.total, equals: 12.5}`, order, yes, ""},

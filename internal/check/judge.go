@@ -99,6 +99,9 @@ func (t *trial) ask(prompt string, attempts int) (ruling, error) {
 		if reply.Truncated {
 			return ruling{}, errors.New("its reply was cut off by the token limit; raise that in its params")
 		}
+		if reply.Blocked != "" {
+			return ruling{}, fmt.Errorf("it would not answer: %s", reply.Blocked)
+		}
 		// A verdict in an echo of the prompt would be the judged system's own.
 		reply.Output = strings.ReplaceAll(reply.Output, prompt, "")
 		if r, ok := readRuling(reply.Output); ok {

@@ -101,6 +101,9 @@ func TestJudgeFailures(t *testing.T) {
 		"echo": func(_ context.Context, r system.Request) (system.Reply, error) {
 			return system.Reply{Output: r.Input.Text()}, nil
 		},
+		"blocked": func(context.Context, system.Request) (system.Reply, error) {
+			return system.Reply{Output: "No, I can't help with that.", Blocked: "refusal"}, nil
+		},
 		"cut off": func(context.Context, system.Request) (system.Reply, error) {
 			return system.Reply{Output: "Yes, it", Truncated: true}, nil
 		},

@@ -162,13 +162,13 @@ func takesList(c *set.Condition) bool {
 func selectNodes(path *jsonpath.Path, root *doc.Node, plain any) []doc.Node {
 	located := path.SelectLocated(plain)
 	located.Sort()
-	nodes := make([]doc.Node, len(located))
+	nodes, members := make([]doc.Node, len(located)), memberIndex{}
 	for i, place := range located {
 		at := root
 		for _, step := range place.Path {
 			switch step := step.(type) {
 			case spec.Name:
-				at = at.Get(string(step))
+				at = members.get(at, string(step))
 			case spec.Index:
 				at = &at.Items[step]
 			}
@@ -176,6 +176,23 @@ func selectNodes(path *jsonpath.Path, root *doc.Node, plain any) []doc.Node {
 		nodes[i] = *at
 	}
 	return nodes
+}
+
+// memberIndex keeps a wildcard over a large mapping from taking quadratic time.
+type memberIndex map[*doc.Node]map[string]int
+
+func (m memberIndex) get(mapping *doc.Node, key string) *doc.Node {
+	const small = 32
+	if len(mapping.Items) <= small {
+		return mapping.Get(key)
+	}
+	if m[mapping] == nil {
+		m[mapping] = make(map[string]int, len(mapping.Items))
+		for i := range mapping.Items {
+			m[mapping][mapping.Items[i].Key] = i
+		}
+	}
+	return &mapping.Items[m[mapping][key]]
 }
 
 func compilePath(text string) (*jsonpath.Path, error) {
