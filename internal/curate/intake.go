@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/leak"
@@ -261,7 +263,8 @@ func (p *planner) caution(a *Arrival, format string, args ...any) {
 
 // capabilityKey is the same for "Late refund" and "late_refund".
 func capabilityKey(name string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(" \u00a0\t\n_-", r) }), " ")
+	name = strings.TrimSuffix(strings.ToLower(norm.NFKC.String(name)), ".")
+	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(" \t\n_-", r) }), " ")
 }
 
 // spelling returns a capability as the set, or else its first row, spells it.

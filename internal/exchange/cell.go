@@ -147,7 +147,8 @@ var workbookEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCo
 
 // survives reports whether text comes back unchanged from a CSV or a workbook.
 func survives(text string) bool {
-	return text != "" && text == strings.TrimSpace(text) && !strings.ContainsFunc(text, fragile) && !workbookEscape().MatchString(text)
+	return text != "" && text == strings.TrimSpace(text) && !strings.ContainsFunc(text, fragile) &&
+		!isFormulaError(text) && !workbookEscape().MatchString(text)
 }
 
 // escaped returns JSON that survives.

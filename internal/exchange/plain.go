@@ -154,7 +154,7 @@ func (r *reader) yamlRows() iter.Seq2[*doc.Node, error] {
 
 func (r *reader) lineRows() iter.Seq2[*doc.Node, error] {
 	return func(yield func(*doc.Node, error) bool) {
-		err := r.src.lines(bytes.TrimSpace, func(line int, content []byte) error {
+		err := eachLine(r.src.Text(), bytes.TrimSpace, func(line int, content []byte) error {
 			if !utf8.Valid(content) {
 				return &doc.Error{Line: line, Message: "the text is not Unicode"}
 			}

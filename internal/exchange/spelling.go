@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/xuri/excelize/v2"
+	"golang.org/x/text/width"
 
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/doc"
@@ -91,7 +92,7 @@ func (s spelling) number(text string) (string, error) {
 		return "", fault.Bad("%q %w, as %s or %s", text, errUnsettled, point, comma).WithHint("add --decimal-point or --decimal-comma")
 	}
 	if point+comma == "" {
-		return "", problem("%.40q is not a number as the rest of the column writes them", text)
+		return "", problem("%.40q cannot be read as a number", text)
 	}
 	return max(point, comma), nil
 }
@@ -133,6 +134,7 @@ func only[T comparable](seen map[T]bool) (reading T) {
 // spelt reads a date or a number. At the first that could be read in two ways, the
 // whole column is read for one that cannot.
 func (r *reader) spelt(b binding, text string) (doc.Node, error) {
+	text = width.Fold.String(text)
 	s, surveyed := r.spellings[b.name]
 	if !surveyed {
 		s = spelling{r.src.Order, r.src.Decimal}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -18,13 +19,28 @@ const maxValueBytes = 16 * set.MaxCaseBytes
 
 // IsJSON reports whether the source starts as JSON or JSONL does.
 func (s *Source) IsJSON() bool {
-	for line := range doc.JSONLines(s.Head) {
-		rest := bytes.TrimSpace(line.Text[1:])
-		return line.Text[0] == '{' && (len(rest) == 0 || bytes.IndexAny(rest, `"}`) == 0) ||
-			line.Text[0] == '[' && (len(rest) == 0 || bytes.IndexAny(rest, `{["]`) == 0)
+	line := s.firstLine()
+	if len(line) == 0 {
+		return false
 	}
-	return false
+	rest := bytes.TrimSpace(line[1:])
+	return line[0] == '{' && (len(rest) == 0 || bytes.IndexAny(rest, `"}`) == 0) ||
+		line[0] == '[' && (len(rest) == 0 || bytes.IndexAny(rest, `{["]`) == 0)
 }
+
+// firstLine returns the first line of the head that may hold JSON.
+func (s *Source) firstLine() []byte {
+	head, _ := io.ReadAll(Lenient(bytes.NewReader(s.Head)))
+	for line := range bytes.Lines(head) {
+		if content := jsonContent(line); len(content) > 0 {
+			return content
+		}
+	}
+	return nil
+}
+
+// jsonContent allows the comma that is left when a list is cut into lines.
+func jsonContent(line []byte) []byte { return bytes.TrimSuffix(doc.JSONContent(line), []byte(",")) }
 
 // First returns the first of Values, or nil if there is none or it cannot be read.
 func (s *Source) First() *doc.Node {
@@ -45,7 +61,7 @@ func (s *Source) Values() iter.Seq2[*doc.Node, error] {
 		var parser doc.JSONParser
 		each := s.documents
 		if s.isJSONL() {
-			each = func(visit func(int, []byte) error) error { return s.lines(doc.JSONContent, visit) }
+			each = func(visit func(int, []byte) error) error { return eachLine(Lenient(s.Text()), jsonContent, visit) }
 		}
 		err := each(func(line int, text []byte) error {
 			n, err := parser.Parse(text, line)
@@ -64,16 +80,13 @@ var errStopped = errors.New("stopped")
 
 // isJSONL reports whether the first line holds a whole mapping.
 func (s *Source) isJSONL() bool {
-	for line := range doc.JSONLines(s.Head) {
-		return line.Text[0] == '{' && line.Text[len(line.Text)-1] == '}' &&
-			jsontext.Value(line.Text).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	}
-	return false
+	line := s.firstLine()
+	return bytes.HasPrefix(line, []byte("{")) && jsontext.Value(line).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
-// lines visits the content of each line that has any.
-func (s *Source) lines(content func([]byte) []byte, visit func(line int, text []byte) error) error {
-	scanner := bufio.NewScanner(s.Text())
+// eachLine visits the content of each line that has any.
+func eachLine(r io.Reader, content func([]byte) []byte, visit func(line int, text []byte) error) error {
+	scanner := bufio.NewScanner(r)
 	scanner.Buffer(make([]byte, headBytes), maxValueBytes)
 	line := 1
 	for ; scanner.Scan(); line++ {
@@ -96,7 +109,7 @@ func tooLong(line int) error {
 // documents visits values that may span lines, and the items of those that are lists.
 func (s *Source) documents(visit func(line int, text []byte) error) error {
 	passed := lineCounter{line: 1}
-	dec := jsontext.NewDecoder(io.TeeReader(s.Text(), &passed), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	dec := jsontext.NewDecoder(io.TeeReader(Lenient(s.Text()), &passed), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for {
 		var text jsontext.Value
 		var err error
@@ -109,6 +122,8 @@ func (s *Source) documents(visit func(line int, text []byte) error) error {
 		switch {
 		case isSyntax && errors.Is(err, io.ErrUnexpectedEOF):
 			return &doc.Error{Line: passed.lineAt(syntax.ByteOffset), Message: "not valid JSON: it ends before the value is complete"}
+		case isSyntax && strings.Contains(syntax.Err.Error(), "',' at start of value"):
+			return &doc.Error{Line: passed.lineAt(syntax.ByteOffset), Message: "not valid JSON: no value follows this comma; remove it"}
 		case isSyntax:
 			return &doc.Error{Line: passed.lineAt(syntax.ByteOffset), Message: "not valid JSON: " + syntax.Err.Error()}
 		case errors.Is(err, io.EOF):

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/width"
+
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
 )
@@ -62,6 +64,15 @@ func (r Row) filled() (n int) {
 	return n
 }
 
+// isRule reports whether the row is Markdown's: a fence, or the line below a header.
+func (r Row) isRule() bool {
+	dashes := func(cell string) bool { return strings.Trim(cell, " :-") == "" }
+	if r.filled() == 1 {
+		return strings.TrimSpace(r.Cells[0]) == "```"
+	}
+	return len(r.Cells) > 2 && r.Cells[0] == "" && strings.Contains(r.Cells[1], "---") && !slices.ContainsFunc(r.Cells, func(cell string) bool { return !dashes(cell) })
+}
+
 // Read finds the header of a CSV, a TSV or a workbook. Text is read as the rows
 // are asked for, so r must stay open until then.
 func Read(name string, r io.Reader, o Options) (*Table, error) {
@@ -88,7 +99,7 @@ func Key(heading string) string {
 	var b strings.Builder
 	var last rune
 	gap := false
-	for _, r := range heading {
+	for _, r := range width.Fold.String(heading) {
 		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) {
 			gap = true
 			continue
@@ -125,7 +136,7 @@ func (t *Table) Column(headings ...string) int {
 func (t *Table) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		for row, err := range t.rows {
-			if err == nil && (row.Line <= t.Line || row.filled() == 0) {
+			if err == nil && (row.Line <= t.Line || row.filled() == 0 || row.isRule()) {
 				continue
 			}
 			if err == nil {
@@ -153,12 +164,12 @@ func (t *Table) All() ([]Row, error) {
 }
 
 func (t *Table) fit(row *Row) error {
-	width := len(t.Columns)
-	if len(row.Cells) > width && (Row{Cells: row.Cells[width:]}).filled() > 0 {
-		return fault.Bad("%s:%d: line %[2]d has %d fields and the header %d", t.Name, row.Line, len(row.Cells), width).
+	columns := len(t.Columns)
+	if len(row.Cells) > columns && (Row{Cells: row.Cells[columns:]}).filled() > 0 {
+		return fault.Bad("%s:%d: line %[2]d has %d fields and the header %d", t.Name, row.Line, len(row.Cells), columns).
 			WithHint(`put double quotes around a cell that holds the separator, as in "Hello, world"`)
 	}
-	row.Cells = append(row.Cells, make([]string, max(0, width-len(row.Cells)))...)[:width]
+	row.Cells = append(row.Cells, make([]string, max(0, columns-len(row.Cells)))...)[:columns]
 	for i, cell := range row.Cells {
 		if t.padded {
 			cell = strings.Trim(cell, " ")

@@ -197,8 +197,12 @@ func (d dialect) checkQuotes(name string, row Row, raw []byte) error {
 
 func checkText(name string, raw []byte, line int) error {
 	for text := range bytes.Lines(raw) {
-		if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		if !utf8.Valid(text) {
 			return NotUnicode(name, line)
+		}
+		if bytes.IndexByte(text, 0) >= 0 {
+			return fault.Bad("%s:%d: there is a NUL character, which no text holds", name, line).
+				WithHint("remove it; if the file is UTF-16 without a byte order mark, add --encoding utf-16le")
 		}
 		line++
 	}
