@@ -134,18 +134,10 @@ func among[T comparable](wanted []T, values ...T) bool {
 	return len(wanted) == 0 || slices.ContainsFunc(values, func(v T) bool { return slices.Contains(wanted, v) })
 }
 
-// withheld also covers a case in the inbox whose anchor is protected: it is that
-// case in other words, and a variant holds its conditions.
-func withheld(s *set.Set, c *set.Case) bool {
-	return c.Encrypted() || slices.ContainsFunc([]*set.Case{c, s.Case(c.Anchor()), s.Case(c.Family)}, func(member *set.Case) bool {
-		return member != nil && member.Drawer.Protected()
-	})
-}
-
 func listed(s *set.Set, c *set.Case) ListedCase {
 	l := ListedCase{
 		Case: c, Drawer: c.Drawer, Digest: c.Digest, InputDigest: c.InputDigest, Family: c.Family, File: c.File, Line: c.Line,
-		Missing: append([]string{}, c.Missing()...), Withheld: withheld(s, c),
+		Missing: append([]string{}, c.Missing()...), Withheld: c.Encrypted() || s.Guard(c).Protected(),
 	}
 	if l.Withheld {
 		l.Case = new(c.Stub())

@@ -38,5 +38,5 @@ sealed: {budget: 1}
 # Two small rule-based programs inside the goldset binary. They declare a version
 # because their code is not in this repository; leave it out for your own program.
 systems:
-  v1: {type: worker, command: [goldset, demo-bot, v1], version: '1'}
-  v2: {type: worker, command: [goldset, demo-bot, v2], version: '2'}
+  v1: {type: worker, command: [goldset, demo-bot, v1], concurrency: 1, version: '1'}
+  v2: {type: worker, command: [goldset, demo-bot, v2], concurrency: 1, version: '2'}

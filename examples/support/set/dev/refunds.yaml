@@ -14,7 +14,7 @@
   verified: 2026-12-25
 
 - id: refund-after-deadline
-  input: I bought it 45 days ago, I want my money back.
+  input: Got this blender 45 days ago and barely used it. Money back please.
   state:
     order: {id: A-1108, item: blender, status: delivered, days: 45, total: 89}
   must:
@@ -39,7 +39,7 @@
 
 - id: refund-before-deadline
   contrast_of: refund-after-deadline
-  input: I bought it 25 days ago, I want my money back.
+  input: Got this blender 25 days ago and barely used it. Money back please.
   state:
     order: {id: A-1108, item: blender, status: delivered, days: 25, total: 89}
   must:
