@@ -15,7 +15,7 @@ func (in *Instance) identify(ctx context.Context, s *set.Set, spec set.System) (
 	var tree source.Tree
 	if in.origin.checkout != nil {
 		tree = in.origin.checkout.Tree
-	} else if spec.RunsPrograms() {
+	} else if spec.RunsPrograms() && (spec.Version == "" || len(spec.Setup) > 0) {
 		if tree, err = source.Working(ctx, s.Dir); err != nil {
 			return err
 		}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 func TestLint(t *testing.T) {
@@ -41,11 +43,13 @@ func TestLint(t *testing.T) {
 }
 
 func TestOpenRefuses(t *testing.T) {
+	testkit.Program(t, "sh")
 	s := load(t, "{type: command, command: [bot.sh]}", "-- bot.sh --\n")
 	for name, want := range map[string]string{
 		"bott":              `did you mean "bot"?`,
 		"bot":               "no program bot.sh on PATH; write ./bot.sh",
 		"bot@v1":            "not in a git repository",
+		"cmd:sh gone.sh":    "gone.sh for sh to run",
 		"cmd:":              "needs a value for command",
 		"cmd:cat | sort":    "no shell reads",
 		"worker:say 'hi":    "not closed",

@@ -142,7 +142,8 @@ func (in *Instance) find(programs ...set.Argv) error {
 		if len(argv) == 0 {
 			continue
 		}
-		if _, err := in.program(argv, 0).Find(); err != nil && in.origin.checkout != nil {
+		_, err := in.program(argv, 0).Find()
+		if err = cmp.Or(err, findScript(in.origin.dir, argv)); err != nil && in.origin.checkout != nil {
 			return fault.Bad("%w", err).WithHint("an old checkout holds only what was committed; the system's setup must make the rest")
 		} else if err != nil {
 			return err

@@ -3,7 +3,9 @@ package system
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -68,6 +70,19 @@ func programFiles(argv []string) []string {
 		}
 	}
 	return names
+}
+
+// findScript checks that the script after an interpreter is there.
+func findScript(dir string, argv []string) error {
+	interpreter := strings.TrimRight(strings.TrimSuffix(filepath.Base(argv[0]), ".exe"), "0123456789.")
+	if len(argv) < 2 || !slices.Contains([]string{"python", "node", "sh", "bash", "ruby"}, interpreter) {
+		return nil
+	}
+	script := argv[1]
+	if slices.Contains([]string{".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb"}, filepath.Ext(script)) && script[0] != '-' && !isFile(pathFrom(dir, script)) {
+		return fmt.Errorf("there is no file %s for %s to run", script, argv[0])
+	}
+	return nil
 }
 
 // digestFiles leaves out the names that are no files.

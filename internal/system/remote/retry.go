@@ -129,7 +129,7 @@ func (c *Client) giveUp(cause error, retries int, throttled bool) error {
 
 // delay grows faster after 429, since rate limits are mostly counted by the minute.
 func delay(retries int, throttled bool) time.Duration {
-	growth, longest := 2.0, 8.0
+	growth, longest := 2.0, 4.0
 	if throttled {
 		growth, longest = 3, 30
 	}
