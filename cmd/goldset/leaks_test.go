@@ -95,7 +95,7 @@ func leakFiles() {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(text)
 	for name, content := range map[string][]byte{
 		"packed.gz": packed.Bytes(), "cut.gz": packed.Bytes()[:packed.Len()/2], "packed.zst": encoder.EncodeAll(text, nil),
-		"wide.txt": wide, "image.png": append([]byte("\x89PNG\x00"), text...),
+		"wide.txt": wide, "stray.txt": append(text, 0), "image.png": append([]byte("\x89PNG\x00"), text...),
 	} {
 		_ = os.WriteFile(name, content, 0o644)
 	}

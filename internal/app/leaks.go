@@ -129,12 +129,8 @@ func (l *leakSearch) index() (*leak.Index, error) {
 
 func canLeak(c *set.Case) bool { return c.Burned == nil && c.Status != set.Retired && !c.Encrypted() }
 
-// guardedBy returns the drawer whose rules cover a case: an inbox variant of a
-// held-out case gives that case away.
-func (l *leakSearch) guardedBy(c *set.Case) set.Drawer { return l.set.Case(c.Family).Drawer }
-
 func (l *leakSearch) counts(c *set.Case, place leak.Place) bool {
-	return canLeak(c) && (place.Teaches || l.guardedBy(c).Protected())
+	return canLeak(c) && (place.Teaches || l.set.Home(c).Protected())
 }
 
 func (l *leakSearch) collect(found leak.Searched) {

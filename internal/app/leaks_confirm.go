@@ -30,9 +30,9 @@ func (l *leakSearch) openJudge(ctx context.Context) (*leakJudge, error) {
 	if header.Judge == "" {
 		return nil, fault.Bad("--confirm needs a judge").WithHint("name a system under judge in %s, or use --reworded alone", set.HeaderFile)
 	}
-	protected := l.set.Where(func(c *set.Case) bool { return canLeak(c) && l.guardedBy(c).Protected() })
+	protected := l.set.Where(func(c *set.Case) bool { return canLeak(c) && l.set.Home(c).Protected() })
 	for _, c := range protected {
-		if err := ledger.MaySend(header, l.guardedBy(c), header.Judge); err != nil {
+		if err := ledger.MaySend(header, l.set.Home(c), header.Judge); err != nil {
 			return nil, err
 		}
 	}
@@ -89,9 +89,7 @@ func (l *leakSearch) settleCandidates(ctx context.Context, judge *leakJudge) err
 // confirm asks about one case's passages in one file, until the judge says yes.
 func (l *leakSearch) confirm(ctx context.Context, judge *leakJudge, queue []leak.Candidate, recording *sync.Mutex) error {
 	c := *l.set.Case(queue[0].Case)
-	if drawer := l.guardedBy(&c); drawer.Protected() {
-		c.Drawer = drawer // so that the judge's reasons are cached encrypted
-	}
+	c.Drawer = l.set.Home(&c) // it decides whether the judge's reasons are cached encrypted
 	for _, candidate := range queue {
 		yes, err := judge.grader.Rewords(ctx, &c, candidate.Original, candidate.Passage)
 		if ctx.Err() != nil {

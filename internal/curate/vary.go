@@ -155,7 +155,7 @@ func mayAnchor(s *set.Set, c *set.Case, kind Variation) error {
 	case c.Status == set.Retired:
 		return fault.Refused("%s is retired, so its variants would never run", c.ID)
 	case kind.takesModel():
-		return ledger.MayVary(s.Case(c.Family).Drawer)
+		return ledger.MayVary(s.Home(c))
 	}
 	return nil
 }

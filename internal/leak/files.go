@@ -26,7 +26,7 @@ var (
 	ErrPointer = errors.New("it is a Git LFS pointer; `git lfs pull` fetches its content")
 )
 
-// sniffBytes is how far git, too, looks for a zero byte.
+// sniffBytes is how much of a file decides whether it is text.
 const sniffBytes = 8000
 
 // Searched is what one place holds.
@@ -95,12 +95,19 @@ func (p Place) read(ctx context.Context, use func(text io.Reader) error) error {
 	switch head, err := text.Peek(sniffBytes); {
 	case err != nil && !errors.Is(err, io.EOF):
 		return err
-	case bytes.IndexByte(head, 0) >= 0, bytes.HasPrefix(head, []byte("%PDF-")):
+	case isBinary(head):
 		return ErrBinary
 	case bytes.HasPrefix(head, []byte("version https://git-lfs.github.com/spec/")):
 		return ErrPointer
 	}
 	return use(text)
+}
+
+// isBinary lets a text have a stray zero byte, as database exports do.
+func isBinary(head []byte) bool {
+	zeros := bytes.Count(head, []byte{0})
+	broken := len(head) - len(bytes.ToValidUTF8(head, nil))
+	return zeros > 0 && (zeros+broken)*100 > len(head) || bytes.HasPrefix(head, []byte("%PDF-"))
 }
 
 func (p Place) unpacked(file io.Reader) (io.ReadCloser, error) {
