@@ -93,17 +93,13 @@ func (o ExportOptions) check(s *set.Set) error {
 
 // choose leaves out what waits in the inbox as a variation of a protected case.
 func (o ExportOptions) choose(s *set.Set, e *Exported) []*set.Case {
-	protected := map[string]bool{}
-	for _, c := range s.Cases {
-		protected[c.Family] = protected[c.Family] || c.Drawer.Protected()
-	}
 	withheld := 0
 	cases := s.Where(func(c *set.Case) bool {
 		wanted := slices.Contains(o.Drawers, c.Drawer) && (len(o.Capabilities) == 0 || slices.Contains(o.Capabilities, c.Capability))
-		if wanted && protected[c.Family] {
+		if wanted && s.Home(c).Protected() {
 			withheld++
 		}
-		return wanted && !protected[c.Family]
+		return wanted && !s.Home(c).Protected()
 	})
 	if withheld > 0 {
 		e.Warnings = append(e.Warnings, fmt.Sprintf("left out %s whose anchor is protected", phrase.Count(withheld, "case")))

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -122,7 +123,7 @@ func (im *importer) read(ctx context.Context, src *exchange.Source) error {
 	before := im.offered
 	extras, err := format.Read(src, func(r exchange.Record) error {
 		file.Rows++
-		place := curate.Place{File: src.Name, Row: r.Row}
+		place := curate.Place{File: cmp.Or(r.File, src.Name), Row: r.Row}
 		if r.Skip == "" {
 			return errors.Join(ctx.Err(), im.offer(curate.Arrival{Place: place, Case: r.Case, Lost: r.Lost, Own: r.Own, Stamp: r.Stamp, Given: r.Given}))
 		}

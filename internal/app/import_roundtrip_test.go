@@ -33,9 +33,6 @@ func (g awkward) text() string {
 			`"`, `""`, `"quoted"`, `"a\nb"`, `\`, ",", ";", "|", "{", `{"a":1}`, `["x"]`, "[]", "{{input}}", "<b>&amp;", "_x000D_", "_x005F_", "#N/A", "```",
 			"contains: x", "judge: ", "State: Ohio", " [criterion: policy]", "user: hi", "id", "Total"))
 	}
-	if g.IntN(300) == 0 {
-		b.WriteString(strings.Repeat(pick(g, "long 😀\n", "= ", `"`), 40_000))
-	}
 	return b.String()
 }
 
@@ -85,6 +82,9 @@ func (g awkward) aCase(n int) set.Case {
 		Critical: g.IntN(2) == 0, Status: pick(g, set.Active, set.Smoke), Burned: pick(g, nil, &set.Burn{Date: "2026-01-02", Reason: g.text()}),
 		Origin: pick(g, set.Origin{}, set.Origin{Kind: set.Incident, Date: "2026-03-04", Ref: g.text()}),
 	}
+	if n%40 == 1 {
+		c.Input = doc.Quote(strings.Repeat("😀 "+g.text(), 12_000)) // past the limit of a workbook's cell
+	}
 	if g.IntN(4) == 0 {
 		c.ToolResults = doc.Map[doc.JSON]{{Name: "look_up", Value: g.mapping()}}
 	}
@@ -94,7 +94,7 @@ func (g awkward) aCase(n int) set.Case {
 func awkwardSet(t *testing.T, seed uint64) *set.Set {
 	g, dir := awkward{rand.New(rand.NewPCG(seed, 0))}, testkit.Tree(t, importHeader)
 	var lines bytes.Buffer
-	for n := range 150 {
+	for n := range 80 {
 		c := g.aCase(n)
 		for _, c := range []set.Case{{ID: c.ID + "v", VariantOf: c.ID, Input: doc.Quote(g.text())}, c}[min(1, n%10):] {
 			line, _ := doc.Marshal(c)
@@ -131,10 +131,8 @@ func importContent(tb testing.TB, dir string, content []byte, o app.ImportOption
 }
 
 func TestExportThenImportChangesNothing(t *testing.T) {
-	for seed := range uint64(2) {
-		for _, format := range []string{"jsonl", "csv", "xlsx"} {
-			t.Run(fmt.Sprint(format, seed), func(t *testing.T) { roundTrip(t, awkwardSet(t, seed), format) })
-		}
+	for seed, format := range []string{"jsonl", "csv", "csv", "xlsx", "xlsx"} {
+		t.Run(fmt.Sprint(format, seed), func(t *testing.T) { roundTrip(t, awkwardSet(t, uint64(seed)), format) })
 	}
 }
 

@@ -132,7 +132,11 @@ func printRemarks(p *screen.Printer, heading string, remarks []curate.Remark) {
 	rows := map[cause][]string{}
 	for _, remark := range remarks {
 		c := cause{remark.File, remark.Reason}
-		if rows[c] = append(rows[c], strconv.Itoa(remark.Row)); len(rows[c]) == 1 {
+		row := strconv.Itoa(remark.Row)
+		if remark.Case != "" {
+			row += " (" + remark.Case + ")"
+		}
+		if rows[c] = append(rows[c], row); len(rows[c]) == 1 {
 			causes = append(causes, c)
 		}
 	}
@@ -141,7 +145,7 @@ func printRemarks(p *screen.Printer, heading string, remarks []curate.Remark) {
 		p.Line("%s", heading)
 	}
 	for _, c := range causes[:min(len(causes), mostImportLines)] {
-		p.Line("  %s:%s: %s", c.file, phrase.List(rows[c], 10), c.reason)
+		p.Line("  %s:%s: %s", c.file, phrase.List(rows[c], 5), c.reason)
 	}
 	printRest(p, len(causes))
 }

@@ -2,6 +2,7 @@ package curate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -185,6 +186,7 @@ func (p *planner) lookup(id string) *set.Case {
 
 // take plans one arrival, and returns why it is skipped, or "".
 func (p *planner) take(a *Arrival) (reason string) {
+	a.Case.Todo = slices.Concat(a.Case.Todo, a.Lost)
 	unredacted := a.Case
 	redacted, personal := Redact(a.Case)
 	if p.Redact {

@@ -17,6 +17,7 @@ func Redact(c set.Case) (set.Case, []PersonalKind) {
 	c.Input, c.State, c.Meta, c.Solution = r.json(c.Input), r.json(c.State), r.json(c.Meta), r.answer(c.Solution)
 	c.Note, c.Origin.Ref, c.Origin.Who = r.text(c.Note), r.text(c.Origin.Ref), r.text(c.Origin.Who)
 	c.Turns, c.Tags, c.Wrong = mapped(c.Turns, r.text), mapped(c.Tags, r.text), mapped(c.Wrong, r.answer)
+	c.Todo = mapped(c.Todo, r.text)
 	c.Must, c.Never = mapped(c.Must, r.condition), mapped(c.Never, r.condition)
 	c.History = mapped(c.History, func(m set.Message) set.Message {
 		m.Content = r.text(m.Content)

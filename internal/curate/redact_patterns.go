@@ -6,6 +6,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -39,7 +40,7 @@ var detectors = sync.OnceValue(func() []detector {
 		{Card, pattern(`(?:^|[^\w.]|\D\.)([2-6]\d{3}(?:~?\d{3,6}){2,4})\b`), isCard},
 		{Phone, pattern(`(?:^|[^\w+)])(\(?\+ ?[1-9]\d{0,2}\)?(?:~?\(\d{1,4}\))?(?:[/ ]?~?\d{2,}|~\d){1,7})\b`), digits(9, 15)},
 		{Phone, pattern(`(?:^|[^\w.-])((?:1~)?(?:\([2-9]\d\d\)~?|[2-9]\d\d~)\d{3}~\d{4})\b`), digits(10, 11)},
-		{Phone, pattern(`(?:^|[^\w.:/-])(\(?0\d{1,4}\)?(?:(?: ?/ ?|~)\d{2,3}~\d{2,4}(?:~\d{2,4}){1,2}|(?: ?/ ?|~)\d{3,4}~\d{3,4}|[ /]\d{6,8}))(?:$|[^\w:])`), digits(10, 14)},
+		{Phone, pattern(`(?:^|[^\w.:/ -]|(?:^|\D) )(\(?0[1-9]\d{0,3}\)?(?:(?: ?/ ?|~)\d{2,3}~\d{2,4}(?:~\d{2,4}){1,2}|(?: ?/ ?|~)\d{3,4}~\d{3,4}|[ /]\d{6,8}))(?:$|[^\w:])`), digits(10, 12)},
 		{Phone, pattern(`(?i)\b(?:(?:tele)?phone|tel|mobile|cell|call|whatsapp|fax)\b(?:[ .:]+(?:me|us|back|number|no|is|on|at))*[ .:#]+(\d{3}~\d{4}|\d{9,12})\b`), digits(7, 12)},
 	}
 })
@@ -52,7 +53,7 @@ func (d detector) replace(text string) string {
 			return b.String() + text
 		}
 		start, candidate := match[2], text[match[2]:match[3]]
-		if value := d.longestValid(candidate); value != "" {
+		if value := d.longestValid(candidate); value != "" && !startsWithDate(value) {
 			b.WriteString(text[:start] + placeholder(d.kind, d.identity(value)))
 			text = text[start+len(value):]
 			continue
@@ -65,6 +66,13 @@ func (d detector) replace(text string) string {
 		b.WriteString(text[:end])
 		text = text[end:]
 	}
+}
+
+func startsWithDate(value string) bool {
+	date, _, _ := strings.Cut(value, " ")
+	day, _ := calendar.Parse(date, calendar.DayFirst)
+	month, _ := calendar.Parse(date, calendar.MonthFirst)
+	return len(date) == len("01-02-2026") && day+month != ""
 }
 
 // longestValid drops groups from the end, which may be the next word or an expiry date.

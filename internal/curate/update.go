@@ -160,8 +160,8 @@ func (p *planner) update(a *Arrival, current *set.Case) (reason string) {
 	case len(edits) == 0:
 		p.duplicate(a, current.ID)
 		return ""
-	case current.Drawer.Protected():
-		return fmt.Sprintf("%s is in %s, which a file cannot change", current.ID, current.Drawer)
+	case p.set.Home(current).Protected():
+		return fmt.Sprintf("%s belongs to %s, which a file cannot change", current.ID, p.set.Home(current))
 	case current.Encrypted():
 		return fmt.Sprintf("%s is encrypted, and no key is at hand", current.ID)
 	}

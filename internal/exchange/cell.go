@@ -2,11 +2,9 @@ package exchange
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/goldset/goldset/internal/doc"
@@ -142,19 +140,15 @@ func readMark(cell string) doc.Node {
 	return doc.Node{Kind: doc.Bool, Text: strconv.FormatBool(value)}
 }
 
-// workbookEscape matches what a workbook takes for the code of a character.
-var workbookEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_(x[0-9A-Fa-f]{4})`) })
-
 // survives reports whether text comes back unchanged from a CSV or a workbook.
 func survives(text string) bool {
-	return text != "" && text == strings.TrimSpace(text) && !strings.ContainsFunc(text, fragile) &&
-		!isFormulaError(text) && !workbookEscape().MatchString(text)
+	return text != "" && text == strings.TrimSpace(text) && !strings.ContainsFunc(text, fragile) && !isFormulaError(text)
 }
 
 // escaped returns JSON that survives.
 func escaped(value doc.JSON) string {
 	var b strings.Builder
-	for _, r := range workbookEscape().ReplaceAllString(string(value), `\u005f$1`) {
+	for _, r := range string(value) {
 		if fragile(r) {
 			fmt.Fprintf(&b, `\u%04x`, r)
 		} else {

@@ -25,6 +25,7 @@ type Format struct {
 
 // Record is one row, test or trace of a source.
 type Record struct {
+	File string    // set if it comes from a file that the source names
 	Row  int       // its line, or else its place in the file, from 1
 	Case set.Case  // an id is made for it if it has none
 	Lost []string  // what could not be carried over, and why; the case then stays in the inbox

@@ -10,32 +10,30 @@ type header struct {
 	filled int
 }
 
-func (h header) beats(other header) bool {
-	return h.known > other.known || h.known == other.known && h.filled > other.filled
+// outdoes reports whether a row is the header, and the one above it only a title. A
+// row of data may hold a known word too, so one such word is not enough.
+func (h header) outdoes(above header) bool {
+	if h.known == above.known {
+		return h.known > 0 && above.filled == 1 && h.filled > 1
+	}
+	return h.known > above.known && (h.known > 1 || h.known == h.filled || h.filled > above.filled)
 }
 
 // findHeader picks, among rows that are not empty, the one with the most known
 // headings. If none has any, it is the first that is more than half as wide as the table.
 func findHeader(rows []Row, known func(string) bool) header {
-	var best header
 	widest := 0
+	for _, row := range rows {
+		widest = max(widest, row.filled())
+	}
+	var best header
 	for i, row := range rows {
 		h := header{index: i, known: countKnown(row, known), filled: row.filled()}
-		widest = max(widest, h.filled)
-		title := best.filled == 1 && h.known > 0 && h.beats(best)
-		if h.known > best.known || title {
+		if i == 0 || h.outdoes(best) || best.known == 0 && 2*best.filled <= widest && h.filled > best.filled {
 			best = h
 		}
 	}
-	if best.known > 0 {
-		return best
-	}
-	for i, row := range rows {
-		if 2*row.filled() > widest {
-			return header{index: i, filled: row.filled()}
-		}
-	}
-	return header{}
+	return best
 }
 
 func countKnown(row Row, known func(string) bool) (n int) {

@@ -56,7 +56,7 @@ func readText(name string, r io.Reader, o Options) (*Table, error) {
 		start = bytes.ReplaceAll(start, []byte("\r"), []byte("\n"))
 	}
 	d, first, h := sniff(start, o.Known)
-	if len(first) == 0 {
+	if len(first) == 0 || len(bytes.Trim(start, ",;| \t\r\n")) == 0 {
 		return nil, errEmpty(name)
 	}
 	if err := checkText(name, start[:bytes.LastIndexByte(start, '\n')+1], 1); err != nil {
@@ -92,7 +92,7 @@ func sniff(start []byte, known func(string) bool) (best dialect, first []Row, h 
 		d := dialect{separator: separator}
 		rows := d.firstRows(start)
 		candidate := findHeader(rows, known)
-		if len(rows) > 0 && (first == nil || candidate.rank(rows).beats(h.rank(first))) {
+		if len(rows) > 0 && (first == nil || slices.Compare(candidate.rank(rows), h.rank(first)) > 0) {
 			best, first, h = d, rows, candidate
 		}
 	}
@@ -111,15 +111,11 @@ func sniff(start []byte, known func(string) bool) (best dialect, first []Row, h 
 
 func unpadded(heading string) bool { return heading == strings.Trim(heading, " ") }
 
-// rank is h for comparing separators. A wide row of unknown headings below the
-// first counts for less, as the wrong separator makes one out of any sentence.
-func (h header) rank(rows []Row) header {
-	if h.known == 0 && h.index > 0 && rows[0].filled() > 0 {
-		h.filled = min(h.filled, 2)
-		return h
-	}
-	h.filled = 2*len(rows[h.index].Cells) - 1
-	return h
+// rank orders the headers that different separators give: by known headings, then by
+// having columns at all, and early, as the wrong separator finds some in any sentence.
+func (h header) rank(rows []Row) []int {
+	row := rows[h.index]
+	return []int{h.known, min(len(row.Cells), 2), -row.Line, len(row.Cells)}
 }
 
 func (d dialect) reader(r io.Reader, lazy bool) *csv.Reader {

@@ -3,7 +3,9 @@ package sheet
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"unicode/utf16"
 
@@ -57,8 +59,30 @@ func (b *builder) cell(x, y int) string {
 
 func (b *builder) put(x, y int, text string) {
 	if text != "" {
-		b.check(b.file.SetCellStr(b.tab, b.cell(x, y), text))
+		b.check(b.file.SetCellStr(b.tab, b.cell(x, y), escape(text)))
 	}
+}
+
+// escape writes what XML cannot hold as _x001B_, and guards text that looks like
+// that (ECMA-376 part 1, 22.9.2.19). Reading undoes it.
+func escape(text string) string {
+	var b strings.Builder
+	for i, r := range text {
+		if needsEscape(r, text[i:]) {
+			fmt.Fprintf(&b, "_x%04X_", r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+func needsEscape(r rune, rest string) bool {
+	if strings.HasPrefix(rest, "_x") && len(rest) >= len("_x0000") {
+		_, err := strconv.ParseUint(rest[2:6], 16, 16)
+		return err == nil
+	}
+	return r < ' ' && r != '\n' && r != '\t' || r == '\ufffe' || r == '\uffff'
 }
 
 func (b *builder) style(font excelize.Font, wrap bool) int {
@@ -125,8 +149,12 @@ func (s Sheet) spread() Sheet {
 func cut(text string) (pieces []string) {
 	start, units := 0, 0
 	for i, r := range text {
-		if units += utf16.RuneLen(r); units > excelize.TotalCellChars {
-			pieces, start, units = append(pieces, text[start:i]), i, utf16.RuneLen(r)
+		size := utf16.RuneLen(r)
+		if needsEscape(r, text[i:]) {
+			size = len("_x0000_")
+		}
+		if units += size; units > excelize.TotalCellChars {
+			pieces, start, units = append(pieces, text[start:i]), i, size
 		}
 	}
 	return append(pieces, text[start:])
