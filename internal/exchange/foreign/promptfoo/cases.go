@@ -36,6 +36,9 @@ func (s *suite) emit(sh shape, emit func(exchange.Record) error) error {
 			return fault.Bad("%s: it makes more than 1,000,000 cases, which is the limit", t.file)
 		}
 	}
+	if s.defaults.At("assert") != nil && slices.ContainsFunc(records, func(r exchange.Record) bool { return r.Own }) {
+		s.note("defaultTest holds the set-wide conditions of the set that was exported; they belong in the header, and are not imported")
+	}
 	for _, record := range records {
 		if c := &record.Case; c.ID != "" && named[c.ID] > 1 {
 			c.ID += "-" + set.SumJSON([]any{c.Input, c.Must, c.Never}).Short()
@@ -153,8 +156,11 @@ func (t *translator) checkSettings(n *doc.Node) {
 // edited returns an exported case with the input and assertions that its test has now.
 func (t *translator) edited(exported, now set.Case) set.Case {
 	t.lose("the test was edited after the export; compare it with the set's case, whose conditions promptfoo could not hold exactly")
+	named := exported.Input.Kind() == doc.Mapping
 	exported.Input, exported.Must, exported.Never = now.Input, now.Must, now.Never
-	if input := t.vars.At("input"); input != nil {
+	if input := t.vars.At("input"); input.Unpacked().Is(doc.Mapping) && named {
+		exported.Input = input.Unpacked().JSON()
+	} else if input != nil {
 		exported.Input = doc.Quote(input.AsText())
 	}
 	if exported.VariantOf != "" {

@@ -21,7 +21,7 @@ func write(w io.Writer, s *set.Set, cases []*set.Case) ([]string, error) {
 	conversations := slices.ContainsFunc(cases, func(c *set.Case) bool { return len(c.History) > 0 })
 	prompt := "{{input}}"
 	if conversations {
-		prompt = "{{ messages | dump }}"
+		prompt = "{{messages}}"
 	}
 	var out strings.Builder
 	fmt.Fprintf(&out, "# Put the system to test in place of echo.\ndescription: %s\nproviders: [echo]\nprompts: [%s]\n",
@@ -45,15 +45,19 @@ func write(w io.Writer, s *set.Set, cases []*set.Case) ([]string, error) {
 	return gaps.Notes(), err
 }
 
+// exportedVars are all text: inside a list or a mapping promptfoo would expand
+// {{env.NAME}} and file://, and no escape stops it there.
 func exportedVars(c *set.Case, conversations bool) doc.Node {
 	vars := mapping("vars", text("input", literal(c.Input.Text())))
 	if conversations {
-		// promptfoo renders no text inside a list of mappings.
-		messages := list("messages")
-		for _, message := range slices.Concat(c.History, system.Ask(c.Input).Messages) {
-			messages.Items = append(messages.Items, mapping("", text("role", string(message.Role)), text("content", message.Content)))
+		messages, _ := doc.Marshal(slices.Concat(c.History, system.Ask(c.Input).Messages)) // text always marshals
+		vars.Items = append(vars.Items, text("messages", literal(string(messages))))
+	}
+	named, _ := doc.ParseJSON([]byte(c.Input), 1)
+	for _, value := range named.Members() {
+		if value.Key != "" && identifier().FindString(value.Key) == value.Key && vars.Get(value.Key) == nil {
+			vars.Items = append(vars.Items, text(value.Key, literal(value.AsText())))
 		}
-		vars.Items = append(vars.Items, messages)
 	}
 	return vars
 }
@@ -62,7 +66,7 @@ func writeTest(out *strings.Builder, c *set.Case, vars, asserts doc.Node) error 
 	packed, err := carry.Pack(c, vars.JSON(), asserts.JSON(), "")
 	fmt.Fprintf(out, "  - description: %s\n    vars:\n", flow(doc.Quote(literal(c.ID))))
 	for _, v := range vars.Items {
-		fmt.Fprintf(out, "      %s: %s\n", v.Key, flow(v.JSON()))
+		fmt.Fprintf(out, "      %q: %s\n", v.Key, flow(v.JSON()))
 	}
 	if out.WriteString("    assert:"); len(asserts.Items) == 0 {
 		out.WriteString(" []")

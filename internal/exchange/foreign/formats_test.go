@@ -1,0 +1,218 @@
+package foreign
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/exchange"
+	"github.com/goldset/goldset/internal/exchange/foreign/runs"
+)
+
+// example is a small file, and each of its records as input | history | origin | must.
+type example struct {
+	name, format, text string
+	want               []string
+}
+
+func attribute(key, value string) string {
+	return fmt.Sprintf(`{"key":%q,"value":{"stringValue":%s}}`, key, doc.Quote(value))
+}
+
+// otlp returns a line with one span, started some seconds into 2 January 2026.
+func otlp(trace, parent string, second int, rest string, attributes ...string) string {
+	return fmt.Sprintf(`{"resourceSpans":[{"scopeSpans":[{"spans":[{"traceId":%q,"spanId":"s","parentSpanId":%q,"startTimeUnixNano":"%d000000000",%s"attributes":[%s]}]}]}]}`+"\n",
+		trace, parent, 1767312000+second, rest, strings.Join(attributes, ","))
+}
+
+func logRecord(span string, second int, role, content string) string {
+	return fmt.Sprintf(`{"resourceLogs":[{"scopeLogs":[{"logRecords":[{"traceId":"t","spanId":%q,"timeUnixNano":"%d000000000","eventName":"gen_ai.%s.message",`+
+		`"body":{"kvlistValue":{"values":[%s]}}}]}]}]}`+"\n", span, 1767312000+second, role, attribute("content", content))
+}
+
+func indexedMessages(count int) (attributes []string) {
+	for i := count - 1; i >= 0; i-- {
+		attributes = append(attributes, attribute(fmt.Sprintf("gen_ai.prompt.%d.role", i), []string{"user", "assistant"}[i%2]),
+			attribute(fmt.Sprintf("gen_ai.prompt.%d.content", i), fmt.Sprint(i)))
+	}
+	return attributes
+}
+
+func trafficExamples() []example {
+	const day = " | traffic 2026-01-02 "
+	ask := func(text string) string {
+		return attribute("gen_ai.input.messages", `[{"role":"user","parts":[{"type":"text","content":"`+text+`"}]}]`)
+	}
+	return []example{
+		{"agent loops, mixed and out of order", "otel",
+			otlp("A", "p", 5, "", ask("Observation: 3")) + otlp("b", "p", 2, "", ask("second")) + otlp("a", "p", 1, "", ask("first")) +
+				otlp("c", "", 0, "", attribute("http.method", "GET")),
+			[]string{"first | " + day + "a | ", "second | " + day + "b | "}},
+		{"indexes sort as numbers", "otel", otlp("t", "", 0, "", indexedMessages(11)...),
+			[]string{"10 | u:0 a:1 u:2 a:3 u:4 a:5 u:6 a:7 u:8 a:9" + day + "t | "}},
+		{"a prompt in a span event", "otel",
+			otlp("t", "", 0, `"events":[{"name":"gen_ai.content.prompt","attributes":[`+attribute("gen_ai.prompt", `[{"role":"user","content":"hi"}]`)+`]}],`),
+			[]string{"hi | " + day + "t | "}},
+		{"a message to a span event", "otel",
+			otlp("t", "", 0, `"events":[{"name":"gen_ai.user.message","attributes":[`+attribute("content", "hi")+`]},{"name":"gen_ai.choice"}],`),
+			[]string{"hi | " + day + "t | "}},
+		{"a message to a log record", "otel",
+			otlp("t", "", 0, "", attribute("gen_ai.operation.name", "chat")) + logRecord("1", 1, "system", "rules") + logRecord("1", 1, "user", "hi") +
+				logRecord("1", 1, "assistant", "yes?") + logRecord("1", 1, "user", "help") + logRecord("2", 2, "user", "later"),
+			[]string{"help | u:hi a:yes?" + day + "t | "}},
+		{"the user's words, not the prompt built around them", "otel",
+			otlp("t", "p", 1, "", attribute("openinference.span.kind", "LLM"), attribute("llm.input_messages.0.message.role", "user"),
+				attribute("llm.input_messages.0.message.content", "Context: …")) +
+				otlp("t", "p", 0, "", attribute("openinference.span.kind", "RETRIEVER"), attribute("input.value", "search words")) +
+				otlp("t", "", 0, "", attribute("openinference.span.kind", "CHAIN"), attribute("input.value", `{"question":"why?"}`)),
+			[]string{"why? | " + day + "t | "}},
+		{"Phoenix", "otel",
+			`[{"context":{"trace_id":"t","span_id":"s"},"span_kind":"LLM","start_time":"2026-01-01T23:30:00-02:00",` +
+				`"attributes":{"llm":{"input_messages":[{"message":{"role":"user","content":"hi"}}]}}}]`,
+			[]string{"hi | " + day + "t | "}},
+		{"observations alone", "langfuse",
+			`{"data":[{"traceId":"t","type":"GENERATION","parentObservationId":"r","startTime":"2026-01-02T00:00:01Z",` +
+				`"input":[{"role":"assistant","content":"hello"},{"role":"user","content":"hi"}]},` +
+				`{"traceId":"t","type":"SPAN","isRootObservation":true,"startTime":"2026-01-02T00:00:00Z","input":{"args":["hi"],"kwargs":{}}}],"meta":{}}`,
+			[]string{"hi | a:hello" + day + "t | "}},
+		{"a batch export as CSV", "langfuse", "id,timestamp,name,release,input,output\nt,2026-01-02T08:00:00.000Z,chat,,\"\"\"hi\"\"\",answer\nu,2026-01-02T08:00:00.000Z,chat,,,\n",
+			[]string{"hi | " + day + "t | ", "skipped"}},
+		{"chat logs", "chat",
+			`{"id":"r","created":1767312000,"messages":[{"role":"system","content":"rules"},{"role":"user","content":"hi"},{"role":"assistant","content":"answer"}]}` + "\n" +
+				`{"trace_id":"t","timestamp":1767312000000,"request":{"messages":[{"role":"user","content":[{"type":"text","text":"look"},{"type":"image_url"}]}]}}` + "\n" +
+				`{"messages":[{"role":"user","content":"go"},{"role":"assistant","content":"on it"},{"role":"user","content":[{"type":"tool_result","content":"3"}]}]}` + "\n" +
+				`{"messages":[]}`,
+			[]string{"hi | " + day + "r | ", "go |  | traffic   | ", "skipped", "look | " + day + "t |  (lost)"}},
+	}
+}
+
+func datasetExamples() []example {
+	const judged = "Agrees in substance with this answer: "
+	return []example{
+		{"several targets", "inspect", `{"id":7,"input":"q","target":["A.","b"]}` + "\n" + `{"input":"r","target":"x","setup":"rm x"}` + "\n" + `{"input":"","target":"x"}`,
+			[]string{
+				"q |  |    | any of (regex /(?i)A[[:punct:][:space:]]*$/; regex /(?i)b[[:punct:][:space:]]*$/)",
+				"r |  |    | regex /(?i)x[[:punct:][:space:]]*$/ (lost)", "skipped",
+			}},
+		{"few-shot turns", "openai-evals",
+			`{"input":[{"role":"system","name":"example_user","content":"1"},{"role":"system","name":"example_assistant","content":"2"},{"role":"user","content":"3"}],"ideal":4}` + "\n" +
+				`{"input":[{"role":"system","content":"all of it"}],"ideal":"a+"}`,
+			[]string{"3 | u:1 a:2 |    | regex /^4/", `all of it |  |    | regex /^a\+/`}},
+		{"the API's spelling", "deepeval", `[{"input":"q","expectedOutput":"a","expectedTools":[{"name":"find"}]},{"scenario":"wants a refund","expectedOutcome":"Gets one"}]`,
+			[]string{"q |  |    | tool find; " + judged + "a", "wants a refund |  |    | Gets one (lost)"}},
+		{"examples and runs", "langsmith",
+			`{"inputs":{"question":"q"},"outputs":{"answer":"a"}}` + "\n" + `{"inputs":{"a":1,"b":2},"outputs":null}` + "\n" +
+				`{"id":"t","run_type":"chain","start_time":"2026-01-02T10:00:00","inputs":{"messages":[{"type":"human","content":"hi"}]},"outputs":{"answer":"recorded"}}` + "\n" +
+				`{"run_type":"llm","parent_run_id":"t","inputs":{"prompt":"inner"}}`,
+			[]string{"q |  |    | " + judged + "a", `{"a":1,"b":2} |  |    | `, "hi |  | traffic 2026-01-02 t | ", "skipped"}},
+		{"a page of items", "langfuse-dataset",
+			`{"data":[{"datasetName":"d","input":"\"q\"","expectedOutput":{"role":"assistant","content":"a"},"sourceTraceId":"t","createdAt":"2026-01-02T10:00:00Z"}],"meta":{}}`,
+			[]string{"q |  | traffic 2026-01-02 t | " + judged + "a"}},
+		{"cells", "promptfoo", "q,__expected1,__expected2\nq,\"not-contains-any: a,b\",grade: Is kind\nr,latency(200),fn:output\n",
+			[]string{"q |  |    | Is kind", "r |  |    | expr latency_ms <= 200 (lost)"}},
+	}
+}
+
+func summary(r exchange.Record) string {
+	if r.Skip != "" {
+		return "skipped"
+	}
+	var history, must []string
+	for _, message := range r.Case.History {
+		history = append(history, string(message.Role[:1])+":"+message.Content)
+	}
+	for _, condition := range r.Case.Must {
+		must = append(must, condition.String())
+	}
+	o := r.Case.Origin
+	text := fmt.Sprintf("%s | %s | %s %s %s | %s", r.Case.Input.Text(), strings.Join(history, " "), o.Kind, o.Date, o.Ref, strings.Join(must, "; "))
+	if len(r.Lost) > 0 {
+		text += " (lost)"
+	}
+	return text
+}
+
+func readText(text, from string, emit func(exchange.Record) error) (string, error) {
+	src, err := exchange.NewSource("file", strings.NewReader(text), exchange.Options{})
+	if err != nil {
+		return "", err
+	}
+	defer src.Close()
+	format, err := exchange.Choose(Formats(), from, src)
+	switch {
+	case err != nil:
+	case format.Read == nil:
+		_, _, err = runs.Read(nil, format.Name, src)
+	default:
+		_, err = format.Read(src, emit)
+	}
+	return format.Name, err
+}
+
+func TestFormatsAreRecognisedAndRead(t *testing.T) {
+	for _, e := range append(trafficExamples(), datasetExamples()...) {
+		t.Run(e.name, func(t *testing.T) {
+			var got []string
+			format, err := readText(e.text, "", func(r exchange.Record) error {
+				got = append(got, summary(r))
+				return nil
+			})
+			if got, want := strings.Join(got, "\n"), strings.Join(e.want, "\n"); err != nil || format != e.format || got != want {
+				t.Errorf("read as %s, %v:\n%s\nwant\n%s", format, err, got, want)
+			}
+		})
+	}
+}
+
+func TestPlainFilesAreLeftToThePlainReader(t *testing.T) {
+	for _, text := range []string{
+		"id,input,expected_output,category\n1,q,a,c\n",
+		"id,question,correct,model\n1,q,yes,m\n",
+		`{"id":"a","input":"q","score":1}`,
+		`{"messages":[{"role":"user","content":"q"}],"expected":"a"}`,
+	} {
+		format, _ := readText(text, "", func(exchange.Record) error { return nil })
+		for _, foreign := range Formats() {
+			if foreign.Name == format {
+				t.Errorf("%q is read as %s", text, format)
+			}
+		}
+	}
+}
+
+func TestOldTracesAreClosed(t *testing.T) {
+	const traces = 6000
+	var log strings.Builder
+	for i := range traces + 1 {
+		log.WriteString(otlp(fmt.Sprint(i%traces), "", 0, "", attribute("gen_ai.prompt", fmt.Sprint("question ", i))))
+	}
+	count := 0
+	if _, err := readText(log.String(), "", func(exchange.Record) error { count++; return nil }); err != nil || count != traces {
+		t.Errorf("%d cases of %d traces, %v", count, traces, err)
+	}
+}
+
+func FuzzReaders(f *testing.F) {
+	for _, e := range append(trafficExamples(), datasetExamples()...) {
+		f.Add(e.text)
+	}
+	f.Add("system,case,pass,date\na,1,0.5,2026-01-02\na,1,error,\n")
+	f.Add(`{"doc_id":0,"doc":{},"resps":[],"filter":"none","metrics":["acc"],"acc":1}`)
+	f.Add(`{"results":{"results":[{"success":true,"testCase":{},"vars":{"a":1},"provider":{"id":"p"}}]}}`)
+	f.Add(`{"eval":{"task_id":"","run_id":""},"samples":[{"id":1,"input":[{"role":"user"}],"scores":{"s":{"value":NaN}}}]}`)
+	f.Add("prompts: ['{{a}}']\nproviders: ['openai:m']\ndefaultTest: {vars: {b: [x, y]}}\nscenarios: [{config: [{}]}]\ntests:\n- vars: {a: '{{b}}'}\n  threshold: 1\n" +
+		"  assert: [{type: regex, value: '^(?!a)[\\s-]\\u00e9(?=b)'}, {type: assert-set, assert: [{$ref: '#/tests/0/assert/0'}]}, {type: word-count, value: 2}]\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		t.Chdir(t.TempDir()) // a config may name files
+		for _, format := range Formats() {
+			_, _ = readText(text, format.Name, func(r exchange.Record) error {
+				if _, err := doc.Marshal(r.Case); r.Skip == "" && err != nil {
+					t.Errorf("%s made a case that cannot be written: %v", format.Name, err)
+				}
+				return nil
+			})
+		}
+		_, _ = readText(text, "", func(exchange.Record) error { return nil })
+	})
+}
