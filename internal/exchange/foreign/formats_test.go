@@ -110,7 +110,7 @@ func datasetExamples() []example {
 			`{"data":[{"datasetName":"d","input":"\"q\"","expectedOutput":{"role":"assistant","content":"a"},"sourceTraceId":"t","createdAt":"2026-01-02T10:00:00Z"}],"meta":{}}`,
 			[]string{"q |  | traffic 2026-01-02 t | " + judged + "a"}},
 		{"cells", "promptfoo", "q,__expected1,__expected2\nq,\"not-contains-any: a,b\",grade: Is kind\nr,latency(200),fn:output\n",
-			[]string{"q |  |    | Is kind", "r |  |    | expr latency_ms <= 200 (lost)"}},
+			[]string{"q |  |   file | Is kind", "r |  |   file | expr latency_ms <= 200 (lost)"}},
 	}
 }
 
