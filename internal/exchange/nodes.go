@@ -3,8 +3,8 @@ package exchange
 import (
 	"errors"
 	"iter"
-	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/goldset/goldset/internal/calendar"
@@ -61,23 +61,14 @@ func (s *Source) FirstNode(known func(key string) bool) *doc.Node {
 	return nil
 }
 
-// Time reads a time written as text, or as seconds or a thousandth part of them
-// since 1970. No value is the zero time.
+// Time reads a time written as text, as seconds or a thousandth part of them since
+// 1970, or in a table as a spreadsheet's day number. No value, or 0, is the zero time.
 func (s *Source) Time(n *doc.Node) (time.Time, error) {
-	text := n.AsText()
-	if count, err := strconv.ParseFloat(text, 64); err == nil && len(text) != len("20060102") {
-		if nanos, err := strconv.ParseInt(text, 10, 64); err == nil && nanos > 1e17 {
-			return time.Unix(0, nanos), nil
+	text := strings.TrimSpace(n.AsText())
+	if count, err := strconv.ParseFloat(text, 64); err == nil {
+		if t, ok := s.countedTime(text, count); ok {
+			return t, nil
 		}
-		for range 3 {
-			if count > 1e11 {
-				count /= 1000
-			}
-		}
-		if math.IsNaN(count) || count < 1e8 || count > 1e11 {
-			return time.Time{}, nil
-		}
-		return time.UnixMicro(int64(count * 1e6)), nil
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, "2006-01-02 15:04:05Z07:00"} {
 		if t, err := time.Parse(layout, text); err == nil {
@@ -87,9 +78,28 @@ func (s *Source) Time(n *doc.Node) (time.Time, error) {
 	date, err := calendar.Parse(text, s.Order)
 	switch {
 	case errors.Is(err, calendar.ErrAmbiguous):
-		return time.Time{}, s.Fail(n.Line, "%v", err).WithHint("say which with --day-first or --month-first")
+		return time.Time{}, s.Fail(n.Line, "%w", err).WithHint("say which with --day-first or --month-first")
 	case err != nil:
 		return time.Time{}, s.Fail(n.Line, "%v", err)
 	}
 	return date.Time(), nil
+}
+
+func (s *Source) countedTime(text string, count float64) (time.Time, bool) {
+	const spreadsheetDayOf1970, secondsADay = 25569, 86400
+	if nanos, err := strconv.ParseInt(text, 10, 64); err == nil && nanos > 1e17 {
+		return time.Unix(0, nanos), true
+	}
+	if count > 30_000 && count < 80_000 && !s.IsJSON() {
+		count = (count - spreadsheetDayOf1970) * secondsADay
+	}
+	for range 3 {
+		if count > 1e11 {
+			count /= 1000
+		}
+	}
+	if count > 1e8 && count < 1e11 {
+		return time.UnixMicro(int64(count * 1e6)).UTC(), true
+	}
+	return time.Time{}, count == 0
 }

@@ -82,7 +82,7 @@ func trafficExamples() []example {
 			`{"id":"r","created":1767312000,"messages":[{"role":"system","content":"rules"},{"role":"user","content":"hi"},{"role":"assistant","content":"answer"}]}` + "\n" +
 				`{"trace_id":"t","timestamp":1767312000000,"request":{"messages":[{"role":"user","content":[{"type":"text","text":"look"},{"type":"image_url"}]}]}}` + "\n" +
 				`{"messages":[{"role":"user","content":"go"},{"role":"assistant","content":"on it"},{"role":"user","content":[{"type":"tool_result","content":"3"}]}]}` + "\n" +
-				`{"messages":[]}`,
+				`{"trace_id":"t","time":1.5,"ts":1767312009,"messages":[{"role":"user","content":"a later step"}]}` + "\n" + `{"messages":[]}`,
 			[]string{"hi | " + day + "r | ", "go |  | traffic   | ", "skipped", "look | " + day + "t |  (lost)"}},
 	}
 }
@@ -170,6 +170,7 @@ func TestPlainFilesAreLeftToThePlainReader(t *testing.T) {
 		"id,input,expected_output,category\n1,q,a,c\n",
 		"id,question,correct,model\n1,q,yes,m\n",
 		`{"id":"a","input":"q","score":1}`,
+		`{"id":"a","model":"m","success":true,"request":{"text":"q"},"split":"eval","task_id":1,"run_id":2}`,
 		`{"messages":[{"role":"user","content":"q"}],"expected":"a"}`,
 	} {
 		format, _ := readText(text, "", func(exchange.Record) error { return nil })

@@ -64,8 +64,12 @@ func Meta(members []doc.Node) doc.JSON {
 
 // Capability returns the capability that some metadata names, or "".
 func Capability(metadata *doc.Node) string {
-	if name := metadata.Either("capability", "category", "intent"); name != nil && name.Scalar() {
-		return strings.TrimSpace(name.Text)
+	for _, key := range []string{"capability", "category", "intent"} {
+		for _, member := range metadata.Members() {
+			if name := strings.TrimSpace(member.Text); name != "" && member.Kind != doc.Null && strings.EqualFold(member.Key, key) {
+				return name
+			}
+		}
 	}
 	return ""
 }

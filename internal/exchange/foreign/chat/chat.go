@@ -15,6 +15,7 @@ type Prompt struct {
 	Input   doc.JSON // "" if no user said anything
 	History []set.Message
 	Media   bool // a user's message held an image, a sound or a file, which is left out
+	Steps   bool // a message was a tool's, or had no known role, and is left out
 	Trailer bool // messages with text followed the user's last, and are left out
 }
 
@@ -124,9 +125,7 @@ func Split(nodes []doc.Node) Prompt {
 			role = cmp.Or(roleOf(example), role)
 		}
 		text, media := Content(content)
-		if role == set.RoleUser && media {
-			p.Media = true
-		}
+		p.Media, p.Steps = p.Media || role == set.RoleUser && media, p.Steps || role == ""
 		if role == "" || strings.TrimSpace(text) == "" && (!media || role != set.RoleUser) {
 			continue
 		}

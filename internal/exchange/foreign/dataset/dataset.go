@@ -95,6 +95,9 @@ func setMessages(r *exchange.Record, p chat.Prompt) {
 	if p.Media {
 		r.Lost = append(r.Lost, "the input holds an image, a sound or a file; attach it under files")
 	}
+	if p.Steps {
+		r.Lost = append(r.Lost, "a message is not the system's, the user's or the assistant's, and is left out")
+	}
 	if p.Trailer {
 		r.Lost = append(r.Lost, "messages follow the user's last, and a case ends with the user's")
 	}

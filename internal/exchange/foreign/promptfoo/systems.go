@@ -98,7 +98,7 @@ func newPrompt(label, raw string) prompt {
 	split := chat.Split(messages)
 	switch {
 	case messages == nil && !strings.Contains(raw, "role"):
-	case split.Input == "" || split.Trailer || split.Media || len(split.History) > 1 || len(split.History) == 1 && split.History[0].Role != set.RoleSystem:
+	case split.Input == "" || split.Trailer || split.Media || split.Steps || len(split.History) > 1 || len(split.History) == 1 && split.History[0].Role != set.RoleSystem:
 		p.problem = errors.New("a system takes one system message and one user message, in plain text")
 	case len(split.History) == 1:
 		p.system, p.user = split.History[0].Content, split.Input.Text()

@@ -5,8 +5,11 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
@@ -23,9 +26,11 @@ func isInspectLog(src *exchange.Source) bool {
 		archive, err := zip.NewReader(src.Raw(), src.Raw().Size())
 		return src.Ext() == ".eval" || err == nil && slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == journalStart })
 	}
-	return src.IsJSON() && bytes.Contains(src.Head, []byte(`"eval"`)) && bytes.Contains(src.Head, []byte(`"task_id"`)) &&
-		bytes.Contains(src.Head, []byte(`"run_id"`))
+	// The whole log is one value, and may be neither small nor valid JSON.
+	return src.IsJSON() && evalMember().Match(src.Head) && bytes.Contains(src.Head, []byte(`"task_id"`)) && bytes.Contains(src.Head, []byte(`"run_id"`))
 }
+
+var evalMember = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*\{[^{]*"eval"\s*:\s*\{`) })
 
 // inspectLog is a log less its transcripts.
 type inspectLog struct {
@@ -67,9 +72,8 @@ func (l *inspectLog) addSample(n *doc.Node) {
 
 // attached returns the text that a reference into the sample's attachments stands for.
 func attached(sample *doc.Node, text string) string {
-	const prefix = "attachment://"
-	if len(text) > len(prefix) && text[:len(prefix)] == prefix {
-		return cmp.Or(sample.At("attachments", text[len(prefix):]).AsText(), text)
+	if key, ok := strings.CutPrefix(text, "attachment://"); ok {
+		return cmp.Or(sample.At("attachments", key).AsText(), text)
 	}
 	return text
 }

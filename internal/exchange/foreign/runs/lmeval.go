@@ -30,7 +30,9 @@ func (r *reader) lmEval() error {
 	} else {
 		d = r.sharedDraft(folder+started.String(), result.System{Name: filepath.Base(folder)}, started)
 	}
-	d.grader += r.graderName(metric+","+filter) + " "
+	graders := append(strings.Fields(d.grader), r.graderName(metric+","+filter))
+	slices.Sort(graders)
+	d.grader = strings.Join(slices.Compact(graders), " ")
 	for line, err := range r.src.Values() {
 		if err != nil {
 			return err

@@ -2,6 +2,7 @@ package runs
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/exchange/foreign/carry"
 	"github.com/goldset/goldset/internal/exchange/foreign/promptfoo"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -35,6 +37,7 @@ type promptfooTrial struct {
 	run  *draft
 	c    result.Case
 	mark result.Mark
+	free bool // it passed with no assertion
 }
 
 func (r *reader) promptfoo() error {
@@ -72,11 +75,14 @@ func (r *reader) promptfooRow(row *doc.Node, started time.Time) (t promptfooTria
 		return t, r.src.Fail(row.Line, "this is not a row of promptfoo's results: it has no success")
 	}
 	provider := cmp.Or(row.At("provider").Either("label", "id"), row.At("provider")).AsText()
-	provider, _, _ = strings.Cut(provider, "?") // an HTTP provider's id is its address
+	if address, err := url.Parse(provider); err == nil && address.Host != "" { // the rest may hold a key
+		provider = address.Host + address.Path
+	}
 	prompt := row.At("prompt").Either("label", "display").AsText()
 	system := result.System{Name: provider, Fingerprint: set.SumJSON([]string{provider, prompt, started.String()})}
 	t.run = r.draft(strconv.Itoa(column(row))+" "+string(system.Fingerprint), system, started)
 	t.run.grader, t.c = r.graderName("success"), promptfooCase(row)
+	t.free = isTrue(row.At("success")) && len(row.At("testCase", "assert").AsList()) == 0
 	switch reason := row.At("failureReason").AsText(); {
 	// error is set on a failed assertion too, and old versions give no reason.
 	case reason == "2", reason != "1" && !isTrue(row.At("success")) && (row.At("response", "output") == nil || row.At("response", "error") != nil),
@@ -122,11 +128,18 @@ func promptfooCase(row *doc.Node) result.Case {
 // addPromptfoo tells apart the tests that share a description or their vars.
 func (r *reader) addPromptfoo(trials []promptfooTrial) error {
 	digests, shared, inputs := map[string]set.Digest{}, map[string]bool{}, map[set.Digest]bool{}
+	free := 0
 	for _, t := range trials {
+		if t.free {
+			free++
+		}
 		if digest, seen := digests[t.c.ID]; seen && digest != t.c.Digest {
 			shared[t.c.ID] = true
 		}
 		digests[t.c.ID], inputs[t.c.InputDigest] = t.c.Digest, true
+	}
+	if free > 0 {
+		r.note("%s passed with no assertion on record", phrase.Count(free, "row"))
 	}
 	if len(trials) > 1 && len(inputs) == 1 && inputs[set.SumJSON(doc.JSON("{}"))] {
 		r.note("its rows have no vars, so tests with the same description and assertions count as repeats of one")

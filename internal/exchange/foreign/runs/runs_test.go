@@ -86,6 +86,8 @@ func TestVerdictsAndRepeats(t *testing.T) {
 			row(0, "B", `"success":false,"failureReason":2`) + row(1, "A", `"success":false,"error":"old versions give no reason"`),
 			"p-prompt-1[a:fp b:e] p-prompt-2[a:e]"},
 		{"r.csv", "", "system,case,pass,date\ns,a,1,2026-01-01\ns,b,0,2026-01-02\ns,a,,2026-02-01\n", "s[a:p b:f] s[a:e]"},
+		{"r.csv", "", "system,case,pass,date\nold,a,1,46104\nOld,b,0,2026-03-22\n", `Old[b:f] old[a:p] r.csv: "Old" and "old" are taken as two`},
+		{"r.csv", "", "system,case,pass,date\ns,a,1,7\n", `r.csv:2: "7" is not a date`},
 		{"mine.csv", "", "Run of May\n\ncase,passed\na,yes\n", "mine[a:p]"},
 		{"r.csv", "", "system,case,pass\ns,a,maybe\n", `r.csv:2: "maybe" is neither`},
 		{"r.csv", "", "system,case,pass,date\ns,a,1,03/04/2026\n", `r.csv:2: "03/04/2026" could be day first`},

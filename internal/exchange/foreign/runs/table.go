@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
@@ -48,7 +50,7 @@ func isTable(src *exchange.Source) bool {
 	c := columnsOf(first, scorer)
 	named := strings.EqualFold(c.system, "system") && strings.EqualFold(c.id, "case")
 	hasText := slices.ContainsFunc(first.Members(), func(member doc.Node) bool {
-		return slices.Contains(strings.Fields("input question prompt text query messages labeller"), sheet.Key(member.Key))
+		return !member.Scalar() || slices.Contains(strings.Fields("input question prompt text query message labeller"), sheet.Key(member.Key))
 	})
 	return c.id != "" && c.pass != "" && (named || !hasText && (c.system != "" || strings.HasPrefix(strings.ToLower(c.pass), "pass")))
 }
@@ -70,7 +72,20 @@ func (r *reader) table() error {
 		}
 	}
 	r.order = append(r.order[:first], joinDays(r.order[first:])...)
+	r.noteLookalikes(r.order[first:])
 	return nil
+}
+
+// noteLookalikes warns of names that are probably one system typed in two ways.
+func (r *reader) noteLookalikes(drafts []*draft) {
+	seen := map[string]string{}
+	for _, d := range drafts {
+		key := sheet.Key(strings.ToLower(norm.NFKC.String(d.system.Name)))
+		if other, ok := seen[key]; ok && other != d.system.Name {
+			r.note("%+.60q and %+.60q are taken as two systems; if they are one, spell them alike", other, d.system.Name)
+		}
+		seen[key] = d.system.Name
+	}
 }
 
 func (r *reader) tableRow(row *doc.Node, c columns) error {

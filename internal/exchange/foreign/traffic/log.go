@@ -2,10 +2,15 @@ package traffic
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"time"
 
+	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/foreign/chat"
+	"github.com/goldset/goldset/internal/phrase"
 )
 
 // ChatLog is requests or conversations with OpenAI-style messages, one a record.
@@ -21,29 +26,46 @@ func ChatLog() exchange.Format {
 }
 
 func readChatLog(src *exchange.Source, emit func(exchange.Record) error) (exchange.Extras, error) {
-	ts := newTraces(emit)
+	ts, grouped := newTraces(emit), 0
 	for n, err := range src.Values() {
-		if err == nil {
-			err = addRequest(ts, src, n)
+		if err != nil {
+			return exchange.Extras{}, err
 		}
-		if err = cmp.Or(err, ts.trim()); err != nil {
+		start, err := requestTime(src, n)
+		if err != nil {
+			return exchange.Extras{}, err
+		}
+		s := &step{Prompt: chat.Split(chat.Find(n)), line: n.Line, start: start, labels: labelsOf(src, n)}
+		if s.trace = n.Either("conversation_id", "conversationId", "thread_id", "trace_id", "traceId").AsText(); s.trace != "" {
+			grouped++
+			ts.add(s)
+			err = ts.trim()
+		} else {
+			s.trace = cmp.Or(n.Either("request_id", "custom_id", "id"), n.At("response", "id")).AsText()
+			err = emit(s.record())
+		}
+		if err != nil {
 			return exchange.Extras{}, err
 		}
 	}
-	return ts.finish(src.Name, nil)
+	extras, err := ts.finish(src.Name, nil)
+	if later := grouped - ts.made - ts.skipped; later > 0 {
+		extras.Notes = append(extras.Notes, fmt.Sprintf("%s: a conversation or trace makes one case, of its first request; passed over %s",
+			src.Name, phrase.Count(later, "later request")))
+	}
+	return extras, err
 }
 
-func addRequest(ts *traces, src *exchange.Source, n *doc.Node) error {
-	when := []string{"timestamp", "created_at", "createdAt", "created", "start_time", "startTime", "time", "date", "ts"}
-	start, err := src.Time(cmp.Or(n.Either(when...), n.At("response").Either(when...)))
-	if err != nil {
-		return err
+// requestTime returns the first field that holds a time. One named time may hold a duration instead.
+func requestTime(src *exchange.Source, n *doc.Node) (time.Time, error) {
+	for _, holder := range []*doc.Node{n, n.At("response")} {
+		for _, key := range []string{"timestamp", "created_at", "createdAt", "created", "start_time", "startTime", "date", "time", "ts"} {
+			if field := holder.At(key); field != nil {
+				if t, err := src.Time(field); !t.IsZero() || errors.Is(err, calendar.ErrAmbiguous) {
+					return t, err
+				}
+			}
+		}
 	}
-	s := &step{Prompt: chat.Split(chat.Find(n)), line: n.Line, start: start, labels: labelsOf(src, n)}
-	if s.trace = n.Either("trace_id", "traceId").AsText(); s.trace != "" {
-		ts.add(s) // the requests of an agent's loop share it
-		return nil
-	}
-	s.trace = cmp.Or(n.Either("request_id", "custom_id", "id", "conversation_id", "session_id"), n.At("response", "id")).AsText()
-	return ts.emit(s.record())
+	return time.Time{}, nil
 }
