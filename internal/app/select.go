@@ -15,6 +15,8 @@ func (x *session) selectCases(drawer set.Drawer, filter result.Filter) ([]*set.C
 	case drawer == set.Inbox:
 		return nil, fault.Refused("the inbox is never run: conditions are written before anyone sees an output").
 			WithHint("`goldset split` deals its finished cases into the drawers")
+	case !slices.Contains(set.Drawers(), drawer):
+		return nil, fault.Bad("there is no drawer %q; use dev, heldout or sealed", drawer)
 	case drawer.Protected() && !filter.IsZero():
 		return nil, fault.Refused("%s runs whole, since a filter would tell which case failed", drawer)
 	}

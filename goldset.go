@@ -1,0 +1,144 @@
+// Package goldset runs a Go function against a golden set, compares two runs and
+// gates a release, under the same rules as the goldset command: a run on a
+// protected drawer spends a look, and shows totals only.
+//
+// Package goldsettest runs the dev cases as subtests of go test.
+package goldset
+
+import (
+	"context"
+	"errors"
+
+	"github.com/goldset/goldset/internal/app"
+	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Drawer names a group of cases.
+type Drawer string
+
+// The drawers. Heldout and Sealed are protected.
+const (
+	Dev     Drawer = "dev"
+	Heldout Drawer = "heldout"
+	Sealed  Drawer = "sealed"
+)
+
+// Set is a golden set as it was on disk when it was opened.
+type Set struct{ set *set.Set }
+
+// Open opens the set in dir or a folder above it, or else in a goldset folder there.
+func Open(dir string) (*Set, error) {
+	s, err := set.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Set{s}, nil
+}
+
+// Close removes any decrypted copies of attached files.
+func (s *Set) Close() { s.set.Close() }
+
+// Options adjust a run or a gate. The zero value is one trial of each case, on dev
+// for a run and on heldout for a gate.
+type Options struct {
+	Drawer      Drawer
+	Repeats     int
+	Concurrency int     // trials at once; for a function 1 unless set
+	Name        string  // of the run; for a gate, of the candidate's
+	Reason      string  // for the ledger; Sealed needs "release" or "model-change"
+	MaxCost     float64 // start no trial once this is spent
+	Warn        func(message string)
+
+	Margin *float64 // for a gate, in place of the header's
+}
+
+func (o Options) controls(systems ...System) app.Controls {
+	controls := app.Controls{Concurrency: o.Concurrency, MaxCost: o.MaxCost, Warn: o.Warn}
+	for _, sys := range systems {
+		if sys.answer != nil {
+			controls.Provided = append(controls.Provided, sys.instance(max(o.Concurrency, 1)))
+		}
+	}
+	return controls
+}
+
+// Run runs a system on a drawer and stores the result in the set. Trials that end
+// in an error are no error here: they leave the run incomplete.
+func (s *Set) Run(ctx context.Context, sys System, o Options) (*Run, error) {
+	r, err := app.Run(ctx, s.set, app.RunOptions{
+		System: sys.label(), Drawer: set.Drawer(o.Drawer), Repeats: o.Repeats, Name: o.Name,
+		LookOptions: app.LookOptions{Reason: o.Reason}, Controls: o.controls(sys),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.view(r)
+}
+
+// Resume finishes a run of sys that was stopped or had errors, and costs no look.
+func (s *Set) Resume(ctx context.Context, run string, sys System, o Options) (*Run, error) {
+	r, err := app.Resume(ctx, s.set, run, app.RunOptions{System: sys.label(), Controls: o.controls(sys)})
+	if err != nil {
+		return nil, err
+	}
+	return s.view(r)
+}
+
+// Stored returns a stored run by its name, or the latest run of a system by its name.
+func (s *Set) Stored(name string) (*Run, error) {
+	records, err := app.OpenRecords(s.set)
+	if err != nil {
+		return nil, err
+	}
+	r, err := records.Find(name, "")
+	if err != nil {
+		return nil, err
+	}
+	return s.view(r)
+}
+
+func (s *Set) view(r *result.Run) (*Run, error) {
+	records, err := app.OpenRecords(s.set)
+	if err != nil {
+		return nil, err
+	}
+	summary, err := records.Summary(r, "")
+	return newRun(r, summary), err
+}
+
+// Compare compares two runs of the same cases.
+func (s *Set) Compare(baseline, candidate *Run) (*Comparison, error) {
+	records, err := app.OpenRecords(s.set)
+	if err != nil {
+		return nil, err
+	}
+	c, err := records.Compare(baseline.stored, candidate.stored, decide.CompareOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return new(newComparison(c)), nil
+}
+
+// Gate decides whether the candidate may be released. Dev's critical and smoke
+// cases run first; if they hold, both systems run on a protected drawer, which
+// spends a look.
+func (s *Set) Gate(ctx context.Context, baseline, candidate System, o Options) (*Decision, error) {
+	if baseline.label() == candidate.label() && (baseline.answer != nil || candidate.answer != nil) {
+		return nil, errors.New("goldset: the baseline and the candidate need different names or versions")
+	}
+	gated, err := app.Gate(ctx, s.set, app.GateOptions{
+		Baseline: baseline.label(), Candidate: candidate.label(), Drawer: set.Drawer(o.Drawer), Repeats: o.Repeats,
+		Margin: o.Margin, Name: o.Name, LookOptions: app.LookOptions{Reason: o.Reason}, Controls: o.controls(baseline, candidate),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return newDecision(gated.Decision), nil
+}
+
+// Refused reports whether err says that a rule forbids what was asked, such as a
+// look beyond the budget or a comparison of different cases.
+func Refused(err error) bool { return err != nil && fault.KindOf(err) == fault.Refusal }
