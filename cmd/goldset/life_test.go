@@ -73,7 +73,7 @@ systems:
   must: [{contains: Found %[2]s}]
   never: [{regex: 'Sorry %[2]s'}]
   solution: Found %[2]s
-  wrong: [Sorry %[2]s]
+  wrong: [Sorry %[2]s, Found %[2]s and lost it]
   note: About %[2]s
   meta: {ticket: %[2]s}
   capability: %[3]s
@@ -185,6 +185,7 @@ func TestLifeOfASet(t *testing.T) {
 	l.sweep(t, "split", many)
 
 	l.step(0, "lock", "--recipient", l.recipient)
+	l.step(0, "vary", heldout[2], "--kind", "casing") // waits in the inbox, with all that it inherits
 	l.step(3, "run", "crash", "--drawer", "sealed", "--reason", "release")
 	l.sweep(t, "lock", few)
 
