@@ -25,10 +25,10 @@ func (s *suite) emit(sh shape, emit func(exchange.Record) error) error {
 	for _, t := range s.tests {
 		made, err := s.records(t, sh)
 		if err != nil {
-			made = []exchange.Record{{Skip: fmt.Sprintf("%s: %v", t.file, err)}}
+			made = []exchange.Record{{Skip: err.Error()}}
 		}
 		for _, record := range made {
-			record.Row = t.Line
+			record.File, record.Row = t.file, t.Line
 			records = append(records, record)
 			named[record.Case.ID]++
 		}

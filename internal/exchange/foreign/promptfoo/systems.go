@@ -110,8 +110,9 @@ func newPrompt(label, raw string) prompt {
 
 // template rewrites a Nunjucks template as goldset's.
 func (sh shape) template(nunjucks string) (string, error) {
-	if plain, err := fill(nunjucks, func(string) (string, error) { return "", nil }); err == nil && strings.Contains(plain, "{{") {
-		return "", errors.New("its text holds {{")
+	if plain, err := fill(nunjucks, func(string) (string, error) { return "\x00", nil }); err == nil &&
+		(strings.Contains(plain, "{{") || strings.Contains(plain, "\\\x00")) {
+		return "", errors.New(`its text holds {{, or a \ before a variable`)
 	}
 	return fill(nunjucks, func(name string) (string, error) {
 		switch first, _, _ := strings.Cut(name, "."); {
@@ -132,7 +133,10 @@ func (s *suite) systems(prompts []prompt, sh shape) (systems doc.Map[set.System]
 		var errs [2]error
 		p.system, errs[0] = sh.template(p.system)
 		p.user, errs[1] = sh.template(p.user)
-		if p.problem = cmp.Or(p.problem, errs[0], errs[1]); p.problem != nil {
+		if p.problem = cmp.Or(p.problem, errs[0], errs[1]); p.problem == nil && !strings.Contains(p.user, "{{input") {
+			p.problem = errors.New("the user's message has no variable")
+		}
+		if p.problem != nil {
 			s.note("no system is made for the prompt %q: %v", phrase.Clip(p.raw, 40), p.problem)
 		}
 	}

@@ -2,8 +2,6 @@ package runs
 
 import (
 	"archive/zip"
-	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -30,11 +28,11 @@ var errTooLarge = errors.New("a part of the log is larger than 256 MiB, which is
 // logDecoder reads a log in pieces, so that its size does not matter.
 type logDecoder struct {
 	*jsontext.Decoder
-	source *pythonJSON
+	source *metered
 }
 
 func newLogDecoder(r io.Reader) logDecoder {
-	source := &pythonJSON{r: bufio.NewReaderSize(r, 64<<10)}
+	source := &metered{Reader: exchange.Lenient(r)} // an unscored sample has a bare NaN
 	return logDecoder{jsontext.NewDecoder(source, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)), source}
 }
 
@@ -163,45 +161,17 @@ func readMember(member *zip.File, read func(logDecoder) error) error {
 	return read(newLogDecoder(content))
 }
 
-// pythonJSON reads Python's NaN, Infinity and -Infinity as null.
-type pythonJSON struct {
-	r                *bufio.Reader
-	pending          []byte
-	inText, escaping bool
-	read             int // since the caller last reset it
+// metered fails once too much has been read for one value.
+type metered struct {
+	io.Reader
+	read int // since the caller last reset it
 }
 
-func (p *pythonJSON) Read(out []byte) (n int, err error) {
-	if p.read > mostValueBytes {
+func (m *metered) Read(p []byte) (int, error) {
+	if m.read > mostValueBytes {
 		return 0, errTooLarge
 	}
-	for ; n < len(out); n++ {
-		if len(p.pending) > 0 {
-			out[n], p.pending = p.pending[0], p.pending[1:]
-			continue
-		}
-		if out[n], err = p.r.ReadByte(); err != nil {
-			break
-		}
-		switch b := out[n]; {
-		case p.escaping:
-			p.escaping = false
-		case p.inText:
-			p.escaping, p.inText = b == '\\', b != '"'
-		case b == '"':
-			p.inText = true
-		case b == 'N' && p.skip("aN"), b == 'I' && p.skip("nfinity"), b == '-' && p.skip("Infinity"):
-			out[n], p.pending = 'n', []byte("ull")
-		}
-	}
-	p.read += n
+	n, err := m.Reader.Read(p)
+	m.read += n
 	return n, err
-}
-
-func (p *pythonJSON) skip(rest string) bool {
-	if next, _ := p.r.Peek(len(rest)); !bytes.Equal(next, []byte(rest)) {
-		return false
-	}
-	_, _ = p.r.Discard(len(rest))
-	return true
 }

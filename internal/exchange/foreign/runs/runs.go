@@ -138,7 +138,7 @@ func (d *draft) run(s *set.Set) (*result.Run, error) {
 	for _, c := range d.cases {
 		row := result.Row{Case: c, Marks: result.Marks(d.marks[c.ID])}
 		content = append(content, c.ID, string(c.Digest), string(row.Marks))
-		if known := knownCase(s, c.ID); known != nil && known.Drawer.Protected() {
+		if known := knownCase(s, c.ID); known != nil && s.Home(known).Protected() {
 			protected++
 		} else if known != nil {
 			row = placed(row, known)
