@@ -42,7 +42,7 @@ func declaredVersion(name, version string) set.Digest { return set.SumJSON([]str
 // and paths keep their ${ENV}, which differs between machines; the model does not.
 func (in *Instance) behaviour(expanded set.System) set.System {
 	spec := in.Spec
-	spec.Model, spec.Params, spec.Version = expanded.Model, in.json(expanded.Params), expanded.Version
+	spec.Params = in.json(expanded.Params)
 	spec.Timeout, spec.Concurrency, spec.Retries, spec.RPM, spec.Price = 0, 0, nil, 0, nil
 	spec.File, spec.APIKeyEnv, spec.APIKeyCommand = "", "", nil
 	spec.Env, spec.Headers, spec.Query = withoutSecrets(spec.Env), withoutSecrets(spec.Headers), withoutSecrets(spec.Query)

@@ -124,6 +124,7 @@ func TestFingerprintWithoutGit(t *testing.T) {
 	equal(t, "another prompt", of(model+"}", "-- s.txt --\n2") == first, false)
 	t.Setenv("MODEL", "b")
 	equal(t, "another model", of(model+"}", "-- s.txt --\n1") == first, false)
+	equal(t, "the model to record", open(t, load(t, model+"}", "-- s.txt --\n"), "bot").Spec.Model, "b")
 }
 
 func TestOldVersion(t *testing.T) {

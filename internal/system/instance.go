@@ -37,7 +37,7 @@ func (basic) close()                      {}
 type Instance struct {
 	Name        string     // as typed
 	Base        string     // less @GITREF
-	Spec        set.System // as written
+	Spec        set.System // as written, but with ${ENV} filled into its model and version
 	Fingerprint set.Digest // which version this is
 	Definition  set.Digest // the definition and the files that it names, less settings that change no answer
 	Commit      string     // that of @GITREF, else the one checked out; "" outside git

@@ -82,6 +82,7 @@ func (in *Instance) open(ctx context.Context, s *set.Set, warn func(string)) (er
 	} else if in.Commit = checkout.Commit; checkout.HasSubmodules() && spec.RunsPrograms() {
 		warn(in.Name + ": the folders of git submodules are empty in the old checkout")
 	}
+	in.Spec.Model, in.Spec.Version = spec.Model, spec.Version
 	return in.identify(ctx, s, spec)
 }
 

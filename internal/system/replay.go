@@ -90,6 +90,9 @@ func (r *replay) load() error {
 }
 
 func readRecorded(parser *doc.JSONParser, text []byte) (id string, reply Reply, err error) {
+	if bytes.HasPrefix(text, []byte("[")) {
+		return "", Reply{}, errors.New("this is a JSON list, not JSONL; `jq -c '.[]'` converts it")
+	}
 	n, err := parser.Parse(text, 1)
 	if err != nil {
 		return "", Reply{}, withoutLine(err)

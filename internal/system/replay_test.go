@@ -40,10 +40,11 @@ func TestReplay(t *testing.T) {
 
 func TestMalformedReplay(t *testing.T) {
 	for line, want := range map[string]string{
-		`{"id":"a","output":"x`:                      "r.jsonl:3: not valid JSON",
-		`{"output":"x"}`:                             `r.jsonl:3: the line is not an object with the "id"`,
-		`{"id":"a","answer":"x"}`:                    `r.jsonl:3: a reply is a JSON object with "output"`,
-		`{"id":"a","output":"x","cost":"high"}`:      "r.jsonl:3: cost must be a number",
+		`{"id":"a","output":"x`:                 "r.jsonl:3: not valid JSON",
+		"[":                                     "r.jsonl:3: this is a JSON list",
+		`{"output":"x"}`:                        `r.jsonl:3: the line is not an object with the "id"`,
+		`{"id":"a","answer":"x"}`:               `r.jsonl:3: a reply is a JSON object with "output"`,
+		`{"id":"a","output":"x","cost":"high"}`: "r.jsonl:3: cost must be a number",
 		`{"id":"a","output":"x","tool_calls":["t"]}`: `r.jsonl:3: each of tool_calls needs a "name"`,
 		"{\"id\":\"a\",\"output\":\"\xe9\"}":         "r.jsonl:3: the text is not Unicode",
 	} {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -102,7 +103,7 @@ func (p Program) command(ctx context.Context) (*exec.Cmd, *tail, error) {
 	stderr := &tail{scrub: p.Scrub}
 	cmd := exec.CommandContext(ctx, path, p.Argv[1:]...)
 	cmd.Dir, cmd.Stderr, cmd.WaitDelay = p.Dir, stderr, childGrace
-	cmd.Env = append(p.Env[:len(p.Env):len(p.Env)], "PWD="+p.Dir)
+	cmd.Env = slices.Concat(p.Env, []string{"PWD=" + p.Dir})
 	cmd.SysProcAttr = ownGroup()
 	cmd.Cancel = func() error { return killGroup(cmd.Process) }
 	return cmd, stderr, nil
