@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"math/rand/v2"
 	"strconv"
 	"strings"
 	"testing"
@@ -123,14 +124,21 @@ func TestACutOffFileIsAnError(t *testing.T) {
 	}
 }
 
-func FuzzSearch(f *testing.F) {
-	f.Add(kettle, `\u12 &amp; \\ud83d\ude00 1,000`)
-	f.Fuzz(func(t *testing.T, input, noise string) {
-		cases := casesOf(input)
-		x, text := NewIndex(cases), noise+"\n.\n"+cases[0].Input.Text()
+func TestACopyOfAnyTextIsFound(t *testing.T) {
+	atoms := []string{" ", " ", " ", "a", "kettle", "March", "1", ",000", ".", "\n", `\`, `\u00`, `\ud83d`, "e9", "&", "amp;", "'", "水", "ก", "한", "ﬁ", "\u0301", "\xff"}
+	random := rand.New(rand.NewPCG(7, 7))
+	jumble := func() (text string) {
+		for range random.IntN(400) {
+			text += atoms[random.IntN(len(atoms))]
+		}
+		return text
+	}
+	for range 500 {
+		cases := casesOf(jumble())
+		x, text := NewIndex(cases), jumble()+" \n.\n"+cases[0].Input.Text()
 		if leaks := search(t, x, text); len(leaks)+len(x.TooShort()) != 1 {
-			t.Errorf("a copy gives %+v", leaks)
+			t.Fatalf("a copy of %s gives %+v", cases[0].Input, leaks)
 		}
 		rewordings(t, x.Rewordings(), text)
-	})
+	}
 }

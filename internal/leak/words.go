@@ -51,9 +51,9 @@ func split(text string) []word {
 	return s.words
 }
 
-// write splits p and returns how many bytes it used. Unless p is the last of the
-// stream, it leaves a tail that could be half a character or half an escape.
-func (s *splitter) write(p []byte, last bool) int {
+// write splits p and adds the bytes that it used to the offset. Unless p is the last of
+// the stream, it leaves a tail that could be half a character or half an escape.
+func (s *splitter) write(p []byte, last bool) {
 	i, end := 0, len(p)
 	if !last {
 		end -= longestEscape
@@ -85,7 +85,6 @@ func (s *splitter) write(p []byte, last bool) int {
 	if s.offset += int64(i); last {
 		s.close()
 	}
-	return i
 }
 
 // joiner is a character that neither ends a word nor adds to it.
