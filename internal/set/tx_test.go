@@ -1,6 +1,7 @@
 package set
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"strings"
@@ -161,4 +162,57 @@ func TestLockThenUnlockRestoresEveryByte(t *testing.T) {
 	}
 	must(t, setRecipients(dir))
 	equal(t, tree(t, dir, false), commented)
+}
+
+func TestRefusedUpdateWritesNothing(t *testing.T) {
+	dir := testkit.Tree(t, commented)
+	for cause, change := range map[string]func(tx *Tx) error{
+		"already used at dev/policy.yaml:1": func(tx *Tx) error { return tx.Add(Inbox, newCase("first", "p")) },
+		"lacks a condition":                 func(tx *Tx) error { return tx.Edit("a", func(c *Case) { c.Must = nil }) },
+		"a burned case cannot be":           func(tx *Tx) error { return tx.Edit("a", func(c *Case) { c.Burned = &Burn{Reason: "r"} }) },
+		"status":                            func(tx *Tx) error { return tx.Edit("a", func(c *Case) { c.Status = "odd" }) },
+		"any more":                          func(tx *Tx) error { return cmp.Or(tx.Remove("a"), tx.Move("a", Dev)) },
+		`did you mean "owner"`:              func(tx *Tx) error { return tx.SetHeader("x", "ownr") },
+		"not a path inside":                 func(tx *Tx) error { tx.WriteFile("../x", nil); return nil },
+	} {
+		refused(t, Update(dir, func(tx *Tx) error { tx.RaiseVersion(); return change(tx) }), cause)
+		equal(t, tree(t, dir, false), commented)
+	}
+}
+
+func TestRenameRemoveAndAddCompose(t *testing.T) {
+	dir := testkit.Tree(t, beforeRotation)
+	must(t, Update(dir, func(tx *Tx) error {
+		return cmp.Or(tx.Edit("a", func(c *Case) { c.ID = "z" }), tx.Remove("c"), tx.Add(Inbox, newCase("a", "CON")), tx.Move("a", Dev),
+			tx.Edit("z", func(c *Case) { c.Must[0].Text = "changed" }), tx.Add(Dev, Case{ID: "v", Input: `"x"`, VariantOf: "d"}))
+	}))
+	equal(t, summary(open(t, dir)), "1 a:dev/con-cases.yaml d:dev/p.yaml v:dev/p.yaml z:heldout/old.yaml b:heldout/old.yaml")
+	if all := tree(t, dir, false); strings.Contains(all, "inbox") || !strings.Contains(all, "- {id: z, input: x, must: [changed], capability: p}\n") {
+		t.Error(all)
+	}
+}
+
+func TestFilesKeepTheirEncodingAndMode(t *testing.T) {
+	for name, save := range map[string]func(string) string{
+		"BOM and CRLF": func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") },
+		"UTF-16": func(text string) string {
+			saved, _ := encodingOf([]byte("\xff\xfe")).NewEncoder().String(text)
+			return saved
+		},
+	} {
+		dir := testkit.Tree(t, plainHeader)
+		write(t, dir, "dev/p.yaml", save("- id: a\n  input: é\n  must: y\n  capability: p\n"))
+		write(t, dir, "inbox/all.jsonl", save("{\"id\": \"b\"}\n\n{\"id\": \"c\"}"))
+		must(t, os.Chmod(dir+"/dev/p.yaml", 0o600))
+		before, _ := os.Stat(dir + "/dev/p.yaml")
+		must(t, Update(dir, func(tx *Tx) error {
+			note := func(c *Case) { c.Note = "one\ntwo" }
+			return cmp.Or(tx.Edit("a", note), tx.Edit("b", note), tx.Add(Inbox, Case{ID: "d"}))
+		}))
+		equal(t, readFile(t, dir, "dev/p.yaml"), save("- id: a\n  input: é\n  must: y\n  capability: p\n  note: |-\n    one\n    two\n"))
+		equal(t, readFile(t, dir, "inbox/all.jsonl"), save("{\"id\": \"b\", \"note\": \"one\\ntwo\"}\n\n{\"id\": \"c\"}\n{\"id\":\"d\"}\n"))
+		if after, _ := os.Stat(dir + "/dev/p.yaml"); after.Mode() != before.Mode() {
+			t.Errorf("%s: mode %v", name, after.Mode())
+		}
+	}
 }

@@ -93,7 +93,7 @@ func planMapping(n *node, before, after *doc.Node) []step {
 			steps[i].before, steps[i].after = was[key], is[key]
 		}
 	}
-	if _, merges := place["<<"]; merges && slices.ContainsFunc(before.Items, func(m doc.Node) bool { return is[m.Key] == nil }) {
+	if _, merges := place["<<"]; merges && (is["<<"] != nil || slices.ContainsFunc(before.Items, func(m doc.Node) bool { return is[m.Key] == nil })) {
 		return nil
 	}
 	for i := range after.Items {
