@@ -2,8 +2,6 @@ package ledger
 
 import (
 	"cmp"
-	"crypto/rand"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -94,12 +92,6 @@ func (e Event) Path() string {
 func (e Event) Content() []byte {
 	data, _ := json.MarshalIndent(e, "", "  ") // an Event has nothing that JSON cannot hold
 	return append(data, '\n')
-}
-
-func newID() string {
-	var id [8]byte
-	_, _ = rand.Read(id[:]) // documented never to fail
-	return hex.EncodeToString(id[:])
 }
 
 // plainID keeps an id fit to be part of a file's name.

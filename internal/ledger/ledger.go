@@ -13,6 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/git"
+	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -91,7 +92,7 @@ func (l *Ledger) gather() {
 
 // stamp makes e an event of now.
 func (l *Ledger) stamp(e Event) Event {
-	e.Format, e.ID, e.Time, e.Serial = Format, newID(), calendar.Now().Truncate(time.Second), 1
+	e.Format, e.ID, e.Time, e.Serial = Format, result.NewID(), calendar.Now().Truncate(time.Second), 1
 	for _, earlier := range l.events {
 		e.Serial = max(e.Serial, earlier.Serial+1)
 	}
