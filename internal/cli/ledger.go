@@ -165,6 +165,9 @@ func printEvents(p *screen.Printer, events []ledger.Event, all bool) {
 	}
 	table := p.Table("when (UTC)", "who", "event", "drawer", "what", "commit", "why")
 	for _, e := range events {
+		if e.Drawer == "" && len(e.Cases) > 0 {
+			e.Drawer = e.Cases[len(e.Cases)-1].From // cases are in the drawers' order, so this is the most protected
+		}
 		table.Row(e.Time.UTC().Format("2006-01-02 15:04"), e.Who, e.Kind, e.Drawer, describeEvent(e), shortCommit(e.Commit), phrase.Clip(e.Reason, 80))
 	}
 	table.Print()
