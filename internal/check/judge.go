@@ -73,7 +73,7 @@ func (t *trial) rule(prompt string) (ruling, error) {
 			asked = true
 			r, err := t.ask(prompt, judgeAttempts)
 			if err == nil {
-				j.cache.put(key, r, t.set.Header.Locks(t.set.Guard(t.c)))
+				j.cache.put(key, r, t.set.Locks(t.c))
 			}
 			return r, err
 		})

@@ -280,7 +280,7 @@ func TestCacheOfALockedCaseIsEncrypted(t *testing.T) {
 	protected := *s.Cases[0]
 	protected.Drawer = set.Heldout
 	grade(t, grader(t, s, judgedBy(says(`{"reason": "names Paris", "verdict": "yes"}`))), &protected, system.Reply{})
-	if line, _ := os.ReadFile(cacheFile(t, s)); !regexp.MustCompile(`^\{"age":"[\w+/=]+"\}\n$`).Match(line) {
+	if line, _ := os.ReadFile(cacheFile(t, s)); !regexp.MustCompile(`^\{"age":"[\w+/=]+".*\}\n$`).Match(line) || strings.Contains(string(line), "Paris") {
 		t.Errorf("the cache holds %s", line)
 	}
 	if got := grade(t, grader(t, s, judgedBy(says("no"))), s.Cases[0], system.Reply{}); got.Conditions[0].Detail != "names Paris" {

@@ -73,10 +73,7 @@ func (m *compiled) lintHeader(h *set.Header) set.Problems {
 func (m *compiled) lintCase(s *set.Set, c *set.Case, severity set.Severity) set.Problems {
 	var problems set.Problems
 	for _, f := range m.flaws(c.Must, c.Never) {
-		if c.Locked != nil {
-			f.line = 0 // lines inside the encrypted part are not the file's
-		}
-		problems = append(problems, c.Problem(severity, f.rule, f.line, "%s", f.message(!s.Guard(c).Protected() && c.Locked == nil)))
+		problems = append(problems, c.Problem(severity, f.rule, f.line, "%s", f.message(!s.Home(c).Protected() && c.Locked == nil)))
 	}
 	return problems
 }

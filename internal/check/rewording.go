@@ -27,7 +27,7 @@ func (g *Grader) Rewords(ctx context.Context, c *set.Case, text, passage string)
 	for _, e := range exhibits {
 		prompt += "<" + e.tag + "-" + mark + ">\n" + e.text + "\n</" + e.tag + "-" + mark + ">\n\n"
 	}
-	t := &trial{Grader: g, ctx: ctx, c: &set.Case{ID: c.ID, Drawer: c.Drawer}}
+	t := &trial{Grader: g, ctx: ctx, c: &set.Case{ID: c.ID, Drawer: c.Drawer, Family: c.Family}}
 	r, err := t.rule(prompt + rewordingQuestion)
 	return r.Holds, err
 }

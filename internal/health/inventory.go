@@ -137,7 +137,7 @@ func among[T comparable](wanted []T, values ...T) bool {
 func listed(s *set.Set, c *set.Case) ListedCase {
 	l := ListedCase{
 		Case: c, Drawer: c.Drawer, Digest: c.Digest, InputDigest: c.InputDigest, Family: c.Family, File: c.File, Line: c.Line,
-		Missing: append([]string{}, c.Missing()...), Withheld: c.Encrypted() || s.Guard(c).Protected(),
+		Missing: append([]string{}, c.Missing()...), Withheld: c.Encrypted() || s.Home(c).Protected(),
 	}
 	if l.Withheld {
 		l.Case = new(c.Stub())

@@ -94,7 +94,7 @@ func ScopeOfValidity(s *set.Set, drawers []set.Drawer, ids []string) (ValiditySc
 	for _, c := range s.Cases {
 		switch {
 		case !slices.Contains(scope.Drawers, c.Drawer), len(ids) > 0 && !wanted[c.ID], c.Status == set.Retired:
-		case c.Encrypted(), !slices.Contains(scope.Drawers, s.Guard(c)):
+		case c.Encrypted(), !slices.Contains(scope.Drawers, s.Home(c)):
 			scope.withheld++
 		case c.Input == "" || len(c.Must)+len(c.Never) == 0:
 			scope.unfinished++

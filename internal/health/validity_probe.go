@@ -114,7 +114,7 @@ func (v *Validator) probe(ctx context.Context, c *set.Case) (probedCase, error) 
 
 // hidden reports whether nothing of the case's text may be printed.
 func (v *Validator) hidden(c *set.Case) bool {
-	return v.set.Guard(c).Protected() || v.set.Header.Locks(c.Drawer)
+	return v.set.Home(c).Protected() || v.set.Locks(c)
 }
 
 func (v *Validator) assess(c *set.Case, p probe, grade check.Grade) (Invalidity, string) {

@@ -51,7 +51,7 @@ func NewValidator(ctx context.Context, s *set.Set, cases []*set.Case, o Validato
 func (v *Validator) openJudge(ctx context.Context, cases []*set.Case) error {
 	name := v.set.Header.Judge
 	for _, c := range cases {
-		if err := ledger.MaySend(&v.set.Header, v.set.Guard(c), name); err != nil {
+		if err := ledger.MaySend(&v.set.Header, v.set.Home(c), name); err != nil {
 			return err
 		}
 	}
@@ -115,7 +115,7 @@ func (v *Validator) mayTry(c *set.Case) error {
 	if v.judge == nil || check.Judged(v.set, []*set.Case{c}) == 0 {
 		return nil
 	}
-	return ledger.MaySend(&v.set.Header, v.set.Guard(c), v.set.Header.Judge)
+	return ledger.MaySend(&v.set.Header, v.set.Home(c), v.set.Header.Judge)
 }
 
 // hiddenStop replaces the error of a judge that stopped, which may quote what it was sent.

@@ -140,7 +140,7 @@ func (a *Attempts) Remaining(draw AttemptDraw) []*set.Case {
 		if outcomes[id] != "" || c == nil || c.Status == set.Retired || c.Encrypted() {
 			continue
 		}
-		if guard := a.set.Guard(c); !guard.Protected() || slices.Contains(draw.Drawers, guard) {
+		if home := a.set.Home(c); !home.Protected() || slices.Contains(draw.Drawers, home) {
 			cases = append(cases, c)
 		}
 	}
@@ -188,7 +188,7 @@ func (a *Attempts) Record(c *set.Case, attempt Attempt) error {
 		return fault.Bad("an attempt needs a person and one of the outcomes solved, rejected, mistaken and unsolvable")
 	}
 	attempt.Case, attempt.Digest, attempt.Time = c.ID, c.Digest, a.after(calendar.Now())
-	if err := appendAttemptLine(a.set, attempt.Who, attemptLine{Attempt: &attempt}, a.set.Header.Locks(a.set.Guard(c))); err != nil {
+	if err := appendAttemptLine(a.set, attempt.Who, attemptLine{Attempt: &attempt}, a.set.Locks(c)); err != nil {
 		return err
 	}
 	a.All = append(a.All, attempt)

@@ -80,6 +80,24 @@ func (a *Attempts) readLine(text []byte) (err error) {
 	return nil
 }
 
+// ResealAttempts converts the stored attempts when a set is locked, unlocked or given other keys.
+func ResealAttempts(r *set.Resealer) error {
+	files, err := r.Files(AttemptsDir, ".jsonl")
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		err := r.Lines(file, func(plain []byte) bool {
+			var line attemptLine
+			return json.Unmarshal(plain, &line) == nil && line.Attempt != nil && r.Locks(line.Attempt.Case)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // appendAttemptLine replaces the file whole, so that a crash leaves no half line in git.
 func appendAttemptLine(s *set.Set, who string, line attemptLine, locked bool) error {
 	text, err := encodeAttemptLine(s, line, locked)
