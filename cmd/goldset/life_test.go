@@ -185,7 +185,8 @@ func TestLifeOfASet(t *testing.T) {
 	l.sweep(t, "split", many)
 
 	l.step(0, "lock", "--recipient", l.recipient)
-	l.step(0, "vary", heldout[2], "--kind", "casing") // waits in the inbox, with all that it inherits
+	l.step(0, "vary", heldout[2], "--kind", "casing")
+	heldout = l.ids(set.Heldout)
 	l.step(3, "run", "crash", "--drawer", "sealed", "--reason", "release")
 	l.sweep(t, "lock", few)
 
