@@ -40,7 +40,7 @@ func (s solver) solveAll(ctx context.Context, draw label.AttemptDraw, who string
 	cases := s.attempts.Remaining(draw)
 	for i, c := range cases {
 		s.sh.log.Blank()
-		s.sh.log.Styled(screen.Strong, "Case %d of %d. This is all that the system is given.", i+1, len(cases))
+		s.sh.log.Styled(screen.Strong, "Case %d of %d. This is all that the case gives the system.", i+1, len(cases))
 		s.present(c)
 		attempt, err := s.solve(ctx, c)
 		if errors.Is(err, io.EOF) {
@@ -179,6 +179,6 @@ func (s solver) readLine(ctx context.Context) (string, error) {
 	case r := <-done:
 		return r.line, r.err
 	case <-ctx.Done():
-		return "", ctx.Err()
+		return "", errors.New("stopped; the answers so far are kept, and the same command goes on from here")
 	}
 }

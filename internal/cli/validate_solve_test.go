@@ -51,7 +51,7 @@ func TestSolvingInTheTerminal(t *testing.T) {
 			t.Errorf("%s, %q: %q, %v; want %q", step.must, step.typed, got, err, step.want)
 		}
 		before, _, _ := strings.Cut(shown.String(), "Type the right answer")
-		if !strings.HasSuffix(before, "given.\nquestion:\n  │ How long?\n") || strings.Contains(before, "telling-id") {
+		if !strings.HasSuffix(before, "the system.\nquestion:\n  │ How long?\n") || strings.Contains(before, "telling-id") {
 			t.Errorf("shown before the answer: %q", before)
 		}
 	}

@@ -70,9 +70,11 @@ func (a *Attempts) readLine(text []byte) (err error) {
 	switch err := json.Unmarshal(text, &line); {
 	case line.Format > attemptsFormat:
 		return fmt.Errorf("the record has format %d, and this goldset reads up to format %d; install a newer one", line.Format, attemptsFormat)
-	case err == nil && line.Draw != nil:
+	case err != nil:
+		return fmt.Errorf("this is neither a draw nor an attempt (%w); restore the line from git, or delete it", err)
+	case line.Draw != nil:
 		a.Draws = append(a.Draws, *line.Draw)
-	case err == nil && line.Attempt != nil && line.Attempt.Outcome.known():
+	case line.Attempt != nil && line.Attempt.Outcome.known():
 		a.All = append(a.All, *line.Attempt)
 	default:
 		return errors.New("this is neither a draw nor an attempt; restore the line from git, or delete it")
