@@ -41,10 +41,11 @@ func mapped[S ~[]E, E any](items S, change func(E) E) S {
 type redactor struct{ found []PersonalKind }
 
 func (r *redactor) text(text string) string {
-	if !strings.ContainsAny(text, "@0123456789") {
-		return text
-	}
+	mail, number := strings.Contains(text, "@"), holdsLongNumber(text)
 	for _, d := range detectors() {
+		if d.kind == Email && !mail || d.kind != Email && !number {
+			continue
+		}
 		if replaced := d.replace(text); replaced != text {
 			if text = replaced; !slices.Contains(r.found, d.kind) {
 				r.found = append(r.found, d.kind)
@@ -52,6 +53,25 @@ func (r *redactor) text(text string) string {
 		}
 	}
 	return text
+}
+
+// holdsLongNumber spares most texts the patterns, none of which matches with fewer
+// than seven digits close together.
+func holdsLongNumber(text string) bool {
+	const fewest, widestGap = 7, 6
+	digits, last := 0, 0
+	for i := range len(text) {
+		if text[i] < '0' || text[i] > '9' {
+			continue
+		}
+		if i-last > widestGap {
+			digits = 0
+		}
+		if digits, last = digits+1, i; digits == fewest {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *redactor) answer(a set.Answer) set.Answer { return set.Answer(r.json(doc.JSON(a))) }

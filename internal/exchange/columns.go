@@ -131,10 +131,10 @@ func (r *reader) settled(f field) bool {
 }
 
 // free reports whether a field and a column can still be tied. The column that
-// gives the capability may give a condition too, as a classifier's labels do.
+// gives the capability or the input may give a condition too, as a classifier's labels do.
 func (l *layout) free(f field, column int) bool {
 	return !slices.ContainsFunc(l.bindings, func(b binding) bool {
-		taken := b.column == column && (f.key != "capability" || !b.field.isCondition())
+		taken := b.column == column && (f.key != "capability" && f.key != "input" || !b.field.isCondition())
 		filled := b.field == f && !isList(f.key) || f == field{key: "input"} && b.field.key == "input"
 		return taken || filled
 	})
