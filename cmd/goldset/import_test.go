@@ -94,6 +94,9 @@ systems:
 	if u.exits(0, "run", "many", "--json").decode(&run); run.Headline.Rate < 0.4 || run.Headline.Rate > 0.9 {
 		t.Errorf("nearest neighbours pass %v", run.Headline.Rate)
 	}
+	// Some of the data set's test questions are among its training questions, and the gate refuses those.
+	u.exits(4, "gate", "few", "many")
+	u.try("leaks", training, "--burn")
 	var gate struct{ Decision, Verdict string }
 	if u.exits(0, "gate", "few", "many", "--json").decode(&gate); gate.Decision != "pass" || gate.Verdict != "better" {
 		t.Errorf("with twenty times the training: %+v", gate)

@@ -107,6 +107,8 @@ func (d *draft) put(f field, value doc.Node) error {
 		d.meta.Put(nil, value)
 	case f.key == "meta":
 		d.meta.Put([]string{f.part}, value)
+	case f == field{key: "input"} && value.Kind == doc.Text:
+		d.Input = value.JSON()
 	case f.key == "input" && f.part != "":
 		d.Input = putJSON(d.Input, f.part, value)
 	case f.key == "state" && f.part != "":

@@ -28,6 +28,9 @@ var errUnsettled = errors.New("could be read in two ways")
 
 // date reads a day, a spreadsheet's count of days, or Unix time in any unit down to nanoseconds.
 func (s spelling) date(text string) (calendar.Date, error) {
+	if t, err := time.Parse(time.RFC3339, text); err == nil { // the quick way, for the millions of rows of a log
+		return calendar.Of(t), nil
+	}
 	whole, _, _ := strings.Cut(text, ".")
 	if count, err := strconv.ParseFloat(text, 64); err == nil && strings.Trim(whole, "0123456789") == "" {
 		switch len(whole) {
