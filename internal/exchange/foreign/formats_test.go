@@ -8,6 +8,7 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/foreign/runs"
+	"github.com/goldset/goldset/internal/set"
 )
 
 // example is a small file, and each of its records as input | history | origin | must.
@@ -102,10 +103,10 @@ func datasetExamples() []example {
 		{"the API's spelling", "deepeval", `[{"input":"q","expectedOutput":"a","expectedTools":[{"name":"find"}]},{"scenario":"wants a refund","expectedOutcome":"Gets one"}]`,
 			[]string{"q |  |    | tool find; " + judged + "a", "wants a refund |  |    | Gets one (lost)"}},
 		{"examples and runs", "langsmith",
-			`{"inputs":{"question":"q"},"outputs":{"answer":"a"}}` + "\n" + `{"inputs":{"a":1,"b":2},"outputs":null}` + "\n" +
+			`{"inputs":{"question":"[1]"},"outputs":{"answer":"a"}}` + "\n" + `{"inputs":{"a":1,"b":2},"outputs":null}` + "\n" +
 				`{"id":"t","run_type":"chain","start_time":"2026-01-02T10:00:00","inputs":{"messages":[{"type":"human","content":"hi"}]},"outputs":{"answer":"recorded"}}` + "\n" +
 				`{"run_type":"llm","parent_run_id":"t","inputs":{"prompt":"inner"}}`,
-			[]string{"q |  |    | " + judged + "a", `{"a":1,"b":2} |  |    | `, "hi |  | traffic 2026-01-02 t | ", "skipped"}},
+			[]string{"[1] |  |    | " + judged + "a", `{"a":1,"b":2} |  |    | `, "hi |  | traffic 2026-01-02 t | ", "skipped"}},
 		{"a page of items", "langfuse-dataset",
 			`{"data":[{"datasetName":"d","input":"\"q\"","expectedOutput":{"role":"assistant","content":"a"},"sourceTraceId":"t","createdAt":"2026-01-02T10:00:00Z"}],"meta":{}}`,
 			[]string{"q |  | traffic 2026-01-02 t | " + judged + "a"}},
@@ -194,26 +195,67 @@ func TestOldTracesAreClosed(t *testing.T) {
 	}
 }
 
-func FuzzReaders(f *testing.F) {
-	for _, e := range append(trafficExamples(), datasetExamples()...) {
-		f.Add(e.text)
+// seeds are small files that reach every reader.
+func seeds() []string {
+	texts := []string{
+		"system,case,pass,date\na,1,0.5,2026-01-02\na,1,error,\n",
+		`{"doc_id":0,"doc":{},"resps":[],"filter":"none","metrics":["acc"],"acc":1}`,
+		`{"results":{"results":[{"success":true,"testCase":{"metadata":{}},"vars":{"a":1},"provider":{"id":"p"}}]}}`,
+		`{"eval":{"task_id":"","run_id":"","dataset":{"sample_ids":[2]}},"samples":[{"id":1,"input":[{"role":"user"}],"scores":{"s":{"value":{"a":1}}}}]}`,
+		`{"input":"q","target":"A","choices":["x","y"],"metadata":{"k":1}}`,
+		`{"prompts":["{{a}}",{"raw":"[{\"role\":\"user\",\"content\":\"{{a}}\"}]"}],"providers":[{"id":"openai:m","config":{"seed":1}}],` +
+			`"defaultTest":{"vars":{"b":["x","y"]}},"scenarios":[{"config":[{}],"tests":[{}]}],"tests":[{"vars":{"a":"{{b}}"},"threshold":1,"options":{},` +
+			`"assert":[{"type":"regex","value":"^(?!a)[\\s-]\\u00e9(?=b)"},{"type":"assert-set","assert":[{"$ref":"#/tests/0/assert/0"}]},` +
+			`{"type":"word-count","value":{"min":2}},{"type":"contains-all","value":["a"],"weight":2},{"type":"is-json","value":"type: object"}]}]}`,
 	}
-	f.Add("system,case,pass,date\na,1,0.5,2026-01-02\na,1,error,\n")
-	f.Add(`{"doc_id":0,"doc":{},"resps":[],"filter":"none","metrics":["acc"],"acc":1}`)
-	f.Add(`{"results":{"results":[{"success":true,"testCase":{},"vars":{"a":1},"provider":{"id":"p"}}]}}`)
-	f.Add(`{"eval":{"task_id":"","run_id":""},"samples":[{"id":1,"input":[{"role":"user"}],"scores":{"s":{"value":NaN}}}]}`)
-	f.Add("prompts: ['{{a}}']\nproviders: ['openai:m']\ndefaultTest: {vars: {b: [x, y]}}\nscenarios: [{config: [{}]}]\ntests:\n- vars: {a: '{{b}}'}\n  threshold: 1\n" +
-		"  assert: [{type: regex, value: '^(?!a)[\\s-]\\u00e9(?=b)'}, {type: assert-set, assert: [{$ref: '#/tests/0/assert/0'}]}, {type: word-count, value: 2}]\n")
-	f.Fuzz(func(t *testing.T, text string) {
-		t.Chdir(t.TempDir()) // a config may name files
-		for _, format := range Formats() {
-			_, _ = readText(text, format.Name, func(r exchange.Record) error {
-				if _, err := doc.Marshal(r.Case); r.Skip == "" && err != nil {
-					t.Errorf("%s made a case that cannot be written: %v", format.Name, err)
-				}
-				return nil
-			})
+	for _, e := range append(trafficExamples(), datasetExamples()...) {
+		texts = append(texts, e.text)
+	}
+	return texts
+}
+
+// readAnything checks that a file gives cases that can be written, or else an error.
+func readAnything(t *testing.T, text, format string) string {
+	format, _ = readText(text, format, func(r exchange.Record) error {
+		written, err := doc.Marshal(r.Case)
+		if err == nil {
+			err = doc.Unmarshal([]byte(written), new(set.Case))
 		}
-		_, _ = readText(text, "", func(exchange.Record) error { return nil })
+		if r.Skip == "" && err != nil {
+			t.Errorf("%v in the case made of %s", err, text)
+		}
+		return nil
 	})
+	return format
+}
+
+func TestAnyValueMayBeOfTheWrongKind(t *testing.T) {
+	for _, seed := range seeds() {
+		first, _, _ := strings.Cut(seed, "\n")
+		root, err := doc.ParseJSON([]byte(first), 1)
+		if err != nil {
+			continue
+		}
+		format := readAnything(t, first, "")
+		var visit func(n *doc.Node)
+		visit = func(n *doc.Node) {
+			saved := *n
+			for _, wrong := range []doc.Node{{}, {Kind: doc.Text}, {Kind: doc.Text, Text: " "}, {Kind: doc.Number, Text: "-1"}, {Kind: doc.Mapping}, {Kind: doc.List, Items: []doc.Node{{}}}} {
+				*n, n.Key = wrong, saved.Key
+				readAnything(t, string(root.JSON()), format)
+			}
+			*n = saved
+			for i := range n.Items {
+				visit(&n.Items[i])
+			}
+		}
+		visit(&root)
+	}
+}
+
+func FuzzReaders(f *testing.F) {
+	for _, seed := range seeds() {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) { readAnything(t, text, "") })
 }

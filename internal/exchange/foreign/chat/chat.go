@@ -31,7 +31,12 @@ func Read(n *doc.Node) Prompt {
 		return Read(&n.Items[0])
 	case n.Is(doc.Mapping):
 		return named(n)
-	case strings.TrimSpace(n.AsText()) == "" || n.Kind == doc.List && len(n.Items) == 0:
+	}
+	return plain(n)
+}
+
+func plain(n *doc.Node) Prompt {
+	if strings.TrimSpace(n.AsText()) == "" || n.Kind == doc.List && len(n.Items) == 0 {
 		return Prompt{}
 	}
 	return Prompt{Input: doc.Quote(n.AsText())}
@@ -51,7 +56,7 @@ func named(n *doc.Node) Prompt {
 	case len(n.Items) == 0:
 		return Prompt{}
 	case len(n.Items) == 1 && n.Items[0].Scalar():
-		return Read(&n.Items[0])
+		return plain(&n.Items[0])
 	}
 	return Prompt{Input: n.JSON()}
 }

@@ -72,7 +72,7 @@ func (s *suite) rowTest(table *sheet.Table, row sheet.Row) doc.Node {
 		trimmed := strings.TrimSpace(cell)
 		switch {
 		case !strings.HasPrefix(name, "__") && (heading != "" || trimmed != ""):
-			vars = merge(vars, []doc.Node{text(cmp.Or(heading, "column_"+strconv.Itoa(i+1)), cell)})
+			vars = append(vars, text(cmp.Or(heading, "column_"+strconv.Itoa(i+1)), cell))
 		case trimmed == "" || name == "__metric" || strings.HasPrefix(name, "__config:"):
 		case isExpected(name):
 			asserts = append(asserts, s.cellAssertion(trimmed, table.Name, row.Line))
@@ -85,7 +85,7 @@ func (s *suite) rowTest(table *sheet.Table, row sheet.Row) doc.Node {
 		case strings.HasPrefix(name, "__metadata:"):
 			metadata = append(metadata, metadataCell(heading[len("__metadata:"):], cell))
 		default:
-			vars = merge(vars, []doc.Node{text(heading, cell)})
+			vars = append(vars, text(heading, cell))
 		}
 	}
 	for i := range asserts {
