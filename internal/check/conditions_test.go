@@ -138,6 +138,8 @@ func TestSelectors(t *testing.T) {
 		{`{path: 'order.tags[*]', equals: c}`, order, no, "selects nothing"},
 		{`{path: 'order.itms[*].sku', equals: c}`, order, nothing, ""},
 		{`{path: '$..ssn', json: true}`, order, no, ""},
+		{`{path: $..ssn, regex: .}`, `{"a": [{"ssn": 1}]}`, yes, ""},
+		{`{path: '$["unit-price"]', number: 2}`, `{"unit-price": "$2.00"}`, yes, ""},
 		{`{path: '[0]', equals: x}`, `["x"]`, yes, ""},
 		{`{extract: 'Answer: (\w)', equals: c}`, "Answer: B. No, Answer: C", yes, ""},
 		{`{extract: 'Answer: (\w)', equals: b}`, "Answer: B. No, Answer: C", no, `the extract is "C"`},
@@ -169,6 +171,7 @@ func TestJSON(t *testing.T) {
 		{schema, `{"day": "3 February"}`, no, "/day"},
 		{schema, `{"day": "2026-02-03", "n": 9007199254740993}`, no, "/n"},
 		{schema, `{"day": "2026-02-03", "n": 1e999999999}`, nothing, "too large"},
+		{`{json: {$schema: 'http://json-schema.org/draft-07/schema#', items: [{type: string}]}}`, `[1]`, no, "/0"},
 		{`{json: {$defs: {n: {type: integer}}, items: {$ref: '#/$defs/n'}}}`, `[1, 2.5]`, no, "/1"},
 	})
 }
@@ -301,6 +304,7 @@ func TestExpressions(t *testing.T) {
 		{`tool_calls[0].args.q == "x" and fromJSON(tool_calls[0].result).hits == 2`, acted, yes, ""},
 		{`map(context, .id) == ["d1"] and any(tool_calls, .name == "find")`, acted, yes, ""},
 		{`tool_calls[0].name != "x"`, "a", nothing, "0 items"},
+		{`count(tool_calls, .name == "find") <= 1 and tool_calls[0].name == "find"`, acted, yes, ""},
 		{`len(tool_calls) == 0`, "a", yes, ""},
 		{`cost < 0.01`, "a", unknown, "cost is unknown"},
 		{`(cost ?? 0) < 0.01`, "a", yes, ""},
