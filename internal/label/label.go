@@ -1,0 +1,151 @@
+// Package label keeps what people say about a set: their verdicts on outputs, their
+// second opinions on cases and their attempts to solve them. From these it measures
+// how far people agree, and how far the automatic verdicts agree with them.
+package label
+
+import (
+	"cmp"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
+)
+
+// Verdict is what a person makes of an output.
+type Verdict string
+
+// The verdicts. Unsure abstains: it settles nothing, and contradicts nobody.
+const (
+	Pass   Verdict = "pass"
+	Fail   Verdict = "fail"
+	Unsure Verdict = "unsure"
+)
+
+func (v Verdict) known() bool { return v == Pass || v == Fail || v == Unsure }
+
+// Reason says how an output came to be labelled.
+type Reason string
+
+// The reasons. Only Sampled outputs are a random sample of a run.
+const (
+	Pending  Reason = "pending" // a trial waited for it
+	Second   Reason = "second"  // one other person had labelled it
+	Sampled  Reason = "sample"  // it was drawn from a run's graded outputs
+	Imported Reason = "import"  // it came in a file that does not say
+)
+
+// Basis is the version of a case that a person had before them.
+type Basis struct {
+	Case     string                `json:"case"`
+	Digest   set.Digest            `json:"digest"`
+	SetWide  set.Digest            `json:"set_wide,omitempty"` // of the set-wide conditions, if there were any
+	Criteria map[string]set.Digest `json:"criteria,omitempty"` // of the text of each criterion that applied
+}
+
+// basisOf needs the case's text at hand.
+func basisOf(h *set.Header, c *set.Case) Basis {
+	basis := Basis{Case: c.ID, Digest: c.Digest, SetWide: setWideDigest(h), Criteria: map[string]set.Digest{}}
+	set.Walk(func(condition *set.Condition) {
+		if condition.Criterion != "" {
+			basis.Criteria[condition.Criterion] = criterionDigest(h, condition.Criterion)
+		}
+	}, c.Must, c.Never, h.Must, h.Never)
+	return basis
+}
+
+func setWideDigest(h *set.Header) set.Digest {
+	if len(h.Must)+len(h.Never) == 0 {
+		return ""
+	}
+	return set.Sum([]byte(set.SortedConditions(h.Must) + set.SortedConditions(h.Never)))
+}
+
+// criterionDigest leaves out whether the criterion blocks, which alters nobody's verdict.
+func criterionDigest(h *set.Header, id string) set.Digest {
+	criterion, _ := h.Rubric.Get(id)
+	return set.Sum([]byte(strings.Join(strings.Fields(criterion.Text), " ")))
+}
+
+func (b Basis) same(other Basis) bool {
+	return b.Case == other.Case && b.Digest == other.Digest && b.SetWide == other.SetWide && maps.Equal(b.Criteria, other.Criteria)
+}
+
+// Label is one person's verdict on one output for one version of a case.
+type Label struct {
+	ID string `json:"id"`
+	Basis
+	Judged bool `json:"judged,omitzero"` // a judged condition applied
+
+	Output set.Digest `json:"output,omitempty"` // of the whole reply; "" if only its text is known
+	Text   set.Digest `json:"text"`             // of a reply with that text and nothing else
+
+	Verdict   Verdict   `json:"verdict"`
+	Condition string    `json:"condition,omitempty"` // the one that failed, in words
+	Criterion string    `json:"criterion,omitempty"` // that condition's
+	Note      string    `json:"note,omitempty"`
+	Chosen    Reason    `json:"chosen"`
+	Who       string    `json:"who"`
+	Time      time.Time `json:"time"`
+}
+
+// output returns the digest of the reply as far as it is known.
+func (l *Label) output() set.Digest { return cmp.Or(l.Output, l.Text) }
+
+func textDigest(output string) set.Digest { return (&system.Reply{Output: output}).Digest() }
+
+// person makes one person of "Support-Lead" and "support-lead ".
+func person(who string) string { return strings.ToLower(strings.Join(strings.Fields(who), " ")) }
+
+// Condition is one of the conditions that apply to a case, as a person reads it.
+type Condition struct {
+	Text          string
+	Never         bool
+	SetWide       bool
+	Criterion     string
+	CriterionText string
+}
+
+func (c Condition) String() string {
+	if c.Never {
+		return "Never: " + c.Text
+	}
+	return "Must: " + c.Text
+}
+
+// Conditions lists a case's conditions, then the set-wide ones. People number them from 1.
+func Conditions(h *set.Header, c *set.Case) []Condition {
+	var all []Condition
+	for i, list := range [][]set.Condition{c.Must, c.Never, h.Must, h.Never} {
+		for _, condition := range list {
+			criterion, _ := h.Rubric.Get(condition.Criterion)
+			all = append(all, Condition{condition.String(), i%2 == 1, i >= 2, condition.Criterion, criterion.Text})
+		}
+	}
+	return all
+}
+
+// Judgement is what a person enters about an output.
+type Judgement struct {
+	Verdict   Verdict
+	Condition int // the number, from 1, of the one in Conditions that failed; 0 names none
+	Note      string
+}
+
+// newLabel leaves the output to the caller. It needs the case's text at hand.
+func newLabel(s *set.Set, c *set.Case, who string, j Judgement, chosen Reason) *Label {
+	l := &Label{
+		Basis: basisOf(&s.Header, c), Judged: check.Judged(s, []*set.Case{c}) > 0,
+		Verdict: j.Verdict, Note: strings.TrimSpace(j.Note), Chosen: chosen, Who: strings.TrimSpace(who),
+	}
+	conditions := Conditions(&s.Header, c)
+	if len(conditions) == 1 {
+		j.Condition = 1
+	}
+	if j.Verdict == Fail && j.Condition >= 1 && j.Condition <= len(conditions) {
+		l.Condition, l.Criterion = conditions[j.Condition-1].String(), conditions[j.Condition-1].Criterion
+	}
+	return l
+}

@@ -1,0 +1,101 @@
+package label
+
+import (
+	"errors"
+
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
+)
+
+// Overlay joins a book's labels to the trials of stored runs.
+type Overlay struct {
+	book    *Book
+	store   *result.Store
+	lookups map[string]*result.Lookup // by log; nil if it is not on this machine
+	texts   map[set.Digest]set.Digest // of a whole reply, to that of its text alone
+}
+
+// Over returns the book's overlay for a store's runs.
+func (b *Book) Over(store *result.Store) *Overlay {
+	return &Overlay{b, store, map[string]*result.Lookup{}, map[set.Digest]set.Digest{}}
+}
+
+// Settle decides, in memory, the run's pending trials on which people agree.
+func (v *Overlay) Settle(r *result.Run) int {
+	if len(v.book.Labels) == 0 {
+		return 0
+	}
+	rows := make(map[string]*result.Row, len(r.Rows))
+	for i := range r.Rows {
+		rows[r.Rows[i].ID] = &r.Rows[i]
+	}
+	return r.Settle(func(c *result.Case, output set.Digest) result.Ruling {
+		for repeat := range len(rows[c.ID].Marks) {
+			if t := (trialRef{r, rows[c.ID], repeat}); t.output() == output {
+				return v.panelOf(t).ruling(&v.book.set.Header)
+			}
+		}
+		return result.Unlabelled
+	})
+}
+
+// panelOf returns the labels of a trial's output, for the case as the run had it.
+func (v *Overlay) panelOf(t trialRef) (p panel) {
+	output := t.output()
+	for _, l := range v.book.byCase[t.row.ID] {
+		if output == "" || l.Digest != t.row.Digest || !v.book.rulesStand(l.Basis) {
+			continue
+		}
+		if l.output() == output || l.Output == "" && l.Text == v.textOf(t) {
+			p = append(p, l)
+		}
+	}
+	return p
+}
+
+// textOf returns the digest of a trial's text alone. A reply with tool calls, context
+// or state has another, and only its log, or a label made beside it, has the text.
+func (v *Overlay) textOf(t trialRef) set.Digest {
+	output := t.output()
+	if text, ok := v.texts[output]; ok {
+		return text
+	}
+	for _, l := range v.book.byCase[t.row.ID] {
+		if l.output() == output {
+			return l.Text
+		}
+	}
+	reply, _ := v.reply(t) // a log that cannot be read matches nothing
+	if reply == nil {
+		return output
+	}
+	v.texts[output] = textDigest(reply.Output)
+	return v.texts[output]
+}
+
+func (v *Overlay) lookup(r *result.Run) (*result.Lookup, error) {
+	lookup, ok := v.lookups[r.Log]
+	if ok {
+		return lookup, nil
+	}
+	lookup, err := v.store.Lookup(r)
+	if errors.Is(err, result.ErrNoTrials) {
+		lookup, err = nil, nil
+	}
+	v.lookups[r.Log] = lookup
+	return lookup, err
+}
+
+// reply returns nil if the trial's reply is not on this machine.
+func (v *Overlay) reply(t trialRef) (*system.Reply, error) {
+	lookup, err := v.lookup(t.run)
+	if lookup == nil || err != nil {
+		return nil, err
+	}
+	trial, err := lookup.Trial(t.row.ID, t.repeat)
+	if trial == nil || trial.Reply == nil || trial.Reply.Digest() != t.output() {
+		return nil, err
+	}
+	return trial.Reply, nil
+}
