@@ -170,7 +170,7 @@ func (d *draft) encrypt(v *Vault) error {
 	if err != nil {
 		return err
 	}
-	if back, err := text.decode(); err != nil || canonical(back) != canonical(d.now) {
+	if back, err := text.decode(); err != nil || !sameContent(back, d.now) {
 		return layoutError(d.now.ID, yamledit.ErrLayout)
 	}
 	d.final.Locked.Age, err = v.sealText(text)

@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
@@ -22,20 +25,19 @@ func Load(dir string) (*Set, Problems, error) {
 }
 
 // LoadFrom is Load for the files of a set that lie elsewhere than in its folder, such as in a commit.
-func LoadFrom(dir string, source Source) (*Set, Problems, error) {
+func LoadFrom(dir string, source Source) (*Set, Problems, error) { return load(dir, source, nil) }
+
+// load takes the cases of the known files as they are given, without reading them again.
+func load(dir string, source Source, known map[string][]*Case) (*Set, Problems, error) {
 	l := loader{Set: &Set{Dir: dir, source: source, byID: map[string]*Case{}}, misread: map[*Case]bool{}}
 	if err := l.readHeader(); err != nil {
 		return nil, nil, err
 	}
-	for _, drawer := range Drawers() {
-		if err := l.readDrawer(drawer); err != nil {
-			return nil, nil, err
-		}
+	if err := l.readDrawers(known); err != nil {
+		return nil, nil, err
 	}
 	l.linkFamilies()
-	for _, c := range l.Cases {
-		l.checkCase(c)
-	}
+	l.checkCases()
 	l.checkLocks()
 	l.problems.Sort()
 	return l.Set, l.problems, nil
@@ -46,6 +48,14 @@ type loader struct {
 	problems     Problems
 	headerUnread bool           // so cases cannot be checked against it
 	misread      map[*Case]bool // so what they lack may only be misspelt
+}
+
+// fileLoader reads one file, beside others, into a Set of its own.
+type fileLoader struct {
+	loader
+	drawer Drawer
+	file   string
+	count  *atomic.Int64 // of the cases in all files
 }
 
 func (l *loader) report(p Problem) {
@@ -88,55 +98,87 @@ func HoldsCases(name string) bool {
 // IsJSONL reports whether a file of cases has one JSON object a line.
 func IsJSONL(name string) bool { return strings.EqualFold(path.Ext(name), ".jsonl") }
 
-func (l *loader) readDrawer(drawer Drawer) error {
+func (l *loader) readDrawers(known map[string][]*Case) error {
+	var files []*fileLoader
+	var count atomic.Int64
+	for _, drawer := range Drawers() {
+		names, err := l.caseFiles(drawer)
+		if err != nil {
+			return err
+		}
+		for _, name := range names {
+			files = append(files, &fileLoader{loader{Set: &Set{source: l.source, Cases: known[name]}, misread: map[*Case]bool{}}, drawer, name, &count})
+			count.Add(int64(len(known[name])))
+		}
+	}
+	if err := inParallel(files, (*fileLoader).read); err != nil {
+		return err
+	}
+	for _, f := range files {
+		l.problems = append(l.problems, f.problems...)
+		maps.Copy(l.misread, f.misread)
+		for _, c := range f.Cases {
+			if first := l.byID[c.ID]; first != nil {
+				l.report(c.Problem(Error, "duplicate-id", 0, "the id is already used at %s:%d; give one of them another", first.File, first.Line))
+				continue
+			}
+			l.Cases, l.byID[c.ID] = append(l.Cases, c), c
+		}
+	}
+	return nil
+}
+
+// caseFiles returns a drawer's files of cases, and reports the others.
+func (l *loader) caseFiles(drawer Drawer) ([]string, error) {
 	names, err := l.source.List(string(drawer))
-	for i := 0; i < len(names) && err == nil; i++ {
-		switch name := names[i]; {
-		case HoldsCases(name):
-			err = l.readCases(drawer, name)
+	for _, name := range names {
+		switch {
 		case strings.HasSuffix(name, interruptedSuffix):
 			l.report(interrupted(name))
-		case !strings.EqualFold(path.Ext(name), ".md"):
+		case !HoldsCases(name) && !strings.EqualFold(path.Ext(name), ".md"):
 			l.report(Problem{Severity: Warning, Rule: "unread-file", File: name, Line: 1,
 				Message: "only .yaml, .yml and .jsonl files are read; bring its cases in with `goldset import`"})
 		}
 	}
-	return err
+	return slices.DeleteFunc(names, func(name string) bool { return !HoldsCases(name) }), err
 }
 
-func (l *loader) readCases(drawer Drawer, file string) error {
-	data, err := readText(l.source, file)
+func (l *fileLoader) read() error {
+	if len(l.Cases) > 0 {
+		return nil
+	}
+	data, err := readText(l.source, l.file)
 	if err != nil {
 		return err
 	}
-	if IsJSONL(file) {
-		return l.readJSONL(drawer, file, data)
+	if IsJSONL(l.file) {
+		return l.readJSONL(data)
 	}
 	for n, err := range doc.YAMLItems(data) {
 		if err != nil {
-			l.reportSyntax(file, err)
-		} else if err := l.add(drawer, file, n); err != nil {
+			l.reportSyntax(l.file, err)
+		} else if err := l.add(n); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *loader) readJSONL(drawer Drawer, file string, data []byte) error {
+func (l *fileLoader) readJSONL(data []byte) error {
 	if cause := notJSONL(data); cause != "" {
-		l.reportSyntax(file, errors.New(cause))
+		l.reportSyntax(l.file, errors.New(cause))
 		return nil
 	}
 	var parser doc.JSONParser
 	for line := range doc.JSONLines(data) {
 		if len(line.Text) > MaxCaseBytes*lockedGrowth {
-			l.report(tooLarge(file, line.Number))
+			l.report(tooLarge(l.file, line.Number))
 			continue
 		}
 		n, err := parser.Parse(line.Text, line.Number)
 		if err != nil {
-			l.reportSyntax(file, err)
-		} else if err := l.add(drawer, file, &n); err != nil {
+			l.reportSyntax(l.file, err)
+		} else if err := l.add(&n); err != nil {
 			return err
 		}
 	}
@@ -160,26 +202,24 @@ func notJSONL(data []byte) string {
 // lockedGrowth bounds how much larger encryption and armour make a case.
 const lockedGrowth = 2
 
-func (l *loader) add(drawer Drawer, file string, n *doc.Node) error {
+func (l *fileLoader) add(n *doc.Node) error {
 	switch size := sizeOf(n); {
 	case n.Kind == doc.Null:
 		return nil
-	case len(l.Cases) == MaxCases:
-		return fault.Bad("%s:%d: the set has more than 1,000,000 cases, which is the limit", file, n.Line)
+	case l.count.Add(1) > MaxCases:
+		return fault.Bad("%s:%d: the set has more than 1,000,000 cases, which is the limit", l.file, n.Line)
 	case size > MaxCaseBytes*lockedGrowth || size > MaxCaseBytes && n.Get("locked") == nil:
-		l.report(tooLarge(file, n.Line))
+		l.report(tooLarge(l.file, n.Line))
 		return nil
 	}
-	c := &Case{Drawer: drawer, File: file}
-	ok := l.decode(file, n, c)
-	switch first := l.byID[c.ID]; {
+	c := &Case{Drawer: l.drawer, File: l.file}
+	ok := l.decode(l.file, n, c)
+	switch {
 	case n.Kind != doc.Mapping:
 	case c.ID == "":
 		l.report(c.Problem(c.severity(), "missing-id", 0, "the case has no id, so no command sees it; add one, such as id: refund-late"))
-	case first != nil:
-		l.report(c.Problem(Error, "duplicate-id", 0, "the id is already used at %s:%d; give one of them another", first.File, first.Line))
 	default:
-		l.Cases, l.byID[c.ID] = append(l.Cases, c), c
+		l.Cases = append(l.Cases, c)
 		if !ok {
 			l.misread[c] = true
 		}

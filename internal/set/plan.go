@@ -106,9 +106,22 @@ func (p *planner) untouched() []*Case {
 	return p.tx.Where(func(c *Case) bool { _, touched := p.tx.drafted[c.ID]; return !touched })
 }
 
+// unchangedFiles returns copies of the cases in the files that stay as they are.
+func (p *planner) unchangedFiles() map[string][]*Case {
+	files := map[string][]*Case{}
+	for _, c := range p.tx.Cases {
+		if _, changed := p.tx.next.changed[c.File]; !changed {
+			copied := c.onDisk()
+			copied.Drawer, copied.File, copied.Line, copied.Family = c.Drawer, c.File, c.Line, ""
+			files[c.File] = append(files[c.File], &copied)
+		}
+	}
+	return files
+}
+
 // verify reads the set as it will be, and compares the cases of every changed file with what was meant.
 func (p *planner) verify() error {
-	next, problems, err := LoadFrom(p.Dir, p.source)
+	next, problems, err := load(p.Dir, p.source, p.unchangedFiles())
 	if err != nil {
 		return refusal(err)
 	}
@@ -128,7 +141,7 @@ func (p *planner) verify() error {
 	}
 	return inParallel(meant, func(d *draft) error {
 		got := next.Case(d.final.ID)
-		if got == nil || got.Drawer != d.drawer || canonical(got.Written()) != canonical(d.final) {
+		if got == nil || got.Drawer != d.drawer || !sameContent(got.Written(), d.final) {
 			return layoutError(string(d.drawer)+": "+d.final.ID, yamledit.ErrLayout)
 		}
 		return nil

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"reflect"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -59,6 +61,23 @@ func copyCase(c *Case) (Case, error) {
 		return Case{}, fault.Bad("%s: %w", c.ID, err)
 	}
 	return copied, nil
+}
+
+// sameContent reports whether a file would say the same of both cases, but for the order of keys.
+func sameContent(a, b Case) bool {
+	return reflect.DeepEqual(unplaced(a), unplaced(b)) || canonical(a) == canonical(b)
+}
+
+// unplaced clears what loading works out for most cases, so that they compare without being encoded.
+func unplaced(c Case) Case {
+	c.Drawer, c.File, c.Line, c.Family, c.Digest, c.InputDigest = "", "", 0, "", "", ""
+	c.Must, c.Never = slices.Clone(c.Must), slices.Clone(c.Never)
+	for _, list := range [][]Condition{c.Must, c.Never} {
+		for i := range list {
+			list[i].Line = 0
+		}
+	}
+	return c
 }
 
 // line splits the JSONL form; ok is false for YAML.

@@ -1,6 +1,7 @@
 package set
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -13,6 +14,27 @@ func (c *Case) severity() Severity {
 		return Warning
 	}
 	return Error
+}
+
+func (l *loader) checkCases() {
+	const casesAtOnce = 1000
+	type batch struct {
+		loader
+		cases []*Case
+	}
+	var batches []*batch
+	for cases := range slices.Chunk(l.Cases, casesAtOnce) {
+		batches = append(batches, &batch{loader{Set: l.Set, headerUnread: l.headerUnread, misread: l.misread}, cases})
+	}
+	_ = inParallel(batches, func(b *batch) error {
+		for _, c := range b.cases {
+			b.checkCase(c)
+		}
+		return nil
+	})
+	for _, b := range batches {
+		l.problems = append(l.problems, b.problems...)
+	}
 }
 
 // checkCase reports what would make a run of the case wrong, and sets its digests.
