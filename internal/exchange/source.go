@@ -164,6 +164,8 @@ func (s *Source) Explain(err error) error {
 		return fault.Bad("%s: %w", s.Name, err)
 	case strings.Contains(at.Message, "not Unicode"):
 		return sheet.NotUnicode(s.Name, at.Line)
+	case strings.Contains(at.Message, "',' at start of value"):
+		return s.Fail(at.Line, "not valid JSON: a comma has no value after it; remove it")
 	}
 	return s.Fail(at.Line, "%s", at.Message)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -122,8 +121,6 @@ func (s *Source) documents(visit func(line int, text []byte) error) error {
 		switch {
 		case isSyntax && errors.Is(err, io.ErrUnexpectedEOF):
 			return &doc.Error{Line: passed.lineAt(syntax.ByteOffset), Message: "not valid JSON: it ends before the value is complete"}
-		case isSyntax && strings.Contains(syntax.Err.Error(), "',' at start of value"):
-			return &doc.Error{Line: passed.lineAt(syntax.ByteOffset), Message: "not valid JSON: no value follows this comma; remove it"}
 		case isSyntax:
 			return &doc.Error{Line: passed.lineAt(syntax.ByteOffset), Message: "not valid JSON: " + syntax.Err.Error()}
 		case errors.Is(err, io.EOF):
