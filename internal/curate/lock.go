@@ -10,6 +10,7 @@ import (
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -100,7 +101,7 @@ func convert(dir string, changeHeader func(tx *set.Tx) error) (done Locking, bef
 	}
 	done.count(before, after)
 	if done.Warnings = []string{}; unread > 0 {
-		done.Warnings = append(done.Warnings, fmt.Sprintf("%s stayed as they were, because no key here opens them; run this again with a key that does",
+		done.Warnings = append(done.Warnings, fmt.Sprintf("no key here opens %s, so that much was not converted; run this again with a key that does",
 			phrase.Count(unread, "stored record")))
 	}
 	return done, before, after, nil
@@ -112,7 +113,7 @@ func resealRecords(r *set.Resealer) error {
 	}
 	// Plain verdicts may be of protected cases only if those were run unlocked on this machine.
 	converted, _ := r.Counts()
-	return check.ResealCache(r, converted > 0 || len(r.Tx.Header.Recipients) == 0)
+	return cmp.Or(check.ResealCache(r, converted > 0 || len(r.Tx.Header.Recipients) == 0), label.ResealLabels(r), label.ResealAttempts(r))
 }
 
 func (l *Locking) count(before, after *set.Set) {

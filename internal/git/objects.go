@@ -51,10 +51,9 @@ func Contents(ctx context.Context, dir string, files []Entry) ([][]byte, error) 
 }
 
 // Versions lists every version of the files below some paths of dir that any branch,
-// tag, stash or the index holds.
+// tag or the index holds, and of the folders among them.
 func Versions(ctx context.Context, dir string, paths ...string) ([]Entry, error) {
-	listing, err := Run(ctx, dir, append([]string{"rev-list", "--objects", "--all", "--indexed-objects", "--full-history",
-		"--filter=object:type=blob", "--"}, paths...)...)
+	listing, err := Run(ctx, dir, append([]string{"rev-list", "--objects", "--all", "--indexed-objects", "--full-history", "--"}, paths...)...)
 	var entries []Entry
 	for line := range strings.Lines(listing) {
 		if object, name, named := strings.Cut(strings.TrimSuffix(line, "\n"), " "); named {
