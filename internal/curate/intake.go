@@ -29,6 +29,8 @@ type Arrival struct {
 	Own   bool     // it was a case of a set before, so its id tells it from an equal case
 	Stamp Stamp
 	Given []string // the fields that its row speaks of, if only by leaving them empty
+
+	rival *Place // of a row that a sample passed over, with this input and other expectations
 }
 
 // Remark says what became of a row, and why.
@@ -237,7 +239,9 @@ func (p *planner) add(a *Arrival, twin *set.Case) (reason string) {
 	if isNew, reason := p.isNew(a); !isNew {
 		return reason
 	}
-	p.name(a)
+	if p.name(a); a.rival != nil {
+		p.caution(a, "%s has the same input with other conditions or another capability; the sample took this row only", a.rival)
+	}
 	if c.Added == "" && !a.Own {
 		c.Added = calendar.Today()
 	}

@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/leak"
+	"github.com/goldset/goldset/internal/set"
 )
 
 // Sampler draws the same number of cases for each capability from a stream of any
@@ -57,7 +59,7 @@ type Sample struct {
 // order of the draw, no more at a time than are still wanted, until each of the
 // capabilities has its cases. If sort is nil they are drawn as one more capability.
 func (s *Sampler) Draw(capabilities []string, sort func([]Arrival) error) (Sample, error) {
-	d := draw{size: s.size, counts: map[string]int{}, seen: leak.NewDeduper()}
+	d := draw{size: s.size, counts: map[string]int{}, byInput: map[doc.JSON]int{}, seen: leak.NewDeduper()}
 	var unsorted []Arrival
 	var sample Sample
 	for _, key := range slices.Sorted(maps.Keys(s.pools)) {
@@ -83,18 +85,30 @@ func (s *Sampler) Draw(capabilities []string, sort func([]Arrival) error) (Sampl
 }
 
 type draw struct {
-	size   int
-	counts map[string]int
-	seen   *leak.Deduper
-	drawn  []Arrival
+	size    int
+	counts  map[string]int
+	seen    *leak.Deduper
+	drawn   []Arrival
+	byInput map[doc.JSON]int
 }
 
 func (d *draw) take(arrivals []Arrival) {
 	for _, a := range arrivals {
 		if key := capabilityKey(a.Case.Capability); d.counts[key] < d.size && d.seen.Add(leak.CaseText(&a.Case)) {
 			d.counts[key]++
-			d.drawn = append(d.drawn, a)
+			d.byInput[a.Case.Input], d.drawn = len(d.drawn), append(d.drawn, a)
+		} else if i, ok := d.byInput[a.Case.Input]; ok {
+			d.drawn[i].noteRival(&a)
 		}
+	}
+}
+
+func (a *Arrival) noteRival(other *Arrival) {
+	expectation := func(c *set.Case) string {
+		return capabilityKey(c.Capability) + string(set.SortedConditions(c.Must)+set.SortedConditions(c.Never))
+	}
+	if a.rival == nil && slices.Equal(a.Case.History, other.Case.History) && expectation(&a.Case) != expectation(&other.Case) {
+		a.rival = new(other.Place)
 	}
 }
 
@@ -138,8 +152,7 @@ func (p *pool) offer(place uint64, a Arrival) {
 	if place > p.bar {
 		return
 	}
-	kept := a
-	if p.entries = append(p.entries, placed{place, &kept}); len(p.entries) >= 2*p.size {
+	if p.entries = append(p.entries, placed{place, new(a)}); len(p.entries) >= 2*p.size {
 		p.thin()
 	}
 }
@@ -149,11 +162,15 @@ func (p *pool) offer(place uint64, a Arrival) {
 func (p *pool) thin() {
 	slices.SortStableFunc(p.entries, func(a, b placed) int { return cmp.Compare(a.place, b.place) })
 	seen, kept := leak.NewDeduper(), 0
+	var last placed
 	p.entries = slices.DeleteFunc(p.entries, func(e placed) bool {
+		if last.arrival != nil && last.place == e.place {
+			last.arrival.noteRival(e.arrival)
+		}
 		if kept == p.size || !seen.Add(leak.CaseText(&e.arrival.Case)) {
 			return true
 		}
-		kept++
+		kept, last = kept+1, e
 		return false
 	})
 	if kept == p.size {

@@ -86,7 +86,12 @@ type layout struct {
 }
 
 func (r *reader) layOut(headings []string) *layout {
-	l := &layout{headings: headings, stamp: slices.IndexFunc(headings, func(h string) bool { return sheet.Key(h) == stampColumn })}
+	headings = headings[:min(len(headings), maxColumns)]
+	keys := make([]string, len(headings))
+	for i, heading := range headings {
+		keys[i] = sheet.Key(heading)
+	}
+	l := &layout{headings: headings, stamp: slices.Index(keys, stampColumn)}
 	for _, m := range r.mapped {
 		if column, path := locate(headings, m.column); column >= 0 {
 			l.bindings = append(l.bindings, binding{field: m.field, column: column, path: path, name: m.column})
@@ -103,7 +108,7 @@ func (r *reader) layOut(headings []string) *layout {
 		}
 	}
 	for _, usual := range usualColumns() {
-		if column := r.likeliest(headings, usual.keys); column >= 0 && (l.stamp < 0 || usual.field.key == "must") {
+		if column := r.likeliest(keys, usual.keys); column >= 0 && (l.stamp < 0 || usual.field.key == "must") {
 			guess(usual.field, column, usual.keys[0] == "expected")
 		}
 	}
@@ -114,9 +119,9 @@ func (r *reader) layOut(headings []string) *layout {
 	return l
 }
 
-func (r *reader) likeliest(headings, keys []string) int {
-	for _, key := range keys {
-		if column := slices.IndexFunc(headings, func(h string) bool { return sheet.Key(h) == key }); column >= 0 && (!r.log || !isRecordedAnswer(key)) {
+func (r *reader) likeliest(keys, usual []string) int {
+	for _, key := range usual {
+		if column := slices.Index(keys, key); column >= 0 && (!r.log || !isRecordedAnswer(key)) {
 			return column
 		}
 	}

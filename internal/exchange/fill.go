@@ -52,6 +52,9 @@ func (r *reader) put(d *draft, b binding, cell *doc.Node, line int) (err error) 
 	case b.guessed && b.field == field{key: "meta"} && value.Scalar():
 		err = d.put(field{"meta", b.name}, value)
 	case b.expected:
+		if value.Kind == doc.Mapping {
+			b.field.part = string(set.Fields)
+		}
 		err = d.put(field{key: "must"}, expectation(value))
 	default:
 		err = d.put(b.field, value)

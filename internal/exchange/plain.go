@@ -89,7 +89,7 @@ func (r *reader) openTable() (err error) {
 	case r.src.Update && !l.fills("id"):
 		return r.src.Fail(r.table.Line, "--update needs a column of ids").WithHint("start from `goldset export`, or add --map id=COLUMN")
 	case !r.src.Update && !l.fills("input") && !r.settled(field{key: "input"}):
-		return r.errNoInput(slices.Clone(columns))
+		return r.errNoInput(columns)
 	}
 	return nil
 }
@@ -121,11 +121,12 @@ func (r *reader) unwrapped(values iter.Seq2[*doc.Node, error]) iter.Seq2[*doc.No
 
 // inside returns the list of rows that a value holds, or else the value itself.
 func (r *reader) inside(value *doc.Node) (rows []doc.Node, found bool) {
+	const mostKeysOfWrapper = 50
 	isRow := func(n *doc.Node) bool {
 		l := r.layOut(headingsOf(n))
 		return l.fills("input") || r.src.Update && l.fills("id")
 	}
-	for _, list := range value.Members() {
+	for _, list := range value.Members()[:min(len(value.Members()), mostKeysOfWrapper)] {
 		holdsRows := list.Kind == doc.List && len(list.Items) > 0 && isRow(&list.Items[0]) && list.Items[0].Get("role") == nil
 		if holdsRows && (!isRow(value) || slices.Contains([]string{"questions", "prompts", "queries", "inputs"}, list.Key)) {
 			return list.Items, true

@@ -18,6 +18,8 @@ import (
 // leftOut stands in a mapping for the field of a column that has none.
 const leftOut = "(left out)"
 
+const maxColumns = 2000
+
 // reader makes cases of rows: mappings from a column's name to its value.
 type reader struct {
 	src    *Source
@@ -27,7 +29,8 @@ type reader struct {
 	fixed  []fixedValue
 	log    bool // the rows record traffic, so whatever is nested in them may be the system's answer
 
-	layout    *layout
+	layout    *layout // of the row in hand
+	layouts   map[string]*layout
 	spellings map[string]spelling // of the columns that were surveyed
 	used      []Mapped
 	misfits   []string
@@ -45,7 +48,7 @@ type fixedValue struct {
 }
 
 func newReader(src *Source) (*reader, error) {
-	r := &reader{src: src, spellings: map[string]spelling{}}
+	r := &reader{src: src, spellings: map[string]spelling{}, layouts: map[string]*layout{}}
 	for _, a := range src.Map {
 		f, err := parseField(a.Field)
 		if err != nil {
@@ -110,12 +113,10 @@ func (r *reader) record(row *doc.Node) (Record, error) {
 		record.Skip = "it is " + row.Kind.String() + ", not a mapping of named values"
 		return record, nil
 	}
-	if r.layout == nil || !slices.EqualFunc(row.Items, r.layout.headings, func(n doc.Node, heading string) bool { return n.Key == heading }) {
-		r.layout = r.layOut(headingsOf(row))
-		if r.first == nil {
-			r.first = r.layout.headings
-		}
+	if len(row.Items) > maxColumns {
+		return record, r.src.Fail(row.Line, "the row has more than 2,000 columns or keys, which is the limit")
 	}
+	r.useLayoutOf(row)
 	if record.Own = r.layout.stamp >= 0 || r.isCase(row); r.layout.stamp >= 0 {
 		record.Stamp = curate.Stamp(row.Items[r.layout.stamp].Text)
 	}
@@ -133,6 +134,26 @@ func (r *reader) record(row *doc.Node) (Record, error) {
 		record.Skip = "it is a row of totals"
 	}
 	return record, nil
+}
+
+// useLayoutOf remembers layouts, as the rows of a log come in a few shapes.
+func (r *reader) useLayoutOf(row *doc.Node) {
+	const mostRemembered = 1000
+	if r.layout != nil && slices.EqualFunc(row.Items, r.layout.headings, func(n doc.Node, heading string) bool { return n.Key == heading }) {
+		return
+	}
+	headings := headingsOf(row)
+	if r.first == nil {
+		r.first = headings
+	}
+	if len(r.layouts) == mostRemembered {
+		clear(r.layouts)
+	}
+	shape := fmt.Sprintf("%q", headings)
+	if r.layout = r.layouts[shape]; r.layout == nil {
+		r.layout = r.layOut(headings)
+		r.layouts[shape] = r.layout
+	}
 }
 
 // isCase reports whether a row is a case as a set's own files hold them.
@@ -184,11 +205,12 @@ func (r *reader) checkUsed() error {
 }
 
 func (r *reader) errNoInput(headings []string) error {
+	headings = slices.Clone(headings)
 	for i, heading := range headings {
 		headings[i] = fmt.Sprintf("%q", phrase.Clip(heading, 40))
 	}
 	lines := ""
-	if len(headings) == 1 {
+	if r.table != nil && (len(headings) == 1 || r.src.Ext() == ".txt") {
 		lines = ", or --from lines if each line is an input"
 	}
 	return fault.Bad("%s: found no input among %s", r.src.Name, cmp.Or(phrase.List(headings, 20), "its keys")).
