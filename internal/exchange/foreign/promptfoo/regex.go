@@ -148,7 +148,7 @@ func nextToken(pattern string) (token string, size int, err error) {
 		return jsDot, 1, nil
 	case strings.HasPrefix(pattern, "(?<="), strings.HasPrefix(pattern, "(?<!"):
 		return "", 0, errLookaround
-	case strings.HasPrefix(pattern, "(?") && len(pattern) > 2 && strings.Contains(":=!<", pattern[2:3]):
+	case strings.HasPrefix(pattern, "(?") && len(pattern) > 2 && strings.ContainsAny(pattern[2:3], ":=!<"):
 		return pattern[:3], 3, nil
 	case strings.HasPrefix(pattern, "(?"):
 		return "", 0, errNotJS
@@ -178,7 +178,7 @@ func class(pattern string) (token string, size int, err error) {
 			if part, n, err = escape(pattern[size:], true); err != nil {
 				return "", 0, err
 			}
-			if strings.Contains("sSdDwW", pattern[size+1:size+2]) && strings.HasPrefix(pattern[size+n:], "-") {
+			if strings.ContainsAny(pattern[size+1:size+2], "sSdDwW") && strings.HasPrefix(pattern[size+n:], "-") {
 				part, n = part+`\-`, n+1 // after a set of characters, a dash is no range
 			}
 		case pattern[size] >= 0xF0:

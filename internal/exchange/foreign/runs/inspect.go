@@ -34,6 +34,7 @@ var evalMember = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 
 // inspectLog is a log less its transcripts.
 type inspectLog struct {
+	guard   *guard
 	header  doc.Node
 	samples map[sampleKey]sample // a sample that was queued again replaces the earlier one
 }
@@ -67,6 +68,7 @@ func (l *inspectLog) addSample(n *doc.Node) {
 	if parcel, _ := carry.Unpack(n.At("metadata")); parcel != nil {
 		c.Family = parcel.Case.Anchor()
 	}
+	l.guard.checkInputs(c.ID, doc.Node{Kind: doc.Text, Text: attached(n, n.At("input").AsText())})
 	l.samples[sampleKey{c.ID, epoch}] = sample{c, scoresOf(n), n.At("error") != nil}
 }
 
@@ -95,7 +97,7 @@ func scoresOf(sample *doc.Node) *doc.Node {
 }
 
 func (r *reader) inspect() error {
-	log := &inspectLog{header: doc.Node{Kind: doc.Mapping}, samples: map[sampleKey]sample{}}
+	log := &inspectLog{guard: r.guard, header: doc.Node{Kind: doc.Mapping}, samples: map[sampleKey]sample{}}
 	read := log.readJSON
 	if sheet.IsZip(r.src.Head) {
 		read = log.readArchive

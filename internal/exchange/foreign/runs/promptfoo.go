@@ -82,6 +82,9 @@ func (r *reader) promptfooRow(row *doc.Node, started time.Time) (t promptfooTria
 	system := result.System{Name: provider, Fingerprint: set.SumJSON([]string{provider, prompt, started.String()})}
 	t.run = r.draft(strconv.Itoa(column(row))+" "+string(system.Fingerprint), system, started)
 	t.run.grader, t.c = r.graderName("success"), promptfooCase(row)
+	if vars := cmp.Or(row.At("vars"), row.At("testCase", "vars")); vars != nil {
+		r.guard.checkInputs(t.c.ID, append(slices.Clone(vars.Members()), *vars)...)
+	}
 	t.free = isTrue(row.At("success")) && len(row.At("testCase", "assert").AsList()) == 0
 	switch reason := row.At("failureReason").AsText(); {
 	// error is set on a failed assertion too, and old versions give no reason.

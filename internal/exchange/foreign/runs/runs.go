@@ -11,7 +11,6 @@ import (
 
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -43,7 +42,7 @@ func Formats() []exchange.Format {
 // Read returns a run for each system in the sources, with its totals, and
 // warnings. from names their format, or is "" to tell it from each. s may be nil.
 func Read(s *set.Set, from string, sources ...*exchange.Source) ([]*result.Run, []string, error) {
-	r := &reader{drafts: map[string]*draft{}}
+	r := &reader{drafts: map[string]*draft{}, guard: newGuard(s)}
 	for i, src := range sources {
 		at := slices.IndexFunc(formats(), func(f format) bool { return f.name == from || from == "" && f.recognise(src) })
 		if at < 0 {
@@ -57,15 +56,14 @@ func Read(s *set.Set, from string, sources ...*exchange.Source) ([]*result.Run, 
 		if r.trials == 0 {
 			return nil, nil, fault.Bad("%s: it holds no result of any case", src.Name)
 		}
+		if err := r.guard.refusal(src.Name); err != nil {
+			return nil, nil, err
+		}
 		r.notePartial()
 	}
 	var runs []*result.Run
 	for _, d := range r.order {
-		run, err := d.run(s)
-		if err != nil {
-			return nil, nil, err
-		}
-		runs = append(runs, run)
+		runs = append(runs, d.run(s))
 	}
 	return runs, r.notes, nil
 }
@@ -75,6 +73,7 @@ type reader struct {
 	drafts map[string]*draft
 	order  []*draft
 	notes  []string
+	guard  *guard
 
 	// Of the source being read.
 	src    *exchange.Source
@@ -86,12 +85,12 @@ type reader struct {
 
 // draft is a run being read.
 type draft struct {
-	file, format string
-	system       result.System
-	started      time.Time
-	grader       string // what decided the verdicts, if the file says
-	cases        []*result.Case
-	marks        map[string][]byte
+	format  string
+	system  result.System
+	started time.Time
+	grader  string // what decided the verdicts, if the file says
+	cases   []*result.Case
+	marks   map[string][]byte
 }
 
 func (r *reader) note(format string, args ...any) {
@@ -106,7 +105,7 @@ func (r *reader) draft(key string, system result.System, started time.Time) *dra
 func (r *reader) sharedDraft(key string, system result.System, started time.Time) *draft {
 	if r.drafts[key] == nil {
 		system.Name = cmp.Or(system.Name, strings.TrimSuffix(filepath.Base(r.src.Name), filepath.Ext(r.src.Name)))
-		r.drafts[key] = &draft{file: r.src.Name, format: r.format, system: system, started: started, marks: map[string][]byte{}}
+		r.drafts[key] = &draft{format: r.format, system: system, started: started, marks: map[string][]byte{}}
 		r.order = append(r.order, r.drafts[key])
 	}
 	return r.drafts[key]
@@ -122,10 +121,11 @@ func (r *reader) add(d *draft, c result.Case, mark result.Mark) error {
 	}
 	d.marks[c.ID] = append(d.marks[c.ID], byte(mark))
 	r.trials++
+	r.guard.checkID(c.ID)
 	return nil
 }
 
-func (d *draft) run(s *set.Set) (*result.Run, error) {
+func (d *draft) run(s *set.Set) *result.Run {
 	run := result.New(d.system, set.Dev)
 	run.Source = d.format
 	if !d.started.IsZero() {
@@ -134,20 +134,14 @@ func (d *draft) run(s *set.Set) (*result.Run, error) {
 	if d.grader != "" {
 		run.Grader = set.SumJSON([]string{d.format, d.grader})
 	}
-	content, protected := []string{d.format, d.system.Name, string(d.system.Fingerprint), d.started.UTC().String(), d.grader}, 0
+	content := []string{d.format, d.system.Name, string(d.system.Fingerprint), d.started.UTC().String(), d.grader}
 	for _, c := range d.cases {
 		row := result.Row{Case: c, Marks: result.Marks(d.marks[c.ID])}
 		content = append(content, c.ID, string(c.Digest), string(row.Marks))
-		if known := knownCase(s, c.ID); known != nil && s.Home(known).Protected() {
-			protected++
-		} else if known != nil {
+		if known := knownCase(s, c.ID); known != nil {
 			row = placed(row, known)
 		}
 		run.Rows, run.Repeats = append(run.Rows, row), max(run.Repeats, len(row.Marks))
-	}
-	if protected > 0 {
-		return nil, fault.Refused("%s: it has results of %s in heldout or sealed, which only a look may measure", d.file, phrase.Count(protected, "case")).
-			WithHint("take those rows out; if their verdicts have been seen, `goldset burn` the cases")
 	}
 	// The id follows from the results, so importing a file twice makes one run.
 	sum := set.SumJSON(content)
@@ -155,7 +149,7 @@ func (d *draft) run(s *set.Set) (*result.Run, error) {
 	run.ID, run.Name = id, strings.TrimSuffix(run.Name, run.ID[:6])+id[:6]
 	run.System.Fingerprint = cmp.Or(d.system.Fingerprint, set.SumJSON(content[:4]))
 	run.Total()
-	return run, nil
+	return run
 }
 
 func knownCase(s *set.Set, id string) *set.Case {
