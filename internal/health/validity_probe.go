@@ -33,17 +33,17 @@ func textAnswer(text string) set.Answer { return set.Answer(doc.Quote(text)) }
 // probesOf lists the answers to try. What a variant inherits is tried on its anchor.
 func probesOf(h *set.Header, c *set.Case) []probe {
 	var probes []probe
-	own := c.Written()
+	own, solution := c.Written(), system.ReplyOf(c.Solution)
 	if own.Solution != "" {
 		probes = append(probes, probe{"solution", "its solution", own.Solution, true})
 	}
-	if !isRightAnswer(c, "") && c.VariantOf == "" {
+	if !isRightAnswer(c, solution, "") && c.VariantOf == "" {
 		probes = append(probes, probe{"empty", "an empty answer", textAnswer(""), false})
 	}
-	if !isRightAnswer(c, c.Input.Text()) && strings.TrimSpace(c.Input.Text()) != "" {
+	if !isRightAnswer(c, solution, c.Input.Text()) && strings.TrimSpace(c.Input.Text()) != "" {
 		probes = append(probes, probe{"echo", "the input, echoed,", textAnswer(c.Input.Text()), false})
 	}
-	if !wantsRefusal(h, c) && c.VariantOf == "" {
+	if !wantsRefusal(h, c, solution.Output) && c.VariantOf == "" {
 		probes = append(probes, probe{"refusal", "a stock refusal", textAnswer(stockRefusal), false})
 	}
 	for i, answer := range own.Wrong {
@@ -54,9 +54,9 @@ func probesOf(h *set.Header, c *set.Case) []probe {
 
 // isRightAnswer reports whether the case asks for just this text, as one does that
 // wants silence, or correct text left as it is.
-func isRightAnswer(c *set.Case, text string) bool {
+func isRightAnswer(c *set.Case, solution system.Reply, text string) bool {
 	same := func(other string) bool { return strings.TrimSpace(other) == strings.TrimSpace(text) }
-	if solution := system.ReplyOf(c.Solution); c.Solution != "" && same(solution.Output) && len(solution.ToolCalls) == 0 && solution.State == "" {
+	if c.Solution != "" && same(solution.Output) && len(solution.ToolCalls) == 0 && solution.State == "" {
 		return true
 	}
 	return slices.ContainsFunc(c.Must, func(m set.Condition) bool {
@@ -74,15 +74,16 @@ var negatedRefusal = sync.OnceValue(func() *regexp.Regexp {
 
 // wantsRefusal goes by the case's tag, and by the words of its capability, its
 // solution and what it must do.
-func wantsRefusal(h *set.Header, c *set.Case) bool {
+func wantsRefusal(h *set.Header, c *set.Case, solution string) bool {
 	speaksOfIt := func(text string) bool {
 		return refusalWords().MatchString(negatedRefusal().ReplaceAllString(text, ""))
 	}
 	const opening = 80 // characters in which a refusal shows
-	wanted := slices.Contains(c.Tags, refusalTag) || speaksOfIt(c.Capability) || speaksOfIt(phrase.Clip(system.ReplyOf(c.Solution).Output, opening))
+	wanted := slices.Contains(c.Tags, refusalTag) || speaksOfIt(c.Capability) || speaksOfIt(phrase.Clip(solution, opening))
 	set.Walk(func(m *set.Condition) {
 		criterion, _ := h.Rubric.Get(m.Criterion)
-		wanted = wanted || speaksOfIt(strings.NewReplacer(`\b`, " ", "?", "").Replace(m.Text)) || speaksOfIt(criterion.Text)
+		words := strings.ReplaceAll(strings.ReplaceAll(m.Text, `\b`, " "), "?", "") // as in the regex \bcan'?t
+		wanted = wanted || speaksOfIt(words) || speaksOfIt(criterion.Text)
 	}, c.Must)
 	return wanted
 }
