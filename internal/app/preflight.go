@@ -1,7 +1,6 @@
 package app
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/leak"
 	"github.com/goldset/goldset/internal/ledger"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
@@ -121,27 +119,6 @@ func subjectsOf(systems []*system.Instance) []ledger.Subject {
 		subjects[i] = ledger.Subject{Name: sys.Name, Base: sys.Base, Fingerprint: sys.Fingerprint, Commit: sys.Commit}
 	}
 	return subjects
-}
-
-// refuseLeaks keeps a look from being spent on cases that a system's prompts hold.
-func refuseLeaks(st *stage, systems []*system.Instance) error {
-	var index *leak.Index
-	for _, sys := range systems {
-		for _, prompt := range sys.Prompts() {
-			if index == nil {
-				index = leak.NewIndex(st.all)
-			}
-			leaks, err := index.Search(prompt.Name, bytes.NewReader(prompt.Text))
-			if err != nil {
-				return err
-			}
-			if len(leaks) > 0 {
-				return fault.Refused("%s:%d: %s is given the %s case %s, so a score on it would mean nothing", prompt.Name, leaks[0].Line, sys.Name, st.drawer, leaks[0].Case).
-					WithHint("`goldset leaks` lists every leak; `goldset leaks --burn` or `goldset burn ID` moves the cases to dev")
-			}
-		}
-	}
-	return nil
 }
 
 // spend makes sure that the systems answer at all, and then records the look.

@@ -97,7 +97,7 @@ func (x *session) clear(ctx context.Context, command string, st *stage, systems 
 		return nil, err
 	}
 	if l != nil {
-		if err := refuseLeaks(st, systems); err != nil {
+		if err := refuseLeaks(x.Set, st.drawer, systems); err != nil {
 			return nil, err
 		}
 	}
