@@ -64,7 +64,7 @@ func (n *Node) Members() []Node {
 func (n *Node) Unpacked() *Node {
 	for n.Is(Text) {
 		text := strings.TrimSpace(n.Text)
-		if text == "" || !strings.Contains(`[{"`, text[:1]) {
+		if text == "" || !strings.ContainsAny(text[:1], `[{"`) {
 			break
 		}
 		inner, err := ParseJSON([]byte(text), n.Line)

@@ -26,7 +26,8 @@ type committed struct {
 
 	dir    string
 	names  []string
-	stored map[string]func() ([]byte, error) // the files that have changed since
+	stored map[string][]byte // the files that have changed since; nil for those that are read when asked for
+	fetch  func(name string) ([]byte, error)
 }
 
 // loadCommitted reads the set as it was where the present branch left ref.
@@ -60,7 +61,10 @@ func (c *committed) list(ctx context.Context) error {
 		return err
 	}
 	changed := map[string]bool{}
-	c.stored = map[string]func() ([]byte, error){}
+	c.stored = map[string][]byte{}
+	c.fetch = func(name string) ([]byte, error) {
+		return git.Command{Dir: c.dir}.Output(ctx, "cat-file", "--filters", c.commit+":./"+name)
+	}
 	for name := range strings.SplitSeq(listing, "\x00") {
 		changed[name] = true
 	}
@@ -71,28 +75,34 @@ func (c *committed) list(ctx context.Context) error {
 		case set.HoldsCases(entry.Name):
 			wanted = append(wanted, entry)
 		default:
-			c.stored[entry.Name] = func() ([]byte, error) {
-				return git.Command{Dir: c.dir}.Output(ctx, "cat-file", "--filters", c.commit+":./"+entry.Name)
-			}
+			c.stored[entry.Name] = nil
 		}
 	}
 	contents, err := git.Contents(ctx, c.dir, wanted)
 	for i, data := range contents {
-		c.stored[wanted[i].Name] = func() ([]byte, error) { return data, nil }
+		c.stored[wanted[i].Name] = data
 	}
 	return err
 }
 
 func (c *committed) ReadFile(name string) ([]byte, error) {
-	if read := c.stored[name]; read != nil {
-		return read()
+	switch {
+	case !c.changed(name):
+		return fs.ReadFile(os.DirFS(c.dir), name)
+	case c.stored[name] == nil:
+		return c.fetch(name)
 	}
-	return fs.ReadFile(os.DirFS(c.dir), name)
+	return c.stored[name], nil
+}
+
+func (c *committed) changed(name string) bool {
+	_, ok := c.stored[name]
+	return ok
 }
 
 // Open takes an attached file that git does not track to be unchanged.
 func (c *committed) Open(name string) (io.ReadCloser, error) {
-	if c.stored[name] == nil {
+	if !c.changed(name) {
 		return os.OpenInRoot(c.dir, name)
 	}
 	data, err := c.ReadFile(name)

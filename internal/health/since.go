@@ -161,7 +161,7 @@ func nearCopies(pairs []casePair) map[*set.Case]*set.Case {
 func (h *history) checkLedger() {
 	names, _ := h.before.List(set.LedgerDir)
 	for _, name := range names {
-		if path.Ext(name) != ".json" || h.before.stored[name] == nil {
+		if path.Ext(name) != ".json" || !h.before.changed(name) {
 			continue
 		}
 		was, _ := h.before.ReadFile(name)

@@ -47,11 +47,12 @@ func (s *Set) fileDigest(name string) (Digest, error) {
 	}
 	source := cmp.Or[Source](s.source, folder{dir: s.Dir})
 	file, err := source.Open(name)
-	if errors.Is(err, fs.ErrNotExist) && exists(source, name+sealedSuffix) {
+	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case missing && exists(source, name+sealedSuffix):
 		return "", errors.New("is encrypted for the locked cases that use it; attach a copy under another name")
-	} else if errors.Is(err, fs.ErrNotExist) {
+	case missing:
 		return "", errors.New("does not exist; paths start at the set's folder, as in files/invoice.pdf")
-	} else if err != nil {
+	case err != nil:
 		return "", errors.New("cannot be read from inside the set; copy it to files/")
 	}
 	defer file.Close()

@@ -173,7 +173,7 @@ func TestRefusedUpdateWritesNothing(t *testing.T) {
 		"status":                            func(tx *Tx) error { return tx.Edit("a", func(c *Case) { c.Status = "odd" }) },
 		"any more":                          func(tx *Tx) error { return cmp.Or(tx.Remove("a"), tx.Move("a", Dev)) },
 		`did you mean "owner"`:              func(tx *Tx) error { return tx.SetHeader("x", "ownr") },
-		"not a path inside":                 func(tx *Tx) error { tx.WriteFile("../x", nil); return nil },
+		"not a path inside":                 func(tx *Tx) error { tx.WriteFile("../x", nil); return tx.Move("a", Dev) },
 	} {
 		refused(t, Update(dir, func(tx *Tx) error { tx.RaiseVersion(); return change(tx) }), cause)
 		equal(t, tree(t, dir, false), commented)

@@ -123,11 +123,11 @@ func (it *Item) flowComments() string {
 	from, to := it.list.body, it.list.end
 	if it.index > 0 {
 		from = entries[it.index-1].value.end
-		from += len(source(s[from:it.entry.start]).lineAt(0))
+		from += len(s[from:it.entry.start].lineAt(0))
 	}
 	end := it.entry.value.end
 	if it.index+1 < len(entries) {
-		to = end + len(source(s[end:entries[it.index+1].start]).lineAt(0))
+		to = end + len(s[end:entries[it.index+1].start].lineAt(0))
 	}
 	return s.comments(from, it.entry.start) + s.comments(end, to)
 }

@@ -1,6 +1,7 @@
 package yamledit
 
 import (
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -18,13 +19,17 @@ type layout struct {
 
 func (ed *editor) layoutOf(n *node) layout {
 	l := layout{editor: ed, n: n, member: n.Kind == yaml.MappingNode}
-	for i := 0; n.isFlow() && i < len(n.entries) && !l.inline; i++ {
-		e := n.entries[i]
-		rest := strings.TrimLeft(ed.lineAt(e.value.end), " \t")
-		rest, comma := strings.CutPrefix(rest, ",")
-		l.inline = !ed.startsLine(e.start) || !isBlank(rest) && !isComment(rest) || !comma && ed.byteAt(ed.skip(e.value.end)) == ','
-	}
+	l.inline = n.isFlow() && slices.ContainsFunc(n.entries, ed.sharesLine)
 	return l
+}
+
+// sharesLine reports whether an entry in brackets has more on its lines than its own comma and comment.
+func (s source) sharesLine(e entry) bool {
+	if !s.startsLine(e.start) {
+		return true
+	}
+	rest, comma := strings.CutPrefix(strings.TrimLeft(s.lineAt(e.value.end), " \t"), ",")
+	return !isBlank(rest) && !isComment(rest) || !comma && s.byteAt(s.skip(e.value.end)) == ','
 }
 
 func (l layout) prepend(value *doc.Node) {
