@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -123,20 +124,27 @@ func (b *branch) read(ctx context.Context, commit string) ([]Event, error) {
 	if commit == "" {
 		return nil, nil
 	}
-	files, err := readTree(ctx, b.root, commit, func(name string) bool {
-		return isEventFile(name) && path.Base(path.Dir(name)) == set.LedgerDir && (b.own(name) || b.orphaned(name))
-	})
+	files, err := git.Tree(ctx, b.root, commit)
+	if err != nil {
+		return nil, err
+	}
+	files = slices.DeleteFunc(files, func(file git.Entry) bool { return !b.mayHoldEvent(file.Name) })
+	contents, err := git.Contents(ctx, b.root, files)
 	var events []Event
-	for _, file := range files {
-		switch e, err := parseEvent(file.content); {
-		case !b.own(file.name) && e.Set != b.set.Header.Name:
+	for i, content := range contents {
+		switch e, err := parseEvent(content); {
+		case !b.own(files[i].Name) && e.Set != b.set.Header.Name:
 		case err != nil:
-			return nil, fault.Bad("%s on the branch %s: %w", file.name, branchName, err)
+			return nil, fault.Bad("%s on the branch %s: %w", files[i].Name, branchName, err)
 		default:
 			events = append(events, e)
 		}
 	}
 	return events, err
+}
+
+func (b *branch) mayHoldEvent(name string) bool {
+	return isEventFile(name) && path.Base(path.Dir(name)) == set.LedgerDir && (b.own(name) || b.orphaned(name))
 }
 
 func (b *branch) own(name string) bool { return path.Dir(name) == b.prefix+set.LedgerDir }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -15,36 +14,6 @@ import (
 type gitFile struct {
 	name    string
 	content []byte
-}
-
-// readTree returns the wanted files of a commit, with two calls of git however many there are.
-func readTree(ctx context.Context, root, commit string, wanted func(name string) bool) ([]gitFile, error) {
-	listing, err := git.Run(ctx, root, "ls-tree", "-r", "-z", commit)
-	if err != nil {
-		return nil, err
-	}
-	var files []gitFile
-	var objects bytes.Buffer
-	for entry := range strings.SplitSeq(listing, "\x00") {
-		about, name, _ := strings.Cut(entry, "\t")
-		if _, object, isFile := strings.Cut(about, " blob "); isFile && wanted(name) {
-			files = append(files, gitFile{name: name})
-			fmt.Fprintln(&objects, object)
-		}
-	}
-	out, err := git.Command{Dir: root, Stdin: objects.Bytes()}.Output(ctx, "cat-file", "--batch=%(objectsize)")
-	if err != nil {
-		return nil, err
-	}
-	for i := range files {
-		head, rest, _ := bytes.Cut(out, []byte("\n"))
-		size, err := strconv.Atoi(string(head))
-		if err != nil || size >= len(rest) {
-			return nil, fmt.Errorf("git cannot read %s in commit %s", files[i].name, commit)
-		}
-		files[i].content, out = rest[:size], rest[size+1:]
-	}
-	return files, nil
 }
 
 // writeCommit makes a commit that adds files to parent ("" for none). fast-import
