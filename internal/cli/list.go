@@ -71,6 +71,11 @@ func runList(sh *shell, f listFlags) (err error) {
 			p.Blank()
 		}
 		viewStock(p, inventory)
+		if inventory.LabelError == nil {
+			p.Line("Label error never measured; `goldset agreement` says how.")
+		} else {
+			p.Line("%s", labelErrorLine(*inventory.LabelError, inventory.LabelErrorItems))
+		}
 	})
 }
 

@@ -113,7 +113,7 @@ func resealRecords(r *set.Resealer) error {
 	}
 	// Plain verdicts may be of protected cases only if those were run unlocked on this machine.
 	converted, _ := r.Counts()
-	return cmp.Or(check.ResealCache(r, converted > 0 || len(r.Tx.Header.Recipients) == 0), label.ResealLabels(r), label.ResealAttempts(r))
+	return cmp.Or(check.ResealCache(r, converted > 0 || len(r.Tx.Header.Recipients) == 0), label.Reseal(r))
 }
 
 func (l *Locking) count(before, after *set.Set) {

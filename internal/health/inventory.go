@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/stats"
 )
 
 // Selection picks cases. A case must fit every list that is not empty.
@@ -23,6 +25,9 @@ type Inventory struct {
 	Cases        []ListedCase      `json:"cases"`        // those selected
 	Capabilities []CapabilityStock `json:"capabilities"` // of the whole set
 	Total        Stock             `json:"total"`
+
+	LabelError      *stats.Estimate `json:"label_error"` // nil if it was never measured
+	LabelErrorItems int             `json:"label_error_items"`
 }
 
 // ListedCase is as much of a case as anyone may see.
@@ -71,6 +76,12 @@ func List(s *set.Set, selection Selection) (Inventory, error) {
 			inventory.Cases = append(inventory.Cases, l)
 		}
 	}
+	book, err := label.Open(s)
+	if err != nil {
+		return Inventory{}, err
+	}
+	agreement := book.Agreement(label.AgreementOptions{})
+	inventory.LabelError, inventory.LabelErrorItems = agreement.Estimate(), agreement.ErrorItems()
 	return inventory, nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
@@ -67,7 +66,7 @@ type Attempts struct {
 // seed of 0 takes up the latest draw from those drawers if it has that size and is
 // unfinished, and otherwise starts the next.
 func (a *Attempts) DrawCases(who string, drawers []set.Drawer, cases []*set.Case, n int, seed int64) (AttemptDraw, error) {
-	draw := AttemptDraw{Seed: cmp.Or(seed, int64(len(a.Draws)+1)), Drawers: drawers, Who: who, Time: a.after(calendar.Now())}
+	draw := AttemptDraw{Seed: cmp.Or(seed, int64(len(a.Draws)+1)), Drawers: drawers, Who: who, Time: a.now()}
 	if draw.Cases = sampleFamilies(cases, n, draw.Seed); len(draw.Cases) == 0 {
 		return AttemptDraw{}, fault.Bad("there is no case to draw")
 	}
@@ -78,15 +77,14 @@ func (a *Attempts) DrawCases(who string, drawers []set.Drawer, cases []*set.Case
 			return latest, nil
 		}
 	}
-	if err := appendAttemptLine(a.set, who, attemptLine{Draw: &draw}, false); err != nil {
+	if err := appendAttemptLine(a.set, who, attemptLine{Draw: &draw}, nil); err != nil {
 		return AttemptDraw{}, err
 	}
 	a.Draws = append(a.Draws, draw)
 	return draw, nil
 }
 
-// after keeps records in order across people's files when clocks differ or stand still.
-func (a *Attempts) after(now time.Time) time.Time {
+func (a *Attempts) now() time.Time {
 	var last time.Time
 	if len(a.Draws) > 0 {
 		last = a.Draws[len(a.Draws)-1].Time
@@ -94,10 +92,7 @@ func (a *Attempts) after(now time.Time) time.Time {
 	if len(a.All) > 0 && a.All[len(a.All)-1].Time.After(last) {
 		last = a.All[len(a.All)-1].Time
 	}
-	if now.After(last) {
-		return now.UTC()
-	}
-	return last.Add(time.Millisecond).UTC()
+	return after(last)
 }
 
 // sampleFamilies orders by a hash, so the draw depends neither on the order of the
@@ -187,8 +182,8 @@ func (a *Attempts) Record(c *set.Case, attempt Attempt) error {
 	if !attempt.Outcome.known() || attempt.Who == "" {
 		return fault.Bad("an attempt needs a person and one of the outcomes solved, rejected, mistaken and unsolvable")
 	}
-	attempt.Case, attempt.Digest, attempt.Time = c.ID, c.Digest, a.after(calendar.Now())
-	if err := appendAttemptLine(a.set, attempt.Who, attemptLine{Attempt: &attempt}, a.set.Locks(c)); err != nil {
+	attempt.Case, attempt.Digest, attempt.Time = c.ID, c.Digest, a.now()
+	if err := appendAttemptLine(a.set, attempt.Who, attemptLine{Attempt: &attempt}, c); err != nil {
 		return err
 	}
 	a.All = append(a.All, attempt)

@@ -125,8 +125,10 @@ func (b *Book) index(names []string) {
 }
 
 // earlier returns the label that l's person has already given to l's output, or nil.
-func (b *Book) earlier(l *Label) *Label {
-	for _, other := range b.byCase[l.Case] {
+func (b *Book) earlier(l *Label) *Label { return l.twinIn(b.byCase[l.Case]) }
+
+func (l *Label) twinIn(labels []*Label) *Label {
+	for _, other := range labels {
 		if other.sameItem(l) && person(other.Who) == person(l.Who) {
 			return other
 		}
@@ -251,7 +253,7 @@ func (b *Book) Undo(who, labelID string) error {
 			return fault.Bad("%s has no such label to undo", who)
 		}
 		l := b.Labels[i]
-		if l.Verdict != Unsure && b.shared(l) && calendar.Now().Sub(l.Time) > undoWindow {
+		if b.shared(l) && calendar.Now().Sub(l.Time) > undoWindow {
 			return fault.Refused("someone else has labelled this output too, so the label stands").
 				WithHint("if you disagree, reword the condition or mark the case ambiguous")
 		}

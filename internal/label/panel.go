@@ -77,20 +77,25 @@ type Disagreement struct {
 // Disagreements returns those that are open in a protected drawer, or else in dev and
 // the inbox. One closes when its labels are outdated or its case is marked ambiguous.
 func (b *Book) Disagreements(drawer set.Drawer) []Disagreement {
-	var found []Disagreement
-	open := func(basis Basis) bool {
-		c := b.set.Case(basis.Case)
-		return b.covers(drawer, c) && c.Status != set.Ambiguous && !b.Outdated(basis)
-	}
+	return slices.DeleteFunc(b.openDisagreements(), func(d Disagreement) bool { return !b.covers(drawer, d.Case) })
+}
+
+func (b *Book) openDisagreements() (found []Disagreement) {
 	for _, p := range b.panels() {
-		if p.split() && open(p[0].Basis) {
+		if p.split() && b.disputable(p[0].Basis) {
 			found = append(found, Disagreement{Case: b.set.Case(p[0].Case), Output: p.output(), Labels: p})
 		}
 	}
 	for _, o := range b.Opinions {
-		if o.Mark != nil && !o.Mark.Agrees && open(o.Basis) {
+		if o.Mark != nil && !o.Mark.Agrees && b.disputable(o.Basis) {
 			found = append(found, Disagreement{Case: b.set.Case(o.Case), Opinion: o})
 		}
 	}
 	return found
+}
+
+// disputable reports whether that version of a case still claims to have one right answer.
+func (b *Book) disputable(basis Basis) bool {
+	c := b.set.Case(basis.Case)
+	return !b.Outdated(basis) && c.Status != set.Ambiguous && c.Status != set.Retired
 }

@@ -195,7 +195,7 @@ func (q *Queue) seconds(who string) []outputKey {
 	var singles []outputKey
 	for _, p := range q.book.panels() {
 		c, deciders := q.book.set.Case(p[0].Case), len(p.decided())
-		if deciders == 0 || !q.book.covers(q.options.Drawer, c) || c.Encrypted() || c.Status == set.Ambiguous || q.book.Outdated(p[0].Basis) {
+		if deciders == 0 || !q.book.covers(q.options.Drawer, c) || c.Encrypted() || !q.book.disputable(p[0].Basis) {
 			continue
 		}
 		share.count(c, deciders > 1)

@@ -3,6 +3,7 @@ package label
 import (
 	"errors"
 
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
@@ -14,11 +15,12 @@ type Overlay struct {
 	store   *result.Store
 	lookups map[string]*result.Lookup // by log; nil if it is not on this machine
 	texts   map[set.Digest]set.Digest // of a whole reply, to that of its text alone
+	rules   doc.Map[set.Digest]       // see todaysRules
 }
 
 // Over returns the book's overlay for a store's runs.
 func (b *Book) Over(store *result.Store) *Overlay {
-	return &Overlay{b, store, map[string]*result.Lookup{}, map[set.Digest]set.Digest{}}
+	return &Overlay{book: b, store: store, lookups: map[string]*result.Lookup{}, texts: map[set.Digest]set.Digest{}}
 }
 
 // Settle decides, in memory, the run's pending trials on which people agree.

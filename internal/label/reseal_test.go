@@ -27,7 +27,7 @@ func TestLockConvertsTheRecordsOfProtectedCases(t *testing.T) {
 			if err != nil {
 				return err
 			}
-			return ResealLabels(r)
+			return Reseal(r)
 		})
 		if err != nil {
 			t.Fatal(err)
