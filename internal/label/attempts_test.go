@@ -148,7 +148,7 @@ func TestAttemptFiles(t *testing.T) {
 	const good = `{"format":1,"attempt":{"case":"c1","outcome":"solved","who":"a"}}`
 	for content, want := range map[string]string{
 		"\ufeff" + good + "\r\n\r\n":                "",
-		good + "\n<<<<<<< HEAD\n":                   "labels/attempts/a.jsonl:2: this is neither",
+		good + "\n<<<<<<< HEAD\n":                   "labels/attempts/a.jsonl:2: this line is not one of",
 		`{"format":2,"attempt":7}`:                  "format 2",
 		strings.Replace(good, "solved", "maybe", 1): "a.jsonl:1",
 	} {
