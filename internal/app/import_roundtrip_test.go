@@ -60,9 +60,9 @@ func (g awkward) condition() set.Condition {
 	return c
 }
 
-func several[T any](g awkward, make func() T) (items []T) {
+func several[T any](g awkward, next func() T) (items []T) {
 	for range g.IntN(3) {
-		items = append(items, make())
+		items = append(items, next())
 	}
 	return items
 }
