@@ -1,0 +1,37 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+// server is an OpenAI-compatible server on loopback that repeats the question.
+type server struct {
+	*httptest.Server
+	calls atomic.Int64
+}
+
+func newServer(latency time.Duration, padding int) *server {
+	s, filler := &server{}, strings.Repeat("More words. ", padding/12)
+	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var request struct{ Messages []struct{ Content string } }
+		if err := json.NewDecoder(r.Body).Decode(&request); err != nil || len(request.Messages) == 0 {
+			http.Error(w, "no messages", http.StatusBadRequest)
+			return
+		}
+		s.calls.Add(1)
+		time.Sleep(latency)
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"id":"bench","object":"chat.completion","model":"bench","choices":[{"index":0,"finish_reason":"stop",`+
+			`"message":{"role":"assistant","content":"%s%s"}}],"usage":{"prompt_tokens":20,"completion_tokens":30,"total_tokens":50}}`,
+			answer(request.Messages[len(request.Messages)-1].Content), filler)
+	}))
+	return s
+}
