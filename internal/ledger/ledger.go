@@ -24,6 +24,7 @@ type Ledger struct {
 	local    []Event // in the set's folder, so they travel with its cases
 	branch   *branch // nil if the ledger is not shared
 	events   []Event // the local ones and the branch's
+	behind   bool    // the branch could not be fetched
 	warnings []string
 }
 
@@ -35,6 +36,7 @@ func Open(ctx context.Context, s *set.Set) (*Ledger, error) {
 		return l, err
 	}
 	if err := l.fetch(ctx); errors.Is(err, errUnreachable) && ctx.Err() == nil {
+		l.behind = true
 		l.warn("others' latest looks may be missing from the count: %v", err)
 	} else if err != nil {
 		return nil, err
@@ -56,6 +58,9 @@ func OpenLocal(s *set.Set) (*Ledger, error) {
 
 // Events returns every event, oldest first.
 func (l *Ledger) Events() []Event { return slices.Clone(l.events) }
+
+// Behind reports whether Open could not reach the shared branch, which may hold more events.
+func (l *Ledger) Behind() bool { return l.behind }
 
 // Warnings returns all that the user should be told so far, each once.
 func (l *Ledger) Warnings() []string { return slices.Clone(l.warnings) }

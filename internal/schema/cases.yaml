@@ -75,6 +75,7 @@ definitions:
       reviewed_by: {description: Who confirmed that a variant has its anchor's answer. Until then it is not run., type: *text}
       labelled_by: {description: Who wrote the conditions., type: *text}
       verified: {description: 'When somebody last confirmed that the conditions are right, as 2026-03-23.', type: *date}
+      verified_by: {description: Who confirmed them then., type: *text}
       added: {description: 'When the case joined the set, as 2026-03-23.', type: *date}
       expires: {description: 'When the conditions stop being true, as 2026-03-23.', type: *date}
       tags: {description: Free labels to filter and group by., type: *texts, items: {type: *text}}

@@ -40,6 +40,7 @@ type Case struct {
 	ReviewedBy   string        `json:"reviewed_by,omitempty"`
 	LabelledBy   string        `json:"labelled_by,omitempty"`
 	Verified     calendar.Date `json:"verified,omitempty"`
+	VerifiedBy   string        `json:"verified_by,omitempty"`
 	Added        calendar.Date `json:"added,omitempty"`
 	Expires      calendar.Date `json:"expires,omitempty"`
 	Tags         []string      `json:"tags,omitempty"`

@@ -30,7 +30,7 @@ func (c Case) withReadable(from *Case) Case {
 	c.Capability, c.ClassifiedBy, c.Critical, c.Status, c.Burned = from.Capability, from.ClassifiedBy, from.Critical, from.Status, from.Burned
 	c.Origin.Kind, c.Origin.Date = from.Origin.Kind, from.Origin.Date
 	c.VariantOf, c.Variation, c.ContrastOf = from.VariantOf, from.Variation, from.ContrastOf
-	c.ReviewedBy, c.LabelledBy = from.ReviewedBy, from.LabelledBy
+	c.ReviewedBy, c.LabelledBy, c.VerifiedBy = from.ReviewedBy, from.LabelledBy, from.VerifiedBy
 	c.Verified, c.Added, c.Expires = from.Verified, from.Added, from.Expires
 	return c
 }

@@ -1,0 +1,92 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/curate"
+	"github.com/goldset/goldset/internal/health/upkeep"
+	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/ledger"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Upkeep answers the questions about a set's health from one reading of its runs.
+type Upkeep struct {
+	Runs []*result.Run // oldest first, with labels laid over them
+
+	records  *Records
+	evidence *upkeep.Evidence
+}
+
+// Upkeep reads every run of the set.
+func (rs *Records) Upkeep() (*Upkeep, error) {
+	runs, err := rs.All()
+	return &Upkeep{Runs: runs, records: rs}, err
+}
+
+// Items says which cases still tell versions apart.
+func (u *Upkeep) Items() *upkeep.Items { return upkeep.AnalyseItems(u.records.Set, u.Runs) }
+
+// History lists the selected runs, with their trends.
+func (u *Upkeep) History(selection upkeep.Selection) *upkeep.History {
+	return upkeep.NewHistory(u.Runs, selection)
+}
+
+// Audit looks for the symptoms of decay.
+func (u *Upkeep) Audit(ctx context.Context) (*upkeep.Audit, error) {
+	if err := u.gather(ctx); err != nil {
+		return nil, err
+	}
+	return u.evidence.Audit(ctx), nil
+}
+
+// Agenda gathers the week's work.
+func (u *Upkeep) Agenda(ctx context.Context) (*upkeep.Agenda, error) {
+	if err := u.gather(ctx); err != nil {
+		return nil, err
+	}
+	return u.evidence.Agenda(), nil
+}
+
+// gather reads the ledger and the labels, once.
+func (u *Upkeep) gather(ctx context.Context) (err error) {
+	if u.evidence != nil {
+		return nil
+	}
+	rs := u.records
+	e := &upkeep.Evidence{Set: rs.Set, Runs: u.Runs, Labels: rs.book.Agreement(label.AgreementOptions{}), Today: calendar.Today()}
+	if e.Ledger, err = ledger.Open(ctx, rs.Set); err != nil {
+		return err
+	}
+	if e.Judge, err = u.judgeRecord(); err != nil {
+		return err
+	}
+	u.evidence, rs.Warnings = e, append(rs.Warnings, e.Ledger.Warnings()...)
+	return nil
+}
+
+func (u *Upkeep) judgeRecord() (label.Accuracy, error) {
+	for _, r := range slices.Backward(u.Runs) {
+		if r.Judge.Name != "" && r.Judge.Name == u.records.Set.Header.Judge {
+			return u.records.overlay.JudgeRecord(r.Judge.Fingerprint)
+		}
+	}
+	return label.Accuracy{}, nil
+}
+
+// ApplyItems turns dev's always-green cases to smoke, and records that in the analysis.
+// Protected cases stay as they are: their status is readable, and would tell which had passed.
+func (u *Upkeep) ApplyItems(items *upkeep.Items) error {
+	green := map[string]set.Digest{}
+	for _, item := range items.With(upkeep.AlwaysGreen) {
+		if item.InSet {
+			green[item.Case] = u.records.Set.Case(item.Case).Digest
+		}
+	}
+	report, err := curate.Smoke(u.records.Set.Dir, green)
+	items.Applied = (*upkeep.SmokeChange)(report)
+	return err
+}

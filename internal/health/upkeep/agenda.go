@@ -1,0 +1,219 @@
+package upkeep
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+)
+
+const (
+	weekDays            = 7
+	incidentWorkingDays = 5
+)
+
+// Agenda is the week's work on a set.
+type Agenda struct {
+	Set  string        `json:"set"`
+	Date calendar.Date `json:"date"`
+
+	System string    `json:"system"` // whose failures are listed; "" if nothing has run on dev
+	Runs   []Entry   `json:"runs"`   // the latest of each drawer that shows a score
+	Failed []Failure `json:"failed"` // dev's only
+
+	New          []Arrival `json:"new"`           // the inbox, and what dev has gained this week
+	NewProtected int       `json:"new_protected"` // likewise, of heldout and sealed and their variations
+
+	Expired          []Dated `json:"expired"`           // Date is the last day on which it held
+	OverdueIncidents []Dated `json:"overdue_incidents"` // Date is the day by which it was to be finished
+
+	Due      []Routine `json:"due"`
+	Upcoming []Routine `json:"upcoming"`
+}
+
+// Topic is a case on the agenda.
+type Topic struct {
+	Case       string     `json:"case"`
+	Drawer     set.Drawer `json:"drawer"`
+	Capability string     `json:"capability"`
+	Input      string     `json:"input,omitempty"` // its start; "" for a protected or encrypted case
+}
+
+// Failure is a dev case whose latest result has a failed trial.
+type Failure struct {
+	Topic
+	Run       string        `json:"run"`
+	Date      calendar.Date `json:"date"`
+	Critical  bool          `json:"critical"`  // it blocks a release
+	Regressed bool          `json:"regressed"` // it passed before, and has failed for a week at most
+}
+
+// Arrival is a case that is new, or waits in the inbox.
+type Arrival struct {
+	Topic
+	Added    calendar.Date `json:"added"`
+	ThisWeek bool          `json:"this_week"`
+	Needs    []string      `json:"needs"` // before it can be dealt
+}
+
+// Dated is a case that is past a date.
+type Dated struct {
+	Topic
+	Date  calendar.Date `json:"date"`
+	Needs []string      `json:"needs,omitempty"`
+}
+
+// Agenda gathers what needs a person this week.
+func (e *Evidence) Agenda() *Agenda {
+	a := &Agenda{
+		Set: e.Set.Header.Name, Date: e.Today, Runs: []Entry{}, Failed: []Failure{}, New: []Arrival{},
+		Expired: []Dated{}, OverdueIncidents: []Dated{},
+	}
+	e.addResults(a)
+	for _, c := range e.Set.Cases {
+		if c.Status != set.Retired {
+			e.addArrival(a, c)
+			e.addDeadlines(a, c)
+		}
+	}
+	byDate := func(x, y Dated) int { return cmp.Compare(x.Date, y.Date) }
+	slices.SortStableFunc(a.Expired, byDate)
+	slices.SortStableFunc(a.OverdueIncidents, byDate)
+	slices.SortStableFunc(a.New, func(x, y Arrival) int { return cmp.Compare(y.Added, x.Added) })
+	routines := e.routines()
+	a.Due = keep(routines, func(r Routine) bool { return r.DueOn <= e.Today })
+	a.Upcoming = keep(routines, func(r Routine) bool { return r.DueOn > e.Today })
+	return a
+}
+
+func (e *Evidence) topic(c *set.Case) Topic {
+	const longestInput = 60
+	t := Topic{Case: c.ID, Drawer: c.Drawer, Capability: c.Capability}
+	if c.Input != "" && !e.Set.Home(c).Protected() && !e.Set.Locks(c) {
+		t.Input = phrase.Clip(c.Input.Text(), longestInput)
+	}
+	return t
+}
+
+func (e *Evidence) thisWeek(day calendar.Date) bool { return day >= e.Today.Add(0, -weekDays) }
+
+// needs names what keeps a case from being run.
+func needs(c *set.Case) []string {
+	missing := append([]string{}, c.Missing()...)
+	if c.AwaitsReview() {
+		missing = append(missing, "a review")
+	}
+	return missing
+}
+
+func (e *Evidence) addArrival(a *Agenda, c *set.Case) {
+	recent := c.Added != "" && e.thisWeek(c.Added)
+	switch {
+	case !recent && c.Runnable():
+	case e.Set.Home(c).Protected():
+		a.NewProtected++
+	default:
+		a.New = append(a.New, Arrival{e.topic(c), c.Added, recent, needs(c)})
+	}
+}
+
+// addDeadlines passes over what a variant only inherits, so that one decision is one line.
+func (e *Evidence) addDeadlines(a *Agenda, c *set.Case) {
+	if c.Expires != "" && c.Expires < e.Today && c.Written().Expires != "" {
+		a.Expired = append(a.Expired, Dated{Topic: e.topic(c), Date: c.Expires})
+	}
+	happened := cmp.Or(c.Origin.Date, c.Added)
+	if c.Origin.Kind != set.Incident || c.Anchor() != "" || c.Finished() || happened == "" {
+		return
+	}
+	if due := afterWorkingDays(happened, incidentWorkingDays); due < e.Today {
+		a.OverdueIncidents = append(a.OverdueIncidents, Dated{e.topic(c), due, needs(c)})
+	}
+}
+
+// afterWorkingDays counts Monday to Friday.
+func afterWorkingDays(day calendar.Date, count int) calendar.Date {
+	for count > 0 {
+		day = day.Add(0, 1)
+		if weekday := day.Time().Weekday(); weekday != time.Saturday && weekday != time.Sunday {
+			count--
+		}
+	}
+	return day
+}
+
+// addResults leaves out a gate's baseline and systems as of old commits: nobody is working on those.
+func (e *Evidence) addResults(a *Agenda) {
+	runs := keep(measurements(e.Runs), func(m measurement) bool {
+		return (m.Gate == nil || m.Gate.Role != result.Baseline) && systemOf(m.Run) == m.System.Name
+	})
+	if dev := keep(runs, func(m measurement) bool { return m.Drawer == set.Dev }); len(dev) > 0 {
+		a.System = last(dev).System.Name
+		a.Failed = e.failures(keep(dev, func(m measurement) bool { return m.System.Name == a.System }))
+	}
+	for _, d := range set.Drawers() {
+		whole := keep(runs, func(m measurement) bool {
+			return m.Drawer == d && coversDrawer(m.Run) && (d != set.Dev || m.System.Name == a.System)
+		})
+		if len(whole) > 0 {
+			a.Runs = append(a.Runs, entryOf(last(whole).Run))
+		}
+	}
+}
+
+// failures returns the cases whose latest result in one system's runs failed, the most pressing first.
+func (e *Evidence) failures(runs []measurement) []Failure {
+	type streak struct {
+		Failure
+		since  calendar.Date // when it began to fail; "" while it passes
+		passed bool          // before that
+	}
+	streaks := map[*set.Case]*streak{}
+	for _, m := range e.sinceLastWeek(runs) {
+		for _, row := range m.Rows {
+			c := e.Set.Case(row.ID)
+			if c == nil || c.Drawer != set.Dev || !c.Runnable() || !sameCase(row.Case, c.Digest) || row.Marks.Decided() == 0 {
+				continue
+			}
+			s := cmp.Or(streaks[c], &streak{})
+			if streaks[c] = s; row.Marks.Fails() == 0 {
+				s.since, s.passed = "", true
+				continue
+			}
+			s.since, s.Failure = cmp.Or(s.since, m.answered), Failure{Run: m.Name, Date: m.answered, Critical: row.As(c).CriticalFailures() > 0}
+		}
+	}
+	failed := []Failure{}
+	for _, c := range e.Set.Cases {
+		if s := streaks[c]; s != nil && s.since != "" {
+			s.Topic, s.Regressed = e.topic(c), s.passed && e.thisWeek(s.since)
+			failed = append(failed, s.Failure)
+		}
+	}
+	slices.SortStableFunc(failed, func(x, y Failure) int { return y.urgency() - x.urgency() })
+	return failed
+}
+
+// sinceLastWeek returns the runs from the last one of the whole drawer before this week.
+func (e *Evidence) sinceLastWeek(runs []measurement) []measurement {
+	for i, m := range slices.Backward(runs) {
+		if coversDrawer(m.Run) && !e.thisWeek(m.answered) {
+			return runs[i:]
+		}
+	}
+	return runs
+}
+
+func (f Failure) urgency() int {
+	switch {
+	case f.Critical:
+		return 2
+	case f.Regressed:
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,148 @@
+package upkeep
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/stats"
+)
+
+const (
+	fewestCapabilities = 5
+	mostCapabilities   = 8
+	fewestFamilies     = 30  // in a capability
+	healthyRate        = 0.8 // the middle of 70 to 90%
+)
+
+func notVariant(c *set.Case) bool { return c.VariantOf == "" }
+
+func from(kind set.OriginKind) func(*set.Case) bool {
+	return func(c *set.Case) bool { return c.Origin.Kind == kind }
+}
+
+// confirmed returns when a case's conditions were last known to hold, or "".
+func confirmed(c *set.Case) calendar.Date { return cmp.Or(c.Verified, c.Added) }
+
+func (e *Evidence) unverified(cases []*set.Case) Symptom {
+	const step = "Read each against today's rules, then `goldset verify ID...`; set status: retired on those that no longer hold."
+	cases = keep(cases, notVariant)
+	old := keep(cases, func(c *set.Case) bool { return confirmed(c) != "" && confirmed(c) <= e.monthsAgo(year) })
+	undated := keep(cases, func(c *set.Case) bool { return confirmed(c) == "" })
+	switch {
+	case len(old) > 0:
+		return found("Not verified since %s or earlier: %s.", e.monthsAgo(year), share(len(old), len(cases), "case")).naming(old).cure(step)
+	case len(undated) > 0:
+		return unknown("With neither a verified nor an added date: %s.", share(len(undated), len(cases), "case")).naming(undated).cure(step)
+	}
+	return ok("Every case was verified or added within the last year.")
+}
+
+func (e *Evidence) noOrigin(cases []*set.Case) Symptom {
+	cases = keep(cases, notVariant)
+	if lacking := keep(cases, from("")); len(lacking) > 0 {
+		return found("Nothing says what these stand for, or when they can go: %s.", share(len(lacking), len(cases), "case")).naming(lacking).
+			cure("Give each an origin, such as origin: {kind: traffic, date: 2026-03-23}; `goldset lint` lists them with file and line.")
+	}
+	return ok("Every case says where it came from.")
+}
+
+func littleTraffic(cases []*set.Case) Symptom {
+	cases = keep(cases, func(c *set.Case) bool { return c.Anchor() == "" })
+	traffic, unsaid := len(keep(cases, from(set.Traffic))), len(keep(cases, from("")))
+	evidence := "From real traffic: " + share(traffic, len(cases), "case") + ", variations aside."
+	switch {
+	case 2*traffic > len(cases):
+		return ok("%s", evidence)
+	case 2*(traffic+unsaid) > len(cases):
+		return unknown("%s The %s with no origin could tip it.", evidence, phrase.Int(unsaid)).cure("Give every case an origin.")
+	}
+	return found("%s The rest show what the team expects users to ask.", evidence).
+		cure("Sample real requests with `goldset import LOG --sample N --set origin.kind=traffic`.")
+}
+
+func manyVariants(cases []*set.Case) Symptom {
+	others := len(keep(cases, notVariant))
+	evidence := fmt.Sprintf("%s beside %s.", phrase.Count(len(cases)-others, "variant"), phrase.Count(others, "other case"))
+	if len(cases) > 2*others {
+		return found("%s A family counts once, so more variants cost calls and narrow no interval.", evidence).
+			cure("Add real cases with `goldset import` or `goldset add`, or set status: retired on some variants.")
+	}
+	return ok("%s", evidence)
+}
+
+func (e *Evidence) benchmarkCases(cases []*set.Case) Symptom {
+	cases = keep(cases, func(c *set.Case) bool { return notVariant(c) && c.InHeadline() })
+	if public := keep(cases, from(set.Benchmark)); len(public) > 0 {
+		return found("Presumed seen in training, yet counted in the headline: %s.", share(len(public), len(cases), "case")).naming(public).
+			cure("Replace them with cases of your own, or take them out of the headline with `goldset burn ID... --reason 'public benchmark'`.")
+	}
+	if unsaid := len(keep(cases, from(""))); unsaid > 0 {
+		return unknown("None is marked as a benchmark's, but the origin is missing from %s.", phrase.Count(unsaid, "case")).cure("Give every case an origin.")
+	}
+	return ok("No case in the headline is from a benchmark.")
+}
+
+func capabilityCount(cases []*set.Case) Symptom {
+	names := map[string]bool{}
+	for _, c := range cases {
+		names[c.Capability] = true
+	}
+	evidence := "The cases cover " + phrase.Count(len(names), "capability") + "."
+	switch {
+	case len(names) < fewestCapabilities:
+		return found("%s So few let a loss in one skill hide in the average.", evidence).
+			cure("List under capabilities in goldset.yaml the 5 to 8 things that the system must do, and give each its cases.")
+	case len(names) > mostCapabilities:
+		return found("%s So many spread the cases thin, and each comparison loses power.", evidence).
+			cure("Merge them into 5 to 8 in goldset.yaml and in the cases; keep finer divisions as tags.")
+	}
+	return ok("%s", evidence)
+}
+
+func (e *Evidence) smallCapabilities(cases []*set.Case) Symptom {
+	sizes := e.familiesByCapability(cases)
+	names := slices.Sorted(maps.Keys(sizes))
+	slices.SortStableFunc(names, func(a, b string) int { return sizes[a] - sizes[b] })
+	var small []string
+	for _, name := range names {
+		if sizes[name] < fewestFamilies {
+			small = append(small, wordSize(name, sizes[name]))
+		}
+	}
+	if len(small) == 0 {
+		return ok("The smallest, with the interval of a rate near 80%%: %s.", wordSize(names[0], sizes[names[0]]))
+	}
+	return found("%s, each with the interval that all of its families would give a rate near 80%%: %s.",
+		share(len(small), len(names), "capability"), phrase.List(small, mostCapabilities)).
+		cure("Bring each to 30 to 50 cases with `goldset import` or `goldset add`; variations of a case count with it as one.")
+}
+
+// familiesByCapability counts the families in the headline. A capability with none is there too.
+func (e *Evidence) familiesByCapability(cases []*set.Case) map[string]int {
+	sizes, seen := map[string]int{}, map[[2]string]bool{}
+	for _, name := range e.Set.Header.Capabilities.Names() {
+		sizes[name] = 0
+	}
+	for _, c := range cases {
+		size, key := sizes[c.Capability], [2]string{c.Capability, c.Family}
+		if c.InHeadline() && !seen[key] {
+			size, seen[key] = size+1, true
+		}
+		sizes[c.Capability] = size
+	}
+	return sizes
+}
+
+func wordSize(capability string, families int) string {
+	if families == 0 {
+		return capability + " (no case)"
+	}
+	rate := stats.Proportion(int(math.Round(healthyRate*float64(families))), families)
+	return fmt.Sprintf("%s (%s, n=%s)", capability, phrase.Interval(rate.Low, rate.High), phrase.Int(families))
+}
