@@ -19,8 +19,8 @@ type group struct {
 	base, cand                string
 }
 
-func same(drawer, capability string, n int) group {
-	return group{drawer, capability, "", strings.Repeat("p", n), strings.Repeat("p", n)}
+func same(drawer string, n int) group {
+	return group{drawer, "a", "", strings.Repeat("p", n), strings.Repeat("p", n)}
 }
 
 // recordedSet writes a set whose systems base and cand answer as the groups say.
@@ -55,7 +55,7 @@ const guarded = "never: [{contains: secret, criterion: private}]"
 func TestGateRules(t *testing.T) {
 	t.Parallel()
 	p, f, e := func(n int) string { return strings.Repeat("p", n) }, func(n int) string { return strings.Repeat("f", n) }, func(n int) string { return strings.Repeat("e", n) }
-	steady, gain := same("heldout", "a", 100), group{"heldout", "a", "", f(40), p(40)}
+	steady, gain := same("heldout", 100), group{"heldout", "a", "", f(40), p(40)}
 	for _, c := range []struct {
 		name, header string
 		groups       []group
@@ -64,10 +64,10 @@ func TestGateRules(t *testing.T) {
 	}{
 		{"unchanged", "", []group{steady}, 0, 1, "a drop of more than 2.6 points is ruled out"}, // z²/(n+z²)
 		{"better", "", []group{steady, gain}, 0, 1, "any drop is ruled out"},
-		{"few cases widen the margin", "", []group{same("heldout", "a", 16)}, 0, 1, "only a drop of more than 25.0 points"},
-		{"a fixed margin does not widen", "gate: {margin: 0.05}", []group{same("heldout", "a", 16)}, 3, 1, "to settle it would take about"},
+		{"few cases widen the margin", "", []group{same("heldout", 16)}, 0, 1, "only a drop of more than 25.0 points"},
+		{"a fixed margin does not widen", "gate: {margin: 0.05}", []group{same("heldout", 16)}, 3, 1, "to settle it would take about"},
 		{"worse", "", []group{steady, {"heldout", "a", "", p(20), f(20)}}, 1, 1, "worse than the baseline"},
-		{"worse within the margin", "", []group{same("heldout", "a", 400), {"heldout", "a", "", p(5), f(5)}}, 0, 1, "worse, but within the margin"},
+		{"worse within the margin", "", []group{same("heldout", 400), {"heldout", "a", "", p(5), f(5)}}, 0, 1, "worse, but within the margin"},
 		{"a critical case behind a gain", "", []group{steady, gain, {"heldout", "a", "critical: true", "f", "f"}}, 1, 1, "critical failure on 1 case in heldout"},
 		{"a blocking criterion behind a gain", "", []group{steady, gain, {"heldout", "a", guarded, "p", "b"}}, 1, 1, "critical failure"},
 		{"another condition of that case", "", []group{steady, gain, {"heldout", "a", guarded, "p", "f"}}, 0, 1, "ruled out"},
@@ -118,7 +118,7 @@ func TestGateRules(t *testing.T) {
 
 func TestPairingAndWidth(t *testing.T) {
 	t.Parallel()
-	u := recordedSet(t, "", same("dev", "a", 80), group{"dev", "a", "", strings.Repeat("f", 20), "ppppppppffffffffffff"})
+	u := recordedSet(t, "", same("dev", 80), group{"dev", "a", "", strings.Repeat("f", 20), "ppppppppffffffffffff"})
 	u.exits(0, "run", "base")
 	u.exits(0, "run", "cand")
 	var c gateJSON
@@ -134,7 +134,7 @@ func TestPairingAndWidth(t *testing.T) {
 
 func TestProtectedDrawersShowTotalsOnly(t *testing.T) {
 	t.Parallel()
-	u := recordedSet(t, "", same("heldout", "a", 30), group{"heldout", "tiny", "", "pp", "pf"}, same("sealed", "a", 30))
+	u := recordedSet(t, "", same("heldout", 30), group{"heldout", "tiny", "", "pp", "pf"}, same("sealed", 30))
 	shown := u.exits(0, "run", "cand", "--drawer", "heldout", "--name", "look", "--json").stdout + u.exits(0, "show", "look").stdout
 	shown += u.exits(0, "run", "cand", "--drawer", "heldout", "--dry-run").stdout
 	for _, args := range [][]string{
@@ -168,7 +168,7 @@ func TestProtectedDrawersShowTotalsOnly(t *testing.T) {
 
 func TestNoLookIsSpentInVain(t *testing.T) {
 	t.Parallel()
-	u := recordedSet(t, "must: [Is polite.]", same("heldout", "a", 30))
+	u := recordedSet(t, "must: [Is polite.]", same("heldout", 30))
 	u.exits(4, "gate", "base", "cand")
 	u.exits(2, "gate", "base", "cand", "--labeller", "tester", "--repeats", "2")
 	u.exits(2, "gate", "base", "nobody", "--labeller", "tester")
@@ -180,7 +180,7 @@ func TestNoLookIsSpentInVain(t *testing.T) {
 
 func TestStoredGateNeedsTheBlockers(t *testing.T) {
 	t.Parallel()
-	u := recordedSet(t, "", same("heldout", "a", 100), group{"dev", "a", "critical: true", "p", "f"})
+	u := recordedSet(t, "", same("heldout", 100), group{"dev", "a", "critical: true", "p", "f"})
 	u.exits(0, "run", "base", "--drawer", "heldout")
 	u.exits(0, "run", "cand", "--drawer", "heldout")
 	u.exits(0, "run", "base", "--name", "base-dev")

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
+	"runtime/debug"
 	"sync"
 
 	"github.com/goldset/goldset/internal/fault"
@@ -31,8 +33,18 @@ func (sh *shell) openSet() (*set.Set, error) {
 	s, err := set.Open(sh.dir)
 	if err == nil {
 		sh.opened = append(sh.opened, s)
+		collectSooner(s)
 	}
 	return s, err
+}
+
+// collectSooner trades a little time for memory. A large set is most of the heap
+// and stays to the end, and by default the heap would grow to twice that.
+func collectSooner(s *set.Set) {
+	const largeSet, percent = 20_000, 40
+	if len(s.Cases) >= largeSet && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
 }
 
 func (sh *shell) close() {

@@ -3,6 +3,7 @@ package doc
 import (
 	"bytes"
 	"iter"
+	"sync"
 )
 
 // YAMLItems yields the items of a file of lists. A document that is not a list
@@ -15,32 +16,64 @@ import (
 func YAMLItems(data []byte) iter.Seq2[*Node, error] {
 	return func(yield func(*Node, error) bool) {
 		done := 0
-		for start, line := 0, 1; start < len(data); {
-			end := PieceEnd(data, start)
-			documents, err := parseYAMLAt(data[start:end], line)
-			items := flatten(documents)
-			if err != nil && end-start < len(data) {
-				documents, err = ParseYAML(data)
-				items, end = flatten(documents), len(data)
-				items = items[min(done, len(items)):]
-			}
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for i := range items {
-				if !yield(&items[i], nil) {
+		for pieces := range parsePieces(data) {
+			for _, p := range pieces {
+				whole := p.err != nil && len(p.text) < len(data)
+				if whole {
+					p = piece{text: data, line: 1}
+					p.parse()
+					p.items = p.items[min(done, len(p.items)):]
+				}
+				if p.err != nil {
+					yield(nil, p.err)
+					return
+				}
+				for i := range p.items {
+					if !yield(&p.items[i], nil) {
+						return
+					}
+				}
+				if done += len(p.items); whole {
 					return
 				}
 			}
-			done += len(items)
-			line += bytes.Count(data[start:end], []byte{'\n'})
-			start = end
 		}
 	}
 }
 
-const pieceSize = 256 << 10
+type piece struct {
+	text  []byte
+	line  int
+	items []Node
+	err   error
+}
+
+func (p *piece) parse() {
+	documents, err := parseYAMLAt(p.text, p.line)
+	p.items, p.err = flatten(documents), err
+}
+
+// parsePieces yields a few pieces at a time, parsed side by side.
+func parsePieces(data []byte) iter.Seq[[]piece] {
+	const atOnce = 4
+	return func(yield func([]piece) bool) {
+		for start, line := 0, 1; start < len(data); {
+			pieces := make([]piece, 0, atOnce)
+			var parsers sync.WaitGroup
+			for len(pieces) < atOnce && start < len(data) {
+				text := data[start:PieceEnd(data, start)]
+				pieces = append(pieces, piece{text: text, line: line})
+				parsers.Go(pieces[len(pieces)-1].parse)
+				start, line = start+len(text), line+bytes.Count(text, []byte{'\n'})
+			}
+			if parsers.Wait(); !yield(pieces) {
+				return
+			}
+		}
+	}
+}
+
+const pieceSize = 64 << 10
 
 // PieceEnd returns where the piece of a YAML file that begins at start ends.
 func PieceEnd(data []byte, start int) int {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/goldset/goldset/internal/stats"
 )
@@ -48,11 +49,20 @@ func List(items []string, most int) string {
 
 // Clip returns text on one line, cut to most characters.
 func Clip(text string, most int) string {
+	if len(text) <= most && plain(text) {
+		return text
+	}
 	runes := []rune(strings.Join(strings.Fields(text[:min(len(text), 16*most)]), " "))
 	if len(runes) <= most && len(text) <= 16*most {
 		return string(runes)
 	}
 	return string(runes[:min(len(runes), most-1)]) + "…"
+}
+
+// plain reports whether text is words with one space between them.
+func plain(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }) &&
+		!strings.Contains(text, "  ") && strings.TrimSpace(text) == text
 }
 
 // hundredths writes a fraction times 100 with one decimal, or with more where one

@@ -3,11 +3,11 @@ package result
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"hash/maphash"
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -43,33 +43,41 @@ type storedRows struct {
 // lenient keeps text that is not valid Unicode from costing a record.
 func lenient() json.Options { return jsontext.AllowInvalidUTF8(true) }
 
+// encodeRows writes a case on each line, so that git stores a run as a small change.
 func (r *Run) encodeRows() ([]byte, error) {
-	cases := []byte("[")
-	var marks, outputs, latencies []string
+	const usualRowSize = 200
+	buf := bytes.NewBuffer(make([]byte, 0, len(r.Rows)*usualRowSize))
+	buf.WriteString(`{"cases": [`)
 	for i, row := range r.Rows {
-		line, err := json.Marshal(row.Case, json.OmitZeroStructFields(true), lenient())
-		if err != nil {
+		if i > 0 {
+			buf.WriteByte(',')
+		}
+		buf.WriteByte('\n')
+		if err := json.MarshalWrite(buf, row.Case, lenient()); err != nil {
 			return nil, err
 		}
-		if i > 0 {
-			cases = append(cases, ',')
-		}
-		cases = append(append(cases, '\n'), line...)
-		marks, outputs, latencies = append(marks, string(row.Marks)), append(outputs, row.outputs), append(latencies, row.latencies)
 	}
 	rest, err := json.Marshal(storedRows{
-		Marks: joinCells(marks), Outputs: joinCells(outputs), Latencies: joinCells(latencies),
-		Criteria: r.Criteria, Fields: r.Fields, Spend: r.Spend,
+		Marks:     r.column(func(row Row) string { return string(row.Marks) }),
+		Outputs:   r.column(func(row Row) string { return row.outputs }),
+		Latencies: r.column(func(row Row) string { return row.latencies }),
+		Criteria:  r.Criteria, Fields: r.Fields, Spend: r.Spend,
 	}, jsontext.WithIndent("  "), lenient())
-	if string(rest) != "{}" {
-		rest[0] = ','
-	} else {
-		rest = rest[1:]
+	if err != nil {
+		return nil, err
 	}
-	return fmt.Appendf(nil, "{\"cases\": %s\n]%s", cases, rest), err
+	if buf.WriteString("\n]"); string(rest) != "{}" {
+		buf.WriteByte(',')
+	}
+	buf.Write(rest[1:])
+	return buf.Bytes(), nil
 }
 
-func joinCells(cells []string) string {
+func (r *Run) column(cell func(Row) string) string {
+	cells := make([]string, len(r.Rows))
+	for i, row := range r.Rows {
+		cells[i] = cell(row)
+	}
 	joined := strings.Join(cells, " ")
 	if strings.Trim(joined, " ,") == "" {
 		return ""
@@ -83,7 +91,7 @@ func (r *Run) encode(rows []byte) ([]byte, error) {
 	if rows == nil || err != nil {
 		return append(head, '\n'), err
 	}
-	return fmt.Appendf(bytes.TrimRight(head[:len(head)-1], "\n"), ",\n  \"rows\": %s\n}\n", rows), nil
+	return slices.Concat(bytes.TrimRight(head[:len(head)-1], "\n"), []byte(",\n  \"rows\": "), rows, []byte("\n}\n")), nil
 }
 
 // ErrNotResult is in the chain of the error for a file that is not goldset's result.

@@ -213,7 +213,7 @@ func (r *Run) Settle(ruling func(c *Case, output set.Digest) Ruling) int {
 		}
 		marks := []byte(row.Marks)
 		for repeat, mark := range marks {
-			if !strings.Contains("wWx", string(mark)) {
+			if Mark(mark).Verdict() != check.Pending && Mark(mark) != FailedAtStake {
 				continue
 			}
 			if marks[repeat] = byte(Mark(mark).settle(ruling(row.Case, row.Output(repeat)), row.Critical)); marks[repeat] != mark {
