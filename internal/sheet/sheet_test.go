@@ -99,12 +99,12 @@ func TestWorkbookAsItsAuthorSeesIt(t *testing.T) {
 	if err := errors.Join(err, f.SetCellStr("Sheet1", "A1", "Read me first"), f.SetCellStr("Cases", "A1", "Support cases"),
 		f.SetSheetRow("Cases", "A3", &[]any{"input", "expected", "day", "group"}),
 		f.SetSheetRow("Cases", "A4", &[]any{7, tenth + 0.2, 46115, "merged"}),
-		f.SetSheetRow("Cases", "A5", &[]any{4000123456789, true, time.Date(2026, 3, 4, 0, 0, 0, 0, time.UTC)}),
+		f.SetSheetRow("Cases", "A5", &[]any{4111111111111111, true, time.Date(2026, 3, 4, 0, 0, 0, 0, time.UTC)}),
 		f.SetCellStyle("Cases", "A4", "A4", zeros), f.SetCellStyle("Cases", "C4", "C4", german), f.SetCellStyle("Cases", "C5", "C5", short),
 		f.MergeCell("Cases", "D4", "D5"), f.Write(&content)); err != nil {
 		t.Fatal(err)
 	}
-	want := [][]string{{"input", "expected", "day", "group"}, {"007", "0.3", "2026-04-03", "merged"}, {"4000123456789", "TRUE", "2026-03-04", "merged"}}
+	want := [][]string{{"input", "expected", "day", "group"}, {"007", "0.3", "2026-04-03", "merged"}, {"4111111111111111", "TRUE", "2026-03-04", "merged"}}
 	if got, err := read(content.String(), sheet.Options{}, false); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}

@@ -44,8 +44,9 @@ func readWorkbook(name string, r io.Reader, o Options) (t *Table, err error) {
 		names = names[i : i+1]
 	}
 	var sheets []worksheet
+	props, _ := file.GetWorkbookProps()
 	for _, sheet := range names {
-		w := worksheet{file: file, name: sheet}
+		w := worksheet{file: file, name: sheet, from1904: props.Date1904 != nil && *props.Date1904, dateStyles: map[int]bool{}}
 		if err := w.read(o.Known); err != nil {
 			return nil, unreadable(err)
 		}
@@ -72,6 +73,9 @@ func chooseSheet(name string, sheets []worksheet) (*Table, error) {
 	for _, row := range best.rows[best.header.index:] {
 		t.Columns = append(t.Columns, make([]string, max(0, len(row.Cells)-len(t.Columns)))...)
 	}
+	if best.uncalculated != "" {
+		t.Notes = append(t.Notes, fmt.Sprintf("%s: the formula in %s has no saved result, so it is read as empty; open the workbook and save it", name, best.uncalculated))
+	}
 	for _, other := range sheets {
 		if other.name != best.name {
 			t.Notes = append(t.Notes, fmt.Sprintf("%s: read the sheet %q and not %q; --sheet chooses another", name, best.name, other.name))
@@ -85,6 +89,10 @@ type worksheet struct {
 	name   string
 	rows   []Row // those that are not empty
 	header header
+
+	from1904     bool // where the workbook counts days from
+	dateStyles   map[int]bool
+	uncalculated string // the first cell whose formula has no saved result
 }
 
 func (w *worksheet) rank() int {
@@ -108,6 +116,9 @@ func (w *worksheet) read(known func(string) bool) error {
 			if y < len(stored) && x < len(stored[y]) && stored[y][x] != cell {
 				cells[x] = w.value(x, y, cell, stored[y][x])
 			}
+			if cell == "" && w.uncalculated == "" {
+				w.checkFormula(x, y)
+			}
 			cells[x] = strings.ReplaceAll(cells[x], "\r\n", "\n")
 		}
 	}
@@ -123,6 +134,16 @@ func (w *worksheet) read(known func(string) bool) error {
 	return nil
 }
 
+func (w *worksheet) checkFormula(x, y int) {
+	cell, _ := excelize.CoordinatesToCellName(x+1, y+1)
+	if formula, _ := w.file.GetCellFormula(w.name, cell); formula == "" {
+		return
+	}
+	if kind, _ := w.file.GetCellType(w.name, cell); kind != excelize.CellTypeFormula { // that type is a result in text, here empty
+		w.uncalculated = cell
+	}
+}
+
 // value returns a cell as its author sees it, except that a date is written as
 // 2026-03-23: how a date is shown depends on the reader's country.
 func (w *worksheet) value(x, y int, shown, stored string) string {
@@ -132,11 +153,13 @@ func (w *worksheet) value(x, y int, shown, stored string) string {
 		return stored
 	}
 	serial, err := strconv.ParseFloat(stored, 64)
+	if err == nil && strings.Contains(shown, "E+") { // an order or card number, too long for the general format
+		return strconv.FormatFloat(serial, 'f', -1, 64)
+	}
 	if err != nil || !w.isDate(cell) {
 		return strings.TrimSpace(shown)
 	}
-	props, _ := w.file.GetWorkbookProps()
-	day, err := excelize.ExcelDateToTime(serial, props.Date1904 != nil && *props.Date1904)
+	day, err := excelize.ExcelDateToTime(serial, w.from1904)
 	if err != nil {
 		return shown
 	}
@@ -147,6 +170,13 @@ var formatLiterals = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCo
 
 func (w *worksheet) isDate(cell string) bool {
 	index, _ := w.file.GetCellStyle(w.name, cell)
+	if _, known := w.dateStyles[index]; !known {
+		w.dateStyles[index] = w.isDateStyle(index)
+	}
+	return w.dateStyles[index]
+}
+
+func (w *worksheet) isDateStyle(index int) bool {
 	style, err := w.file.GetStyle(index)
 	if err != nil {
 		return false
