@@ -79,12 +79,8 @@ func figures(p *screen.Printer, c decide.Comparison) {
 	} else if f := c.CriticalFailures; f.Baseline+f.Candidate > 0 {
 		p.Line("Critical failures: %d of %s, %d of %s.", f.Baseline, base, f.Candidate, cand)
 	}
-	if a, b := economy(c.Economy.Baseline), economy(c.Economy.Candidate); a+b != "" {
-		table := p.Table("", "")
-		table.Row(phrase.Clip(base, 40)+":", a)
-		table.Row(phrase.Clip(cand, 40)+":", b)
-		table.Print()
-	}
+	economy(p, base, c.Economy.Baseline)
+	economy(p, cand, c.Economy.Candidate)
 }
 
 func changed(p *screen.Printer, what string, count int, ids []string) {

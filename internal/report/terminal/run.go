@@ -69,9 +69,7 @@ func totals(p *screen.Printer, s decide.Summary) {
 	if s.Cases != nil && s.VariantGap != nil {
 		variantGap(p, *s.VariantGap)
 	}
-	if line := economy(s.Economy); line != "" {
-		p.Line("%s", line)
-	}
+	economy(p, s.System, s.Economy)
 }
 
 func variantGap(p *screen.Printer, gap stats.Difference) {
@@ -103,8 +101,8 @@ func TestTypes(p *screen.Printer, s decide.Summary) {
 	table.Print()
 }
 
-// economy words what is known of cost and speed, or returns "".
-func economy(e result.Economy) string {
+// economy shows what is known of a system's cost and speed, if anything.
+func economy(p *screen.Printer, name string, e result.Economy) {
 	var parts []string
 	if e.Cost != nil {
 		cost := "cost " + phrase.Money(*e.Cost)
@@ -124,11 +122,9 @@ func economy(e result.Economy) string {
 	} else if e.JudgeCalls > 0 {
 		parts = append(parts, phrase.Count(e.JudgeCalls, "judge call"))
 	}
-	if len(parts) == 0 {
-		return ""
+	if len(parts) > 0 {
+		p.Line("%s: %s.", name, strings.Join(parts, "; "))
 	}
-	line := strings.Join(parts, "; ")
-	return strings.ToUpper(line[:1]) + line[1:] + "."
 }
 
 func looks(p *screen.Printer, drawer set.Drawer, l decide.Looks) {
