@@ -20,6 +20,7 @@ type compareFlags struct {
 	drawer      set.Drawer
 	scorer      string
 	failIfWorse bool
+	reports     reportFlag
 }
 
 func newCompare(sh *shell) *cobra.Command {
@@ -44,6 +45,7 @@ several systems in a file.`,
 	cmd.Flags().BoolVar(&f.options.Common, "common", false, "compare the cases that both runs share, if they ran different ones")
 	cmd.Flags().BoolVar(&f.failIfWorse, "fail-if-worse", false, "exit 1 if the candidate is shown to be worse")
 	cmd.Flags().StringVar(&f.scorer, "scorer", "", "the `SCORE` that counts in other tools' files, such as acc or 'f1>=0.5'")
+	f.reports.add(cmd)
 	return cmd
 }
 
@@ -71,6 +73,7 @@ func runCompare(sh *shell, f compareFlags, args []string) error {
 		return err
 	}
 	sh.warn(c.Warnings...)
+	defer f.reports.write(sh, func() (*app.Report, error) { return records.ReportComparison(base, cand, c) })
 	switch err := sh.print(c, func(p *screen.Printer) { terminal.Comparison(p, c) }); {
 	case err != nil:
 		return err

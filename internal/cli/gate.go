@@ -15,6 +15,7 @@ type gateFlags struct {
 	options app.GateOptions
 	runs    bool
 	resume  string
+	reports reportFlag
 }
 
 func newGate(sh *shell) *cobra.Command {
@@ -50,6 +51,7 @@ Exit codes: 0 pass, 1 fail, 3 inconclusive, 4 refused.`,
 	flags.BoolVar(&f.runs, "runs", false, "the arguments are stored runs, the baseline's first; this costs no look")
 	flags.StringVar(&f.resume, "resume", "", "finish the gate that made `RUN`, and try its errors again")
 	f.add(cmd)
+	f.reports.add(cmd)
 	for _, name := range []string{"resume", "dry-run", "verdict-only", "repeats"} {
 		cmd.MarkFlagsMutuallyExclusive("runs", name)
 	}
@@ -67,6 +69,7 @@ func runGate(sh *shell, cmd *cobra.Command, f *gateFlags, args []string) error {
 		return printDryRun(sh, err)
 	}
 	sh.warn(gated.Warnings...)
+	defer f.reports.write(sh, func() (*app.Report, error) { return records.ReportGate(gated) })
 	if err := printGate(sh, records, gated); err != nil {
 		return err
 	}

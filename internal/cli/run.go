@@ -22,6 +22,7 @@ type runFlags struct {
 	options       app.RunOptions
 	resume, shard string
 	least         *float64
+	reports       reportFlag
 }
 
 func newRun(sh *shell) *cobra.Command {
@@ -54,6 +55,7 @@ A run on heldout or sealed spends a look.`,
 	flags.StringVar(&f.resume, "resume", "", "finish `RUN`: keep its finished trials and try its errors again")
 	flags.StringVar(&f.shard, "shard", "", "run only part `I/N` of the cases, for merge to join")
 	f.add(cmd)
+	f.reports.add(cmd)
 	cmd.MarkFlagsMutuallyExclusive("min", "shard")
 	cmd.MarkFlagsMutuallyExclusive("resume", "dry-run")
 	return cmd
@@ -86,6 +88,7 @@ func runRun(sh *shell, cmd *cobra.Command, f *runFlags, args []string) error {
 		r, err = app.Run(cmd.Context(), s, o)
 	}
 	done()
+	defer f.reports.writeRun(sh, s, r, err, f.least)
 	return printRun(sh, s, r, err, f.least)
 }
 

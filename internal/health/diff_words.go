@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/markdown"
 	"github.com/goldset/goldset/internal/phrase"
-	"github.com/goldset/goldset/internal/screen"
 )
 
 // DiffSection is a heading with its lines. Those that give details start with two spaces.
@@ -66,7 +66,6 @@ func (d *Diff) Sections(most int) []DiffSection {
 // Markdown returns the diff as a comment for a pull request. Text from the set stands
 // in code spans, where it can neither be markup nor mention anyone.
 func (d *Diff) Markdown(most int) string {
-	const room = 60_000 // GitHub takes 65,536 characters
 	var b strings.Builder
 	fmt.Fprintf(&b, "### Golden set changes\n\nSince %s: %s\n\n**%s**\n", codeSpan(d.Ref), d.Summary(), d.Consequence())
 	for _, section := range (diffWriter{codeSpan, most}).sections(d) {
@@ -76,22 +75,13 @@ func (d *Diff) Markdown(most int) string {
 			fmt.Fprintf(&b, "%s- %s\n", line[:len(line)-len(text)], text)
 		}
 	}
-	if b.Len() > room && most > 1 {
-		return d.Markdown(min(most, room) / 2)
+	if b.Len() > markdown.Room && most > 1 {
+		return d.Markdown(min(most, markdown.Room) / 2)
 	}
 	return b.String()
 }
 
-func codeSpan(text string) string {
-	text, fence := screen.Clean(phrase.Clip(text, longestQuote)), "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	if fence != "`" || text == "" {
-		text = " " + text + " "
-	}
-	return fence + text + fence
-}
+func codeSpan(text string) string { return markdown.Code(text, longestQuote) }
 
 func (w diffWriter) sections(d *Diff) []DiffSection {
 	var sections []DiffSection

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/goldset/goldset/internal/app"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/report"
+	"github.com/goldset/goldset/internal/screen"
+	"github.com/goldset/goldset/internal/set"
+)
+
+func init() { register(newReport) }
+
+// defaultReport keeps a page of HTML from being poured into a terminal.
+const defaultReport = "goldset-report.html"
+
+type reportFlags struct {
+	options app.ReportOptions
+	file    report.File
+	scorer  string
+}
+
+func newReport(sh *shell) *cobra.Command {
+	var f reportFlags
+	cmd := &cobra.Command{
+		Use:     "report [RUN [RUN]]",
+		GroupID: groupMeasure,
+		Short:   "Write a report on stored runs: a web page, Markdown or JUnit XML",
+		Long: `Write a report on one stored run, or on a baseline's run and a candidate's. A gate's
+runs give its decision. With no RUN it is on the latest gate, else on the latest
+two runs that can be compared, else on the latest run.
+
+It costs no look and shows no protected case. The exit code is 0 whatever the
+report says. Without -o it goes to stdout, but for HTML on a terminal, which goes
+to ` + defaultReport + `.`,
+		Example: `  goldset report -o report.html
+  goldset report bot@v1.4 bot --format markdown > comment.md
+  goldset report bot -o junit.xml`,
+		Args:              cobra.MaximumNArgs(2),
+		ValidArgsFunction: sh.completeRuns,
+		RunE:              func(_ *cobra.Command, args []string) error { return runReport(sh, f, args) },
+	}
+	flags := cmd.Flags()
+	flags.Var(textFlag[report.Format]{&f.file.Format}, "format", "the `FORMAT`: html, markdown or junit (default: by the file's name, else html)")
+	flags.StringVarP(&f.file.Path, "output", "o", "", "write to `FILE`")
+	drawerFlag(cmd, &f.options.Drawer, "take the latest runs on this `DRAWER`")
+	flags.BoolVar(&f.options.Common, "common", false, "compare the cases that both runs share, if they ran different ones")
+	flags.StringVar(&f.scorer, "scorer", "", "the `SCORE` that counts in other tools' files")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"html", "markdown", "junit"}, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func runReport(sh *shell, f reportFlags, args []string) error {
+	file, err := reportFile(sh, f.file)
+	if err != nil {
+		return err
+	}
+	records, err := sh.openRecords()
+	if errors.Is(err, set.ErrNoSet) && len(args) > 0 {
+		records, err = app.OpenRecords(nil)
+	}
+	if err != nil {
+		return err
+	}
+	records.Scorer = f.scorer
+	rep, err := records.Report(args, f.options)
+	if sh.warn(records.Warnings...); err != nil {
+		return err
+	}
+	rep.Version = version()
+	switch {
+	case file.Path != "":
+		err = file.Save(rep)
+	case !sh.json:
+		return file.Format.Write(sh.stdout, rep)
+	}
+	if err != nil {
+		return err
+	}
+	return sh.print(rep, func(p *screen.Printer) {
+		p.Styled(screen.Strong, "%s", rep.Sentence)
+		p.Line("Wrote %s.", file.Path)
+	})
+}
+
+// reportFile fills in what the flags leave open. An empty path means stdout.
+func reportFile(sh *shell, file report.File) (report.File, error) {
+	if file.Path == "" || file.Path == "-" {
+		file.Format = cmp.Or(file.Format, report.FormatHTML)
+		if file.Path == "-" || file.Format != report.FormatHTML || sh.json || !screen.IsTerminal(sh.stdout) {
+			return report.File{Format: file.Format}, nil
+		}
+		file.Path = defaultReport
+	}
+	if file.Format = cmp.Or(file.Format, report.FormatOf(file.Path)); file.Format == "" {
+		return file, fault.Bad("the name %s does not say which format to write", file.Path).
+			WithHint("end it in .html, .md or .xml, or add --format; for a PDF, print the HTML from a browser")
+	}
+	return file, file.Check()
+}
