@@ -77,10 +77,13 @@ func (v *Overlay) pool(first *result.Run, wantRun func(*result.Run) bool, want f
 	if err != nil {
 		return nil, err
 	}
+	const logsSearched = 4 // for imported labels' text, since this is on the way of every run and show
 	var pairs []pair
-	families := map[string]bool{}
+	families, runs, reader := map[string]bool{}, 0, *v
 	take := func(r *result.Run) {
-		for _, p := range v.pairsIn(r, families) {
+		runs++
+		reader.noLogs = runs > logsSearched
+		for _, p := range reader.pairsIn(r, families) {
 			if !families[p.row.FamilyID()] && p.decided() && want(p) {
 				families[p.row.FamilyID()], pairs = true, append(pairs, p)
 			}

@@ -3,6 +3,7 @@ package label
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -76,6 +77,18 @@ type trialRef struct {
 	run    *result.Run
 	row    *result.Row
 	repeat int
+}
+
+func trialsOf(r *result.Run) iter.Seq[trialRef] {
+	return func(yield func(trialRef) bool) {
+		for i := range r.Rows {
+			for repeat := range len(r.Rows[i].Marks) {
+				if !yield(trialRef{r, &r.Rows[i], repeat}) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (t trialRef) output() set.Digest { return t.row.Output(t.repeat) }

@@ -50,14 +50,15 @@ type importer struct {
 	report  *Import
 	lines   batch
 	time    time.Time
-	added   map[string][]*Label  // by case
+	met     map[string][]*Label // each person's first row on each output, by case
+	added   []*Label
 	kept    map[outputKey]string // the outputs whose text is on this machine
 	byLower map[string]*set.Case // nil where two ids differ only in letter case
 }
 
 // Import adds the files' labels. Cases that are still encrypted cannot be labelled.
 func (b *Book) Import(files []*File, o ImportOptions) (*Import, error) {
-	im := &importer{Book: b, options: o, added: map[string][]*Label{}, byLower: map[string]*set.Case{}}
+	im := &importer{Book: b, options: o, met: map[string][]*Label{}, byLower: map[string]*set.Case{}}
 	im.report = &Import{Skipped: []SkippedRow{}, Labellers: []string{}, Warnings: []string{}, DryRun: o.DryRun}
 	for _, c := range b.set.Cases {
 		if _, twice := im.byLower[strings.ToLower(c.ID)]; twice {
@@ -78,7 +79,7 @@ func (b *Book) Import(files []*File, o ImportOptions) (*Import, error) {
 				return err
 			}
 		}
-		return im.summarise()
+		return im.store()
 	})
 	return im.report, err
 }
@@ -99,7 +100,7 @@ func (im *importer) takeFile(f *File) error {
 			im.report.Skipped = append(im.report.Skipped, SkippedRow{f.table.Name, row.Line, refusal.Error()})
 			continue
 		}
-		if err := cmp.Or(im.store(l, earlier), im.keep(l, row.Cell(f.columns.output))); err != nil {
+		if err := cmp.Or(im.accept(l, earlier), im.keep(l, row.Cell(f.columns.output))); err != nil {
 			return err
 		}
 	}
@@ -143,10 +144,11 @@ func (im *importer) read(row sheet.Row, at columns) (*Label, error) {
 
 // admit returns the label that l repeats or replaces, if any, or why l cannot be taken.
 func (im *importer) admit(l *Label) (*Label, error) {
-	if twin := l.twinIn(im.added[l.Case]); twin != nil {
-		if twin.Verdict != l.Verdict {
-			return nil, errors.New("an earlier row has the same labeller's other verdict on this output")
-		}
+	if twin := l.twinIn(im.met[l.Case]); twin == nil {
+		im.met[l.Case] = append(im.met[l.Case], l)
+	} else if twin.Verdict != l.Verdict {
+		return nil, errors.New("an earlier row has the same labeller's other verdict on this output")
+	} else if twin.ID != "" {
 		return twin, nil
 	}
 	earlier := im.earlier(l)
@@ -170,24 +172,17 @@ func (im *importer) labelledOlderVersion(l *Label) bool {
 	})
 }
 
-func (im *importer) store(l, earlier *Label) error {
+func (im *importer) accept(l, earlier *Label) error {
 	if earlier != nil && earlier.Verdict == l.Verdict {
 		im.report.Duplicates++
-		if l.twinIn(im.added[l.Case]) == nil {
-			im.added[l.Case] = append(im.added[l.Case], l) // so that a later row cannot replace it
-		}
 		return nil
 	}
-	if earlier != nil {
-		im.report.Replaced++
-		if err := im.retract(im.lines, earlier); err != nil {
-			return err
-		}
-	}
 	l.ID, l.Time = result.NewID(), im.time
-	im.report.Imported++
-	im.added[l.Case] = append(im.added[l.Case], l)
-	return im.put(im.lines, l.Who, record{Label: l})
+	if im.added = append(im.added, l); earlier == nil {
+		return nil
+	}
+	im.report.Replaced++
+	return im.retract(im.lines, earlier)
 }
 
 // keep saves an output's text for a second labeller, and for the page of disagreements.
@@ -200,53 +195,54 @@ func (im *importer) keep(l *Label, text string) error {
 	return im.lines.add(im.set, keptFile, im.set.Case(l.Case), keptOutput{format, l.Case, text})
 }
 
-func (im *importer) summarise() error {
-	report, unfinished := im.report, 0
-	fresh := map[string][]*Label{}
-	for id, labels := range im.added {
-		c := im.set.Case(id)
-		for _, l := range labels {
-			if l.ID == "" {
-				continue
-			}
-			fresh[id], report.Labellers = append(fresh[id], l), append(report.Labellers, l.Who)
-			if home := im.set.Home(c); home.Protected() && !slices.Contains(report.Protected, home) {
-				report.Protected = append(report.Protected, home)
-			}
+// store writes the accepted labels, and sums them up.
+func (im *importer) store() error {
+	matched, err := im.findReplies()
+	if err != nil {
+		return err
+	}
+	report, unfinished := im.report, map[string]bool{}
+	report.Imported, report.Unmatched = len(im.added), len(im.added)-matched
+	for _, l := range im.added {
+		if err := im.put(im.lines, l.Who, record{Label: l}); err != nil {
+			return err
 		}
-		if len(fresh[id]) > 0 && !c.Finished() {
-			unfinished++
+		c := im.set.Case(l.Case)
+		if home := im.set.Home(c); home.Protected() && !slices.Contains(report.Protected, home) {
+			report.Protected = append(report.Protected, home)
+		}
+		if report.Labellers = append(report.Labellers, l.Who); !c.Finished() {
+			unfinished[c.ID] = true
 		}
 	}
-	slices.Sort(report.Labellers)
 	report.Labellers = firstOfEach(report.Labellers, person)
-	if unfinished > 0 {
-		report.Warnings = append(report.Warnings, "not yet finished, so that writing their conditions will outdate these labels: "+phrase.Count(unfinished, "case"))
+	slices.Sort(report.Labellers)
+	if len(unfinished) > 0 {
+		report.Warnings = append(report.Warnings, "not yet finished, so that writing their conditions will outdate these labels: "+phrase.Count(len(unfinished), "case"))
 	}
-	matched, err := im.matched(fresh)
-	report.Unmatched = report.Imported - matched
-	return err
+	return nil
 }
 
-// matched counts the labels whose output a stored run gave.
-func (im *importer) matched(labels map[string][]*Label) (int, error) {
-	if len(labels) == 0 {
+// findReplies fills in the accepted labels' Replies, and counts those whose output a stored run gave.
+func (im *importer) findReplies() (int, error) {
+	if len(im.added) == 0 {
 		return 0, nil
 	}
-	v := (&Book{set: im.set, setWide: im.setWide, byCase: labels}).Over(result.NewStore(im.set))
+	accepted := &Book{set: im.set, setWide: im.setWide, byCase: map[string][]*Label{}}
+	for _, l := range im.added {
+		accepted.byCase[l.Case] = append(accepted.byCase[l.Case], l)
+	}
+	v, found := accepted.Over(result.NewStore(im.set)), map[*Label]bool{}
 	runs, err := v.store.All()
-	found := map[*Label]bool{}
-	for _, r := range slices.Backward(runs) {
-		for i := range r.Rows {
-			if !slices.ContainsFunc(labels[r.Rows[i].ID], func(l *Label) bool { return !found[l] }) {
-				continue
-			}
-			for repeat := range len(r.Rows[i].Marks) {
-				for _, l := range v.panelOf(trialRef{r, &r.Rows[i], repeat}) {
-					found[l] = true
+	for _, r := range runs {
+		for t := range trialsOf(r) {
+			for _, l := range v.panelOf(t) {
+				if found[l] = true; t.output() != l.output() && !slices.Contains(l.Replies, t.output()) {
+					l.Replies = append(l.Replies, t.output())
 				}
 			}
 		}
+		clear(v.lookups)
 	}
 	return len(found), err
 }

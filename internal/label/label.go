@@ -81,6 +81,8 @@ type Label struct {
 
 	Output set.Digest `json:"output,omitempty"` // of the whole reply; "" if only its text is known
 	Text   set.Digest `json:"text"`             // of a reply with that text and nothing else
+	// Replies are those with tool calls, context or state that had the text when it was imported.
+	Replies []set.Digest `json:"replies,omitempty"`
 
 	Verdict   Verdict   `json:"verdict"`
 	Condition string    `json:"condition,omitempty"` // the one that failed, in words

@@ -40,6 +40,7 @@ type Queue struct {
 
 // Queue reads the runs' marks and digests, but no output.
 func (b *Book) Queue(o QueueOptions) (*Queue, error) {
+	o.Drawer = cmp.Or(o.Drawer, set.Dev)
 	q := &Queue{Overlay: b.Over(result.NewStore(b.set)), options: o, sources: map[outputKey]trialRef{}}
 	runs, err := q.runs()
 	if err != nil {
@@ -72,13 +73,11 @@ func (q *Queue) runs() ([]*result.Run, error) {
 	}
 	var runs []*result.Run
 	for _, name := range q.options.Runs {
-		r, err := q.store.Find(name, "")
-		if err == nil && r.Drawer != cmp.Or(q.options.Drawer, set.Dev) {
-			if r, err = q.store.Find(name, cmp.Or(q.options.Drawer, set.Dev)); err != nil {
-				err = fault.Bad("%s is no run of %s", name, cmp.Or(q.options.Drawer, set.Dev)).WithHint("name its drawer with --drawer")
-			}
-		}
+		r, err := q.store.Find(name, q.options.Drawer)
 		if err != nil {
+			if r, elsewhere := q.store.Find(name, ""); elsewhere == nil {
+				err = fault.Bad("%s is a run on %s", name, r.Drawer).WithHint("give --drawer %s", r.Drawer)
+			}
 			return nil, err
 		}
 		runs = append(runs, r)
@@ -94,20 +93,16 @@ func (q *Queue) open(row *result.Row) bool {
 
 func (q *Queue) takeIn(r *result.Run, pending map[outputKey]trialRef) error {
 	lookup, err := q.lookup(r)
-	for i := range r.Rows {
-		row := &r.Rows[i]
-		if !q.open(row) {
+	for t := range trialsOf(r) {
+		key := outputKey{t.row.ID, t.output()}
+		if key.output == "" || !q.open(t.row) {
 			continue
 		}
-		for repeat := range len(row.Marks) {
-			t := trialRef{r, row, repeat}
-			key := outputKey{row.ID, t.output()}
-			if _, known := q.sources[key]; !known && key.output != "" && lookup != nil {
-				q.sources[key] = t
-			}
-			if key.output != "" && (t.mark().Verdict() == check.Pending || t.mark() == result.FailedAtStake && r.Judge.Name == "") {
-				pending[key] = t
-			}
+		if _, known := q.sources[key]; !known && lookup != nil {
+			q.sources[key] = t
+		}
+		if t.mark().Verdict() == check.Pending || t.mark() == result.FailedAtStake && r.Judge.Name == "" {
+			pending[key] = t
 		}
 	}
 	return err
@@ -119,7 +114,7 @@ func (q *Queue) drawSample(runs []*result.Run) {
 	var draws [][]trialRef
 	systems := map[string]bool{}
 	for _, r := range runs {
-		unasked := !r.Whole() || r.Blockers() || r.Drawer != cmp.Or(q.options.Drawer, set.Dev) || systems[r.System.Name] || len(systems) == sampledSystems
+		unasked := !r.Whole() || r.Blockers() || r.Drawer != q.options.Drawer || systems[r.System.Name] || len(systems) == sampledSystems
 		// With trials pending, the graded ones are mostly those that code failed.
 		if q.lookups[r.Log] == nil || len(q.options.Runs) == 0 && unasked || r.Counts().Pending > 0 {
 			continue

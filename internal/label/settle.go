@@ -2,6 +2,7 @@ package label
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/result"
@@ -16,6 +17,7 @@ type Overlay struct {
 	lookups map[string]*result.Lookup // by log; nil if it is not on this machine
 	texts   map[set.Digest]set.Digest // of a whole reply, to that of its text alone
 	rules   doc.Map[set.Digest]       // see todaysRules
+	noLogs  bool                      // match by digests alone
 }
 
 // Over returns the book's overlay for a store's runs.
@@ -64,9 +66,12 @@ func (v *Overlay) textOf(t trialRef) set.Digest {
 		return text
 	}
 	for _, l := range v.book.byCase[t.row.ID] {
-		if l.output() == output {
+		if l.output() == output || slices.Contains(l.Replies, output) {
 			return l.Text
 		}
+	}
+	if v.noLogs {
+		return output
 	}
 	reply, _ := v.reply(t) // a log that cannot be read matches nothing
 	if reply == nil {
