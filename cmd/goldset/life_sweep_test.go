@@ -36,7 +36,7 @@ var sweepArguments = map[string][]string{
 	"gate":          {"old new", "old crash --report r.html --report r.md --report r.xml", "old new --drawer sealed --reason release", "--resume crash"},
 	"import":        {"$OUTSIDE/import.jsonl", "$OUTSIDE/import.jsonl --sample 1 --classify grader"},
 	"calibrate":     {"new", "", "crash"},
-	"labels import": {"$OUTSIDE/import.jsonl"},
+	"labels import": {"$OUTSIDE/labels.csv"},
 	"labels sheet":  {"--labeller second -o sheet.xlsx", "--run new"},
 	"ledger extend": {"--reason test"},
 	"list":          {"", "--drawer all"},

@@ -60,7 +60,8 @@ systems:
   grader: {type: command, command: [life-judge], version: '1'}
 `, filepath.Join(l.outside, "old.jsonl"), filepath.Join(l.outside, "new.jsonl")))
 
-	var cases, prompt strings.Builder
+	var cases, prompt, labels strings.Builder
+	labels.WriteString("case,output,labeller,verdict\n")
 	for n := range lifeCases {
 		id := lifeID(n)
 		input := fmt.Sprintf("Dear %[1]s my %[1]sa order %[1]sb is %[1]sc late %[1]sd and %[1]se lost", secretOf(id))
@@ -80,6 +81,7 @@ systems:
   origin: {kind: traffic, date: 2026-01-05, ref: %[2]s}
   expires: 2026-05-01
 `, id, secretOf(id), []string{"orders", "refunds"}[n%2], input)
+		fmt.Fprintf(&labels, "%s,%s,first,pass\n%[1]s,%[2]s,second,fail\n", id, secretOf(id))
 		if n%5 == 0 {
 			fmt.Fprintf(&cases, "  files: {receipt: files/%s.txt}\n", id)
 			l.write(filepath.Join(l.dir, "files", id+".txt"), "Receipt "+secretOf(id))
@@ -87,6 +89,7 @@ systems:
 	}
 	l.write(filepath.Join(l.dir, "inbox", "cases.yaml"), cases.String())
 	l.write(filepath.Join(l.outside, "import.jsonl"), `{"id": "case-00", "input": "Another question"}`+"\n")
+	l.write(filepath.Join(l.outside, "labels.csv"), labels.String())
 	l.write(filepath.Join(l.outside, "prompt.txt"), prompt.String())
 	l.record("old")
 	l.record("new")

@@ -2,6 +2,7 @@ package curate
 
 import (
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/ledger"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -68,10 +69,17 @@ func (p *plan) carryOut(tx *set.Tx) error {
 			return err
 		}
 	}
+	locked := map[string]bool{}
 	for i, c := range p.moved {
 		if err := tx.Move(c.ID, p.to[i]); err != nil {
 			return err
 		}
+		if tx.Header.Locks(p.to[i]) {
+			locked[c.Family] = true
+		}
+	}
+	if err := label.SealFamilies(tx, locked); err != nil {
+		return err
 	}
 	tx.RaiseVersion()
 	if p.scheduled != "" {

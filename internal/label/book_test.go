@@ -63,7 +63,7 @@ func TestPeopleSavingAtOnceLoseNothing(t *testing.T) {
 	storeRun(t, s, "bot", waiting)
 	tickets := queueOf(s).Work("lead").Tickets
 	var all sync.WaitGroup
-	for _, who := range []string{"a b", "A  B", "a-b", "a/b"} { // three people, one file
+	for _, who := range []string{"a b", "A-B", "a.b", "a/b"} { // three people, one file
 		q := queueOf(s)
 		all.Go(func() {
 			for _, ticket := range tickets {

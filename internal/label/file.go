@@ -165,7 +165,7 @@ func (b batch) write(s *set.Set) error {
 
 // fileStem makes a file name of a person's. It need not be unique, since each line names its person.
 func fileStem(who string) string {
-	words := strings.FieldsFunc(strings.ToLower(who), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+	words := strings.FieldsFunc(fold(who), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
 	return fmt.Sprintf("%.40s", strings.Join(words, "-"))
 }
 

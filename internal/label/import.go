@@ -53,18 +53,18 @@ type importer struct {
 	met     map[string][]*Label // each person's first row on each output, by case
 	added   []*Label
 	kept    map[outputKey]string // the outputs whose text is on this machine
-	byLower map[string]*set.Case // nil where two ids differ only in letter case
+	byFolded map[string]*set.Case // nil where two ids fold to one
 }
 
 // Import adds the files' labels. Cases that are still encrypted cannot be labelled.
 func (b *Book) Import(files []*File, o ImportOptions) (*Import, error) {
-	im := &importer{Book: b, options: o, met: map[string][]*Label{}, byLower: map[string]*set.Case{}}
+	im := &importer{Book: b, options: o, met: map[string][]*Label{}, byFolded: map[string]*set.Case{}}
 	im.report = &Import{Skipped: []SkippedRow{}, Labellers: []string{}, Warnings: []string{}, DryRun: o.DryRun}
 	for _, c := range b.set.Cases {
-		if _, twice := im.byLower[strings.ToLower(c.ID)]; twice {
-			im.byLower[strings.ToLower(c.ID)] = nil
+		if _, twice := im.byFolded[fold(c.ID)]; twice {
+			im.byFolded[fold(c.ID)] = nil
 		} else {
-			im.byLower[strings.ToLower(c.ID)] = c
+			im.byFolded[fold(c.ID)] = c
 		}
 	}
 	err := b.change(func(lines batch) (err error) {
@@ -110,7 +110,7 @@ func (im *importer) takeFile(f *File) error {
 // read returns a row's label, or why it has none.
 func (im *importer) read(row sheet.Row, at columns) (*Label, error) {
 	cell := func(column int) string { return strings.TrimSpace(row.Cell(column)) }
-	c := cmp.Or(im.set.Case(cell(at.caseID)), im.byLower[strings.ToLower(cell(at.caseID))])
+	c := cmp.Or(im.set.Case(cell(at.caseID)), im.byFolded[fold(cell(at.caseID))])
 	verdict, known := parseVerdict(cell(at.verdict))
 	who := cmp.Or(cell(at.labeller), strings.TrimSpace(im.options.Labeller))
 	switch {
@@ -217,6 +217,9 @@ func (im *importer) store() error {
 	}
 	report.Labellers = firstOfEach(report.Labellers, person)
 	slices.Sort(report.Labellers)
+	if len(report.Protected) > 0 && !im.set.Header.Locks(report.Protected[0]) {
+		report.Warnings = append(report.Warnings, "whoever reads labels/ can see which protected cases people failed; `goldset lock` encrypts that")
+	}
 	if len(unfinished) > 0 {
 		report.Warnings = append(report.Warnings, "not yet finished, so that writing their conditions will outdate these labels: "+phrase.Count(len(unfinished), "case"))
 	}

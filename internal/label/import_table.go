@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/sheet"
@@ -76,7 +74,8 @@ func (f *File) checkColumns(o ImportOptions) error {
 // checkScale refuses ratings, in which a 1 is more likely the worst mark than a pass.
 func (f *File) checkScale() error {
 	for _, row := range f.rows {
-		if n, ok := number(row.Cell(f.columns.verdict)); ok && n != 0 && n != 1 {
+		total := strings.TrimSpace(row.Cell(f.columns.output)+row.Cell(f.columns.key)) == "" // a row that sums the column
+		if n, ok := number(row.Cell(f.columns.verdict)); ok && !total && n != 0 && n != 1 {
 			return fault.Bad("%s:%d: the verdict %v is a rating, not a pass or a fail", f.table.Name, row.Line, n).
 				WithHint("decide which ratings pass, and write pass and fail, or 1 and 0")
 		}
@@ -85,7 +84,7 @@ func (f *File) checkScale() error {
 }
 
 func number(text string) (float64, bool) {
-	text = strings.Replace(strings.TrimSpace(norm.NFKC.String(text)), ",", ".", 1)
+	text = strings.Replace(fold(text), ",", ".", 1)
 	n, err := strconv.ParseFloat(text, 64)
 	return n, err == nil && strings.ContainsAny(text, "0123456789")
 }
@@ -94,9 +93,9 @@ func number(text string) (float64, bool) {
 // TRUE and FALSE. It leaves out x, which ticks a box for some and means wrong to others.
 func parseVerdict(text string) (Verdict, bool) {
 	if n, ok := number(text); ok {
-		text = strconv.Itoa(int(n))
+		text = strconv.FormatFloat(n, 'f', -1, 64)
 	}
-	switch strings.Trim(strings.ToLower(strings.TrimSpace(norm.NFKC.String(text))), ".!'\ufe0f") {
+	switch strings.Trim(fold(text), ".!'\ufe0f") {
 	case "pass", "passed", "passes", "p", "yes", "y", "true", "t", "1", "ok", "good", "correct", "✓", "✔", "✅",
 		"wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "ja", "oui", "sí":
 		return Pass, true

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
@@ -98,8 +100,20 @@ func (l *Label) output() set.Digest { return cmp.Or(l.Output, l.Text) }
 
 func textDigest(output string) set.Digest { return (&system.Reply{Output: output}).Digest() }
 
-// person makes one person of "Support-Lead" and "support-lead ".
-func person(who string) string { return strings.ToLower(strings.Join(strings.Fields(who), " ")) }
+// fold leaves out how a name was typed: letter case, Unicode form and white space.
+func fold(name string) string {
+	return strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(name)), " "))
+}
+
+// person makes one person of "Support Lead", "support-lead" and "support_lead".
+func person(who string) string {
+	return fold(strings.Map(func(r rune) rune {
+		if r == '-' || r == '_' {
+			return ' '
+		}
+		return r
+	}, who))
+}
 
 // Condition is one of the conditions that apply to a case, as a person reads it.
 type Condition struct {
