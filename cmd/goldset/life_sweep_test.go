@@ -49,6 +49,8 @@ var sweepArguments = map[string][]string{
 	"run":           {"new", "crash --drawer heldout", "new --case $SECRET", "new --drawer heldout --case $SECRET", "new --failed new", "--resume crash"},
 	"schema":        {"cases"},
 	"show":          {"new", "crash", "new $SECRET", "new --by criterion", "new --by field", "new --by origin", "new --by tag", "new --reveal 1"},
+	"agenda":        {"", "--format markdown"},
+	"verify":        {"$SECRET"},
 	"validate":      {"", "$SECRET", "--drawer heldout --sample 2"},
 }
 

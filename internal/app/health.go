@@ -15,7 +15,8 @@ import (
 
 // Upkeep answers the questions about a set's health from one reading of its runs.
 type Upkeep struct {
-	Runs []*result.Run // oldest first, with labels laid over them
+	Runs     []*result.Run // oldest first, with labels laid over them
+	Warnings []string      // about the ledger, once the audit or the agenda has read it
 
 	records  *Records
 	evidence *upkeep.Evidence
@@ -64,7 +65,7 @@ func (u *Upkeep) gather(ctx context.Context) (err error) {
 	if e.Judge, err = u.judgeRecord(); err != nil {
 		return err
 	}
-	u.evidence, rs.Warnings = e, append(rs.Warnings, e.Ledger.Warnings()...)
+	u.evidence, u.Warnings = e, e.Ledger.Warnings()
 	return nil
 }
 

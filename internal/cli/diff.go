@@ -1,12 +1,8 @@
 package cli
 
 import (
-	"math"
-	"strings"
-
 	"github.com/spf13/cobra"
 
-	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/health"
 	"github.com/goldset/goldset/internal/screen"
 )
@@ -14,8 +10,7 @@ import (
 func init() { register(newDiff) }
 
 func newDiff(sh *shell) *cobra.Command {
-	var format string
-	var all bool
+	var page pageFlags
 	command := &cobra.Command{
 		Use:     "diff [GITREF]",
 		GroupID: groupBuild,
@@ -26,11 +21,8 @@ comments and encryption are no change. It needs no key, and shows the text of de
 cases only.`,
 		Example: "  goldset diff\n  goldset diff origin/main --format markdown > comment.md",
 		Args:    cobra.MaximumNArgs(1),
+		PreRunE: page.check,
 		RunE: func(command *cobra.Command, args []string) error {
-			markdown := strings.EqualFold(format, "markdown") || strings.EqualFold(format, "md")
-			if !markdown && !strings.EqualFold(format, "text") {
-				return fault.Bad("there is no format %q", format).WithHint("use text or markdown, or --json")
-			}
 			s, err := sh.openSet()
 			if err != nil {
 				return err
@@ -40,23 +32,10 @@ cases only.`,
 				return err
 			}
 			sh.warn(diff.Warnings...)
-			most := 50
-			if all {
-				most = math.MaxInt
-			}
-			return sh.print(diff, func(p *screen.Printer) {
-				if !markdown {
-					viewDiff(p, diff, most)
-					return
-				}
-				for line := range strings.Lines(diff.Markdown(most)) {
-					p.Line("%s", strings.TrimSuffix(line, "\n"))
-				}
-			})
+			return sh.print(diff, page.view(diff.Markdown, func(p *screen.Printer, most int) { viewDiff(p, diff, most) }))
 		},
 	}
-	command.Flags().StringVar(&format, "format", "text", "print `FORMAT`: text, or markdown for a pull request")
-	command.Flags().BoolVar(&all, "all", false, "list more than 50 cases of each kind")
+	page.add(command, 50, "a pull request")
 	return command
 }
 

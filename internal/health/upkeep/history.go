@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
@@ -71,15 +73,30 @@ type Selection struct {
 	Drawer set.Drawer
 }
 
-// Picks reports whether the selection takes in a run.
-func (f Selection) Picks(r *result.Run) bool {
+// Check refuses a system that none of the runs is of.
+func (f Selection) Check(runs []*result.Run) error {
+	if f.System == "" || len(runs) == 0 || slices.ContainsFunc(runs, Selection{System: f.System}.picks) {
+		return nil
+	}
+	var known []string
+	for _, group := range bySystem(runs) {
+		known = append(known, group.Name)
+	}
+	return fault.Bad("no run is of a system named %q", f.System).WithHint("%s", fault.Suggest(f.System, known))
+}
+
+func bySystem(runs []*result.Run) doc.Map[[]*result.Run] {
+	return result.Group(runs, func(r *result.Run) []string { return []string{systemOf(r)} })
+}
+
+func (f Selection) picks(r *result.Run) bool {
 	return (f.Drawer == "" || r.Drawer == f.Drawer) && (f.System == "" || f.System == r.System.Name || f.System == systemOf(r))
 }
 
 // NewHistory lists the selected runs, which come oldest first.
 func NewHistory(runs []*result.Run, selection Selection) *History {
 	h := &History{Runs: []Entry{}, Trends: []Trend{}, Drawers: []Trend{}}
-	runs = keep(runs, selection.Picks)
+	runs = keep(runs, selection.picks)
 	for _, r := range runs {
 		h.Runs = append(h.Runs, entryOf(r))
 	}
@@ -91,7 +108,7 @@ func NewHistory(runs []*result.Run, selection Selection) *History {
 		if len(scored) > 0 {
 			h.Drawers = append(h.Drawers, trendOf("", scored))
 		}
-		for _, group := range result.Group(scored, func(r *result.Run) []string { return []string{systemOf(r)} }) {
+		for _, group := range bySystem(scored) {
 			h.Trends = append(h.Trends, trendOf(group.Name, group.Value))
 		}
 	}
