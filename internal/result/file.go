@@ -3,13 +3,11 @@ package result
 import (
 	"bytes"
 	"errors"
-	"hash/maphash"
 	"io"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,16 +26,16 @@ type file struct {
 
 // storedRows is a run's per-case results, or an envelope that holds them. They are
 // stored by column, with a space between cases: hundreds of runs then read quickly,
-// and the list of cases, which runs share, is decoded once.
+// and each case, which runs share, is decoded once.
 type storedRows struct {
-	Cases     jsontext.Value  `json:"cases,omitzero"`
-	Marks     string          `json:"marks,omitempty"`
-	Outputs   string          `json:"outputs,omitempty"`
-	Latencies string          `json:"latencies,omitempty"`
-	Criteria  doc.Map[Column] `json:"criteria,omitzero"`
-	Fields    doc.Map[Column] `json:"fields,omitzero"`
-	Spend     Spend           `json:"spend,omitzero"`
-	Age       []byte          `json:"age,omitempty"`
+	Cases     []jsontext.Value `json:"cases,omitzero"`
+	Marks     string           `json:"marks,omitempty"`
+	Outputs   string           `json:"outputs,omitempty"`
+	Latencies string           `json:"latencies,omitempty"`
+	Criteria  doc.Map[Column]  `json:"criteria,omitzero"`
+	Fields    doc.Map[Column]  `json:"fields,omitzero"`
+	Spend     Spend            `json:"spend,omitzero"`
+	Age       []byte           `json:"age,omitempty"`
 }
 
 // lenient keeps text that is not valid Unicode from costing a record.
@@ -170,33 +168,18 @@ func damaged(path string, cause error) error {
 	return fault.Bad("%s is damaged, or %w: %w", path, ErrNotResult, cause).WithHint("restore it from git, or move it away")
 }
 
-// caseLists shares the decoded lists of cases between runs.
-type caseLists struct {
-	seed  maphash.Seed
-	lists sync.Map // hash of the JSON to func() ([]*Case, error)
-}
-
-func (l *caseLists) decode(raw []byte) ([]*Case, error) {
-	list, _ := l.lists.LoadOrStore(maphash.Bytes(l.seed, raw), sync.OnceValues(func() (cases []*Case, err error) {
-		err = json.Unmarshal(raw, &cases)
-		return cases, err
-	}))
-	return list.(func() ([]*Case, error))()
-}
-
-func (r *Run) setRows(stored *storedRows, lists *caseLists) error {
-	cases, err := lists.decode(stored.Cases)
-	if err != nil {
-		return err
+// setRows takes the cases that were cut out of the stored rows, if any were.
+func (r *Run) setRows(stored *storedRows, cases []*Case, pool *casePool) (err error) {
+	if cases == nil {
+		if cases, err = pool.decode(stored.Cases); err != nil {
+			return err
+		}
 	}
 	if strings.Trim(stored.Marks, allMarks+" ") != "" || len(cases) > 0 && strings.Count(stored.Marks, " ") != len(cases)-1 {
 		return errors.New("its marks do not fit its cases")
 	}
 	r.Rows = make([]Row, len(cases))
 	for i, c := range cases {
-		if c == nil {
-			return errors.New("a case is missing")
-		}
 		r.Rows[i] = Row{c, Marks(nextCell(&stored.Marks)), nextCell(&stored.Outputs), nextCell(&stored.Latencies)}
 	}
 	r.Criteria, r.Fields, r.Spend, r.withheld = stored.Criteria, stored.Fields, stored.Spend, nil

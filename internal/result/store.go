@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"io/fs"
 	"os"
 	"path"
@@ -29,12 +28,12 @@ const (
 // Store is a set's runs.
 type Store struct {
 	set   *set.Set // nil for files outside any set
-	lists caseLists
+	cases casePool
 }
 
 // NewStore returns the runs of s. With a nil set it can only ReadFile.
 func NewStore(s *set.Set) *Store {
-	return &Store{set: s, lists: caseLists{seed: maphash.MakeSeed()}}
+	return &Store{set: s, cases: casePool{byJSON: map[string]*Case{}}}
 }
 
 // Save works out a finished run's totals and writes its result file.
@@ -113,19 +112,19 @@ func byAge(a, b *Run) int {
 
 // ReadFile reads a result file, with its rows if they are at hand.
 func (st *Store) ReadFile(path string) (*Run, error) {
-	stored, err := readFile(path)
+	data, err := disk.ReadText(path)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := st.openRows(stored)
+	cases, rest := st.cases.cut(data)
+	stored, err := decodeFile(path, rest)
+	if err != nil {
+		return nil, err
+	}
+	err = st.readRows(stored, cases)
 	if errors.Is(err, set.ErrNoKey) || errors.Is(err, errRowsElsewhere) {
 		stored.withheld = err
-		return stored.Run, nil
-	}
-	if err == nil {
-		err = stored.setRows(rows, &st.lists)
-	}
-	if err != nil {
+	} else if err != nil {
 		return nil, damaged(path, err)
 	}
 	return stored.Run, nil
@@ -133,7 +132,8 @@ func (st *Store) ReadFile(path string) (*Run, error) {
 
 var errRowsElsewhere = errors.New("they stay in " + set.LocalDir + "/ where it ran; in a locked set they travel with the result")
 
-func (st *Store) openRows(stored file) (*storedRows, error) {
+// readRows finds a run's rows in its file or in the local folder, plain or encrypted.
+func (st *Store) readRows(stored file, cases []*Case) error {
 	rows := stored.Rows
 	if rows == nil {
 		data, err := os.ReadFile(localBeside(stored.Path, rowsDir, stored.ID+".json"))
@@ -141,21 +141,24 @@ func (st *Store) openRows(stored file) (*storedRows, error) {
 			data, err = os.ReadFile(st.set.Path(set.LocalDir, rowsDir, stored.ID+".json"))
 		}
 		if err != nil {
-			return nil, errRowsElsewhere
+			return errRowsElsewhere
 		}
-		if err := json.Unmarshal(data, &rows); err != nil || rows == nil {
-			return nil, errors.New("its rows in " + set.LocalDir + "/ cannot be read")
+		if cases, data = st.cases.cut(data); json.Unmarshal(data, &rows) != nil || rows == nil {
+			return errors.New("its rows in " + set.LocalDir + "/ cannot be read")
 		}
 	}
-	if rows.Age == nil {
-		return rows, nil
+	if rows.Age != nil {
+		plain, err := st.vault().Open(rows.Age)
+		if err != nil {
+			return err
+		}
+		rows = new(storedRows)
+		cases, plain = st.cases.cut(plain)
+		if err := json.Unmarshal(plain, rows); err != nil {
+			return err
+		}
 	}
-	plain, err := st.vault().Open(rows.Age)
-	if err != nil {
-		return nil, err
-	}
-	rows = new(storedRows)
-	return rows, json.Unmarshal(plain, rows)
+	return stored.setRows(rows, cases, &st.cases)
 }
 
 // localBeside returns a local file of the set that holds a result file, which may
