@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -123,7 +122,6 @@ func showRun(sh *shell, records *app.Records, r *result.Run, f showFlags) error 
 	})
 }
 
-// casesToExplain puts the critical failures and the errors first.
 func casesToExplain(summary decide.Summary, unstable bool) []string {
 	switch {
 	case summary.Cases == nil:
@@ -131,12 +129,7 @@ func casesToExplain(summary decide.Summary, unstable bool) []string {
 	case unstable:
 		return summary.Unstable
 	}
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Concat(summary.Critical, summary.Errored, summary.Failed), func(id string) bool {
-		again := seen[id]
-		seen[id] = true
-		return again
-	})
+	return summary.NotPassed()
 }
 
 func showCase(sh *shell, records *app.Records, r *result.Run, id string) error {

@@ -1,0 +1,132 @@
+package web
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/goldset/goldset/internal/set"
+)
+
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+// person is someone with a link.
+type person struct {
+	name        string
+	key, cookie string // the link's secret, and the one that it is exchanged for
+
+	notice  string          // for their next page
+	seen    map[string]bool // the families whose conditions these pages have shown them
+	again   *undone
+	solving *solving
+}
+
+// Link is the secret address at which one person acts under their name.
+type Link struct {
+	Person string `json:"person"`
+	URL    string `json:"url"`
+}
+
+// Links returns everyone's links, first that of the person who runs the server.
+func (s *Server) Links() []Link {
+	var links []Link
+	for _, p := range s.people {
+		links = append(links, Link{p.name, s.options.URL.String() + "/?key=" + p.key})
+	}
+	return links
+}
+
+func (s *Server) invite(opened *set.Set) {
+	names := []string{opened.User()}
+	if s.options.Shared {
+		names = append(names, opened.Header.People.Names()...)
+	}
+	for _, name := range append(names, s.options.People...) {
+		name = strings.Join(strings.Fields(name), " ")
+		if name != "" && !slices.ContainsFunc(s.people, func(p *person) bool { return strings.EqualFold(p.name, name) }) {
+			s.people = append(s.people, &person{name: name, key: rand.Text(), cookie: rand.Text(), seen: map[string]bool{}})
+		}
+	}
+}
+
+type personKey struct{}
+
+// ServeHTTP lets through only the requests of a person with a link, made from these pages.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	h := w.Header()
+	h.Set("Content-Security-Policy", contentPolicy)
+	h.Set("Referrer-Policy", "strict-origin") // with no-referrer, browsers send forms with the Origin null
+	h.Set("X-Content-Type-Options", "nosniff")
+	h.Set("Cross-Origin-Resource-Policy", "same-origin")
+	h.Set("Cross-Origin-Opener-Policy", "same-origin")
+	h.Set("Cache-Control", "no-store")
+	switch {
+	case !s.knowsHost(r.Host):
+		http.Error(w, "goldset does not answer to this host name. Use the link that it printed, or name the address with --url.", http.StatusForbidden)
+	case !s.fromOwnPages(r):
+		http.Error(w, "goldset refuses requests from other sites.", http.StatusForbidden)
+	case r.Method == http.MethodGet && strings.HasPrefix(r.URL.Path, "/assets/"):
+		serveAsset(w, r)
+	default:
+		s.admit(w, r)
+	}
+}
+
+// knowsHost refuses the names that a stranger could point at this machine.
+func (s *Server) knowsHost(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	if address, err := netip.ParseAddr(name); err == nil && (address.IsLoopback() || s.options.Shared) {
+		return true
+	}
+	return strings.EqualFold(name, "localhost") || strings.EqualFold(name, s.options.URL.Hostname())
+}
+
+// fromOwnPages allows another site to link to a page, and nothing else.
+func (s *Server) fromOwnPages(r *http.Request) bool {
+	reads := r.Method == http.MethodGet || r.Method == http.MethodHead
+	if site := r.Header.Get("Sec-Fetch-Site"); site == "cross-site" || site == "same-site" {
+		if !reads || r.Header.Get("Sec-Fetch-Dest") != "document" {
+			return false
+		}
+	}
+	origin := r.Header.Get("Origin")
+	return origin == "" && reads || strings.EqualFold(origin, "http://"+r.Host) || strings.EqualFold(origin, s.options.URL.String())
+}
+
+// admit answers a link with the page itself, not a redirect, so that it also works
+// without cookies. The page's script takes the secret out of the address bar.
+func (s *Server) admit(w http.ResponseWriter, r *http.Request) {
+	// Cookies know no ports, so the name keeps two servers on one machine apart.
+	name := "goldset-" + s.options.URL.Port()
+	var p *person
+	if query := r.URL.Query(); query.Has("key") {
+		if p = s.find(query.Get("key"), func(p *person) string { return p.key }); p != nil {
+			http.SetCookie(w, &http.Cookie{
+				Name: name, Value: p.cookie, Path: "/",
+				HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: s.options.URL.Scheme == "https",
+			})
+		}
+	} else if cookie, err := r.Cookie(name); err == nil {
+		p = s.find(cookie.Value, func(p *person) string { return p.cookie })
+	}
+	if p == nil {
+		s.render(http.StatusForbidden, "stranger", frame{Title: "You need your link"}).ServeHTTP(w, r)
+		return
+	}
+	s.routes.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), personKey{}, p)))
+}
+
+func (s *Server) find(secret string, secretOf func(*person) string) *person {
+	for _, p := range s.people {
+		if subtle.ConstantTimeCompare([]byte(secret), []byte(secretOf(p))) == 1 {
+			return p
+		}
+	}
+	return nil
+}

@@ -1,0 +1,162 @@
+package web
+
+import (
+	"bytes"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/stats"
+)
+
+// frame is what surrounds every page.
+type frame struct {
+	Title, Set, Who, Notice string
+	Protected               set.Drawer
+	Tasks, Reading          []tab
+	Page                    any
+}
+
+// tab is a line of the menu.
+type tab struct {
+	Name, Path string
+	Count      int
+	Current    bool
+}
+
+// parsePages gives each page its own copy of the shared parts, whose files start with "part-".
+func parsePages() map[string]*template.Template {
+	shared := template.Must(template.New("").Funcs(template.FuncMap{
+		"link": link, "sentence": sentence, "count": phrase.Count, "int": phrase.Int, "clip": phrase.Clip,
+		"percent": phrase.Percent[stats.Number], "day": day, "value": valueOf, "pieces": piecesOf,
+		"inc": func(n int) string { return strconv.Itoa(n + 1) },
+	}).ParseFS(embedded, "pages/part-*.html"))
+	pages := map[string]*template.Template{}
+	names, _ := fs.Glob(embedded, "pages/*.html")
+	for _, name := range names {
+		if page := strings.TrimSuffix(path.Base(name), ".html"); !strings.HasPrefix(page, "part-") {
+			pages[page] = template.Must(template.Must(shared.Clone()).ParseFS(embedded, name))
+		}
+	}
+	return pages
+}
+
+func day(d calendar.Date) string { return d.Time().Format("2 January 2006") }
+
+func (s *Server) render(status int, name string, f frame) http.Handler {
+	var page bytes.Buffer
+	if err := s.pages[name].ExecuteTemplate(&page, "frame", f); err != nil {
+		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+		})
+	}
+	return htmlResponse(status, page.Bytes())
+}
+
+func htmlResponse(status int, page []byte) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		w.WriteHeader(status)
+		_, _ = w.Write(page)
+	}
+}
+
+// page renders a page. The menu marks the tab whose name is the title's first part.
+func (v *visit) page(status int, name, title string, data any) http.Handler {
+	f := frame{Title: title, Set: v.set.Header.Name, Who: v.who.name, Notice: v.who.notice, Page: data}
+	v.who.notice = ""
+	f.Tasks, f.Reading = []tab{{Name: "Home", Path: "/"}}, []tab{{Name: "Cases", Path: "/cases"}}
+	for _, t := range v.tasks() {
+		f.Tasks = append(f.Tasks, t.tab)
+	}
+	if v.drawer.Protected() {
+		f.Protected = v.drawer
+	} else {
+		f.Reading = append(f.Reading, tab{Name: "Results", Path: "/runs"}, tab{Name: "This week", Path: "/agenda"}, tab{Name: "Health", Path: "/audit"})
+	}
+	section, _, _ := strings.Cut(title, " · ")
+	for _, tabs := range [][]tab{f.Tasks, f.Reading} {
+		for i := range tabs {
+			tabs[i].Current = tabs[i].Name == section
+		}
+	}
+	return v.server.render(status, name, f)
+}
+
+func (v *visit) show(name, title string, data any) (http.Handler, error) {
+	return v.page(http.StatusOK, name, title, data), nil
+}
+
+// serveAsset needs no link: the styles and the script say nothing of the set.
+func serveAsset(w http.ResponseWriter, r *http.Request) {
+	name := path.Base(r.URL.Path)
+	data, err := embedded.ReadFile("assets/" + name)
+	if err != nil {
+		http.NotFound(w, r)
+		return
+	}
+	// The system's own table of types cannot be trusted on Windows.
+	types := map[string]string{".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+	w.Header().Set("Content-Type", types[path.Ext(name)]+"; charset=utf-8")
+	_, _ = w.Write(data)
+}
+
+// stepper is a place in a list that is worked through one by one.
+type stepper struct {
+	At, Of         int // from 1
+	Previous, Next string
+}
+
+// Index returns the place from 0.
+func (s stepper) Index() int { return max(s.At-1, 0) }
+
+// stepTo wraps around, so that what was skipped comes up again.
+func stepTo(i, n int, linkTo func(int) string) stepper {
+	s := stepper{At: i + 1, Of: n}
+	if n > 1 {
+		s.Previous, s.Next = linkTo((i+n-1)%n), linkTo((i+1)%n)
+	}
+	return s
+}
+
+// place returns the index that the request's "at" asks for, in a list of n > 0.
+func (v *visit) place(n int) int {
+	at, _ := strconv.Atoi(v.field("at"))
+	return max(at, 0) % n
+}
+
+func (v *visit) stepThrough(path string, n int) stepper {
+	return stepTo(v.place(n), n, func(i int) string { return link(path, "at", strconv.Itoa(i)) })
+}
+
+// pager is a place in a long list.
+type pager struct {
+	From, To, Of   int // from 1
+	Previous, Next string
+}
+
+// pageOf returns the part of a list that the request's "page" asks for.
+func pageOf[T any](v *visit, items []T, size int) ([]T, pager) {
+	number, _ := strconv.Atoi(v.field("page"))
+	number = max(1, min(number, (len(items)+size-1)/size))
+	p := pager{From: (number-1)*size + 1, To: min(number*size, len(items)), Of: len(items)}
+	linkTo := func(number int) string {
+		query := v.r.URL.Query()
+		query.Del("key")
+		query.Set("page", strconv.Itoa(number))
+		return v.r.URL.Path + "?" + query.Encode()
+	}
+	if number > 1 {
+		p.Previous = linkTo(number - 1)
+	}
+	if p.To < p.Of {
+		p.Next = linkTo(number + 1)
+	}
+	return items[p.From-1 : p.To], p
+}
