@@ -48,6 +48,7 @@ var sweepArguments = map[string][]string{
 	"rotate":        {"", "--drawer sealed --force"},
 	"run":           {"new", "crash --drawer heldout", "new --case $SECRET", "new --drawer heldout --case $SECRET", "new --failed new", "--resume crash"},
 	"schema":        {"cases"},
+	"serve":         {"", "--listen 127.0.0.1:0 --run new"},
 	"show":          {"new", "crash", "new $SECRET", "new --by criterion", "new --by field", "new --by origin", "new --by tag", "new --reveal 1"},
 	"agenda":        {"", "--format markdown"},
 	"verify":        {"$SECRET"},
@@ -83,7 +84,8 @@ func (l life) attempts() (few, many []attempt) {
 		}
 		flags, _, _ := strings.Cut(helps[command], "Global Flags:")
 		first := command + " " + ways[0]
-		if listedDrawer.MatchString(flags) {
+		// serve is meant to show the drawer that it is given, once the ledger has the access.
+		if listedDrawer.MatchString(flags) && command != "serve" {
 			first += " --drawer heldout"
 			few, many = append(few, attempt{first, true}), append(many, attempt{first + " --json", true})
 		}
