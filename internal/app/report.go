@@ -27,6 +27,7 @@ type Report struct {
 	Cases   []CaseResult  `json:"cases"` // dev's, the most pressing first
 	Unmet   string        `json:"-"`     // the threshold given to the command that the run missed, if any
 	Notes   []string      `json:"notes"`
+	Health  *SetHealth    `json:"-"` // nil until AddHealth, and without a set
 	Version string        `json:"-"` // of goldset
 }
 

@@ -72,6 +72,9 @@ type Answer struct {
 	repeat int
 }
 
+// Repeated reports whether the case had more than one trial.
+func (a Answer) Repeated() bool { return len(a.row.Marks) > 1 }
+
 func answerOf(r *result.Run, row result.Row) Answer {
 	a := Answer{System: r.System.Name, Trials: (&result.Run{Rows: []result.Row{row}}).Counts(), run: r, row: row}
 	worst := []result.Mark{

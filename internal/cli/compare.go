@@ -73,7 +73,7 @@ func runCompare(sh *shell, f compareFlags, args []string) error {
 		return err
 	}
 	sh.warn(c.Warnings...)
-	defer f.reports.write(sh, func() (*app.Report, error) { return records.ReportComparison(base, cand, c) })
+	defer f.reports.write(sh, records, func() (*app.Report, error) { return records.ReportComparison(base, cand, c) })
 	switch err := sh.print(c, func(p *screen.Printer) { terminal.Comparison(p, c) }); {
 	case err != nil:
 		return err

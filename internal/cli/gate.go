@@ -69,7 +69,7 @@ func runGate(sh *shell, cmd *cobra.Command, f *gateFlags, args []string) error {
 		return printDryRun(sh, err)
 	}
 	sh.warn(gated.Warnings...)
-	defer f.reports.write(sh, func() (*app.Report, error) { return records.ReportGate(gated) })
+	defer f.reports.write(sh, records, func() (*app.Report, error) { return records.ReportGate(gated) })
 	if err := printGate(sh, records, gated); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -42,7 +43,7 @@ to ` + defaultReport + `.`,
   goldset report bot -o junit.xml`,
 		Args:              cobra.MaximumNArgs(2),
 		ValidArgsFunction: sh.completeRuns,
-		RunE:              func(_ *cobra.Command, args []string) error { return runReport(sh, f, args) },
+		RunE:              func(cmd *cobra.Command, args []string) error { return runReport(cmd.Context(), sh, f, args) },
 	}
 	flags := cmd.Flags()
 	flags.Var(textFlag[report.Format]{&f.file.Format}, "format", "the `FORMAT`: html, markdown or junit (default: by the file's name, else html)")
@@ -54,7 +55,7 @@ to ` + defaultReport + `.`,
 	return cmd
 }
 
-func runReport(sh *shell, f reportFlags, args []string) error {
+func runReport(ctx context.Context, sh *shell, f reportFlags, args []string) error {
 	file, err := reportFile(sh, f.file)
 	if err != nil {
 		return err
@@ -68,6 +69,9 @@ func runReport(sh *shell, f reportFlags, args []string) error {
 	}
 	records.Scorer = f.scorer
 	rep, err := records.Report(args, f.options)
+	if err == nil && file.Format == report.FormatHTML && (file.Path != "" || !sh.json) {
+		err = records.AddHealth(ctx, rep)
+	}
 	if sh.warn(records.Warnings...); err != nil {
 		return err
 	}

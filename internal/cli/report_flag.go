@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -39,13 +40,16 @@ func (f *reportFlag) add(cmd *cobra.Command) {
 }
 
 // write only warns of a failure, so that the exit code stays the command's.
-func (f *reportFlag) write(sh *shell, build func() (*app.Report, error)) {
+func (f *reportFlag) write(sh *shell, records *app.Records, build func() (*app.Report, error)) {
 	if len(*f) == 0 {
 		return
 	}
 	rep, buildErr := build()
 	for _, file := range *f {
 		err := buildErr
+		if err == nil && file.Format == report.FormatHTML && rep.Health == nil {
+			err = records.AddHealth(context.Background(), rep) // also after Ctrl-C has stopped a run
+		}
 		if err == nil {
 			rep.Version = version()
 			err = file.Save(rep)
@@ -60,11 +64,11 @@ func (f *reportFlag) write(sh *shell, build func() (*app.Report, error)) {
 func (f *reportFlag) writeRun(sh *shell, s *set.Set, r *result.Run, runErr error, least *float64) {
 	if stopped, ok := errors.AsType[*app.Stopped](runErr); ok && !stopped.Runs[0].Drawer.Protected() {
 		r = stopped.Runs[0]
-	} else if runErr != nil {
+	} else if runErr != nil || len(*f) == 0 {
 		return
 	}
-	f.write(sh, func() (*app.Report, error) {
-		records, err := app.OpenRecords(s)
+	records, err := app.OpenRecords(s)
+	f.write(sh, records, func() (*app.Report, error) {
 		if err != nil {
 			return nil, err
 		}

@@ -46,8 +46,11 @@ func (f *Format) UnmarshalText(text []byte) error {
 
 // Write writes a report.
 func (f Format) Write(w io.Writer, rep *app.Report) error {
-	if f == FormatJUnit {
+	switch f {
+	case FormatJUnit:
 		return JUnit(w, rep)
+	case FormatMarkdown:
+		return Markdown(w, rep)
 	}
-	return Markdown(w, rep)
+	return HTML(w, rep, Links{})
 }

@@ -165,9 +165,11 @@ func money(cost *float64) string {
 	return phrase.Money(*cost)
 }
 
+const passRate = "Pass rate"
+
 func sideFacts(sides []side) []fact {
 	f := facts[side]{of: sides}
-	f.add("Pass rate", func(s side) string { return phrase.Rate(s.Rate) })
+	f.add(passRate, func(s side) string { return phrase.Rate(s.Rate) })
 	f.add("Every repeat passes", func(s side) string {
 		if len(s.PassK) == 0 {
 			return ""
