@@ -14,11 +14,12 @@ import (
 type trust struct {
 	book    *label.Book
 	overlay *label.Overlay
+	settled map[string]label.Settlement // by run id
 }
 
 func (t *trust) open(s *set.Set, store *result.Store) (err error) {
 	if t.book, err = label.Open(s); err == nil {
-		t.overlay = t.book.Over(store)
+		t.overlay, t.settled = t.book.Over(store), map[string]label.Settlement{}
 	}
 	return err
 }
@@ -26,7 +27,7 @@ func (t *trust) open(s *set.Set, store *result.Store) (err error) {
 // settle lays labels over a run's pending trials.
 func (t *trust) settle(r *result.Run) {
 	if t.overlay != nil {
-		t.overlay.Settle(r)
+		t.settled[r.ID] = t.overlay.Settle(r)
 	}
 }
 
@@ -38,11 +39,25 @@ func (t *trust) labelError() *stats.Estimate {
 	return t.book.Agreement(label.AgreementOptions{}).Estimate()
 }
 
-// judgeNotes says how far the judge that a run leans on can be trusted.
-func (t *trust) judgeNotes(r *result.Run) []string {
-	if r.Judge.Name == "" {
-		return nil
+// judgeNotes says who decided a run's judged conditions: people, or a judge, and how far that can be trusted.
+func (t *trust) judgeNotes(r *result.Run) (notes []string) {
+	if _, known := t.settled[r.ID]; !known {
+		t.settle(r) // it has just been run, not read
 	}
+	done := t.settled[r.ID]
+	if done.Settled > 0 && !r.Scoreless() {
+		notes = append(notes, fmt.Sprintf("People's labels decided %s of %s.", phrase.Count(done.Settled, "trial"), r.Name))
+	}
+	if done.Disputed > 0 {
+		notes = append(notes, fmt.Sprintf("Pending because people disagree: %s. Reword the conditions that `goldset agreement` lists.", phrase.Count(done.Disputed, "trial")))
+	}
+	if r.Judge.Name != "" {
+		notes = append(notes, t.judgeRecord(r))
+	}
+	return notes
+}
+
+func (t *trust) judgeRecord(r *result.Run) string {
 	var record label.Accuracy
 	var err error
 	if t.overlay != nil {
@@ -51,13 +66,13 @@ func (t *trust) judgeNotes(r *result.Run) []string {
 	leans := "This leans on the judge " + r.Judge.Name + ", "
 	switch {
 	case err != nil:
-		return []string{leans + "whose calibration cannot be read: " + err.Error()}
+		return leans + "whose calibration cannot be read: " + err.Error()
 	case record.Items == 0:
-		return []string{leans + "which nobody has calibrated."}
+		return leans + "which nobody has calibrated."
 	case !record.Calibrated():
-		return []string{fmt.Sprintf("%swhich is not calibrated yet: people have labelled %s, and it takes %d, both good and bad.",
-			leans, phrase.Count(record.Items, "output"), label.FewestToCalibrate)}
+		return fmt.Sprintf("%swhich is not calibrated yet: people have labelled %s, and it takes %d, both good and bad.",
+			leans, phrase.Count(record.Items, "output"), label.FewestToCalibrate)
 	}
-	return []string{fmt.Sprintf("%swhich passes %s of the outputs that people pass, and fails %s of those that they fail.",
-		leans, phrase.Rate(record.Counts.Sensitivity()), phrase.Rate(record.Counts.Specificity()))}
+	return fmt.Sprintf("%swhich passes %s of the outputs that people pass, and fails %s of those that they fail.",
+		leans, phrase.Rate(record.Counts.Sensitivity()), phrase.Rate(record.Counts.Specificity()))
 }

@@ -36,6 +36,7 @@ func judgedSet(tb testing.TB, n int) *set.Set {
 
 // storeRun stores a run whose outputs are the system's name and the case's id.
 func storeRun(tb testing.TB, s *set.Set, name string, verdict func(i int) check.Verdict) *result.Run {
+	tb.Helper()
 	r := result.New(result.System{Name: name, Fingerprint: set.Sum([]byte(name))}, set.Dev)
 	r.Judge = result.System{Name: "judge", Fingerprint: "one"}
 	log, sheet := must(result.NewStore(s).OpenLog(r)), result.NewSheet(&s.Header, s.Cases, 1)

@@ -185,4 +185,7 @@ func (c *Calibration) correct(r *result.Run, method Method) {
 		return
 	}
 	c.Method = method
+	if method == OtherRun && (c.Graded.Rate > c.Sensitivity.Estimate || c.Graded.Rate < 1-c.Specificity.Estimate) {
+		c.note("This run's rate is beyond what the grader's mistakes would allow, so it may err differently here, and the interval may be too narrow. Label a sample of this run.")
+	}
 }

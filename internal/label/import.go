@@ -46,13 +46,13 @@ type SkippedRow struct {
 
 type importer struct {
 	*Book
-	options ImportOptions
-	report  *Import
-	lines   batch
-	time    time.Time
-	met     map[string][]*Label // each person's first row on each output, by case
-	added   []*Label
-	kept    map[outputKey]string // the outputs whose text is on this machine
+	options  ImportOptions
+	report   *Import
+	lines    batch
+	time     time.Time
+	met      map[string][]*Label // each person's first row on each output, by case
+	added    []*Label
+	kept     map[outputKey]string // the outputs whose text is on this machine
 	byFolded map[string]*set.Case // nil where two ids fold to one
 }
 

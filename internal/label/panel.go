@@ -65,6 +65,17 @@ func (p panel) ruling(h *set.Header) result.Ruling {
 	return result.RuledMinorFail
 }
 
+// markOn leaves a criterion waiting in an output that failed on another: nobody said how it fared.
+func (p panel) markOn(criterion string) result.Mark {
+	switch {
+	case p.has(Pass) && !p.has(Fail):
+		return result.Passed
+	case !p.has(Pass) && slices.ContainsFunc(p, func(l *Label) bool { return l.Criterion == criterion }):
+		return result.Failed
+	}
+	return result.Waiting
+}
+
 // Disagreement is an output that one person passed and another failed, or a second
 // opinion that does not agree with a case's conditions.
 type Disagreement struct {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -101,7 +100,7 @@ func (q *Queue) takeIn(r *result.Run, pending map[outputKey]trialRef) error {
 		if _, known := q.sources[key]; !known && lookup != nil {
 			q.sources[key] = t
 		}
-		if t.mark().Verdict() == check.Pending || t.mark() == result.FailedAtStake && r.Judge.Name == "" {
+		if t.waits() {
 			pending[key] = t
 		}
 	}

@@ -25,23 +25,40 @@ func (b *Book) Over(store *result.Store) *Overlay {
 	return &Overlay{book: b, store: store, lookups: map[string]*result.Lookup{}, texts: map[set.Digest]set.Digest{}}
 }
 
+// Settlement counts what labels made of a run's pending trials.
+type Settlement struct {
+	Settled  int
+	Disputed int // still pending, because people disagree
+}
+
 // Settle decides, in memory, the run's pending trials on which people agree.
-func (v *Overlay) Settle(r *result.Run) int {
+func (v *Overlay) Settle(r *result.Run) (done Settlement) {
 	if len(v.book.Labels) == 0 {
-		return 0
+		return done
 	}
-	rows := make(map[string]*result.Row, len(r.Rows))
-	for i := range r.Rows {
-		rows[r.Rows[i].ID] = &r.Rows[i]
-	}
-	return r.Settle(func(c *result.Case, output set.Digest) result.Ruling {
-		for repeat := range len(rows[c.ID].Marks) {
-			if t := (trialRef{r, rows[c.ID], repeat}); t.output() == output {
-				return v.panelOf(t).ruling(&v.book.set.Header)
-			}
+	panels := map[outputKey]panel{}
+	for t := range trialsOf(r) {
+		if !t.waits() {
+			continue
 		}
-		return result.Unlabelled
+		p := v.panelOf(t)
+		if len(p) > 0 {
+			panels[outputKey{t.row.ID, t.output()}] = p
+		}
+		if p.split() && t.mark() != result.FailedAtStake {
+			done.Disputed++
+		}
+	}
+	if len(panels) == 0 {
+		return done
+	}
+	r.SettleCriteria(func(criterion string, row *result.Row, repeat int) result.Mark {
+		return panels[outputKey{row.ID, row.Output(repeat)}].markOn(criterion)
 	})
+	done.Settled = r.Settle(func(c *result.Case, output set.Digest) result.Ruling {
+		return panels[outputKey{c.ID, output}].ruling(&v.book.set.Header)
+	})
+	return done
 }
 
 // panelOf returns the labels of a trial's output, for the case as the run had it.
