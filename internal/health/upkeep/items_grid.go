@@ -12,6 +12,7 @@ import (
 
 // grid holds one result for each version of a system on each case of a drawer.
 type grid struct {
+	drawer   set.Drawer
 	cases    []*track
 	index    map[string]int
 	versions []*version
@@ -34,10 +35,11 @@ type track struct {
 type version struct {
 	tallies []stats.Tally
 	whole   []bool // by case: its tally is from a run of a whole drawer
+	ranAll  bool   // of the grid's drawer, as that was at the time
 }
 
 func newGrid(s *set.Set, d set.Drawer, runs []measurement) *grid {
-	g := &grid{index: map[string]int{}, byPrint: map[set.Digest]*version{}}
+	g := &grid{drawer: d, index: map[string]int{}, byPrint: map[set.Digest]*version{}}
 	for _, c := range s.Cases {
 		// Results can be imported for cases that still wait in the inbox.
 		if home := s.Home(c); c.Status != set.Retired && (home == d || home == set.Inbox && d == set.Dev) {
@@ -123,21 +125,27 @@ func (g *grid) addRun(m measurement, places []int) {
 		}
 		if v == nil {
 			v = g.version(m.System.Fingerprint)
+			v.ranAll = v.ranAll || whole && m.Drawer == g.drawer
 		}
 		t := g.cases[i]
 		t.first, t.last, t.failed = cmp.Or(t.first, m.answered), m.answered, t.failed || fails > 0
-		// A case is run by itself when it has just failed, so such a run is a second
-		// chance, and gives way to a run of the whole drawer.
-		if whole || !v.whole[i] {
-			v.tallies[i], v.whole[i] = stats.Tally{Passes: passes, Trials: passes + fails}, whole
-		}
+		v.offer(i, stats.Tally{Passes: passes, Trials: passes + fails}, whole)
+	}
+}
+
+// offer keeps the result with the most trials, and of those the latest. A case is run
+// by itself when it has just failed, so that is a second chance, and gives way to any
+// run of a whole drawer.
+func (v *version) offer(i int, tally stats.Tally, whole bool) {
+	if whole && !v.whole[i] || whole == v.whole[i] && tally.Trials >= v.tallies[i].Trials {
+		v.tallies[i], v.whole[i] = tally, whole
 	}
 }
 
 func (g *grid) version(fingerprint set.Digest) *version {
 	v := g.byPrint[fingerprint]
 	if v == nil {
-		v = &version{make([]stats.Tally, len(g.cases)), make([]bool, len(g.cases))}
+		v = &version{tallies: make([]stats.Tally, len(g.cases)), whole: make([]bool, len(g.cases))}
 		g.byPrint[fingerprint], g.versions = v, append(g.versions, v)
 	}
 	return v
@@ -149,7 +157,7 @@ func (v *version) broad() bool {
 	for _, tally := range v.tallies {
 		ran += min(tally.Trials, 1)
 	}
-	return 2*ran >= len(v.tallies) || slices.Contains(v.whole, true)
+	return v.ranAll || 2*ran >= len(v.tallies)
 }
 
 // analyse works out each case's figures. Versions are ranked on the cases that all of
