@@ -53,7 +53,7 @@ func badHabits() []badHabit {
 	return []badHabit{
 		{"saturated", "Above 95% since 2026-01-05; bot scored 96.0% (88.9 to 98.6, n=75) on heldout", func(h *habits) { h.devRate, h.heldoutRate = 0.97, 0.97 }, nil},
 		{"dev-gap", "92.0% (87.7 to 94.9, n=225) on dev and 60.0% (48.7 to 70.3, n=75) on heldout: +32.0", func(h *habits) { h.devRate, h.heldoutRate = 0.921, 0.601 }, nil},
-		{"stale", "as git had them on 2026-10-08. Since 2026-10-08: 1 commit outside the set, 1 new system version", func(h *habits) { h.rotations = 1 }, []string{"rotation-due"}},
+		{"stale", "as git had them on 2026-10-05. Shipped since then: 1 commit outside the set, 1 new system version", func(h *habits) { h.rotations = 1 }, []string{"rotation-due"}},
 		{"unverified", "150 of 300 cases", func(h *habits) { h.verifies = false }, nil},
 		{"no-origin", "1 of 300 cases. In dev: c7.", oneOf(""), nil},
 		{"little-traffic", "150 of 300 cases", func(h *habits) { h.origin = func(n int) string { return []string{"traffic", "hypothesis"}[n%2] } }, nil},
@@ -105,6 +105,7 @@ func TestAuditFindsEachSymptom(t *testing.T) {
 		t.Run(bad.id, func(t *testing.T) {
 			t.Parallel()
 			h := goodHabits()
+			h.usesGit = bad.id == "stale"
 			bad.change(&h)
 			symptoms := liveYear(t, h).audit()
 			if s := symptoms[bad.id]; s.Status != "found" || !strings.Contains(s.Detail, bad.evidence) {
@@ -133,7 +134,7 @@ func TestStaleWithoutGitGoesByTheRuns(t *testing.T) {
 				k.expect("stale", "unknown", "No commit or run says")
 				return
 			}
-			k.expect("stale", "found", "run of 2026-10-05. Since 2026-10-08: 1 new system version")
+			k.expect("stale", "found", "same cases since 2026-01-05. Shipped since then: 4 new system versions")
 			k.addCases("dev")
 			k.expect("stale", "ok", "changed since the run of 2027-01-05")
 		})
@@ -148,6 +149,13 @@ func TestBookkeepingDoesNotFreshenAStaleSet(t *testing.T) {
 	k.exits(0, "verify", "c1")
 	k.git("commit", "-qam", "Verify a case")
 	k.expect("stale", "found", "as git had them")
+	// What shipped over a quarter ago is still not covered.
+	k.goTo("2027-05-01")
+	k.write("bot.py", "")
+	k.git("add", "-A")
+	k.git("commit", "-qm", "Change the product")
+	k.goTo("2027-12-01")
+	k.expect("stale", "found", "on 2027-01-08. Shipped since then: 1 commit outside the set.")
 	const file = "dev/from-2026-01-05.jsonl"
 	k.write(file, strings.Replace(k.read(file), "Question 1", "Another question", 1))
 	k.expect("stale", "ok", "differ from those that git had")

@@ -13,10 +13,10 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-// repository is what git knows of the days after since, up to today. Without git, that is nothing.
+// repository is what git knows up to today. Without git, that is nothing.
 type repository struct {
-	dir          string
-	since, today calendar.Date
+	dir   string
+	today calendar.Date
 }
 
 func endOf(day calendar.Date) string { return string(day) + "T23:59:59Z" }
@@ -39,15 +39,15 @@ func (r repository) days(ctx context.Context, args ...string) (days []calendar.D
 	return days
 }
 
-func (r repository) within(day calendar.Date) bool { return r.since < day && day <= r.today }
-
-// setAtStart returns the set as it was committed when the time began, or nil.
-func (r repository) setAtStart(ctx context.Context) *set.Set {
-	commits := r.lines(ctx, "rev-list", "-1", "--first-parent", "--until="+endOf(r.since), "HEAD")
-	if len(commits) == 0 {
-		return nil
+// setOn returns the set as it was committed on a day, or nil, and when its drawers were last touched before.
+func (r repository) setOn(ctx context.Context, day calendar.Date) (*set.Set, moment) {
+	latest := []string{"-1", "--first-parent", "--until=" + endOf(day), "HEAD", "--", string(set.Dev), string(set.Heldout), string(set.Sealed), set.FilesDir}
+	commits := r.lines(ctx, append([]string{"rev-list"}, latest...)...)
+	days := r.days(ctx, append([]string{"log", "--format=%ct"}, latest...)...)
+	if len(commits) == 0 || len(days) == 0 {
+		return nil, moment{}
 	}
-	return health.SetAt(ctx, r.dir, commits[0])
+	return health.SetAt(ctx, r.dir, commits[0]), moment{days[0], commits[0]}
 }
 
 // firstCommit returns when the header was first committed, or "". A shallow clone cannot tell.
@@ -62,23 +62,30 @@ func (r repository) firstCommit(ctx context.Context) calendar.Date {
 	return last(days)
 }
 
-func (r repository) tags(ctx context.Context) int {
-	return len(keep(r.days(ctx, "for-each-ref", "--format=%(creatordate:unix)", "refs/tags"), r.within))
+func (r repository) tags(ctx context.Context, since moment) int {
+	days := r.days(ctx, "for-each-ref", "--format=%(creatordate:unix)", "refs/tags")
+	return len(keep(days, func(day calendar.Date) bool { return since.day < day && day <= r.today }))
 }
 
-// productCommits counts the commits that touch anything but the set's own data.
-// holdsProduct says whether any did before.
-func (r repository) productCommits(ctx context.Context) (count int, holdsProduct bool) {
-	outside := []string{"HEAD", "--", ":/", ":(exclude)" + set.HeaderFile, ":(exclude).gitignore", ":(exclude,glob)*.schema.json"}
-	for _, folder := range []string{set.FilesDir, set.LabelsDir, set.LedgerDir, set.ResultsDir} {
-		outside = append(outside, ":(exclude)"+folder+"/")
+func (r repository) productCommits(ctx context.Context, since moment) int {
+	if since.commit != "" {
+		return len(r.outsideSet(ctx, since.commit+"..HEAD"))
+	}
+	return len(r.outsideSet(ctx, "--since="+endOf(since.day), "HEAD"))
+}
+
+func (r repository) holdsProduct(ctx context.Context) bool {
+	return len(r.outsideSet(ctx, "-1", "HEAD")) > 0
+}
+
+// outsideSet returns those of some commits that touch anything but the set's own data.
+func (r repository) outsideSet(ctx context.Context, commits ...string) []string {
+	args := slices.Concat([]string{"rev-list", "--until=" + endOf(r.today)}, commits, []string{"--", ":/", ":(exclude,glob)*.schema.json"})
+	for _, name := range []string{set.HeaderFile, ".gitignore", set.FilesDir, set.LabelsDir, set.LedgerDir, set.ResultsDir} {
+		args = append(args, ":(exclude)"+name)
 	}
 	for _, d := range set.Drawers() {
-		outside = append(outside, ":(exclude)"+string(d)+"/")
+		args = append(args, ":(exclude)"+string(d))
 	}
-	recent := r.days(ctx, append([]string{"log", "--format=%ct", "--since=" + endOf(r.since)}, outside...)...)
-	if count = len(keep(recent, r.within)); count > 0 {
-		return count, true
-	}
-	return 0, len(r.lines(ctx, append([]string{"rev-list", "-1", "--until=" + endOf(r.since)}, outside...)...)) > 0
+	return r.lines(ctx, args...)
 }

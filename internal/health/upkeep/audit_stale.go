@@ -1,8 +1,9 @@
 package upkeep
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,50 +16,57 @@ import (
 
 func (e *Evidence) stale(ctx context.Context) Symptom {
 	return e.ofCases(func(cases []*set.Case) Symptom {
-		since := e.monthsAgo(quarter)
-		repo := repository{e.Set.Dir, since, e.Today}
-		unchanged := e.unchanged(ctx, repo, cases)
+		repo := repository{e.Set.Dir, e.Today}
+		unchanged, since := e.unchanged(ctx, repo, cases)
 		if unchanged.Status != Found {
 			return unchanged
 		}
-		switch shipped, known := e.shipped(ctx, repo); {
+		switch shipped, known := e.shipped(ctx, repo, since); {
 		case len(shipped) > 0:
-			return found("%s Since %s: %s.", unchanged.Detail, since, strings.Join(shipped, ", ")).
+			return found("%s Shipped since then: %s.", unchanged.Detail, strings.Join(shipped, ", ")).
 				cure("Add cases for what has shipped: sample recent traffic with `goldset import LOG --sample N`, then `goldset split` or `goldset rotate`.")
 		case known:
-			return ok("%s Nothing has shipped since %s either.", unchanged.Detail, since)
+			return ok("%s Nothing has shipped since then either.", unchanged.Detail)
 		}
-		return unknown("%s No commit or run says whether the product has.", unchanged.Detail).cure("Run today's system with `goldset run SYSTEM`.")
+		return unknown("%s No commit or run says whether the product has shipped since.", unchanged.Detail).cure("Run today's system with `goldset run SYSTEM`.")
 	})
 }
 
-// unchanged is found if the cases are as they were a quarter ago. It asks the surest source first.
-func (e *Evidence) unchanged(ctx context.Context, repo repository, cases []*set.Case) Symptom {
-	added := slices.MaxFunc(cases, func(a, b *set.Case) int { return strings.Compare(string(a.Added), string(b.Added)) }).Added
-	if added > repo.since {
-		return ok("The newest case was added on %s.", added)
+// moment is a day, and the commit too if git gave it.
+type moment struct {
+	day    calendar.Date
+	commit string
+}
+
+// unchanged is found if the cases are as they were a quarter ago, and then says since
+// when they are known to have been so. It asks the surest source first.
+func (e *Evidence) unchanged(ctx context.Context, repo repository, cases []*set.Case) (Symptom, moment) {
+	start := e.monthsAgo(quarter)
+	added := slices.MaxFunc(cases, func(a, b *set.Case) int { return cmp.Compare(a.Added, b.Added) }).Added
+	if added > start {
+		return ok("The newest case was added on %s.", added), moment{}
 	}
-	for _, event := range e.Ledger.Events() {
-		if event.Kind == ledger.KindRotation && len(event.Added) > 0 && event.Date() > repo.since {
-			return ok("A rotation brought in fresh cases on %s.", event.Date())
+	for _, event := range slices.Backward(e.Ledger.Events()) {
+		if event.Kind == ledger.KindRotation && len(event.Added) > 0 && event.Date() > start {
+			return ok("A rotation brought in fresh cases on %s.", event.Date()), moment{}
 		}
 	}
-	if before := repo.setAtStart(ctx); before != nil {
+	if before, at := repo.setOn(ctx, start); before != nil {
 		if set.DigestOfCases(before.Where((*set.Case).Runnable)) == set.DigestOfCases(cases) {
-			return found("The cases are as git had them on %s.", repo.since)
+			return found("The cases are as git had them on %s.", at.day), at
 		}
-		return ok("The cases differ from those that git had on %s.", repo.since)
+		return ok("The cases differ from those that git had on %s.", start), moment{}
 	}
-	if s := e.unchangedInRuns(repo.since); s.Status != Unknown {
-		return s
+	if s, day := e.unchangedInRuns(start); s.Status != Unknown {
+		return s, moment{day: day}
 	}
 	if !slices.ContainsFunc(cases, func(c *set.Case) bool { return c.Added == "" }) && !e.editedSinceARun() {
-		return found("No case has been added since %s.", added)
+		return found("No case has been added since %s.", added), moment{day: added}
 	}
-	if day := repo.firstCommit(ctx); day > repo.since {
-		return ok("The set was first committed on %s.", day)
+	if day := repo.firstCommit(ctx); day > start {
+		return ok("The set was first committed on %s.", day), moment{}
 	}
-	return unknown("Neither git, the runs nor the cases' added dates say when the cases last changed.").cure("Keep the set in git.")
+	return unknown("Neither git, the runs nor the cases' added dates say when the cases last changed.").cure("Keep the set in git."), moment{}
 }
 
 // ownRuns returns the runs that record which cases their whole drawer had, each with whether it still has them.
@@ -76,52 +84,50 @@ func (e *Evidence) editedSinceARun() bool {
 	return len(keep(runs, current)) < len(runs)
 }
 
-func (e *Evidence) unchangedInRuns(since calendar.Date) Symptom {
+func (e *Evidence) unchangedInRuns(start calendar.Date) (_ Symptom, since calendar.Date) {
 	runs, current := e.ownRuns()
-	before := map[set.Drawer]*result.Run{} // the last run of each drawer before the quarter
-	var latest *result.Run
+	first := map[set.Drawer]calendar.Date{} // of the drawer's runs on today's cases; "" after one on others
 	for _, r := range runs {
-		if r.Date() <= since {
-			before[r.Drawer], latest = r, r
-		} else if !current(r) {
-			return ok("The cases of %s have changed since the run of %s.", r.Drawer, r.Date())
+		switch {
+		case !current(r) && r.Date() > start:
+			return ok("The cases of %s have changed since the run of %s.", r.Drawer, r.Date()), ""
+		case !current(r):
+			first[r.Drawer] = ""
+		case r.Date() <= start:
+			first[r.Drawer] = cmp.Or(first[r.Drawer], r.Date())
 		}
 	}
-	for _, r := range before {
-		if !current(r) {
-			latest = nil // they changed, but perhaps before the quarter began
-		}
+	// A drawer with no such day has changed, but perhaps before the quarter began.
+	days := slices.Collect(maps.Values(first))
+	if len(days) == 0 || slices.Contains(days, "") {
+		return Symptom{Status: Unknown}, ""
 	}
-	if latest == nil {
-		return Symptom{Status: Unknown}
-	}
-	return found("The cases of %s are those of the run of %s.", latest.Drawer, latest.Date())
+	return found("The runs have had the same cases since %s.", slices.Max(days)), slices.Max(days)
 }
 
-// shipped words the signs that the product changed in the quarter. known is false if nothing would have shown it.
-func (e *Evidence) shipped(ctx context.Context, repo repository) (signs []string, known bool) {
+// shipped words the signs that the product has changed. known is false if nothing would have shown it.
+func (e *Evidence) shipped(ctx context.Context, repo repository, since moment) (signs []string, known bool) {
 	sign := func(n int, noun, rest string) {
 		if n > 0 {
-			signs = append(signs, fmt.Sprint(phrase.Count(n, noun), rest))
+			signs = append(signs, phrase.Count(n, noun)+rest)
 		}
 	}
-	commits, holdsProduct := repo.productCommits(ctx)
-	versions, compared := e.newVersions(repo.since)
-	sign(repo.tags(ctx), "tag", "")
-	sign(commits, "commit", " outside the set")
-	sign(versions, "new system version", " in the results")
-	return signs, holdsProduct || compared
+	sign(repo.tags(ctx, since), "tag", "")
+	sign(repo.productCommits(ctx, since), "commit", " outside the set")
+	sign(e.newVersions(since.day), "new system version", " in the results")
+	start := e.monthsAgo(quarter)
+	ranThroughout := len(e.Runs) > 0 && e.Runs[0].Date() <= start && last(e.Runs).Date() > start
+	return signs, ranThroughout || repo.holdsProduct(ctx)
 }
 
-// newVersions counts the versions first run after a day. compared says whether there are runs on both sides of it.
-func (e *Evidence) newVersions(since calendar.Date) (count int, compared bool) {
+// newVersions counts the versions that first ran after a day, but for the first of all.
+func (e *Evidence) newVersions(since calendar.Date) (count int) {
 	seen := map[set.Digest]bool{}
 	for _, r := range e.Runs {
-		recent := r.Date() > since && r.Regrades == ""
-		if recent && len(seen) > 0 && !seen[r.System.Fingerprint] {
+		if r.Date() > since && len(seen) > 0 && !seen[r.System.Fingerprint] {
 			count++
 		}
-		seen[r.System.Fingerprint], compared = true, compared || recent && e.Runs[0].Date() <= since
+		seen[r.System.Fingerprint] = true
 	}
-	return count, compared
+	return count
 }
