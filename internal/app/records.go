@@ -23,7 +23,7 @@ func OpenRecords(s *set.Set) (*Records, error) {
 	if s == nil {
 		return rs, nil
 	}
-	return rs, rs.trust.open(s, rs.Store)
+	return rs, rs.openLabels(s, rs.Store)
 }
 
 // All returns every finished run, oldest first.

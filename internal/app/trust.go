@@ -3,11 +3,11 @@ package app
 import (
 	"fmt"
 
+	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
-	"github.com/goldset/goldset/internal/stats"
 )
 
 // trust is what people's labels add to stored runs. Without a set it adds nothing.
@@ -17,7 +17,7 @@ type trust struct {
 	settled map[string]label.Settlement // by run id
 }
 
-func (t *trust) open(s *set.Set, store *result.Store) (err error) {
+func (t *trust) openLabels(s *set.Set, store *result.Store) (err error) {
 	if t.book, err = label.Open(s); err == nil {
 		t.overlay, t.settled = t.book.Over(store), map[string]label.Settlement{}
 	}
@@ -32,11 +32,15 @@ func (t *trust) settle(r *result.Run) {
 }
 
 // labelError returns the estimated label error, or nil if it was never measured.
-func (t *trust) labelError() *stats.Estimate {
+func (t *trust) labelError() *decide.LabelError {
 	if t.book == nil {
 		return nil
 	}
-	return t.book.Agreement(label.AgreementOptions{}).Estimate()
+	agreement := t.book.Agreement(label.AgreementOptions{})
+	if agreement.Estimate() == nil {
+		return nil
+	}
+	return &decide.LabelError{Estimate: agreement.LabelError, N: agreement.ErrorItems()}
 }
 
 // judgeNotes says who decided a run's judged conditions: people, or a judge, and how far that can be trusted.
@@ -50,6 +54,9 @@ func (t *trust) judgeNotes(r *result.Run) (notes []string) {
 	}
 	if done.Disputed > 0 {
 		notes = append(notes, fmt.Sprintf("Pending because people disagree: %s. Reword the conditions that `goldset agreement` lists.", phrase.Count(done.Disputed, "trial")))
+	}
+	if t.book != nil && t.book.Encrypted > 0 {
+		notes = append(notes, fmt.Sprintf("Not counted, for want of the key: %s.", phrase.Count(t.book.Encrypted, "encrypted label")))
 	}
 	if r.Judge.Name != "" {
 		notes = append(notes, t.judgeRecord(r))

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/screen"
@@ -62,18 +63,12 @@ func coefficientCell(e stats.Estimate) string {
 	return fmt.Sprintf("%.2f (%.2f to %.2f)", e.Estimate, e.Low, e.High)
 }
 
-// labelErrorLine needs an error that has been measured.
-func labelErrorLine(e stats.Estimate, items int) string {
-	return fmt.Sprintf("Label error is about %s, so a perfect system would score about %s.",
-		phrase.Rate(stats.Rate{N: items, Rate: e.Estimate, Low: e.Low, High: e.High}), phrase.Percent(1-e.Estimate))
-}
-
 func viewAgreement(p *screen.Printer, a *label.Agreement) {
 	if a.Source == "" {
 		p.Styled(screen.Caution, "Label error never measured: no output has two people's verdicts, and no case a second opinion.")
 		p.Line("Have a second person open `goldset serve`, or fill in `goldset labels sheet --labeller NAME`.")
 	} else {
-		p.Styled(screen.Strong, "%s", labelErrorLine(a.LabelError, a.ErrorItems()))
+		p.Styled(screen.Strong, "%s", decide.LabelError{Estimate: a.LabelError, N: a.ErrorItems()}.Sentence())
 		p.Blank()
 		viewErrorSources(p, a)
 	}

@@ -171,6 +171,6 @@ func printNextStep(p *screen.Printer, r *app.ImportReport) {
 	case len(lacking) > 0:
 		p.Line("Finish them in `goldset serve`, or in a sheet: `goldset export --drawer inbox -o new.xlsx`.")
 	case ready > 0:
-		p.Line("Next, `goldset split` deals them to the drawers.")
+		p.Line("Next, `goldset split` deals them to the drawers; or keep them for `goldset rotate`.")
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/health"
 	"github.com/goldset/goldset/internal/phrase"
@@ -74,7 +75,7 @@ func runList(sh *shell, f listFlags) (err error) {
 		if inventory.LabelError == nil {
 			p.Line("Label error never measured; `goldset agreement` says how.")
 		} else {
-			p.Line("%s", labelErrorLine(*inventory.LabelError, inventory.LabelErrorItems))
+			p.Line("%s", decide.LabelError{Estimate: *inventory.LabelError, N: inventory.LabelErrorItems}.Sentence())
 		}
 	})
 }

@@ -24,9 +24,9 @@ type Comparison struct {
 
 	*Figures // nil after a verdict-only look, or if a gate ended before its look
 
-	LabelError *stats.Estimate `json:"label_error"` // nil if it was never measured
-	Notes      []string        `json:"notes"`
-	Warnings   []string        `json:"warnings"` // reasons to doubt that the right things were compared
+	LabelError *LabelError `json:"label_error"` // nil if it was never measured
+	Notes      []string    `json:"notes"`
+	Warnings   []string    `json:"warnings"` // reasons to doubt that the right things were compared
 }
 
 // Figures are a comparison's numbers. Both rates come from the shared cases alone.
@@ -69,7 +69,7 @@ type Group struct {
 type CompareOptions struct {
 	Common     bool // compare the shared cases of runs that differ in their cases
 	By         By
-	LabelError *stats.Estimate
+	LabelError *LabelError
 }
 
 // Compare compares two runs case by case.
@@ -195,18 +195,6 @@ func (c *Comparison) sentence() string {
 		return fmt.Sprintf("No headline case has a verdict for both %s and %s.", base, cand)
 	}
 	return sentence + ": " + phrase.Difference(c.Difference) + "."
-}
-
-func (c *Comparison) labelNote() string {
-	if c.LabelError == nil {
-		return "Label error never measured, so nothing is known of how wrong the conditions are."
-	}
-	e := c.LabelError
-	size := fmt.Sprintf("%s (%s)", phrase.Percent(e.Estimate), phrase.Interval(e.Low, e.High))
-	if c.Figures != nil && stats.WithinLabelError(c.Difference.Estimate, e.Estimate) {
-		return "The difference is no larger than the estimated label error of " + size + "."
-	}
-	return fmt.Sprintf("Label error is about %s, so a perfect system would score about %s.", size, phrase.Percent(1-e.Estimate))
 }
 
 // doubts finds signs that the two runs are not of two versions, or not graded alike.

@@ -33,7 +33,7 @@ type Evidence struct {
 	Blockers   []Pair
 	Base, Cand *result.Run // on the protected drawer
 	Rules      set.GateRules
-	LabelError *stats.Estimate
+	LabelError *LabelError
 }
 
 // GateOnBlockers decides what dev's blockers decide alone, before a look is spent:

@@ -41,6 +41,7 @@ sealed: {budget: 1}
 #   floors: {escalation: 0.8}
 
 # What to run, as in `goldset run bot`. The judge decides conditions in plain language.
+# Programs run in this folder, so one in the folder above is ../bot.py.
 # systems:
 #   bot: {type: command, command: [python3, bot.py]}
 #   grader: {type: openai, model: some-model, base_url: 'http://localhost:11434/v1'}
