@@ -53,6 +53,7 @@ var sweepArguments = map[string][]string{
 	"agenda":        {"", "--format markdown"},
 	"verify":        {"$SECRET"},
 	"validate":      {"", "$SECRET", "--drawer heldout --sample 2"},
+	"worker":        {"--temporal no-port"},
 }
 
 // attempt is one command line of a sweep.

@@ -202,10 +202,8 @@ func (g *gate) runStage(ctx context.Context, st *stage, wanted []result.Role, l 
 	if st.drawer.Protected() && l == nil {
 		return nil, fault.Refused("the baseline's run of this gate is gone, so it cannot be resumed").WithHint("start a new gate")
 	}
-	for _, sys := range systems {
-		if err := sys.Prepare(ctx); err != nil {
-			return nil, err
-		}
+	if err := g.prepare(ctx, st, systems, g.repeats, l); err != nil {
+		return nil, err
 	}
 	spent, err := g.spend(ctx, l, st.recipients(systems))
 	if err != nil {

@@ -126,8 +126,10 @@ func (x *session) spend(ctx context.Context, l *look, recipients []*system.Insta
 	if l == nil {
 		return nil, nil
 	}
-	if err := x.probe(ctx, recipients); err != nil {
-		return nil, err
+	if x.remote() == nil { // else a worker has, in prepare
+		if err := probe(ctx, recipients); err != nil {
+			return nil, noLookSpent(err)
+		}
 	}
 	spent, err := l.ledger.Spend(ctx, l.request)
 	for _, warning := range l.ledger.Warnings() {
@@ -143,10 +145,12 @@ func (x *session) spend(ctx context.Context, l *look, recipients []*system.Insta
 	return stored, nil
 }
 
-func (x *session) probe(ctx context.Context, systems []*system.Instance) error {
+func noLookSpent(err error) error { return fmt.Errorf("no look was spent: %w", err) }
+
+func probe(ctx context.Context, systems []*system.Instance) error {
 	for _, sys := range systems {
 		if err := sys.Probe(ctx); err != nil {
-			return fmt.Errorf("no look was spent: %w", err)
+			return err
 		}
 	}
 	return nil

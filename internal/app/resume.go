@@ -93,6 +93,11 @@ func (x *session) resume(ctx context.Context, st *stage, earlier []*result.Run, 
 	if len(open) == 0 {
 		return runs, nil
 	}
+	if x.remote() != nil {
+		if err := x.prepare(ctx, st, theirs, open[0].Repeats, nil); err != nil {
+			return nil, err
+		}
+	}
 	return runs, x.execute(ctx, st, open, theirs, nil)
 }
 

@@ -56,7 +56,7 @@ func Run(ctx context.Context, s *set.Set, o RunOptions) (*result.Run, error) {
 		d, err := x.dryRun(st, systems, repeats, l)
 		return nil, cmp.Or(err, error(d))
 	}
-	if err := sys.Prepare(ctx); err != nil {
+	if err := x.prepare(ctx, st, systems, repeats, l); err != nil {
 		return nil, err
 	}
 	r := x.newRun(st, describe(sys), repeats)

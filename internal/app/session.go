@@ -73,11 +73,22 @@ func (x *session) open(ctx context.Context, name string) (*system.Instance, erro
 	if sys := x.systems[name]; sys != nil {
 		return sys, nil
 	}
-	sys, err := system.Open(ctx, x.Set, name, system.Options{Concurrency: x.Concurrency, Warn: x.Warn})
-	if err == nil {
-		x.systems[name] = sys
+	sys, err := system.Open(ctx, x.Set, name, system.Options{Concurrency: x.Concurrency, Warn: x.Warn, Elsewhere: x.remote() != nil})
+	if err != nil {
+		return nil, err
 	}
-	return sys, err
+	x.systems[name] = sys
+	if x.remote() != nil {
+		return sys, refuseUnnamed(&x.Set.Header, name)
+	}
+	return sys, nil
+}
+
+func (x *session) openJudge(ctx context.Context) (_ *system.Instance, err error) {
+	if x.judge == nil {
+		x.judge, err = system.Open(ctx, x.Set, x.Set.Header.Judge, system.Options{Warn: x.Warn, Elsewhere: x.remote() != nil})
+	}
+	return x.judge, err
 }
 
 // stage is cases of one drawer, ready to be graded.
@@ -98,16 +109,17 @@ func (x *session) newStage(ctx context.Context, drawer set.Drawer, cases []*set.
 	st.all = slices.SortedFunc(slices.Values(cases), func(a, b *set.Case) int { return cmp.Compare(a.ID, b.ID) })
 	st.cases = slices.DeleteFunc(slices.Clone(st.all), func(c *set.Case) bool { return !shard.Holds(c.ID) })
 	var err error
-	if name := x.Set.Header.Judge; st.judged && name != "" {
-		if x.judge == nil {
-			if x.judge, err = system.Open(ctx, x.Set, name, system.Options{Warn: x.Warn}); err != nil {
-				return nil, err
-			}
+	if st.judged && x.Set.Header.Judge != "" {
+		if st.judge, err = x.openJudge(ctx); err != nil {
+			return nil, err
 		}
-		st.judge = x.judge
 	}
-	st.grader, err = check.New(x.Set, st.cases, check.Options{Judge: st.judge})
+	st.grader, err = check.New(x.Set, st.cases, check.Options{Judge: st.judge, Elsewhere: x.remote() != nil})
 	return st, err
+}
+
+func (x *session) trier(st *stage, systems []*system.Instance) *runner.Trier {
+	return &runner.Trier{Set: x.Set, Systems: systems, Judge: st.judge, Grader: st.grader}
 }
 
 func (x *session) closeStage(st *stage) {
@@ -150,8 +162,7 @@ func (s *Stopped) Unwrap() error { return s.err }
 // not nil, fills the first run's log beforehand.
 func (x *session) execute(ctx context.Context, st *stage, runs []*result.Run, systems []*system.Instance, seed func(*result.Log) error) error {
 	plan := runner.Plan{
-		Trier: &runner.Trier{Set: x.Set, Systems: systems, Judge: st.judge, Grader: st.grader},
-		Cases: st.cases, Executor: x.Executor, MaxCost: x.MaxCost, Progress: x.Progress,
+		Trier: x.trier(st, systems), Cases: st.cases, Executor: x.Executor, MaxCost: x.MaxCost, Progress: x.Progress,
 	}
 	for _, r := range runs {
 		log, err := x.Store.OpenLog(r)
@@ -175,7 +186,7 @@ func (x *session) execute(ctx context.Context, st *stage, runs []*result.Run, sy
 		x.afterRun(lane.Run)
 	}
 	if err != nil {
-		return stopped(runs, err)
+		return x.stopped(runs, err)
 	}
 	return nil
 }
@@ -190,9 +201,12 @@ func (x *session) afterRun(r *result.Run) {
 	x.MaxCost = max(x.MaxCost-r.Spend.Total(), 1e-12) // what is left for a later stage
 }
 
-func stopped(runs []*result.Run, cause error) error {
+func (x *session) stopped(runs []*result.Run, cause error) error {
 	last := runs[len(runs)-1]
 	kind, hint := fault.NoAnswer, fmt.Sprintf("finished trials are kept; go on with `%s`", last.ResumeCommand())
+	if x.remote() != nil {
+		hint += " and the same --temporal"
+	}
 	if known, ok := errors.AsType[*fault.Error](cause); ok {
 		kind = known.Kind
 		if known.Hint != "" {

@@ -12,6 +12,8 @@ import (
 // Options are the settings of a Grader.
 type Options struct {
 	Judge *system.Instance // nil leaves judged conditions Pending; the caller closes it
+	// Elsewhere only checks the conditions for other machines, which have the checkers' programs.
+	Elsewhere bool
 }
 
 // Grader checks replies against the conditions of a set. It is safe for concurrent use.
@@ -36,7 +38,7 @@ func New(s *set.Set, cases []*set.Case, o Options) (*Grader, error) {
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	if err := findCheckers(s, cases); err != nil {
+	if err := findCheckers(s, cases); err != nil && !o.Elsewhere {
 		return nil, err
 	}
 	if o.Judge != nil {

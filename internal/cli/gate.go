@@ -52,7 +52,7 @@ Exit codes: 0 pass, 1 fail, 3 inconclusive, 4 refused.`,
 	flags.StringVar(&f.resume, "resume", "", "finish the gate that made `RUN`, and try its errors again")
 	f.add(cmd)
 	f.reports.add(cmd)
-	for _, name := range []string{"resume", "dry-run", "verdict-only", "repeats"} {
+	for _, name := range []string{"resume", "dry-run", "verdict-only", "repeats", "temporal"} {
 		cmd.MarkFlagsMutuallyExclusive("runs", name)
 	}
 	cmd.MarkFlagsMutuallyExclusive("resume", "dry-run")
@@ -87,7 +87,7 @@ func decideGate(sh *shell, cmd *cobra.Command, f *gateFlags, records *app.Record
 	if f.runs {
 		return records.GateRuns(args, o.Drawer, o.Margin)
 	}
-	controls, done, err := f.start(sh, cmd)
+	controls, done, err := f.start(sh, cmd, records.Set)
 	if err != nil {
 		return nil, err
 	}

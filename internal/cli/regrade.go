@@ -23,7 +23,7 @@ The system is not called. On heldout or sealed this spends a look.`,
 			if err != nil {
 				return err
 			}
-			controls, done, err := f.start(sh, cmd)
+			controls, done, err := f.start(sh, cmd, s)
 			if err != nil {
 				return err
 			}

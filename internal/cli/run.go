@@ -77,7 +77,7 @@ func runRun(sh *shell, cmd *cobra.Command, f *runFlags, args []string) error {
 			return err
 		}
 	}
-	controls, done, err := f.start(sh, cmd)
+	controls, done, err := f.start(sh, cmd, s)
 	if err != nil {
 		return err
 	}

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/goldset/goldset/internal/app"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/runner/temporal"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -18,6 +20,8 @@ import (
 type trialFlags struct {
 	look     app.LookOptions
 	controls app.Controls
+	temporal temporalFlags
+	wait     time.Duration
 }
 
 // addForGrading adds the flags that matter even when no system is called.
@@ -35,17 +39,38 @@ func (f *trialFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.look.Look, "look", "", "use the look with this `ID`, from ledger reserve")
 	flags.IntVar(&f.controls.Concurrency, "concurrency", 0, "`N` trials at once for each system (default: the system's own)")
 	flags.BoolVar(&f.controls.DryRun, "dry-run", false, "show the first request and the number of calls, and make none")
+	f.temporal.add(cmd, "have the workers of the Temporal server at `ADDR` carry out the trials")
+	flags.DurationVar(&f.wait, "temporal-wait", 10*time.Second, "give up if no worker answers within this `TIME`")
 }
 
 // start checks the flags and returns the controls, with progress on stderr until done is called.
-func (f *trialFlags) start(sh *shell, cmd *cobra.Command) (controls app.Controls, done func(), err error) {
+func (f *trialFlags) start(sh *shell, cmd *cobra.Command, s *set.Set) (controls app.Controls, done func(), err error) {
 	if err := checkPositive(cmd, "concurrency", "repeats", "max-cost"); err != nil {
 		return controls, nil, err
 	}
 	bar := newProgress(sh)
 	controls = f.controls
 	controls.Progress, controls.Warn = bar.update, func(message string) { sh.warn(message) }
-	return controls, bar.end, nil
+	remote, err := f.remote(cmd, s, controls)
+	if remote == nil {
+		return controls, bar.end, err
+	}
+	controls.Executor = remote
+	return controls, func() { bar.end(); remote.Close() }, nil
+}
+
+// remote returns nil without --temporal.
+func (f *trialFlags) remote(cmd *cobra.Command, s *set.Set, controls app.Controls) (*temporal.Executor, error) {
+	given := cmd.Flags().Changed
+	switch {
+	case given("temporal") && f.wait <= 0:
+		return nil, fault.Bad("--temporal-wait must be above 0")
+	case given("temporal"):
+		return &temporal.Executor{Config: f.temporal.config(s), Concurrency: controls.Concurrency, Wait: f.wait, Warn: controls.Warn}, nil
+	case given("temporal-namespace") || given("temporal-queue") || given("temporal-wait"):
+		return nil, fault.Bad("--temporal-namespace, --temporal-queue and --temporal-wait need --temporal ADDR")
+	}
+	return nil, nil
 }
 
 // checkPositive rejects a number of 0 or less for those of the flags that were given.

@@ -9,9 +9,9 @@ import (
 // Local carries out jobs in this process.
 type Local struct{}
 
-// grace is how long calls in flight, which are paid for, get to finish after the
+// Grace is how long calls in flight, which are paid for, get to finish after the
 // run is stopped.
-const grace = 2 * time.Second
+const Grace = 2 * time.Second
 
 // Execute implements Executor.
 func (Local) Execute(ctx context.Context, work Work) error {
@@ -19,7 +19,7 @@ func (Local) Execute(ctx context.Context, work Work) error {
 	defer stop(nil)
 	calls, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
-	defer context.AfterFunc(stopping, func() { time.AfterFunc(grace, abandon) })()
+	defer context.AfterFunc(stopping, func() { time.AfterFunc(Grace, abandon) })()
 
 	// A job is taken only when its lane has room, so none is begun after a stop.
 	type lane struct {

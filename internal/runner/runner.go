@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math/rand/v2"
 	"sync"
 
 	"github.com/goldset/goldset/internal/check"
@@ -52,7 +53,9 @@ type Job struct {
 type Work struct {
 	*Trier
 	Drawer set.Drawer
-	Total  int // how many jobs there are
+	Logs   []string // by lane, the id of the run's log, which resuming keeps
+	Total  int      // how many jobs there are
+	Capped bool     // there is a cost limit, so Stopped may turn true
 	Jobs   iter.Seq[Job]
 	// Stopped reports whether no further job may begin. Those begun are still finished.
 	Stopped func() bool
@@ -73,7 +76,9 @@ var ErrCostLimit = errors.New("the cost limit is reached")
 // returns an error, which says why it stopped early.
 func Run(ctx context.Context, plan Plan) error {
 	s := &schedule{Plan: plan, progress: Progress{Drawer: plan.Lanes[0].Run.Drawer}}
+	work := Work{Trier: plan.Trier, Drawer: s.progress.Drawer, Capped: plan.MaxCost > 0, Jobs: s.jobs, Stopped: s.overCost, Record: s.record}
 	for _, lane := range plan.Lanes {
+		work.Logs = append(work.Logs, lane.Run.Log)
 		sheet := result.NewSheet(&plan.Set.Header, plan.Cases, lane.Run.Repeats)
 		s.sheets = append(s.sheets, sheet)
 		defer sheet.Fill(lane.Run)
@@ -82,7 +87,8 @@ func Run(ctx context.Context, plan Plan) error {
 		return err
 	}
 	s.report()
-	err := plan.Executor.Execute(ctx, Work{plan.Trier, s.progress.Drawer, len(s.todo), s.jobs, s.overCost, s.record})
+	work.Total = len(s.todo)
+	err := plan.Executor.Execute(ctx, work)
 	switch {
 	case s.progress.Done == s.progress.Total:
 		return nil
@@ -113,7 +119,8 @@ type slot struct{ lane, index, repeat int }
 func (s *schedule) takeStock() error {
 	s.spent = map[slot]float64{}
 	for repeat := range s.Lanes[0].Run.Repeats {
-		for index, c := range s.Cases {
+		for _, index := range s.sequence() {
+			c := s.Cases[index]
 			for lane := range s.Lanes {
 				s.progress.Total++
 				t, err := s.Lanes[lane].Log.Stored(c.ID, repeat)
@@ -132,6 +139,19 @@ func (s *schedule) takeStock() error {
 	}
 	s.progress.Resumed = s.progress.Done
 	return nil
+}
+
+// sequence returns the cases' indexes in the order of trying. Others can see when
+// a remote trial ran and how long it took, which must not point to a protected case.
+func (s *schedule) sequence() []int {
+	if _, remote := s.Executor.(Remote); remote && s.progress.Drawer.Protected() {
+		return rand.Perm(len(s.Cases))
+	}
+	indexes := make([]int, len(s.Cases))
+	for i := range indexes {
+		indexes[i] = i
+	}
+	return indexes
 }
 
 // settled reports whether a stored trial stands. An error does not, unless there

@@ -23,6 +23,9 @@ const (
 type Options struct {
 	Concurrency int          // 0 for the definition's, or else the default of its type
 	Warn        func(string) // may be nil; calls may come from several goroutines
+	// Elsewhere opens a system that other machines call. It has its fingerprint and
+	// prompts, and needs neither keys nor programs here.
+	Elsewhere bool
 }
 
 func defaultConcurrency(t set.SystemType) int {
@@ -48,14 +51,14 @@ func Open(ctx context.Context, s *set.Set, name string, o Options) (*Instance, e
 	if o.Warn == nil {
 		o.Warn = func(string) {}
 	}
-	if err := in.open(ctx, s, o.Warn); err != nil {
+	if err := in.open(ctx, s, o); err != nil {
 		in.Close()
 		return nil, in.scrub(err)
 	}
 	return in, nil
 }
 
-func (in *Instance) open(ctx context.Context, s *set.Set, warn func(string)) (err error) {
+func (in *Instance) open(ctx context.Context, s *set.Set, o Options) (err error) {
 	in.env, err = secret.Load(s.Dir)
 	in.secrets = secret.NewScrubber(in.env)
 	if err != nil && in.Spec.Type != set.Replay {
@@ -68,11 +71,12 @@ func (in *Instance) open(ctx context.Context, s *set.Set, warn func(string)) (er
 	if err := in.origin.validate(in.Name); err != nil {
 		return err
 	}
-	if err == nil {
-		err = in.findPrograms(spec, warn)
-	}
-	if err == nil {
-		in.adapter, err = in.newAdapter(spec, warn)
+	if o.Elsewhere && spec.Type != set.Replay && !lacksIdentity(spec) {
+		in.adapter, err = absent{}, nil
+	} else if err == nil {
+		if err = in.findPrograms(spec, o.Warn); err == nil {
+			in.adapter, err = in.newAdapter(spec, o.Warn)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", in.Name, err)
@@ -80,7 +84,7 @@ func (in *Instance) open(ctx context.Context, s *set.Set, warn func(string)) (er
 	if checkout := in.origin.checkout; checkout == nil {
 		in.Commit = git.Head(s.Dir)
 	} else if in.Commit = checkout.Commit; checkout.HasSubmodules() && spec.RunsPrograms() {
-		warn(in.Name + ": the folders of git submodules are empty in the old checkout")
+		o.Warn(in.Name + ": the folders of git submodules are empty in the old checkout")
 	}
 	in.Spec.Model, in.Spec.Version = spec.Model, spec.Version
 	return in.identify(ctx, s, spec)

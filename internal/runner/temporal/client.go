@@ -1,0 +1,67 @@
+// Package temporal carries out trials on other machines, through a Temporal server.
+//
+// Each trial is a workflow of one activity. Its history is a dozen events however
+// large the run is, and its id follows from the trial, so a resumed run finds it
+// again. The command that makes the run hosts the workflows, and workers only the
+// activities. All that tells of a case travels encrypted: see courier.
+package temporal
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net"
+	"strings"
+	"time"
+
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/contrib/envconfig"
+	"go.temporal.io/sdk/log"
+
+	"github.com/goldset/goldset/internal/fault"
+)
+
+// Config says where runs and workers meet. TLS and the API key come from
+// Temporal's own environment variables or profile, and so stay out of command lines.
+type Config struct {
+	Address   string // HOST:PORT
+	Namespace string // "" for the environment's, or else "default"
+	Queue     string
+}
+
+// checkQueue is apart from the trials', so that a worker answers there however busy it is.
+func (c Config) checkQueue() string { return c.Queue + "/checks" }
+
+// runQueue holds the workflows' own tasks, which any run's command can do.
+func (c Config) runQueue() string { return c.Queue + "/runs" }
+
+const dialTimeout = 10 * time.Second
+
+// dial connects. identity is "" for the SDK's default.
+func (c Config) dial(ctx context.Context, identity string) (client.Client, error) {
+	if _, _, err := net.SplitHostPort(c.Address); err != nil || strings.ContainsAny(c.Address, "@/") {
+		// It may be a URL with a password, so it is not quoted.
+		return nil, fault.Bad("--temporal takes HOST:PORT, such as localhost:7233").WithHint("TLS is turned on by TEMPORAL_TLS=true or TEMPORAL_API_KEY")
+	}
+	options, err := envconfig.LoadDefaultClientOptions()
+	if err != nil {
+		// The cause can quote a key from the profile.
+		return nil, fault.Bad("Temporal's settings cannot be read").WithHint("check the TEMPORAL_TLS_* variables and the files that they name, TEMPORAL_PROFILE and temporal.toml")
+	}
+	options.HostPort, options.Identity = c.Address, identity
+	options.Namespace = cmp.Or(c.Namespace, options.Namespace, client.DefaultNamespace)
+	options.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
+	options.WorkerHeartbeatInterval = -1 // the SDK's reports on itself, which nothing here reads
+	limited, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	connection, err := client.DialContext(limited, options)
+	if err != nil {
+		return nil, fault.New(fault.NoAnswer, "Temporal at %s: %w", c.Address, err).
+			WithHint("check the address, TEMPORAL_TLS and TEMPORAL_API_KEY; `temporal server start-dev` starts a local server")
+	}
+	if _, err := c.capacity(limited, connection); err != nil {
+		connection.Close()
+		return nil, fault.Bad("Temporal at %s: %w", c.Address, err).WithHint("check --temporal-namespace, and that TEMPORAL_API_KEY may use it")
+	}
+	return connection, nil
+}

@@ -1,0 +1,122 @@
+package temporal
+
+import (
+	"bytes"
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/converter"
+
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Temporal warns of a payload over 256 KB, and refuses one over 2 MB.
+const (
+	inlineBytes = 64 << 10
+	partBytes   = 1 << 20
+	padBytes    = 1 << 10 // lengths are a multiple of this, so a verdict does not show in them
+)
+
+// packet is an encrypted value. A large one lies in parts, each the input of a workflow of its own.
+type packet struct {
+	Data  []byte   `json:"data,omitempty"`
+	Parts []string `json:"parts,omitempty"` // workflow ids
+}
+
+// courier encrypts what goes through Temporal. The key is worked out from the text
+// of the drawer's cases, which both ends have and Temporal never gets. So there is no
+// key to hand out or to lose, and in a locked set only those who can unlock it have one.
+type courier struct {
+	connection client.Client
+	config     Config
+	cipher     cipher.AEAD
+	namingKey  []byte
+}
+
+func newCourier(connection client.Client, config Config, cases []*set.Case) (*courier, error) {
+	// It takes in only what the cases' digests cover, and cannot be worked out from those.
+	secret := hmac.New(sha256.New, []byte("goldset temporal"))
+	for _, c := range slices.SortedFunc(slices.Values(cases), func(a, b *set.Case) int { return strings.Compare(a.ID, b.ID) }) {
+		fmt.Fprintln(secret, c.ID, c.Input.Canonical(), set.SortedConditions(c.Must), set.SortedConditions(c.Never))
+	}
+	block, err := aes.NewCipher(sign(secret.Sum(nil), "encrypting"))
+	if err != nil {
+		return nil, err
+	}
+	gcm, err := cipher.NewGCMWithRandomNonce(block)
+	return &courier{connection, config, gcm, sign(secret.Sum(nil), "naming")}, err
+}
+
+func sign(key []byte, text string) []byte {
+	mac := hmac.New(sha256.New, key)
+	mac.Write([]byte(text))
+	return mac.Sum(nil)
+}
+
+// trialID returns the id of a trial's workflow, which does not tell its case.
+func (c *courier) trialID(log, caseID string, repeat int) string {
+	return fmt.Sprintf("goldset/%s/%x", log, sign(c.namingKey, fmt.Sprintln(log, caseID, repeat))[:16])
+}
+
+// send packs a value for the workflow with that id, and no other.
+func (c *courier) send(ctx context.Context, id string, value any) (packet, error) {
+	plain, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return packet{}, err
+	}
+	plain = append(plain, bytes.Repeat([]byte(" "), padBytes-len(plain)%padBytes)...)
+	sealed := c.cipher.Seal(nil, nil, plain, []byte(id))
+	if len(sealed) <= inlineBytes {
+		return packet{Data: sealed}, nil
+	}
+	var p packet
+	for part := range slices.Chunk(sealed, partBytes) {
+		options := client.StartWorkflowOptions{ID: id + "/" + rand.Text(), TaskQueue: c.config.runQueue(), WorkflowExecutionTimeout: lifetime}
+		if _, err := c.connection.ExecuteWorkflow(ctx, options, partWorkflow, part); err != nil {
+			return packet{}, err
+		}
+		p.Parts = append(p.Parts, options.ID)
+	}
+	return p, nil
+}
+
+// receive undoes send.
+func (c *courier) receive(ctx context.Context, id string, p packet, value any) error {
+	sealed := p.Data
+	for _, partID := range p.Parts {
+		part, err := c.fetch(ctx, partID)
+		if err != nil {
+			return err
+		}
+		sealed = append(sealed, part...)
+	}
+	plain, err := c.cipher.Open(nil, nil, sealed, []byte(id))
+	if err != nil {
+		return errors.New("a message was not encrypted for this trial of these cases")
+	}
+	return json.Unmarshal(plain, value, jsontext.AllowInvalidUTF8(true))
+}
+
+func (c *courier) fetch(ctx context.Context, id string) (part []byte, err error) {
+	history := c.connection.GetWorkflowHistory(ctx, id, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+	if !history.HasNext() {
+		return nil, errors.New("a part of a message is gone")
+	}
+	first, err := history.Next()
+	if err == nil {
+		err = converter.GetDefaultDataConverter().FromPayloads(first.GetWorkflowExecutionStartedEventAttributes().GetInput(), &part)
+	}
+	return part, err
+}

@@ -1,0 +1,132 @@
+package temporal
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
+	sdk "go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/worker"
+
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/runner"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Executor is a runner.Remote that hands trials to the workers on a task queue.
+// It connects when it is first used, and the caller closes it.
+type Executor struct {
+	Config
+	Concurrency int           // trials under way for each system; 0 for what keeps the workers busy
+	Wait        time.Duration // for a worker to answer, before the first trial
+	Warn        func(string)
+
+	command    string
+	connection client.Client
+	host       worker.Worker // of the workflows
+}
+
+func (e *Executor) connect(ctx context.Context) error {
+	if e.connection != nil {
+		return nil
+	}
+	connection, err := e.dial(ctx, "")
+	if err != nil {
+		return err
+	}
+	host := worker.New(connection, e.runQueue(), worker.Options{
+		MaxConcurrentWorkflowTaskPollers: 8,
+		StickyScheduleToStartTimeout:     time.Second, // how long a killed command holds up the one that resumes
+		DeadlockDetectionTimeout:         time.Minute, // the default takes a busy machine for a deadlock
+	})
+	registerWorkflows(host)
+	if err := host.Start(); err != nil {
+		connection.Close()
+		return e.unreachable(err)
+	}
+	e.command, e.connection, e.host = rand.Text(), connection, host
+	return nil
+}
+
+// Close disconnects.
+func (e *Executor) Close() {
+	if e.connection != nil {
+		e.host.Stop()
+		e.connection.Close()
+	}
+}
+
+func (e *Executor) unreachable(err error) error {
+	return fault.New(fault.NoAnswer, "Temporal at %s: %w", e.Address, err)
+}
+
+// channel carries the requests of one order.
+type channel struct {
+	*courier
+	task task // less its request
+}
+
+func (e *Executor) open(ctx context.Context, trier *runner.Trier, drawer set.Drawer) (*channel, error) {
+	if err := e.connect(ctx); err != nil {
+		return nil, err
+	}
+	c, err := newCourier(e.connection, e.Config, trier.Set.Runnable(drawer))
+	return &channel{c, task{Protocol: protocol, Command: e.command, Order: trier.Order(drawer)}}, err
+}
+
+// start begins a workflow. It fails if one with that id is running, or if reuse forbids it.
+func (c *channel) start(ctx context.Context, id string, to route, r request, reuse enums.WorkflowIdReusePolicy) (run client.WorkflowRun, err error) {
+	t := c.task
+	if t.Request, err = c.send(ctx, id, r); err != nil {
+		return nil, err
+	}
+	return c.connection.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		ID: id, TaskQueue: c.config.runQueue(), WorkflowExecutionTimeout: lifetime, EnableEagerStart: true,
+		WorkflowIDReusePolicy: reuse, WorkflowExecutionErrorWhenAlreadyStarted: true,
+	}, taskWorkflow, to, t)
+}
+
+// await returns a workflow's response. Its error is Temporal's; the worker's is in the response.
+func (c *channel) await(ctx context.Context, run client.WorkflowRun) (answer response, err error) {
+	var r receipt
+	if err := run.Get(ctx, &r); err != nil || r.Refusal != nil {
+		return response{Failure: r.Refusal}, err
+	}
+	err = c.receive(ctx, run.GetID(), r.Response, &answer)
+	return answer, err
+}
+
+// cancel withdraws a workflow. If that fails, a resumed run picks its result up.
+func (c *channel) cancel(id string) {
+	ctx, cancel := context.WithTimeout(context.Background(), runner.Grace)
+	defer cancel()
+	_ = c.connection.CancelWorkflow(ctx, id, "")
+}
+
+// Ready implements runner.Remote.
+func (e *Executor) Ready(ctx context.Context, trier *runner.Trier, drawer set.Drawer, readiness runner.Readiness) ([]string, error) {
+	c, err := e.open(ctx, trier, drawer)
+	if err != nil {
+		return nil, err
+	}
+	id := "goldset/check/" + rand.Text()
+	var answer response
+	run, err := c.start(ctx, id, route{e.checkQueue(), e.Wait}, request{Readiness: &readiness}, enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
+	if err == nil {
+		answer, err = c.await(ctx, run)
+	}
+	switch timeout, ok := errors.AsType[*sdk.TimeoutError](err); {
+	case ctx.Err() != nil:
+		c.cancel(id)
+		return nil, errors.New("it was interrupted")
+	case ok && timeout.TimeoutType() == enums.TIMEOUT_TYPE_SCHEDULE_TO_START:
+		return nil, fault.New(fault.NoAnswer, "no worker answered on the task queue %s within %s", e.Queue, e.Wait).
+			WithHint("run `goldset worker --temporal %s` in a checkout of the set, with the same namespace and queue; --temporal-wait gives workers longer to start", e.Address)
+	case err != nil:
+		return nil, e.unreachable(err)
+	}
+	return answer.Warnings, answer.Failure.err()
+}

@@ -1,0 +1,142 @@
+package temporal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/worker"
+
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/runner"
+)
+
+// checkSlots is how many runs can be checked at once, each perhaps with a long setup.
+const checkSlots = 32
+
+// Worker carries out the trials on a task queue.
+type Worker struct {
+	Config
+	Slots int // trials at once
+	Open  func(context.Context, runner.Order) (runner.Station, error)
+	Say   func(string) // what it is doing; never of one case. Calls may come from several goroutines
+
+	name       string
+	connection client.Client
+	stations   stations
+	trials     atomic.Int64
+}
+
+// Serve works until ctx ends, finishes the trials that it has begun, and returns how many it graded.
+func (w *Worker) Serve(ctx context.Context) (trials int, err error) {
+	w.name = workerName()
+	if w.connection, err = w.dial(ctx, fmt.Sprint(w.name, slotsMark, w.Slots)); err != nil {
+		return 0, err
+	}
+	defer w.connection.Close()
+	defer w.stations.close()
+	serving, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	err = w.poll(serving, fail)
+	return int(w.trials.Load()), err
+}
+
+func (w *Worker) poll(ctx context.Context, fail func(error)) error {
+	for _, queue := range []struct {
+		name           string
+		slots, pollers int
+	}{{w.Queue, w.Slots, min(w.Slots, 8)}, {w.checkQueue(), checkSlots, 2}} {
+		poller := worker.New(w.connection, queue.name, worker.Options{
+			DisableWorkflowWorker: true, MaxConcurrentActivityExecutionSize: queue.slots, MaxConcurrentActivityTaskPollers: queue.pollers,
+			WorkerStopTimeout: lifetime,
+			OnFatalError:      func(err error) { fail(fault.Bad("Temporal at %s: %w", w.Address, err)) },
+		})
+		poller.RegisterActivityWithOptions(w.work, activity.RegisterOptions{Name: taskActivity})
+		if err := poller.Start(); err != nil {
+			return fault.Bad("Temporal at %s: %w", w.Address, err)
+		}
+		defer poller.Stop()
+	}
+	w.Say(fmt.Sprintf("The worker %s takes trials from the task queue %s, %d at once.", w.name, w.Queue, w.Slots))
+	<-ctx.Done()
+	if cause, failed := errors.AsType[*fault.Error](context.Cause(ctx)); failed {
+		return cause
+	}
+	w.Say("Finishing the trials that have begun. Ctrl-C again leaves them to other workers.")
+	return nil
+}
+
+// work is the activity. Its error is stored in the clear and has the task tried
+// again, so it is only ever about Temporal.
+func (w *Worker) work(ctx context.Context, t task) (receipt, error) {
+	id := activity.GetInfo(ctx).WorkflowExecution.ID
+	beat := startPulse(ctx, w.connection)
+	defer beat.end()
+	site, release, err := w.stations.acquire(t, w.open)
+	defer release()
+	if err != nil {
+		return receipt{Refusal: failureOf(w.name, err)}, nil
+	}
+	var asked request
+	if err := site.receive(ctx, id, t.Request, &asked); err != nil {
+		return receipt{}, err
+	}
+	var answer response
+	if asked.Readiness != nil {
+		answer.Warnings, err = site.Ready(beat.calls, *asked.Readiness)
+	} else {
+		answer.Trial, err = w.try(ctx, site, asked, beat)
+	}
+	if beat.calls.Err() == nil {
+		answer.Failure = failureOf(w.name, err)
+	}
+	sent, err := site.send(ctx, id, answer)
+	return receipt{Response: sent}, err
+}
+
+func (w *Worker) open(ctx context.Context, t task) (*site, error) {
+	station, err := w.openStation(ctx, t)
+	if err != nil {
+		w.Say(fmt.Sprintf("Refused a run on %s: %v", t.Order.Drawer, err))
+		return nil, err
+	}
+	c, err := newCourier(w.connection, w.Config, station.Trier().Set.Runnable(t.Order.Drawer))
+	if err != nil {
+		station.Close()
+		return nil, err
+	}
+	w.Say(fmt.Sprintf("Joined a run on %s.", t.Order.Drawer))
+	return &site{station, c, t.Order}, nil
+}
+
+func (w *Worker) openStation(ctx context.Context, t task) (runner.Station, error) {
+	if t.Protocol != protocol {
+		return nil, fault.Refused("it has another version of goldset").WithHint("install the same version on every machine")
+	}
+	return w.Open(ctx, t.Order)
+}
+
+// try returns the trial as far as it got, or nil if nothing was paid for.
+func (w *Worker) try(ctx context.Context, site *site, asked request, beat *pulse) (latest *result.Trial, err error) {
+	id, trier := activity.GetInfo(ctx).WorkflowExecution.ID, site.Trier()
+	_ = site.receive(ctx, id, beat.inherited, &latest) // the reply that a lost worker got, if any
+	trial := cmp.Or(latest, asked.Trial, new(result.Trial))
+	c := trier.Set.Case(trial.Case)
+	if c == nil || c.Drawer != site.order.Drawer || !c.Runnable() || asked.Lane < 0 || asked.Lane >= len(trier.Systems) {
+		return nil, fault.Refused("the trial is not one of the run's")
+	}
+	err = trier.Try(beat.calls, runner.Job{Lane: asked.Lane, Case: c, Trial: *trial}, func(job runner.Job) error {
+		if latest = &job.Trial; latest.Graded() {
+			w.trials.Add(1)
+		} else if saved, err := site.send(ctx, id, latest); err == nil {
+			beat.save(saved)
+		}
+		return nil
+	})
+	return latest, err
+}
