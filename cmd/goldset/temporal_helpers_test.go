@@ -17,9 +17,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/goldset/goldset/internal/cli"
 	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/runner/temporal"
 	"github.com/goldset/goldset/internal/testkit"
 )
+
+var _ = program("goldset-temporal", func() {
+	os.Exit(cli.MainWith(temporal.Broker{}, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+})
 
 // waitUntil allows for a machine that is very busy.
 func waitUntil(t testing.TB, what string, holds func() bool) {

@@ -92,7 +92,7 @@ func gateOnHeldout(t *testing.T, address string) {
 	f.handle(func(c call) int { // the error's text quotes the case
 		return map[bool]int{true: http.StatusInternalServerError, false: http.StatusOK}[c.input == "marzipan 7"]
 	})
-	f.coordinate("gate", "old", "new", "--name", "release", "--margin", "0.2").exits(3)
+	expectSays(f.coordinate("gate", "old", "new", "--name", "release", "--margin", "0.2").exits(0), "2 trials ended in an error")
 	f.handle(nil)
 	remote := f.coordinate("gate", "--resume", "release", "--json").exits(0)
 	f.expectLooks(1)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/runner"
 	"github.com/goldset/goldset/internal/screen"
 )
 
@@ -35,11 +36,16 @@ func register(command ...func(*shell) *cobra.Command) { commands = append(comman
 
 // Main runs the command line and returns the exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	return MainWith(nil, args, stdin, stdout, stderr)
+}
+
+// MainWith is Main with a broker for --temporal. Without one, another program takes such commands.
+func MainWith(broker runner.Broker, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
-	sh := &shell{stdin: stdin, stdout: stdout, stderr: stderr, out: screen.New(stdout), log: screen.New(stderr)}
+	sh := &shell{args: args, broker: broker, stdin: stdin, stdout: stdout, stderr: stderr, out: screen.New(stdout), log: screen.New(stderr)}
 	defer sh.close()
 	root := newRoot(sh)
 	root.SetArgs(args)
@@ -80,6 +86,9 @@ Exit codes: 0 done, 1 a finding (such as a failed gate), 2 bad usage or input,
 				return err
 			}
 			sh.started = true
+			if err := sh.handOver(command); err != nil {
+				return err
+			}
 			return calendar.CheckNow()
 		},
 	}

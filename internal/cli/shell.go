@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/runner"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -17,6 +18,8 @@ import (
 // shell is what every command has: the streams and the global flags. Results go
 // to out, progress and warnings to log.
 type shell struct {
+	args           []string
+	broker         runner.Broker // nil unless Temporal's SDK is linked in
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	out, log       *screen.Printer

@@ -11,7 +11,7 @@ import (
 	"github.com/goldset/goldset/internal/app"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
-	"github.com/goldset/goldset/internal/runner/temporal"
+	"github.com/goldset/goldset/internal/runner"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -51,7 +51,7 @@ func (f *trialFlags) start(sh *shell, cmd *cobra.Command, s *set.Set) (controls 
 	bar := newProgress(sh)
 	controls = f.controls
 	controls.Progress, controls.Warn = bar.update, func(message string) { sh.warn(message) }
-	remote, err := f.remote(cmd, s, controls)
+	remote, err := f.remote(sh, cmd, s, controls)
 	if remote == nil {
 		return controls, bar.end, err
 	}
@@ -60,13 +60,13 @@ func (f *trialFlags) start(sh *shell, cmd *cobra.Command, s *set.Set) (controls 
 }
 
 // remote returns nil without --temporal.
-func (f *trialFlags) remote(cmd *cobra.Command, s *set.Set, controls app.Controls) (*temporal.Executor, error) {
+func (f *trialFlags) remote(sh *shell, cmd *cobra.Command, s *set.Set, controls app.Controls) (runner.Remote, error) {
 	given := cmd.Flags().Changed
 	switch {
 	case given("temporal") && f.wait <= 0:
 		return nil, fault.Bad("--temporal-wait must be above 0")
 	case given("temporal"):
-		return &temporal.Executor{Config: f.temporal.config(s), Concurrency: controls.Concurrency, Wait: f.wait, Warn: controls.Warn}, nil
+		return sh.broker.Remote(runner.RemoteOptions{Venue: f.temporal.venue(s), Concurrency: controls.Concurrency, Wait: f.wait, Warn: controls.Warn}), nil
 	case given("temporal-namespace") || given("temporal-queue") || given("temporal-wait"):
 		return nil, fault.Bad("--temporal-namespace, --temporal-queue and --temporal-wait need --temporal ADDR")
 	}

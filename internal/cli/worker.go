@@ -9,7 +9,6 @@ import (
 	"github.com/goldset/goldset/internal/app"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/runner"
-	"github.com/goldset/goldset/internal/runner/temporal"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -19,7 +18,7 @@ func init() { register(newWorker) }
 const defaultWorkerSlots = 4
 
 // temporalFlags say where runs and workers meet.
-type temporalFlags struct{ temporal.Config }
+type temporalFlags struct{ runner.Venue }
 
 func (f *temporalFlags) add(cmd *cobra.Command, usage string) {
 	flags := cmd.Flags()
@@ -28,10 +27,10 @@ func (f *temporalFlags) add(cmd *cobra.Command, usage string) {
 	flags.StringVar(&f.Queue, "temporal-queue", "", "Temporal's task `QUEUE` (default: goldset- and the set's name)")
 }
 
-func (f *temporalFlags) config(s *set.Set) temporal.Config {
-	config := f.Config
-	config.Queue = cmp.Or(config.Queue, "goldset-"+s.Header.Name)
-	return config
+func (f *temporalFlags) venue(s *set.Set) runner.Venue {
+	venue := f.Venue
+	venue.Queue = cmp.Or(venue.Queue, "goldset-"+s.Header.Name)
+	return venue
 }
 
 type workerFlags struct {
@@ -70,8 +69,8 @@ func runWorker(sh *shell, cmd *cobra.Command, f *workerFlags) error {
 		return err
 	}
 	dir, controls := s.Dir, app.Controls{Concurrency: f.concurrency, Warn: func(message string) { sh.warn(message) }}
-	w := temporal.Worker{
-		Config: f.config(s), Slots: cmp.Or(f.concurrency, defaultWorkerSlots),
+	o := runner.WorkerOptions{
+		Venue: f.venue(s), Slots: cmp.Or(f.concurrency, defaultWorkerSlots),
 		Open: func(ctx context.Context, order runner.Order) (runner.Station, error) {
 			return app.OpenStation(ctx, dir, order, controls)
 		},
@@ -84,7 +83,7 @@ func runWorker(sh *shell, cmd *cobra.Command, f *workerFlags) error {
 	var report struct {
 		Trials int `json:"trials"`
 	}
-	if report.Trials, err = w.Serve(cmd.Context()); err != nil {
+	if report.Trials, err = sh.broker.Serve(cmd.Context(), o); err != nil {
 		return err
 	}
 	return sh.print(report, func(p *screen.Printer) { p.Line("Stopped after %s.", phrase.Count(report.Trials, "trial")) })

@@ -7,13 +7,6 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-// Remote is an Executor whose workers have their own checkout, keys and programs.
-type Remote interface {
-	Executor
-	// Ready has a worker do what Station.Ready does, and returns its warnings.
-	Ready(ctx context.Context, trier *Trier, drawer set.Drawer, readiness Readiness) ([]string, error)
-}
-
 // Order tells a worker what to open, and what it must find. It holds names and digests only.
 type Order struct {
 	Set     string     `json:"set"`

@@ -9,6 +9,8 @@ import (
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
+
+	"github.com/goldset/goldset/internal/runner"
 )
 
 // slotsMark stands in a worker's identity before the number of trials that it runs at once.
@@ -23,8 +25,8 @@ func workerName() string {
 }
 
 // capacity returns how many trials the workers on the queue can run at once.
-func (c Config) capacity(ctx context.Context, connection client.Client) (int, error) {
-	queue, err := connection.DescribeTaskQueue(ctx, c.checkQueue(), enums.TASK_QUEUE_TYPE_ACTIVITY)
+func capacity(ctx context.Context, connection client.Client, v runner.Venue) (int, error) {
+	queue, err := connection.DescribeTaskQueue(ctx, checkQueue(v), enums.TASK_QUEUE_TYPE_ACTIVITY)
 	total := 0
 	for _, poller := range queue.GetPollers() {
 		var slots int

@@ -19,27 +19,24 @@ import (
 	"go.temporal.io/sdk/log"
 
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/runner"
 )
 
-// Config says where runs and workers meet. TLS and the API key come from
-// Temporal's own environment variables or profile, and so stay out of command lines.
-type Config struct {
-	Address   string // HOST:PORT
-	Namespace string // "" for the environment's, or else "default"
-	Queue     string
-}
+// Broker is a runner.Broker. TLS and the API key come from Temporal's own
+// environment variables or profile, and so stay out of command lines.
+type Broker struct{}
 
 // checkQueue is apart from the trials', so that a worker answers there however busy it is.
-func (c Config) checkQueue() string { return c.Queue + "/checks" }
+func checkQueue(v runner.Venue) string { return v.Queue + "/checks" }
 
 // runQueue holds the workflows' own tasks, which any run's command can do.
-func (c Config) runQueue() string { return c.Queue + "/runs" }
+func runQueue(v runner.Venue) string { return v.Queue + "/runs" }
 
 const dialTimeout = 10 * time.Second
 
 // dial connects. identity is "" for the SDK's default.
-func (c Config) dial(ctx context.Context, identity string) (client.Client, error) {
-	if _, _, err := net.SplitHostPort(c.Address); err != nil || strings.ContainsAny(c.Address, "@/") {
+func dial(ctx context.Context, v runner.Venue, identity string) (client.Client, error) {
+	if _, _, err := net.SplitHostPort(v.Address); err != nil || strings.ContainsAny(v.Address, "@/") {
 		// It may be a URL with a password, so it is not quoted.
 		return nil, fault.Bad("--temporal takes HOST:PORT, such as localhost:7233").WithHint("TLS is turned on by TEMPORAL_TLS=true or TEMPORAL_API_KEY")
 	}
@@ -48,20 +45,20 @@ func (c Config) dial(ctx context.Context, identity string) (client.Client, error
 		// The cause can quote a key from the profile.
 		return nil, fault.Bad("Temporal's settings cannot be read").WithHint("check the TEMPORAL_TLS_* variables and the files that they name, TEMPORAL_PROFILE and temporal.toml")
 	}
-	options.HostPort, options.Identity = c.Address, identity
-	options.Namespace = cmp.Or(c.Namespace, options.Namespace, client.DefaultNamespace)
+	options.HostPort, options.Identity = v.Address, identity
+	options.Namespace = cmp.Or(v.Namespace, options.Namespace, client.DefaultNamespace)
 	options.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
 	options.WorkerHeartbeatInterval = -1 // the SDK's reports on itself, which nothing here reads
 	limited, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	connection, err := client.DialContext(limited, options)
 	if err != nil {
-		return nil, fault.New(fault.NoAnswer, "Temporal at %s: %w", c.Address, err).
+		return nil, fault.New(fault.NoAnswer, "Temporal at %s: %w", v.Address, err).
 			WithHint("check the address, TEMPORAL_TLS and TEMPORAL_API_KEY; `temporal server start-dev` starts a local server")
 	}
-	if _, err := c.capacity(limited, connection); err != nil {
+	if _, err := capacity(limited, connection, v); err != nil {
 		connection.Close()
-		return nil, fault.Bad("Temporal at %s: %w", c.Address, err).WithHint("check --temporal-namespace, and that TEMPORAL_API_KEY may use it")
+		return nil, fault.Bad("Temporal at %s: %w", v.Address, err).WithHint("check --temporal-namespace, and that TEMPORAL_API_KEY may use it")
 	}
 	return connection, nil
 }

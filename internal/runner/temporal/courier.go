@@ -19,6 +19,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/converter"
 
+	"github.com/goldset/goldset/internal/runner"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -40,12 +41,12 @@ type packet struct {
 // key to hand out or to lose, and in a locked set only those who can unlock it have one.
 type courier struct {
 	connection client.Client
-	config     Config
+	venue      runner.Venue
 	cipher     cipher.AEAD
 	namingKey  []byte
 }
 
-func newCourier(connection client.Client, config Config, cases []*set.Case) (*courier, error) {
+func newCourier(connection client.Client, venue runner.Venue, cases []*set.Case) (*courier, error) {
 	// It takes in only what the cases' digests cover, and cannot be worked out from those.
 	secret := hmac.New(sha256.New, []byte("goldset temporal"))
 	for _, c := range slices.SortedFunc(slices.Values(cases), func(a, b *set.Case) int { return strings.Compare(a.ID, b.ID) }) {
@@ -56,7 +57,7 @@ func newCourier(connection client.Client, config Config, cases []*set.Case) (*co
 		return nil, err
 	}
 	gcm, err := cipher.NewGCMWithRandomNonce(block)
-	return &courier{connection, config, gcm, sign(secret.Sum(nil), "naming")}, err
+	return &courier{connection, venue, gcm, sign(secret.Sum(nil), "naming")}, err
 }
 
 func sign(key []byte, text string) []byte {
@@ -83,7 +84,7 @@ func (c *courier) send(ctx context.Context, id string, value any) (packet, error
 	}
 	var p packet
 	for part := range slices.Chunk(sealed, partBytes) {
-		options := client.StartWorkflowOptions{ID: id + "/" + rand.Text(), TaskQueue: c.config.runQueue(), WorkflowExecutionTimeout: lifetime}
+		options := client.StartWorkflowOptions{ID: id + "/" + rand.Text(), TaskQueue: runQueue(c.venue), WorkflowExecutionTimeout: lifetime}
 		if _, err := c.connection.ExecuteWorkflow(ctx, options, partWorkflow, part); err != nil {
 			return packet{}, err
 		}

@@ -25,7 +25,7 @@ const (
 
 // dispatch is one call of Execute.
 type dispatch struct {
-	*Executor
+	*executor
 	channel *channel
 	work    runner.Work
 
@@ -36,7 +36,7 @@ type dispatch struct {
 }
 
 // Execute implements runner.Executor.
-func (e *Executor) Execute(ctx context.Context, work runner.Work) error {
+func (e *executor) Execute(ctx context.Context, work runner.Work) error {
 	c, err := e.open(ctx, work.Trier, work.Drawer)
 	if err != nil {
 		return err
@@ -75,7 +75,7 @@ func (e *Executor) Execute(ctx context.Context, work runner.Work) error {
 func (d *dispatch) follow(room *window) {
 	lanes, deserted := len(d.work.Systems), false
 	for {
-		slots, err := d.capacity(d.stopping, d.connection)
+		slots, err := capacity(d.stopping, d.connection, d.Venue)
 		if err == nil {
 			if slots == 0 && !deserted {
 				d.Warn(fmt.Sprintf("no worker is polling the task queue %s; the run waits for one", d.Queue))

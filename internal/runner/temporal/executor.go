@@ -16,28 +16,26 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-// Executor is a runner.Remote that hands trials to the workers on a task queue.
-// It connects when it is first used, and the caller closes it.
-type Executor struct {
-	Config
-	Concurrency int           // trials under way for each system; 0 for what keeps the workers busy
-	Wait        time.Duration // for a worker to answer, before the first trial
-	Warn        func(string)
+// Remote implements runner.Broker.
+func (Broker) Remote(o runner.RemoteOptions) runner.Remote { return &executor{RemoteOptions: o} }
 
+// executor hands trials to the workers on a task queue.
+type executor struct {
+	runner.RemoteOptions
 	command    string
 	connection client.Client
 	host       worker.Worker // of the workflows
 }
 
-func (e *Executor) connect(ctx context.Context) error {
+func (e *executor) connect(ctx context.Context) error {
 	if e.connection != nil {
 		return nil
 	}
-	connection, err := e.dial(ctx, "")
+	connection, err := dial(ctx, e.Venue, "")
 	if err != nil {
 		return err
 	}
-	host := worker.New(connection, e.runQueue(), worker.Options{
+	host := worker.New(connection, runQueue(e.Venue), worker.Options{
 		MaxConcurrentWorkflowTaskPollers: 8,
 		StickyScheduleToStartTimeout:     time.Second, // how long a killed command holds up the one that resumes
 		DeadlockDetectionTimeout:         time.Minute, // the default takes a busy machine for a deadlock
@@ -52,14 +50,14 @@ func (e *Executor) connect(ctx context.Context) error {
 }
 
 // Close disconnects.
-func (e *Executor) Close() {
+func (e *executor) Close() {
 	if e.connection != nil {
 		e.host.Stop()
 		e.connection.Close()
 	}
 }
 
-func (e *Executor) unreachable(err error) error {
+func (e *executor) unreachable(err error) error {
 	return fault.New(fault.NoAnswer, "Temporal at %s: %w", e.Address, err)
 }
 
@@ -69,11 +67,11 @@ type channel struct {
 	task task // less its request
 }
 
-func (e *Executor) open(ctx context.Context, trier *runner.Trier, drawer set.Drawer) (*channel, error) {
+func (e *executor) open(ctx context.Context, trier *runner.Trier, drawer set.Drawer) (*channel, error) {
 	if err := e.connect(ctx); err != nil {
 		return nil, err
 	}
-	c, err := newCourier(e.connection, e.Config, trier.Set.Runnable(drawer))
+	c, err := newCourier(e.connection, e.Venue, trier.Set.Runnable(drawer))
 	return &channel{c, task{Protocol: protocol, Command: e.command, Order: trier.Order(drawer)}}, err
 }
 
@@ -84,7 +82,7 @@ func (c *channel) start(ctx context.Context, id string, to route, r request, reu
 		return nil, err
 	}
 	return c.connection.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		ID: id, TaskQueue: c.config.runQueue(), WorkflowExecutionTimeout: lifetime, EnableEagerStart: true,
+		ID: id, TaskQueue: runQueue(c.venue), WorkflowExecutionTimeout: lifetime, EnableEagerStart: true,
 		WorkflowIDReusePolicy: reuse, WorkflowExecutionErrorWhenAlreadyStarted: true,
 	}, taskWorkflow, to, t)
 }
@@ -107,14 +105,14 @@ func (c *channel) cancel(id string) {
 }
 
 // Ready implements runner.Remote.
-func (e *Executor) Ready(ctx context.Context, trier *runner.Trier, drawer set.Drawer, readiness runner.Readiness) ([]string, error) {
+func (e *executor) Ready(ctx context.Context, trier *runner.Trier, drawer set.Drawer, readiness runner.Readiness) ([]string, error) {
 	c, err := e.open(ctx, trier, drawer)
 	if err != nil {
 		return nil, err
 	}
 	id := "goldset/check/" + rand.Text()
 	var answer response
-	run, err := c.start(ctx, id, route{e.checkQueue(), e.Wait}, request{Readiness: &readiness}, enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
+	run, err := c.start(ctx, id, route{checkQueue(e.Venue), e.Wait}, request{Readiness: &readiness}, enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
 	if err == nil {
 		answer, err = c.await(ctx, run)
 	}

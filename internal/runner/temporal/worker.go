@@ -19,23 +19,19 @@ import (
 // checkSlots is how many runs can be checked at once, each perhaps with a long setup.
 const checkSlots = 32
 
-// Worker carries out the trials on a task queue.
-type Worker struct {
-	Config
-	Slots int // trials at once
-	Open  func(context.Context, runner.Order) (runner.Station, error)
-	Say   func(string) // what it is doing; never of one case. Calls may come from several goroutines
-
+// server carries out the trials on a task queue.
+type server struct {
+	runner.WorkerOptions
 	name       string
 	connection client.Client
 	stations   stations
 	trials     atomic.Int64
 }
 
-// Serve works until ctx ends, finishes the trials that it has begun, and returns how many it graded.
-func (w *Worker) Serve(ctx context.Context) (trials int, err error) {
-	w.name = workerName()
-	if w.connection, err = w.dial(ctx, fmt.Sprint(w.name, slotsMark, w.Slots)); err != nil {
+// Serve implements runner.Broker.
+func (Broker) Serve(ctx context.Context, o runner.WorkerOptions) (trials int, err error) {
+	w := &server{WorkerOptions: o, name: workerName()}
+	if w.connection, err = dial(ctx, w.Venue, fmt.Sprint(w.name, slotsMark, w.Slots)); err != nil {
 		return 0, err
 	}
 	defer w.connection.Close()
@@ -46,11 +42,11 @@ func (w *Worker) Serve(ctx context.Context) (trials int, err error) {
 	return int(w.trials.Load()), err
 }
 
-func (w *Worker) poll(ctx context.Context, fail func(error)) error {
+func (w *server) poll(ctx context.Context, fail func(error)) error {
 	for _, queue := range []struct {
 		name           string
 		slots, pollers int
-	}{{w.Queue, w.Slots, min(w.Slots, 8)}, {w.checkQueue(), checkSlots, 2}} {
+	}{{w.Queue, w.Slots, min(w.Slots, 8)}, {checkQueue(w.Venue), checkSlots, 2}} {
 		poller := worker.New(w.connection, queue.name, worker.Options{
 			DisableWorkflowWorker: true, MaxConcurrentActivityExecutionSize: queue.slots, MaxConcurrentActivityTaskPollers: queue.pollers,
 			WorkerStopTimeout: lifetime,
@@ -73,7 +69,7 @@ func (w *Worker) poll(ctx context.Context, fail func(error)) error {
 
 // work is the activity. Its error is stored in the clear and has the task tried
 // again, so it is only ever about Temporal.
-func (w *Worker) work(ctx context.Context, t task) (receipt, error) {
+func (w *server) work(ctx context.Context, t task) (receipt, error) {
 	id := activity.GetInfo(ctx).WorkflowExecution.ID
 	beat := startPulse(ctx, w.connection)
 	defer beat.end()
@@ -99,13 +95,13 @@ func (w *Worker) work(ctx context.Context, t task) (receipt, error) {
 	return receipt{Response: sent}, err
 }
 
-func (w *Worker) open(ctx context.Context, t task) (*site, error) {
+func (w *server) open(ctx context.Context, t task) (*site, error) {
 	station, err := w.openStation(ctx, t)
 	if err != nil {
 		w.Say(fmt.Sprintf("Refused a run on %s: %v", t.Order.Drawer, err))
 		return nil, err
 	}
-	c, err := newCourier(w.connection, w.Config, station.Trier().Set.Runnable(t.Order.Drawer))
+	c, err := newCourier(w.connection, w.Venue, station.Trier().Set.Runnable(t.Order.Drawer))
 	if err != nil {
 		station.Close()
 		return nil, err
@@ -114,7 +110,7 @@ func (w *Worker) open(ctx context.Context, t task) (*site, error) {
 	return &site{station, c, t.Order}, nil
 }
 
-func (w *Worker) openStation(ctx context.Context, t task) (runner.Station, error) {
+func (w *server) openStation(ctx context.Context, t task) (runner.Station, error) {
 	if t.Protocol != protocol {
 		return nil, fault.Refused("it has another version of goldset").WithHint("install the same version on every machine")
 	}
@@ -122,7 +118,7 @@ func (w *Worker) openStation(ctx context.Context, t task) (runner.Station, error
 }
 
 // try returns the trial as far as it got, or nil if nothing was paid for.
-func (w *Worker) try(ctx context.Context, site *site, asked request, beat *pulse) (latest *result.Trial, err error) {
+func (w *server) try(ctx context.Context, site *site, asked request, beat *pulse) (latest *result.Trial, err error) {
 	id, trier := activity.GetInfo(ctx).WorkflowExecution.ID, site.Trier()
 	_ = site.receive(ctx, id, beat.inherited, &latest) // the reply that a lost worker got, if any
 	trial := cmp.Or(latest, asked.Trial, new(result.Trial))
