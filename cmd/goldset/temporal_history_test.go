@@ -125,7 +125,7 @@ func gateOnHeldout(t *testing.T, address string) {
 // The command refuses an inline system by itself, so this order is put on the queue directly.
 func forgedOrder(t *testing.T, address string) {
 	f := newFleet(t, address, "dev", 1, endsInDigit)
-	w := f.worker(f.machine("worker-key"), 1)
+	w := f.worker(f.machine("worker-key"), 2)
 	f.coordinate("run", "old").exits(0)
 	c := inspector(t, address)
 	defer c.Close()

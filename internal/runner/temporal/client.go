@@ -14,9 +14,11 @@ import (
 	"strings"
 	"time"
 
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/log"
+	"google.golang.org/grpc/codes"
 
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/runner"
@@ -32,7 +34,7 @@ func checkQueue(v runner.Venue) string { return v.Queue + "/checks" }
 // runQueue holds the workflows' own tasks, which any run's command can do.
 func runQueue(v runner.Venue) string { return v.Queue + "/runs" }
 
-const dialTimeout = 10 * time.Second
+const dialTimeout = 30 * time.Second
 
 // dial connects. identity is "" for the SDK's default.
 func dial(ctx context.Context, v runner.Venue, identity string) (client.Client, error) {
@@ -49,16 +51,24 @@ func dial(ctx context.Context, v runner.Venue, identity string) (client.Client, 
 	options.Namespace = cmp.Or(v.Namespace, options.Namespace, client.DefaultNamespace)
 	options.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
 	options.WorkerHeartbeatInterval = -1 // the SDK's reports on itself, which nothing here reads
+	options.ConnectionOptions.GetSystemInfoTimeout = dialTimeout
 	limited, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	connection, err := client.DialContext(limited, options)
 	if err != nil {
-		return nil, fault.New(fault.NoAnswer, "Temporal at %s: %w", v.Address, err).
-			WithHint("check the address, TEMPORAL_TLS and TEMPORAL_API_KEY; `temporal server start-dev` starts a local server")
+		return nil, unreachable(v, err).WithHint("check the address, TEMPORAL_TLS and TEMPORAL_API_KEY; `temporal server start-dev` starts a local server")
 	}
 	if _, err := capacity(limited, connection, v); err != nil {
 		connection.Close()
-		return nil, fault.Bad("Temporal at %s: %w", v.Address, err).WithHint("check --temporal-namespace, and that TEMPORAL_API_KEY may use it")
+		failed := unreachable(v, err)
+		if code := serviceerror.ToStatus(err).Code(); code == codes.NotFound || code == codes.PermissionDenied || code == codes.Unauthenticated {
+			failed.Kind, failed.Hint = fault.BadInput, "check --temporal-namespace, and that TEMPORAL_API_KEY may use it"
+		}
+		return nil, failed
 	}
 	return connection, nil
+}
+
+func unreachable(v runner.Venue, err error) *fault.Error {
+	return fault.New(fault.NoAnswer, "Temporal at %s: %w", v.Address, err)
 }

@@ -17,9 +17,9 @@ import (
 )
 
 const (
-	// patience is how long a stopped run waits for its trials: the workers hear of
-	// the stop with a heartbeat, give their calls the grace, and report.
-	patience     = 2*heartbeatEvery + runner.Grace + time.Second
+	// patience is the longest that a stopped run waits for its trials. As a rule the workers
+	// hear of the stop with a heartbeat, give their calls the grace, and report much sooner.
+	patience     = 30 * time.Second
 	recountEvery = 2 * time.Second
 )
 
@@ -108,13 +108,13 @@ func (d *dispatch) carry(job runner.Job) error {
 		answer, err = d.ask(id, job, enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE)
 	}
 	switch _, spent := errors.AsType[*sdk.ActivityError](err); {
-	case sdk.IsCanceledError(err):
+	case sdk.IsCanceledError(err), spent && d.stopping.Err() != nil:
 		return nil
 	case spent:
 		job.Trial.Grade = check.Grade{Verdict: check.Error, Error: fmt.Sprintf("no worker finished the trial in %d attempts: %v", attempts, errors.Unwrap(errors.Unwrap(err)))}
 		return d.work.Record(job)
 	case err != nil:
-		return d.unreachable(err)
+		return unreachable(d.Venue, err)
 	case answer.Trial == nil:
 		return answer.Failure.err()
 	}
@@ -127,7 +127,7 @@ func (d *dispatch) carry(job runner.Job) error {
 func (d *dispatch) pickUp(id string, job *runner.Job) (done bool, err error) {
 	answer, err := d.await(d.connection.GetWorkflow(d.waiting, id, ""))
 	if _, failed := errors.AsType[*sdk.WorkflowExecutionError](err); err != nil && !failed {
-		return true, d.unreachable(err)
+		return true, unreachable(d.Venue, err)
 	}
 	switch trial := answer.Trial; {
 	case trial != nil && trial.Graded() && trial.Verdict != check.Error:

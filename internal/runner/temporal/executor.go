@@ -37,13 +37,12 @@ func (e *executor) connect(ctx context.Context) error {
 	}
 	host := worker.New(connection, runQueue(e.Venue), worker.Options{
 		MaxConcurrentWorkflowTaskPollers: 8,
-		StickyScheduleToStartTimeout:     time.Second, // how long a killed command holds up the one that resumes
 		DeadlockDetectionTimeout:         time.Minute, // the default takes a busy machine for a deadlock
 	})
 	registerWorkflows(host)
 	if err := host.Start(); err != nil {
 		connection.Close()
-		return e.unreachable(err)
+		return unreachable(e.Venue, err)
 	}
 	e.command, e.connection, e.host = rand.Text(), connection, host
 	return nil
@@ -55,10 +54,6 @@ func (e *executor) Close() {
 		e.host.Stop()
 		e.connection.Close()
 	}
-}
-
-func (e *executor) unreachable(err error) error {
-	return fault.New(fault.NoAnswer, "Temporal at %s: %w", e.Address, err)
 }
 
 // channel carries the requests of one order.
@@ -99,7 +94,7 @@ func (c *channel) await(ctx context.Context, run client.WorkflowRun) (answer res
 
 // cancel withdraws a workflow. If that fails, a resumed run picks its result up.
 func (c *channel) cancel(id string) {
-	ctx, cancel := context.WithTimeout(context.Background(), runner.Grace)
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	_ = c.connection.CancelWorkflow(ctx, id, "")
 }
@@ -124,7 +119,7 @@ func (e *executor) Ready(ctx context.Context, trier *runner.Trier, drawer set.Dr
 		return nil, fault.New(fault.NoAnswer, "no worker answered on the task queue %s within %s", e.Queue, e.Wait).
 			WithHint("run `goldset worker --temporal %s` in a checkout of the set, with the same namespace and queue; --temporal-wait gives workers longer to start", e.Address)
 	case err != nil:
-		return nil, e.unreachable(err)
+		return nil, unreachable(e.Venue, err)
 	}
 	return answer.Warnings, answer.Failure.err()
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"go.temporal.io/sdk/activity"
@@ -36,13 +37,15 @@ func (Broker) Serve(ctx context.Context, o runner.WorkerOptions) (trials int, er
 	}
 	defer w.connection.Close()
 	defer w.stations.close()
-	serving, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	err = w.poll(serving, fail)
+	err = w.poll(ctx)
 	return int(w.trials.Load()), err
 }
 
-func (w *server) poll(ctx context.Context, fail func(error)) error {
+func (w *server) poll(ctx context.Context) error {
+	ctx, fail := context.WithCancelCause(ctx)
+	var polling sync.WaitGroup
+	defer polling.Wait()
+	defer fail(nil)
 	for _, queue := range []struct {
 		name           string
 		slots, pollers int
@@ -50,13 +53,16 @@ func (w *server) poll(ctx context.Context, fail func(error)) error {
 		poller := worker.New(w.connection, queue.name, worker.Options{
 			DisableWorkflowWorker: true, MaxConcurrentActivityExecutionSize: queue.slots, MaxConcurrentActivityTaskPollers: queue.pollers,
 			WorkerStopTimeout: lifetime,
-			OnFatalError:      func(err error) { fail(fault.Bad("Temporal at %s: %w", w.Address, err)) },
+			OnFatalError:      func(err error) { fail(unreachable(w.Venue, err)) },
 		})
 		poller.RegisterActivityWithOptions(w.work, activity.RegisterOptions{Name: taskActivity})
 		if err := poller.Start(); err != nil {
-			return fault.Bad("Temporal at %s: %w", w.Address, err)
+			return unreachable(w.Venue, err)
 		}
-		defer poller.Stop()
+		polling.Go(func() {
+			<-ctx.Done()
+			poller.Stop()
+		})
 	}
 	w.Say(fmt.Sprintf("The worker %s takes trials from the task queue %s, %d at once.", w.name, w.Queue, w.Slots))
 	<-ctx.Done()
