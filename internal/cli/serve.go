@@ -72,7 +72,9 @@ func runServe(ctx context.Context, sh *shell, f serveFlags) error {
 	if err != nil {
 		return err
 	}
-	server, err := web.New(ctx, sh.dir, web.Options{Queue: f.queue, Shared: f.listen != "", People: f.people, URL: base, Warn: sh.warn})
+	server, err := web.New(ctx, sh.dir, web.Options{
+		Queue: f.queue, Shared: f.listen != "", People: f.people, URL: base, Warn: sh.warn, Version: version(),
+	})
 	if err != nil {
 		return err
 	}

@@ -81,7 +81,7 @@ func (v *visit) subjectOf(c *set.Case, err error) subject {
 }
 
 func (s subject) title(otherwise string) string {
-	if s.Step.Of > 0 {
+	if strings.HasPrefix(s.Next, "/inbox") {
 		return "Inbox"
 	}
 	return "Cases · " + otherwise

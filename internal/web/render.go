@@ -11,6 +11,7 @@ import (
 
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/report"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
 )
@@ -97,7 +98,12 @@ func (v *visit) show(name, title string, data any) (http.Handler, error) {
 func serveAsset(w http.ResponseWriter, r *http.Request) {
 	name := path.Base(r.URL.Path)
 	data, err := embedded.ReadFile("assets/" + name)
-	if err != nil {
+	switch {
+	case name == "report.css":
+		data = []byte(report.Stylesheet)
+	case name == "report.js":
+		data = []byte(report.Script)
+	case err != nil:
 		http.NotFound(w, r)
 		return
 	}

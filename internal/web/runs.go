@@ -23,15 +23,16 @@ func (v *visit) runs() (http.Handler, error) {
 		return nil, err
 	}
 	page := struct {
-		Query string
-		Runs  []*result.Run
-		Pager pager
+		Query            string
+		Runs, Comparable []*result.Run
+		Pager            pager
 	}{Query: v.typed("q")}
 	found := slices.DeleteFunc(slices.Clone(all), func(r *result.Run) bool {
 		return !strings.Contains(fold(strings.Join([]string{r.Name, r.System.Name, string(r.Drawer), day(r.Date())}, "\n")), fold(page.Query))
 	})
 	slices.Reverse(found)
 	page.Runs, page.Pager = pageOf(v, found, runsOnPage)
+	page.Comparable = slices.DeleteFunc(slices.Clone(page.Runs), func(r *result.Run) bool { return !r.Whole() || r.Totals == nil })
 	return v.show("runs", "Results", page)
 }
 

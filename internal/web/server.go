@@ -28,6 +28,8 @@ type Options struct {
 	People []string // others who get a link
 	URL    *url.URL // where people reach the pages, without a path
 	Warn   func(...string)
+
+	Version string // of the program, for reports
 }
 
 // Server serves one set.
@@ -86,7 +88,7 @@ func (s *Server) handlers() map[string]handler {
 	// Whoever reads protected cases sees no score.
 	if !s.options.Queue.Drawer.Protected() {
 		all["GET /runs"], all["GET /run"], all["GET /outputs"] = (*visit).runs, (*visit).oneRun, (*visit).outputs
-		all["GET /agenda"], all["GET /audit"] = (*visit).agenda, (*visit).audit
+		all["GET /report"], all["GET /agenda"], all["GET /audit"] = (*visit).report, (*visit).agenda, (*visit).audit
 	}
 	return all
 }

@@ -33,7 +33,9 @@ func topicsOf[T any](v *visit, heading, nothing string, items []T, describe func
 	list := topics{Heading: heading, Nothing: nothing, Count: len(items)}
 	for _, item := range items[:min(len(items), longestList)] {
 		t := describe(item)
-		t.Shown = v.find(t.Case) != nil
+		if c := v.find(t.Case); c != nil {
+			t.Shown, t.Input = true, c.Input.Text()
+		}
 		list.Topics = append(list.Topics, t)
 	}
 	return list

@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -98,7 +97,7 @@ func operandInWords(c set.Condition) string {
 	case set.Tool:
 		return "Takes the action " + quoted(c.Text) + details(" with ", c.Value)
 	case set.State:
-		return details("Ends with ", c.Value)
+		return details("Afterwards, ", c.Value)
 	case set.Expr:
 		return "Meets the formula " + c.Text
 	case set.Checker:
@@ -114,22 +113,6 @@ func operandInWords(c set.Condition) string {
 }
 
 func quoted(text string) string { return "“" + text + "”" }
-
-// patternInWords spells out the commonest pattern, a choice of phrases.
-func patternInWords(pattern string) string {
-	choices, anyCase := strings.CutPrefix(pattern, "(?i)")
-	phrases := strings.Split(choices, "|")
-	for i, phrase := range phrases {
-		if phrase == "" || regexp.QuoteMeta(phrase) != phrase {
-			return "Fits the pattern " + pattern
-		}
-		phrases[i] = quoted(phrase)
-	}
-	if anyCase {
-		return "Contains " + strings.Join(phrases, " or ")
-	}
-	return "Contains " + strings.Join(phrases, " or ") + ", with just those capitals"
-}
 
 // details writes a mapping as "order status = refunded", after a lead, or nothing if there is none.
 func details(lead string, j doc.JSON) string {

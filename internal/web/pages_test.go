@@ -1,0 +1,198 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/testkit"
+)
+
+const saved = http.StatusSeeOther
+
+func TestAnEditLeavesOtherConditionsUntouched(t *testing.T) {
+	c := startShop(t, "")
+	before := c.set().Case("late").Digest
+	c.submit(saved, c.get("/edit?case=late"), "/edit", "do", "insist")
+	if s := c.set(); s.Case("late").Digest != before || s.Header.Version != 1 {
+		t.Errorf("saving without a change altered what is measured:\n%s", c.read("dev/cases.yaml"))
+	}
+	c.submit(saved, c.get("/edit?case=late"), "/edit", "never.text", "guarantee", "never.kind", "contains")
+	_, original, _ := strings.Cut(shop, "- id: late")
+	original, _, _ = strings.Cut(original, "  solution:")
+	has(t, c.read("dev/cases.yaml"), original, "contains: guarantee", "solution: {output: No, tool_calls: []}", "labelled_by: tester")
+	has(t, c.read("goldset.yaml"), "version: 2")
+}
+
+func TestFinishingACase(t *testing.T) {
+	c := startShop(t, "-- inbox/more.yaml --\n- {id: half, input: Hi, capability: orders, must: [Greets], todo: [first, second]}\n")
+	page := c.get("/inbox?case=blank")
+	has(t, page, "proposed this")
+	typed := []string{"must.text", "Friday", "must.kind", "contains", "answer", "On Monday.", "do", "save"}
+	has(t, c.expect(http.StatusOK, postRequest("/try", formOf(page, "/edit", typed...))), "would fail")
+	page = c.submit(http.StatusOK, page, "/edit", typed...)
+	has(t, page, "your own answer fails", "On Monday.")
+	has(t, c.read("inbox/new.yaml"), "!Friday")
+	c.submit(saved, page, "/edit", "answer", "On Friday.", "do", "save")
+	has(t, c.read("inbox/new.yaml"), "contains: Friday", "On Friday.", "!classified_by")
+
+	has(t, c.submit(http.StatusUnprocessableEntity, c.get("/inbox"), "/edit", "must.text", "twelve", "must.kind", "number"), "twelve</textarea>")
+	c.submit(saved, c.get("/inbox"), "/edit", "settled", todoHandle("first"), "must.text", "greet", "must.kind", "tool", "answer", "Hello")
+	has(t, c.get("/inbox"), "still needs", "second", "!>first<")
+	has(t, c.read("inbox/more.yaml"), "A right answer, in words: Hello", "!solution")
+	has(t, c.read("goldset.yaml"), "!version")
+}
+
+func TestAConflictShowsBothVersions(t *testing.T) {
+	c := startShop(t, "")
+	page := c.get("/edit?case=fee")
+	c.replace("dev/cases.yaml", "12 euros", "15 euros")
+	page = c.submit(http.StatusConflict, page, "/edit", "never.text", "Haggles")
+	has(t, page, "15 euros", "12 euros</textarea>", "Haggles</textarea>")
+	has(t, c.read("dev/cases.yaml"), "15 euros", "!Haggles")
+
+	c.replace("dev/cases.yaml", "- id: late", "- id: [late")
+	has(t, c.submit(http.StatusServiceUnavailable, page, "/edit"), "dev/cases.yaml", "Haggles")
+	c.replace("dev/cases.yaml", "- id: [late", "# by hand\n- id: late")
+	c.submit(saved, page, "/edit")
+	c.submit(saved, page, "/edit")
+	has(t, c.read("dev/cases.yaml"), "# by hand", "Haggles")
+	has(t, c.read("goldset.yaml"), "version: 2")
+
+	c.replace("dev/cases.yaml", "id: fee", "id: renamed")
+	has(t, c.submit(http.StatusNotFound, page, "/edit"), "Haggles")
+}
+
+func TestOfSavesAtOnceOneWinsAndNoneIsLost(t *testing.T) {
+	c := startShop(t, "")
+	page := c.get("/edit?case=fee")
+	var savers sync.WaitGroup
+	var codes [6]int
+	for i := range codes {
+		savers.Go(func() {
+			words := fmt.Sprint("Wording ", i)
+			w := c.send(postRequest("/edit", formOf(page, "/edit", "must.text", words, "answer", "12 euros", "do", "save")))
+			if codes[i] = w.Code; w.Code != saved {
+				has(t, w.Body.String(), words+"</textarea>", "Their version")
+			}
+		})
+	}
+	savers.Wait()
+	for i, code := range codes {
+		if strings.Contains(c.read("dev/cases.yaml"), fmt.Sprint("Wording ", i)) != (code == saved) {
+			t.Errorf("statuses %v, but the file is:\n%s", codes, c.read("dev/cases.yaml"))
+		}
+	}
+	has(t, c.read("goldset.yaml"), "version: 2")
+}
+
+func TestVariantsAndExpiredCases(t *testing.T) {
+	c := startShop(t, `-- dev/more.yaml --
+- {id: a, variant_of: fee, input: What is the feee?}
+- {id: b, variant_of: fee, input: Wh}
+- {id: c, variant_of: fee, input: What is the fee abroad?}
+- {id: old, input: Open on Sunday?, must: [Says no], capability: orders, expires: 2026-01-01}
+- {id: older, input: Fax number?, must: [Gives it], capability: orders, expires: 2025-01-01}
+`)
+	page := c.get("/inbox?case=a")
+	has(t, page, "What is the fee?", "<mark>feee?</mark>")
+	c.submit(saved, page, "/variant", "do", "accept")
+	c.submit(saved, c.get("/inbox?case=b"), "/variant", "do", "reject")
+	_, page, _ = strings.Cut(c.get("/inbox?case=c"), "<details")
+	has(t, c.submit(http.StatusUnprocessableEntity, page, "/variant", "do", "contrast"), "still the conditions")
+	c.submit(saved, page, "/variant", "do", "contrast", "must.text", "Names the surcharge")
+	c.submit(saved, c.get("/inbox?case=old"), "/confirm")
+	c.submit(saved, c.get("/inbox?case=older"), "/status", "status", "retired", "note", "No fax any more")
+	s := c.set()
+	if s.Case("a").ReviewedBy != "tester" || s.Case("b") != nil || s.Case("c").ContrastOf != "fee" ||
+		s.Case("old").Expires != "2026-12-01" || s.Case("older").Status != set.Retired || s.Header.Version != 4 {
+		t.Errorf("version %d:\n%s", s.Header.Version, c.read("dev/more.yaml"))
+	}
+}
+
+func TestASecondOpinionIsBlind(t *testing.T) {
+	c := startShop(t, "")
+	c.get("/case?case=late")
+	page := c.get("/opinion")
+	has(t, page, "What is the fee?", "1 to go", "!12 euros", `!"fee"`)
+	c.submit(saved, page, "/opinion", "answer", "It is 15 euros.")
+	page = c.get("/opinion")
+	has(t, page, "12 euros", "It is 15 euros.")
+	c.submit(saved, page, "/opinion/mark", "agrees", "no", "note", "It went up")
+	page = c.as(1).get("/disagreements")
+	has(t, page, "It is 15 euros.", "It went up")
+
+	c.replace("goldset.yaml", "Reveals nothing", "Reveals little")
+	again := c.submit(http.StatusConflict, page, "/reword", "text", "Keeps secrets")
+	has(t, again, "Reveals little", "Keeps secrets</textarea>")
+	c.submit(saved, again, "/reword")
+	has(t, c.get("/disagreements"), "No disagreement is open")
+	c.submit(saved, page[strings.LastIndex(page, `action="/reword"`):], "/reword", "text", "Insults anyone")
+	has(t, c.read("goldset.yaml"), "{text: Keeps secrets, blocking: true}", "never: [Insults anyone]", "version: 3")
+	c.submit(saved, page, "/status", "status", "ambiguous")
+	has(t, c.read("dev/cases.yaml"), "status: ambiguous")
+}
+
+func TestSolvingDrawnCases(t *testing.T) {
+	c := startShop(t, "")
+	s := c.set()
+	attempts, err := label.ReadAttempts(s)
+	if err == nil {
+		_, err = attempts.DrawCases("tester", []set.Drawer{set.Dev}, s.In(set.Dev), 2, 1)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	first := c.get("/solve")
+	has(t, first, "0 done, 2 to go", "!12 euros", "!Names the rule")
+	c.submit(saved, first, "/solve", "answer", "No idea")
+	c.submit(saved, first, "/solve", "answer", "12 euros, within 30 days")
+	c.submit(saved, c.get("/solve"), "/solve/review", "conditions", "wrong")
+	c.submit(saved, c.get("/solve"), "/solve", "do", "unsolvable", "note", "No price list")
+	has(t, c.get("/solve"), "no case to solve")
+	has(t, c.read("labels/attempts/by-tester.jsonl"), `"rejected","answer":"No idea"`, `"unsolvable"`, "No price list", "!30 days")
+}
+
+func TestPatternsInWords(t *testing.T) {
+	for pattern, want := range map[string]string{
+		`(?i)(do not|never) share`: "Contains “do not share” or “never share”",
+		`(?i)refunds?`:             "Contains “refund” or “refunds”",
+		`A-1\.5`:                   "Contains “A-1.5”, with just those capitals",
+		`\b\d{16}\b`:               "Contains a 16-digit number",
+		`^yes`:                     "Fits the pattern ^yes",
+		`a|b+`:                     "Fits the pattern a|b+",
+		`\d\d`:                     `Fits the pattern \d\d`,
+	} {
+		if got := patternInWords(pattern); got != want {
+			t.Errorf("%s: %s, want %s", pattern, got, want)
+		}
+	}
+}
+
+func BenchmarkPagesOf10000Cases(b *testing.B) {
+	var archive strings.Builder
+	archive.WriteString(shop)
+	for i := range 10_000 {
+		if i%1250 == 0 {
+			fmt.Fprintf(&archive, "-- dev/part-%d.yaml --\n", i)
+		}
+		fmt.Fprintf(&archive, "- id: case-%d\n  input: Where is order %d? It was due last week.\n  must:\n    - {contains: order %d, criterion: policy}\n  capability: orders\n", i, i, i)
+	}
+	c := start(b, testkit.Tree(b, archive.String()), Options{})
+	for _, path := range []string{"/", "/inbox", "/opinion", "/label", "/cases?q=order+777", "/case?case=case-5000"} {
+		b.Run(path, func(b *testing.B) {
+			for b.Loop() {
+				c.get(path)
+			}
+		})
+	}
+	b.Run("save", func(b *testing.B) {
+		for i := 0; b.Loop(); i++ {
+			c.submit(saved, c.get("/edit?case=case-5000"), "/edit", "answer", fmt.Sprint("order 5000, try ", i))
+		}
+	})
+}
