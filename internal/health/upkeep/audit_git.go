@@ -81,7 +81,7 @@ func (r repository) holdsProduct(ctx context.Context) bool {
 // outsideSet returns those of some commits that touch anything but the set's own data.
 func (r repository) outsideSet(ctx context.Context, commits ...string) []string {
 	args := slices.Concat([]string{"rev-list", "--until=" + endOf(r.today)}, commits, []string{"--", ":/", ":(exclude,glob)*.schema.json"})
-	for _, name := range []string{set.HeaderFile, ".gitignore", set.FilesDir, set.LabelsDir, set.LedgerDir, set.ResultsDir} {
+	for _, name := range []string{set.HeaderFile, ".gitignore", ".gitattributes", set.FilesDir, set.LabelsDir, set.LedgerDir, set.ResultsDir} {
 		args = append(args, ":(exclude)"+name)
 	}
 	for _, d := range set.Drawers() {
