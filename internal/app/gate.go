@@ -8,6 +8,7 @@ import (
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/runner"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
 )
@@ -115,6 +116,10 @@ func (g *gate) run(ctx context.Context) (*Gated, error) {
 		status := l.ledger.Status(st.drawer)
 		d.Looks, d.CandidateRun = decide.Looks{Used: status.Used, Budget: status.Budget}, new(decide.RefOf(devRun))
 		return &Gated{Decision: *d, DevRun: devRun}, nil
+	}
+	if l != nil && devRun != nil && runner.Reaches(g.spent, g.MaxCost) {
+		return nil, fault.New(fault.NoAnswer, "no look was spent: %w after dev's critical and smoke cases", runner.ErrCostLimit).
+			WithHint("they are kept; go on with `%s`", devRun.ResumeCommand())
 	}
 	runs, err := g.runStage(ctx, st, roles, l)
 	if err != nil {

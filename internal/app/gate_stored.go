@@ -114,12 +114,15 @@ func (rs *Records) findForGate(name string, drawer set.Drawer) (*result.Run, err
 
 // GateStored is GateRuns for runs that are at hand.
 func (rs *Records) GateStored(base, cand *result.Run, dev []*result.Run, margin *float64) (*Gated, error) {
-	if margin != nil && (base.VerdictOnly() || cand.VerdictOnly()) && cand.Gate != nil {
-		return nil, fault.Refused("a verdict-only gate keeps its margin, since trying others would tell the score")
-	}
+	kept := rs.Set.Header.Gate.Margin
 	if cand.Gate != nil {
-		margin = cmp.Or(margin, cand.Gate.Margin)
+		kept = cmp.Or(cand.Gate.Margin, kept)
 	}
+	if (base.VerdictOnly() || cand.VerdictOnly()) && margin != nil && (kept == nil || *kept != *margin) {
+		return nil, fault.Refused("a verdict-only look keeps its margin, since trying others would tell the score").
+			WithHint("leave --margin out: the gate's own applies, or gate.margin in %s", set.HeaderFile)
+	}
+	margin = cmp.Or(margin, kept)
 	blockers, err := rs.blockers()
 	if err != nil {
 		return nil, err

@@ -88,6 +88,8 @@ func (x *session) resume(ctx context.Context, st *stage, earlier []*result.Run, 
 		}
 		if runs[i] = finished; finished == nil {
 			runs[i], open, theirs = r, append(open, r), append(theirs, systems[i])
+		} else {
+			x.spent += finished.Spend.Total()
 		}
 	}
 	if len(open) == 0 {

@@ -36,6 +36,7 @@ type session struct {
 	systems map[string]*system.Instance
 	judge   *system.Instance
 	warned  map[string]bool
+	spent   float64 // by the stages that are over
 }
 
 func newSession(s *set.Set, controls Controls) (*session, error) {
@@ -177,6 +178,7 @@ func (x *session) execute(ctx context.Context, st *stage, runs []*result.Run, sy
 			return err
 		}
 	}
+	plan.Spent = x.spent
 	err := runner.Run(ctx, plan)
 	for _, lane := range plan.Lanes {
 		if err == nil {
@@ -192,13 +194,10 @@ func (x *session) execute(ctx context.Context, st *stage, runs []*result.Run, sy
 }
 
 func (x *session) afterRun(r *result.Run) {
-	if x.MaxCost == 0 {
-		return
-	}
-	if r.Spend.Unpriced > 0 {
+	if x.MaxCost > 0 && r.Spend.Unpriced > 0 {
 		x.warn("%s gave answers with no cost, which --max-cost could not count", r.System.Name)
 	}
-	x.MaxCost = max(x.MaxCost-r.Spend.Total(), 1e-12) // what is left for a later stage
+	x.spent += r.Spend.Total()
 }
 
 func (x *session) stopped(runs []*result.Run, cause error) error {

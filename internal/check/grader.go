@@ -91,7 +91,7 @@ func (g *Grader) grade(ctx context.Context, c *set.Case, reply system.Reply, lea
 			failed = failed || outcome.Verdict == Fail
 		}
 	}
-	grade := summarise(outcomes)
+	grade := summarise(c, outcomes)
 	grade.Judge = t.use
 	return grade, nil
 }
@@ -144,8 +144,17 @@ func (o *Outcome) settle(f finding) {
 	}
 }
 
-func summarise(outcomes []Outcome) Grade {
+func summarise(c *set.Case, outcomes []Outcome) Grade {
 	grade := Grade{Verdict: Pass, Conditions: outcomes}
+	blocking := func(verdict Verdict) int {
+		return slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Blocking && o.Verdict == verdict })
+	}
+	// A minor failure must not hide that nobody knows whether the trial fails critically:
+	// as an error it is reported, and tried again.
+	if i := blocking(Error); i >= 0 && blocking(Fail) < 0 && !c.Critical {
+		grade.Verdict, grade.Error = Error, outcomes[i].Detail
+		return grade
+	}
 	for _, verdict := range []Verdict{Fail, Error, Pending} {
 		i := slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Verdict == verdict })
 		if i < 0 {

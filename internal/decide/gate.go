@@ -87,8 +87,11 @@ func Gate(e Evidence) (Decision, error) {
 	case open.Undecided() > 0:
 		d.Decision = stats.Inconclusive
 		d.Reasons = append([]string{"the decision hangs on trials without a verdict: " + undecided(open)}, best.reasons(stats.Inconclusive, terse)...)
+	case worst.decision() == stats.Fail: // the readings differ only in failed trials that may yet prove critical
+		d.Decision, d.Complete = stats.Inconclusive, false
+		d.Reasons = append([]string{"the decision hangs on failed trials whose blocking conditions are pending a label"}, best.reasons(stats.Inconclusive, terse)...)
 	default:
-		d.Decision, d.Reasons = stats.Inconclusive, append(worst.reasons(stats.Fail, terse), worst.reasons(stats.Inconclusive, terse)...)
+		d.Decision, d.Reasons = stats.Inconclusive, worst.reasons(stats.Inconclusive, terse)
 		if !terse && test.Rule == stats.RuleUndecided {
 			d.Settle = new(stats.Settle(scores(where(pairs, Pair.inHeadline), asTheyAre), e.Rules.Margin))
 			d.Reasons = append(d.Reasons, settlement(*d.Settle, e.Cand.Repeats))

@@ -24,6 +24,7 @@ type Plan struct {
 	Lanes    []Lane // one for each of the Trier's systems
 	Executor Executor
 	MaxCost  float64        // of system and judge, earlier trials included; 0 for no limit
+	Spent    float64        // by the job's earlier plans, which counts towards MaxCost
 	Progress func(Progress) // called after every trial, one call at a time; may be nil
 }
 
@@ -192,8 +193,11 @@ func (s *schedule) jobs(yield func(Job) bool) {
 func (s *schedule) overCost() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.MaxCost > 0 && s.progress.Cost >= s.MaxCost-1e-12
+	return Reaches(s.Spent+s.progress.Cost, s.MaxCost)
 }
+
+// Reaches reports whether a cost has reached a limit, which is 0 for none.
+func Reaches(cost, limit float64) bool { return limit > 0 && cost >= limit-1e-12 }
 
 func (s *schedule) record(job Job) error {
 	if err := s.Lanes[job.Lane].Log.Append(&job.Trial); err != nil {
