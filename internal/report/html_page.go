@@ -197,8 +197,11 @@ type tally struct {
 }
 
 func (p *page) CaseList() (l caseList) {
-	const open, folded = 3, 15
-	all := notable(p.Report, app.Passing)
+	all, open, folded := notable(p.Report, app.Passing), 3, 12
+	if p.Gate != nil && len(p.Gate.Blocking) > 0 { // these come before the figures, and must not bury them
+		open = min(len(p.Gate.Blocking), open)
+		folded = open + 4
+	}
 	quoted := slices.DeleteFunc(slices.Clone(all), func(c app.CaseResult) bool { return !c.Quoted })
 	a, b := min(len(quoted), open), min(len(quoted), folded)
 	l.Open, l.Folded, l.More, l.LeftOut = quoted[:a], quoted[a:b], quoted[b:], len(all)-len(quoted)
