@@ -55,7 +55,7 @@ require (
 	github.com/tiendc/go-deepcopy v1.7.2 // indirect
 	github.com/xuri/efp v0.0.3-0.20260924042702-217b81952dec // indirect
 	github.com/xuri/nfp v0.0.2-0.20250530014748-2ddeb826f9a9 // indirect
-	github.com/yuin/goldmark v1.8.8 // indirect
+	github.com/yuin/goldmark v1.8.8
 	go.temporal.io/api v1.64.4
 	go.temporal.io/api v1.64.4 // indirect
 	go.temporal.io/sdk/contrib/envconfig v1.1.0

@@ -167,7 +167,7 @@ func reportedRuns(measurements ...*Measurement) (runs []ReportedRun) {
 			continue
 		}
 		for _, r := range []*result.Run{m.base, m.cand} {
-			if r == nil {
+			if r == nil || r == m.cand && slices.ContainsFunc(runs, func(listed ReportedRun) bool { return listed.ID == r.ID }) {
 				continue
 			}
 			run := ReportedRun{

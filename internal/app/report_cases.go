@@ -30,7 +30,8 @@ type Standing string
 
 // The standings, the most pressing first.
 const (
-	Blocking  Standing = "blocking" // a critical failure, or it fails the gate
+	Blocking  Standing = "blocking" // it fails the report's gate
+	Critical  Standing = "critical"
 	Regressed Standing = "regressed"
 	Errored   Standing = "error"
 	Failing   Standing = "failing"
@@ -41,7 +42,7 @@ const (
 
 // Standings returns the standings, the most pressing first.
 func Standings() []Standing {
-	return []Standing{Blocking, Regressed, Errored, Failing, Waiting, Improved, Passing}
+	return []Standing{Blocking, Critical, Regressed, Errored, Failing, Waiting, Improved, Passing}
 }
 
 // CaseResult is how one dev case fared.
@@ -111,7 +112,7 @@ func (rs *Records) addCases(rep *Report, blockers *Measurement) error {
 					c.Baseline = new(answerOf(bases[j], base))
 				}
 			}
-			c.Standing = c.standing(rep.Gate)
+			c.Standing = c.standing(r == blockers.cand && slices.Contains(rep.Gate.Blocking, row.ID))
 			rep.Cases = append(rep.Cases, c)
 		}
 	}
@@ -120,14 +121,16 @@ func (rs *Records) addCases(rep *Report, blockers *Measurement) error {
 	return rs.quoteCases(rep.Cases)
 }
 
-func (c *CaseResult) standing(gate *decide.Decision) Standing {
+func (c *CaseResult) standing(blocks bool) Standing {
 	change := 0
 	if c.Baseline != nil {
 		change = decide.Pair{Base: c.Baseline.row, Cand: c.Candidate.row}.Change()
 	}
 	switch {
-	case c.Candidate.row.CriticalFailures() > 0 || gate != nil && slices.Contains(gate.Blocking, c.Case):
+	case blocks:
 		return Blocking
+	case c.Candidate.row.CriticalFailures() > 0:
+		return Critical
 	case change < 0:
 		return Regressed
 	case c.Candidate.Verdict == check.Error:

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -39,7 +40,12 @@ func (rs *Records) Report(names []string, o ReportOptions) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if inGate(base, cand, result.Baseline) && cand.Gate.Role == result.Candidate {
+	switch ofOneGate := inGate(base, cand, result.Baseline) && cand.Gate.Role == result.Candidate && base.Drawer == cand.Drawer; {
+	case ofOneGate && rs.Set == nil:
+		return rs.reportUndecided(base, cand, errors.New("the gate's rules are in its set, which is not here"))
+	case ofOneGate && cand.Drawer.Protected():
+		return rs.reportDecided(base, cand)
+	case ofOneGate:
 		return rs.reportGateOf(cand)
 	}
 	return rs.reportPair(base, cand, o.Common)
@@ -125,27 +131,38 @@ func alike(a, b *result.Run) bool {
 	return a.Drawer == b.Drawer && a.Cases == b.Cases && a.Grader == b.Grader && a.Shard == result.Shard{} && b.Shard == result.Shard{}
 }
 
+// runsOfGate returns the runs on a drawer of the gate that made r; either may be nil.
+func (rs *Records) runsOfGate(r *result.Run, drawer set.Drawer) (base, cand *result.Run, err error) {
+	if cand, err = rs.runOfGate(r, drawer, result.Candidate); err == nil {
+		base, err = rs.runOfGate(r, drawer, result.Baseline)
+	}
+	return base, cand, err
+}
+
 // reportGateOf decides a stored gate again, given one of its candidate's runs.
 func (rs *Records) reportGateOf(r *result.Run) (*Report, error) {
-	var runs [4]*result.Run
-	for i, drawer := range []set.Drawer{set.Dev, set.Dev, r.Gate.Drawer, r.Gate.Drawer} {
-		var err error
-		if runs[i], err = rs.runOfGate(r, drawer, roles[i%2]); err != nil {
-			return nil, err
-		}
-	}
-	devBase, devCand, base, cand := runs[0], runs[1], runs[2], runs[3]
+	base, cand, err := rs.runsOfGate(r, r.Gate.Drawer)
 	switch {
+	case err != nil:
+		return nil, err
 	case base != nil && cand != nil:
-		g, err := rs.GateStored(base, cand, slices.DeleteFunc([]*result.Run{devBase, devCand}, func(r *result.Run) bool { return r == nil }), nil)
-		if err != nil {
-			return rs.reportUndecided(base, cand, err)
-		}
-		return rs.ReportGate(g)
-	case cand == nil && devCand != nil:
-		return rs.reportBlockers(devBase, devCand)
+		return rs.reportDecided(base, cand)
+	case cand == nil && r.Blockers() && rs.Set != nil:
+		return rs.reportBlockers(r)
 	}
 	return rs.ReportRun(r)
+}
+
+func (rs *Records) reportDecided(base, cand *result.Run) (*Report, error) {
+	devBase, devCand, err := rs.runsOfGate(cand, set.Dev)
+	if err != nil {
+		return nil, err
+	}
+	g, err := rs.GateStored(base, cand, slices.DeleteFunc([]*result.Run{devBase, devCand}, func(r *result.Run) bool { return r == nil }), nil)
+	if err != nil {
+		return rs.reportUndecided(base, cand, err)
+	}
+	return rs.ReportGate(g)
 }
 
 // reportUndecided shows what is left of a gate that cannot be decided again here.
@@ -165,7 +182,11 @@ func (rs *Records) reportUndecided(base, cand *result.Run, cause error) (*Report
 }
 
 // reportBlockers reports on a gate that never came to its look.
-func (rs *Records) reportBlockers(base, cand *result.Run) (*Report, error) {
+func (rs *Records) reportBlockers(cand *result.Run) (*Report, error) {
+	base, err := rs.runOfGate(cand, set.Dev, result.Baseline)
+	if err != nil {
+		return nil, err
+	}
 	bases, pairs := rowsByID(base), make([]decide.Pair, len(cand.Rows))
 	for i, row := range cand.Rows {
 		if pairs[i] = (decide.Pair{Base: result.Row{Case: row.Case}, Cand: row}); row.Status == set.Smoke {

@@ -61,8 +61,11 @@ func (rs *Records) AddHealth(ctx context.Context, rep *Report) error {
 		return err
 	}
 	for _, m := range []*Measurement{rep.Protected, rep.Dev} {
-		if m != nil && len(h.Costs) == 0 {
-			h.Costs = pricedLike(m.cand, u.Runs)
+		if m == nil {
+			continue
+		}
+		if priced := pricedLike(m.cand, u.Runs); len(priced) > len(h.Costs) {
+			h.Costs = priced
 		}
 	}
 	labels, book := u.evidence.Labels, u.evidence.Ledger

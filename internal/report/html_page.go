@@ -51,11 +51,7 @@ func (p *page) Headline() headline {
 		h.Tone = string(p.Gate.Decision)
 		h.Word, h.Sentence, _ = strings.Cut(p.Sentence, ": ")
 		h.Sentence = strings.Replace(h.Sentence, "do not release", "Do not release", 1)
-		h.Meaning = map[stats.Decision]string{
-			stats.Pass:         "The new version broke none of the release rules. That rules out a large drop; it does not say that the new version is better.",
-			stats.Fail:         "The new version broke a release rule. That stops a release however good its average is.",
-			stats.Inconclusive: "The evidence neither clears the new version nor condemns it. This is not a pass.",
-		}[p.Gate.Decision]
+		h.Meaning = gateMeaning(p.Gate)
 	case !m.Candidate.Complete || m.Comparison != nil && !m.Comparison.Complete:
 		h.Tone, h.Word, h.Meaning = "inconclusive", "Incomplete", "Some answers have no verdict. The figures leave them out, and may change once they have one."
 	case m.Comparison != nil:
@@ -66,6 +62,20 @@ func (p *page) Headline() headline {
 		}
 	}
 	return h
+}
+
+func gateMeaning(g *decide.Decision) string {
+	switch {
+	case g.Decision == stats.Fail && g.Verdict == stats.Worse:
+		return "The new version does worse than the old one, and broke a release rule."
+	case g.Decision == stats.Fail:
+		return "The new version broke a release rule. That stops a release however good its average is."
+	case g.Decision == stats.Inconclusive:
+		return "The evidence is not enough to clear the new version, or to reject it. This is not a pass."
+	case g.Verdict == stats.Better:
+		return "The new version broke none of the release rules, and does better than the old one by more than chance would explain."
+	}
+	return "The new version broke none of the release rules. That rules out a large drop; it does not show the new version to be better."
 }
 
 // measured is the section on one drawer.
@@ -95,6 +105,9 @@ func (p *page) Measurements() (all []measured) {
 			continue
 		}
 		v := measured{ID: string(m.Candidate.Drawer), Protected: m == p.Protected, Sides: sidesOf(m), Notes: first(notesOf(m), mostRows)}
+		if m.Comparison != nil {
+			v.ID = string(m.Comparison.Drawer)
+		}
 		if v.Sentence = sentenceOf(m); v.Sentence == p.Sentence {
 			v.Sentence = ""
 		}

@@ -46,12 +46,13 @@ type tick struct {
 }
 
 func (s scale) ticks(step float64, label func(float64) string) (all []tick) {
-	for i := math.Ceil(s.low/step - 1e-9); i*step <= s.high+step*1e-9; i++ {
-		text := label(i * step)
+	for i := int(math.Ceil(s.low/step - 1e-9)); float64(i) <= s.high/step+1e-9; i++ {
+		value := float64(i) * step
+		text := label(value)
 		if whole, unit, found := strings.Cut(text, ".0"); found && strings.Trim(unit, "%") == "" {
 			text = whole + unit
 		}
-		all = append(all, tick{s.at(i * step), text})
+		all = append(all, tick{s.at(value), text})
 	}
 	return all
 }

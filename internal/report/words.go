@@ -54,7 +54,7 @@ func details(rep *app.Report) []string {
 		}
 	}
 	if m := rep.Main(); rep.Gate == nil && m.Candidate.Totals != nil && m.Candidate.CriticalFailures > 0 {
-		lines = append(lines, fmt.Sprintf("%s has %s, and one is enough to fail a gate.", m.Candidate.System, phrase.Count(m.Candidate.CriticalFailures, "critical failure")))
+		lines = append(lines, fmt.Sprintf("%s has %s: a case or a criterion that must never fail did.", m.Candidate.System, phrase.Count(m.Candidate.CriticalFailures, "critical failure")))
 	}
 	if rep.Unmet != "" {
 		lines = append(lines, asSentence(rep.Unmet))
