@@ -57,7 +57,6 @@ require (
 	github.com/xuri/nfp v0.0.2-0.20250530014748-2ddeb826f9a9 // indirect
 	github.com/yuin/goldmark v1.8.8
 	go.temporal.io/api v1.64.4
-	go.temporal.io/api v1.64.4 // indirect
 	go.temporal.io/sdk/contrib/envconfig v1.1.0
 	go.yaml.in/yaml/v3 v3.0.6 // indirect
 	golang.org/x/crypto v0.59.0 // indirect

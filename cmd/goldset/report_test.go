@@ -165,3 +165,18 @@ func TestReportStaysSmall(t *testing.T) {
 		}
 	}
 }
+
+func TestReportOfAGateThatRanElsewhere(t *testing.T) {
+	t.Parallel()
+	u := recordedSet(t, "", same("heldout", 40), group{"heldout", "a", "", "ffffffffff", "pppppfffff"})
+	u.exits(0, "gate", "base", "cand")
+	if err := os.RemoveAll(filepath.Join(u.dir, ".goldset")); err != nil {
+		t.Fatal(err)
+	}
+	for _, format := range []string{"html", "markdown", "junit"} {
+		out := u.exits(0, "report", "--format", format).stdout
+		if strings.Contains(out, "PASS") || !strings.Contains(out, "this is not its decision") || !strings.Contains(out, "cand passes 90.0% (78.6 to 95.7, n=50)") {
+			t.Errorf("%s should give the totals and no decision:\n%s", format, out)
+		}
+	}
+}

@@ -138,7 +138,19 @@ func (p *page) Costs() (v costs) {
 		d.Radius, d.Mark, d.Class = 5, row.Mark, only(p.Covers(row.ID), "own")
 		v.Chart.Dots = append(v.Chart.Dots, d)
 	}
+	joinMarks(v.Chart.Dots)
 	return v
+}
+
+// joinMarks gives the letters of dots that overlap to the rightmost of them.
+func joinMarks(dots []dot) {
+	for i, d := range dots {
+		near := slices.IndexFunc(dots[i+1:], func(next dot) bool { return next.X-d.X < 3 && math.Abs(float64(next.Y-d.Y)) < 6 })
+		if near >= 0 {
+			next := &dots[i+1+near]
+			dots[i].Mark, next.Mark = "", d.Mark+" "+next.Mark
+		}
+	}
 }
 
 func plainNumber(value float64) string { return strconv.FormatFloat(value, 'f', -1, 32) }

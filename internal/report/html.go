@@ -39,18 +39,15 @@ type Links struct {
 
 // HTML writes a report as a web page.
 func HTML(w io.Writer, rep *app.Report, links Links) error {
-	p := newPage(rep)
-	if p.Links = links; links.Stylesheet == "" {
+	p := &page{Report: rep, Links: links}
+	if links.Stylesheet == "" {
 		// A browser hashes the text after it has turned CRLF into LF.
 		style, script := screen.Clean(Stylesheet), screen.Clean(Script)
 		p.Style, p.Script = template.CSS(style), template.JS(script) //nolint:gosec // embedded in the program
 		p.Policy = fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'", hashSource(style), hashSource(script))
 	}
-	return render(w, "document", p)
+	return render(w, p)
 }
-
-// Body writes the page's main element alone.
-func Body(w io.Writer, rep *app.Report) error { return render(w, "body", newPage(rep)) }
 
 func hashSource(text string) string {
 	sum := sha256.Sum256([]byte(text))
@@ -58,9 +55,9 @@ func hashSource(text string) string {
 }
 
 // render spells out control characters, which could hide or reorder text.
-func render(w io.Writer, name string, p *page) error {
+func render(w io.Writer, p *page) error {
 	var b strings.Builder
-	if err := templates().ExecuteTemplate(&b, name, p); err != nil {
+	if err := templates().ExecuteTemplate(&b, "document", p); err != nil {
 		return err
 	}
 	_, err := io.WriteString(w, screen.Clean(b.String()))

@@ -24,8 +24,6 @@ type page struct {
 	Policy string
 }
 
-func newPage(rep *app.Report) *page { return &page{Report: rep} }
-
 // shown is the start of a list, and how much of it is left out.
 type shown[T any] struct {
 	Rows    []T
