@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -72,7 +73,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !s.fromOwnPages(r):
 		http.Error(w, "goldset refuses requests from other sites.", http.StatusForbidden)
 	case r.Method == http.MethodGet && strings.HasPrefix(r.URL.Path, "/assets/"):
-		serveAsset(w, r)
+		serveAsset(w, r, path.Base(r.URL.Path))
+	case r.Method == http.MethodGet && r.URL.Path == "/favicon.ico": // a report names no icon
+		serveAsset(w, r, "icon.svg")
 	default:
 		s.admit(w, r)
 	}

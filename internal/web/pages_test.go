@@ -184,7 +184,7 @@ func BenchmarkPagesOf10000Cases(b *testing.B) {
 	}
 	c := start(b, testkit.Tree(b, archive.String()), Options{})
 	for _, path := range []string{"/", "/inbox", "/opinion", "/label", "/cases?q=order+777", "/case?case=case-5000"} {
-		b.Run(path, func(b *testing.B) {
+		b.Run(path[1:]+"-page", func(b *testing.B) {
 			for b.Loop() {
 				c.get(path)
 			}

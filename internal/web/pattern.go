@@ -34,7 +34,7 @@ func patternInWords(pattern string) string {
 }
 
 // phrasesOf returns every text that a pattern matches, or nil if they are too many.
-// A question mark stands for any one character.
+// An underscore stands for any one character.
 func phrasesOf(re *syntax.Regexp) (phrases []string) {
 	switch {
 	case re.Flags&syntax.FoldCase != 0:
@@ -44,7 +44,7 @@ func phrasesOf(re *syntax.Regexp) (phrases []string) {
 	case re.Op == syntax.OpEmptyMatch:
 		return []string{""}
 	case re.Op == syntax.OpAnyCharNotNL:
-		return []string{"?"}
+		return []string{"_"}
 	case re.Op == syntax.OpCharClass:
 		for bounds := range slices.Chunk(re.Rune, 2) {
 			for r := bounds[0]; r <= bounds[1] && len(phrases) <= mostPhrases; r++ {

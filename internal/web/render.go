@@ -95,8 +95,7 @@ func (v *visit) show(name, title string, data any) (http.Handler, error) {
 }
 
 // serveAsset needs no link: the styles and the script say nothing of the set.
-func serveAsset(w http.ResponseWriter, r *http.Request) {
-	name := path.Base(r.URL.Path)
+func serveAsset(w http.ResponseWriter, r *http.Request, name string) {
 	data, err := embedded.ReadFile("assets/" + name)
 	switch {
 	case name == "report.css":
