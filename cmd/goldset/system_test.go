@@ -106,6 +106,22 @@ func TestLongRetryAfterStopsAndResumes(t *testing.T) {
 	}
 }
 
+func TestStopOnHeldoutNamesItsCauseAndNoCase(t *testing.T) {
+	t.Parallel()
+	var calls atomic.Int64
+	u := modelSet(t, chatServer(t, func(w http.ResponseWriter, last string) {
+		if calls.Add(1) > 3 {
+			http.Error(w, `{"error":{"code":"insufficient_quota","message":"no credit for the input `+last+`"}}`, http.StatusTooManyRequests)
+			return
+		}
+		fmt.Fprint(w, chatCompletion(last))
+	}), "heldout", 10)
+	said := u.exits(3, "run", "bot", "--drawer", "heldout").stderr
+	if !strings.Contains(said, "HTTP 429 Too Many Requests: the quota is spent") || strings.Contains(said, "no credit") {
+		t.Error(said)
+	}
+}
+
 func TestProvidersRefusalStopsAtOnceAndSpendsNoLook(t *testing.T) {
 	t.Parallel()
 	for _, tc := range []struct {

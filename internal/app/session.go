@@ -212,11 +212,11 @@ func (x *session) stopped(runs []*result.Run, cause error) error {
 			hint = known.Hint + "; " + hint
 		}
 	}
-	switch _, fatal := errors.AsType[*system.Fatal](cause); {
+	switch failure, fatal := errors.AsType[*system.Fatal](cause); {
 	case errors.Is(cause, context.Canceled):
 		cause = errors.New("it was interrupted")
 	case fatal && last.Drawer.Protected():
-		cause = errors.New("the system or the judge gave an error that every call would meet; it may quote a protected case, so run a dev case to see it")
+		cause = errors.New(failure.Discreet() + "; its message may quote a protected case, so run a dev case to see it")
 	}
 	return &Stopped{runs, fault.New(kind, "the run %s stopped: %w", last.Name, cause).WithHint("%s", hint)}
 }

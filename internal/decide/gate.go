@@ -67,9 +67,15 @@ func Gate(e Evidence) (Decision, error) {
 		if !r.Drawer.Protected() {
 			return Decision{}, ErrGateOnDev()
 		}
+		if err := r.Detailed(); err != nil {
+			return Decision{}, err
+		}
 	}
 	pairs, err := pairRuns(e.Base, e.Cand, false)
 	if err != nil {
+		if e.Base.Shard != (result.Shard{}) || e.Cand.Shard != (result.Shard{}) {
+			return Decision{}, err // merging is free, and measuring again is not
+		}
 		return Decision{}, fault.Refused("%w", err).WithHint("measure both again with `goldset gate BASE CANDIDATE`")
 	}
 	d := Decision{Comparison: compare(e.Base, e.Cand, pairs, CompareOptions{LabelError: e.LabelError})}

@@ -10,6 +10,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/system/process"
 )
 
@@ -34,6 +35,14 @@ func (c command) Answer(ctx context.Context, request Request) (Reply, error) {
 		return Reply{}, err
 	}
 	return Reply{Output: strings.TrimRight(strings.TrimPrefix(string(out.Stdout), "\ufeff"), "\r\n")}, nil
+}
+
+// probe does not run the program: one that crashes on a made-up input may be sound.
+func (c command) probe(context.Context) error {
+	if err := c.program.CheckScript(); err != nil {
+		return fault.Bad("%w", err)
+	}
+	return nil
 }
 
 // writeRequest makes a temporary file that only this user can read.

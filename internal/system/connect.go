@@ -122,6 +122,14 @@ func stopping(err error) error {
 	return err
 }
 
+// Discreet words the error without anything that the system said, which may quote a case.
+func (f *Fatal) Discreet() string {
+	if failure, ok := errors.AsType[*remote.Failure](f.Err); ok {
+		return "the server of the system or the judge answered " + failure.Kind()
+	}
+	return "the system or the judge gave an error that every call would meet"
+}
+
 func hasStatus(err error, statuses ...int) bool {
 	failure, ok := errors.AsType[*remote.Failure](err)
 	return ok && slices.Contains(statuses, failure.Status)

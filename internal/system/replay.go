@@ -60,7 +60,7 @@ func (r *replay) load() error {
 	scanner := bufio.NewScanner(io.NewSectionReader(r.content, 0, 1<<62))
 	scanner.Buffer(make([]byte, 64<<10), maxReplyBytes)
 	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		advance, line, err := bufio.ScanLines(data, atEOF)
+		advance, line, err := scanLines(data, atEOF)
 		at, next = next, next+int64(advance)
 		return advance, line, err
 	})
@@ -87,6 +87,14 @@ func (r *replay) load() error {
 	default:
 		return err
 	}
+}
+
+// scanLines is bufio.ScanLines for lines that may also end in CR alone.
+func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if cr := bytes.IndexAny(data, "\r\n"); cr >= 0 && data[cr] == '\r' && cr+1 < len(data) && data[cr+1] != '\n' {
+		return cr + 1, data[:cr], nil
+	}
+	return bufio.ScanLines(data, atEOF)
 }
 
 func readRecorded(parser *doc.JSONParser, text []byte) (id string, reply Reply, err error) {

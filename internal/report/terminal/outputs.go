@@ -69,6 +69,10 @@ func output(p *screen.Printer, o decide.Output) {
 	}
 	p.Styled(outcomeStyle(o.Verdict), "Trial %d: %s", o.Repeat+1, heading)
 	section(p, "Error", o.Error)
+	section(p, "Refused or filtered", o.Blocked)
+	if o.Truncated {
+		p.Line("The token limit cut this answer off.")
+	}
 	section(p, "Reasoning", o.Reasoning)
 	for _, earlier := range o.EarlierOutputs {
 		section(p, "Earlier output", earlier)

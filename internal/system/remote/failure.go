@@ -39,6 +39,18 @@ type Failure struct {
 
 func (f *Failure) Error() string { return fmt.Sprintf("HTTP %d: %s", f.Status, f.message) }
 
+// Kind words the failure with none of the server's own text.
+func (f *Failure) Kind() string {
+	kind := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", f.Status, http.StatusText(f.Status)))
+	switch {
+	case f.spentQuota():
+		kind += ": the quota is spent"
+	case f.wait > 0:
+		kind += fmt.Sprintf(" and asks for a pause of %s", f.wait.Round(time.Second))
+	}
+	return kind
+}
+
 // Says reports whether the response holds one of the marks, which are in lower case.
 // Providers, and the servers that imitate them, put them in different fields.
 func (f *Failure) Says(marks ...string) bool {
