@@ -9,9 +9,10 @@ import (
 )
 
 // BenchmarkTemporalWorkers reports the trials per second of one worker and of four, each
-// running two 200 ms trials at once, from the first call's start to the last one's end.
+// running one 200 ms trial at a time, from the first call's start to the last one's end.
+// The server shares the machine, and more at once would measure its share of two cores.
 func BenchmarkTemporalWorkers(b *testing.B) {
-	const slots, trialsPerWorker = 2, 100
+	const slots, trialsPerWorker = 1, 75
 	address := startTemporal(b)
 	throughput := func(workers int) float64 {
 		f := newFleet(b, address, "dev", workers*trialsPerWorker, endsInDigit)

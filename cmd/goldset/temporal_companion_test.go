@@ -30,6 +30,7 @@ func TestCompanionMissingOrOfAnotherVersion(t *testing.T) {
 	expectSays(inBackground(t, cmd).exits(2), "needs the program goldset-temporal")
 
 	stale := exec.Command("goldset-temporal", args...)
-	stale.Env = append(u.command().Env, "GOLDSET_CALLER_VERSION=0.0.1")
+	u.env = []string{"GOLDSET_CALLER_VERSION=0.0.1"}
+	stale.Env = u.command().Env
 	expectSays(inBackground(t, stale).exits(2), "goldset is version 0.0.1, but goldset-temporal is")
 }

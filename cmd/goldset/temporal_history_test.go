@@ -41,8 +41,11 @@ func (f *fleet) hasSavedReply(address string) bool {
 	c := inspector(f.t, address)
 	defer c.Close()
 	for _, id := range f.workflows(c) {
-		state, _ := c.DescribeWorkflowExecution(f.t.Context(), id, "")
-		for _, pending := range state.GetPendingActivities() {
+		state, err := c.DescribeWorkflow(f.t.Context(), id, "")
+		if err != nil {
+			continue
+		}
+		for _, pending := range state.RawResponse.GetPendingActivities() {
 			if pending.GetHeartbeatDetails().Size() > 1000 {
 				return true
 			}

@@ -109,7 +109,7 @@ func (d *dispatch) carry(job runner.Job) error {
 	}
 	switch _, spent := errors.AsType[*sdk.ActivityError](err); {
 	case sdk.IsCanceledError(err), spent && d.stopping.Err() != nil:
-		return nil
+		return context.Cause(d.stopping) // nil if the trial was only withdrawn
 	case spent:
 		job.Trial.Grade = check.Grade{Verdict: check.Error, Error: fmt.Sprintf("no worker finished the trial in %d attempts: %v", attempts, errors.Unwrap(errors.Unwrap(err)))}
 		return d.work.Record(job)
@@ -164,7 +164,10 @@ func (d *dispatch) await(run client.WorkflowRun) (response, error) {
 
 // begun reports whether a worker has taken a trial. In doubt it has.
 func (d *dispatch) begun(id string) bool {
-	state, err := d.connection.DescribeWorkflowExecution(d.waiting, id, "")
-	pending := state.GetPendingActivities()
-	return err != nil || len(pending) > 0 && pending[0].GetState() != enums.PENDING_ACTIVITY_STATE_SCHEDULED
+	state, err := d.connection.DescribeWorkflow(d.waiting, id, "")
+	if err != nil {
+		return true
+	}
+	pending := state.RawResponse.GetPendingActivities()
+	return len(pending) > 0 && pending[0].GetState() != enums.PENDING_ACTIVITY_STATE_SCHEDULED
 }
