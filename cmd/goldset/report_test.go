@@ -180,3 +180,17 @@ func TestReportOfAGateThatRanElsewhere(t *testing.T) {
 		}
 	}
 }
+
+func TestReportForgetsADevCaseThatIsProtectedToday(t *testing.T) {
+	t.Parallel()
+	u := recordedSet(t, "", group{"dev", "a", "", "pp", "ff"})
+	u.exits(0, "run", "base")
+	u.exits(0, "run", "cand")
+	stays, moves, _ := strings.Cut(u.readReport("dev/cases.yaml"), "\n")
+	u.writeFiles(map[string]string{"dev/cases.yaml": stays, "heldout/cases.yaml": moves})
+	for _, flag := range []string{"--format=html", "--format=markdown", "--format=junit", "--json"} {
+		if out := u.exits(0, "report", flag).stdout; !strings.Contains(out, "dev-0-0") || strings.Contains(out, "dev-0-1") {
+			t.Errorf("report %s should name dev-0-0 alone:\n%s", flag, out)
+		}
+	}
+}
