@@ -3,8 +3,10 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/goldset/goldset/internal/label"
@@ -155,6 +157,23 @@ func TestSolvingDrawnCases(t *testing.T) {
 	c.submit(saved, c.get("/solve"), "/solve", "do", "unsolvable", "note", "No price list")
 	has(t, c.get("/solve"), "no case to solve")
 	has(t, c.read("labels/attempts/by-tester.jsonl"), `"rejected","answer":"No idea"`, `"unsolvable"`, "No price list", "!30 days")
+}
+
+func TestTheJudgeIsAskedOnlyByItsButton(t *testing.T) {
+	var calls atomic.Int32
+	judge := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		calls.Add(1)
+		fmt.Fprint(w, `{"choices": [{"finish_reason": "stop", "message": {"content": "{\"reason\": \"It <b>sneers\", \"verdict\": \"yes\"}"}}]}`)
+	}))
+	defer judge.Close()
+	c := startShop(t, "")
+	c.replace("goldset.yaml", "never:", "judge: grader\nsystems: {grader: {type: openai, model: m, base_url: '"+judge.URL+"'}}\nnever:")
+	form := formOf(c.get("/edit?case=fee"), "/edit", "answer", "12 euros, obviously")
+	if has(t, c.expect(http.StatusOK, postRequest("/try", form)), "Nothing fails so far"); calls.Load() > 0 {
+		t.Error("typing called the judge")
+	}
+	form.Set("do", "try")
+	has(t, c.expect(http.StatusOK, postRequest("/try", form)), "would fail", "It &lt;b&gt;sneers")
 }
 
 func TestPatternsInWords(t *testing.T) {
