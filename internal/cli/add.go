@@ -18,8 +18,6 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-func init() { register(newAdd) }
-
 // conditionFlags are --must and --never.
 type conditionFlags struct{ must, never []string }
 

@@ -7,8 +7,6 @@ import (
 	"github.com/goldset/goldset/internal/screen"
 )
 
-func init() { register(newAgenda) }
-
 func newAgenda(sh *shell) *cobra.Command {
 	var page pageFlags
 	command := &cobra.Command{

@@ -15,8 +15,6 @@ import (
 	"github.com/goldset/goldset/internal/stats"
 )
 
-func init() { register(newAgreement) }
-
 func newAgreement(sh *shell) *cobra.Command {
 	var o label.AgreementOptions
 	command := &cobra.Command{

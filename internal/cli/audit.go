@@ -9,8 +9,6 @@ import (
 	"github.com/goldset/goldset/internal/screen"
 )
 
-func init() { register(newAudit) }
-
 func newAudit(sh *shell) *cobra.Command {
 	var all bool
 	command := &cobra.Command{

@@ -8,8 +8,6 @@ import (
 	"github.com/goldset/goldset/internal/screen"
 )
 
-func init() { register(newBurn) }
-
 func newBurn(sh *shell) *cobra.Command {
 	var reason string
 	command := &cobra.Command{

@@ -10,8 +10,6 @@ import (
 	"github.com/goldset/goldset/internal/stats"
 )
 
-func init() { register(newCalibrate) }
-
 func newCalibrate(sh *shell) *cobra.Command {
 	var drawer set.Drawer
 	command := &cobra.Command{

@@ -12,8 +12,6 @@ import (
 	"github.com/goldset/goldset/internal/stats"
 )
 
-func init() { register(newDemo) }
-
 func newDemo(sh *shell) *cobra.Command {
 	return &cobra.Command{
 		Use:     "demo [DIR]",

@@ -6,8 +6,6 @@ import (
 	"github.com/goldset/goldset/examples/support"
 )
 
-func init() { register(newDemoBot) }
-
 func newDemoBot(sh *shell) *cobra.Command {
 	return &cobra.Command{
 		Use:     "demo-bot v1|v2",

@@ -13,8 +13,6 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-func init() { register(newExport) }
-
 func newExport(sh *shell) *cobra.Command {
 	var o app.ExportOptions
 	var drawers []string

@@ -8,8 +8,6 @@ import (
 	"github.com/goldset/goldset/internal/screen"
 )
 
-func init() { register(newHistory) }
-
 func newHistory(sh *shell) *cobra.Command {
 	var selection upkeep.Selection
 	var all bool

@@ -16,8 +16,6 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-func init() { register(newImport) }
-
 type importFlags struct {
 	app.ImportOptions
 	read exchange.Options

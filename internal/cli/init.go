@@ -11,8 +11,6 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-func init() { register(newInit) }
-
 func newInit(sh *shell) *cobra.Command {
 	return &cobra.Command{
 		Use:     "init [DIR]",

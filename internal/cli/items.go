@@ -8,8 +8,6 @@ import (
 	"github.com/goldset/goldset/internal/screen"
 )
 
-func init() { register(newItems) }
-
 func newItems(sh *shell) *cobra.Command {
 	var apply, all bool
 	command := &cobra.Command{

@@ -12,8 +12,6 @@ import (
 	"github.com/goldset/goldset/internal/screen"
 )
 
-func init() { register(newLabels) }
-
 func newLabels(sh *shell) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "labels",

@@ -13,8 +13,6 @@ import (
 	"github.com/goldset/goldset/internal/screen"
 )
 
-func init() { register(newLeaks) }
-
 const mostLeaksShown = 100
 
 func newLeaks(sh *shell) *cobra.Command {

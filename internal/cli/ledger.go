@@ -14,8 +14,6 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-func init() { register(newLedger) }
-
 const latestEventsShown = 30
 
 type ledgerView struct {

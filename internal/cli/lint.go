@@ -12,8 +12,6 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-func init() { register(newLint) }
-
 func newLint(sh *shell) *cobra.Command {
 	var strict, all bool
 	var since string

@@ -16,8 +16,6 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-func init() { register(newList) }
-
 type listFlags struct {
 	health.Selection
 	drawers, statuses []string

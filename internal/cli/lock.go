@@ -9,8 +9,6 @@ import (
 	"github.com/goldset/goldset/internal/screen"
 )
 
-func init() { register(newLock) }
-
 func newLock(sh *shell) *cobra.Command {
 	var options curate.LockOptions
 	var inbox bool

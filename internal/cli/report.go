@@ -14,8 +14,6 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-func init() { register(newReport) }
-
 // defaultReport keeps a page of HTML from being poured into a terminal.
 const defaultReport = "goldset-report.html"
 

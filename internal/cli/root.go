@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -19,20 +18,7 @@ import (
 	"github.com/goldset/goldset/internal/screen"
 )
 
-// The groups of commands, in the order of a set's life.
-const (
-	groupBuild    = "build"
-	groupMeasure  = "measure"
-	groupProtect  = "protect"
-	groupTrust    = "trust"
-	groupMaintain = "maintain"
-)
-
 const exitInterrupted = 130
-
-var commands []func(*shell) *cobra.Command
-
-func register(command ...func(*shell) *cobra.Command) { commands = append(commands, command...) }
 
 // Main runs the command line and returns the exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -98,15 +84,6 @@ Exit codes: 0 done, 1 a finding (such as a failed gate), 2 bad usage or input,
 	root.SetVersionTemplate("goldset {{.Version}}\n")
 	root.PersistentFlags().StringVarP(&sh.dir, "dir", "C", ".", "look for the set in `DIR`")
 	root.PersistentFlags().BoolVar(&sh.json, "json", false, "print the result as JSON")
-	root.AddGroup(
-		&cobra.Group{ID: groupBuild, Title: "Build the set:"},
-		&cobra.Group{ID: groupMeasure, Title: "Measure:"},
-		&cobra.Group{ID: groupProtect, Title: "Protect held-out cases:"},
-		&cobra.Group{ID: groupTrust, Title: "Trust the labels:"},
-		&cobra.Group{ID: groupMaintain, Title: "Maintain:"},
-	)
-	for command := range slices.Values(commands) {
-		root.AddCommand(command(sh))
-	}
+	addCommands(root, sh)
 	return root
 }

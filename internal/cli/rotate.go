@@ -12,8 +12,6 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-func init() { register(newRotate) }
-
 func newRotate(sh *shell) *cobra.Command {
 	o := curate.RotateOptions{Drawer: set.Heldout}
 	command := &cobra.Command{

@@ -15,8 +15,6 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-func init() { register(newRun, newShow, newCompare, newGate, newPower, newRegrade, newMerge) }
-
 type runFlags struct {
 	trialFlags
 	options       app.RunOptions

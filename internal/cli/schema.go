@@ -7,8 +7,6 @@ import (
 	"github.com/goldset/goldset/internal/schema"
 )
 
-func init() { register(newSchema) }
-
 func newSchema(sh *shell) *cobra.Command {
 	return &cobra.Command{
 		Use:     "schema header|cases",

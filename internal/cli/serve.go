@@ -18,8 +18,6 @@ import (
 	"github.com/goldset/goldset/internal/web"
 )
 
-func init() { register(newServe) }
-
 type serveFlags struct {
 	listen, url string
 	people      []string

@@ -11,8 +11,6 @@ import (
 	"github.com/goldset/goldset/internal/screen"
 )
 
-func init() { register(newSplit) }
-
 func newSplit(sh *shell) *cobra.Command {
 	var o curate.SplitOptions
 	command := &cobra.Command{

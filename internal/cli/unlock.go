@@ -8,8 +8,6 @@ import (
 	"github.com/goldset/goldset/internal/screen"
 )
 
-func init() { register(newUnlock) }
-
 func newUnlock(sh *shell) *cobra.Command {
 	return &cobra.Command{
 		Use:     "unlock",

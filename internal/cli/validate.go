@@ -14,8 +14,6 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-func init() { register(newValidate) }
-
 type validateFlags struct {
 	drawers      []string
 	sample       int

@@ -13,8 +13,6 @@ import (
 	"github.com/goldset/goldset/internal/screen"
 )
 
-func init() { register(newVary) }
-
 type varyFlags struct {
 	curate.VaryOptions
 	conditionFlags

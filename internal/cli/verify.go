@@ -11,8 +11,6 @@ import (
 	"github.com/goldset/goldset/internal/screen"
 )
 
-func init() { register(newVerify) }
-
 func newVerify(sh *shell) *cobra.Command {
 	var expires string
 	command := &cobra.Command{

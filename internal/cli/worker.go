@@ -13,8 +13,6 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-func init() { register(newWorker) }
-
 const defaultWorkerSlots = 4
 
 // temporalFlags say where runs and workers meet.
