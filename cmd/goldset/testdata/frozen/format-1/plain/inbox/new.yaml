@@ -1,0 +1,1 @@
+- {id: waiting, input: A question with no condition yet, capability: sums, added: 2026-01-05}
