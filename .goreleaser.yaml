@@ -10,13 +10,19 @@ before:
     - sh -c 'go run ./cmd/goldset completion powershell > completions/goldset.ps1'
 
 builds:
-  - main: ./cmd/goldset
+  - &build
+    id: goldset
+    main: ./cmd/goldset
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
     ldflags: ['-s -w -X github.com/goldset/goldset/internal/cli.release={{ .Version }}']
     mod_timestamp: '{{ .CommitTimestamp }}'
+  - <<: *build
+    id: goldset-temporal
+    main: ./cmd/goldset-temporal
+    binary: goldset-temporal
 
 archives:
   - formats: [tar.gz]

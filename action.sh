@@ -33,7 +33,7 @@ is_built() { [ -x "$1/goldset" ] || [ -x "$1/goldset.exe" ]; }
 step_install() {
   if ! is_built "$INPUT_FOLDER"; then
     # The job's own Go settings are for its own code.
-    (cd "$GITHUB_ACTION_PATH" && GOTOOLCHAIN=auto GOWORK=off GOFLAGS='' GOOS='' GOARCH='' go build -buildvcs=false -o "$INPUT_FOLDER/" ./cmd/goldset)
+    (cd "$GITHUB_ACTION_PATH" && GOTOOLCHAIN=auto GOWORK=off GOFLAGS='' GOOS='' GOARCH='' go build -buildvcs=false -o "$INPUT_FOLDER/" ./cmd/...)
     output fresh true
   fi
   echo "$INPUT_FOLDER" >> "$GITHUB_PATH"

@@ -17,7 +17,7 @@ goldset:build:
     - git clone --quiet -- "$GOLDSET_REPOSITORY" "$source"
     - cd "$source"
     - git checkout --quiet "$GOLDSET_REF" --
-    - GOBIN=$CI_PROJECT_DIR/.goldset/bin go install -ldflags=-s ./cmd/goldset
+    - GOBIN=$CI_PROJECT_DIR/.goldset/bin go install -ldflags=-s ./cmd/goldset # ./cmd/... adds what --temporal needs
   artifacts:
     paths: [.goldset/bin]
     expire_in: 1 week
