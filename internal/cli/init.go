@@ -16,9 +16,9 @@ func newInit(sh *shell) *cobra.Command {
 		Use:     "init [DIR]",
 		GroupID: groupBuild,
 		Short:   "Start a golden set",
-		Long: `Writes a commented header, one example case, a .gitignore and the schemas that
-editors use. With no DIR the set goes here if this folder is empty, and otherwise
-in ./goldset, where every command finds it. No file is ever overwritten.`,
+		Long: `Writes a commented header, one example case, a .gitignore, a .gitattributes and
+the schemas that editors use. With no DIR the set goes here if this folder is empty,
+and otherwise in ./goldset, where every command finds it. No file is ever overwritten.`,
 		Example: "  goldset init\n  goldset init evals/support",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {

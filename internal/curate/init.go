@@ -70,7 +70,7 @@ func Init(dir string) (Started, error) {
 		"ROTATE_ON", string(calendar.Today().Add(monthsToRotation, 0)))
 }
 
-// InitFrom starts a set from files, with the schemas and a .gitignore, and leaves
+// InitFrom starts a set from files, with the schemas and git's settings, and leaves
 // alone any file that is there already. fill is pairs of old and new text.
 func InitFrom(dir string, files fs.FS, fill ...string) (Started, error) {
 	if HasSet(dir) {
@@ -81,7 +81,11 @@ func InitFrom(dir string, files fs.FS, fill ...string) (Started, error) {
 		return Started{}, fault.Bad("%s is a file", dir).WithHint("name another folder for the set")
 	}
 	started := Started{Dir: dir}
-	err := started.ignore(set.LocalDir+"/", ".env")
+	err := started.addLines(".gitignore", set.LocalDir+"/", ".env")
+	if err == nil {
+		// An attached file's bytes are in its case's digest, and git on Windows would change its line ends.
+		err = started.addLines(".gitattributes", "/"+set.FilesDir+"/** -text")
+	}
 	for _, kind := range schema.Kinds() {
 		if err == nil {
 			err = started.create(kind.File(), kind.JSON)
@@ -129,9 +133,8 @@ func (s *Started) write(name string, data []byte) error {
 	return disk.Write(filepath.Join(s.Dir, name), data)
 }
 
-// ignore adds to the folder's .gitignore the patterns that it lacks.
-func (s *Started) ignore(patterns ...string) error {
-	const name = ".gitignore"
+// addLines adds to one of git's files of patterns those that it lacks.
+func (s *Started) addLines(name string, patterns ...string) error {
 	data, err := os.ReadFile(filepath.Join(s.Dir, name))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
