@@ -32,7 +32,7 @@ func (b bench) runPromptfoo(s *server, n int) cost {
 	cmd.Env = append(os.Environ(), "PROMPTFOO_CONFIG_DIR="+filepath.Join(dir, "home"), "PROMPTFOO_DISABLE_TELEMETRY=1",
 		"PROMPTFOO_DISABLE_UPDATE=1", "PROMPTFOO_DISABLE_SHARING=1", "PROMPTFOO_DISABLE_REMOTE_GENERATION=1", "NO_COLOR=1")
 	before := s.calls.Load()
-	c := measure(cmd).expect(fmt.Sprintf("%d passed", n))
+	c := measure(cmd) // it exits 0 only if every case passed
 	if calls := s.calls.Load() - before; calls != int64(n) {
 		log.Fatalf("promptfoo made %d calls for %d cases", calls, n)
 	}

@@ -13,7 +13,10 @@ import (
 type JSON string
 
 // Quote returns text as a JSON string.
-func Quote(text string) JSON { return JSON(appendQuoted(nil, text)) }
+func Quote(text string) JSON {
+	var room [256]byte
+	return JSON(appendQuoted(room[:0], text))
+}
 
 // Marshal returns v as JSON.
 func Marshal(v any) (JSON, error) {

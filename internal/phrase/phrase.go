@@ -6,7 +6,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/goldset/goldset/internal/stats"
 )
@@ -52,6 +51,9 @@ func Clip(text string, most int) string {
 	if len(text) <= most && plain(text) {
 		return text
 	}
+	if len(text) > most && plain(text[:most+1]) {
+		return text[:most-1] + "…"
+	}
 	runes := []rune(strings.Join(strings.Fields(text[:min(len(text), 16*most)]), " "))
 	if len(runes) <= most && len(text) <= 16*most {
 		return string(runes)
@@ -59,9 +61,9 @@ func Clip(text string, most int) string {
 	return string(runes[:min(len(runes), most-1)]) + "…"
 }
 
-// plain reports whether text is words with one space between them.
+// plain reports whether text is ASCII words with one space between them.
 func plain(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }) &&
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) &&
 		!strings.Contains(text, "  ") && strings.TrimSpace(text) == text
 }
 

@@ -32,6 +32,15 @@ func canonical(v any) doc.JSON {
 	return j.Canonical()
 }
 
+// canonical is the function of that name, less the reflection for the usual condition.
+func (c *Condition) canonical() doc.JSON {
+	if c.Modifiers != (Modifiers{}) || c.Value != "" || c.Kind == Any || c.Kind == Tool {
+		return canonical(c)
+	}
+	text, _ := c.MarshalJSON()
+	return doc.JSON(text)
+}
+
 // Short returns enough of a digest for people to tell it from others.
 func (d Digest) Short() string {
 	_, sum, _ := strings.Cut(string(d), ":")
@@ -56,7 +65,11 @@ func (s *Set) Digests(c *Case) (digest, input Digest, err error) {
 		}
 		seen.Files = append(seen.Files, doc.Entry[Digest]{Name: file.Name, Value: content})
 	}
-	input = SumJSON(seen)
+	if c.Input.Kind() == doc.Text && c.State == "" && len(c.History)+len(c.Turns)+len(c.Files)+len(c.ToolResults) == 0 {
+		input = Sum([]byte(`{"input":` + c.Input + `}`)) // the same, without reflection
+	} else {
+		input = SumJSON(seen)
+	}
 	whole := `{"input":"` + string(input) + `","must":` + string(SortedConditions(c.Must)) + `,"never":` + string(SortedConditions(c.Never)) + `}`
 	return Sum([]byte(whole)), input, err
 }
@@ -65,8 +78,8 @@ func (s *Set) Digests(c *Case) (digest, input Digest, err error) {
 // verdict, so it is left out.
 func SortedConditions(conditions []Condition) doc.JSON {
 	texts := make([]string, len(conditions))
-	for i, c := range conditions {
-		texts[i] = string(canonical(c))
+	for i := range conditions {
+		texts[i] = string(conditions[i].canonical())
 	}
 	slices.Sort(texts)
 	return doc.JSON("[" + strings.Join(texts, ",") + "]")

@@ -11,10 +11,14 @@ import (
 // calls, context and state. White space around the output and the kind of line
 // break are left out, since a trip through a spreadsheet changes them.
 func (r *Reply) Digest() set.Digest {
+	output := strings.ReplaceAll(strings.TrimSpace(r.Output), "\r\n", "\n")
+	if len(r.ToolCalls)+len(r.Context) == 0 && r.State == "" {
+		return set.Sum([]byte(`{"output":` + doc.Quote(output) + `}`)) // the same, without reflection
+	}
 	return set.SumJSON(struct {
 		Output    string     `json:"output"`
 		ToolCalls []ToolCall `json:"tool_calls,omitempty"`
 		Context   []Passage  `json:"context,omitempty"`
 		State     doc.JSON   `json:"state,omitempty"`
-	}{strings.ReplaceAll(strings.TrimSpace(r.Output), "\r\n", "\n"), r.ToolCalls, r.Context, r.State})
+	}{output, r.ToolCalls, r.Context, r.State})
 }

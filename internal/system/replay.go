@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/doc"
@@ -23,6 +24,7 @@ const maxReplyBytes = 2 * set.MaxCaseBytes
 
 // replay answers from a file of recorded replies. It holds only where each line is.
 type replay struct {
+	parsers sync.Pool
 	basic
 	name    string
 	file    *os.File
@@ -122,7 +124,12 @@ func (r *replay) Answer(_ context.Context, request Request) (Reply, error) {
 	}
 	line := make([]byte, spans[request.Repeat].length)
 	n, _ := r.content.ReadAt(line, spans[request.Repeat].offset)
-	id, reply, err := readRecorded(new(doc.JSONParser), doc.JSONContent(line[:n]))
+	parser, ok := r.parsers.Get().(*doc.JSONParser)
+	if !ok {
+		parser = new(doc.JSONParser)
+	}
+	defer r.parsers.Put(parser)
+	id, reply, err := readRecorded(parser, doc.JSONContent(line[:n]))
 	if id != request.CaseID {
 		return Reply{}, &Fatal{fault.Bad("%s changed during the run", r.name)}
 	}
