@@ -44,7 +44,7 @@ func (sh *shell) openSet() (*set.Set, error) {
 // collectSooner trades a little time for memory. A large set is most of the heap
 // and stays to the end, and by default the heap would grow to twice that.
 func collectSooner(s *set.Set) {
-	const largeSet, percent = 20_000, 60
+	const largeSet, percent = 20_000, 45
 	if len(s.Cases) >= largeSet && os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(percent)
 	}
