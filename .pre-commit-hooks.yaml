@@ -1,9 +1,8 @@
-# In a linked work tree git sets GIT_DIR, which makes any subfolder look like the repository's top.
 - id: goldset-lint
   name: goldset lint
   description: Check the golden set's files, and that no protected case of a locked set is in plain text
   language: golang
-  entry: env -u GIT_DIR goldset lint
+  entry: goldset lint
   pass_filenames: false
   always_run: true
   stages: [pre-commit]
@@ -14,7 +13,7 @@
   description: Find cases that were copied into prompts, code or docs
   language: golang
   # Exit code 3 is no leak in what could be searched: most people who commit have no key.
-  entry: env -u GIT_DIR sh -c 'goldset leaks "$@" || [ $? = 3 ]' --
+  entry: sh -c 'goldset leaks "$@" || [ $? = 3 ]' --
   pass_filenames: false
   always_run: true
   stages: [pre-commit]

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 )
 
@@ -22,7 +23,7 @@ type Command struct {
 func (c Command) Output(ctx context.Context, args ...string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = c.Dir
-	cmd.Env = append(append(os.Environ(), "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0"), c.Env...)
+	cmd.Env = append(append(environment(), "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0"), c.Env...)
 	cmd.Stdin = bytes.NewReader(c.Stdin)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
@@ -31,6 +32,15 @@ func (c Command) Output(ctx context.Context, args ...string) ([]byte, error) {
 		return out, fmt.Errorf("git %s: %s (%w)", args[0], strings.TrimSpace(stderr.String()), err)
 	}
 	return out, nil
+}
+
+// environment leaves out the GIT_DIR that git gives to hooks in a linked work tree.
+// With no GIT_WORK_TREE beside it, any subfolder would count as the repository's top.
+func environment() []string {
+	if os.Getenv("GIT_WORK_TREE") != "" {
+		return os.Environ()
+	}
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "GIT_DIR=") })
 }
 
 // Run runs git in dir and returns its output without the final line break.
