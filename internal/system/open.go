@@ -113,8 +113,7 @@ func (in *Instance) timeout() time.Duration {
 }
 
 func (in *Instance) program(argv set.Argv, limit int) process.Program {
-	// Python holds back what it prints to a pipe, which would stall a worker that does not flush.
-	env := append([]string{"PYTHONUNBUFFERED=1"}, in.env.List()...)
+	env := withPipeDefaults(in.env.List())
 	return process.Program{Dir: in.origin.dir, Argv: argv, Env: env, Timeout: in.timeout(), Limit: limit, Scrub: in.secrets.Text}
 }
 

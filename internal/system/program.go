@@ -41,11 +41,18 @@ func RunProgram(ctx context.Context, p Program) (Output, error) {
 	}
 	scrub := secret.NewScrubber(env).Text
 	out, err := process.Program{
-		Dir: p.Dir, Argv: p.Argv, Env: env.List(), Scrub: scrub,
+		Dir: p.Dir, Argv: p.Argv, Env: withPipeDefaults(env.List()), Scrub: scrub,
 		Timeout: cmp.Or(p.Timeout, defaultTimeout), Limit: set.MaxCaseBytes,
 	}.Run(ctx, p.Stdin)
 	out.Stdout = []byte(scrub(string(out.Stdout)))
 	return out, err
+}
+
+// withPipeDefaults puts settings for Python before env, which can override them. It holds
+// back what it prints to a pipe, which would stall a worker that does not flush, and on
+// Windows it reads and writes pipes in the system's code page.
+func withPipeDefaults(env []string) []string {
+	return append([]string{"PYTHONUNBUFFERED=1", "PYTHONIOENCODING=utf-8"}, env...)
 }
 
 // ProgramDigest identifies a command line and the files that it names.
