@@ -51,11 +51,7 @@ func ResumeGate(ctx context.Context, s *set.Set, name string, o GateOptions) (*G
 		return nil, err
 	}
 	defer x.close()
-	runs, err := x.Store.Resumable()
-	if err != nil {
-		return nil, err
-	}
-	r, err := result.Choose(runs, name)
+	r, runs, err := x.resumable(name)
 	if err != nil {
 		return nil, err
 	}

@@ -19,11 +19,7 @@ func Resume(ctx context.Context, s *set.Set, name string, o RunOptions) (*result
 		return nil, err
 	}
 	defer x.close()
-	runs, err := x.Store.Resumable()
-	if err != nil {
-		return nil, err
-	}
-	r, err := result.Choose(runs, name)
+	r, _, err := x.resumable(name)
 	if err != nil {
 		return nil, err
 	}
@@ -145,4 +141,13 @@ func (x *session) checkUnchanged(r *result.Run, st *stage, sys *system.Instance)
 		}
 	}
 	return nil
+}
+
+// resumable finds a run by name among those that can be resumed, and returns them too.
+func (x *session) resumable(name string) (named *result.Run, all []*result.Run, err error) {
+	if all, err = x.Store.Resumable(); err != nil {
+		return nil, nil, err
+	}
+	named, err = result.Choose(all, name)
+	return named, all, err
 }
