@@ -17,7 +17,7 @@ func Redact(c set.Case) (set.Case, []PersonalKind) {
 	c.Input, c.State, c.Meta, c.Solution = r.json(c.Input), r.json(c.State), r.json(c.Meta), r.answer(c.Solution)
 	c.Note, c.Origin.Ref, c.Origin.Who = r.text(c.Note), r.text(c.Origin.Ref), r.text(c.Origin.Who)
 	c.Turns, c.Tags, c.Wrong = mapped(c.Turns, r.text), mapped(c.Tags, r.text), mapped(c.Wrong, r.answer)
-	c.Todo = mapped(c.Todo, r.text)
+	c.Todo = mapped(mapped(c.Todo, r.text), r.regex) // one may quote a regex
 	c.Must, c.Never = mapped(c.Must, r.condition), mapped(c.Never, r.condition)
 	c.History = mapped(c.History, func(m set.Message) set.Message {
 		m.Content = r.text(m.Content)
@@ -29,6 +29,9 @@ func Redact(c set.Case) (set.Case, []PersonalKind) {
 	})
 	return c, r.found
 }
+
+// RedactText returns text with placeholders for its personal data.
+func RedactText(text string) string { return new(redactor).text(text) }
 
 func mapped[S ~[]E, E any](items S, change func(E) E) S {
 	items = slices.Clone(items)
@@ -77,7 +80,13 @@ func holdsLongNumber(text string) bool {
 func (r *redactor) answer(a set.Answer) set.Answer { return set.Answer(r.json(doc.JSON(a))) }
 
 func (r *redactor) condition(c set.Condition) set.Condition {
-	if c.Kind != set.Number && c.Kind != set.Checker {
+	switch c.Kind {
+	case set.Number, set.Checker:
+	case set.Regex:
+		c.Text = r.regex(c.Text)
+	case set.Expr:
+		c.Text = r.expr(c.Text)
+	default:
 		c.Text, c.Value, c.Any = r.text(c.Text), r.json(c.Value), mapped(c.Any, r.condition)
 	}
 	return c

@@ -76,3 +76,17 @@ func TestRedactIsConsistent(t *testing.T) {
 		t.Error("the original was changed")
 	}
 }
+
+func TestRedactKeepsARegexsMeaning(t *testing.T) {
+	mail, phone := redacted("jo@example.com"), redacted("+44 20 7946 0958")
+	for pattern, want := range map[string]string{
+		`(?i)jo@example\.com[[:punct:]]*$`:     `(?i)` + mail + `[[:punct:]]*$`,
+		`^a.b\. jo@example.com.*`:              `^a.b\. ` + mail + `.*`,
+		`(\+44 20 7946 0958|jo@example\.com)+`: `(` + phone + `|` + mail + `)+`,
+		`[\w.]+@example\.com \d{16}\\`:         `[\w.]+@example\.com \d{16}\\`,
+	} {
+		if c, _ := Redact(set.Case{Must: []set.Condition{{Kind: set.Regex, Text: pattern}}}); c.Must[0].Text != want {
+			t.Errorf("%s became %s, want %s", pattern, c.Must[0].Text, want)
+		}
+	}
+}

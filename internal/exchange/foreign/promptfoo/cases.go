@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/foreign/carry"
@@ -178,7 +179,7 @@ func ID(test *doc.Node) string {
 		return ""
 	}
 	const longest = 60
-	words := strings.Split(sheet.Key(strings.ToLower(description)), "_")
+	words := strings.Split(sheet.Key(strings.ToLower(curate.RedactText(description))), "_")
 	id := ""
 	for _, word := range words {
 		if len(id)+len(word) > longest {
