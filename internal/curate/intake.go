@@ -72,6 +72,7 @@ type planner struct {
 	renamed   map[string]string // from a file's id to that of the case which stands for it
 	spellings map[string]string
 	needed    map[string]bool
+	rowless   map[string]string
 	similar   *leak.Deduper
 }
 
@@ -79,6 +80,9 @@ type planner struct {
 func (in Intake) Plan(s *set.Set, arrivals []Arrival) (*Plan, error) {
 	p := newPlanner(in, s)
 	rows := map[string]Place{}
+	if in.Update {
+		p.rowless = rowless(s, arrivals)
+	}
 	for _, a := range anchorsFirst(arrivals) {
 		if first, twice := rows[a.Case.ID]; twice && in.Update && a.Case.ID != "" {
 			return nil, fault.Bad("%s: the id %s is also at %s", a.Place, a.Case.ID, first).WithHint("empty the id of the row that is a new case")
@@ -200,6 +204,8 @@ func (p *planner) take(a *Arrival) (reason string) {
 		reason = p.update(a, current)
 	case p.Update && a.Stamp.marks(a.Case.ID) != nil:
 		reason = fmt.Sprintf("the set no longer has a case %s; empty the id to add it again", a.Case.ID)
+	case p.rowless[a.Stamp.idMark()] != "" && a.Case.ID != "":
+		reason = fmt.Sprintf("it was exported with the id %s, and now has %s; put the id back, or empty it for a new case", p.rowless[a.Stamp.idMark()], a.Case.ID)
 	case p.Redact && len(personal) > 0:
 		reason = p.add(a, &unredacted)
 	case len(personal) > 0:

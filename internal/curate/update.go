@@ -95,6 +95,26 @@ func (s Stamp) marks(id string) map[string]string {
 	return marks
 }
 
+// idMark returns the mark of the id that the row was exported with.
+func (s Stamp) idMark() string {
+	_, rest, _ := strings.Cut(string(s), ";id=")
+	mark, _, _ := strings.Cut(rest, ";")
+	return mark
+}
+
+// rowless returns, by their marks, the ids of the cases that no row names. A row with
+// such a stamp is no copy: its id was changed, as a spreadsheet turns 007 into 7.
+func rowless(s *set.Set, arrivals []Arrival) map[string]string {
+	ids := map[string]string{}
+	for _, c := range s.Cases {
+		ids[mark(doc.Quote(c.ID))] = c.ID
+	}
+	for i := range arrivals {
+		delete(ids, mark(doc.Quote(arrivals[i].Case.ID)))
+	}
+	return ids
+}
+
 // Revision is a case with the edits of a row.
 type Revision struct {
 	ID     string   `json:"id"`

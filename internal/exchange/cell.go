@@ -9,6 +9,7 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/sheet"
 )
 
 // A cell of an exported sheet holds a field as a person would type it. What would
@@ -125,14 +126,22 @@ func readItem(field, line string) (doc.Node, error) {
 	return text(line), nil
 }
 
-// readMark reads yes and no, as a tick in a column or a spreadsheet in another language has them.
-func readMark(cell string) doc.Node {
-	value, ok := doc.ParseBool(cell)
+// ParseBool reads yes and no, also as a spreadsheet in another language saves them.
+func ParseBool(cell string) (value, ok bool) {
 	switch strings.ToLower(cell) {
-	case "x", "✓", "✔", "wahr", "vrai", "verdadero", "vero", "waar":
-		value, ok = true, true
+	case "wahr", "vrai", "verdadero", "vero", "waar":
+		return true, true
 	case "falsch", "faux", "falso", "onwaar":
-		ok = true
+		return false, true
+	}
+	return doc.ParseBool(cell)
+}
+
+// readMark reads yes and no, or a tick in a column.
+func readMark(cell string) doc.Node {
+	value, ok := ParseBool(cell)
+	if slices.Contains([]string{"x", "X", "✓", "✔"}, cell) {
+		value, ok = true, true
 	}
 	if !ok {
 		return text(cell)
@@ -142,7 +151,7 @@ func readMark(cell string) doc.Node {
 
 // survives reports whether text comes back unchanged from a CSV or a workbook.
 func survives(text string) bool {
-	return text != "" && text == strings.TrimSpace(text) && !strings.ContainsFunc(text, fragile) && !isFormulaError(text)
+	return text != "" && text == strings.TrimSpace(text) && !strings.ContainsFunc(text, fragile) && !isFormulaError(text) && text == sheet.Unguard(text)
 }
 
 // escaped returns JSON that survives.

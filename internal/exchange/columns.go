@@ -22,7 +22,7 @@ type usualColumn struct {
 func usualColumns() []usualColumn {
 	return []usualColumn{
 		{field{"input", ""}, []string{"input", "question", "prompt", "query", "user_input", "user_query", "user_question", "user_message",
-			"customer_message", "input_text", "text", "message", "utterance", "instruction", "q", "inputs", "questions", "prompts", "queries"}},
+			"customer_message", "input_text", "text", "message", "utterance", "instruction", "q", "inputs", "questions", "prompts", "queries", "messages"}},
 		{field{"must", "contains"}, []string{"expected", "expected_output", "expected_answer", "expected_response", "expected_result", "target", "ideal",
 			"ideal_answer", "ground_truth", "correct_answer", "reference_answer", "golden_answer", "gold_answer", "answer", "answers"}},
 		{field{"capability", ""}, []string{"capability", "category", "intent", "topic"}},
@@ -44,6 +44,12 @@ func usualField(key string) (field, bool) {
 	return field{}, false
 }
 
+// IsInput reports whether a heading's sheet.Key is a usual one for a case's input.
+func IsInput(key string) bool {
+	f, _ := usualField(key)
+	return f.key == "input"
+}
+
 // namedField returns the field that a heading names, as "Must contains" or "origin.date" do.
 func namedField(heading string) (field, bool) {
 	key := sheet.Key(heading)
@@ -60,10 +66,16 @@ func namedField(heading string) (field, bool) {
 // isRecordedAnswer reports whether a column holds what a system said. Conditions
 // are written before anyone sees that.
 func isRecordedAnswer(key string) bool {
-	words := strings.Split(key, "_")
+	words := strings.Split(withoutForm(key), "_")
 	said := slices.Contains([]string{"output", "outputs", "response", "completion", "reply", "answer", "prediction", "generation", "choices"}, words[len(words)-1])
-	speaker := slices.Contains([]string{"actual", "model", "llm", "bot", "system", "assistant", "ai", "generated", "agent", "recorded"}, words[0])
-	return len(words) == 1 && (said || key == "actual" || key == "assistant" || key == "resp") || len(words) == 2 && speaker && (said || words[1] == "message")
+	speaker := slices.Contains([]string{"actual", "model", "llm", "bot", "chatbot", "gpt", "system", "assistant", "ai", "generated", "agent", "recorded"}, words[0])
+	return len(words) == 1 && (said || slices.Contains([]string{"actual", "assistant", "resp"}, words[0])) ||
+		len(words) == 2 && speaker && (said || words[1] == "message")
+}
+
+// withoutForm returns response for response_text.
+func withoutForm(key string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(key, "_text"), "_content"), "_body")
 }
 
 // binding ties a field to a column.
@@ -150,7 +162,7 @@ func (l *layout) keep(column int, log bool) {
 	heading := l.headings[column]
 	switch {
 	case column == l.stamp || slices.ContainsFunc(l.bindings, func(b binding) bool { return b.column == column }):
-	case isRecordedAnswer(sheet.Key(heading)) && (log || sheet.Key(heading) != "answer"):
+	case isRecordedAnswer(sheet.Key(heading)) && (log || withoutForm(sheet.Key(heading)) != "answer"):
 		l.leftOut = append(l.leftOut, column)
 	default:
 		name := heading

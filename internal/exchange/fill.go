@@ -66,6 +66,10 @@ func (r *reader) put(d *draft, b binding, cell *doc.Node, line int) (err error) 
 		b.field = field{"meta", b.name}
 		err = d.put(b.field, *cell)
 	}
+	if err == nil && b.expected && !r.sawFiller && isFiller(cell.Text) {
+		r.sawFiller = true
+		r.misfits = append(r.misfits, fmt.Sprintf("%s:%d: %q under %s is taken as text that the answer must contain; empty such cells if they stand for no answer", r.src.Name, line, cell.Text, b.name))
+	}
 	if err == nil {
 		r.use(b.field.String(), b.name)
 	}
@@ -92,6 +96,11 @@ func (r *reader) typed(b binding, content string) (doc.Node, error) {
 		return text(content), nil
 	}
 	return readTyped(f.String(), trimmed)
+}
+
+// isFiller reports whether a cell may say only that there is no expected answer yet.
+func isFiller(cell string) bool {
+	return slices.Contains([]string{"-", "--", "–", "—", "?", "n/a", "tbd", "todo", "nan", "null"}, strings.ToLower(strings.TrimSpace(cell)))
 }
 
 func isFormulaError(cell string) bool {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"strconv"
 	"unicode/utf8"
 
 	"github.com/goldset/goldset/internal/doc"
@@ -62,8 +63,11 @@ func (r *reader) tableRows() iter.Seq2[*doc.Node, error] {
 		}
 		row := mapping(make([]doc.Node, len(r.table.Columns))...)
 		for cells, err := range r.table.Rows() {
-			row.Line = cells.Line
+			row.Line, r.cells = cells.Line, cells
 			for i, cell := range cells.Cells[:min(len(cells.Cells), len(row.Items))] {
+				if r.table.Guarded && r.table.Separator == 0 { // an exported CSV may come back saved as a workbook
+					cell = sheet.Unguard(cell)
+				}
 				row.Items[i] = member(r.table.Columns[i], text(cell))
 			}
 			if !yield(&row, err) {
@@ -128,11 +132,34 @@ func (r *reader) inside(value *doc.Node) (rows []doc.Node, found bool) {
 	}
 	for _, list := range value.Members()[:min(len(value.Members()), mostKeysOfWrapper)] {
 		holdsRows := list.Kind == doc.List && len(list.Items) > 0 && isRow(&list.Items[0]) && list.Items[0].Get("role") == nil
-		if holdsRows && (!isRow(value) || slices.Contains([]string{"questions", "prompts", "queries", "inputs"}, list.Key)) {
+		if holdsRows && (!isRow(value) || slices.Contains([]string{"questions", "prompts", "queries", "inputs", "messages"}, list.Key)) {
 			return list.Items, true
 		}
 	}
+	if rows := byIndex(value); len(rows) > 0 && isRow(value) {
+		return rows, true
+	}
 	return []doc.Node{*value}, false
+}
+
+// byIndex returns the rows of a table that is written a column at a time, as pandas
+// does by default: {"question": {"0": …, "1": …}, "answer": {"0": …, "1": …}}.
+func byIndex(table *doc.Node) (rows []doc.Node) {
+	for x, column := range table.Members() {
+		if column.Kind != doc.Mapping || len(column.Items) != len(table.Items[0].Items) {
+			return nil
+		}
+		for y, cell := range column.Items {
+			if _, err := strconv.Atoi(cell.Key); err != nil || cell.Key != table.Items[0].Items[y].Key {
+				return nil
+			}
+			if x == 0 {
+				rows = append(rows, doc.Node{Kind: doc.Mapping, Line: cell.Line})
+			}
+			rows[y].Items = append(rows[y].Items, member(column.Key, cell))
+		}
+	}
+	return rows
 }
 
 func (r *reader) yamlRows() iter.Seq2[*doc.Node, error] {

@@ -25,6 +25,7 @@ type reader struct {
 	src    *Source
 	rows   func(*reader) iter.Seq2[*doc.Node, error]
 	table  *sheet.Table // set by rows, if the source is one
+	cells  sheet.Row    // of the table's row in hand
 	mapped []mappedField
 	fixed  []fixedValue
 	log    bool // the rows record traffic, so whatever is nested in them may be the system's answer
@@ -34,6 +35,7 @@ type reader struct {
 	spellings map[string]spelling // of the columns that were surveyed
 	used      []Mapped
 	misfits   []string
+	sawFiller bool
 	first     []string // the first row's headings
 }
 
@@ -212,6 +214,9 @@ func (r *reader) errNoInput(headings []string) error {
 	lines := ""
 	if r.table != nil && (len(headings) == 1 || r.src.Ext() == ".txt") {
 		lines = ", or --from lines if each line is an input"
+	}
+	if slices.ContainsFunc(headings, func(heading string) bool { return strings.HasPrefix(sheet.Key(heading), "pass") }) {
+		lines += "; if these are results, add --from results"
 	}
 	return fault.Bad("%s: found no input among %s", r.src.Name, cmp.Or(phrase.List(headings, 20), "its keys")).
 		WithHint("name it with --map input=COLUMN, or a path such as --map input=request.text%s", lines)

@@ -47,6 +47,7 @@ type Source struct {
 	close   func()
 	first   *doc.Node
 	peeked  bool
+	orders  map[string]calendar.Order // of the columns of dates that were surveyed
 }
 
 // Open opens a file, or stdin if the path is "-".
@@ -101,6 +102,7 @@ func (s *Source) spool(r io.Reader) error {
 }
 
 func (s *Source) start() (_ *Source, err error) {
+	s.orders = map[string]calendar.Order{}
 	s.Head, err = io.ReadAll(io.LimitReader(s.Text(), headBytes))
 	switch {
 	case err != nil && fault.HintOf(err) == "":

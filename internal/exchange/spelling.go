@@ -3,13 +3,11 @@ package exchange
 import (
 	"errors"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 	"unicode"
 
-	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/width"
 
 	"github.com/goldset/goldset/internal/calendar"
@@ -31,16 +29,11 @@ func (s spelling) date(text string) (calendar.Date, error) {
 	if t, err := time.Parse(time.RFC3339, text); err == nil { // the quick way, for the millions of rows of a log
 		return calendar.Of(t), nil
 	}
-	whole, _, _ := strings.Cut(text, ".")
-	if count, err := strconv.ParseFloat(text, 64); err == nil && strings.Trim(whole, "0123456789") == "" {
-		switch len(whole) {
-		case 5:
-			day, _ := excelize.ExcelDateToTime(count, false)
-			return calendar.Of(day), nil
-		case 10, 13, 16, 19:
-			seconds, _ := strconv.ParseInt(whole[:10], 10, 64)
-			return calendar.Of(time.Unix(seconds, 0).UTC()), nil
-		}
+	if t, ok := unixTime(text); ok {
+		return calendar.Of(t), nil
+	}
+	if t, ok := spreadsheetTime(text); ok {
+		return calendar.Of(t), nil
 	}
 	date, err := calendar.Parse(text, s.order)
 	if errors.Is(err, calendar.ErrAmbiguous) {
@@ -59,8 +52,14 @@ var numberForms = sync.OnceValue(func() map[byte]*regexp.Regexp {
 	}
 })
 
+// twoNumbers finds a space between digits that does not set off thousands, as in "10 20".
+var twoNumbers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d[\s\pZ'’]+(?:\d{1,2}(?:\D|$)|\d{4})`) })
+
 // numberWith returns text as a JSON number if it is one with that decimal mark, and else "".
 func numberWith(decimal byte, text string) string {
+	if twoNumbers().MatchString(text) {
+		return ""
+	}
 	text = strings.Map(func(r rune) rune {
 		switch {
 		case r == '−' || r == '–':
@@ -108,9 +107,7 @@ type evidence struct {
 
 func (e evidence) add(f field, text string) {
 	if f.isDate() {
-		dayFirst, _ := calendar.Parse(text, calendar.DayFirst)
-		monthFirst, _ := calendar.Parse(text, calendar.MonthFirst)
-		note(e.orders, calendar.DayFirst, dayFirst != "", calendar.MonthFirst, monthFirst != "")
+		noteOrder(e.orders, text)
 	} else {
 		note(e.decimals, '.', numberWith('.', text) != "", ',', numberWith(',', text) != "")
 	}
@@ -141,6 +138,9 @@ func (r *reader) spelt(b binding, text string) (doc.Node, error) {
 	s, surveyed := r.spellings[b.name]
 	if !surveyed {
 		s = spelling{r.src.Order, r.src.Decimal}
+	}
+	if r.cells.Number(b.column) != "" { // whatever the author's country, a workbook's number is shown with a point
+		s.decimal = '.'
 	}
 	n, err := s.read(b.field, text)
 	if !errors.Is(err, errUnsettled) {
@@ -175,7 +175,9 @@ func (r *reader) survey(b binding, s spelling) spelling {
 		if err != nil {
 			break // the main reading reports it
 		}
-		e.add(b.field, strings.TrimSpace(cellAt(row, b.name).AsText()))
+		if again.cells.Number(b.column) == "" {
+			e.add(b.field, strings.TrimSpace(cellAt(row, b.name).AsText()))
+		}
 	}
 	return spelling{max(s.order, only(e.orders)), max(s.decimal, only(e.decimals))}
 }

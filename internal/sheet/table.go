@@ -37,14 +37,17 @@ type Table struct {
 	// a CSV from becoming a formula is taken off again. Set it before reading rows.
 	Guarded bool
 
-	padded bool // the header has spaces around its cells, so the rows' are layout too
-	rows   iter.Seq2[Row, error]
+	padded    bool  // the header has spaces around its cells, so the rows' are layout too
+	continued []int // the file's columns that hold the rest of a long text, last first
+	rows      iter.Seq2[Row, error]
 }
 
 // Row is a row with a cell for each column.
 type Row struct {
 	Line  int // where it starts in a text file; its number in a workbook
 	Cells []string
+
+	numbers []string
 }
 
 // Cell returns the text in a column, and "" for column -1.
@@ -54,6 +57,10 @@ func (r Row) Cell(column int) string {
 	}
 	return r.Cells[column]
 }
+
+// Number returns the number that a workbook stores in a column, which its text may
+// show rounded. It is "" for any other cell, and for a whole number shown as it is.
+func (r Row) Number(column int) string { return Row{Cells: r.numbers}.Cell(column) }
 
 func (r Row) filled() (n int) {
 	for _, cell := range r.Cells {
@@ -164,6 +171,15 @@ func (t *Table) All() ([]Row, error) {
 }
 
 func (t *Table) fit(row *Row) error {
+	for _, x := range t.continued {
+		if x < len(row.Cells) {
+			row.Cells[x-1] += row.Cells[x]
+			row.Cells = slices.Delete(row.Cells, x, x+1)
+		}
+		if x < len(row.numbers) {
+			row.numbers = slices.Delete(row.numbers, x, x+1)
+		}
+	}
 	columns := len(t.Columns)
 	if len(row.Cells) > columns && (Row{Cells: row.Cells[columns:]}).filled() > 0 {
 		return fault.Bad("%s:%d: line %[2]d has %d fields and the header %d", t.Name, row.Line, len(row.Cells), columns).
@@ -175,7 +191,7 @@ func (t *Table) fit(row *Row) error {
 			cell = strings.Trim(cell, " ")
 		}
 		if t.Guarded && t.Separator != 0 {
-			cell = unguard(cell)
+			cell = Unguard(cell)
 		}
 		row.Cells[i] = cell
 	}
@@ -193,6 +209,11 @@ func newTable(name string, first []Row, h header, rows iter.Seq2[Row, error]) *T
 	t := &Table{Name: name, Line: first[h.index].Line, rows: rows}
 	for _, cell := range first[h.index].Cells {
 		t.Columns = append(t.Columns, trimHeading(cell))
+	}
+	for x := len(t.Columns) - 1; x > 0; x-- {
+		if strings.TrimSuffix(t.Columns[x-1], continued)+continued == t.Columns[x] {
+			t.Columns, t.continued = slices.Delete(t.Columns, x, x+1), append(t.continued, x)
+		}
 	}
 	if h.index > 0 {
 		t.Notes = append(t.Notes, fmt.Sprintf("%s:%d: took this as the header, and passed over %s above it", name, t.Line, phrase.Count(h.index, "title row")))

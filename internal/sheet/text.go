@@ -133,7 +133,7 @@ func (d dialect) firstRows(start []byte) []Row {
 			break
 		}
 		line, _ := reader.FieldPos(0)
-		if row := (Row{line, cells}); row.filled() > 0 {
+		if row := (Row{Line: line, Cells: cells}); row.filled() > 0 {
 			rows = append(rows, row)
 		}
 	}

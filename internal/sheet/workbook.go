@@ -15,7 +15,11 @@ import (
 	"github.com/goldset/goldset/internal/fault"
 )
 
-const maxWorkbookBytes = 1 << 30 // unpacked
+const (
+	maxWorkbookBytes  = 1 << 30 // unpacked
+	significantDigits = 15      // all that a spreadsheet shows or compares
+	digits            = "0123456789"
+)
 
 func readWorkbook(name string, r io.Reader, o Options) (t *Table, err error) {
 	unreadable := func(cause any) error {
@@ -62,7 +66,6 @@ func chooseSheet(name string, sheets []worksheet) (*Table, error) {
 		return nil, errEmpty(name)
 	}
 	best := slices.MaxFunc(sheets, func(a, b worksheet) int { return a.rank() - b.rank() })
-	best.joinContinued()
 	t := newTable(name, best.rows, best.header, func(yield func(Row, error) bool) {
 		for _, row := range best.rows {
 			if !yield(row, nil) {
@@ -71,7 +74,7 @@ func chooseSheet(name string, sheets []worksheet) (*Table, error) {
 		}
 	})
 	for _, row := range best.rows[best.header.index:] {
-		t.Columns = append(t.Columns, make([]string, max(0, len(row.Cells)-len(t.Columns)))...)
+		t.Columns = append(t.Columns, make([]string, max(0, len(row.Cells)-len(t.continued)-len(t.Columns)))...)
 	}
 	if best.uncalculated != "" {
 		t.Notes = append(t.Notes, fmt.Sprintf("%s: the formula in %s has no saved result, so it is read as empty; open the workbook and save it", name, best.uncalculated))
@@ -111,10 +114,12 @@ func (w *worksheet) read(known func(string) bool) error {
 	if err != nil {
 		return err
 	}
+	numbers := make([][]string, len(shown))
 	for y, cells := range shown {
+		numbers[y] = make([]string, len(cells))
 		for x, cell := range cells {
-			if y < len(stored) && x < len(stored[y]) && stored[y][x] != cell {
-				cells[x] = w.value(x, y, cell, stored[y][x])
+			if y < len(stored) && x < len(stored[y]) && (stored[y][x] != cell || isFraction(cell)) {
+				cells[x], numbers[y][x] = w.value(x, y, cell, stored[y][x])
 			}
 			if cell == "" && w.uncalculated == "" {
 				w.checkFormula(x, y)
@@ -126,7 +131,7 @@ func (w *worksheet) read(known func(string) bool) error {
 		return err
 	}
 	for y, cells := range shown {
-		if row := (Row{y + 1, cells}); row.filled() > 0 {
+		if row := (Row{y + 1, cells, numbers[y]}); row.filled() > 0 {
 			w.rows = append(w.rows, row)
 		}
 	}
@@ -144,26 +149,33 @@ func (w *worksheet) checkFormula(x, y int) {
 	}
 }
 
-// value returns a cell as its author sees it, except that a date is written as
-// 2026-03-23: how a date is shown depends on the reader's country.
-func (w *worksheet) value(x, y int, shown, stored string) string {
+func isFraction(cell string) bool {
+	whole, fraction, _ := strings.Cut(strings.TrimPrefix(cell, "-"), ".")
+	return fraction != "" && strings.Trim(whole, digits)+strings.Trim(fraction, digits) == ""
+}
+
+// value returns a cell as its author sees it, and the number that it holds. A date is
+// written as 2026-03-23, since how one is shown depends on the reader's country.
+func (w *worksheet) value(x, y int, shown, stored string) (text, number string) {
 	cell, _ := excelize.CoordinatesToCellName(x+1, y+1)
-	switch kind, _ := w.file.GetCellType(w.name, cell); kind {
-	case excelize.CellTypeSharedString, excelize.CellTypeInlineString, excelize.CellTypeDate:
-		return stored
-	}
+	kind, _ := w.file.GetCellType(w.name, cell)
 	serial, err := strconv.ParseFloat(stored, 64)
-	if err == nil && strings.Contains(shown, "E+") { // an order or card number, too long for the general format
-		return strconv.FormatFloat(serial, 'f', -1, 64)
+	switch shown = strings.TrimSpace(shown); {
+	case kind == excelize.CellTypeSharedString || kind == excelize.CellTypeInlineString || kind == excelize.CellTypeDate:
+		return stored, ""
+	case err != nil || kind == excelize.CellTypeBool || kind == excelize.CellTypeFormula:
+		return shown, ""
+	case w.isDate(cell):
+		if day, err := excelize.ExcelDateToTime(serial, w.from1904); err == nil {
+			shown = strings.TrimSuffix(day.Round(time.Second).Format(time.DateTime), " 00:00:00")
+		}
+		return shown, ""
+	case strings.Contains(shown, "E+"): // an order or card number, too long for the general format
+		shown = strconv.FormatFloat(serial, 'f', -1, 64)
+	case serial < 0 && strings.ContainsAny(shown, digits[1:]) && !strings.ContainsAny(shown, "-−–("): // its colour is its sign
+		shown = "-" + shown
 	}
-	if err != nil || !w.isDate(cell) {
-		return strings.TrimSpace(shown)
-	}
-	day, err := excelize.ExcelDateToTime(serial, w.from1904)
-	if err != nil {
-		return shown
-	}
-	return strings.TrimSuffix(day.Round(time.Second).Format(time.DateTime), " 00:00:00")
+	return shown, strconv.FormatFloat(serial, 'g', significantDigits, 64)
 }
 
 var formatLiterals = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|\[[^]]*]|\\.`) })
@@ -202,22 +214,4 @@ func (w *worksheet) fillMerged(rows [][]string) error {
 		}
 	}
 	return err
-}
-
-// joinContinued puts together the text that Write spread over several cells.
-func (w *worksheet) joinContinued() {
-	headings := slices.Clone(w.rows[w.header.index].Cells)
-	for x := len(headings) - 1; x > 0; x-- {
-		if strings.TrimSuffix(headings[x-1], continued)+continued != headings[x] {
-			continue
-		}
-		for y := w.header.index; y < len(w.rows); y++ {
-			if row := &w.rows[y]; x < len(row.Cells) {
-				if y > w.header.index {
-					row.Cells[x-1] += row.Cells[x]
-				}
-				row.Cells = slices.Delete(row.Cells, x, x+1)
-			}
-		}
-	}
 }

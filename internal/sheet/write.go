@@ -58,7 +58,8 @@ func needsGuard(cell string) bool {
 	return strings.IndexAny(strings.TrimLeftFunc(cell, unicode.IsSpace), "=+-@＝＋－＠") == 0
 }
 
-func unguard(cell string) string {
+// Unguard takes off the apostrophe that WriteCSV puts before a cell.
+func Unguard(cell string) string {
 	if strings.HasPrefix(cell, "'") && needsGuard(cell) {
 		return cell[1:]
 	}

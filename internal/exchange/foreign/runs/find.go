@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
@@ -28,15 +29,27 @@ func Find(s *set.Set, name string, o exchange.Options) (*result.Run, []string, e
 	}
 	defer src.Close()
 	all, notes, err := Read(s, "", src)
-	if err != nil {
+	switch {
+	case errors.Is(err, calendar.ErrAmbiguous):
+		return nil, nil, fault.Bad("%v", err).WithHint("or store the runs first, with `goldset import --day-first` or --month-first")
+	case errors.Is(err, ErrNotResults) && slices.Contains([]string{".csv", ".tsv", ".xlsx"}, src.Ext()):
+		return nil, nil, errNoColumns(src) // goldset's own results are never a table
+	case err != nil:
 		return nil, nil, err
+	}
+	runsOf := map[string]int{}
+	for _, run := range all {
+		runsOf[run.System.Name]++
 	}
 	var names []string
 	for _, run := range slices.Backward(all) {
-		if run.System.Name == system || run.System.Name+"@"+string(run.Date()) == system || system == "" && len(all) == 1 {
+		dated := run.System.Name + "@" + string(run.Date())
+		if run.System.Name == system || dated == system || system == "" && len(all) == 1 {
 			return run, notes, nil
 		}
-		names = append(names, run.System.Name)
+		if names = append(names, run.System.Name); runsOf[run.System.Name] > 1 {
+			names[len(names)-1] = dated
+		}
 	}
 	slices.Reverse(names)
 	if system == "" {

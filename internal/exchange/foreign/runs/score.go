@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
@@ -60,6 +61,9 @@ func (r *reader) pick(what, wanted string, names []string) (string, error) {
 // mark reads a score or a verdict. A missing one is an error, never a failure.
 func (r *reader) mark(n *doc.Node) (result.Mark, error) {
 	text := strings.ToLower(strings.TrimSpace(n.AsText()))
+	if passed, ok := exchange.ParseBool(text); ok && len(text) > 1 {
+		text = strconv.FormatBool(passed)
+	}
 	switch text {
 	case "", "error", "errored", "timeout", "nan", "null", "n/a", "na":
 		return result.Errored, nil

@@ -29,14 +29,17 @@ func columnsOf(row *doc.Node, scorer string) columns {
 		}
 		return ""
 	}
-	c := columns{
-		system: find("system", "model"), id: find("case", "case_id", "instance_id", "id"), date: find("date"), capability: find("capability"),
-		pass: find("pass", "passed", "success", "resolved", "correct", "verdict", "score"),
+	return columns{
+		system: find("system", "model"), id: find("case", "case_id", "instance_id", "id", "description"), date: find("date"), capability: find("capability"),
+		pass: find(passKeys(scorer)...),
 	}
+}
+
+func passKeys(scorer string) []string {
 	if scorer != "" {
-		c.pass = find(sheet.Key(scorer))
+		return []string{sheet.Key(scorer)}
 	}
-	return c
+	return []string{"pass", "passed", "success", "resolved", "correct", "verdict", "score"}
 }
 
 func isTable(src *exchange.Source) bool {
@@ -49,8 +52,12 @@ func isTable(src *exchange.Source) bool {
 	scorer, _, _ := strings.Cut(src.Scorer, ">=")
 	c := columnsOf(first, scorer)
 	named := strings.EqualFold(c.system, "system") && strings.EqualFold(c.id, "case")
+	// A sheet of cases often has the columns ID and Pass too, so those two settle it only if they are about all.
+	vague := c.system == "" && slices.Contains([]string{"id", "case_id", "description"}, sheet.Key(c.id))
 	hasText := slices.ContainsFunc(first.Members(), func(member doc.Node) bool {
-		return !member.Scalar() || slices.Contains(strings.Fields("input question prompt text query message labeller"), sheet.Key(member.Key))
+		key := sheet.Key(member.Key)
+		other := key != "" && key != "output" && !slices.Contains([]string{c.id, c.pass, c.date, c.capability}, member.Key)
+		return !member.Scalar() || exchange.IsInput(key) || key == "labeller" || vague && other
 	})
 	return c.id != "" && c.pass != "" && (named || !hasText && (c.system != "" || strings.HasPrefix(strings.ToLower(c.pass), "pass")))
 }
@@ -58,13 +65,13 @@ func isTable(src *exchange.Source) bool {
 func (r *reader) table() error {
 	var c columns
 	first := len(r.order)
-	for row, err := range r.src.Nodes(tableHeadings(), &r.notes) {
+	for row, err := range r.src.Nodes(tableHeadings(), &r.notes, passKeys(r.scorer)...) {
 		if err != nil {
 			return err
 		}
 		if c.id == "" {
 			if c = columnsOf(row, r.scorer); c.id == "" || c.pass == "" {
-				return fault.Bad("%s: a table of results needs the columns case and pass, and may have system and date", r.src.Name)
+				return errNoColumns(r.src)
 			}
 		}
 		if err := r.tableRow(row, c); err != nil {
@@ -74,6 +81,10 @@ func (r *reader) table() error {
 	r.order = append(r.order[:first], joinDays(r.order[first:])...)
 	r.noteLookalikes(r.order[first:])
 	return nil
+}
+
+func errNoColumns(src *exchange.Source) error {
+	return fault.Bad("%s: a table of results needs the columns case and pass, and may have system and date", src.Name)
 }
 
 // noteLookalikes warns of names that are probably one system typed in two ways.
