@@ -43,7 +43,7 @@ A calibration belongs to one version of the judge. After changing the judge,
 
 func viewCalibration(p *screen.Printer, c *label.Calibration) {
 	if c.Items == 0 {
-		p.Styled(screen.Caution, "Not calibrated: no output that was graded as those of %s were has people's verdict too.", c.Run)
+		p.Styled(screen.Caution, "Not calibrated: no output has both a person's verdict and one by the grader of %s.", c.Run)
 		p.Line("Label a sample in `goldset serve`, or with `goldset labels sheet`. If the judge or the conditions")
 		p.Line("have changed, `goldset regrade RUN` grades a labelled run again.")
 	} else {

@@ -204,6 +204,38 @@ func TestOnlyARandomSampleGetsMethodA(t *testing.T) {
 	}
 }
 
+// Of 100 outputs the judge passes 70, and people 72: 62 of those and 10 of the others.
+func TestLabelsPickedByTheGradersVerdictCorrectNothing(t *testing.T) {
+	for _, c := range []struct {
+		name      string
+		pick      func(i int) bool
+		corrected float64 // by Rogan and Gladen's formula; 0 if there is none
+		note      string
+	}{
+		{"every other output", func(i int) bool { return i%2 == 0 }, 0.72, ""},
+		{"all failures and a few passes", func(i int) bool { return i < 30 || i%10 == 0 }, 0, "picked from those that the grader failed"},
+		{"a rate of 87%, though people failed 24", func(i int) bool { return i < 30 || i%2 == 0 }, 0, "picked from those that the grader failed"},
+		{"all passes and a few failures", func(i int) bool { return i >= 30 || i%10 == 0 }, 0, "picked from those that the grader passed"},
+		{"all bad outputs and half the good", func(i int) bool { return i >= 10 && i < 38 || i%2 == 0 }, 0.72, ""},
+		{"half the bad outputs and a tenth of the good", func(i int) bool { return i >= 10 && i < 38 && i%2 == 0 || i%10 == 0 }, (0.7 + 10.0/14 - 1) / (6.0/7 + 10.0/14 - 1), "lean towards"},
+	} {
+		s := judgedSet(t, 100)
+		r := storeRun(t, s, "bot", func(i int) check.Verdict { return []check.Verdict{check.Fail, check.Pass}[min(i/30, 1)] })
+		table := "case,output,labeller,verdict\n"
+		for i := range 100 {
+			if c.pick(i) {
+				table += fmt.Sprintf("%d,bot %d,lead,%t\n", i, i, i < 10 || i >= 38)
+			}
+		}
+		must(must(Open(s)).Import([]*File{must(ReadFile("picked.csv", strings.NewReader(table), ImportOptions{}))}, ImportOptions{}))
+		got := must(queueOf(s).Calibrate(r))
+		notes, corrected := strings.Join(got.Notes, " "), got.Corrected.Estimate
+		if corrected.Defined() != (c.corrected > 0) || math.Abs(float64(corrected)-c.corrected) > 1e-9 || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
+			t.Errorf("%s: corrected to %v by method %q, with the notes %q; want %v and %q", c.name, corrected, got.Method, notes, c.corrected, c.note)
+		}
+	}
+}
+
 func TestConditionNamed(t *testing.T) {
 	h := &set.Header{}
 	must(0, h.Rubric.UnmarshalJSON([]byte(`{"private": {"text": "x", "blocking": true}}`)))

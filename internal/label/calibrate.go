@@ -79,7 +79,9 @@ func (v *Overlay) Calibrate(r *result.Run) (*Calibration, error) {
 		}
 	}
 	v.listDifferences(c, pairs)
-	c.correct(r, method)
+	if c.correct(r, method); c.Method == OtherRun {
+		c.doubt(lean(pairs), v.possible(r, c.Corrected.Estimate))
+	}
 	if v.book.Encrypted > 0 {
 		c.note("Left out for want of a key: %s.", phrase.Count(v.book.Encrypted, "encrypted record"))
 	}
@@ -167,6 +169,9 @@ func (v *Overlay) listDifferences(c *Calibration, pairs []pair) {
 func (c *Calibration) correct(r *result.Run, method Method) {
 	c.Corrected = stats.UndefinedEstimate()
 	switch {
+	case c.Items == 0 && r.Counts().Pending > 0:
+		c.note("The run leaves trials to people. To hold a judge against their labels, name one in %s and run `goldset regrade %s`.", set.HeaderFile, r.Name)
+		return
 	case c.Items == 0:
 		return
 	case r.Counts().Pending > 0:
@@ -185,7 +190,19 @@ func (c *Calibration) correct(r *result.Run, method Method) {
 		return
 	}
 	c.Method = method
-	if method == OtherRun && (c.Graded.Rate > c.Sensitivity.Estimate || c.Graded.Rate < 1-c.Specificity.Estimate) {
+}
+
+// doubt says where the labels speak against what method B assumes, and withdraws its
+// figure where they show that it is wrong.
+func (c *Calibration) doubt(lean Verdict, possible bool) {
+	beyond := c.Graded.Rate > c.Sensitivity.Estimate || c.Graded.Rate < 1-c.Specificity.Estimate
+	switch {
+	case lean != "" && (beyond || !possible):
+		c.Corrected, c.Method = stats.UndefinedEstimate(), ""
+		c.note("The pass rate cannot be corrected: the labelled outputs seem picked from those that the grader %sed, which distorts sensitivity and specificity too. Label a sample of this run.", lean)
+	case lean != "":
+		c.note("The labelled outputs lean towards those that the grader %sed. If they were picked by its verdict, every figure here is distorted. Label a sample of this run.", lean)
+	case beyond:
 		c.note("This run's rate is beyond what the grader's mistakes would allow, so it may err differently here, and the interval may be too narrow. Label a sample of this run.")
 	}
 }
