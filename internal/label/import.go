@@ -58,13 +58,16 @@ type importer struct {
 
 // Import adds the files' labels. Cases that are still encrypted cannot be labelled.
 func (b *Book) Import(files []*File, o ImportOptions) (*Import, error) {
+	if err := checkLabeller(files, o.Labeller); err != nil {
+		return nil, err
+	}
 	im := &importer{Book: b, options: o, met: map[string][]*Label{}, byFolded: map[string]*set.Case{}}
 	im.report = &Import{Skipped: []SkippedRow{}, Labellers: []string{}, Warnings: []string{}, DryRun: o.DryRun}
 	for _, c := range b.set.Cases {
-		if _, twice := im.byFolded[fold(c.ID)]; twice {
-			im.byFolded[fold(c.ID)] = nil
+		if _, twice := im.byFolded[foldID(c.ID)]; twice {
+			im.byFolded[foldID(c.ID)] = nil
 		} else {
-			im.byFolded[fold(c.ID)] = c
+			im.byFolded[foldID(c.ID)] = c
 		}
 	}
 	err := b.change(func(lines batch) (err error) {
@@ -82,6 +85,14 @@ func (b *Book) Import(files []*File, o ImportOptions) (*Import, error) {
 		return im.store()
 	})
 	return im.report, err
+}
+
+// foldID also leaves out the zeros that a spreadsheet takes off the front of a number.
+func foldID(id string) string {
+	if id = fold(id); id != "" && strings.Trim(id, "0123456789") == "" {
+		return cmp.Or(strings.TrimLeft(id, "0"), "0")
+	}
+	return id
 }
 
 func (im *importer) takeFile(f *File) error {
@@ -110,7 +121,7 @@ func (im *importer) takeFile(f *File) error {
 // read returns a row's label, or why it has none.
 func (im *importer) read(row sheet.Row, at columns) (*Label, error) {
 	cell := func(column int) string { return strings.TrimSpace(row.Cell(column)) }
-	c := cmp.Or(im.set.Case(cell(at.caseID)), im.byFolded[fold(cell(at.caseID))])
+	c := cmp.Or(im.set.Case(cell(at.caseID)), im.byFolded[foldID(cell(at.caseID))])
 	verdict, known := parseVerdict(cell(at.verdict))
 	who := cmp.Or(cell(at.labeller), strings.TrimSpace(im.options.Labeller))
 	switch {

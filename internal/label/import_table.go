@@ -83,6 +83,27 @@ func (f *File) checkScale() error {
 	return nil
 }
 
+// checkLabeller refuses a name that no label would get. The sheet was then made for
+// someone else, under whose name its labels would stay.
+func checkLabeller(files []*File, who string) (err error) {
+	if person(who) == "" {
+		return nil
+	}
+	for _, f := range files {
+		for _, row := range f.rows {
+			switch named := person(row.Cell(f.columns.labeller)); {
+			case strings.TrimSpace(row.Cell(f.columns.verdict)) == "":
+			case named == "" || named == person(who):
+				return nil
+			case err == nil:
+				err = fault.Bad("%s:%d: every row names its labeller, and none names %s", f.table.Name, row.Line, who).
+					WithHint("if the labels are theirs, clear or correct the labeller column; otherwise leave out --labeller")
+			}
+		}
+	}
+	return err
+}
+
 func number(text string) (float64, bool) {
 	text = strings.Replace(fold(text), ",", ".", 1)
 	n, err := strconv.ParseFloat(text, 64)
