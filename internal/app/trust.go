@@ -52,15 +52,35 @@ func (t *trust) judgeNotes(r *result.Run) (notes []string) {
 	if done.Settled > 0 && !r.Scoreless() {
 		notes = append(notes, fmt.Sprintf("People's labels decided %s of %s.", phrase.Count(done.Settled, "trial"), r.Name))
 	}
-	if done.Disputed > 0 {
-		notes = append(notes, fmt.Sprintf("Pending because people disagree: %s. Reword the conditions that `goldset agreement` lists.", phrase.Count(done.Disputed, "trial")))
-	}
+	notes = append(notes, pendingNotes(r, done)...)
 	if t.book != nil && t.book.Encrypted > 0 {
 		notes = append(notes, fmt.Sprintf("Not counted, for want of the key: %s.", phrase.Count(t.book.Encrypted, "encrypted label")))
 	}
 	if r.Judge.Name != "" {
 		notes = append(notes, t.judgeRecord(r))
 	}
+	return notes
+}
+
+// pendingNotes says why trials are still pending, and what would settle them.
+func pendingNotes(r *result.Run, left label.Settlement) (notes []string) {
+	note := func(trials int, reason, cure string) {
+		which := phrase.Count(trials, "trial")
+		if r.Scoreless() {
+			which = "trials" // their number would tell how many the code failed
+		}
+		if trials > 0 {
+			notes = append(notes, fmt.Sprintf("Pending because %s: %s of %s. %s", reason, which, r.Name, cure))
+		}
+	}
+	serve := "goldset serve"
+	if r.Drawer.Protected() {
+		serve += " --drawer " + string(r.Drawer)
+		note(left.Unlabelled, "nobody has labelled them", "That is done in `"+serve+"`, and costs no look.")
+	}
+	note(left.Unsure, "the labellers were unsure", "Have someone else label them in `"+serve+"`, or reword the conditions.")
+	note(left.Disputed, "people disagree", "Reword the conditions under Disagreements in `"+serve+"`.")
+	note(left.Overtaken, "their cases have changed since", "`goldset regrade "+r.Name+"` grades the outputs by today's cases.")
 	return notes
 }
 

@@ -27,13 +27,18 @@ func (b *Book) Over(store *result.Store) *Overlay {
 
 // Settlement counts what labels made of a run's pending trials.
 type Settlement struct {
-	Settled  int
-	Disputed int // still pending, because people disagree
+	Settled int
+
+	// The others are still pending, and count by the reason.
+	Unlabelled int
+	Unsure     int // that is all that people have said
+	Disputed   int
+	Overtaken  int // no label can settle them: the case has changed, been retired, or been found ambiguous
 }
 
 // Settle decides, in memory, the run's pending trials on which people agree.
 func (v *Overlay) Settle(r *result.Run) (done Settlement) {
-	if len(v.book.Labels) == 0 {
+	if r.Counts().Pending == 0 && len(v.book.Labels) == 0 {
 		return done
 	}
 	panels := map[outputKey]panel{}
@@ -45,8 +50,8 @@ func (v *Overlay) Settle(r *result.Run) (done Settlement) {
 		if len(p) > 0 {
 			panels[outputKey{t.row.ID, t.output()}] = p
 		}
-		if p.split() && t.mark() != result.FailedAtStake {
-			done.Disputed++
+		if p.has(Pass) == p.has(Fail) && t.mark() != result.FailedAtStake {
+			done.countPending(t.row, v.book.set.Case(t.row.ID), p)
 		}
 	}
 	if len(panels) == 0 {
@@ -59,6 +64,20 @@ func (v *Overlay) Settle(r *result.Run) (done Settlement) {
 		return panels[outputKey{c.ID, output}].ruling(&v.book.set.Header)
 	})
 	return done
+}
+
+// countPending takes the row's case as it is today, or nil.
+func (s *Settlement) countPending(row *result.Row, c *set.Case, p panel) {
+	switch {
+	case c == nil || c.Digest != row.Digest || c.Status == set.Retired || c.Status == set.Ambiguous && p.split() && row.Status != set.Ambiguous:
+		s.Overtaken++
+	case p.split() && c.Status != set.Ambiguous:
+		s.Disputed++
+	case len(p) == 0:
+		s.Unlabelled++
+	case !p.split():
+		s.Unsure++
+	}
 }
 
 // panelOf returns the labels of a trial's output, for the case as the run had it.
