@@ -68,7 +68,7 @@ type subject struct {
 }
 
 func (v *visit) subjectOf(c *set.Case, err error) subject {
-	s := subject{Case: c, Stamp: curate.See(c).Stamp, Given: givenOf(c), Rules: v.rules(c), Next: v.next(link("/case", "case", c.ID))}
+	s := subject{Case: c, Stamp: curate.See(c).Stamp, Given: v.givenOf(c), Rules: v.rules(c), Next: v.next(link("/case", "case", c.ID))}
 	if s.Changed = errors.Is(err, curate.ErrChanged); !s.Changed {
 		s.Problem = problemOf(err)
 	}

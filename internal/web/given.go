@@ -23,6 +23,7 @@ type given struct {
 	Input, State doc.JSON
 	Turns        []string
 	Files        []attachment
+	FileProblem  string // why they cannot be opened
 	ToolResults  doc.Map[doc.JSON]
 	Marked       []word // the input, if it is text that is shown beside another
 }
@@ -32,8 +33,12 @@ type attachment struct {
 	Image           bool
 }
 
-func givenOf(c *set.Case) given {
+func (d *desk) givenOf(c *set.Case) given {
 	g := given{History: c.History, Input: c.Input, State: c.State, Turns: c.Turns, ToolResults: c.ToolResults}
+	if len(c.Files) > 0 {
+		_, _, err := d.set.Digests(c)
+		g.FileProblem = problemOf(err)
+	}
 	for i, file := range c.Files {
 		image := slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(path.Ext(file.Value)))
 		g.Files = append(g.Files, attachment{file.Name, path.Base(file.Value), fmt.Sprintf("/files/%s/%d", handle(c.InputDigest), i), image})

@@ -138,6 +138,12 @@ func TestALockedDrawerIsRecordedAndShowsNoScore(t *testing.T) {
 	has(t, c.read("ledger/"+filepath.Base(events[0])), `"access"`, `"heldout"`, "links for tester")
 }
 
+func TestAMissingFileIsSaidBeforeConditionsAreWritten(t *testing.T) {
+	c := startShop(t, "-- inbox/scan.yaml --\n- {id: scan, input: What is the total?, files: {scan: files/gone.png}}\n")
+	has(t, c.get("/inbox?case=scan"), "The files cannot be shown", "files/gone.png", `!href="/files/`)
+	has(t, c.get("/case?case=late"), "!The files cannot be shown", `<img src="/files/`)
+}
+
 func TestAttachedFilesCannotRun(t *testing.T) {
 	c := startShop(t, "")
 	files := "/files/" + handle(c.set().Case("late").InputDigest)

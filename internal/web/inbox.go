@@ -105,7 +105,7 @@ func (v *visit) showVariant(c *set.Case, must, never []row, err error) (http.Han
 		Anchor    given
 		Questions []question
 		Contrast  bool // the person is writing its own conditions
-	}{v.subjectOf(c, err), givenOf(anchor), v.questions(must, never), v.field("do") == "contrast"}
+	}{v.subjectOf(c, err), v.givenOf(anchor), v.questions(must, never), v.field("do") == "contrast"}
 	if c.Input.Kind() == doc.Text {
 		page.Given.Marked = markNew(anchor.Input.Text(), c.Input.Text())
 	}

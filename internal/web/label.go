@@ -39,7 +39,7 @@ func (v *visit) label() (http.Handler, error) {
 		if item, err := v.queue.Item(ticket); err != nil {
 			page.Problem = problemOf(err)
 		} else {
-			page.Item, page.Key, page.Given, page.Rules, page.Reply = blindHandle(item.Case), item.Key, givenOf(item.Case), v.rules(item.Case), &item.Reply
+			page.Item, page.Key, page.Given, page.Rules, page.Reply = blindHandle(item.Case), item.Key, v.givenOf(item.Case), v.rules(item.Case), &item.Reply
 		}
 	}
 	return v.show("label", "Label", page)

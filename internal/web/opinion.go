@@ -55,7 +55,7 @@ func (v *visit) opinion() (http.Handler, error) {
 
 func (v *visit) askOpinion(c *set.Case, err error) (http.Handler, error) {
 	w := v.waiting().opinions
-	page := blindPage{blindHandle(c), givenOf(c), progress{w.Done, len(w.Cases)}, v.stepThrough("/opinion", max(1, len(w.Cases))), problemOf(err)}
+	page := blindPage{blindHandle(c), v.givenOf(c), progress{w.Done, len(w.Cases)}, v.stepThrough("/opinion", max(1, len(w.Cases))), problemOf(err)}
 	return v.page(statusOf(err), "opinion", opinionTitle, page), nil
 }
 

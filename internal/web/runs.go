@@ -127,5 +127,5 @@ func (v *visit) outputs() (http.Handler, error) {
 		Given   given
 		Changed bool
 		Outputs []output
-	}{r, c, givenOf(c), len(found) > 0 && found[0].Changed, v.outputsOf(c, found)})
+	}{r, c, v.givenOf(c), len(found) > 0 && found[0].Changed, v.outputsOf(c, found)})
 }

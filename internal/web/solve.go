@@ -49,7 +49,7 @@ func (v *visit) solve() (http.Handler, error) {
 func (v *visit) solvePage(c *set.Case, err error) blindPage {
 	w := v.waiting()
 	left := len(w.unsolved)
-	return blindPage{blindHandle(c), givenOf(c), progress{v.attempts.InvalidShare(w.draw).N, left}, v.stepThrough("/solve", left), problemOf(err)}
+	return blindPage{blindHandle(c), v.givenOf(c), progress{v.attempts.InvalidShare(w.draw).N, left}, v.stepThrough("/solve", left), problemOf(err)}
 }
 
 func (v *visit) saveAnswer() (http.Handler, error) {
