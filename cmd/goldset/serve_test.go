@@ -6,10 +6,14 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 
+	"filippo.io/age"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -82,6 +86,32 @@ func TestServePrintsItsLinkFirst(t *testing.T) {
 	u.exits(2, "serve", "--run", "missing")
 }
 
+func TestAClosedTerminalLeavesNoDecryptedFile(t *testing.T) {
+	if runtime.GOOS == "windows" || signal.Ignored(syscall.SIGHUP) {
+		t.Skip("no hang-up could arrive")
+	}
+	t.Parallel()
+	key, _ := age.GenerateX25519Identity()
+	temporary := t.TempDir()
+	u := user{t: t, env: []string{"GOLDSET_IDENTITY=" + key.String(), "TMPDIR=" + temporary}, dir: testkit.Tree(t, servedSet+`-- heldout/cases.yaml --
+- {id: scan, input: Read this, files: {scan: files/scan.txt}, must: [Gives the total], capability: refunds}
+-- files/scan.txt --
+Total: 12
+`)}
+	u.exits(0, "lock", "--recipient", key.Recipient().String())
+	cmd := u.command("serve", "--drawer", "heldout")
+	stdout, _ := cmd.StdoutPipe()
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	_, _ = bufio.NewReader(stdout).ReadString('\n')
+	during, _ := os.ReadDir(temporary)
+	_, _ = cmd.Process.Signal(syscall.SIGHUP), cmd.Wait()
+	if after, _ := os.ReadDir(temporary); len(during) == 0 || len(after) > 0 {
+		t.Errorf("temporary files: %v while serving, %v afterwards", during, after)
+	}
+}
+
 func TestServeInChromium(t *testing.T) {
 	t.Parallel()
 	tab := browser.Open(t)
@@ -117,7 +147,8 @@ func TestServeInChromium(t *testing.T) {
 	shows("support-lead", "1 case in the inbox", "1 answer to label")
 	tab.Follow(keys("1"))
 	shows("Money back? " + servedMarkup)
-	tab.Do(focus(`[name="must.text"]`), keys("30 days\tC"), focus(`[name="never.text"]`), keys("Promises <b>cash"), focus(`[name=answer]`), keys("Yes"))
+	// Unlike a keyboard, chromedp types the letter even when the page has taken its key.
+	tab.Do(keys("n"+kb.Backspace+"30 days\tC"), focus(`[name="never.text"]`), keys("Promises <b>cash"), focus(`[name=answer]`), keys("Yes"))
 	tab.Await(`document.querySelector(".trial.fail")`)
 	tab.Do(keys(", in 30 days"))
 	tab.Await(`document.querySelector(".trial.pending")`)
