@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/goldset/goldset/internal/check"
@@ -101,15 +102,87 @@ func (rs *Records) GateRuns(names []string, drawer set.Drawer, margin *float64) 
 	if len(protected) != 2 {
 		return nil, fault.Refused("the gate needs two runs on one protected drawer, the baseline's and then the candidate's, and has %d", len(protected))
 	}
-	return rs.GateStored(protected[0], protected[1], dev, margin)
+	base, cand := protected[0], protected[1]
+	if err := rs.checkDevRuns(base, cand, dev); err != nil {
+		return nil, err
+	}
+	return rs.GateStored(base, cand, dev, margin)
 }
 
 // findForGate takes a system's name to mean its latest run on the protected drawer.
 func (rs *Records) findForGate(name string, drawer set.Drawer) (*result.Run, error) {
-	if r, err := rs.Find(name, cmp.Or(drawer, set.Heldout)); err == nil {
-		return r, nil
+	r, err := rs.Find(name, cmp.Or(drawer, set.Heldout))
+	if err != nil {
+		r, err = rs.Find(name, "")
 	}
-	return rs.Find(name, "")
+	switch {
+	case err != nil || !r.Drawer.Protected():
+		return r, err
+	case drawer != "" && r.Drawer != drawer:
+		return nil, fault.Refused("%s ran on %s, not on %s", r.Name, r.Drawer, drawer)
+	case name == r.System.Name && name != r.Name:
+		return r, rs.refuseOvertaken(r)
+	}
+	return r, nil
+}
+
+// refuseOvertaken keeps an old run from standing in for shards that nobody has merged.
+func (rs *Records) refuseOvertaken(r *result.Run) error {
+	heads, err := rs.Store.Heads()
+	if err != nil {
+		return err
+	}
+	for _, head := range slices.Backward(heads) {
+		if head.ID == r.ID {
+			break
+		}
+		if head.Shard.Count > 0 && head.Drawer == r.Drawer && head.System.Name == r.System.Name && !head.SameLook(r) {
+			return fault.Refused("the latest runs of %s on %s are shards that are not merged", r.System.Name, r.Drawer).
+				WithHint("join them with `goldset merge %s`, or name the earlier run %s", r.System.Name, r.Name)
+		}
+	}
+	return nil
+}
+
+// checkDevRuns refuses a named dev run that would be passed over for a stored one.
+func (rs *Records) checkDevRuns(base, cand *result.Run, dev []*result.Run) error {
+	blockers, err := rs.blockers()
+	if err != nil {
+		return err
+	}
+	for _, r := range dev {
+		needed := blockers
+		switch {
+		case r == namedFor(result.Candidate, cand, dev):
+		case r == namedFor(result.Baseline, base, dev):
+			needed = smokeCases(blockers)
+		default:
+			return fault.Refused("%s ran neither the baseline's version nor the candidate's, or another named run did too", r.Name).
+				WithHint("name one dev run for each side, the baseline's first")
+		}
+		if !covers(r, needed, check.Parts(rs.Set, needed, nil)) {
+			return fault.Refused("%s does not cover today's %s, critical or smoke", r.Name, phrase.Count(len(needed), "blocking case")).
+				WithHint("make a dev run with `goldset run %s`, which costs no look", r.System.Name)
+		}
+	}
+	return nil
+}
+
+// namedFor returns the dev run of r's version, or nil. Where the two sides have one
+// fingerprint, as two deployments behind one address do, the order tells them apart.
+func namedFor(role result.Role, r *result.Run, dev []*result.Run) *result.Run {
+	own := slices.DeleteFunc(slices.Clone(dev), func(d *result.Run) bool { return d.System.Fingerprint != r.System.Fingerprint })
+	switch {
+	case len(own) == 0:
+		return nil
+	case role == result.Baseline:
+		return own[0]
+	}
+	return own[len(own)-1]
+}
+
+func smokeCases(cases []*set.Case) []*set.Case {
+	return slices.DeleteFunc(slices.Clone(cases), func(c *set.Case) bool { return c.Status != set.Smoke })
 }
 
 // GateStored is GateRuns for runs that are at hand.
@@ -127,23 +200,62 @@ func (rs *Records) GateStored(base, cand *result.Run, dev []*result.Run, margin 
 	if err != nil {
 		return nil, err
 	}
-	devCand, err := rs.blockerRun(cand, blockers, dev)
+	namedBase, namedCand := namedFor(result.Baseline, base, dev), namedFor(result.Candidate, cand, dev)
+	devCand, err := rs.blockerRun(cand, blockers, namedCand)
 	if err != nil {
 		return nil, err
 	}
-	devBase, err := rs.blockerRun(base, slices.DeleteFunc(slices.Clone(blockers), func(c *set.Case) bool { return c.Status != set.Smoke }), dev)
+	devBase, err := rs.blockerRun(base, smokeCases(blockers), namedBase)
 	if err != nil {
 		return nil, err
 	}
 	gated, err := rs.decide(base, cand, pairBlockers(blockers, devBase, devCand), devCand, margin)
-	if err == nil && cand.Cases != set.DigestOfCases(rs.Set.Runnable(cand.Drawer)) {
-		gated.Warnings = append(gated.Warnings, "the cases in "+string(cand.Drawer)+" have changed since these runs, so this decision is about the earlier ones")
+	if err != nil {
+		return nil, err
 	}
-	return gated, err
+	gated.Warnings = append(gated.Warnings, rs.changesSince(cand)...)
+	doubt := func(devRun, r *result.Run) {
+		if devRun != nil && mayBeOtherDeployment(devRun, r) {
+			gated.Warnings = append(gated.Warnings, fmt.Sprintf("dev's blockers come from %s of %s, and nothing shows that it met the same deployment as %s; "+
+				"name the two dev runs after the others, or give the system a version", devRun.Name, devRun.Date(), r.Name))
+		}
+	}
+	if namedBase == nil || namedBase == namedCand {
+		doubt(devBase, base)
+	}
+	if namedCand == nil {
+		doubt(devCand, cand)
+	}
+	return gated, nil
 }
 
-// blockerRun finds a dev run of the same version as r that covers the blockers.
-func (rs *Records) blockerRun(r *result.Run, blockers []*set.Case, given []*result.Run) (*result.Run, error) {
+// mayBeOtherDeployment reports whether two runs of one fingerprint can be of two versions of a service.
+func mayBeOtherDeployment(a, b *result.Run) bool {
+	oneGate := a.Gate != nil && b.Gate != nil && a.Gate.ID == b.Gate.ID
+	return b.System.Type == string(set.HTTP) && b.System.Version == "" && !oneGate
+}
+
+// changesSince warns of all that a run made today would measure otherwise.
+func (rs *Records) changesSince(r *result.Run) (warnings []string) {
+	const since = " have changed since these runs, so this decision is about the earlier ones"
+	cases, rows := rs.Set.Runnable(r.Drawer), rowsByID(r)
+	if r.Cases != set.DigestOfCases(cases) || slices.ContainsFunc(cases, func(c *set.Case) bool { return !countedAlike(rows[c.ID].Case, result.Snapshot(c)) }) {
+		warnings = append(warnings, "the cases in "+string(r.Drawer)+since)
+	}
+	if !gradedBy(r, check.Parts(rs.Set, cases, nil)) {
+		warnings = append(warnings, "the set-wide conditions, rubric or checkers"+since)
+	}
+	return warnings
+}
+
+// countedAlike compares what decides a case's weight, and is no part of its digest.
+func countedAlike(was, is *result.Case) bool {
+	return was != nil && was.Critical == is.Critical && was.Status == is.Status && was.Burned == is.Burned && was.Capability == is.Capability && was.Family == is.Family
+}
+
+// blockerRun finds a dev run of the same version as r that covers the blockers:
+// the given one, which may be nil, or else the latest.
+func (rs *Records) blockerRun(r *result.Run, blockers []*set.Case, given *result.Run) (*result.Run, error) {
 	if len(blockers) == 0 {
 		return nil, nil
 	}
@@ -151,8 +263,11 @@ func (rs *Records) blockerRun(r *result.Run, blockers []*set.Case, given []*resu
 	if err != nil {
 		return nil, err
 	}
+	if given != nil {
+		heads = append(slices.Clip(heads), given)
+	}
 	parts := check.Parts(rs.Set, blockers, nil)
-	for _, head := range slices.Backward(slices.Concat(heads, given)) {
+	for _, head := range slices.Backward(heads) {
 		if head.Drawer != set.Dev || head.System.Fingerprint != r.System.Fingerprint {
 			continue
 		}
@@ -170,14 +285,17 @@ func (rs *Records) blockerRun(r *result.Run, blockers []*set.Case, given []*resu
 
 // covers reports whether a run graded the cases by today's conditions and rubric.
 func covers(r *result.Run, cases []*set.Case, parts doc.Map[set.Digest]) bool {
-	for _, part := range parts {
-		if used, ok := r.GraderParts.Get(part.Name); ok && used != part.Value && part.Name != "judge" {
-			return false
-		}
-	}
 	rows := rowsByID(r)
-	return !slices.ContainsFunc(cases, func(c *set.Case) bool {
+	return gradedBy(r, parts) && !slices.ContainsFunc(cases, func(c *set.Case) bool {
 		row, ok := rows[c.ID]
 		return !ok || row.Digest != c.Digest
+	})
+}
+
+// gradedBy leaves out the judge, whose digest is known only once it is opened.
+func gradedBy(r *result.Run, parts doc.Map[set.Digest]) bool {
+	return !slices.ContainsFunc(parts, func(part doc.Entry[set.Digest]) bool {
+		used, ok := r.GraderParts.Get(part.Name)
+		return ok && used != part.Value && part.Name != "judge"
 	})
 }

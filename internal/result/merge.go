@@ -110,10 +110,18 @@ func (r *Run) differenceFrom(other *Run) string {
 		return "the grader"
 	case r.Repeats != other.Repeats:
 		return "repeats"
-	case (r.Look == nil) != (other.Look == nil) || r.Look != nil && (r.Look.ID != other.Look.ID || r.VerdictOnly() != other.VerdictOnly()):
+	case !r.SameLook(other) || r.VerdictOnly() != other.VerdictOnly():
 		return "their look"
 	}
 	return ""
+}
+
+// SameLook reports whether two runs were made under one look, or both under none.
+func (r *Run) SameLook(other *Run) bool {
+	if r.Look == nil || other.Look == nil {
+		return r.Look == other.Look
+	}
+	return r.Look.ID == other.Look.ID
 }
 
 func mergeColumns(rows []Row, shards []*Run, of func(*Run) doc.Map[Column]) doc.Map[Column] {
