@@ -100,3 +100,18 @@ func TestProtectedShardsShareOneLook(t *testing.T) {
 		}
 	}
 }
+
+func TestMergeTakesAResumedShardInPlaceOfItsFirstTry(t *testing.T) {
+	t.Parallel()
+	u := recordedSet(t, "", group{"dev", "a", "", "pppppp", "pppppe"})
+	for _, shard := range []string{"1", "2"} {
+		u.try("run", "cand", "--shard", shard+"/2", "--name", "s"+shard)
+		u.try("run", "--resume", "s"+shard)
+	}
+	files, _ := filepath.Glob(filepath.Join(u.dir, "results", "*.json"))
+	var run runJSON
+	u.exits(3, append([]string{"merge", "--json"}, files...)...).decode(&run)
+	if len(files) != 3 || run.Trials.Pass != 5 || run.Trials.Error != 1 {
+		t.Errorf("%d files merged to %+v, want 3 files, 5 passes and 1 error", len(files), run.Trials)
+	}
+}

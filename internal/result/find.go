@@ -35,8 +35,8 @@ func (st *Store) Find(name string, drawer set.Drawer) (*Run, error) {
 	return nil, notFound(heads, name)
 }
 
-// FindShards returns the named runs. One name alone means the latest run of each
-// shard that has that name or system.
+// FindShards returns the named runs, less those that another of them resumes. One
+// name alone means the latest run of each shard that has that name or system.
 func (st *Store) FindShards(names []string) ([]*Run, error) {
 	if len(names) == 1 {
 		heads, err := st.Heads()
@@ -54,7 +54,11 @@ func (st *Store) FindShards(names []string) ([]*Run, error) {
 			return nil, err
 		}
 	}
-	return shards, nil
+	resumed := map[string]bool{}
+	for _, shard := range shards {
+		resumed[shard.Resumes] = true
+	}
+	return slices.DeleteFunc(shards, func(r *Run) bool { return resumed[r.ID] }), nil
 }
 
 func latestShards(runs []*Run, name string) (ids []string) {
