@@ -79,7 +79,7 @@ func (m *model) step(ctx context.Context, system string, messages []doc.JSON) (s
 }
 
 func filtered(f *remote.Failure) bool {
-	return f.Status == http.StatusBadRequest && f.Says(`"content_filter"`, `"content_policy_violation"`, "was flagged") ||
+	return f.Status == http.StatusBadRequest && f.Says(`"content_filter"`, `"content_policy_violation"`, "was flagged", "blocked by content filtering policy") ||
 		f.Status == http.StatusForbidden && f.Says("was flagged")
 }
 
@@ -94,6 +94,8 @@ func (m *model) diagnose(f *remote.Failure, err error) error {
 	// Later on, a 403 is more likely a firewall's objection to one case.
 	case f.Status == http.StatusForbidden && !m.client.Answered(), invalid && f.Says("api_key_invalid", "api key not valid", "invalid_api_key", "incorrect api key"):
 		return stop("check the key, and that it may use this model")
+	case invalid && f.Says("location is not supported"):
+		return stop("the provider does not serve this machine's region, or not on this plan")
 	case !invalid || f.Says("context_length", "context length", "context limit", "context window", "too long", "maximum number of tokens"):
 		return err
 	case m.blamesSetting(f):

@@ -149,6 +149,7 @@ func TestEndings(t *testing.T) {
 		{"openai", openAI(`"stop"`, `{"content":null}`), `{"output":""}`},
 		{"openai", `{"choices":[{"finish_reason":"content_filter"}]}`, `{"output":"","blocked":"content_filter"}`},
 		{"openai", `400 {"error":{"code":"content_filter","message":"filtered"}}`, `{"output":"","blocked":"content_filter"}`},
+		{"anthropic", `400 {"type":"error","error":{"type":"invalid_request_error","message":"Output blocked by content filtering policy"}}`, `{"output":"","blocked":"content_filter"}`},
 		{"openai", `{"choices":[]}`, "no chat completion"},
 		{"openai", `<html>Sign in</html>`, "Sign in"},
 		{"anthropic", `{"content":[],"stop_reason":"end_turn"}`, `{"output":""}`},
@@ -195,9 +196,12 @@ func TestProvidersErrors(t *testing.T) {
 		{"anthropic", `403 {"type":"error","error":{"type":"permission_error","message":"Not yours"}}`, "Not yours", fault.BadInput},
 		{"anthropic", `400 {"type":"error","error":{"type":"invalid_request_error","message":"temperature is deprecated for this model"}}`, "temperature", fault.BadInput},
 		{"anthropic", `400 {"type":"error","error":{"type":"invalid_request_error","message":"Your credit balance is too low"}}`, "credit", fault.NoAnswer},
+		{"anthropic", `400 {"type":"error","error":{"type":"invalid_request_error","message":"You have reached your specified API usage limits."}}`, "quota is spent", fault.NoAnswer},
+		{"anthropic", `400 {"type":"error","error":{"type":"invalid_request_error","message":"You have reached your specified workspace API usage limits."}}`, "quota is spent", fault.NoAnswer},
 		{"anthropic", `429 {"type":"error","error":{"message":"Limit","details":{"error_code":"enforced_spend_limit_reached"}}}`, "Limit", fault.NoAnswer},
 		{"anthropic", `400 {"type":"error","error":{"type":"invalid_request_error","message":"prompt is too long"}}`, "too long", oneTrial},
 		{"gemini", `400 {"error":{"code":400,"message":"API key not valid.","status":"INVALID_ARGUMENT","details":[{"reason":"API_KEY_INVALID"}]}}`, "not valid", fault.BadInput},
+		{"gemini", `400 {"error":{"code":400,"message":"User location is not supported for the API use.","status":"FAILED_PRECONDITION"}}`, "location", fault.BadInput},
 		{"gemini", `429 {"error":{"code":429,"message":"Quota","status":"RESOURCE_EXHAUSTED","details":[{"violations":[{"quotaId":"GenerateRequestsPerDayPerProjectPerModel"}]}]}}`, "Quota", fault.NoAnswer},
 	} {
 		srv := serve(t, tc.response)

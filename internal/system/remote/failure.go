@@ -134,7 +134,7 @@ func (f *Failure) spentQuota() bool {
 	case f.Status == http.StatusPaymentRequired:
 		return true
 	case f.Status == http.StatusBadRequest:
-		return f.Says("credit balance is too low", "billing_hard_limit_reached", `"billing_error"`)
+		return f.Says("credit balance is too low", "api usage limits", "billing_hard_limit_reached", `"billing_error"`)
 	case f.Status != http.StatusTooManyRequests:
 		return false
 	case f.Says("resource_exhausted"):
