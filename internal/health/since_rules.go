@@ -5,6 +5,7 @@ import (
 
 	"github.com/goldset/goldset/internal/ledger"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/stats"
 )
 
 // checkRules warns of every rule in the header that has been loosened.
@@ -23,9 +24,7 @@ func (h *history) checkRules() {
 	case widens(was.Recipients, is.Recipients):
 		h.inHeader(set.Warning, "protection-lowered", []string{"recipients"}, "a recipient was added since %s; check whose key it is", h.ref)
 	}
-	if was.Gate.Margin != nil && is.Gate.Margin != nil && *is.Gate.Margin > *was.Gate.Margin {
-		h.inHeader(set.Warning, "gate-loosened", []string{"gate", "margin"}, "the margin went from %v to %v since %s, so a larger drop passes", *was.Gate.Margin, *is.Gate.Margin, h.ref)
-	}
+	h.checkMargin(was.Gate.Margin, is.Gate.Margin)
 	if was.Gate.Floor != nil && (is.Gate.Floor == nil || *is.Gate.Floor < *was.Gate.Floor) {
 		h.inHeader(set.Warning, "gate-loosened", []string{"gate", "floor"}, "the floor of %v was lowered or removed since %s", *was.Gate.Floor, h.ref)
 	}
@@ -33,6 +32,19 @@ func (h *history) checkRules() {
 		if now, _ := is.Gate.Floors.Get(floor.Name); now < floor.Value {
 			h.inHeader(set.Warning, "gate-loosened", []string{"gate", "floors", floor.Name}, "the floor of %v for %s was lowered or removed since %s", floor.Value, floor.Name, h.ref)
 		}
+	}
+}
+
+func (h *history) checkMargin(was, is *float64) {
+	before, where := stats.DefaultTolerance, []string{"gate", "margin"}
+	if was != nil {
+		before = *was
+	}
+	switch {
+	case is != nil && *is > before:
+		h.inHeader(set.Warning, "gate-loosened", where, "the margin went from %v to %v since %s, so a larger drop passes", before, *is, h.ref)
+	case is == nil && was != nil:
+		h.inHeader(set.Warning, "gate-loosened", where, "the margin of %v was removed since %s, so with few cases a larger drop passes", before, h.ref)
 	}
 }
 
