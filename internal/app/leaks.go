@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/leak"
@@ -97,6 +98,8 @@ func (l *leakSearch) run(ctx context.Context) error {
 	}
 	if len(l.Paths) == 0 {
 		l.Leaks = append(l.Leaks, leak.BetweenDrawers(l.set)...)
+	} else if l.Files+len(l.Unread) == 0 {
+		l.Unread = append(l.Unread, UnreadPlace{strings.Join(l.Paths, ", "), "no file there is text"})
 	}
 	return l.settleCandidates(ctx, judge)
 }
@@ -135,7 +138,7 @@ func (l *leakSearch) counts(c *set.Case, place leak.Place) bool {
 
 func (l *leakSearch) collect(found leak.Searched) {
 	switch {
-	case errors.Is(found.Err, leak.ErrBinary) && !found.Named, errors.Is(found.Err, leak.ErrPointer) && !found.Teaches:
+	case errors.Is(found.Err, leak.ErrBinary) && !found.Needed, errors.Is(found.Err, leak.ErrPointer) && !found.Teaches:
 		l.Binary = append(l.Binary, found.Name)
 	case found.Err != nil:
 		l.Unread = append(l.Unread, UnreadPlace{found.Name, found.Err.Error()})

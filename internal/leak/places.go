@@ -22,10 +22,10 @@ type Place struct {
 	Name    string // as it is reported
 	Path    string
 	Teaches bool // a system learns from it, so that a dev case in it is a leak too
-	Named   bool // the user named this very file
+	Needed  bool // the search is incomplete without it, even if it is not text
 	Unpack  bool // it is read even if it is compressed
 
-	err error // why a folder could not be listed
+	err error // why a folder could not be listed, or a link followed
 }
 
 var teachingName = sync.OnceValue(func() *regexp.Regexp {
@@ -72,8 +72,9 @@ func DefaultPlaces(ctx context.Context, s *set.Set) ([]Place, error) {
 // NamedPlaces returns the named files, and all below the named folders less the set's own data.
 func NamedPlaces(s *set.Set, paths []string) ([]Place, error) {
 	l := newLister(s)
+	l.followLinks = true
 	l.describe = func(path string) Place {
-		return Place{Name: filepath.ToSlash(path), Path: path, Teaches: true, Unpack: true}
+		return Place{Name: filepath.ToSlash(path), Path: path, Teaches: true, Needed: isDataFile(path), Unpack: true}
 	}
 	for _, path := range paths {
 		info, err := os.Stat(path)
@@ -86,7 +87,7 @@ func NamedPlaces(s *set.Set, paths []string) ([]Place, error) {
 			l.walk(path+string(filepath.Separator), isGitFolder) // the separator follows a link
 		case !l.holdsCases(path):
 			place := l.describe(path)
-			place.Named = true
+			place.Needed = true
 			l.add(place)
 		}
 	}
@@ -97,13 +98,22 @@ func NamedPlaces(s *set.Set, paths []string) ([]Place, error) {
 	return l.places, nil
 }
 
+// isDataFile knows the binary formats that training data comes in.
+func isDataFile(path string) bool {
+	return slices.Contains([]string{
+		".parquet", ".arrow", ".feather", ".avro", ".orc", ".tfrecord", ".pkl", ".xlsx",
+		".zip", ".tar", ".tgz", ".gz", ".zst", ".bz2", ".xz", ".7z",
+	}, strings.ToLower(filepath.Ext(path)))
+}
+
 func isGitFolder(name string) bool { return name == ".git" }
 
 type lister struct {
 	drawers, own []string // resolved paths: the case folders, and all of the set's data
 	describe     func(path string) Place
+	followLinks  bool // to folders
 	places       []Place
-	listed       map[string]bool
+	listed       map[string]bool // resolved paths of files, and of the folders that links led to
 }
 
 func newLister(s *set.Set) *lister {
@@ -136,20 +146,36 @@ func (l *lister) walk(root string, skip func(folder string) bool) {
 		switch {
 		case errors.Is(err, fs.ErrNotExist): // git lists deleted files
 		case err != nil:
-			place := l.describe(path)
-			place.err = err
-			l.add(place)
+			l.addUnread(path, err)
 		case entry.IsDir():
 			if path != root && skip(entry.Name()) || within(l.own, resolved(path)) {
 				return filepath.SkipDir
 			}
 		case !within(l.own, resolved(path)):
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-				l.add(l.describe(path))
-			}
+			l.visit(path, skip)
 		}
 		return nil
 	})
+}
+
+// visit takes a file or a link.
+func (l *lister) visit(path string, skip func(folder string) bool) {
+	switch info, err := os.Stat(path); {
+	case err == nil && info.Mode().IsRegular():
+		l.add(l.describe(path))
+	case !l.followLinks:
+	case err != nil:
+		l.addUnread(path, err)
+	case info.IsDir() && !l.listed[resolved(path)]:
+		l.listed[resolved(path)] = true
+		l.walk(path+string(filepath.Separator), skip)
+	}
+}
+
+func (l *lister) addUnread(path string, err error) {
+	place := l.describe(path)
+	place.err = err
+	l.add(place)
 }
 
 func within(folders []string, path string) bool {
