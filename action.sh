@@ -115,6 +115,7 @@ go_on_if_incomplete() { [ "$1" = 0 ] || [ "$1" = 3 ] || exit "$1"; }
 
 excuse_incomplete() {
   [ "$1" = 3 ] && [ "$INPUT_FAIL_IF_WORSE" = false ] || exit "$1"
+  [ -s "$GITHUB_STEP_SUMMARY" ] || { echo "::error title=goldset::A run was stopped, so nothing was compared: see the log." && exit 3; }
   warn "Some trials ended in an error or wait for a label, and the summary leaves them out."
 }
 
@@ -122,7 +123,7 @@ gate() {
   local code=0
   prepare
   # A dry run exits with 0 too.
-  case $INPUT_ARGS in *--dry-run* | *--help*) refuse "A gate that decides nothing must not pass: take --dry-run or --help out of args." ;; esac
+  case " ${flags[*]} " in *--dry-run* | *--help* | *" -h"*) refuse "A gate that decides nothing must not pass: take --dry-run or --help out of args." ;; esac
   goldset gate "${flags[@]}" "${reports[@]}" -- "$baseline" "$INPUT_SYSTEM" || code=$?
   case $code in
     0) output decision pass ;;

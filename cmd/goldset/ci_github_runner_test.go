@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/goldset/goldset/internal/disk"
@@ -158,7 +159,7 @@ func (r *githubRunner) standIn(uses string, with map[string]string) {
 			placeBinary(t, path)
 		}
 	case "actions/upload-artifact":
-		succeed(t, os.CopyFS(filepath.Join(r.artifacts, with["name"]), os.DirFS(path)))
+		r.upload(with)
 	case "actions/download-artifact":
 		artifacts, _ := filepath.Glob(filepath.Join(r.artifacts, with["pattern"]))
 		for _, artifact := range artifacts {
@@ -167,5 +168,26 @@ func (r *githubRunner) standIn(uses string, with map[string]string) {
 	case "actions/cache/save", "actions/setup-go":
 	default:
 		t.Fatalf("nothing stands in for %s", uses)
+	}
+}
+
+// upload keeps the paths below their common folder, and hidden ones only on request.
+func (r *githubRunner) upload(with map[string]string) {
+	var paths []string
+	for path := range strings.Lines(with["path"]) {
+		if path = strings.TrimSpace(path); !filepath.IsAbs(path) {
+			path = filepath.Join(r.workspace, path)
+		}
+		paths = append(paths, path)
+	}
+	root := paths[0]
+	for slices.ContainsFunc(paths, func(path string) bool { return !strings.HasPrefix(path, root) }) {
+		root = filepath.Dir(root)
+	}
+	for _, path := range paths {
+		below := strings.TrimPrefix(path, root)
+		if _, err := os.Stat(path); err == nil && (with["include-hidden-files"] == "true" || !strings.Contains(filepath.ToSlash(below), "/.")) {
+			succeed(r.team.t, os.CopyFS(filepath.Join(r.artifacts, with["name"], below), os.DirFS(path)))
+		}
 	}
 }

@@ -177,6 +177,7 @@ func TestActionExplainsMistakes(t *testing.T) {
 		"Name the candidate":                      {"command": "compare"},
 		"true or false":                           {"command": "compare", "system": "bot", "fail-if-worse": "yes"},
 		"must not pass":                           {"command": "gate", "system": "bot", "baseline": "bot", "args": "--dry-run"},
+		"decides nothing":                         {"command": "gate", "system": "bot", "baseline": "bot", "args": "-h"},
 	} {
 		r.job([]githubStep{{Uses: "actions/checkout"}, {Uses: actionName, With: with}}, nil, githubValues{}).wants(2, "::error title=goldset::", says)
 	}
@@ -211,10 +212,16 @@ func TestShardedWorkflow(t *testing.T) {
 	for _, c := range []struct {
 		bot, decision string
 		code          int
-	}{{newBot, "PASS", 0}, {worseOnHeldoutBot, "FAIL", 1}, {crashingBot, "INCONCLUSIVE", 3}} {
+		unlocked      bool
+	}{{newBot, "PASS", 0, false}, {worseOnHeldoutBot, "FAIL", 1, true}, {crashingBot, "INCONCLUSIVE", 3, false}} {
 		t.Run(c.decision, func(t *testing.T) {
 			t.Parallel()
 			m := newTeam(t)
+			if c.unlocked {
+				owner := m.user
+				owner.env = append(owner.env, "GOLDSET_IDENTITY="+m.key)
+				owner.exits(0, "unlock")
+			}
 			m.release("v2", c.bot)
 			r, reserved := m.runner("refs/tags/v2"), githubValues{}
 			r.job(workflow.Jobs["reserve"].Steps, workflow.Env, reserved).wants(0)

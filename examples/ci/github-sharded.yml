@@ -73,7 +73,12 @@ jobs:
       - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.side }}-${{ matrix.shard }}
-          path: goldset/results
+          # Only an unlocked set has rows/. It tells which held-out cases failed, so lock
+          # the set if people who should not know that can download artifacts.
+          path: |
+            goldset/results
+            goldset/.goldset/rows
+          include-hidden-files: true
 
   gate:
     needs: shard
@@ -87,11 +92,11 @@ jobs:
         with:
           pattern: shard-*
           merge-multiple: true
-          path: goldset/results
+          path: goldset
       - run: |
           for name in {BASELINE,CANDIDATE}-{dev,heldout}; do
             goldset merge "$name"-{1..4} --name "$name" || [ $? = 3 ]
           done
-          goldset gate --runs BASELINE-heldout CANDIDATE-heldout --report markdown="$GITHUB_STEP_SUMMARY"
+          goldset gate --runs {BASELINE,CANDIDATE}-heldout {BASELINE,CANDIDATE}-dev --report markdown="$GITHUB_STEP_SUMMARY"
         env:
           GOLDSET_IDENTITY: ${{ secrets.GOLDSET_IDENTITY }}
