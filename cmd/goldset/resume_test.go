@@ -10,10 +10,12 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/goldset/goldset/internal/testkit"
@@ -157,6 +159,31 @@ func TestInterruptedGateResumesOnItsLook(t *testing.T) {
 	u.exits(0, "gate", "--resume", "release", "--json").decode(&gate)
 	if calls := service.handle(nil); gate.Looks.Used != 1 || gate.Difference.N != 300 || calls != 600 {
 		t.Errorf("%d calls, want 600 on one look: %+v", calls, gate)
+	}
+}
+
+// needHangUp lets the programs that a test starts get SIGHUP, also under nohup:
+// they would inherit that it is ignored, but not that it is handled.
+func needHangUp(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no hang-up")
+	}
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+}
+
+func TestAClosedTerminalLosesNoCall(t *testing.T) {
+	needHangUp(t)
+	t.Parallel()
+	service := newEchoService(t)
+	u := service.set(t, "dev", 300)
+	if o := service.signalAt(u, 50, syscall.SIGHUP, "run", "old", "--concurrency", "2"); o.code != 130 {
+		t.Fatalf("exit code %d: %s", o.code, o.stderr)
+	}
+	u.exits(0, "run", "--resume", "old")
+	if calls := service.handle(nil); calls != 300 {
+		t.Errorf("%d calls, want 300", calls)
 	}
 }
 

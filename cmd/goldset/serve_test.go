@@ -6,9 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -87,9 +85,7 @@ func TestServePrintsItsLinkFirst(t *testing.T) {
 }
 
 func TestAClosedTerminalLeavesNoDecryptedFile(t *testing.T) {
-	if runtime.GOOS == "windows" || signal.Ignored(syscall.SIGHUP) {
-		t.Skip("no hang-up could arrive")
-	}
+	needHangUp(t)
 	t.Parallel()
 	key, _ := age.GenerateX25519Identity()
 	temporary := t.TempDir()

@@ -30,6 +30,13 @@ func MainWith(broker runner.Broker, args []string, stdin io.Reader, stdout, stde
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	// A closed terminal must leave no decrypted files or programs behind, though it
+	// can hang up twice. Under nohup the command goes on.
+	if !signal.Ignored(syscall.SIGHUP) {
+		var stopListening context.CancelFunc
+		ctx, stopListening = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stopListening()
+	}
 
 	sh := &shell{args: args, broker: broker, stdin: stdin, stdout: stdout, stderr: stderr, out: screen.New(stdout), log: screen.New(stderr)}
 	defer sh.close()

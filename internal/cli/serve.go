@@ -7,10 +7,8 @@ import (
 	"net"
 	"net/url"
 	"os"
-	"os/signal"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -60,12 +58,6 @@ with --drawer, which the ledger records; it costs no look and shows no score.`,
 func runServe(ctx context.Context, sh *shell, f serveFlags) error {
 	if f.queue.Sample = &f.sample; f.sample < 0 {
 		return fault.Bad("--sample is a number of outputs, 0 or more")
-	}
-	// A closed terminal must not leave decrypted files behind. Under nohup the server goes on.
-	if !signal.Ignored(syscall.SIGHUP) {
-		var stop context.CancelFunc
-		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
-		defer stop()
 	}
 	address := cmp.Or(f.listen, "127.0.0.1:0")
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
