@@ -8,6 +8,7 @@ package goldset
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/goldset/goldset/internal/app"
 	"github.com/goldset/goldset/internal/decide"
@@ -33,7 +34,7 @@ type Set struct{ set *set.Set }
 func Open(dir string) (*Set, error) {
 	s, err := set.Open(dir)
 	if err != nil {
-		return nil, err
+		return nil, withHint(err)
 	}
 	return &Set{s}, nil
 }
@@ -73,7 +74,7 @@ func (s *Set) Run(ctx context.Context, sys System, o Options) (*Run, error) {
 		LookOptions: app.LookOptions{Reason: o.Reason}, Controls: o.controls(sys),
 	})
 	if err != nil {
-		return nil, err
+		return nil, withHint(err)
 	}
 	return s.view(r)
 }
@@ -82,7 +83,7 @@ func (s *Set) Run(ctx context.Context, sys System, o Options) (*Run, error) {
 func (s *Set) Resume(ctx context.Context, run string, sys System, o Options) (*Run, error) {
 	r, err := app.Resume(ctx, s.set, run, app.RunOptions{System: sys.label(), Controls: o.controls(sys)})
 	if err != nil {
-		return nil, err
+		return nil, withHint(err)
 	}
 	return s.view(r)
 }
@@ -91,11 +92,11 @@ func (s *Set) Resume(ctx context.Context, run string, sys System, o Options) (*R
 func (s *Set) Stored(name string) (*Run, error) {
 	records, err := app.OpenRecords(s.set)
 	if err != nil {
-		return nil, err
+		return nil, withHint(err)
 	}
 	r, err := records.Find(name, "")
 	if err != nil {
-		return nil, err
+		return nil, withHint(err)
 	}
 	return s.view(r)
 }
@@ -103,7 +104,7 @@ func (s *Set) Stored(name string) (*Run, error) {
 func (s *Set) view(r *result.Run) (*Run, error) {
 	records, err := app.OpenRecords(s.set)
 	if err != nil {
-		return nil, err
+		return nil, withHint(err)
 	}
 	summary, err := records.Summary(r, "")
 	return newRun(r, summary), err
@@ -113,11 +114,11 @@ func (s *Set) view(r *result.Run) (*Run, error) {
 func (s *Set) Compare(baseline, candidate *Run) (*Comparison, error) {
 	records, err := app.OpenRecords(s.set)
 	if err != nil {
-		return nil, err
+		return nil, withHint(err)
 	}
 	c, err := records.Compare(baseline.stored, candidate.stored, decide.CompareOptions{})
 	if err != nil {
-		return nil, err
+		return nil, withHint(err)
 	}
 	return new(newComparison(c)), nil
 }
@@ -134,7 +135,7 @@ func (s *Set) Gate(ctx context.Context, baseline, candidate System, o Options) (
 		Margin: o.Margin, Name: o.Name, LookOptions: app.LookOptions{Reason: o.Reason}, Controls: o.controls(baseline, candidate),
 	})
 	if err != nil {
-		return nil, err
+		return nil, withHint(err)
 	}
 	return newDecision(gated.Decision), nil
 }
@@ -142,3 +143,11 @@ func (s *Set) Gate(ctx context.Context, baseline, candidate System, o Options) (
 // Refused reports whether err says that a rule forbids what was asked, such as a
 // look beyond the budget or a comparison of different cases.
 func Refused(err error) bool { return err != nil && fault.KindOf(err) == fault.Refusal }
+
+// withHint adds to an error's text the next step that the command line would print.
+func withHint(err error) error {
+	if hint := fault.HintOf(err); hint != "" {
+		return fmt.Errorf("%w; %s", err, hint)
+	}
+	return err
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/goldset/goldset"
@@ -64,5 +65,24 @@ func TestAgentReplyIsChecked(t *testing.T) {
 	}), goldset.Options{})
 	if err != nil || run.Trials.Pass != 1 {
 		t.Errorf("%v: %+v", err, run)
+	}
+}
+
+func TestRefusalSaysWhatToDo(t *testing.T) {
+	set, err := goldset.Open(testkit.Tree(t, `
+-- goldset.yaml --
+{format: 1, name: small, heldout: {budget: 1}, systems: {bot: {type: replay, file: bot.jsonl}}}
+-- heldout/cases.yaml --
+- {id: hello, input: Hello, capability: greeting, must: [{contains: hi}]}
+-- bot.jsonl --
+{"id": "hello", "output": "Hi"}
+`))
+	check(err)
+	heldout := goldset.Options{Drawer: goldset.Heldout}
+	if run, err := set.Run(t.Context(), goldset.Named("bot"), heldout); err != nil || run.Trials.Pass != 1 {
+		t.Fatalf("%v: %+v", err, run)
+	}
+	if _, err := set.Run(t.Context(), goldset.Named("bot"), heldout); !goldset.Refused(err) || !strings.Contains(err.Error(), "goldset rotate") {
+		t.Errorf("a second look: %v", err)
 	}
 }

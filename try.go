@@ -38,7 +38,7 @@ type Tester struct{ bench *app.Bench }
 func (s *Set) Tester(ctx context.Context, sys System, o Options) (*Tester, error) {
 	bench, err := app.OpenBench(ctx, s.set, sys.label(), o.controls(sys))
 	if err != nil {
-		return nil, err
+		return nil, withHint(err)
 	}
 	return &Tester{bench}, nil
 }
@@ -47,7 +47,7 @@ func (s *Set) Tester(ctx context.Context, sys System, o Options) (*Tester, error
 func (t *Tester) Try(ctx context.Context, id string) (Trial, error) {
 	tried, err := t.bench.Try(ctx, id)
 	if err != nil {
-		return Trial{}, err
+		return Trial{}, withHint(err)
 	}
 	return Trial{string(tried.Outputs[0].Verdict), tried.Outputs[0].Output, tried.Why()}, nil
 }
