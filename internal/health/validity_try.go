@@ -80,9 +80,6 @@ func (v *Validator) Close() {
 	}
 }
 
-// HasJudge reports whether judged conditions get decided.
-func (v *Validator) HasJudge() bool { return v.judge != nil }
-
 func (v *Validator) concurrency() int {
 	if v.judge == nil {
 		return 1

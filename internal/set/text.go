@@ -21,23 +21,6 @@ import (
 // a YAML list, or a line of JSONL.
 type caseText string
 
-// MarshalCases returns cases as a YAML file would hold them.
-func MarshalCases(cases []Case) ([]byte, error) {
-	var out []byte
-	for i := range cases {
-		written := cases[i].Written()
-		if !written.Encrypted() {
-			written.Locked = nil
-		}
-		text, err := render(&written, false)
-		if err != nil {
-			return nil, err
-		}
-		out = append(out, text...)
-	}
-	return out, nil
-}
-
 func render(c *Case, asJSON bool) (caseText, error) {
 	if asJSON {
 		line, err := doc.Marshal(c)
