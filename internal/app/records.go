@@ -57,7 +57,7 @@ func (rs *Records) Compare(base, cand *result.Run, o decide.CompareOptions) (dec
 	o.LabelError = rs.labelError()
 	c, err := decide.Compare(base, cand, o)
 	if err == nil {
-		c.Notes = append(c.Notes, rs.judgeNotes(cand)...)
+		c.Notes = append(c.Notes, rs.judgeNotes(base, cand)...)
 	}
 	return c, err
 }

@@ -43,20 +43,23 @@ func (t *trust) labelError() *decide.LabelError {
 	return &decide.LabelError{Estimate: agreement.LabelError, N: agreement.ErrorItems()}
 }
 
-// judgeNotes says who decided a run's judged conditions: people, or a judge, and how far that can be trusted.
-func (t *trust) judgeNotes(r *result.Run) (notes []string) {
-	if _, known := t.settled[r.ID]; !known {
-		t.settle(r) // it has just been run, not read
+// judgeNotes says who decided the runs' judged conditions: people, or a judge, and
+// how far that can be trusted. Runs that can be compared share their judge.
+func (t *trust) judgeNotes(runs ...*result.Run) (notes []string) {
+	for _, r := range runs {
+		if _, known := t.settled[r.ID]; !known {
+			t.settle(r) // it has just been run, not read
+		}
+		done := t.settled[r.ID]
+		if done.Settled > 0 && !r.Scoreless() {
+			notes = append(notes, fmt.Sprintf("People's labels decided %s of %s.", phrase.Count(done.Settled, "trial"), r.Name))
+		}
+		notes = append(notes, pendingNotes(r, done)...)
 	}
-	done := t.settled[r.ID]
-	if done.Settled > 0 && !r.Scoreless() {
-		notes = append(notes, fmt.Sprintf("People's labels decided %s of %s.", phrase.Count(done.Settled, "trial"), r.Name))
-	}
-	notes = append(notes, pendingNotes(r, done)...)
 	if t.book != nil && t.book.Encrypted > 0 {
 		notes = append(notes, fmt.Sprintf("Not counted, for want of the key: %s.", phrase.Count(t.book.Encrypted, "encrypted label")))
 	}
-	if r.Judge.Name != "" {
+	if r := runs[len(runs)-1]; r.Judge.Name != "" {
 		notes = append(notes, t.judgeRecord(r))
 	}
 	return notes
@@ -73,9 +76,8 @@ func pendingNotes(r *result.Run, left label.Settlement) (notes []string) {
 			notes = append(notes, fmt.Sprintf("Pending because %s: %s of %s. %s", reason, which, r.Name, cure))
 		}
 	}
-	serve := "goldset serve"
+	serve := r.LabelCommand()
 	if r.Drawer.Protected() {
-		serve += " --drawer " + string(r.Drawer)
 		note(left.Unlabelled, "nobody has labelled them", "That is done in `"+serve+"`, and costs no look.")
 	}
 	note(left.Unsure, "the labellers were unsure", "Have someone else label them in `"+serve+"`, or reword the conditions.")

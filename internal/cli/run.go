@@ -149,7 +149,7 @@ func nextAfterRun(p *screen.Printer, r *result.Run, summary decide.Summary) {
 	case counts.Error > 0:
 		p.Line("Stored as %s. `%s` tries the errors again.", r.Name, r.ResumeCommand())
 	case counts.Pending > 0:
-		p.Line("Stored as %s. Label the pending trials with `goldset serve`, or name a judge in %s.", r.Name, set.HeaderFile)
+		p.Line("Stored as %s. Label the pending trials with `%s`, or name a judge in %s.", r.Name, r.LabelCommand(), set.HeaderFile)
 	case summary.Cases != nil && len(summary.Failed) > 0:
 		p.Line("Stored as %s. `goldset show %[1]s` says why cases failed.", r.Name)
 	default:

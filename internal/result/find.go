@@ -156,3 +156,11 @@ func (r *Run) ResumeCommand() string {
 	}
 	return "goldset run --resume " + name
 }
+
+// LabelCommand returns the command that serves the run's outputs to people.
+func (r *Run) LabelCommand() string {
+	if r.Drawer.Protected() {
+		return "goldset serve --drawer " + string(r.Drawer)
+	}
+	return "goldset serve"
+}
