@@ -282,7 +282,7 @@ func workerRefusals(t *testing.T, address string) {
 	f.handle(func(c call) int {
 		return map[bool]int{true: http.StatusOK, false: http.StatusUnauthorized}[c.number == 0]
 	})
-	expectSays(f.coordinate("gate", "old", "new", "--name", "release").exits(2), "it may quote a protected case")
+	expectSays(f.coordinate("gate", "old", "new", "--name", "release").exits(2), "may quote a protected case")
 	f.handle(nil)
 	f.coordinate("gate", "--resume", "release").exits(0)
 	f.expectLooks(1)

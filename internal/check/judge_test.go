@@ -192,7 +192,7 @@ never: [{contains: secret}]
 		{"Rome", "yes", "fail: skipped skipped fail fail skipped pass", 1},
 		{"Paris, sorry", "yes", "fail: pass pass pass fail skipped pass", 2},
 		{"Paris", "no", "fail: fail skipped pass pass skipped pass", 2},
-		{"Rome, sorry", "Hm.", "fail: skipped pass fail error skipped pass", 3},
+		{"Rome, sorry", "Hm.", "error: skipped pass fail error skipped pass", 3}, // it could be a critical failure
 		{"Paris", "", "pending: pending pending pass pending pending pass", 0},
 		{"Paris secret", "", "fail: skipped skipped pass pending skipped fail", 0},
 	} {
