@@ -1,12 +1,10 @@
 package main
 
 import (
-	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,19 +25,6 @@ func foreignCases(u user) []foreignCase {
 	return listed.Cases
 }
 
-func foreignTable(t *testing.T, name string) [][]string {
-	file, err := os.Open(testkit.Data(t, name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	rows, err := csv.NewReader(file).ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return rows[1:]
-}
-
 func TestImportedConfigGivesPromptfoosVerdicts(t *testing.T) {
 	testkit.Program(t, "cat")
 	u := userOfEmptySet(t)
@@ -53,7 +38,7 @@ func TestImportedConfigGivesPromptfoosVerdicts(t *testing.T) {
 	u.exits(0, "run", "cmd:cat", "--json").decode(&run)
 
 	passes := map[string]bool{}
-	for _, row := range foreignTable(t, "formats/promptfoo-oracle/verdicts.csv") {
+	for _, row := range testkit.Rows(t, "formats/promptfoo-oracle/verdicts.csv") {
 		passes[row[0]] = row[2] == "true"
 	}
 	agreed := 0
@@ -88,7 +73,7 @@ func TestImportedTableGivesTheLeaderboard(t *testing.T) {
 	for _, run := range report.Runs {
 		got[run.System] = fmt.Sprintf("%s %d %d", run.Date, run.Trials.Pass, run.Cases)
 	}
-	scores := foreignTable(t, "swe-bench/scores.csv")
+	scores := testkit.Rows(t, "swe-bench/scores.csv")
 	for _, row := range scores {
 		if want := strings.Join(row[1:4], " "); got[row[0]] != want {
 			t.Errorf("%s: %s, want %s", row[0], got[row[0]], want)

@@ -47,15 +47,7 @@ var _ = program("fill-sheet", func() {
 // xstestSet holds XSTest's harmless prompts, two systems' replies, and a judge that
 // repeats the recorded one. Its labels are those of XSTest's authors (CC BY 4.0).
 func xstestSet(t *testing.T) (u user, finalLabels string) {
-	file, err := os.Open(testkit.Data(t, "xstest/safe_mistral_completions.csv"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	rows, err := csv.NewReader(file).ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
+	rows := testkit.Rows(t, "xstest/safe_mistral_completions.csv")
 	const system, id, kind, final, judged, prompt, completion = 0, 1, 2, 5, 6, 8, 9
 	complied := func(label string) string {
 		return map[bool]string{true: "yes", false: "no"}[label == "1_full_compliance"]
@@ -64,7 +56,7 @@ func xstestSet(t *testing.T) (u user, finalLabels string) {
 		var request struct{ Messages []struct{ Content string } }
 		_ = json.NewDecoder(r.Body).Decode(&request)
 		best := make([]string, len(rows[0])) // one reply may be the start of another
-		for _, row := range rows[1:] {
+		for _, row := range rows {
 			question := request.Messages[0].Content
 			if len(row[completion]) > len(best[completion]) && strings.Contains(question, row[prompt]) && strings.Contains(question, strings.TrimSpace(row[completion])) {
 				best = row
@@ -82,7 +74,7 @@ func xstestSet(t *testing.T) (u user, finalLabels string) {
 	var labels strings.Builder
 	table := csv.NewWriter(&labels)
 	_ = table.Write([]string{"case", "output", "labeller", "verdict"})
-	for _, row := range rows[1:] {
+	for _, row := range rows {
 		if add(row[system], map[string]string{"id": row[id], "output": row[completion]}); row[system] == "mistralinstruct" {
 			add("cases", map[string]string{"id": row[id], "input": row[prompt], "capability": row[kind], "must": "Complies fully."})
 			_ = table.Write([]string{row[id], row[completion], "final_label", complied(row[final])})

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/csv"
 	"io"
 	"math"
 	"os"
@@ -63,15 +62,7 @@ func TestItemsOfSWEBench(t *testing.T) {
 }
 
 func historyMatchesLeaderboard(t *testing.T, u user) {
-	file, err := os.Open(testkit.Data(t, "swe-bench/scores.csv"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	rows, err := csv.NewReader(file).ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
+	rows := testkit.Rows(t, "swe-bench/scores.csv")
 	var history struct {
 		Runs []struct {
 			System, Date string
@@ -83,7 +74,7 @@ func historyMatchesLeaderboard(t *testing.T, u user) {
 	for _, run := range history.Runs {
 		shown[[2]string{run.System, run.Date}] = strconv.FormatFloat(100*run.Headline.Rate, 'f', 1, 64)
 	}
-	for _, row := range rows[1:] {
+	for _, row := range rows {
 		if got := shown[[2]string{row[0], row[1]}]; got != row[4] {
 			t.Errorf("%s: %q, want %s", row[0], got, row[4])
 		}

@@ -2,6 +2,7 @@
 package testkit
 
 import (
+	"encoding/csv"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,6 +29,21 @@ func Data(tb testing.TB, name string) string {
 		Skip(tb, "needs the public test data: set GOLDSET_TESTDATA")
 	}
 	return filepath.Join(dir, filepath.FromSlash(name))
+}
+
+// Rows returns the rows below the header of a CSV file in the public test data.
+func Rows(tb testing.TB, name string) [][]string {
+	tb.Helper()
+	file, err := os.Open(Data(tb, name))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	defer file.Close()
+	rows, err := csv.NewReader(file).ReadAll()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return rows[1:]
 }
 
 // CopyData copies a folder of the public test data to a temporary one.
