@@ -143,14 +143,17 @@ func (r *reader) inside(value *doc.Node) (rows []doc.Node, found bool) {
 }
 
 // byIndex returns the rows of a table that is written a column at a time, as pandas
-// does by default: {"question": {"0": …, "1": …}, "answer": {"0": …, "1": …}}.
+// does by default: {"question": {"0": …, "1": …}, "answer": {"0": …, "1": …}}, or
+// with a list for each column. Lists of mappings are one row's messages instead.
 func byIndex(table *doc.Node) (rows []doc.Node) {
 	for x, column := range table.Members() {
-		if column.Kind != doc.Mapping || len(column.Items) != len(table.Items[0].Items) {
+		if column.Kind != table.Items[0].Kind || len(column.Items) != len(table.Items[0].Items) {
 			return nil
 		}
 		for y, cell := range column.Items {
-			if _, err := strconv.Atoi(cell.Key); err != nil || cell.Key != table.Items[0].Items[y].Key {
+			_, err := strconv.Atoi(cell.Key)
+			indexed := err == nil && cell.Key == table.Items[0].Items[y].Key
+			if listed := column.Kind == doc.List && cell.Kind != doc.Mapping; !indexed && !listed {
 				return nil
 			}
 			if x == 0 {

@@ -160,11 +160,15 @@ func (s *suite) shape(prompts []prompt, known bool) shape {
 	}
 	noteNames(asserted, s.config.At("assertionTemplates").AsText())
 	sh := shape{hidden: map[string]bool{}, lone: true}
-	seen := map[string]bool{}
+	seen, respelt := map[string]bool{}, map[string]bool{}
 	for _, v := range vars {
 		if slid(&v) || known && asserted[v.Key] && !shown[v.Key] {
 			sh.hidden[v.Key] = true
 			continue
+		}
+		if v.Kind == doc.Number && jsString(&v) != v.Text && !respelt[v.Key] {
+			respelt[v.Key] = true
+			s.note("promptfoo sends the var %s as a number, so %s as %s; goldset does not round or respell it, and verdicts may differ", v.Key, v.Text, jsString(&v))
 		}
 		sh.lone = sh.lone && (v.Scalar() || v.Kind == doc.List && len(v.Items) > 0 && v.Items[0].Kind == doc.Text)
 		if !seen[v.Key] {
