@@ -7,7 +7,6 @@ import (
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
-	"github.com/goldset/goldset/internal/stats"
 )
 
 func newCalibrate(sh *shell) *cobra.Command {
@@ -85,7 +84,7 @@ func viewCorrection(p *screen.Printer, c *label.Calibration) {
 	}
 	p.Blank()
 	p.Line("%s passes %s as graded.", c.Run, phrase.Rate(c.Graded))
-	p.Styled(screen.Strong, "People would pass about %s.", phrase.Rate(stats.Rate{N: c.Items, Rate: c.Corrected.Estimate, Low: c.Corrected.Low, High: c.Corrected.High}))
+	p.Styled(screen.Strong, "People would pass about %s.", phrase.Rate(c.Corrected.Of(c.Items)))
 	if c.Method == label.SameRun {
 		p.Line("Method A: the labelled outputs are a random sample of this run.")
 	} else {

@@ -62,7 +62,7 @@ func (r *VerifyReport) verify(tx *set.Tx, c *set.Case, o VerifyOptions) error {
 		return fault.Bad("%s expires with its anchor, so nothing was recorded", c.ID).WithHint("verify %s instead", anchor.ID)
 	case o.NoExpiry || o.Expires != "":
 		expires = o.Expires
-	case c.Expires != "" && c.Expires < r.Date:
+	case c.Expired(r.Date):
 		expires = r.Date.Add(renewalMonths, 0)
 	}
 	if r.Verified = append(r.Verified, c.ID); expires != c.Written().Expires {

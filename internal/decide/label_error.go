@@ -13,9 +13,7 @@ type LabelError struct {
 	N int `json:"n"`
 }
 
-func (e LabelError) size() string {
-	return phrase.Rate(stats.Rate{N: e.N, Rate: e.Estimate.Estimate, Low: e.Low, High: e.High})
-}
+func (e LabelError) size() string { return phrase.Rate(e.Of(e.N)) }
 
 // Sentence words the error, and the ceiling that it sets.
 func (e LabelError) Sentence() string {

@@ -49,7 +49,7 @@ func (l *linter) lintFields(c *set.Case) {
 	own := c.Written()
 	l.lintPerson(c, "labelled_by", own.LabelledBy)
 	l.lintPerson(c, "reviewed_by", own.ReviewedBy)
-	if own.Expires != "" && own.Expires < calendar.Today() {
+	if own.Expired(calendar.Today()) {
 		l.warn(c, "expired", "the case expired on %s; check its conditions and move the date, or set status: retired", own.Expires)
 	}
 	if c.Input != "" && strings.TrimSpace(c.Input.Text()) == "" && len(c.Files)+len(c.History) == 0 && c.Note == "" {

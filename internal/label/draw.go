@@ -95,11 +95,6 @@ func (t trialRef) output() set.Digest { return t.row.Output(t.repeat) }
 
 func (t trialRef) mark() result.Mark { return result.Mark(t.row.Marks[t.repeat]) }
 
-// waits reports whether a label could change the trial's mark.
-func (t trialRef) waits() bool {
-	return t.mark().Verdict() == check.Pending || t.mark() == result.FailedAtStake
-}
-
 // graded reports whether code or a judge decided the trial.
 func (t trialRef) graded() bool {
 	return t.output() != "" && (t.mark().Verdict() == check.Pass || t.mark().Verdict() == check.Fail)

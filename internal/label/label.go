@@ -122,6 +122,7 @@ type Condition struct {
 	SetWide       bool
 	Criterion     string
 	CriterionText string
+	Source        set.Condition
 }
 
 func (c Condition) String() string {
@@ -137,7 +138,7 @@ func Conditions(h *set.Header, c *set.Case) []Condition {
 	for i, list := range [][]set.Condition{c.Must, c.Never, h.Must, h.Never} {
 		for _, condition := range list {
 			criterion, _ := h.Rubric.Get(condition.Criterion)
-			all = append(all, Condition{condition.String(), i%2 == 1, i >= 2, condition.Criterion, criterion.Text})
+			all = append(all, Condition{condition.String(), i%2 == 1, i >= 2, condition.Criterion, criterion.Text, condition})
 		}
 	}
 	return all

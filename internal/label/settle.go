@@ -43,7 +43,7 @@ func (v *Overlay) Settle(r *result.Run) (done Settlement) {
 	}
 	panels := map[outputKey]panel{}
 	for t := range trialsOf(r) {
-		if !t.waits() {
+		if !t.mark().Waits() {
 			continue
 		}
 		p := v.panelOf(t)

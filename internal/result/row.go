@@ -126,6 +126,9 @@ const (
 
 const allMarks = "pfFxeEwW-"
 
+// Waits reports whether a label could change the mark.
+func (m Mark) Waits() bool { return m.Verdict() == check.Pending || m == FailedAtStake }
+
 // Verdict returns the mark's verdict; "" for Untried.
 func (m Mark) Verdict() check.Verdict {
 	switch m {
@@ -213,7 +216,7 @@ func (r *Run) Settle(ruling func(c *Case, output set.Digest) Ruling) int {
 		}
 		marks := []byte(row.Marks)
 		for repeat, mark := range marks {
-			if Mark(mark).Verdict() != check.Pending && Mark(mark) != FailedAtStake {
+			if !Mark(mark).Waits() {
 				continue
 			}
 			if marks[repeat] = byte(Mark(mark).settle(ruling(row.Case, row.Output(repeat)), row.Critical)); marks[repeat] != mark {

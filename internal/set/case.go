@@ -164,6 +164,14 @@ func (c *Case) Finished() bool { return len(c.Missing()) == 0 }
 // AwaitsReview reports whether the case is a variant that nobody has accepted.
 func (c *Case) AwaitsReview() bool { return c.VariantOf != "" && c.ReviewedBy == "" }
 
+// Expired reports whether the case's last day is before today.
+func (c *Case) Expired(today calendar.Date) bool { return c.Expires != "" && c.Expires < today }
+
+// AwaitsRenewal is Expired, less the variants that only inherit their anchor's date.
+func (c *Case) AwaitsRenewal(today calendar.Date) bool {
+	return c.Expired(today) && c.Written().Expires != ""
+}
+
 // Runnable reports whether a run of its drawer includes the case.
 func (c *Case) Runnable() bool {
 	return c.Drawer != Inbox && c.Status != Retired && !c.AwaitsReview() && c.Finished()

@@ -19,6 +19,11 @@ type Rate struct {
 // Interval returns the rate and its limits.
 func (r Rate) Interval() Estimate { return Estimate{r.Rate, r.Low, r.High} }
 
+// Of returns the estimate as a rate that was measured on n items.
+func (e Estimate) Of(n int) Rate {
+	return Rate{N: n, Rate: e.Estimate, SE: Undefined(), Low: e.Low, High: e.High}
+}
+
 // PassRate is the mean score of the families, each with the same weight.
 func PassRate(cases []Case) Rate { return PassPowerK(cases, 1) }
 

@@ -30,7 +30,7 @@ func needOf(c *set.Case, today calendar.Date) need {
 		return reviewing
 	case c.VariantOf == "" && (!c.Finished() || c.ClassifiedBy != ""):
 		return finishing
-	case c.Expires != "" && c.Expires < today && c.Written().Expires != "":
+	case c.AwaitsRenewal(today):
 		return renewing
 	}
 	return nothing

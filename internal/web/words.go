@@ -8,6 +8,7 @@ import (
 
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -27,14 +28,11 @@ type rule struct {
 
 func rulesOf(h *set.Header, c *set.Case) []rule {
 	var rules []rule
-	for i, list := range [][]set.Condition{c.Must, c.Never, h.Must, h.Never} {
-		for _, condition := range list {
-			criterion, _ := h.Rubric.Get(condition.Criterion)
-			rules = append(rules, rule{
-				Number: len(rules) + 1, Words: inWords(condition), Criterion: criterion.Text,
-				Never: i%2 == 1, SetWide: i >= 2, source: condition,
-			})
-		}
+	for i, condition := range label.Conditions(h, c) {
+		rules = append(rules, rule{
+			Number: i + 1, Words: inWords(condition.Source), Criterion: condition.CriterionText,
+			Never: condition.Never, SetWide: condition.SetWide, source: condition.Source,
+		})
 	}
 	return rules
 }

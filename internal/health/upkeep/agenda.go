@@ -123,7 +123,7 @@ func (e *Evidence) addArrival(a *Agenda, c *set.Case) {
 
 // addDeadlines passes over what a variant only inherits, so that one decision is one line.
 func (e *Evidence) addDeadlines(a *Agenda, c *set.Case) {
-	if c.Expires != "" && c.Expires < e.Today && c.Written().Expires != "" {
+	if c.AwaitsRenewal(e.Today) {
 		a.Expired = append(a.Expired, Dated{Topic: e.topic(c), Date: c.Expires})
 	}
 	happened := cmp.Or(c.Origin.Date, c.Added)

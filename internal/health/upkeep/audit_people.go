@@ -38,8 +38,7 @@ func (e *Evidence) labelsUnmeasured() Symptom {
 	l := e.Labels
 	switch {
 	case l.Estimate() != nil:
-		return ok("Label error is %s (%s, n=%s), last measured on %s.",
-			phrase.Percent(l.LabelError.Estimate), phrase.Interval(l.LabelError.Low, l.LabelError.High), phrase.Int(l.ErrorItems()), l.Measured)
+		return ok("Label error is %s, last measured on %s.", phrase.Rate(l.LabelError.Of(l.ErrorItems())), l.Measured)
 	case l.Encrypted > 0:
 		return unknown("No readable output has two people's labels, and the set has %s.", phrase.Count(l.Encrypted, "encrypted label")).cure(stepKey)
 	}
