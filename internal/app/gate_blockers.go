@@ -58,6 +58,9 @@ func rowsByID(r *result.Run) map[string]result.Row {
 
 // checkDevRuns refuses a named dev run that would be passed over for a stored one.
 func (rs *Records) checkDevRuns(base, cand *result.Run, dev []*result.Run) error {
+	if len(dev) == 0 {
+		return nil
+	}
 	blockers, err := rs.blockers()
 	if err != nil {
 		return err

@@ -25,8 +25,11 @@ type Upkeep struct {
 // Upkeep reads every run of the set.
 func (rs *Records) Upkeep() (*Upkeep, error) {
 	runs, err := rs.All()
-	return &Upkeep{Runs: runs, records: rs}, err
+	return rs.UpkeepOf(runs), err
 }
+
+// UpkeepOf is Upkeep for a caller that already has what All returns.
+func (rs *Records) UpkeepOf(runs []*result.Run) *Upkeep { return &Upkeep{Runs: runs, records: rs} }
 
 // Items says which cases still tell versions apart.
 func (u *Upkeep) Items() *upkeep.Items { return upkeep.AnalyseItems(u.records.Set, u.Runs) }

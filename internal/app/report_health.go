@@ -56,6 +56,11 @@ func (rs *Records) AddHealth(ctx context.Context, rep *Report) error {
 	if err != nil {
 		return err
 	}
+	return u.AddHealth(ctx, rep)
+}
+
+// AddHealth is that of Records, from the runs at hand.
+func (u *Upkeep) AddHealth(ctx context.Context, rep *Report) (err error) {
 	h := &SetHealth{Items: u.Items(), Trends: trendsFor(rep, u.History(upkeep.Selection{}))}
 	if h.Audit, err = u.Audit(ctx); err != nil {
 		return err
@@ -71,7 +76,7 @@ func (rs *Records) AddHealth(ctx context.Context, rep *Report) error {
 	labels, book := u.evidence.Labels, u.evidence.Ledger
 	h.Labels = LabelQuality{labels.Estimate(), labels.ErrorItems(), labels.Measured}
 	for _, d := range []set.Drawer{set.Dev, set.Heldout, set.Sealed} {
-		cases := rs.Set.Runnable(d)
+		cases := u.records.Set.Runnable(d)
 		facts := DrawerFacts{Drawer: d, Cases: len(cases), Digest: set.DigestOfCases(cases)}
 		if d.Protected() {
 			facts.Looks = new(book.Status(d))

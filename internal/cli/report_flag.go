@@ -62,9 +62,12 @@ func (f *reportFlag) write(sh *shell, records *app.Records, build func() (*app.R
 
 // writeRun reports on a run that was just made, or on as much of a stopped one as may be shown.
 func (f *reportFlag) writeRun(sh *shell, s *set.Set, r *result.Run, runErr error, least *float64) {
+	if len(*f) == 0 {
+		return
+	}
 	if stopped, ok := errors.AsType[*app.Stopped](runErr); ok && !stopped.Runs[0].Drawer.Protected() {
 		r = stopped.Runs[0]
-	} else if runErr != nil || len(*f) == 0 {
+	} else if runErr != nil {
 		return
 	}
 	records, err := app.OpenRecords(s)

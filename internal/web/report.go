@@ -20,12 +20,13 @@ func (v *visit) report() (http.Handler, error) {
 		}
 		ids = append(ids, id)
 	}
-	if _, err := v.readRuns(); err != nil {
+	u, err := v.upkeep()
+	if err != nil {
 		return nil, err
 	}
 	rep, err := v.records.Report(ids, app.ReportOptions{})
 	if err == nil {
-		err = v.records.AddHealth(v.r.Context(), rep)
+		err = u.AddHealth(v.r.Context(), rep)
 	}
 	if err != nil {
 		return nil, err

@@ -60,10 +60,11 @@ func describeFailure(f upkeep.Failure) topic {
 }
 
 func (v *visit) upkeep() (*app.Upkeep, error) {
-	if _, err := v.readRuns(); err != nil {
+	runs, err := v.readRuns()
+	if err != nil {
 		return nil, err
 	}
-	return v.records.Upkeep()
+	return v.records.UpkeepOf(runs), nil
 }
 
 func (v *visit) agenda() (http.Handler, error) {
