@@ -99,6 +99,22 @@ func TestTwentyGatesInTwoClonesShareFiveLooks(t *testing.T) {
 	raceGates(t, first, second)
 }
 
+func TestGatePaysForNothingWhileTheSharedLedgerIsDown(t *testing.T) {
+	dir := testkit.Tree(t, looksSet("ledger_remote: gone.git")+"-- dev/cases.yaml --\n- {id: fire, input: It burns, capability: orders, critical: true, must: [{contains: ok}]}\n")
+	if _, err := (git.Command{Dir: dir, Env: environment()}).Output(t.Context(), "init"); err != nil {
+		t.Fatal(err)
+	}
+	calls := t.TempDir()
+	u := user{t, dir, []string{"LOOKS_CALLS=" + calls, "LOOKS_GATE=0"}}
+	u.exits(0, "gate", "old", "new", "--dry-run")
+	if said := u.exits(4, "gate", "old", "new").stderr; strings.Count(said, "out of reach") != 1 {
+		t.Errorf("the cause should be said once: %s", said)
+	}
+	if called, _ := os.ReadDir(calls); len(called) > 0 {
+		t.Error("a system was called")
+	}
+}
+
 // A rotation writes many files, so most kills that are timed by its first leave it half done.
 func TestKilledRotationIsAllOrNothing(t *testing.T) {
 	const capabilities = 40

@@ -100,6 +100,9 @@ func (x *session) allow(ctx context.Context, command string, st *stage, subjects
 	if err := book.Allow(l.request); err != nil {
 		return nil, err
 	}
+	if err := book.Reachable(); err != nil && !x.DryRun { // before a gate pays for its blockers
+		return nil, err
+	}
 	if st.judged && st.judge == nil && o.Labeller == "" && !x.hasLabeller() {
 		return nil, fault.Refused("%s has judged conditions, and nobody to decide them, so a look would be wasted", st.drawer).
 			WithHint("name a judge in %s, or a person who will label the outputs with --labeller NAME", set.HeaderFile)

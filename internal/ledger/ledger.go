@@ -24,7 +24,7 @@ type Ledger struct {
 	local    []Event // in the set's folder, so they travel with its cases
 	branch   *branch // nil if the ledger is not shared
 	events   []Event // the local ones and the branch's
-	behind   bool    // the branch could not be fetched
+	behind   error   // why Open could not fetch the branch
 	warnings []string
 }
 
@@ -36,7 +36,7 @@ func Open(ctx context.Context, s *set.Set) (*Ledger, error) {
 		return l, err
 	}
 	if err := l.fetch(ctx); errors.Is(err, errUnreachable) && ctx.Err() == nil {
-		l.behind = true
+		l.behind = err
 		l.warn("others' latest looks may be missing from the count: %v", err)
 	} else if err != nil {
 		return nil, err
@@ -60,7 +60,10 @@ func OpenLocal(s *set.Set) (*Ledger, error) {
 func (l *Ledger) Events() []Event { return slices.Clone(l.events) }
 
 // Behind reports whether Open could not reach the shared branch, which may hold more events.
-func (l *Ledger) Behind() bool { return l.behind }
+func (l *Ledger) Behind() bool { return l.behind != nil }
+
+// Reachable returns, if the ledger is Behind, the refusal that Spend would end in.
+func (l *Ledger) Reachable() error { return refuseUnrecorded(l.behind) }
 
 // Warnings returns all that the user should be told so far, each once.
 func (l *Ledger) Warnings() []string { return slices.Clone(l.warnings) }

@@ -32,11 +32,15 @@ func (l *Ledger) publish(ctx context.Context, compose func() (Event, error)) (e 
 		e, err = compose()
 		return []Event{e}, err
 	})
-	if errors.Is(err, errUnreachable) {
-		err = fault.Refused("%w", err).
-			WithHint("nothing goes ahead unrecorded; check heldout.ledger_remote, and that this account may push to its branch %s", branchName)
+	return e, refuseUnrecorded(err)
+}
+
+func refuseUnrecorded(err error) error {
+	if !errors.Is(err, errUnreachable) {
+		return err
 	}
-	return e, err
+	return fault.Refused("%w", err).
+		WithHint("nothing goes ahead unrecorded; check heldout.ledger_remote, and that this account may push to its branch %s", branchName)
 }
 
 // Share sends the shared branch the events of the set's folder that it lacks.
