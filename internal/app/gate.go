@@ -109,9 +109,7 @@ func (g *gate) run(ctx context.Context) (*Gated, error) {
 		return nil, err
 	}
 	if d := decide.GateOnBlockers(pairs, st.drawer, g.spec.Candidate); d != nil && l != nil {
-		status := l.ledger.Status(st.drawer)
-		d.Looks, d.CandidateRun = decide.Looks{Used: status.Used, Budget: status.Budget}, new(decide.RefOf(devRun))
-		return &Gated{Decision: *d, DevRun: devRun}, nil
+		return endedOnDev(d, devRun, l.ledger.Status(st.drawer)), nil
 	}
 	if l != nil && devRun != nil && runner.Reaches(g.spent, g.MaxCost) {
 		return nil, fault.New(fault.NoAnswer, "no look was spent: %w after dev's critical and smoke cases", runner.ErrCostLimit).

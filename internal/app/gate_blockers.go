@@ -46,6 +46,12 @@ func pairBlockers(blockers []*set.Case, base, cand *result.Run) []decide.Pair {
 	return pairs
 }
 
+// endedOnDev is a gate that its blockers decided, before any look at the drawer with that status.
+func endedOnDev(d *decide.Decision, devRun *result.Run, status ledger.Status) *Gated {
+	d.Looks, d.CandidateRun = decide.Looks{Used: status.Used, Budget: status.Budget}, new(decide.RefOf(devRun))
+	return &Gated{Decision: *d, DevRun: devRun}
+}
+
 func rowsByID(r *result.Run) map[string]result.Row {
 	rows := map[string]result.Row{}
 	if r != nil {

@@ -205,9 +205,7 @@ func (rs *Records) reportBlockers(cand *result.Run) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	status := book.Status(cand.Gate.Drawer)
-	d.Looks, d.CandidateRun = decide.Looks{Used: status.Used, Budget: status.Budget}, new(decide.RefOf(cand))
-	return rs.ReportGate(&Gated{Decision: *d, DevRun: cand})
+	return rs.ReportGate(endedOnDev(d, cand, book.Status(cand.Gate.Drawer)))
 }
 
 // onDev returns the latest whole dev runs of a measurement's versions, or nil.
