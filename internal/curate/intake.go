@@ -46,6 +46,8 @@ type Intake struct {
 	Update   bool       // a row with a case's id edits that case
 	Redact   bool
 	Distinct bool // a near-duplicate of a case in the set counts as a duplicate
+	// Respelt, which Update needs, tells what a spreadsheet does to a cell by itself from an edit.
+	Respelt func(was, now string) bool
 }
 
 // Plan is what an import would do. Every arrival is in one of Added, Updated,

@@ -139,22 +139,46 @@ func (a *Arrival) edits() (doc.Map[doc.JSON], error) {
 	}), err
 }
 
-// revise makes the edits to a case. A field that has changed in the set too, since
-// the export, is a conflict.
-func (a *Arrival) revise(current *set.Case, edits doc.Map[doc.JSON]) (Revision, error) {
-	r := Revision{ID: current.ID}
-	fields, err := Fields(current)
-	if err != nil {
-		return r, err
+// meant leaves out, with a caution, the edits of an exported row that may be a spreadsheet's own.
+func (p *planner) meant(a *Arrival, fields, edits doc.Map[doc.JSON]) doc.Map[doc.JSON] {
+	if a.Stamp.marks(a.Case.ID) == nil {
+		return edits
 	}
-	exported := a.Stamp.marks(current.ID)
+	return slices.DeleteFunc(edits, func(edit doc.Entry[doc.JSON]) bool {
+		value, _ := fields.Get(edit.Name)
+		was, now := loneValue(value), loneValue(edit.Value)
+		respelt := was != now && p.Respelt(was, now)
+		if respelt {
+			p.caution(a, "%s of %s stays %.40q: a spreadsheet may have turned it into %.40q by itself; if that was meant, change it in the set", edit.Name, a.Case.ID, was, now)
+		}
+		return respelt
+	})
+}
+
+// loneValue returns the text of a single value, or of a list of one, and else "".
+func loneValue(value doc.JSON) string {
+	n, err := doc.ParseJSON([]byte(value), 1)
+	if n.Kind == doc.List && len(n.Items) == 1 {
+		n = n.Items[0]
+	}
+	if err != nil || !n.Scalar() {
+		return ""
+	}
+	return n.Text
+}
+
+// revise makes the edits to a case's fields. One that has changed in the set too, since
+// the export, is a conflict.
+func (a *Arrival) revise(id string, fields, edits doc.Map[doc.JSON]) (r Revision, err error) {
+	r.ID = id
+	exported := a.Stamp.marks(id)
 	for _, edit := range edits {
 		now, _ := fields.Get(edit.Name)
 		if mark(now) == mark(edit.Value) {
 			continue
 		}
 		if exported != nil && exported[edit.Name] != mark(now) {
-			return r, fmt.Errorf("%s of %s was changed both here and, since the export, in the set; export again and redo the edit", edit.Name, current.ID)
+			return r, fmt.Errorf("%s of %s was changed both here and, since the export, in the set; export again and redo the edit", edit.Name, id)
 		}
 		if i := slices.Index(fields.Names(), edit.Name); i >= 0 {
 			fields[i] = edit
@@ -185,7 +209,11 @@ func (p *planner) update(a *Arrival, current *set.Case) (reason string) {
 	case current.Encrypted():
 		return fmt.Sprintf("%s is encrypted, and no key is at hand", current.ID)
 	}
-	r, err := a.revise(current, edits)
+	fields, err := Fields(current)
+	if err != nil {
+		return err.Error()
+	}
+	r, err := a.revise(current.ID, fields, p.meant(a, fields, edits))
 	if err != nil {
 		return err.Error()
 	}

@@ -128,11 +128,8 @@ func readItem(field, line string) (doc.Node, error) {
 
 // ParseBool reads yes and no, also as a spreadsheet in another language saves them.
 func ParseBool(cell string) (value, ok bool) {
-	switch strings.ToLower(cell) {
-	case "wahr", "vrai", "verdadero", "vero", "waar":
-		return true, true
-	case "falsch", "faux", "falso", "onwaar":
-		return false, true
+	if value, ok := sheet.Truth(cell); ok {
+		return value, true
 	}
 	return doc.ParseBool(cell)
 }

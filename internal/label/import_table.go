@@ -116,12 +116,14 @@ func parseVerdict(text string) (Verdict, bool) {
 	if n, ok := number(text); ok {
 		text = strconv.FormatFloat(n, 'f', -1, 64)
 	}
-	switch strings.Trim(fold(text), ".!'\ufe0f") {
-	case "pass", "passed", "passes", "p", "yes", "y", "true", "t", "1", "ok", "good", "correct", "✓", "✔", "✅",
-		"wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "ja", "oui", "sí":
+	text = strings.Trim(fold(text), ".!'\ufe0f")
+	if value, ok := sheet.Truth(text); ok {
+		text = strconv.FormatBool(value)
+	}
+	switch text {
+	case "pass", "passed", "passes", "p", "yes", "y", "true", "t", "1", "ok", "good", "correct", "✓", "✔", "✅", "ja", "oui", "sí":
 		return Pass, true
-	case "fail", "failed", "fails", "f", "no", "n", "false", "0", "bad", "incorrect", "wrong", "✗", "✘", "❌",
-		"falsch", "faux", "falso", "onwaar", "nein", "non":
+	case "fail", "failed", "fails", "f", "no", "n", "false", "0", "bad", "incorrect", "wrong", "✗", "✘", "❌", "nein", "non":
 		return Fail, true
 	case "unsure", "not sure", "u", "?", "maybe", "unclear", "unknown":
 		return Unsure, true
