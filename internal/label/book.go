@@ -129,7 +129,7 @@ func (b *Book) earlier(l *Label) *Label { return l.twinIn(b.byCase[l.Case]) }
 
 func (l *Label) twinIn(labels []*Label) *Label {
 	for _, other := range labels {
-		if other.sameItem(l) && person(other.Who) == person(l.Who) {
+		if other.sameItem(l) && SamePerson(other.Who, l.Who) {
 			return other
 		}
 	}
@@ -144,7 +144,7 @@ func (l *Label) sameItem(other *Label) bool {
 // shared reports whether anyone else has labelled l's output.
 func (b *Book) shared(l *Label) bool {
 	return slices.ContainsFunc(b.byCase[l.Case], func(other *Label) bool {
-		return other.sameItem(l) && other.Verdict != Unsure && person(other.Who) != person(l.Who)
+		return other.sameItem(l) && other.Verdict != Unsure && !SamePerson(other.Who, l.Who)
 	})
 }
 
@@ -225,7 +225,7 @@ func (b *Book) add(l *Label) (*Label, error) {
 // drawer's queue shows, or nil.
 func (b *Book) Latest(who string, drawer set.Drawer) *Label {
 	for _, l := range slices.Backward(b.Labels) {
-		if person(l.Who) == person(who) && !b.Outdated(l.Basis) && b.covers(drawer, b.set.Case(l.Case)) {
+		if SamePerson(l.Who, who) && !b.Outdated(l.Basis) && b.covers(drawer, b.set.Case(l.Case)) {
 			return l
 		}
 	}
@@ -248,7 +248,7 @@ const undoWindow = 10 * time.Minute
 // output that is allowed only for a few minutes, or it would be a vote.
 func (b *Book) Undo(who, labelID string) error {
 	return b.change(func(lines batch) error {
-		i := slices.IndexFunc(b.Labels, func(l *Label) bool { return l.ID == labelID && person(l.Who) == person(who) })
+		i := slices.IndexFunc(b.Labels, func(l *Label) bool { return l.ID == labelID && SamePerson(l.Who, who) })
 		if i < 0 {
 			return fault.Bad("%s has no such label to undo", who)
 		}

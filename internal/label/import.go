@@ -179,7 +179,7 @@ func (im *importer) admit(l *Label) (*Label, error) {
 // labelledOlderVersion keeps an old file, which names no version, from bringing outdated labels back.
 func (im *importer) labelledOlderVersion(l *Label) bool {
 	return slices.ContainsFunc(im.byCase[l.Case], func(old *Label) bool {
-		return old.Text == l.Text && old.Verdict == l.Verdict && person(old.Who) == person(l.Who)
+		return old.Text == l.Text && old.Verdict == l.Verdict && SamePerson(old.Who, l.Who)
 	})
 }
 

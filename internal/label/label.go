@@ -115,6 +115,9 @@ func person(who string) string {
 	}, who))
 }
 
+// SamePerson reports whether labels under the two names count as one person's.
+func SamePerson(a, b string) bool { return person(a) == person(b) }
+
 // Condition is one of the conditions that apply to a case, as a person reads it.
 type Condition struct {
 	Text          string

@@ -81,7 +81,7 @@ func (b *Book) OpinionWork(who string, o OpinionOptions) OpinionWork {
 	var work OpinionWork
 	given, seen := map[string]bool{}, map[string]bool{}
 	for _, opinion := range b.Opinions {
-		mine, current := person(opinion.Who) == person(who), !b.Outdated(opinion.Basis)
+		mine, current := SamePerson(opinion.Who, who), !b.Outdated(opinion.Basis)
 		given[opinion.Case] = given[opinion.Case] || current
 		seen[opinion.Case] = seen[opinion.Case] || mine
 		switch {
@@ -93,7 +93,7 @@ func (b *Book) OpinionWork(who string, o OpinionOptions) OpinionWork {
 		}
 	}
 	for _, l := range b.Labels {
-		seen[l.Case] = seen[l.Case] || person(l.Who) == person(who)
+		seen[l.Case] = seen[l.Case] || SamePerson(l.Who, who)
 	}
 	cases := b.set.Where(func(c *set.Case) bool {
 		return b.covers(o.Drawer, c) && !c.Encrypted() && c.Finished() && c.VariantOf == "" && c.Status != set.Ambiguous
@@ -105,7 +105,7 @@ func (b *Book) OpinionWork(who string, o OpinionOptions) OpinionWork {
 	share.fix(cmp.Or(o.Share, DefaultShare))
 	shuffle(cases, func(c *set.Case) set.Digest { return lot(o.Seed, "opinion", c.ID) })
 	for _, c := range cases {
-		if !seen[c.ID] && person(c.LabelledBy) != person(who) && share.take(c) {
+		if !seen[c.ID] && !SamePerson(c.LabelledBy, who) && share.take(c) {
 			work.Cases = append(work.Cases, c)
 		}
 	}
@@ -120,12 +120,12 @@ func (b *Book) GiveOpinion(who string, c *set.Case, words Words) (*Opinion, erro
 		return nil, fault.Bad("write the right answer, or something that must or must never appear")
 	case c.Encrypted() || !c.Finished():
 		return nil, fault.Bad("this case has no conditions at hand to hold an opinion against")
-	case person(c.LabelledBy) == person(who):
+	case SamePerson(c.LabelledBy, who):
 		return nil, fault.Refused("%s wrote this case's conditions, so the second opinion must be someone else's", who)
 	}
 	opinion := &Opinion{ID: result.NewID(), Basis: basisOf(&b.set.Header, c), Words: words, Who: strings.TrimSpace(who)}
 	err := b.change(func(lines batch) error {
-		if slices.ContainsFunc(b.Opinions, func(o *Opinion) bool { return o.Case == c.ID && person(o.Who) == person(who) }) {
+		if slices.ContainsFunc(b.Opinions, func(o *Opinion) bool { return o.Case == c.ID && SamePerson(o.Who, who) }) {
 			return fault.Refused("%s has already given an opinion on this case, and has seen its conditions", who)
 		}
 		opinion.Time = b.now()
@@ -159,7 +159,7 @@ func (b *Book) MarkOpinion(who, opinionID string, agrees bool, note string) erro
 		switch {
 		case o == nil:
 			return fault.Bad("there is no such second opinion")
-		case o.Mark != nil && (person(o.Mark.Who) != person(who) || now.Sub(o.Mark.Time) > undoWindow):
+		case o.Mark != nil && (!SamePerson(o.Mark.Who, who) || now.Sub(o.Mark.Time) > undoWindow):
 			return fault.Refused("this opinion is already marked").WithHint("reword the conditions, or mark the case ambiguous")
 		}
 		return b.put(lines, who, record{Mark: &OpinionMark{o.ID, o.Case, agrees, strings.TrimSpace(note), strings.TrimSpace(who), now}})

@@ -38,7 +38,7 @@ func (p panel) has(v Verdict) bool {
 func (p panel) split() bool { return p.has(Pass) && p.has(Fail) }
 
 func (p panel) by(who string) bool {
-	return slices.ContainsFunc(p, func(l *Label) bool { return person(l.Who) == person(who) })
+	return slices.ContainsFunc(p, func(l *Label) bool { return SamePerson(l.Who, who) })
 }
 
 // output returns the digest of the reply, as far as any label knows it.

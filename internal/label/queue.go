@@ -176,7 +176,7 @@ func (q *Queue) Work(who string) Work {
 		offer(key, Sampled, &work.Sample)
 	}
 	for _, l := range q.book.Labels {
-		if person(l.Who) == person(who) && !q.book.Outdated(l.Basis) && q.book.covers(q.options.Drawer, q.book.set.Case(l.Case)) {
+		if SamePerson(l.Who, who) && !q.book.Outdated(l.Basis) && q.book.covers(q.options.Drawer, q.book.set.Case(l.Case)) {
 			work.Done++
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -50,7 +51,7 @@ func (s *Server) invite(opened *set.Set) {
 	}
 	for _, name := range append(names, s.options.People...) {
 		name = strings.Join(strings.Fields(name), " ")
-		if name != "" && !slices.ContainsFunc(s.people, func(p *person) bool { return strings.EqualFold(p.name, name) }) {
+		if name != "" && !slices.ContainsFunc(s.people, func(p *person) bool { return label.SamePerson(p.name, name) }) {
 			s.people = append(s.people, &person{name: name, key: rand.Text(), cookie: rand.Text(), seen: map[string]bool{}})
 		}
 	}

@@ -138,6 +138,17 @@ func TestALockedDrawerIsRecordedAndShowsNoScore(t *testing.T) {
 	has(t, c.read("ledger/"+filepath.Base(events[0])), `"access"`, `"heldout"`, "links for tester")
 }
 
+func TestOneLinkForEachPersonHoweverSpelt(t *testing.T) {
+	c := start(t, testkit.Tree(t, shop), Options{Shared: true, People: []string{"Support Lead", "support_lead", "TESTER", "auditor"}})
+	var names []string
+	for _, p := range c.server.people {
+		names = append(names, p.name)
+	}
+	if got := strings.Join(names, ", "); got != "tester, support-lead, auditor" {
+		t.Errorf("links for %s", got)
+	}
+}
+
 func TestAMissingFileIsSaidBeforeConditionsAreWritten(t *testing.T) {
 	c := startShop(t, "-- inbox/scan.yaml --\n- {id: scan, input: What is the total?, files: {scan: files/gone.png}}\n")
 	has(t, c.get("/inbox?case=scan"), "The files cannot be shown", "files/gone.png", `!href="/files/`)
