@@ -72,13 +72,13 @@ func (u *Upkeep) gather(ctx context.Context) (err error) {
 	return nil
 }
 
-func (u *Upkeep) judgeRecord() (label.Accuracy, error) {
+func (u *Upkeep) judgeRecord() (label.JudgeRecord, error) {
 	for _, r := range slices.Backward(u.Runs) {
 		if r.Judge.Name != "" && r.Judge.Name == u.records.Set.Header.Judge {
 			return u.records.overlay.JudgeRecord(r.Judge.Fingerprint)
 		}
 	}
-	return label.Accuracy{}, nil
+	return label.JudgeRecord{}, nil
 }
 
 // ApplyItems turns dev's always-green cases to smoke, and records that in the analysis.

@@ -87,7 +87,7 @@ func pendingNotes(r *result.Run, left label.Settlement) (notes []string) {
 }
 
 func (t *trust) judgeRecord(r *result.Run) string {
-	var record label.Accuracy
+	var record label.JudgeRecord
 	var err error
 	if t.overlay != nil {
 		record, err = t.overlay.JudgeRecord(r.Judge.Fingerprint)
@@ -102,6 +102,6 @@ func (t *trust) judgeRecord(r *result.Run) string {
 		return fmt.Sprintf("%swhich is not calibrated yet: people have labelled %s, and it takes %d, both good and bad.",
 			leans, phrase.Count(record.Items, "output"), label.FewestToCalibrate)
 	}
-	return fmt.Sprintf("%swhich passes %s of the outputs that people pass, and fails %s of those that they fail.",
-		leans, phrase.Rate(record.Counts.Sensitivity()), phrase.Rate(record.Counts.Specificity()))
+	return fmt.Sprintf("%swhich passes %s of the outputs that people pass, and fails %s of those that they fail.%s",
+		leans, phrase.Rate(record.Counts.Sensitivity()), phrase.Rate(record.Counts.Specificity()), record.Caveat())
 }

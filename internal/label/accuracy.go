@@ -1,6 +1,7 @@
 package label
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -61,14 +62,32 @@ func accuracyOf(pairs []pair) Accuracy {
 	return a
 }
 
+// JudgeRecord is a judge's accuracy over all stored runs.
+type JudgeRecord struct {
+	Accuracy
+	Lean Verdict // the judge's verdict by which the labelled outputs seem picked, or ""
+}
+
+// Caveat returns a sentence, with a space before it, if the figures may be distorted.
+func (r JudgeRecord) Caveat() string {
+	if r.Lean == "" {
+		return ""
+	}
+	return fmt.Sprintf(" The labelled outputs lean towards those that it %sed; if they were picked by its verdict, both figures are distorted.", r.Lean)
+}
+
 // JudgeRecord returns how the judge with that fingerprint (Run.Judge.Fingerprint) has
 // done against people, in all stored runs. It reads no run unless judged outputs have labels.
-func (v *Overlay) JudgeRecord(fingerprint set.Digest) (Accuracy, error) {
+func (v *Overlay) JudgeRecord(fingerprint set.Digest) (JudgeRecord, error) {
 	if !slices.ContainsFunc(v.book.Labels, func(l *Label) bool { return l.Judged }) {
-		return accuracyOf(nil), nil
+		return JudgeRecord{Accuracy: accuracyOf(nil)}, nil
 	}
 	pairs, err := v.pool(nil, func(r *result.Run) bool { return r.Judge.Fingerprint == fingerprint }, pair.judged)
-	return accuracyOf(pairs), err
+	judged := func(row result.Row) bool {
+		c := v.book.set.Case(row.ID)
+		return c != nil && (c.Encrypted() || check.Judged(v.book.set, []*set.Case{c}) > 0)
+	}
+	return JudgeRecord{accuracyOf(pairs), lean(pairs, judged)}, err
 }
 
 // pool returns one decided pair from each family: from first if it has one, else from the newest run that has.

@@ -233,6 +233,9 @@ func TestLabelsPickedByTheGradersVerdictCorrectNothing(t *testing.T) {
 		if corrected.Defined() != (c.corrected > 0) || math.Abs(float64(corrected)-c.corrected) > 1e-9 || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
 			t.Errorf("%s: corrected to %v by method %q, with the notes %q; want %v and %q", c.name, corrected, got.Method, notes, c.corrected, c.note)
 		}
+		if caveat := must(queueOf(s).JudgeRecord(r.Judge.Fingerprint)).Caveat(); (caveat == "") != (c.note == "") {
+			t.Errorf("%s: the judge's record has the caveat %q", c.name, caveat)
+		}
 	}
 }
 

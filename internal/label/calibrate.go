@@ -80,7 +80,7 @@ func (v *Overlay) Calibrate(r *result.Run) (*Calibration, error) {
 	}
 	v.listDifferences(c, pairs)
 	if c.correct(r, method); c.Method == OtherRun {
-		c.doubt(lean(pairs), v.possible(r, c.Corrected.Estimate))
+		c.doubt(lean(pairs, func(result.Row) bool { return true }), v.possible(r, c.Corrected.Estimate))
 	}
 	if v.book.Encrypted > 0 {
 		c.note("Left out for want of a key: %s.", phrase.Count(v.book.Encrypted, "encrypted record"))

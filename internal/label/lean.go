@@ -1,6 +1,8 @@
 package label
 
 import (
+	"slices"
+
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/stats"
 )
@@ -8,12 +10,13 @@ import (
 // lean returns the grader's verdict that the labelled outputs have more often than
 // chance would draw from their runs, or "". Outputs picked by people's verdict lean
 // harmlessly. Picked by the grader's, they misstate its sensitivity and specificity.
-func lean(pairs []pair) Verdict {
+// The pairs are drawn from the rows that among accepts.
+func lean(pairs []pair, among func(result.Row) bool) Verdict {
 	rates := map[*result.Run]stats.Number{}
 	passed, expected := 0, stats.Number(0)
 	for _, p := range pairs {
 		if _, known := rates[p.run]; !known {
-			rates[p.run] = result.Rate(result.Headline(p.run.Rows)).Rate
+			rates[p.run] = result.Rate(slices.DeleteFunc(result.Headline(p.run.Rows), func(row result.Row) bool { return !among(row) })).Rate
 		}
 		if expected += rates[p.run]; p.passed() {
 			passed++

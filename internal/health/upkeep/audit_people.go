@@ -53,7 +53,7 @@ func (e *Evidence) judgeUncalibrated() Symptom {
 	case judge == "":
 		return ok("The set has no judge.")
 	case e.Judge.Calibrated():
-		return ok("%s passes %s of good outputs and fails %s of bad ones.", judge, phrase.Rate(c.Sensitivity()), phrase.Rate(c.Specificity()))
+		return ok("%s passes %s of good outputs and fails %s of bad ones.%s", judge, phrase.Rate(c.Sensitivity()), phrase.Rate(c.Specificity()), e.Judge.Caveat())
 	case !used && !slices.ContainsFunc(cases, (*set.Case).Encrypted):
 		return ok("No condition needs the judge.")
 	case !used && !slices.ContainsFunc(e.Runs, func(r *result.Run) bool { return r.Judge.Name == judge }):

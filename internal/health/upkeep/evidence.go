@@ -28,7 +28,7 @@ type Evidence struct {
 	Runs   []*result.Run // oldest first
 	Ledger *ledger.Ledger
 	Labels *label.Agreement
-	Judge  label.Accuracy // of the header's judge, as it was when it last graded a run
+	Judge  label.JudgeRecord // of the header's judge, as it was when it last graded a run
 	Today  calendar.Date
 }
 
