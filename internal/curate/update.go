@@ -134,6 +134,12 @@ func (a *Arrival) edits() (doc.Map[doc.JSON], error) {
 		}
 	}
 	exported := a.Stamp.marks(a.Case.ID)
+	for name := range exported { // a heading of meta may come back in another letter case
+		i := slices.IndexFunc(fields.Names(), func(heading string) bool { return exported[heading] == "" && strings.EqualFold(heading, name) })
+		if i >= 0 && !fields.Has(name) {
+			fields[i].Name = name
+		}
+	}
 	return slices.DeleteFunc(fields, func(field doc.Entry[doc.JSON]) bool {
 		return field.Name == "id" || exported != nil && exported[field.Name] == mark(field.Value)
 	}), err

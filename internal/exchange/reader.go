@@ -132,7 +132,12 @@ func (r *reader) record(row *doc.Node) (Record, error) {
 	if record.Skip == "" && record.Case.Input == "" && (record.Case.ID == "" || !record.Own && !r.src.Update) {
 		record.Skip = "it has no input"
 	}
-	if r.table != nil && !record.Own && record.Case.Capability == "" && slices.Contains([]string{"total", "totals", "grand total"}, strings.ToLower(record.Case.Input.Text())) {
+	name := record.Case.Input.Text()
+	added := r.layout.stamp >= 0 && record.Stamp == "" // to an exported sheet, whose first column is the id
+	if added && name == "" {
+		name = record.Case.ID
+	}
+	if r.table != nil && (added || !record.Own) && record.Case.Capability == "" && slices.Contains([]string{"total", "totals", "grand total"}, strings.ToLower(name)) {
 		record.Skip = "it is a row of totals"
 	}
 	return record, nil

@@ -22,6 +22,9 @@ func Respelt(was, now string) bool {
 		saved, ok := sheet.Truth(now)
 		return ok && saved == value && now == strings.ToUpper(now)
 	}
+	if day, ok := spreadsheetTime(now); ok && string(calendar.Of(day)) == was {
+		return true
+	}
 	return respeltNumber(was, now) || respeltMoment(was, now)
 }
 
@@ -38,10 +41,10 @@ func respeltNumber(was, now string) bool {
 		if units(now) == "" && shows(strings.Replace(now, ",", ".", 1), value) {
 			return true
 		}
-		for _, decimal := range []byte{'.', ','} { // an amount or a percentage gets two decimals
-			if units(now) != "" && numberWith(decimal, now) == strconv.FormatFloat(value, 'f', 2, 64) {
-				return true
-			}
+		saved := []string{numberWith('.', now), numberWith(',', now)}
+		otherSeparators := slices.Contains(saved, typed) && digits(was) == digits(now)
+		if otherSeparators || units(now) != "" && slices.Contains(saved, strconv.FormatFloat(value, 'f', 2, 64)) {
+			return true
 		}
 	}
 	return false
@@ -49,12 +52,11 @@ func respeltNumber(was, now string) bool {
 
 // units returns the currency and percent signs in text.
 func units(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '%' || unicode.Is(unicode.Sc, r) {
-			return r
-		}
-		return -1
-	}, text)
+	return string(slices.DeleteFunc([]rune(text), func(r rune) bool { return r != '%' && !unicode.Is(unicode.Sc, r) }))
+}
+
+func digits(text string) string {
+	return string(slices.DeleteFunc([]rune(text), func(r rune) bool { return !unicode.IsDigit(r) }))
 }
 
 // shows reports whether text is a spreadsheet's own way to write a value: with no
