@@ -135,8 +135,11 @@ func (a *Arrival) edits() (doc.Map[doc.JSON], error) {
 	}
 	exported := a.Stamp.marks(a.Case.ID)
 	for name := range exported { // a heading of meta may come back in another letter case
-		i := slices.IndexFunc(fields.Names(), func(heading string) bool { return exported[heading] == "" && strings.EqualFold(heading, name) })
-		if i >= 0 && !fields.Has(name) {
+		if fields.Has(name) {
+			continue
+		}
+		recased := func(heading string) bool { return exported[heading] == "" && strings.EqualFold(heading, name) }
+		if i := slices.IndexFunc(fields.Names(), recased); i >= 0 {
 			fields[i].Name = name
 		}
 	}
@@ -164,13 +167,10 @@ func (p *planner) meant(a *Arrival, fields, edits doc.Map[doc.JSON]) doc.Map[doc
 // loneValue returns the text of a single value, or of a list of one, and else "".
 func loneValue(value doc.JSON) string {
 	n, err := doc.ParseJSON([]byte(value), 1)
-	if n.Kind == doc.List && len(n.Items) == 1 {
-		n = n.Items[0]
+	if items := n.AsList(); err == nil && len(items) == 1 && items[0].Scalar() {
+		return items[0].Text
 	}
-	if err != nil || !n.Scalar() {
-		return ""
-	}
-	return n.Text
+	return ""
 }
 
 // revise makes the edits to a case's fields. One that has changed in the set too, since

@@ -132,15 +132,22 @@ func (r *reader) record(row *doc.Node) (Record, error) {
 	if record.Skip == "" && record.Case.Input == "" && (record.Case.ID == "" || !record.Own && !r.src.Update) {
 		record.Skip = "it has no input"
 	}
-	name := record.Case.Input.Text()
-	added := r.layout.stamp >= 0 && record.Stamp == "" // to an exported sheet, whose first column is the id
-	if added && name == "" {
-		name = record.Case.ID
-	}
-	if r.table != nil && (added || !record.Own) && record.Case.Capability == "" && slices.Contains([]string{"total", "totals", "grand total"}, strings.ToLower(name)) {
+	if r.isTotals(&record) {
 		record.Skip = "it is a row of totals"
 	}
 	return record, nil
+}
+
+func (r *reader) isTotals(record *Record) bool {
+	added := r.layout.stamp >= 0 && record.Stamp == "" // to an exported sheet, whose first column is the id
+	if r.table == nil || record.Own && !added || record.Case.Capability != "" {
+		return false
+	}
+	name := record.Case.Input.Text()
+	if added && name == "" {
+		name = record.Case.ID
+	}
+	return slices.Contains([]string{"total", "totals", "grand total"}, strings.ToLower(name))
 }
 
 // useLayoutOf remembers layouts, as the rows of a log come in a few shapes.

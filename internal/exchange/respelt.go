@@ -29,21 +29,22 @@ func Respelt(was, now string) bool {
 }
 
 func respeltNumber(was, now string) bool {
-	if units(was) != units(now) {
+	unit := units(now)
+	if units(was) != unit {
 		return false
 	}
+	saved := []string{numberWith('.', now), numberWith(',', now)}
 	for _, decimal := range []byte{'.', ','} {
 		typed := numberWith(decimal, was)
 		value, err := strconv.ParseFloat(typed, 64)
 		if err != nil {
 			continue
 		}
-		if units(now) == "" && shows(strings.Replace(now, ",", ".", 1), value) {
+		if unit == "" && shows(strings.Replace(now, ",", ".", 1), value) {
 			return true
 		}
-		saved := []string{numberWith('.', now), numberWith(',', now)}
 		otherSeparators := slices.Contains(saved, typed) && digits(was) == digits(now)
-		if otherSeparators || units(now) != "" && slices.Contains(saved, strconv.FormatFloat(value, 'f', 2, 64)) {
+		if otherSeparators || unit != "" && slices.Contains(saved, strconv.FormatFloat(value, 'f', 2, 64)) {
 			return true
 		}
 	}
@@ -92,8 +93,11 @@ func respeltMoment(was, now string) bool {
 	const toTheMinute = 5 // parts; the seconds of a date may be dropped
 	day, err := calendar.Parse(now, calendar.EitherOrder)
 	isMoment := day != "" || errors.Is(err, calendar.ErrAmbiguous) || savedClock().MatchString(now) || savedMonth().MatchString(now)
+	if !isMoment || layoutOf(was) == layoutOf(now) {
+		return false
+	}
 	typed, saved := momentParts(was), momentParts(now)
-	if !isMoment || len(typed) < 2 || layoutOf(was) == layoutOf(now) {
+	if len(typed) < 2 {
 		return false
 	}
 	for _, part := range typed[:min(len(typed), toTheMinute)] {
