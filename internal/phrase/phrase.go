@@ -51,7 +51,7 @@ func Clip(text string, most int) string {
 	if len(text) <= most && plain(text) {
 		return text
 	}
-	if len(text) > most && plain(text[:most+1]) {
+	if start := strings.TrimSuffix(text[:min(len(text), most+2)], " "); len(start) > most && plain(start) {
 		return text[:most-1] + "…"
 	}
 	runes := []rune(strings.Join(strings.Fields(text[:min(len(text), 16*most)]), " "))

@@ -14,6 +14,7 @@ func TestWording(t *testing.T) {
 		{Percent(0.99999), "99.999%"}, {Signed(-0.0002), "-0.02"}, {Signed(1e-15), "0.0"},
 		{Money(0.00012345), "0.000123"}, {Money(12.345678), "12.35"},
 		{Clip("über\n  alles", 8), "über al…"}, {List([]string{"a", "b", "c"}, 1), "a and 2 more"},
+		{Clip("one two three", 7), "one tw…"}, {Clip("one two ", 7), "one two"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
