@@ -46,6 +46,6 @@ func (b bench) replay() {
 		write(filepath.Join(dir, "replies.jsonl"), "", n, func(w io.Writer, i int) {
 			fmt.Fprintf(w, "{\"id\": \"order-%d\", \"output\": %q}\n", i, answer(question(i)))
 		})
-		b.median(3, "-C", dir, "run", "bot").expect(allPass(n)).print("%d cases replayed", n)
+		b.median(9, "-C", dir, "run", "bot").expect(allPass(n)).print("%d cases replayed", n)
 	}
 }
