@@ -192,8 +192,7 @@ func (im *importer) plan(s *set.Set) (*curate.Plan, error) {
 			return nil, err
 		}
 	}
-	im.Respelt = exchange.Respelt
-	plan, err := im.Plan(s, im.arrivals)
+	plan, err := im.Plan(s, im.arrivals, exchange.Respelt)
 	if err == nil {
 		im.report.describe(plan, im.Intake)
 	}

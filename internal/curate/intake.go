@@ -46,8 +46,6 @@ type Intake struct {
 	Update   bool       // a row with a case's id edits that case
 	Redact   bool
 	Distinct bool // a near-duplicate of a case in the set counts as a duplicate
-	// Respelt, which Update needs, tells what a spreadsheet does to a cell by itself from an edit.
-	Respelt func(was, now string) bool
 }
 
 // Plan is what an import would do. Every arrival is in one of Added, Updated,
@@ -76,14 +74,16 @@ type planner struct {
 	needed    map[string]bool
 	rowless   map[string]string
 	similar   *leak.Deduper
+	respelt   func(was, now string) bool
 }
 
 // Plan works out what taking the arrivals into s changes. It changes nothing in s.
-func (in Intake) Plan(s *set.Set, arrivals []Arrival) (*Plan, error) {
+// respelt tells what a spreadsheet does to a cell by itself from an edit.
+func (in Intake) Plan(s *set.Set, arrivals []Arrival, respelt func(was, now string) bool) (*Plan, error) {
 	p := newPlanner(in, s)
 	rows := map[string]Place{}
 	if in.Update {
-		p.rowless = rowless(s, arrivals)
+		p.rowless, p.respelt = rowless(s, arrivals), respelt
 	}
 	for _, a := range anchorsFirst(arrivals) {
 		if first, twice := rows[a.Case.ID]; twice && in.Update && a.Case.ID != "" {

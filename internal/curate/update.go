@@ -124,16 +124,15 @@ type Revision struct {
 	measured bool // runs of its drawer will differ
 }
 
-// edits returns the fields that a row sets; an empty value clears one. With a stamp
-// these are only the fields that differ from it.
-func (a *Arrival) edits() (doc.Map[doc.JSON], error) {
+// edits returns the fields that a row sets; an empty value clears one. With a stamp's
+// marks these are only the fields that differ from them.
+func (a *Arrival) edits(exported map[string]string) (doc.Map[doc.JSON], error) {
 	fields, err := Fields(&a.Case)
 	for _, name := range a.Given {
 		if !fields.Has(name) {
 			fields = append(fields, doc.Entry[doc.JSON]{Name: name})
 		}
 	}
-	exported := a.Stamp.marks(a.Case.ID)
 	for name := range exported { // a heading of meta may come back in another letter case
 		if fields.Has(name) {
 			continue
@@ -150,13 +149,10 @@ func (a *Arrival) edits() (doc.Map[doc.JSON], error) {
 
 // meant leaves out, with a caution, the edits of an exported row that may be a spreadsheet's own.
 func (p *planner) meant(a *Arrival, fields, edits doc.Map[doc.JSON]) doc.Map[doc.JSON] {
-	if a.Stamp.marks(a.Case.ID) == nil {
-		return edits
-	}
 	return slices.DeleteFunc(edits, func(edit doc.Entry[doc.JSON]) bool {
 		value, _ := fields.Get(edit.Name)
 		was, now := loneValue(value), loneValue(edit.Value)
-		respelt := was != now && p.Respelt(was, now)
+		respelt := was != now && p.respelt(was, now)
 		if respelt {
 			p.caution(a, "%s of %s stays %.40q: a spreadsheet may have turned it into %.40q by itself; if that was meant, change it in the set", edit.Name, a.Case.ID, was, now)
 		}
@@ -175,9 +171,8 @@ func loneValue(value doc.JSON) string {
 
 // revise makes the edits to a case's fields. One that has changed in the set too, since
 // the export, is a conflict.
-func (a *Arrival) revise(id string, fields, edits doc.Map[doc.JSON]) (r Revision, err error) {
+func revise(id string, exported map[string]string, fields, edits doc.Map[doc.JSON]) (r Revision, err error) {
 	r.ID = id
-	exported := a.Stamp.marks(id)
 	for _, edit := range edits {
 		now, _ := fields.Get(edit.Name)
 		if mark(now) == mark(edit.Value) {
@@ -203,7 +198,8 @@ func (a *Arrival) revise(id string, fields, edits doc.Map[doc.JSON]) (r Revision
 // update plans the change to the case that a row names, and returns why it cannot be made.
 func (p *planner) update(a *Arrival, current *set.Case) (reason string) {
 	a.Case.Capability = p.spelling(a.Case.Capability)
-	edits, err := a.edits()
+	exported := a.Stamp.marks(a.Case.ID)
+	edits, err := a.edits(exported)
 	switch {
 	case err != nil:
 		return err.Error()
@@ -219,7 +215,10 @@ func (p *planner) update(a *Arrival, current *set.Case) (reason string) {
 	if err != nil {
 		return err.Error()
 	}
-	r, err := a.revise(current.ID, fields, p.meant(a, fields, edits))
+	if exported != nil {
+		edits = p.meant(a, fields, edits)
+	}
+	r, err := revise(current.ID, exported, fields, edits)
 	if err != nil {
 		return err.Error()
 	}
