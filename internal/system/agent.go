@@ -30,7 +30,7 @@ func (m *model) Answer(ctx context.Context, request Request) (Reply, error) {
 	request.session = rand.Text()
 	o, err := m.wording.open(request)
 	if err != nil {
-		return Reply{}, err
+		return Reply{}, external{err}
 	}
 	c := conversation{model: m, system: o.system, sent: m.messages(o), canned: request.ToolResults}
 	if m.tools.pool != nil {

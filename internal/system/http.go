@@ -62,15 +62,16 @@ func (s *service) Answer(ctx context.Context, request Request) (Reply, error) {
 func (s *service) post(ctx context.Context, request Request, lookup template.Lookup) (reply Reply, err error) {
 	body, err := s.render(request, lookup)
 	if err != nil {
-		return Reply{}, err
+		return Reply{}, external{err}
 	}
-	took, err := s.client.Post(ctx, []byte(body), func(response remote.Response) (err error) {
+	attempts, err := s.client.Post(ctx, []byte(body), func(response remote.Response) (err error) {
 		if reply, err = s.read(response); err != nil && !isReported(err) {
 			return s.client.Unusable(response, err)
 		}
 		return err
 	})
-	reply.LatencyMS = milliseconds(took)
+	reply.LatencyMS = milliseconds(attempts.Took)
+	reply.Crashes = attempts.Crashes
 	return reply, stopping(err)
 }
 

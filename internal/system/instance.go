@@ -102,6 +102,8 @@ func (in *Instance) Answer(ctx context.Context, request Request) (Reply, error) 
 		return reply, ctx.Err()
 	case fatal:
 		return reply, in.fatal(err)
+	case ownFault(err):
+		return reply, crash{in.scrub(err)}
 	}
 	return reply, in.scrub(err)
 }
@@ -160,17 +162,27 @@ func (in *Instance) json(value doc.JSON) doc.JSON {
 
 // clean works on copies of the lists, which a Go function may hand out more than once.
 func (in *Instance) clean(r *Reply) {
-	r.Output, r.Reasoning, r.State = in.text(r.Output), in.text(r.Reasoning), in.json(r.State)
-	r.Blocked = in.text(r.Blocked)
+	text := func(said string) string {
+		said = strings.ToValidUTF8(said, "\uFFFD")
+		kept := in.secrets.Text(said)
+		r.HeldSecret = r.HeldSecret || kept != said
+		return kept
+	}
+	json := func(said doc.JSON) doc.JSON {
+		text(string(said))
+		return in.json(said)
+	}
+	r.Output, r.Reasoning, r.State = text(r.Output), text(r.Reasoning), json(r.State)
+	r.Blocked = text(r.Blocked)
 	r.ToolCalls, r.Context, r.EarlierOutputs = slices.Clone(r.ToolCalls), slices.Clone(r.Context), slices.Clone(r.EarlierOutputs)
 	for i, call := range r.ToolCalls {
-		r.ToolCalls[i] = ToolCall{in.text(call.Name), in.json(call.Args), in.json(call.Result)}
+		r.ToolCalls[i] = ToolCall{text(call.Name), json(call.Args), json(call.Result)}
 	}
 	for i, passage := range r.Context {
-		r.Context[i] = Passage{in.text(passage.ID), in.text(passage.Text)}
+		r.Context[i] = Passage{text(passage.ID), text(passage.Text)}
 	}
 	for i, output := range r.EarlierOutputs {
-		r.EarlierOutputs[i] = in.text(output)
+		r.EarlierOutputs[i] = text(output)
 	}
 }
 

@@ -64,18 +64,18 @@ func (m *model) messages(o opening) []doc.JSON {
 
 // step makes one call. A prompt that a content filter blocks has been answered.
 func (m *model) step(ctx context.Context, system string, messages []doc.JSON) (step provider.Step, latencyMS float64, err error) {
-	took, err := m.client.Post(ctx, m.api.Request(system, messages), func(response remote.Response) (err error) {
+	attempts, err := m.client.Post(ctx, m.api.Request(system, messages), func(response remote.Response) (err error) {
 		if step, err = m.api.Read(response.Body); err != nil {
 			return m.client.Unusable(response, err)
 		}
 		return nil
 	})
 	if failure, ok := errors.AsType[*remote.Failure](err); ok && filtered(failure) {
-		return provider.Step{Ending: provider.Blocked, Reason: "content_filter"}, milliseconds(took), nil
+		return provider.Step{Ending: provider.Blocked, Reason: "content_filter"}, milliseconds(attempts.Took), nil
 	} else if ok {
 		err = m.diagnose(failure, err)
 	}
-	return step, milliseconds(took), stopping(err)
+	return step, milliseconds(attempts.Took), stopping(err)
 }
 
 func filtered(f *remote.Failure) bool {
@@ -88,6 +88,8 @@ func (m *model) diagnose(f *remote.Failure, err error) error {
 	stop := func(hint string) error { return &Fatal{fault.Bad("%w", err).WithHint("%s", hint)} }
 	invalid := f.Status == http.StatusBadRequest || f.Status == http.StatusUnprocessableEntity
 	switch {
+	case f.Status >= http.StatusInternalServerError:
+		return external{err}
 	case f.Status == http.StatusNotFound, f.Status == http.StatusMethodNotAllowed,
 		invalid && f.Says("model_not_found", "not a valid model", "invalid model", "unknown model"):
 		return stop("check the system's model and base_url; the request went to " + m.client.URL.Host + m.client.URL.Path)

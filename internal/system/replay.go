@@ -117,10 +117,12 @@ func readRecorded(parser *doc.JSONParser, text []byte) (id string, reply Reply, 
 func (r *replay) Answer(_ context.Context, request Request) (Reply, error) {
 	spans := r.lines[request.CaseID]
 	if len(spans) == 0 {
-		return Reply{}, fmt.Errorf("%s has no reply with this case's id", r.name)
+		return Reply{}, external{fmt.Errorf("%s has no reply with this case's id", r.name)}
 	}
 	if request.Repeat >= len(spans) {
-		return Reply{}, fmt.Errorf("%s has %s with this case's id, and none for repeat %d", r.name, phrase.Count(len(spans), "line"), request.Repeat+1)
+		lines := phrase.Count(len(spans), "line")
+		err := fmt.Errorf("%s has %s with this case's id, and none for repeat %d", r.name, lines, request.Repeat+1)
+		return Reply{}, external{err}
 	}
 	line := make([]byte, spans[request.Repeat].length)
 	n, _ := r.content.ReadAt(line, spans[request.Repeat].offset)

@@ -12,7 +12,7 @@ import (
 // System answers requests. It is safe for concurrent use.
 //
 // An error makes that one trial an error, unless it is a *Fatal or the context
-// has ended. The reply beside an error may still hold usage and cost.
+// has ended. The reply beside an error may still hold usage, cost and crashes.
 type System interface {
 	Answer(ctx context.Context, request Request) (Reply, error)
 }
@@ -70,6 +70,9 @@ type Reply struct {
 	Blocked   string     `json:"blocked,omitempty"`    // the provider's word for a refusal or a content filter's block
 
 	EarlierOutputs []string `json:"earlier_outputs,omitempty"` // the answers to all turns but the last
+
+	Crashes    int  `json:"crashes,omitempty"`     // faults of the system's own that were retried away, over all turns
+	HeldSecret bool `json:"held_secret,omitempty"` // something in it was redacted
 }
 
 // ToolCall is a call that the system made.

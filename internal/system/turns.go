@@ -43,6 +43,7 @@ func (r *Reply) add(next Reply) {
 	r.ToolCalls, r.Context = slices.Concat(r.ToolCalls, next.ToolCalls), slices.Concat(r.Context, next.Context)
 	r.Usage = Usage{r.Usage.Input + next.Usage.Input, r.Usage.Output + next.Usage.Output}
 	r.LatencyMS += next.LatencyMS
+	r.Crashes += next.Crashes
 	r.Truncated, r.Blocked = r.Truncated || next.Truncated, cmp.Or(next.Blocked, r.Blocked)
 	if next.Cost != nil {
 		r.Cost = new(*cmp.Or(r.Cost, new(0.0)) + *next.Cost)

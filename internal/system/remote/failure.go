@@ -119,6 +119,13 @@ func retryAfter(header http.Header) time.Duration {
 	return 0
 }
 
+// InTransit reports whether the status tells of load or of a gateway, and so not of
+// the program behind it. The statuses above 504 are those of proxies and CDNs.
+func (f *Failure) InTransit() bool {
+	busy := []int{http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}
+	return f.Status >= http.StatusBadGateway || slices.Contains(busy, f.Status)
+}
+
 // passing reports whether the same request may succeed later.
 func (f *Failure) passing() bool {
 	if advice, err := strconv.ParseBool(f.advice); err == nil {

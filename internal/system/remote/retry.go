@@ -28,28 +28,38 @@ const (
 	throttledRun = 3               // calls in a row that spend their retries on 429 stop the run
 )
 
-// Post sends body until accept takes the response, and returns how long the last
-// attempt took. Accept may return a *Transit or *Failure to have it tried again.
-func (c *Client) Post(ctx context.Context, body []byte, accept func(Response) error) (time.Duration, error) {
+// Attempts describes the requests that one Post made.
+type Attempts struct {
+	Took    time.Duration // the last one
+	Crashes int           // those that were tried again after a Failure that is not InTransit
+}
+
+// Post sends body until accept takes the response. Accept may return a *Transit or
+// *Failure to have it tried again.
+func (c *Client) Post(ctx context.Context, body []byte, accept func(Response) error) (Attempts, error) {
+	var attempts Attempts
 	for retries, renewals := 0, 0; ; {
 		key, err := c.ready(ctx)
 		if err != nil {
-			return 0, err
+			return attempts, err
 		}
 		start := time.Now()
 		err = c.attempt(ctx, key, body, accept)
-		took := time.Since(start)
+		attempts.Took = time.Since(start)
 		failure, _ := errors.AsType[*Failure](err)
 		switch {
 		case err == nil:
 			c.succeeded(retries)
-			return took, nil
+			return attempts, nil
 		case failure.refusesKey() && renewals < mostRenewals && c.Key.expire(key):
 			renewals++
 			continue
 		}
 		if err := c.backOff(ctx, err, retries); err != nil {
-			return took, err
+			return attempts, err
+		}
+		if failure != nil && !failure.InTransit() {
+			attempts.Crashes++
 		}
 		retries++
 	}

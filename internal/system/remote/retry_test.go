@@ -33,9 +33,9 @@ func client(retries *int, handler http.HandlerFunc) *Client {
 }
 
 func post(t *testing.T, c *Client) (took time.Duration, stop bool, err error) {
-	took, err = c.Post(t.Context(), nil, func(Response) error { return nil })
+	attempts, err := c.Post(t.Context(), nil, func(Response) error { return nil })
 	_, stop = errors.AsType[*Stop](err)
-	return took, stop, err
+	return attempts.Took, stop, err
 }
 
 func TestWhatIsTriedAgain(t *testing.T) {
