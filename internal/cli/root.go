@@ -16,6 +16,7 @@ import (
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/runner"
 	"github.com/goldset/goldset/internal/screen"
+	"github.com/goldset/goldset/internal/set"
 )
 
 const exitInterrupted = 130
@@ -81,6 +82,9 @@ Exit codes: 0 done, 1 a finding (such as a failed gate), 2 bad usage or input,
 			sh.started = true
 			if err := sh.handOver(command); err != nil {
 				return err
+			}
+			if warning := set.Unapplied(sh.dir); warning != "" {
+				sh.warn(warning)
 			}
 			return calendar.CheckNow()
 		},

@@ -66,4 +66,5 @@ func printRotation(p *screen.Printer, r *curate.RotateReport) {
 		p.Line("The next rotation is due on %s.", r.RotateOn)
 	}
 	p.Line("The baseline must be measured again: earlier results are on other cases. `goldset gate` does so.")
+	p.Line(commitNewFiles)
 }

@@ -72,7 +72,10 @@ func printSplit(p *screen.Printer, r *curate.SplitReport) {
 	if r.RotateOn != "" {
 		p.Line("heldout is due for rotation on %s (heldout.rotate_on).", r.RotateOn)
 	}
+	p.Line(commitNewFiles)
 }
+
+const commitNewFiles = "Moved cases may be in new files, which `git commit -a` leaves out: `git add` the set's folder."
 
 // printNotes prints a line for each reason, with the first few of its cases.
 func printNotes(p *screen.Printer, heading string, notes []curate.Note) {

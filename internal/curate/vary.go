@@ -197,15 +197,20 @@ func (r *VaryReport) write(tx *set.Tx, subjects []*subject, o *VaryOptions) erro
 }
 
 func (r *VaryReport) writeVariants(tx *set.Tx, v *subject, o *VaryOptions, inputs map[set.Digest]bool) error {
-	number := 0
+	number, first := 0, len(r.Created)
+	taken := func(id string) bool { return tx.Case(id) != nil || slices.Contains(r.Created[first:], id) }
 	for _, text := range v.made {
 		c := set.Case{Input: v.with(text), VariantOf: v.anchor.ID, Variation: string(o.Kind), Added: calendar.Today(), Note: o.credit()}
 		whole := c
 		whole.Inherit(v.anchor)
-		if _, input, err := tx.Digests(&whole); err == nil && inputs[input] {
+		_, input, err := tx.Digests(&whole)
+		if err == nil && inputs[input] {
 			continue
 		}
-		for c.ID == "" || tx.Case(c.ID) != nil {
+		if tx.Branchable() { // two branches would give one number to different variants
+			c.ID = hashedID(v.anchor.ID+"-"+string(o.Kind), string(input), taken)
+		}
+		for c.ID == "" || taken(c.ID) {
 			number++
 			c.ID = fmt.Sprintf("%s-%s-%d", v.anchor.ID, o.Kind, number)
 		}

@@ -55,6 +55,11 @@ func Root(dir string) string { return lookUp(dir, "rev-parse", "--show-toplevel"
 // Head returns the commit that is checked out.
 func Head(dir string) string { return lookUp(dir, "rev-parse", "--verify", "--quiet", "HEAD") }
 
+// Committed reports whether the commit that is checked out has a file of that name in dir.
+func Committed(dir, name string) bool {
+	return lookUp(dir, "rev-parse", "--verify", "--quiet", "HEAD:./"+name) != ""
+}
+
 // User returns git's user.name.
 func User(dir string) string { return lookUp(dir, "config", "user.name") }
 

@@ -141,9 +141,9 @@ func lockFiles(s *set.Set) (unlock func(), err error) {
 	return unlock, nil
 }
 
-// write appends the lines, under lockFiles. Each file is replaced whole, so that a
-// crash leaves no half line to be committed.
+// write appends the lines to all of the files or to none, under lockFiles.
 func (b batch) write(s *set.Set) error {
+	files := map[string][]byte{}
 	for name, lines := range b {
 		data, err := disk.ReadText(s.Path(name))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -152,15 +152,13 @@ func (b batch) write(s *set.Set) error {
 		if len(data) > 0 && !bytes.HasSuffix(data, []byte("\n")) {
 			data = append(data, '\n')
 		}
-		if err := disk.Write(s.Path(name), append(data, lines...)); err != nil {
-			return err
-		}
+		files[name] = append(data, lines...)
 	}
-	attributes := s.Path(set.LabelsDir, ".gitattributes")
-	if _, err := os.Stat(attributes); len(b) == 0 || err == nil {
-		return nil
+	attributes := path.Join(set.LabelsDir, ".gitattributes")
+	if _, err := os.Stat(s.Path(attributes)); len(b) > 0 && err != nil {
+		files[attributes] = []byte("# Lines are only ever added, so a merge keeps those of both sides.\n*.jsonl merge=union\n")
 	}
-	return disk.Write(attributes, []byte("# Lines are only ever added, so a merge keeps those of both sides.\n*.jsonl merge=union\n"))
+	return set.WriteFiles(s.Dir, files)
 }
 
 // fileStem makes a file name of a person's. It need not be unique, since each line names its person.

@@ -3,6 +3,7 @@ package set
 import (
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -18,14 +19,15 @@ import (
 
 // A commit puts the new content of every file in the journal, then a plan that
 // names them, and then moves them into place. Until the plan is there nothing has
-// changed; from then on anyone can finish the job. Old content is never copied,
-// so locking leaves no plain text behind.
+// changed; from then on anyone can finish the job, while it still fits the files.
+// Old content is never copied, so locking leaves no plain text behind.
 const (
 	journalDir        = LocalDir + "/journal"
 	planFile          = journalDir + "/plan.json"
 	generationFile    = LocalDir + "/generation" // changes before any file does
 	commitLock        = "commit.lock"
-	interruptedSuffix = ".interrupted"
+	interruptedSuffix = ".interrupted" // of a file that an earlier release could not put in place
+	ruleInterrupted   = "interrupted"
 )
 
 type journal struct {
@@ -42,6 +44,13 @@ type plannedFile struct {
 	Name   string `json:"name"`
 	Before Digest `json:"before"` // "" if there is no such file
 	After  Digest `json:"after"`  // "" removes it
+}
+
+// turn orders the files so that a case is in its new file before it leaves its old one,
+// wherever the commit stops: new files come first, and cases only move towards dev.
+func (f plannedFile) turn() []int {
+	top, _, _ := strings.Cut(f.Name, "/")
+	return []int{min(len(f.Before), 1), Drawer(top).Distance()}
 }
 
 func digestOfFile(data []byte) Digest {
@@ -86,11 +95,15 @@ func (j journal) commit(base Source, changed map[string][]byte) error {
 	if len(p.Files) == 0 {
 		return nil
 	}
+	slices.SortStableFunc(p.Files, func(a, b plannedFile) int { return slices.Compare(a.turn(), b.turn()) })
 	unlock, err := j.lock()
 	if err != nil {
 		return err
 	}
 	defer unlock()
+	if err := j.discard(); err != nil { // one that no longer fits
+		return err
+	}
 	if err := j.stage(p, changed); err != nil {
 		return errors.Join(err, j.discard())
 	}
@@ -112,7 +125,7 @@ func (j journal) stage(p plan, changed map[string][]byte) error {
 		}
 		if file.After != "" {
 			if err := disk.Write(j.staged(i), changed[file.Name]); err != nil {
-				return err
+				return fault.Bad("%s cannot be written, so nothing was changed: %w", file.Name, err)
 			}
 		}
 	}
@@ -123,6 +136,9 @@ func (j journal) stage(p plan, changed map[string][]byte) error {
 		} else if now != file.Before {
 			return fault.Bad("%s was changed while this command ran, so nothing was written", file.Name).WithHint("run the command again")
 		}
+	}
+	if err := os.WriteFile(j.path(generationFile), []byte(rand.Text()), 0o644); err != nil {
+		return err
 	}
 	syncFolder(j.path(journalDir))
 	defer syncFolder(j.path(journalDir))
@@ -157,10 +173,6 @@ func (j journal) target(file plannedFile) string {
 }
 
 func (j journal) apply(p plan) error {
-	j.step()
-	if err := os.WriteFile(j.path(generationFile), []byte(rand.Text()), 0o644); err != nil {
-		return err
-	}
 	folders := map[string]bool{}
 	for _, removing := range []bool{false, true} {
 		for i, file := range p.Files {
@@ -180,27 +192,19 @@ func (j journal) apply(p plan) error {
 	return j.discard()
 }
 
-// place makes one change. A file that someone has edited since stays, and what
-// was to replace it is put beside it.
+// place makes one change, unless it is made already.
 func (j journal) place(i int, file plannedFile) error {
-	now, err := j.current(file.Name)
-	switch {
-	case err != nil:
+	switch now, err := j.current(file.Name); {
+	case err != nil || now == file.After:
 		return err
-	case file.After == "" && now == file.Before:
+	case now != file.Before:
+		return fmt.Errorf("%s was edited meanwhile", file.Name)
+	case file.After == "":
 		return os.Remove(j.target(file))
-	case file.After == "" || now == file.After:
-		return nil
-	}
-	if _, err := os.Stat(j.staged(i)); errors.Is(err, fs.ErrNotExist) {
-		return nil
 	}
 	target := j.target(file)
 	if info, err := os.Stat(target); err == nil {
 		_ = os.Chmod(j.staged(i), info.Mode().Perm())
-	}
-	if now != file.Before {
-		target = j.path(file.Name + interruptedSuffix)
 	}
 	if os.Rename(j.staged(i), target) == nil {
 		return nil
@@ -210,11 +214,14 @@ func (j journal) place(i int, file plannedFile) error {
 	if err != nil {
 		return err
 	}
-	return disk.Write(target, data)
+	if err := disk.Write(target, data); err != nil {
+		return err
+	}
+	return os.Remove(j.staged(i))
 }
 
 func interrupted(name string) Problem {
-	return Problem{Severity: Error, Rule: "interrupted", File: name, Line: 1, Message: "a command was stopped as it wrote this to " +
+	return Problem{Severity: Error, Rule: ruleInterrupted, File: name, Line: 1, Message: "a command was stopped as it wrote this to " +
 		strings.TrimSuffix(name, interruptedSuffix) + ", which was then edited; merge the two, and delete this one"}
 }
 

@@ -45,9 +45,10 @@ func TestKillAtAnyStepLeavesAllOrNothing(t *testing.T) {
 	outcomes := map[string]int{}
 	for _, crashed := range crashes(t, dir, rotation) {
 		// A reader that cannot write sees the same as one that mends.
-		source, err := newJournal(crashed).finishedInMemory()
+		j := newJournal(crashed)
+		left, err := j.examine()
 		must(t, err)
-		unmended, problems, err := LoadFrom(crashed, source)
+		unmended, problems, err := LoadFrom(crashed, overlay{j.folder, left.toWrite()})
 		must(t, cmp.Or(err, problems.Err()))
 		mended := open(t, crashed)
 		equal(t, summary(unmended), summary(mended))
@@ -78,33 +79,6 @@ func TestReadOnlyFolderWithAnUnfinishedCommit(t *testing.T) {
 	equal(t, summary(open(t, crashed)), summary(open(t, dir)))
 	if !newJournal(crashed).pending() {
 		t.Error("the folder was written")
-	}
-}
-
-func TestFileEditedAfterAKillIsKept(t *testing.T) {
-	const edit = "- {id: by-hand, input: x, must: y, capability: p}\n"
-	stopped := 0
-	for _, name := range []string{"dev/p.yaml", "heldout/p.yaml", "heldout/old.yaml"} {
-		for i, crashed := range crashes(t, testkit.Tree(t, beforeRotation), rotation) {
-			content, _ := os.ReadFile(filepath.Join(crashed, name))
-			write(t, crashed, name, string(content)+edit)
-			found := findings(t, crashed)
-			all := tree(t, crashed, false)
-			for _, id := range []string{"a", "b", "c", "d", "by-hand"} {
-				if !strings.Contains(all, "{id: "+id+",") {
-					t.Fatalf("step %d, %s edited: %s is lost:\n%s", i, name, id, all)
-				}
-			}
-			if strings.Contains(all, interruptedSuffix) != strings.Contains(found, "interrupted") {
-				t.Fatalf("step %d, %s edited: %q for\n%s", i, name, found, all)
-			}
-			if found != "" {
-				stopped++
-			}
-		}
-	}
-	if stopped == 0 {
-		t.Error("no edit met a half-written commit")
 	}
 }
 

@@ -2,6 +2,7 @@ package set
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -119,7 +120,7 @@ func (l *loader) readDrawers(known map[string][]*Case) error {
 		maps.Copy(l.misread, f.misread)
 		for _, c := range f.Cases {
 			if first := l.byID[c.ID]; first != nil {
-				l.report(c.Problem(Error, "duplicate-id", 0, "the id is already used at %s:%d; give one of them another", first.File, first.Line))
+				l.report(duplicate(first, c))
 				continue
 			}
 			l.Cases, l.byID[c.ID] = append(l.Cases, c), c
@@ -127,6 +128,30 @@ func (l *loader) readDrawers(known map[string][]*Case) error {
 	}
 	return nil
 }
+
+func duplicate(first, c *Case) Problem {
+	cure := "delete one"
+	if first.Drawer != c.Drawer {
+		nearer := slices.MinFunc([]Drawer{first.Drawer, c.Drawer}, func(a, b Drawer) int { return a.Distance() - b.Distance() })
+		cure = fmt.Sprintf("keep only the one in %s, since cases move towards dev", nearer)
+	}
+	return c.Problem(Error, "duplicate-id", 0, "the id is already used at %s:%d; give one of them another, "+
+		"or if git has doubled one case, %s", first.File, first.Line, cure)
+}
+
+// conflictIn returns the error for a conflict that git left in a file that cannot be read, or nil.
+func conflictIn(data []byte, cure string) error {
+	number := 0
+	for line := range bytes.Lines(data) {
+		if number++; bytes.HasPrefix(line, []byte("<<<<<<< ")) {
+			return &doc.Error{Line: number, Message: "git left a conflict here; " + cure}
+		}
+	}
+	return nil
+}
+
+const keepWholeCases = "keep each case whole, since git shows the lines that both sides share only once " +
+	"(`git checkout --conflict=diff3 FILE` shows each side in full)"
 
 // caseFiles returns a drawer's files of cases, and reports the others.
 func (l *loader) caseFiles(drawer Drawer) ([]string, error) {
@@ -156,7 +181,7 @@ func (l *fileLoader) read() error {
 	}
 	for n, err := range doc.YAMLItems(data) {
 		if err != nil {
-			l.reportSyntax(l.file, err)
+			l.reportSyntax(l.file, cmp.Or(conflictIn(data, keepWholeCases), err))
 		} else if err := l.add(n); err != nil {
 			return err
 		}
@@ -167,6 +192,10 @@ func (l *fileLoader) read() error {
 func (l *fileLoader) readJSONL(data []byte) error {
 	if cause := notJSONL(data); cause != "" {
 		l.reportSyntax(l.file, errors.New(cause))
+		return nil
+	}
+	if err := conflictIn(data, "keep one line for each case"); err != nil {
+		l.reportSyntax(l.file, err)
 		return nil
 	}
 	var parser doc.JSONParser

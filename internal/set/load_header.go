@@ -1,6 +1,7 @@
 package set
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -34,7 +35,8 @@ func (l *loader) readHeader() error {
 	}
 	if err != nil {
 		l.headerUnread = true
-		l.reportSyntax(HeaderFile, err)
+		const cure = "keep what each side added, the earlier rotate_on, and a version above those of both"
+		l.reportSyntax(HeaderFile, cmp.Or(conflictIn(data, cure), err))
 		return nil
 	}
 	root := &documents[0]

@@ -25,6 +25,9 @@ func Drawers() []Drawer { return []Drawer{Inbox, Dev, Heldout, Sealed} }
 // Protected reports whether looking at the drawer's cases spends them.
 func (d Drawer) Protected() bool { return d == Heldout || d == Sealed }
 
+// Distance is how far from dev a drawer is. The inbox is furthest: a case can be dealt anywhere from there.
+func (d Drawer) Distance() int { return slices.Index([]Drawer{Dev, Heldout, Sealed, Inbox}, d) }
+
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (d *Drawer) UnmarshalText(text []byte) error {
 	return oneOf(d, []byte(strings.ReplaceAll(string(text), "-", "")), Drawers()...)

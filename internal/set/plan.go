@@ -34,7 +34,7 @@ func (tx *Tx) prepare() error {
 	if err := inParallel(p.kept, p.decide); err != nil {
 		return err
 	}
-	for _, step := range []func() error{p.spliceFiles, p.appendCases, p.settleFiles, p.verify} {
+	for _, step := range []func() error{p.spliceFiles, p.appendCases, p.keepFolders, p.settleFiles, p.verify} {
 		if err := step(); err != nil {
 			return err
 		}

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/phrase"
 )
 
 // loadSettled loads a set as it is between two commits. It takes no lock and
@@ -25,48 +27,124 @@ func loadSettled(dir string) (*Set, Problems, error) {
 	}
 	if unlock, err := j.lock(); err == nil {
 		defer unlock()
-		if j.recover() == nil {
-			return LoadFrom(dir, j.folder)
-		}
+		_, _ = j.recover() // what cannot be finished on disk is finished in memory
 	}
-	finished, err := j.finishedInMemory()
+	left, err := j.examine()
 	if err != nil {
 		return nil, nil, err
 	}
-	return LoadFrom(dir, finished)
+	s, problems, err := LoadFrom(dir, overlay{j.folder, left.toWrite()})
+	return s, append(left.problems(), problems...), err
 }
+
+// Unapplied returns a warning if a stopped command left a change of which the files
+// now hold no part, as after a reset or on another branch. Otherwise it returns "".
+func Unapplied(dir string) string {
+	dir, err := Find(dir)
+	if err != nil {
+		return ""
+	}
+	left, err := newJournal(dir).settle()
+	if err != nil || left.fits() || len(left.written) > 0 {
+		return ""
+	}
+	return fmt.Sprintf("a command was stopped while it wrote, and %s changed since, so its change is not applied; "+
+		"it waits in %s until you delete that or change the set again", phrase.List(left.changed, mostNamed), journalDir)
+}
+
+const mostNamed = 5
 
 func (j journal) pending() bool {
 	_, err := os.Lstat(j.path(journalDir))
 	return err == nil
 }
 
-// settle finishes or drops a commit that was cut short.
-func (j journal) settle() error {
+// settle is recover for a caller that lacks the journal's lock.
+func (j journal) settle() (remainder, error) {
 	if !j.pending() {
-		return nil
+		return remainder{}, nil
 	}
 	unlock, err := j.lock()
 	if err != nil {
-		return err
+		return remainder{}, err
 	}
 	defer unlock()
 	return j.recover()
 }
 
-func (j journal) recover() error {
-	p, err := j.readPlan()
-	if err != nil {
-		return err
+// recover finishes a commit that was cut short, if it fits. One that does not is kept,
+// since it fits again once a stash is popped or its branch is checked out.
+func (j journal) recover() (remainder, error) {
+	left, err := j.examine()
+	if err != nil || !left.fits() {
+		return left, err
 	}
-	if len(p.Files) == 0 {
-		return j.discard()
-	}
-	return j.apply(p)
+	return remainder{}, j.apply(left.plan)
 }
 
-// readPlan returns no files if there is nothing to finish: the commit never
-// started, or one of its files was edited before any had been written.
+// remainder is a commit that was cut short, held against the files as they are now.
+type remainder struct {
+	plan
+	waiting map[string][]byte // what is still to be written; nil bytes remove a file
+	written []string          // the files that are as the commit wrote them
+	changed []string          // the files that are not as the commit left them
+}
+
+// fits reports whether finishing the commit would give exactly the files that it planned.
+func (r remainder) fits() bool { return len(r.changed) == 0 }
+
+func (r remainder) toWrite() map[string][]byte {
+	if r.fits() {
+		return r.waiting
+	}
+	return nil
+}
+
+// problems has an error if the files hold half of a commit that cannot be finished.
+func (r remainder) problems() Problems {
+	if r.fits() || len(r.written) == 0 {
+		return nil
+	}
+	message := fmt.Sprintf("a command was stopped after it wrote %s, and %s changed since, so the set holds half of "+
+		"its change; undo what changed, and the next command finishes it; or undo what it wrote (with git: "+
+		"restore and clean); or mend the set by hand from the files in %s, and delete that folder",
+		phrase.List(r.written, mostNamed), phrase.List(r.changed, mostNamed), journalDir)
+	return Problems{{Severity: Error, Rule: ruleInterrupted, File: planFile, Line: 1, Message: message}}
+}
+
+// examine returns no files if there is nothing to finish: the commit never started, or it has ended.
+func (j journal) examine() (remainder, error) {
+	p, err := j.readPlan()
+	if err != nil {
+		return remainder{}, err
+	}
+	left := remainder{plan: p, waiting: map[string][]byte{}}
+	for i, file := range p.Files {
+		now, err := j.current(file.Name)
+		if err != nil {
+			return remainder{}, err
+		}
+		// Putting a file in place takes it out of the journal, so a reset of that file cannot be made good.
+		staged, err := os.ReadFile(j.staged(i))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return remainder{}, err
+		}
+		if now != file.After && (staged != nil || file.After == "") {
+			left.waiting[file.Name] = staged
+		}
+		switch {
+		case now != file.After && (now != file.Before || digestOfFile(staged) != file.After):
+			left.changed = append(left.changed, file.Name)
+		case file.After != "" && staged == nil:
+			left.written = append(left.written, file.Name)
+		}
+	}
+	if len(left.waiting) == 0 {
+		return remainder{}, nil
+	}
+	return left, nil
+}
+
 func (j journal) readPlan() (plan, error) {
 	var p plan
 	data, err := j.ReadFile(planFile)
@@ -75,26 +153,13 @@ func (j journal) readPlan() (plan, error) {
 	} else if err != nil {
 		return p, err
 	}
-	unusable := fault.Bad("%s holds a change that was cut short, and cannot be finished", journalDir).
-		WithHint("plan.json there lists the files in the order of their numbers; put them in place, and delete the folder")
-	if json.Unmarshal(data, &p) != nil || p.Format != 1 {
-		return p, unusable
+	usable := json.Unmarshal(data, &p) == nil && p.Format == 1
+	for _, file := range p.Files {
+		usable = usable && j.owns(file.Name)
 	}
-	started, edited := false, false
-	for i, file := range p.Files {
-		if !j.owns(file.Name) {
-			return p, unusable
-		}
-		now, err := j.current(file.Name)
-		if err != nil {
-			return p, err
-		}
-		_, missing := os.Stat(j.staged(i))
-		started = started || file.After != "" && (missing != nil || now == file.After) || file.After == "" && now == ""
-		edited = edited || now != file.Before
-	}
-	if edited && !started {
-		p.Files = nil
+	if !usable {
+		return p, fault.Bad("%s holds a change that was cut short, and cannot be finished", journalDir).
+			WithHint("plan.json there lists the files in the order of their numbers; put them in place, and delete the folder")
 	}
 	return p, nil
 }
@@ -113,21 +178,4 @@ func (j journal) owns(name string) bool {
 			return err == nil && (!strings.HasPrefix(inside, ".") || strings.HasPrefix(inside, LocalDir+"/"))
 		}
 	}
-}
-
-// finishedInMemory is for a folder that cannot be written.
-func (j journal) finishedInMemory() (Source, error) {
-	p, err := j.readPlan()
-	finished := overlay{j.folder, map[string][]byte{}}
-	for i, file := range p.Files {
-		data, missing := os.ReadFile(j.staged(i))
-		switch now, _ := j.current(file.Name); {
-		case missing != nil && file.After != "", now == file.After:
-		case now == file.Before:
-			finished.changed[file.Name] = data
-		case file.After != "":
-			finished.changed[file.Name+interruptedSuffix] = data
-		}
-	}
-	return finished, err
 }

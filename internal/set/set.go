@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/git"
 )
@@ -91,7 +92,7 @@ func (s *Set) Local(names ...string) (string, error) {
 	if _, err := os.Stat(ignore); err == nil {
 		return path, nil
 	}
-	return path, os.WriteFile(ignore, []byte("*\n"), 0o644)
+	return path, disk.Write(ignore, []byte("*\n"))
 }
 
 // Case returns the case with that id, or nil.

@@ -3,12 +3,8 @@ package set
 import (
 	"cmp"
 	"maps"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"unicode"
 
 	"github.com/goldset/goldset/internal/yamledit"
 )
@@ -187,8 +183,13 @@ func (p *planner) appendCases() error {
 		}
 		return homes[d.drawer].of(p.capabilityOf(d), d.text)
 	})
-	defer p.keep(files)
-	return p.editFiles(files, (*caseFile).append)
+	if err := p.editFiles(files, (*caseFile).append); err != nil {
+		return err
+	}
+	for _, f := range files {
+		p.tx.next.changed[p.nameOf(f)] = f.data
+	}
+	return nil
 }
 
 func (f *caseFile) append(text string) (string, error) {
@@ -212,48 +213,3 @@ func (p *planner) capabilityOf(d *draft) string {
 	}
 	return d.now.Capability
 }
-
-// homes chooses the files of a drawer that new cases go to.
-type homes struct {
-	drawer Drawer
-	named  map[string]string // the files at its top, by their names in lower case
-	jsonl  string            // its first file, if all are JSONL
-}
-
-// homesIn looks at the drawer as it was, so that replacing all of its cases keeps its kind of file.
-func (p *planner) homesIn(drawer Drawer) (*homes, error) {
-	names, err := p.tx.source.List(string(drawer))
-	names = slices.DeleteFunc(names, func(name string) bool { return !HoldsCases(name) })
-	h := &homes{drawer: drawer, named: map[string]string{}}
-	for _, name := range names {
-		h.named[strings.ToLower(name)] = name
-	}
-	if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !IsJSONL(name) }) {
-		h.jsonl = names[0]
-	}
-	return h, err
-}
-
-func (h *homes) of(capability string, text caseText) string {
-	base := path.Join(string(h.drawer), safeName(capability))
-	if h.jsonl != "" && text.fitsJSONL() {
-		return cmp.Or(h.named[base+".jsonl"], h.jsonl)
-	}
-	return cmp.Or(h.named[base+".yaml"], h.named[base+".yml"], base+".yaml")
-}
-
-// safeName turns a capability into a file name that every system accepts.
-func safeName(capability string) string {
-	const longest = 50 // characters, of up to four bytes each
-	words := strings.FieldsFunc(strings.ToLower(capability), func(r rune) bool {
-		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && r != '_'
-	})
-	runes := []rune(strings.Join(words, "-"))
-	name := string(runes[:min(len(runes), longest)])
-	if windowsDevice().MatchString(name) {
-		return name + "-cases"
-	}
-	return cmp.Or(name, "cases")
-}
-
-var windowsDevice = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(con|prn|aux|nul|(com|lpt)\d)$`) })

@@ -10,12 +10,16 @@ import (
 
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/git"
 )
 
 // Tx is a change to a set in the making. Its Set stays as it was loaded. It is
 // not safe for concurrent use.
 type Tx struct {
 	*Set
+	// Branchable reports whether the set is in git's history, so that another branch may be changing it too.
+	Branchable func() bool
+
 	next    overlay           // the files as they will be
 	drafts  []*draft          // in the order in which they were first touched
 	drafted map[string]*draft // by the id that each has now; nil for an id that was given up
@@ -37,7 +41,8 @@ func Lock(dir string) (unlock func(), err error) {
 	if unlock, err = disk.Lock(file); err != nil {
 		return nil, err
 	}
-	if err := newJournal(dir).settle(); err != nil {
+	left, err := newJournal(dir).settle()
+	if err := cmp.Or(err, left.problems().Err()); err != nil {
 		unlock()
 		return nil, err
 	}
@@ -67,6 +72,7 @@ func (j journal) update(change func(tx *Tx) error) error {
 	}
 	defer s.Close()
 	tx := &Tx{Set: s, next: overlay{base, map[string][]byte{}}, drafted: map[string]*draft{}}
+	tx.Branchable = sync.OnceValue(func() bool { return git.Committed(j.dir, HeaderFile) })
 	if err := change(tx); err != nil {
 		return err
 	}
@@ -79,8 +85,12 @@ func (j journal) update(change func(tx *Tx) error) error {
 	return j.commit(base, tx.next.changed)
 }
 
-// Add puts a new case at the end of its capability's file in a drawer, or of the
-// drawer's JSONL file if it has only those.
+// WriteFiles replaces files of the set in dir, all or none. The caller holds Lock.
+func WriteFiles(dir string, files map[string][]byte) error {
+	return newJournal(dir).commit(folder{dir: dir}, files)
+}
+
+// Add puts a new case in a drawer, in the file that homes chooses.
 func (tx *Tx) Add(d Drawer, c Case) error {
 	if c.Encrypted() {
 		return fault.Bad("%s: an encrypted case cannot be added", c.ID)
