@@ -32,12 +32,16 @@ type committed struct {
 
 // loadCommitted reads the set as it was where the present branch left ref.
 func loadCommitted(ctx context.Context, dir, ref string) (*committed, error) {
+	if base, err := git.Run(ctx, dir, "merge-base", "--end-of-options", ref, "HEAD"); err == nil {
+		ref = base
+	}
+	return loadCommit(ctx, dir, ref)
+}
+
+func loadCommit(ctx context.Context, dir, ref string) (*committed, error) {
 	commit, err := git.Commit(ctx, dir, ref)
 	if err != nil {
 		return nil, fault.Bad("%w", err)
-	}
-	if base, err := git.Run(ctx, dir, "merge-base", commit, "HEAD"); err == nil {
-		commit = base
 	}
 	c := &committed{Set: &set.Set{}, commit: commit, dir: dir}
 	if err := c.list(ctx); err != nil {

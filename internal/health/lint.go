@@ -37,6 +37,7 @@ func Lint(ctx context.Context, dir, since string) (LintReport, error) {
 		l.lintConditions(c)
 	}
 	l.lintSeen()
+	l.lintMerges(ctx)
 	l.add(check.Lint(s)...)
 	l.add(system.Lint(s)...)
 	l.add(ledger.Lint(s)...)

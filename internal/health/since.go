@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"slices"
 
@@ -29,11 +30,7 @@ func Since(ctx context.Context, s *set.Set, ref string) (set.Problems, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &history{ref: ref, before: before, now: s}
-	data, _ := disk.ReadText(s.Path(set.HeaderFile))
-	if documents, _ := doc.ParseYAML(data); len(documents) > 0 {
-		h.header = &documents[0]
-	}
+	h := &history{ref: ref, before: before, now: s, header: readHeaderNode(s)}
 	pairs := pairCases(before.Set, s)
 	diff := newDiff(ctx, ref, before, s, pairs)
 	for _, warning := range diff.Warnings {
@@ -51,15 +48,33 @@ func Since(ctx context.Context, s *set.Set, ref string) (set.Problems, error) {
 	return h.problems, nil
 }
 
-// inHeader reports a problem at the line of a key, or of as much of its path as is there.
-func (h *history) inHeader(severity set.Severity, rule string, keys []string, format string, args ...any) {
-	line, at := 1, h.header
+// readHeaderNode returns nil if the header cannot be read.
+func readHeaderNode(s *set.Set) *doc.Node {
+	data, _ := os.ReadFile(s.Path(set.HeaderFile))
+	return parseHeader(data)
+}
+
+func parseHeader(data []byte) *doc.Node {
+	data, _ = disk.DecodeText(data)
+	if documents, _ := doc.ParseYAML(data); len(documents) > 0 {
+		return &documents[0]
+	}
+	return nil
+}
+
+// headerLine returns the line of a key, or of as much of its path as is there.
+func headerLine(at *doc.Node, keys ...string) int {
+	line := 1
 	for _, key := range keys {
 		if at = at.Get(key); at != nil {
 			line = at.Line
 		}
 	}
-	h.problems = append(h.problems, set.HeaderProblem(severity, rule, line, format, args...))
+	return line
+}
+
+func (h *history) inHeader(severity set.Severity, rule string, keys []string, format string, args ...any) {
+	h.problems = append(h.problems, set.HeaderProblem(severity, rule, headerLine(h.header, keys...), format, args...))
 }
 
 func (h *history) checkVersion(d *Diff) {
@@ -88,11 +103,6 @@ func (h *history) checkVersion(d *Diff) {
 		h.ref, phrase.List(causes, mostNamed), d.VersionBefore+1)
 }
 
-// distance is how far from dev a drawer is. The inbox is furthest: a case can be dealt anywhere from there.
-func distance(d set.Drawer) int {
-	return slices.Index([]set.Drawer{set.Dev, set.Heldout, set.Sealed, set.Inbox}, d)
-}
-
 func (h *history) checkMoves(pairs []casePair) {
 	inDev := map[set.Digest]*set.Case{}
 	for _, was := range h.before.In(set.Dev) {
@@ -111,7 +121,7 @@ func (h *history) checkMoves(pairs []casePair) {
 		if was == nil {
 			continue
 		}
-		if distance(p.is.Drawer) > distance(was.Drawer) {
+		if p.is.Drawer.Distance() > was.Drawer.Distance() {
 			h.problems = append(h.problems, p.is.Problem(set.Error, "moved-from-dev", 0,
 				"%s was in %s at %s, and cases only move towards dev; move it back", formerly(was, p.is), was.Drawer, h.ref))
 		}
