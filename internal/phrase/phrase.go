@@ -131,6 +131,9 @@ func Rate(r stats.Rate) string {
 	if r.N == 0 {
 		return None + " (n=0)"
 	}
+	if !r.Low.Defined() {
+		return fmt.Sprintf("%s (no interval, n=%s)", Percent(r.Rate), Int(r.N))
+	}
 	return fmt.Sprintf("%s (%s, n=%s)", Percent(r.Rate), Interval(r.Low, r.High), Int(r.N))
 }
 
@@ -138,6 +141,9 @@ func Rate(r stats.Rate) string {
 func Difference(d stats.Difference) string {
 	if d.N == 0 {
 		return None + " (n=0)"
+	}
+	if !d.Low.Defined() {
+		return fmt.Sprintf("%s points (no interval, n=%s)", Signed(d.Estimate), Int(d.N))
 	}
 	return fmt.Sprintf("%s points (%s, n=%s)", Signed(d.Estimate), SignedInterval(d.Low, d.High), Int(d.N))
 }

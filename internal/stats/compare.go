@@ -37,6 +37,12 @@ type Difference struct {
 	Verdict Verdict `json:"verdict"`
 }
 
+// WithoutTest returns the bare difference, for a sample that stands for nothing beyond itself.
+func (d Difference) WithoutTest() Difference {
+	none := Undefined()
+	return Difference{N: d.N, Estimate: d.Estimate, SE: none, Low: none, High: none, P: none, Level: d.Level, Verdict: Unclear}
+}
+
 // Compare tests the paired difference between two runs.
 func Compare(pairs []Pair) Difference { return summarise(differences(pairs).means()).difference(Alpha) }
 

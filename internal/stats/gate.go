@@ -116,3 +116,35 @@ func FloorFamilies(r Rate, floor float64) int {
 	}
 	return max(int(needed), r.N+1)
 }
+
+// collapseSize is the least fall of a group's rate that counts as a collapse.
+const collapseSize = 0.5
+
+// Drop is what the gate needs to know of one of several groups.
+type Drop struct {
+	Difference // of this group alone
+	// Shown is true if the group is worse, allowing for the number of groups.
+	Shown bool
+	// Collapsed is true if it lost half of the scale or more, and taken alone is worse.
+	Collapsed bool
+}
+
+// Drops tests each group for being worse. Unlike CompareGroups, it never lets
+// Holm's method pass on the level of a group that improved: a candidate could then
+// escape a finding by failing more cases in that group.
+func Drops(groups [][]Pair) []Drop {
+	drops, p := make([]Drop, len(groups)), make([]Number, len(groups))
+	for i, pairs := range groups {
+		d := Compare(pairs)
+		drops[i] = Drop{Difference: d, Collapsed: d.Verdict == Worse && snap(float64(d.Estimate)+collapseSize) <= 0}
+		p[i] = d.P
+		if d.Estimate > 0 {
+			p[i] = 1
+		}
+	}
+	adjusted, _ := holm(p)
+	for i := range drops {
+		drops[i].Shown = adjusted[i] < Alpha
+	}
+	return drops
+}

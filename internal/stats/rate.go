@@ -19,6 +19,11 @@ type Rate struct {
 // Interval returns the rate and its limits.
 func (r Rate) Interval() Estimate { return Estimate{r.Rate, r.Low, r.High} }
 
+// WithoutInterval returns the bare rate, for a sample that stands for nothing beyond itself.
+func (r Rate) WithoutInterval() Rate {
+	return Estimate{r.Rate, Undefined(), Undefined()}.Of(r.N)
+}
+
 // Of returns the estimate as a rate that was measured on n items.
 func (e Estimate) Of(n int) Rate {
 	return Rate{N: n, Rate: e.Estimate, SE: Undefined(), Low: e.Low, High: e.High}

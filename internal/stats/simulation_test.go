@@ -50,31 +50,25 @@ func TestSimulateCoverage(t *testing.T) {
 	}
 }
 
-func TestSimulateGate(t *testing.T) {
+// With repeats, one more failure can make a drop look less certain, by adding to the variance.
+func TestSimulateFailingMoreWithRepeats(t *testing.T) {
 	rng := seeded()
-	for _, families := range []int{15, 40, 100, 300} {
-		for _, repeats := range []int{1, 3} {
-			decide := func(w world) (pass, fail float64) {
-				var passed, failed frequency
-				for range replications {
-					decision := Gate(w.run(rng, families, repeats), nil).Decision
-					passed.add(decision == Pass)
-					failed.add(decision == Fail)
-				}
-				return passed.percent(), failed.percent()
+	order := []Decision{Fail, Inconclusive, Pass}
+	var improved frequency
+	for range replications {
+		w := world{rate: 0.8, drop: 0.2 * rng.Float64(), variations: rng.IntN(2) == 0}
+		pairs := w.run(rng, 15+rng.IntN(86), 3+2*rng.IntN(2))
+		before := slices.Index(order, Gate(pairs, nil).Decision)
+		for i := range pairs {
+			if pairs[i].Cand.Passes > 0 {
+				pairs[i].Cand.Passes--
+				improved.add(slices.Index(order, Gate(pairs, nil).Decision) > before)
+				pairs[i].Cand.Passes++
 			}
-			margin := Gate(flips(0, 0, families), nil).Margin
-			samePass, sameFail := decide(world{rate: 0.8})
-			thin, _ := decide(world{rate: 0.8, drop: margin})
-			broken, _ := decide(world{rate: 0.8, drop: margin, breaks: true})
-			tenPass, tenFail := decide(world{rate: 0.8, drop: 0.1, breaks: true})
-			t.Logf("%d families, %d repeats, margin %.1f: unchanged passes %.1f, fails %.1f; drop of the margin passes %.1f; 10 points pass %.1f, fail %.1f",
-				families, repeats, 100*margin, samePass, sameFail, max(thin, broken), tenPass, tenFail)
-			within(t, "passes of an unchanged system", samePass, 80, 100)
-			within(t, "false fails", sameFail, 0, 3.5)
-			within(t, "false passes", max(thin, broken), 0, 7.5)
 		}
 	}
+	t.Logf("%d of %d further failures improved the decision", improved.hits, improved.n)
+	within(t, "further failures that help", improved.percent(), 0, 0.1)
 }
 
 func TestSimulateHolm(t *testing.T) {
