@@ -44,7 +44,7 @@ type Run struct {
 	Complete         bool   // every trial passed or failed
 	Trials           Trials
 	Headline         Estimate
-	Capabilities     map[string]Estimate // on a protected drawer, those of 10 families or more
+	Capabilities     map[string]Estimate // on a protected drawer, without the smallest
 	CriticalFailures int
 	Failed           []string // the ids of the cases that failed; nil on a protected drawer
 	Notes            []string

@@ -193,8 +193,11 @@ func TestLifeOfASet(t *testing.T) {
 	l.step(3, "run", "crash", "--drawer", "sealed", "--reason", "release")
 	l.sweep(t, "lock", few)
 
-	l.gate(1, "fail", 2)
-	l.gate(1, "fail", 3)
+	l.gate(1, "fail", 1) // this version's failure is on record, so no look is spent
+	for i, id := range l.ids(set.Dev)[:2] {
+		l.record("new", critical, ordinary, id)
+		l.gate(1, "fail", 2+i)
+	}
 	l.step(4, "gate", "old", "new")
 	l.sweep(t, "refusal", few)
 

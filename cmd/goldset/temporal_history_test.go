@@ -93,7 +93,7 @@ func gateOnHeldout(t *testing.T, address string) {
 	f.exits(0, "lock", "--recipient", identity.Recipient().String())
 	here, w := f.machine("local-key"), f.worker(f.machine("worker-key"), 4)
 	f.handle(func(c call) int { // the error's text quotes the case
-		return map[bool]int{true: http.StatusInternalServerError, false: http.StatusOK}[c.input == "marzipan 7"]
+		return map[bool]int{true: http.StatusServiceUnavailable, false: http.StatusOK}[c.input == "marzipan 7"]
 	})
 	expectSays(f.coordinate("gate", "old", "new", "--name", "release", "--margin", "0.2").exits(0), "2 trials ended in an error")
 	f.handle(nil)

@@ -27,6 +27,7 @@ func TestTemporal(t *testing.T) {
 		"a large output":             largeOutput,
 		"an old commit":              oldCommit,
 		"a gate":                     gateOnHeldout,
+		"random gates":               sameDecisionThroughTemporal,
 		"no worker":                  noWorker,
 		"refusals":                   workerRefusals,
 		"a forged order":             forgedOrder,

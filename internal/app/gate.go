@@ -92,7 +92,7 @@ func (g *gate) run(ctx context.Context) (*Gated, error) {
 	defer g.closeStage(st)
 	var l *look
 	if g.earlierRun(st.drawer, result.Candidate) == nil {
-		o := LookOptions{g.spec.Reason, g.spec.Look, g.spec.VerdictOnly, g.labeller}
+		o := LookOptions{Reason: g.spec.Reason, Look: g.spec.Look, VerdictOnly: g.spec.VerdictOnly, Labeller: g.labeller}
 		if l, err = g.clear(ctx, "gate", st, g.sides, g.repeats, o); err != nil {
 			return nil, err
 		}
@@ -108,8 +108,14 @@ func (g *gate) run(ctx context.Context) (*Gated, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d := decide.GateOnBlockers(pairs, st.drawer, g.spec.Candidate); d != nil && l != nil {
-		return endedOnDev(d, devRun, l.ledger.Status(st.drawer)), nil
+	if l != nil {
+		earlier, err := g.Records.earlier(g.sides[1].Fingerprint, g.sides[0].Fingerprint, devRun)
+		if err != nil {
+			return nil, err
+		}
+		if d := decide.GateOnBlockers(decide.Blockers{Pairs: pairs, Earlier: earlier}, st.drawer, g.spec.Candidate); d != nil {
+			return endedOnDev(d, devRun, l.ledger.Status(st.drawer)), nil
+		}
 	}
 	if l != nil && devRun != nil && runner.Reaches(g.spent, g.MaxCost) {
 		return nil, fault.New(fault.NoAnswer, "no look was spent: %w after dev's critical and smoke cases", runner.ErrCostLimit).
@@ -185,7 +191,7 @@ func (g *gate) runBlockers(ctx context.Context, blockers []*set.Case) ([]decide.
 		return nil, nil, err
 	}
 	cand := runs[len(runs)-1]
-	return pairBlockers(blockers, runs[0], cand), cand, nil
+	return g.pairBlockers(blockers, runs[0], cand), cand, nil
 }
 
 // runStage makes or resumes the runs of those roles, after spending the look, if any.
@@ -204,17 +210,13 @@ func (g *gate) runStage(ctx context.Context, st *stage, wanted []result.Role, l 
 	if err := g.prepare(ctx, st, systems, g.repeats, l); err != nil {
 		return nil, err
 	}
-	spent, err := g.spend(ctx, l, st.recipients(systems))
-	if err != nil {
-		return nil, err
-	}
 	for i, role := range wanted {
 		spec := g.spec
 		spec.Role = role
 		runs[i] = g.newRun(st, describe(systems[i]), g.repeats)
-		runs[i].Gate, runs[i].Look, runs[i].Name = &spec, spent, cmp.Or(runName(spec, st.drawer), runs[i].Name)
+		runs[i].Gate, runs[i].Name = &spec, cmp.Or(runName(spec, st.drawer), runs[i].Name)
 	}
-	return runs, g.execute(ctx, st, runs, systems, nil)
+	return runs, g.execute(ctx, st, runs, systems, l, nil)
 }
 
 func runName(spec result.Gate, drawer set.Drawer) string {

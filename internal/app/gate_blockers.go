@@ -3,9 +3,7 @@ package app
 import (
 	"slices"
 
-	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/decide"
-	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/ledger"
 	"github.com/goldset/goldset/internal/phrase"
@@ -34,21 +32,33 @@ func (rs *Records) blockers() ([]*set.Case, error) {
 }
 
 // pairBlockers takes the blockers' rows from two dev runs, as the cases stand today.
-func pairBlockers(blockers []*set.Case, base, cand *result.Run) []decide.Pair {
-	bases, cands := rowsByID(base), rowsByID(cand)
+func (rs *Records) pairBlockers(blockers []*set.Case, base, cand *result.Run) []decide.Pair {
+	today := func(r *result.Run) map[string]result.Row {
+		if r == nil {
+			return nil
+		}
+		return rowsByID(&result.Run{Rows: r.Today(&rs.Set.Header, blockers)})
+	}
+	bases, cands := today(base), today(cand)
 	pairs := make([]decide.Pair, len(blockers))
 	for i, c := range blockers {
-		pairs[i].Cand = cands[c.ID].As(c)
+		pairs[i].Cand = cands[c.ID]
 		if pairs[i].Base.Case = pairs[i].Cand.Case; c.Status == set.Smoke {
-			pairs[i].Base = bases[c.ID].As(c)
+			pairs[i].Base = bases[c.ID]
 		}
 	}
 	return pairs
 }
 
-// endedOnDev is a gate that its blockers decided, before any look at the drawer with that status.
+// endedOnDev is a gate that was decided before any look at the drawer with that status.
+// devRun is nil if dev has no blockers, and an earlier run decided.
 func endedOnDev(d *decide.Decision, devRun *result.Run, status ledger.Status) *Gated {
-	d.Looks, d.CandidateRun = decide.Looks{Used: status.Used, Budget: status.Budget}, new(decide.RefOf(devRun))
+	d.Looks = decide.Looks{Used: status.Used, Budget: status.Budget}
+	if devRun != nil {
+		d.CandidateRun = new(decide.RefOf(devRun))
+	} else {
+		d.CandidateRun = &d.Earlier[0].Ref
+	}
 	return &Gated{Decision: *d, DevRun: devRun}
 }
 
@@ -81,7 +91,7 @@ func (rs *Records) checkDevRuns(base, cand *result.Run, dev []*result.Run) error
 			return fault.Refused("%s ran neither the baseline's version nor the candidate's, or another named run did too", r.Name).
 				WithHint("name one dev run for each side, the baseline's first")
 		}
-		if !covers(r, needed, check.Parts(rs.Set, needed, nil)) {
+		if !rs.covers(r, needed) {
 			return fault.Refused("%s does not cover today's %s, critical or smoke", r.Name, phrase.Count(len(needed), "blocking case")).
 				WithHint("make a dev run with `goldset run %s`, which costs no look", r.System.Name)
 		}
@@ -119,7 +129,6 @@ func (rs *Records) blockerRun(r *result.Run, blockers []*set.Case, given *result
 	if given != nil {
 		heads = append(slices.Clip(heads), given)
 	}
-	parts := check.Parts(rs.Set, blockers, nil)
 	for _, head := range slices.Backward(heads) {
 		if head.Drawer != set.Dev || head.System.Fingerprint != r.System.Fingerprint {
 			continue
@@ -128,7 +137,7 @@ func (rs *Records) blockerRun(r *result.Run, blockers []*set.Case, given *result
 		if err != nil {
 			return nil, err
 		}
-		if covers(candidate, blockers, parts) {
+		if rs.covers(candidate, blockers) {
 			return candidate, nil
 		}
 	}
@@ -137,18 +146,10 @@ func (rs *Records) blockerRun(r *result.Run, blockers []*set.Case, given *result
 }
 
 // covers reports whether a run graded the cases by today's conditions and rubric.
-func covers(r *result.Run, cases []*set.Case, parts doc.Map[set.Digest]) bool {
+func (rs *Records) covers(r *result.Run, cases []*set.Case) bool {
 	rows := rowsByID(r)
-	return gradedBy(r, parts) && !slices.ContainsFunc(cases, func(c *set.Case) bool {
+	return rs.gradedAsToday(r, cases...) && !slices.ContainsFunc(cases, func(c *set.Case) bool {
 		row, ok := rows[c.ID]
 		return !ok || row.Digest != c.Digest
-	})
-}
-
-// gradedBy leaves out the judge, whose digest is known only once it is opened.
-func gradedBy(r *result.Run, parts doc.Map[set.Digest]) bool {
-	return !slices.ContainsFunc(parts, func(part doc.Entry[set.Digest]) bool {
-		used, ok := r.GraderParts.Get(part.Name)
-		return ok && used != part.Value && part.Name != "judge"
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/result"
@@ -13,12 +12,27 @@ import (
 )
 
 func (rs *Records) decide(base, cand *result.Run, blockers []decide.Pair, devRun *result.Run, margin *float64) (*Gated, error) {
-	rules := rs.Set.Header.Gate
-	rules.Margin = cmp.Or(margin, rules.Margin)
-	d, err := decide.Gate(decide.Evidence{Blockers: blockers, Base: base, Cand: cand, Rules: rules, LabelError: rs.labelError()})
+	rules, warnings, err := rs.rulesFor(base, cand, margin)
 	if err != nil {
 		return nil, err
 	}
+	earlier, err := rs.earlier(cand.System.Fingerprint, base.System.Fingerprint, cand, devRun)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(cand.Rows, func(row result.Row) bool { return row.CriticalFailures() > 0 }) {
+		for i := range earlier {
+			earlier[i].Critical = false // it would say the same twice
+		}
+	}
+	d, err := decide.Gate(decide.Evidence{
+		Blockers: decide.Blockers{Pairs: blockers, Earlier: earlier}, Base: base, Cand: cand, Rules: rules, LabelError: rs.labelError(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	d.Warnings = slices.Concat(d.Warnings, warnings, rs.outdated(base, cand))
+	d.Notes = append(d.Notes, triedBefore(earlier, base, cand)...)
 	for _, r := range []*result.Run{base, cand} {
 		if r.Look != nil && r.Look.Used >= d.Looks.Used {
 			d.Looks = decide.Looks{Used: r.Look.Used, Budget: r.Look.Budget}
@@ -26,6 +40,29 @@ func (rs *Records) decide(base, cand *result.Run, blockers []decide.Pair, devRun
 	}
 	d.Notes = append(d.Notes, rs.judgeNotes(base, cand)...)
 	return &Gated{d, base, cand, devRun}, nil
+}
+
+// rulesFor returns the header's rules with the given margin, if any, or else the
+// gate's own. After a verdict-only look they are those that stood when it was spent.
+func (rs *Records) rulesFor(base, cand *result.Run, margin *float64) (rules set.GateRules, warnings []string, err error) {
+	rules = rs.Set.Header.Gate
+	terse := slices.DeleteFunc([]*result.Run{cand, base}, func(r *result.Run) bool { return !r.VerdictOnly() })
+	if len(terse) > 0 && terse[0].Look.Rules != nil {
+		rules = *terse[0].Look.Rules
+		if set.SumJSON(rules) != set.SumJSON(rs.Set.Header.Gate) {
+			warnings = []string{"the gate's settings in " + set.HeaderFile + " have changed since this verdict-only look, " +
+				"which keeps its own, since trying others would tell the score"}
+		}
+	}
+	if cand.Gate != nil {
+		rules.Margin = cmp.Or(cand.Gate.Margin, rules.Margin)
+	}
+	if len(terse) > 0 && margin != nil && (rules.Margin == nil || *rules.Margin != *margin) {
+		return rules, nil, fault.Refused("a verdict-only look keeps its margin, since trying others would tell the score").
+			WithHint("leave --margin out: the one that stood at the look applies")
+	}
+	rules.Margin = cmp.Or(margin, rules.Margin)
+	return rules, warnings, nil
 }
 
 // GateRuns decides from stored runs, and costs no look. The names are the baseline's
@@ -100,15 +137,6 @@ func (rs *Records) refuseOvertaken(r *result.Run) error {
 
 // GateStored is GateRuns for runs that are at hand.
 func (rs *Records) GateStored(base, cand *result.Run, dev []*result.Run, margin *float64) (*Gated, error) {
-	kept := rs.Set.Header.Gate.Margin
-	if cand.Gate != nil {
-		kept = cmp.Or(cand.Gate.Margin, kept)
-	}
-	if (base.VerdictOnly() || cand.VerdictOnly()) && margin != nil && (kept == nil || *kept != *margin) {
-		return nil, fault.Refused("a verdict-only look keeps its margin, since trying others would tell the score").
-			WithHint("leave --margin out: the gate's own applies, or gate.margin in %s", set.HeaderFile)
-	}
-	margin = cmp.Or(margin, kept)
 	blockers, err := rs.blockers()
 	if err != nil {
 		return nil, err
@@ -122,7 +150,7 @@ func (rs *Records) GateStored(base, cand *result.Run, dev []*result.Run, margin 
 	if err != nil {
 		return nil, err
 	}
-	gated, err := rs.decide(base, cand, pairBlockers(blockers, devBase, devCand), devCand, margin)
+	gated, err := rs.decide(base, cand, rs.pairBlockers(blockers, devBase, devCand), devCand, margin)
 	if err != nil {
 		return nil, err
 	}
@@ -152,11 +180,12 @@ func mayBeOtherDeployment(a, b *result.Run) bool {
 func (rs *Records) changesSince(r *result.Run) (warnings []string) {
 	const since = " have changed since these runs, so this decision is about the earlier ones"
 	cases, rows := rs.Set.Runnable(r.Drawer), rowsByID(r)
-	if r.Cases != set.DigestOfCases(cases) || slices.ContainsFunc(cases, func(c *set.Case) bool { return !countedAlike(rows[c.ID].Case, result.Snapshot(c)) }) {
+	countedOtherwise := func(c *set.Case) bool { return !countedAlike(rows[c.ID].Case, result.Snapshot(c)) }
+	if r.Cases != set.DigestOfCases(cases) || r.Detailed() == nil && slices.ContainsFunc(cases, countedOtherwise) {
 		warnings = append(warnings, "the cases in "+string(r.Drawer)+since)
 	}
-	if !gradedBy(r, check.Parts(rs.Set, cases, nil)) {
-		warnings = append(warnings, "the set-wide conditions, rubric or checkers"+since)
+	if !rs.gradedAsToday(r, cases...) {
+		warnings = append(warnings, "the judge, the set-wide conditions, rubric or checkers"+since)
 	}
 	return warnings
 }

@@ -23,13 +23,15 @@ type LookOptions struct {
 	Reason      string
 	Look        string // a reserved look's id
 	VerdictOnly bool
-	Labeller    string // who will label the trials of judged conditions, if there is no judge
+	Labeller    string   // who will label the trials of judged conditions, if there is no judge
+	Min         *float64 // the least headline rate that the run is held to
 }
 
 // look is a look that the rules allow, not yet spent. On dev it costs nothing.
 type look struct {
 	ledger  *ledger.Ledger
 	request ledger.Request
+	min     *float64
 }
 
 // preflight checks all that is free to check before the first call.
@@ -92,8 +94,8 @@ func (x *session) allow(ctx context.Context, command string, st *stage, subjects
 	}
 	l := &look{book, ledger.Request{
 		Drawer: st.drawer, Command: command, Systems: subjects, Reason: o.Reason, VerdictOnly: o.VerdictOnly,
-		Look: o.Look, Shard: st.shard.Index, Shards: st.shard.Count,
-	}}
+		Look: o.Look, Shard: st.shard.Index, Shards: st.shard.Count, ID: result.NewID(),
+	}, o.Min}
 	if st.judge != nil {
 		l.request.Judge = st.judge.Base
 	}
@@ -124,34 +126,38 @@ func subjectsOf(systems []*system.Instance) []ledger.Subject {
 	return subjects
 }
 
-// spend makes sure that the systems answer at all, and then records the look.
-func (x *session) spend(ctx context.Context, l *look, recipients []*system.Instance) (*result.Look, error) {
-	if l == nil {
-		return nil, nil
-	}
-	if x.remote() == nil { // else a worker has, in prepare
-		if err := probe(ctx, recipients); err != nil {
-			return nil, noLookSpent(err)
-		}
-	}
+// spend records the look, and gives it to the runs.
+func (x *session) spend(ctx context.Context, l *look, runs []*result.Run) error {
 	spent, err := l.ledger.Spend(ctx, l.request)
 	for _, warning := range l.ledger.Warnings() {
 		x.warn("%s", warning)
 	}
-	if err != nil {
-		return nil, err
+	if err == nil {
+		x.attach(l, spent, runs)
 	}
-	stored := &result.Look{ID: spent.ID, Rotation: spent.Rotation, Used: spent.Used, Budget: spent.Budget, VerdictOnly: spent.VerdictOnly}
+	return err
+}
+
+func (x *session) attach(l *look, spent ledger.Look, runs []*result.Run) {
+	stored := &result.Look{
+		ID: spent.ID, Rotation: spent.Rotation, Used: spent.Used, Budget: spent.Budget, VerdictOnly: spent.VerdictOnly,
+		Rules: &x.Set.Header.Gate, Min: l.min,
+	}
 	for _, extension := range spent.Extensions {
 		stored.Extensions = append(stored.Extensions, extension.String())
 	}
-	return stored, nil
+	for _, r := range runs {
+		r.Look = stored
+	}
 }
 
 func noLookSpent(err error) error { return fmt.Errorf("no look was spent: %w", err) }
 
 func probe(ctx context.Context, systems []*system.Instance) error {
 	for _, sys := range systems {
+		if sys == nil {
+			continue
+		}
 		if err := sys.Probe(ctx); err != nil {
 			return err
 		}

@@ -40,6 +40,8 @@ func Regrade(ctx context.Context, s *set.Set, o RegradeOptions) (*result.Run, er
 		return nil, err
 	}
 	defer x.closeStage(st)
+	st.failedIn = old.FailedIn
+	o.VerdictOnly = o.VerdictOnly || old.VerdictOnly()
 	subject := ledger.Subject{Name: old.System.Name, Fingerprint: old.System.Fingerprint, Commit: old.System.Commit}
 	l, err := x.allow(ctx, ledger.CommandRegrade, st, []ledger.Subject{subject}, o.LookOptions)
 	if err != nil {
@@ -50,10 +52,7 @@ func Regrade(ctx context.Context, s *set.Set, o RegradeOptions) (*result.Run, er
 	}
 	r := x.newRun(st, old.System, old.Repeats)
 	r.Name, r.Regrades = cmp.Or(o.Name, r.Name), old.ID
-	if r.Look, err = x.spend(ctx, l, st.recipients(nil)); err != nil {
-		return nil, err
-	}
-	return r, x.execute(ctx, st, []*result.Run{r}, []*system.Instance{nil}, func(log *result.Log) error { return x.copyReplies(old, st, log) })
+	return r, x.execute(ctx, st, []*result.Run{r}, []*system.Instance{nil}, l, func(log *result.Log) error { return x.copyReplies(old, st, log) })
 }
 
 // regradeStage takes today's cases that the run has an answer to.

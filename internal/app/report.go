@@ -105,23 +105,15 @@ func (rs *Records) ReportGate(g *Gated) (*Report, error) {
 
 func (rs *Records) measurement(base, cand *result.Run, c *decide.Comparison) (m *Measurement, err error) {
 	m = &Measurement{Comparison: c, base: base, cand: cand}
-	if m.Candidate, err = rs.shownSummary(cand); err != nil || base == nil {
+	if m.Candidate, err = rs.Summary(cand, ""); err != nil || base == nil {
 		return m, err
 	}
-	summary, err := rs.shownSummary(base)
+	summary, err := rs.Summary(base, "")
 	m.Baseline = &summary
 	return m, err
 }
 
-// shownSummary leaves out the ids of a dev run's cases that are protected today.
-func (rs *Records) shownSummary(r *result.Run) (decide.Summary, error) {
-	s, err := rs.Summary(r, "")
-	if s.Cases != nil {
-		rs.dropHidden(r, &s.Failed, &s.Critical, &s.Unstable, &s.Errored)
-	}
-	return s, err
-}
-
+// dropHidden takes the ids of cases that are protected today out of a dev run's lists.
 func (rs *Records) dropHidden(r *result.Run, lists ...*[]string) {
 	for _, ids := range lists {
 		*ids = slices.DeleteFunc(slices.Clone(*ids), func(id string) bool { return !rs.mayList(r, id) })
@@ -152,12 +144,11 @@ func (rs *Records) report(sentence string, m *Measurement, g *Gated) (rep *Repor
 			return nil, err
 		}
 	}
-	if d := rep.Dev; d != nil && d.Comparison != nil && d.Comparison.Figures != nil {
-		f := *d.Comparison.Figures
-		rs.dropHidden(d.cand, &f.ImprovedCases, &f.RegressedCases, &f.CriticalCases)
-		d.Comparison.Figures = &f
+	var earlier []*Measurement
+	for i := 0; g != nil && i < len(g.Earlier); i++ {
+		earlier = append(earlier, &Measurement{cand: g.Earlier[i].Stored})
 	}
-	rep.Runs = reportedRuns(rep.Protected, &blockers, rep.Dev)
+	rep.Runs = reportedRuns(append([]*Measurement{rep.Protected, &blockers, rep.Dev}, earlier...)...)
 	return rep, rs.addCases(rep, &blockers)
 }
 

@@ -92,13 +92,23 @@ func answerOf(r *result.Run, row result.Row) Answer {
 	return a
 }
 
-// addCases lists the dev cases of a report. A gate's own run of a case comes before any other.
+// addCases lists the dev cases of a report. A run in which a case fails the gate comes
+// first, and then the gate's own.
 func (rs *Records) addCases(rep *Report, blockers *Measurement) error {
 	dev := cmp.Or(rep.Dev, &Measurement{})
 	bases := []*result.Run{blockers.base, dev.base}
 	baseRows := []map[string]result.Row{rowsByID(blockers.base), rowsByID(dev.base)}
 	listed := map[string]bool{}
 	rep.Cases = []CaseResult{}
+	for i := 0; rep.Gate != nil && i < len(rep.Gate.Earlier); i++ {
+		old := rep.Gate.Earlier[i]
+		rows := rowsByID(old.Stored)
+		for _, id := range old.Cases {
+			row := rows[id]
+			listed[id] = true
+			rep.Cases = append(rep.Cases, CaseResult{Case: id, Capability: row.Capability, Status: row.Status, Standing: Blocking, Candidate: answerOf(old.Stored, row)})
+		}
+	}
 	for _, r := range []*result.Run{blockers.cand, dev.cand} {
 		for i := 0; r != nil && i < len(r.Rows); i++ {
 			row := r.Rows[i]

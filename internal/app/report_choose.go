@@ -193,7 +193,15 @@ func (rs *Records) reportBlockers(cand *result.Run) (*Report, error) {
 			pairs[i].Base.Marks = bases[row.ID].Marks
 		}
 	}
-	d := decide.GateOnBlockers(pairs, cand.Gate.Drawer, cand.Gate.Candidate)
+	baseline := set.Digest("")
+	if base != nil {
+		baseline = base.System.Fingerprint
+	}
+	earlier, err := rs.earlier(cand.System.Fingerprint, baseline, cand)
+	if err != nil {
+		return nil, err
+	}
+	d := decide.GateOnBlockers(decide.Blockers{Pairs: pairs, Earlier: earlier}, cand.Gate.Drawer, cand.Gate.Candidate)
 	if d == nil {
 		rep, err := rs.ReportRun(cand)
 		if err == nil {
@@ -210,6 +218,9 @@ func (rs *Records) reportBlockers(cand *result.Run) (*Report, error) {
 
 // onDev returns the latest whole dev runs of a measurement's versions, or nil.
 func (rs *Records) onDev(m *Measurement) (*Measurement, error) {
+	if m.cand == nil {
+		return nil, nil
+	}
 	wholeDev := func(r *result.Run) bool { return r.Drawer == set.Dev && r.Whole() && r.System.Fingerprint != "" }
 	cand, err := rs.latest(func(r *result.Run) bool { return wholeDev(r) && r.System.Fingerprint == m.cand.System.Fingerprint })
 	if cand == nil || err != nil {

@@ -65,6 +65,10 @@ func (o RunOptions) differenceFrom(r *result.Run) string {
 		return "name"
 	case !o.Filter.IsZero() && !reflect.DeepEqual(o.Filter, r.Filter):
 		return "choice of cases"
+	case o.VerdictOnly && !r.VerdictOnly():
+		return "setting of --verdict-only"
+	case o.Min != nil && r.Scoreless() && (r.Look.Min == nil || *r.Look.Min != *o.Min):
+		return "--min" // trying others would tell the score
 	}
 	return ""
 }
@@ -96,7 +100,7 @@ func (x *session) resume(ctx context.Context, st *stage, earlier []*result.Run, 
 			return nil, err
 		}
 	}
-	return runs, x.execute(ctx, st, open, theirs, nil)
+	return runs, x.execute(ctx, st, open, theirs, nil, nil)
 }
 
 // reopen readies a run for more trials. If it has none to make, it returns the run as stored.
@@ -105,7 +109,7 @@ func (x *session) reopen(r *result.Run) (*result.Run, error) {
 		return nil, err
 	}
 	if r.Unfinished {
-		return nil, nil
+		return nil, x.checkLookSpent(r)
 	}
 	stored, err := x.read(r)
 	if err != nil {
@@ -116,6 +120,18 @@ func (x *session) reopen(r *result.Run) (*result.Run, error) {
 	}
 	r.Resumes, r.ID = r.ID, result.NewID()
 	return nil, nil
+}
+
+// checkLookSpent refuses a run that was killed between noting its look and recording it.
+func (x *session) checkLookSpent(r *result.Run) error {
+	if r.Look == nil || x.Store.Begun(r) {
+		return nil
+	}
+	book, err := ledger.Open(context.Background(), x.Set)
+	if err != nil || book.Has(r.Look.ID) {
+		return err
+	}
+	return fault.Refused("%s stopped before its look was spent, so there is nothing to resume", r.Name).WithHint("start it again")
 }
 
 // checkUnchanged keeps one run from holding trials of two things.

@@ -61,10 +61,7 @@ func Run(ctx context.Context, s *set.Set, o RunOptions) (*result.Run, error) {
 	}
 	r := x.newRun(st, describe(sys), repeats)
 	r.Name = cmp.Or(o.Name, r.Name)
-	if r.Look, err = x.spend(ctx, l, st.recipients(systems)); err != nil {
-		return nil, err
-	}
-	return r, x.execute(ctx, st, []*result.Run{r}, systems, nil)
+	return r, x.execute(ctx, st, []*result.Run{r}, systems, l, nil)
 }
 
 func checkRepeats(repeats int) (int, error) {
@@ -76,18 +73,23 @@ func checkRepeats(repeats int) (int, error) {
 
 func (x *session) stageFor(ctx context.Context, o RunOptions) (*stage, error) {
 	drawer, filter := cmp.Or(o.Drawer, set.Dev), o.Filter
+	failedIn := ""
 	if o.Failed != "" {
-		failed, err := x.failedIn(o.Failed)
+		r, failed, err := x.failedIn(o.Failed)
 		if err != nil {
 			return nil, err
 		}
-		filter.Cases = slices.Concat(filter.Cases, failed)
+		failedIn, filter.Cases = r.Name, slices.Concat(filter.Cases, failed)
 	}
 	cases, err := x.selectCases(drawer, filter)
 	if err != nil {
 		return nil, err
 	}
-	return x.newStage(ctx, drawer, cases, filter, o.Shard)
+	st, err := x.newStage(ctx, drawer, cases, filter, o.Shard)
+	if err == nil {
+		st.failedIn = failedIn
+	}
+	return st, err
 }
 
 // clear does every check that must come before a new look, or a run on dev.

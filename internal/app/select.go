@@ -27,12 +27,7 @@ func (x *session) selectCases(drawer set.Drawer, filter result.Filter) ([]*set.C
 	if err := x.checkFilter(filter, cases); err != nil {
 		return nil, err
 	}
-	named := setOf(filter.Cases)
-	cases = slices.DeleteFunc(cases, func(c *set.Case) bool {
-		return len(named) > 0 && !named[c.ID] ||
-			len(filter.Capabilities) > 0 && !slices.Contains(filter.Capabilities, c.Capability) ||
-			len(filter.Tags) > 0 && !slices.ContainsFunc(c.Tags, func(tag string) bool { return slices.Contains(filter.Tags, tag) })
-	})
+	cases = filter.Admits(cases)
 	if len(cases) == 0 {
 		return nil, x.noCases(drawer, filter)
 	}
@@ -40,14 +35,6 @@ func (x *session) selectCases(drawer set.Drawer, filter result.Filter) ([]*set.C
 		x.warn("%s in %s will not run until reviewed", phrase.Count(len(waiting), "variant"), drawer)
 	}
 	return cases, nil
-}
-
-func setOf(names []string) map[string]bool {
-	members := make(map[string]bool, len(names))
-	for _, name := range names {
-		members[name] = true
-	}
-	return members
 }
 
 // checkFilter keeps a misspelt name from quietly selecting fewer cases.
@@ -89,14 +76,14 @@ func (x *session) noCases(drawer set.Drawer, filter result.Filter) error {
 	return err.WithHint("bring cases in with `goldset import` or `goldset add`, then deal them with `goldset split`")
 }
 
-// failedIn returns the cases, still in dev, that failed or gave an error in a run.
-func (x *session) failedIn(name string) ([]string, error) {
+// failedIn returns a run, and its cases that failed or gave an error and are still in dev.
+func (x *session) failedIn(name string) (*result.Run, []string, error) {
 	r, err := x.Find(name, "")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if r.Drawer.Protected() {
-		return nil, fault.Refused("which cases failed on %s is not shown", r.Drawer).WithHint("`goldset show %s --reveal N` moves some to dev", r.Name)
+		return nil, nil, fault.Refused("which cases failed on %s is not shown", r.Drawer).WithHint("`goldset show %s --reveal N` moves some to dev", r.Name)
 	}
 	var ids []string
 	for _, row := range r.Rows {
@@ -105,7 +92,7 @@ func (x *session) failedIn(name string) ([]string, error) {
 		}
 	}
 	if len(ids) == 0 {
-		return nil, fault.Bad("no dev case failed in %s, so there is nothing to run", r.Name)
+		return nil, nil, fault.Bad("no dev case failed in %s, so there is nothing to run", r.Name)
 	}
-	return ids, nil
+	return r, ids, nil
 }

@@ -94,14 +94,15 @@ func (x *session) openJudge(ctx context.Context) (_ *system.Instance, err error)
 
 // stage is cases of one drawer, ready to be graded.
 type stage struct {
-	drawer set.Drawer
-	filter result.Filter
-	shard  result.Shard
-	all    []*set.Case // of every shard
-	cases  []*set.Case
-	judged bool
-	judge  *system.Instance // nil if no condition needs it, or there is none
-	grader *check.Grader
+	drawer   set.Drawer
+	filter   result.Filter
+	failedIn string // the run whose failures the filter names
+	shard    result.Shard
+	all      []*set.Case // of every shard
+	cases    []*set.Case
+	judged   bool
+	judge    *system.Instance // nil if no condition needs it, or there is none
+	grader   *check.Grader
 }
 
 // newStage prepares cases whose text is at hand. The caller closes its grader.
@@ -134,6 +135,7 @@ func (x *session) newRun(st *stage, sys result.System, repeats int) *result.Run 
 	r := result.New(sys, st.drawer)
 	r.Who, r.Set, r.SetVersion = x.Set.User(), x.Set.Header.Name, x.Set.Header.Version
 	r.Filter, r.Shard, r.Repeats, r.Cases = st.filter, st.shard, repeats, set.DigestOfCases(st.all)
+	r.FailedIn, r.Rules = st.failedIn, check.Rules
 	r.GraderParts = check.Parts(x.Set, st.all, st.judge)
 	r.Grader = set.SumJSON(r.GraderParts)
 	if st.judge != nil {
@@ -159,27 +161,41 @@ type Stopped struct {
 func (s *Stopped) Error() string { return s.err.Error() }
 func (s *Stopped) Unwrap() error { return s.err }
 
-// execute carries out the trials that the runs lack, and saves the runs. seed, if
-// not nil, fills the first run's log beforehand.
-func (x *session) execute(ctx context.Context, st *stage, runs []*result.Run, systems []*system.Instance, seed func(*result.Log) error) error {
+// execute spends the look, if any, carries out the trials that the runs lack, and
+// saves the runs. seed, if not nil, fills the first run's log beforehand.
+func (x *session) execute(ctx context.Context, st *stage, runs []*result.Run, systems []*system.Instance, l *look, seed func(*result.Log) error) error {
 	plan := runner.Plan{
-		Trier: x.trier(st, systems), Cases: st.cases, Executor: x.Executor, MaxCost: x.MaxCost, Progress: x.Progress,
+		Trier: x.trier(st, systems), Cases: st.cases, Executor: x.Executor, MaxCost: x.MaxCost, Spent: x.spent, Progress: x.Progress,
 	}
-	for _, r := range runs {
-		log, err := x.Store.OpenLog(r)
-		if err != nil {
-			return err
-		}
-		defer log.Close()
-		plan.Lanes = append(plan.Lanes, runner.Lane{Run: r, Log: log})
-	}
-	if seed != nil {
-		if err := seed(plan.Lanes[0].Log); err != nil {
-			return err
+	if l != nil && x.remote() == nil { // else a worker has, in prepare
+		if err := probe(ctx, st.recipients(systems)); err != nil {
+			return noLookSpent(err)
 		}
 	}
-	plan.Spent = x.spent
-	err := runner.Run(ctx, plan)
+	// The logs are opened first, so that no look is ever spent without a run to resume.
+	if l != nil {
+		x.attach(l, l.ledger.Foresee(l.request), runs)
+	}
+	lanes, err := x.openLogs(runs, seed)
+	for _, lane := range lanes {
+		defer lane.Log.Close()
+	}
+	if err == nil && l != nil {
+		err = x.spend(ctx, l, runs)
+	}
+	switch {
+	case err != nil && l != nil && l.ledger.Has(l.request.ID):
+		return x.stopped(runs, err)
+	case err != nil && l != nil:
+		for _, lane := range lanes {
+			lane.Log.Discard()
+		}
+		return err
+	case err != nil:
+		return err
+	}
+	plan.Lanes = lanes
+	err = runner.Run(ctx, plan)
 	for _, lane := range plan.Lanes {
 		if err == nil {
 			err = lane.Log.Finish()
@@ -191,6 +207,21 @@ func (x *session) execute(ctx context.Context, st *stage, runs []*result.Run, sy
 		return x.stopped(runs, err)
 	}
 	return nil
+}
+
+// openLogs returns the logs that it could open, also beside an error.
+func (x *session) openLogs(runs []*result.Run, seed func(*result.Log) error) (lanes []runner.Lane, err error) {
+	for _, r := range runs {
+		log, err := x.Store.OpenLog(r)
+		if err != nil {
+			return lanes, err
+		}
+		lanes = append(lanes, runner.Lane{Run: r, Log: log})
+	}
+	if seed != nil {
+		err = seed(lanes[0].Log)
+	}
+	return lanes, err
 }
 
 func (x *session) afterRun(r *result.Run) {

@@ -109,8 +109,8 @@ func (w *station) Ready(ctx context.Context, readiness runner.Readiness) (warnin
 	// A session of its own, since the warnings go to the run's machine.
 	x := &session{Records: w.session.Records, warned: map[string]bool{}}
 	x.Warn = func(message string) { warnings = append(warnings, message) }
-	st, named := w.stage, setOf(readiness.Cases)
-	st.cases = slices.DeleteFunc(slices.Clone(st.cases), func(c *set.Case) bool { return !named[c.ID] })
+	st := w.stage
+	st.cases = result.Filter{Cases: readiness.Cases}.Admits(st.cases)
 	if err = x.preflight(ctx, &st, w.called(), readiness.Repeats); err == nil {
 		err = x.prepare(ctx, &st, w.called(), readiness.Repeats, nil)
 	}

@@ -80,6 +80,7 @@ func runRun(sh *shell, cmd *cobra.Command, f *runFlags, args []string) error {
 		return err
 	}
 	var r *result.Run
+	f.look.Min = f.least
 	if o.LookOptions, o.Controls = f.look, controls; f.resume != "" {
 		r, err = app.Resume(cmd.Context(), s, f.resume, givenOnly(cmd, o))
 	} else {

@@ -95,7 +95,11 @@ func BreakDown(r *result.Run, by By) (*Breakdown, error) {
 	if err := by.allow(r); err != nil || by == ByCapability {
 		return nil, err
 	}
-	return &Breakdown{by, rates(by.groups(r))}, nil
+	groups := rates(by.groups(r))
+	for i := 0; r.FailedIn != "" && i < len(groups); i++ {
+		groups[i].Value = groups[i].Value.WithoutInterval()
+	}
+	return &Breakdown{by, groups}, nil
 }
 
 func rates(groups doc.Map[[]result.Row]) doc.Map[stats.Rate] {

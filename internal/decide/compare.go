@@ -21,6 +21,8 @@ type Comparison struct {
 	Complete     bool          `json:"complete"`
 	Verdict      stats.Verdict `json:"verdict"`
 	Sentence     string        `json:"summary"`
+	// ChosenBy names the run whose failures these cases are. Such a sample gets counts, and no interval or verdict.
+	ChosenBy string `json:"chosen_by,omitempty"`
 
 	*Figures // nil after a verdict-only look, or if a gate ended before its look
 
@@ -94,6 +96,7 @@ func compare(base, cand *result.Run, pairs []Pair, o CompareOptions) Comparison 
 	}
 	c.Figures = figures(pairs, c.Drawer.Protected())
 	c.Verdict = c.Difference.Verdict
+	c.ChosenBy = chosenBy(base, cand, pairs)
 	open := undecidedIn(pairs)
 	c.Complete = open.Undecided() == 0 && c.Difference.N > 0
 	c.Warnings = doubts(base, cand, pairs)
@@ -108,11 +111,45 @@ func compare(base, cand *result.Run, pairs []Pair, o CompareOptions) Comparison 
 		c.addDetail(base, cand, pairs, o.By)
 	}
 	c.Sentence = c.sentence()
+	if c.ChosenBy != "" {
+		c.keepToCounts(pairs)
+	}
 	if open.Undecided() > 0 {
-		c.Sentence += " Incomplete: " + undecided(open) + "."
+		c.Sentence += " Incomplete: " + undecided(open, c.Figures == nil) + "."
 	}
 	c.Notes = append(c.Notes, c.labelNote())
 	return c
+}
+
+// keepToCounts is for cases that were chosen for having failed. Some of those pass
+// the next time by chance alone, so any interval on them would show a gain.
+func (c *Comparison) keepToCounts(pairs []Pair) {
+	c.Verdict = stats.Unclear
+	base, cand := c.Names()
+	passing := func(side func(Pair) result.Row) string {
+		return phrase.Int(len(where(pairs, func(p Pair) bool { return side(p).AllPassed() })))
+	}
+	c.Sentence = fmt.Sprintf("No verdict, since these cases were chosen for failing in %s.", c.ChosenBy)
+	c.Notes = append(c.Notes, chosenNote(c.CandidateRun.System))
+	if c.Figures == nil {
+		return
+	}
+	c.Sentence = fmt.Sprintf("Of %s that failed in %s, %s passes %s and %s %s. That is no verdict.",
+		phrase.Count(len(pairs), "case"), c.ChosenBy,
+		cand, passing(func(p Pair) result.Row { return p.Cand }), base, passing(func(p Pair) result.Row { return p.Base }))
+	c.Baseline, c.Candidate, c.Difference = c.Baseline.WithoutInterval(), c.Candidate.WithoutInterval(), c.Difference.WithoutTest()
+	for _, groups := range []doc.Map[Group]{c.Capabilities, c.Groups} {
+		for i, group := range groups {
+			g := group.Value
+			difference := stats.GroupDifference{Difference: g.Difference.WithoutTest(), AdjustedP: stats.Undefined()}
+			groups[i].Value = Group{g.Baseline.WithoutInterval(), g.Candidate.WithoutInterval(), difference, stats.Unclear}
+		}
+	}
+}
+
+func chosenNote(system string) string {
+	return "Some cases that failed once pass the next time by chance alone. To learn whether the change helps, " +
+		"run all of dev: `goldset run " + system + "`."
 }
 
 func figures(pairs []Pair, protected bool) *Figures {
@@ -126,13 +163,12 @@ func figures(pairs []Pair, protected bool) *Figures {
 		f.CriticalFailures.Baseline += p.Base.CriticalFailures()
 		f.CriticalFailures.Candidate += p.Cand.CriticalFailures()
 	}
-	f.Capabilities = compareGroups(byCapability(headline), asTheyAre)
 	if protected {
-		all := len(f.Capabilities)
-		f.Capabilities = slices.DeleteFunc(f.Capabilities, func(g doc.Entry[Group]) bool { return g.Value.Difference.N < result.MinFamiliesShown })
-		f.Hidden = all - len(f.Capabilities)
+		hidden := hiddenCapabilities(headline)
+		f.Capabilities, f.Hidden = compareGroups(byCapability(headline), hidden), len(hidden)
 		return f
 	}
+	f.Capabilities = compareGroups(byCapability(headline), nil)
 	f.ImprovedCases, f.RegressedCases = pairIDs(improved), pairIDs(regressed)
 	f.CriticalCases = pairIDs(where(pairs, func(p Pair) bool { return p.Cand.CriticalFailures() > 0 }))
 	return f
@@ -141,7 +177,7 @@ func figures(pairs []Pair, protected bool) *Figures {
 func (c *Comparison) addDetail(base, cand *result.Run, pairs []Pair, by By) {
 	c.Economy = Sides[result.Economy]{economyOf(base), economyOf(cand)}
 	if by != "" && by != ByCapability {
-		c.By, c.Groups = by, compareGroups(pairGroups(by.groups(base), by.groups(cand)), asTheyAre)
+		c.By, c.Groups = by, compareGroups(pairGroups(by.groups(base), by.groups(cand)), nil)
 	}
 	if cand.Look != nil && c.Candidate.N > 0 {
 		c.Optimism = optimism(c.Candidate, cand.Look.Used, &c.Notes)
@@ -162,6 +198,8 @@ func (c *Comparison) addDetail(base, cand *result.Run, pairs []Pair, by By) {
 	if cut := c.Economy.Baseline.Truncated + c.Economy.Candidate.Truncated; cut > 0 {
 		c.Notes = append(c.Notes, fmt.Sprintf("The token limit cut off %s (%s of the candidate's).", phrase.Count(cut, "answer"), phrase.Int(c.Economy.Candidate.Truncated)))
 	}
+	baseName, candName := c.Names()
+	c.Notes = slices.Concat(c.Notes, faultNotes(baseName, c.Economy.Baseline.Spend), faultNotes(candName, c.Economy.Candidate.Spend))
 }
 
 func economyOf(r *result.Run) result.Economy {
@@ -233,16 +271,23 @@ func pairGroups(base, cand doc.Map[[]result.Row]) doc.Map[[]Pair] {
 	return groups
 }
 
-func compareGroups(groups doc.Map[[]Pair], how reading) doc.Map[Group] {
-	scored := make([][]stats.Pair, len(groups))
+// compareGroups leaves the hidden groups out. They still count among the tests, as
+// unchanged, since the others' adjusted figures would otherwise tell how they did.
+func compareGroups(groups doc.Map[[]Pair], hidden map[string]bool) doc.Map[Group] {
+	scored := scoreGroups(groups, asTheyAre)
 	for i, group := range groups {
-		scored[i] = scores(group.Value, how)
+		for j := 0; hidden[group.Name] && j < len(scored[i]); j++ {
+			scored[i][j].Base = scored[i][j].Cand
+		}
 	}
-	compared := make(doc.Map[Group], len(groups))
+	compared := doc.Map[Group]{}
 	for i, difference := range stats.CompareGroups(scored) {
+		if hidden[groups[i].Name] {
+			continue
+		}
 		group := Group{Difference: difference, Verdict: difference.Verdict}
 		group.Baseline, group.Candidate = sides(scored[i])
-		compared[i] = doc.Entry[Group]{Name: groups[i].Name, Value: group}
+		compared = append(compared, doc.Entry[Group]{Name: groups[i].Name, Value: group})
 	}
 	return compared
 }

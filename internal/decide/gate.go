@@ -18,10 +18,13 @@ type Decision struct {
 	Margin   stats.Number   `json:"margin"` // the drop that must be ruled out
 	// Bound is the one-sided 95% lower bound of the difference, with undecided
 	// trials counted against the candidate.
-	Bound    stats.Number      `json:"bound"`
-	Looks    Looks             `json:"looks"`
-	Blockers int               `json:"blockers"` // how many dev cases were checked first
-	Blocking []string          `json:"blocking"` // those that fail the gate
+	Bound    stats.Number     `json:"bound"`
+	Looks    Looks            `json:"looks"`
+	Blockers int              `json:"blockers"` // how many dev cases were checked first
+	Blocking []string         `json:"blocking"` // those that fail the gate
+	Earlier  []EarlierFailure `json:"earlier_failures,omitempty"`
+	// Crashing says that the candidate crashes more than the baseline, which no retry can mend.
+	Crashing bool              `json:"-"`
 	Settle   *stats.Settlement `json:"settle,omitempty"`
 	Finding  string            `json:"finding,omitempty"` // the comparison in a sentence
 	Comparison
@@ -29,8 +32,7 @@ type Decision struct {
 
 // Evidence is what a gate decides from.
 type Evidence struct {
-	// Blockers are dev's critical and smoke cases. Only a smoke case needs a Base.
-	Blockers   []Pair
+	Blockers   Blockers
 	Base, Cand *result.Run // on the protected drawer
 	Rules      set.GateRules
 	LabelError *LabelError
@@ -39,17 +41,18 @@ type Evidence struct {
 // GateOnBlockers decides what dev's blockers decide alone, before a look is spent:
 // fail, or inconclusive if errors among them leave no way to pass. Otherwise it
 // returns nil.
-func GateOnBlockers(blockers []Pair, drawer set.Drawer, candidate string) *Decision {
-	d := &Decision{Margin: stats.Undefined(), Bound: stats.Undefined(), Blockers: len(blockers), Blocking: blocking(blockers, forCandidate)}
+func GateOnBlockers(b Blockers, drawer set.Drawer, candidate string) *Decision {
+	d := &Decision{Margin: stats.Undefined(), Bound: stats.Undefined()}
 	d.Comparison = Comparison{Drawer: drawer, Verdict: stats.Unclear, Notes: []string{"No look was spent."}, Warnings: []string{}}
-	open := undecidedIn(blockers)
+	b.describe(d)
+	open := undecidedIn(b.Pairs)
 	d.Complete = open.Undecided() == 0
-	switch found := blockingRules(blockers, set.Dev, forCandidate); {
+	switch found := b.rules(forCandidate); {
 	case len(found) > 0:
 		d.Decision, d.Reasons = stats.Fail, found.reasons(stats.Fail, false)
-	case open.Error > 0 && len(blockingRules(where(blockers, hasErrors), set.Dev, againstCandidate)) > 0:
+	case open.Error > 0 && len(blockingRules(where(b.Pairs, hasErrors), set.Dev, againstCandidate)) > 0:
 		d.Decision = stats.Inconclusive
-		d.Reasons = []string{fmt.Sprintf("dev's critical and smoke cases have no verdict (%s), so the gate could not pass", undecided(open))}
+		d.Reasons = []string{fmt.Sprintf("dev's critical and smoke cases have no verdict (%s), so the gate could not pass", undecided(open, false))}
 	default:
 		return nil
 	}
@@ -79,23 +82,31 @@ func Gate(e Evidence) (Decision, error) {
 		return Decision{}, fault.Refused("%w", err).WithHint("measure both again with `goldset gate BASE CANDIDATE`")
 	}
 	d := Decision{Comparison: compare(e.Base, e.Cand, pairs, CompareOptions{LabelError: e.LabelError})}
-	d.Blockers, d.Blocking = len(e.Blockers), blocking(e.Blockers, forCandidate)
-	open := undecidedIn(slices.Concat(pairs, e.Blockers))
+	e.Blockers.describe(&d)
+	open := undecidedIn(slices.Concat(pairs, e.Blockers.Pairs))
 	d.Complete = d.Complete && open.Undecided() == 0
+	terse := d.Figures == nil
 	worst, test := e.apply(pairs, againstCandidate)
 	best, _ := e.apply(pairs, forCandidate)
-	terse := d.Figures == nil
+	crashes := crashRule(pairs)
+	d.Crashing = len(crashes) > 0
+	worst, best = append(worst, crashes...), append(best, crashes...)
+	doubts := best.reasons(stats.Inconclusive, terse)
 	switch {
 	case best.decision() == stats.Fail:
-		d.Decision, d.Reasons = stats.Fail, best.reasons(stats.Fail, terse)
+		d.Decision = stats.Fail
+		d.Reasons = append(best.reasons(stats.Fail, terse), doubts...)
 	case worst.decision() == stats.Pass && slices.ContainsFunc(pairs, Pair.decided):
 		d.Decision, d.Reasons = stats.Pass, worst.reasons(stats.Pass, terse)
+	case open.Undecided() > 0 && best.decision() == stats.Pass:
+		d.Decision = stats.Inconclusive
+		d.Reasons = []string{"the decision hangs on trials without a verdict: " + undecided(open, terse)}
 	case open.Undecided() > 0:
 		d.Decision = stats.Inconclusive
-		d.Reasons = append([]string{"the decision hangs on trials without a verdict: " + undecided(open)}, best.reasons(stats.Inconclusive, terse)...)
+		d.Reasons = append(doubts, "some trials have no verdict: "+undecided(open, terse))
 	case worst.decision() == stats.Fail: // the readings differ only in failed trials that may yet prove critical
 		d.Decision, d.Complete = stats.Inconclusive, false
-		d.Reasons = append([]string{"the decision hangs on failed trials whose blocking conditions are pending a label"}, best.reasons(stats.Inconclusive, terse)...)
+		d.Reasons = append([]string{"the decision hangs on failed trials whose blocking conditions are pending a label"}, doubts...)
 	default:
 		d.Decision, d.Reasons = stats.Inconclusive, worst.reasons(stats.Inconclusive, terse)
 		if !terse && test.Rule == stats.RuleUndecided {
@@ -104,7 +115,7 @@ func Gate(e Evidence) (Decision, error) {
 		}
 	}
 	if d.Decision != stats.Inconclusive && open.Undecided() > 0 {
-		d.Reasons = append(d.Reasons, "that holds however the trials without a verdict turn out: "+undecided(open))
+		d.Reasons = append(d.Reasons, "that holds however the trials without a verdict turn out: "+undecided(open, terse))
 	}
 	if d.Margin, d.Bound = stats.Number(test.Margin), test.Bound; terse {
 		d.Bound = stats.Undefined()

@@ -1,10 +1,12 @@
 package decide
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
@@ -128,18 +130,60 @@ func (how reading) score(marks result.Marks, role result.Role) stats.Case {
 
 // scores returns the pairs that have trials on both sides, with their families numbered.
 func scores(pairs []Pair, how reading) []stats.Pair {
+	return scoresBy(pairs, func(row result.Row, role result.Role) stats.Case { return how.score(row.Marks, role) })
+}
+
+func scoresBy(pairs []Pair, score func(result.Row, result.Role) stats.Case) []stats.Pair {
 	scored, numbers := make([]stats.Pair, 0, len(pairs)), make(map[string]int, len(pairs))
 	for i, p := range pairs {
 		family, ok := numbers[p.Cand.FamilyID()]
 		if !ok {
 			family, numbers[p.Cand.FamilyID()] = i, i
 		}
-		base, cand := how.score(p.Base.Marks, result.Baseline), how.score(p.Cand.Marks, result.Candidate)
+		base, cand := score(p.Base, result.Baseline), score(p.Cand, result.Candidate)
 		if base.Family, cand.Family = family, family; base.Trials > 0 && cand.Trials > 0 {
 			scored = append(scored, stats.Pair{Base: base, Cand: cand})
 		}
 	}
 	return scored
+}
+
+func scoreGroups(groups doc.Map[[]Pair], how reading) [][]stats.Pair {
+	scored := make([][]stats.Pair, len(groups))
+	for i, group := range groups {
+		scored[i] = scores(group.Value, how)
+	}
+	return scored
+}
+
+// hiddenCapabilities is result.HiddenCapabilities for the cases with a verdict on both sides.
+func hiddenCapabilities(headline []Pair) map[string]bool {
+	rows := make([]result.Row, len(headline))
+	for i, p := range headline {
+		rows[i] = p.Cand
+		if !p.decided() {
+			rows[i].Marks = ""
+		}
+	}
+	return result.HiddenCapabilities(rows)
+}
+
+// chosenBy returns the run whose failures chose the cases that two runs share, or "".
+// Beside --failed, that is so where only a run's failures were named for the other.
+func chosenBy(base, cand *result.Run, pairs []Pair) string {
+	picked := func(part, whole *result.Run, side func(Pair) result.Row) bool {
+		return len(part.Filter.Cases) > 0 && slices.ContainsFunc(whole.Rows, result.Row.AllPassed) &&
+			!slices.ContainsFunc(pairs, func(p Pair) bool { return side(p).AllPassed() }) && len(pairs) < len(whole.Rows)
+	}
+	switch {
+	case cand.FailedIn != "" || base.FailedIn != "":
+		return cmp.Or(cand.FailedIn, base.FailedIn)
+	case picked(cand, base, func(p Pair) result.Row { return p.Base }):
+		return base.Name
+	case picked(base, cand, func(p Pair) result.Row { return p.Cand }):
+		return cand.Name
+	}
+	return ""
 }
 
 // sides returns each side's rate on the shared cases.

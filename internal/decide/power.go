@@ -67,6 +67,9 @@ func (p *Power) fromPilot(base, cand *result.Run) error {
 	if err != nil {
 		return err
 	}
+	if chosen := chosenBy(base, cand, pairs); chosen != "" {
+		return fault.Refused("these cases were chosen for failing in %s, so they cannot be a pilot", chosen).WithHint("run all of dev")
+	}
 	scored := scores(where(pairs, Pair.inHeadline), asTheyAre)
 	pilot, ok := stats.Pilot(scored)
 	if !ok {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -47,12 +48,15 @@ func (e Evidence) apply(pairs []Pair, how reading) (findings, stats.GateResult) 
 	headline := where(pairs, Pair.inHeadline)
 	scored := scores(headline, how)
 	test := stats.Gate(scored, e.Rules.Margin)
-	all := slices.Concat(blockingRules(e.Blockers, set.Dev, how), blockingRules(pairs, e.Cand.Drawer, how))
-	all = append(all, overallRule(test, stats.Compare(scored)))
-	capabilities := compareGroups(byCapability(headline), how)
-	for _, capability := range capabilities {
-		if d := capability.Value.Difference; d.Verdict == stats.Worse && float64(d.Estimate) < -test.Tolerance-1e-12 {
-			all = append(all, collapse(capability.Name, d.Difference))
+	all := slices.Concat(e.Blockers.rules(how), blockingRules(pairs, e.Cand.Drawer, how))
+	all = append(all, overallRule(test, stats.Compare(scored), lowestBaseline(headline)))
+	hidden := hiddenCapabilities(headline)
+	capabilities := byCapability(headline)
+	for i, drop := range stats.Drops(scoreGroups(capabilities, how)) {
+		if name := capabilities[i].Name; drop.Shown && float64(drop.Estimate) < -test.Tolerance-1e-12 {
+			all = append(all, capabilityRule(name, drop, hidden[name]))
+		} else if drop.Collapsed {
+			all = append(all, collapseRule(name))
 		}
 	}
 	if e.Rules.Floor != nil {
@@ -61,10 +65,52 @@ func (e Evidence) apply(pairs []Pair, how reading) (findings, stats.GateResult) 
 	}
 	for _, floor := range e.Rules.Floors {
 		group, _ := capabilities.Get(floor.Name)
-		all = append(all, floorRule(floor.Name, group.Candidate, floor.Value, group.Candidate.N >= result.MinFamiliesShown))
+		_, rate := sides(scores(group, how))
+		if hidden[floor.Name] && !e.floorStood(floor) {
+			text := fmt.Sprintf("the floor of %s was set after the look, and its figures are hidden, so it takes a new look", floor.Name)
+			all = append(all, finding{stats.Inconclusive, text, text})
+			continue
+		}
+		all = append(all, floorRule(floor.Name, rate, floor.Value, !hidden[floor.Name]))
 	}
 	return all, test
 }
+
+// floorStood reports whether a capability had that floor when the candidate's look was spent.
+func (e Evidence) floorStood(floor doc.Entry[float64]) bool {
+	look := e.Cand.Look
+	return look == nil || look.Rules == nil || slices.Contains(look.Rules.Floors, floor)
+}
+
+// lowestBaseline returns the baseline's rate with its undecided trials as failures.
+func lowestBaseline(headline []Pair) stats.Rate {
+	base, _ := sides(scores(headline, forCandidate))
+	return base
+}
+
+// crashRule finds a candidate that has more faults of its own than the baseline, however many retries answered.
+func crashRule(pairs []Pair) findings {
+	var crashed Sides[int]
+	scored := scoresBy(pairs, func(row result.Row, _ result.Role) stats.Case {
+		return stats.Case{Passes: len(row.Marks) - row.Crashed(), Trials: len(row.Marks)}
+	})
+	if stats.Compare(scored).Verdict != stats.Worse {
+		return nil
+	}
+	for _, p := range pairs {
+		crashed.Baseline += p.Base.Crashed()
+		crashed.Candidate += p.Cand.Crashed()
+	}
+	const terse = "it crashes or times out more often than the baseline, and retries do not change that"
+	text := fmt.Sprintf("%s: in %s, against %s", terse, phrase.Count(crashed.Candidate, "trial"), phrase.Int(crashed.Baseline))
+	return findings{{stats.Inconclusive, text, terse}}
+}
+
+// The findings that one case can cause.
+const (
+	criticalFailure = "a critical failure"
+	smokeRegression = "a smoke regression"
+)
 
 func (p Pair) failsCritically(how reading) bool {
 	return p.Cand.CriticalFailures() > 0 || how == againstCandidate && p.Cand.Status != set.Ambiguous && p.Cand.Marks.AtStake() > 0
@@ -86,7 +132,7 @@ func blockingRules(pairs []Pair, drawer set.Drawer, how reading) findings {
 	for _, rule := range []struct {
 		what   string
 		breaks func(Pair, reading) bool
-	}{{"a critical failure", Pair.failsCritically}, {"a smoke regression", Pair.breaksSmoke}} {
+	}{{criticalFailure, Pair.failsCritically}, {smokeRegression, Pair.breaksSmoke}} {
 		broken := where(pairs, func(p Pair) bool { return rule.breaks(p, how) })
 		if len(broken) == 0 {
 			continue
@@ -101,11 +147,15 @@ func blockingRules(pairs []Pair, drawer set.Drawer, how reading) findings {
 	return found
 }
 
-func overallRule(test stats.GateResult, d stats.Difference) finding {
+func overallRule(test stats.GateResult, d stats.Difference, baseline stats.Rate) finding {
 	margin, tolerance := phrase.Points(test.Margin), phrase.Points(test.Tolerance)
 	ruledOut := fmt.Sprintf("a drop of more than %s points is ruled out", phrase.Points(test.Bound))
 	if test.Bound >= 0 {
 		ruledOut = "any drop is ruled out"
+	}
+	if test.Decision == stats.Pass && d.Verdict != stats.Better && float64(baseline.Rate) <= test.Margin+1e-12 {
+		terse := "the baseline passes too little to drop by the margin of " + margin + " points, so only a candidate that is better can pass"
+		return finding{stats.Inconclusive, terse + "; check the baseline, which passes " + phrase.Rate(baseline), terse}
 	}
 	f := finding{decision: test.Decision}
 	switch test.Rule {
@@ -130,12 +180,23 @@ func overallRule(test stats.GateResult, d stats.Difference) finding {
 	return f
 }
 
-func collapse(capability string, d stats.Difference) finding {
-	f := finding{decision: stats.Fail, terse: "a capability is worse by more than the margin"}
-	if f.text = f.terse; d.N >= result.MinFamiliesShown {
-		f.text = fmt.Sprintf("the capability %s is worse by more than the margin: %s", capability, phrase.Difference(d))
+// capabilityRule is for a capability that is shown to be worse. A hidden one is named only if it collapsed.
+func capabilityRule(name string, drop stats.Drop, hidden bool) finding {
+	const terse = "a capability is worse by more than the margin"
+	named := fmt.Sprintf("the capability %s is worse by more than the margin", name)
+	switch {
+	case !hidden:
+		return finding{stats.Fail, named + ": " + phrase.Difference(drop.Difference), terse}
+	case drop.Collapsed:
+		return finding{stats.Fail, named, terse}
 	}
-	return f
+	return finding{stats.Fail, terse, terse}
+}
+
+// collapseRule is for a capability that fell far, but is too small to be shown worse among the others.
+func collapseRule(name string) finding {
+	const fell = "fell by 50 points or more"
+	return finding{stats.Inconclusive, "the capability " + name + " " + fell, "a capability " + fell}
 }
 
 func floorRule(name string, rate stats.Rate, floor float64, shown bool) finding {

@@ -90,6 +90,11 @@ func Summarise(r *result.Run) Summary {
 	}
 	if r.Totals != nil {
 		s.Notes = append(s.Notes, notesOnTotals(r.Totals)...)
+		s.Notes = append(s.Notes, faultNotes(s.System, r.Totals.Spend)...)
+	}
+	if r.FailedIn != "" {
+		s.TestTypes, s.VariantGap = nil, nil
+		s.Notes = append(s.Notes, chosenNote(s.System))
 	}
 	return s
 }
@@ -110,6 +115,9 @@ func (s *Summary) sentence(r *result.Run, counts result.Counts) string {
 		sentence = fmt.Sprintf("%s ran on %s; a verdict-only look shows no score.", s.System, where)
 	case r.Totals == nil:
 		sentence = fmt.Sprintf("%s ran on %s; only the merged run shows a score.", s.System, where)
+	case r.FailedIn != "":
+		passing := len(ids(r.Rows, result.Row.AllPassed))
+		sentence = fmt.Sprintf("%s passes %s of the %s that failed in %s.", s.System, phrase.Int(passing), phrase.Count(len(r.Rows), "case"), r.FailedIn)
 	case r.Totals.Headline.N == 0 && counts.Undecided() == 0:
 		sentence = fmt.Sprintf("%s ran on %s, where no case counts in the headline.", s.System, where)
 	case r.Totals.Headline.N == 0:
@@ -118,19 +126,24 @@ func (s *Summary) sentence(r *result.Run, counts result.Counts) string {
 		sentence = fmt.Sprintf("%s passes %s of %s.", s.System, phrase.Rate(r.Totals.Headline), where)
 	}
 	if counts.Undecided() > 0 {
-		sentence += " Incomplete: " + undecided(counts) + "."
+		sentence += " Incomplete: " + undecided(counts, r.Scoreless()) + "."
 	}
 	return sentence
 }
 
-// undecided words the trials that neither passed nor failed.
-func undecided(c result.Counts) string {
+// undecided words the trials that neither passed nor failed. If terse, it does not
+// count the pending ones: the others are those that the code failed.
+func undecided(c result.Counts, terse bool) string {
+	const pending = "pending a label"
 	var parts []string
 	for _, part := range []struct {
 		n    int
 		what string
-	}{{c.Error, "ended in an error"}, {c.Pending, "pending a label"}, {c.Untried, "not yet tried"}} {
-		if part.n > 0 {
+	}{{c.Error, "ended in an error"}, {c.Pending, pending}, {c.Untried, "not yet tried"}} {
+		switch {
+		case part.n > 0 && terse && part.what == pending:
+			parts = append(parts, "trials "+pending)
+		case part.n > 0:
 			parts = append(parts, phrase.Count(part.n, "trial")+" "+part.what)
 		}
 	}
@@ -170,8 +183,20 @@ func notesOnTotals(t *result.Totals) []string {
 	return notes
 }
 
+// faultNotes says what went wrong in trials that have a verdict all the same.
+func faultNotes(system string, spend result.Spend) []string {
+	var notes []string
+	if spend.Retried > 0 {
+		notes = append(notes, fmt.Sprintf("%s crashed or timed out %s before a retry answered.", system, phrase.Count(spend.Retried, "time")))
+	}
+	if spend.Secrets > 0 {
+		notes = append(notes, fmt.Sprintf("%s of %s held a secret. It was graded as said, and is stored redacted.", phrase.Count(spend.Secrets, "reply"), system))
+	}
+	return notes
+}
+
 func hiddenNote(n int) string {
-	return fmt.Sprintf("Not shown: %s with fewer than %d families, since a small row tells which case failed.",
+	return fmt.Sprintf("Not shown: %s. The result of fewer than %d families, shown or found by subtraction, tells which case failed.",
 		phrase.Count(n, "capability"), result.MinFamiliesShown)
 }
 

@@ -59,6 +59,10 @@ func (v *Overlay) Calibrate(r *result.Run) (*Calibration, error) {
 	if r.Scoreless() {
 		return nil, fault.Refused("%s shows no figures, being a verdict-only look or a shard of one", r.Name)
 	}
+	if r.FailedIn != "" {
+		return nil, fault.Refused("%s ran only the cases that failed in %s, which stand for no others", r.Name, r.FailedIn).
+			WithHint("name a run of all of dev")
+	}
 	if err := r.Detailed(); err != nil {
 		return nil, err
 	}

@@ -123,6 +123,9 @@ func (l *Ledger) record(ctx context.Context, compose func() (Event, error)) (Eve
 	if err != nil {
 		return Event{}, err
 	}
+	if l.branch != nil { // it counts from now on, even if the folder cannot take it
+		l.events = union(l.events, []Event{e})
+	}
 	return e, l.keep(e)
 }
 

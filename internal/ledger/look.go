@@ -37,6 +37,7 @@ type Request struct {
 	Filtered      bool   // only some of the drawer's cases are asked for
 	Look          string // a reserved look's id
 	Shard, Shards int    // shards count from 1; both are 0 for a whole run
+	ID            string // for the event, so that runs can name their look before it is spent; random if ""
 }
 
 // Look is a look that was granted, with the drawer's status just after it.
@@ -136,7 +137,9 @@ func (l *Ledger) Spend(ctx context.Context, r Request) (Look, error) {
 		if err := l.Allow(r); err != nil {
 			return Event{}, err
 		}
-		return l.stamp(l.eventOf(r)), nil
+		e := l.stamp(l.eventOf(r))
+		e.ID = cmp.Or(r.ID, e.ID)
+		return e, nil
 	})
 	if err != nil {
 		return Look{}, err
@@ -145,6 +148,20 @@ func (l *Ledger) Spend(ctx context.Context, r Request) (Look, error) {
 		l.warn("this look will be lost with the CI machine unless %s is committed; set heldout.ledger_remote to share looks through git", e.Path())
 	}
 	return Look{ID: cmp.Or(e.Look, e.ID), Rotation: e.Rotation, VerdictOnly: e.VerdictOnly, Status: l.Status(r.Drawer)}, nil
+}
+
+// Foresee returns what Spend will, unless another look comes between.
+func (l *Ledger) Foresee(r Request) Look {
+	e, status := l.eventOf(r), l.Status(r.Drawer)
+	if e.Kind == KindLook {
+		status.Used++
+	}
+	return Look{ID: cmp.Or(e.Look, r.ID), Rotation: e.Rotation, VerdictOnly: e.VerdictOnly, Status: status}
+}
+
+// Has reports whether the event with that id is on record.
+func (l *Ledger) Has(id string) bool {
+	return slices.ContainsFunc(l.events, func(e Event) bool { return e.ID == id })
 }
 
 func (l *Ledger) eventOf(r Request) Event {

@@ -32,6 +32,7 @@ type storedRows struct {
 	Marks     string           `json:"marks,omitempty"`
 	Outputs   string           `json:"outputs,omitempty"`
 	Latencies string           `json:"latencies,omitempty"`
+	Crashed   string           `json:"crashed,omitempty"`
 	Criteria  doc.Map[Column]  `json:"criteria,omitzero"`
 	Fields    doc.Map[Column]  `json:"fields,omitzero"`
 	Spend     Spend            `json:"spend,omitzero"`
@@ -59,6 +60,7 @@ func (r *Run) encodeRows() ([]byte, error) {
 		Marks:     r.column(func(row Row) string { return string(row.Marks) }),
 		Outputs:   r.column(func(row Row) string { return row.outputs }),
 		Latencies: r.column(func(row Row) string { return row.latencies }),
+		Crashed:   r.column(func(row Row) string { return row.crashed }),
 		Criteria:  r.Criteria, Fields: r.Fields, Spend: r.Spend,
 	}, jsontext.WithIndent("  "), lenient())
 	if err != nil {
@@ -161,6 +163,9 @@ func decodeFile(path string, data []byte) (file, error) {
 	case stored.Format < 1 || !idPattern.MatchString(stored.ID) || stored.Log != "" && !idPattern.MatchString(stored.Log) || stored.Drawer == "":
 		return stored, damaged(path, errors.New("its format, id or drawer is missing"))
 	}
+	if stored.Totals != nil && stored.Drawer.Protected() {
+		stored.Totals.hideStored()
+	}
 	return stored, nil
 }
 
@@ -180,7 +185,7 @@ func (r *Run) setRows(stored *storedRows, cases []*Case, pool *casePool) (err er
 	}
 	r.Rows = make([]Row, len(cases))
 	for i, c := range cases {
-		r.Rows[i] = Row{c, Marks(nextCell(&stored.Marks)), nextCell(&stored.Outputs), nextCell(&stored.Latencies)}
+		r.Rows[i] = Row{c, Marks(nextCell(&stored.Marks)), nextCell(&stored.Outputs), nextCell(&stored.Latencies), nextCell(&stored.Crashed)}
 	}
 	r.Criteria, r.Fields, r.Spend, r.withheld = stored.Criteria, stored.Fields, stored.Spend, nil
 	return nil

@@ -144,6 +144,13 @@ func (l *Log) compact() error {
 	return disk.WriteFrom(l.path, r)
 }
 
+// Discard removes a log, and the note of its run, that never came to hold a paid-for trial.
+func (l *Log) Discard() {
+	_ = os.Remove(l.store.set.Path(set.LocalDir, logDir, l.run.Log+".json"))
+	_ = l.file.Close()
+	_ = os.Remove(l.path)
+}
+
 // Close lets other commands have the log.
 func (l *Log) Close() {
 	if l.file != nil {

@@ -114,6 +114,16 @@ func (st *Store) LogPath(r *Run) (string, error) {
 		WithHint("they stay in %s/%s/ where it ran; copy that folder here, or run the system again", set.LocalDir, logDir)
 }
 
+// Begun reports whether a run has graded any trial.
+func (st *Store) Begun(r *Run) bool {
+	for t, err := range st.Trials(r) {
+		if err == nil && t.Graded() && t.Reply != nil {
+			return true
+		}
+	}
+	return false
+}
+
 // Trials yields each of a run's trials once, one at a time, in the order in which
 // they finished. It does not ask who may see them.
 func (st *Store) Trials(r *Run) iter.Seq2[*Trial, error] {

@@ -61,6 +61,7 @@ func Merge(shards []*Run) (*Run, error) {
 	for _, shard := range shards {
 		merged.Rows = append(merged.Rows, shard.Rows...)
 		merged.Spend.Add(shard.Spend)
+		merged.Rules = min(merged.Rules, shard.Rules)
 	}
 	slices.SortFunc(merged.Rows, func(a, b Row) int { return cmp.Compare(a.ID, b.ID) })
 	merged.Criteria = mergeColumns(merged.Rows, shards, func(r *Run) doc.Map[Column] { return r.Criteria })

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -67,6 +68,18 @@ type Row struct {
 
 	outputs   string // each trial's output digest, separated by commas
 	latencies string // likewise, in milliseconds
+	crashed   string // the repeats in which the system had a fault of its own, separated by commas
+}
+
+// AllPassed reports whether every trial of the case passed.
+func (r Row) AllPassed() bool { return r.Marks.Passes() == len(r.Marks) }
+
+// Crashed counts the trials in which the system had a fault of its own, whether or not a retry answered.
+func (r Row) Crashed() int {
+	if r.crashed == "" {
+		return 0
+	}
+	return strings.Count(r.crashed, ",") + 1
 }
 
 // Output returns the digest of a trial's reply, or "" if there was none.
@@ -82,12 +95,44 @@ func (r Row) Output(repeat int) set.Digest {
 // SameOutputs reports whether two rows' first trials gave one known output.
 func (r Row) SameOutputs(other Row) bool { return r.Output(0) != "" && r.Output(0) == other.Output(0) }
 
-// As returns the row with the bookkeeping that its case has today.
-func (r Row) As(c *set.Case) Row {
-	if r.Case = Snapshot(c); c.Critical {
-		r.Marks = Marks(strings.NewReplacer("f", "F", "x", "F", "e", "E", "w", "W").Replace(string(r.Marks)))
+// Today returns the rows of the given cases that the run has, with the bookkeeping
+// that those cases have now. h says which criteria block.
+func (r *Run) Today(h *set.Header, cases []*set.Case) []Row {
+	byID := make(map[string]*set.Case, len(cases))
+	for _, c := range cases {
+		byID[c.ID] = c
 	}
-	return r
+	breaches := r.breaches(h)
+	var rows []Row
+	for _, row := range r.Rows {
+		c := byID[row.ID]
+		if c == nil || c.Digest != row.Digest && row.Digest != "" { // some tools record only ids
+			continue
+		}
+		switch {
+		case c.Critical:
+			row.Marks = Marks(strings.NewReplacer("f", "F", "x", "F", "e", "E", "w", "W").Replace(string(row.Marks)))
+		case row.Critical && !breaches[row.ID]:
+			row.Marks = Marks(strings.ReplaceAll(string(row.Marks), "F", "f"))
+		}
+		row.Case = Snapshot(c)
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// breaches returns the ids of the cases that failed a blocking criterion.
+func (r *Run) breaches(h *set.Header) map[string]bool {
+	ids := map[string]bool{}
+	for _, criterion := range r.Criteria {
+		if !h.Blocking(criterion.Name) {
+			continue
+		}
+		for _, row := range criterion.Value.Rows(r.Rows) {
+			ids[row.ID] = ids[row.ID] || row.Marks.Fails() > 0
+		}
+	}
+	return ids
 }
 
 // CriticalFailures counts the trials that block a release.
@@ -168,6 +213,12 @@ func (ms Marks) Fails() int { return ms.Count(Failed, FailedCritically, FailedAt
 
 // Decided counts the trials that passed or failed.
 func (ms Marks) Decided() int { return ms.Passes() + ms.Fails() }
+
+// OnlyDecided returns the marks of the trials that passed or failed.
+func (ms Marks) OnlyDecided() Marks {
+	undecided := func(mark byte) bool { return Marks([]byte{mark}).Decided() == 0 }
+	return Marks(slices.DeleteFunc([]byte(ms), undecided))
+}
 
 // Errors counts the trials with no usable answer.
 func (ms Marks) Errors() int { return ms.Count(Errored, ErroredAtStake) }

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,6 +33,7 @@ type Run struct {
 	SetVersion int        `json:"set_version,omitzero"`
 	Drawer     set.Drawer `json:"drawer"`
 	Filter     Filter     `json:"filter,omitzero"`
+	FailedIn   string     `json:"failed_in,omitempty"` // the name of the run whose failures chose the cases
 	Shard      Shard      `json:"shard,omitzero"`
 	Cases      set.Digest `json:"cases_digest,omitempty"` // for a shard, of all shards' cases
 	Repeats    int        `json:"repeats"`
@@ -40,6 +42,7 @@ type Run struct {
 	Judge       System              `json:"judge,omitzero"` // its fingerprint is the grader's part
 	Grader      set.Digest          `json:"grader_digest,omitempty"`
 	GraderParts doc.Map[set.Digest] `json:"grader_parts,omitempty"`
+	Rules       int                 `json:"grading_rules,omitzero"` // check.Rules, as of its oldest verdict
 
 	Look     *Look  `json:"look,omitempty"`
 	Gate     *Gate  `json:"gate,omitempty"`
@@ -81,6 +84,20 @@ type Filter struct {
 // IsZero reports whether the filter lets every case through.
 func (f Filter) IsZero() bool { return len(f.Cases)+len(f.Capabilities)+len(f.Tags) == 0 }
 
+// Admits returns the cases that meet the filter.
+func (f Filter) Admits(cases []*set.Case) []*set.Case {
+	named := make(map[string]bool, len(f.Cases))
+	for _, id := range f.Cases {
+		named[id] = true
+	}
+	wantedTag := func(tag string) bool { return slices.Contains(f.Tags, tag) }
+	return slices.DeleteFunc(slices.Clone(cases), func(c *set.Case) bool {
+		return len(named) > 0 && !named[c.ID] ||
+			len(f.Capabilities) > 0 && !slices.Contains(f.Capabilities, c.Capability) ||
+			len(f.Tags) > 0 && !slices.ContainsFunc(c.Tags, wantedTag)
+	})
+}
+
 // Shard is part Index, from 1, of Count. The zero Shard is the whole.
 type Shard struct {
 	Index int `json:"index"`
@@ -95,6 +112,11 @@ type Look struct {
 	Budget      int      `json:"budget"`
 	Extensions  []string `json:"extensions,omitempty"`
 	VerdictOnly bool     `json:"verdict_only,omitzero"`
+
+	// The thresholds as of the look. A hidden figure is held to these alone, since
+	// trying others for free would tell the figure. Rules is nil in format 1's first runs.
+	Rules *set.GateRules `json:"rules,omitzero"`
+	Min   *float64       `json:"min,omitzero"`
 }
 
 // Gate ties together the runs that one gate made, and holds what resuming it needs.
@@ -110,6 +132,9 @@ type Gate struct {
 	Look        string     `json:"reserved_look,omitempty"`
 	VerdictOnly bool       `json:"verdict_only,omitzero"`
 }
+
+// Is reports whether the run was made by a gate, in that role.
+func (g *Gate) Is(role Role) bool { return g != nil && g.Role == role }
 
 // Role is a run's side in a gate.
 type Role string

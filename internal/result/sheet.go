@@ -25,6 +25,7 @@ type Sheet struct {
 
 type cell struct {
 	mark    Mark
+	crashed bool
 	latency float64
 	output  set.Digest
 }
@@ -41,6 +42,7 @@ func NewSheet(h *set.Header, cases []*set.Case, repeats int) *Sheet {
 func (s *Sheet) Add(index int, t *Trial) {
 	c := &s.cells[index*s.repeats+t.Repeat]
 	c.mark = t.Mark(s.header, s.cases[index])
+	c.crashed = t.Crashes > 0
 	if t.Reply != nil {
 		c.latency, c.output = t.Reply.LatencyMS, t.Reply.Digest()
 	}
@@ -90,14 +92,42 @@ func (s *Sheet) Fill(r *Run) {
 	r.Rows = make([]Row, len(s.cases))
 	marks, outputs, latencies := make([]byte, s.repeats), make([]string, s.repeats), make([]string, s.repeats)
 	for i, c := range s.cases {
+		var crashed []string
 		for repeat, cell := range s.cells[i*s.repeats : (i+1)*s.repeats] {
 			marks[repeat], outputs[repeat], latencies[repeat] = byte(max(cell.mark, Untried)), string(cell.output), ""
+			if cell.crashed {
+				crashed = append(crashed, strconv.Itoa(repeat))
+			}
 			if cell.latency > 0 {
 				latencies[repeat] = strconv.FormatFloat(math.Round(cell.latency*100)/100, 'f', -1, 64)
 			}
 		}
-		r.Rows[i] = Row{Snapshot(c), Marks(marks), strings.Join(outputs, ","), strings.Join(latencies, ",")}
+		r.Rows[i] = Row{Snapshot(c), Marks(marks), strings.Join(outputs, ","), strings.Join(latencies, ","), strings.Join(crashed, ",")}
 	}
 	r.Criteria, r.Fields, r.Spend, r.withheld = s.criteria.encode(), s.fields.encode(), s.spend, nil
 	r.Total()
+}
+
+// SoFar gives an unfinished run the rows of the trials that it has logged. If its
+// cases have changed since, nothing says what those trials answered, and it gets none.
+func (st *Store) SoFar(r *Run) error {
+	cases := r.Filter.Admits(st.set.Runnable(r.Drawer))
+	if set.DigestOfCases(cases) != r.Cases {
+		return nil
+	}
+	index := make(map[string]int, len(cases))
+	for i, c := range cases {
+		index[c.ID] = i
+	}
+	sheet := NewSheet(&st.set.Header, cases, r.Repeats)
+	for t, err := range st.Trials(r) {
+		if err != nil {
+			return err
+		}
+		if i, ok := index[t.Case]; ok && t.Graded() && t.Repeat < r.Repeats {
+			sheet.Add(i, t)
+		}
+	}
+	sheet.Fill(r)
+	return nil
 }

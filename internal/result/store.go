@@ -91,12 +91,16 @@ func readAll(dir string, read func(path string) (*Run, error)) ([]*Run, error) {
 	for i, entry := range entries {
 		group.Go(func() (err error) {
 			runs[i], err = read(filepath.Join(dir, entry.Name()))
+			if errors.Is(err, fs.ErrNotExist) { // the note of a run that another command has just finished
+				return nil
+			}
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	runs = slices.DeleteFunc(runs, func(r *Run) bool { return r == nil })
 	slices.SortFunc(runs, byAge)
 	replaced := map[string]bool{}
 	for _, r := range runs {

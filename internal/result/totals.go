@@ -11,10 +11,6 @@ import (
 	"github.com/goldset/goldset/internal/system"
 )
 
-// MinFamiliesShown is the size below which a protected drawer's capability is not
-// shown, since a small row tells which case failed.
-const MinFamiliesShown = 10
-
 // Totals is all that may be shown of a run on any drawer.
 type Totals struct {
 	Trials           Counts              `json:"trials"`
@@ -62,6 +58,8 @@ type Spend struct {
 	JudgeTokens system.Usage `json:"judge_tokens"`
 	JudgeCalls  int          `json:"judge_calls"`
 	Truncated   int          `json:"truncated"` // answers cut off by the token limit
+	Secrets     int          `json:"replies_with_secret,omitzero"`
+	Retried     int          `json:"crashes_retried,omitzero"` // faults of the system's own in trials that it answered in the end
 }
 
 // Add adds other to s.
@@ -71,6 +69,8 @@ func (s *Spend) Add(other Spend) {
 	s.Unpriced += other.Unpriced
 	s.JudgeCalls += other.JudgeCalls
 	s.Truncated += other.Truncated
+	s.Secrets += other.Secrets
+	s.Retried += other.Retried
 }
 
 // Total returns the known cost of the system and the judge together.
@@ -108,12 +108,15 @@ func (r *Run) Total() {
 	}
 	headline := Headline(r.Rows)
 	t := &Totals{Trials: r.Counts(), Headline: Rate(headline), PassK: passK(headline), LeftOut: leftOut(r.Rows)}
-	for _, group := range Group(headline, func(r Row) []string { return []string{r.Capability} }) {
-		if rate := Rate(group.Value); rate.N >= MinFamiliesShown || !r.Drawer.Protected() {
-			t.Capabilities = append(t.Capabilities, doc.Entry[stats.Rate]{Name: group.Name, Value: rate})
-		} else {
-			t.Hidden++
-		}
+	capabilities := Group(headline, func(r Row) []string { return []string{r.Capability} })
+	for _, group := range capabilities {
+		t.Capabilities = append(t.Capabilities, doc.Entry[stats.Rate]{Name: group.Name, Value: Rate(group.Value)})
+	}
+	if r.Drawer.Protected() {
+		t.hide(HiddenCapabilities(headline))
+	}
+	if r.FailedIn != "" {
+		t.dropIntervals()
 	}
 	var latencies []float64
 	for _, row := range r.Rows {
@@ -126,6 +129,14 @@ func (r *Run) Total() {
 		t.CostPerPass = stats.Number(*r.Spend.Cost / float64(t.Trials.Pass))
 	}
 	r.Totals = t
+}
+
+// dropIntervals is for cases that were chosen by their outcome, which stand for no others.
+func (t *Totals) dropIntervals() {
+	t.Headline, t.PassK = t.Headline.WithoutInterval(), []PassK{}
+	for i, capability := range t.Capabilities {
+		t.Capabilities[i].Value = capability.Value.WithoutInterval()
+	}
 }
 
 // Counts counts the trials in the run's rows.

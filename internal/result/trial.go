@@ -13,6 +13,8 @@ type Trial struct {
 	Reply  *system.Reply `json:"reply,omitempty"` // nil if the system gave no usable answer
 	check.Grade
 	Wasted Spend `json:"wasted,omitzero"` // on calls that gave no reply or grade which still stands
+	// Crashes counts the attempts that ended in a fault of the system's own. A retry keeps it.
+	Crashes int `json:"crashes,omitzero"`
 }
 
 // Graded reports whether the trial has a verdict. A reply is logged before it goes
@@ -30,6 +32,10 @@ func (t *Trial) Spend() Spend {
 		if t.Reply.Truncated {
 			spend.Truncated = 1
 		}
+		if t.Reply.HeldSecret {
+			spend.Secrets = 1
+		}
+		spend.Retried = t.Crashes
 	}
 	spend.Add(t.Wasted)
 	return spend
@@ -38,7 +44,7 @@ func (t *Trial) Spend() Spend {
 // Reopened returns the trial without its grade, to be tried or graded again.
 func (t *Trial) Reopened() Trial {
 	wasted := (&Trial{Grade: t.Grade, Wasted: t.Wasted}).Spend()
-	return Trial{Case: t.Case, Repeat: t.Repeat, Reply: t.Reply, Wasted: wasted}
+	return Trial{Case: t.Case, Repeat: t.Repeat, Reply: t.Reply, Wasted: wasted, Crashes: t.Crashes}
 }
 
 // Mark sums the trial up. h says which of the case's criteria block.

@@ -9,6 +9,7 @@ import (
 	"iter"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/phrase"
@@ -112,6 +113,7 @@ type schedule struct {
 	mu       sync.Mutex
 	progress Progress
 	spent    map[slot]float64 // on trials that are not settled yet
+	answered []atomic.Bool    // by lane, whether the system has given a reply in this run
 }
 
 type slot struct{ lane, index, repeat int }
@@ -119,6 +121,7 @@ type slot struct{ lane, index, repeat int }
 // takeStock enters the settled trials and lists the others.
 func (s *schedule) takeStock() error {
 	s.spent = map[slot]float64{}
+	s.answered = make([]atomic.Bool, len(s.Lanes))
 	for repeat := range s.Lanes[0].Run.Repeats {
 		for _, index := range s.sequence() {
 			c := s.Cases[index]
@@ -134,6 +137,7 @@ func (s *schedule) takeStock() error {
 				}
 				if t != nil {
 					s.enter(at, t, s.settled(lane, t))
+					s.answered[lane].CompareAndSwap(false, t.Reply != nil)
 				}
 			}
 		}
@@ -199,7 +203,20 @@ func (s *schedule) overCost() bool {
 // Reaches reports whether a cost has reached a limit, which is 0 for none.
 func Reaches(cost, limit float64) bool { return limit > 0 && cost >= limit-1e-12 }
 
+// forgiveStart clears the crashes before a system's first answer: it was not up
+// yet, which says nothing of how it behaves. Recorded replies have no start.
+func (s *schedule) forgiveStart(job *Job) {
+	sys := s.Systems[job.Lane]
+	answered := &s.answered[job.Lane]
+	if sys == nil || sys.Spec.Type == set.Replay || answered.Load() {
+		return
+	}
+	job.Trial.Crashes = 0
+	answered.CompareAndSwap(false, job.Trial.Reply != nil)
+}
+
 func (s *schedule) record(job Job) error {
+	s.forgiveStart(&job)
 	if err := s.Lanes[job.Lane].Log.Append(&job.Trial); err != nil {
 		return err
 	}

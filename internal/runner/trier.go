@@ -53,6 +53,10 @@ func (t *Trier) answer(ctx context.Context, job *Job) error {
 		return nil
 	}
 	reply, err := t.Systems[job.Lane].Answer(ctx, system.NewRequest(t.Set, job.Case, job.Trial.Repeat))
+	job.Trial.Crashes += reply.Crashes
+	if system.Crashed(err) {
+		job.Trial.Crashes++
+	}
 	if err == nil {
 		job.Trial.Reply = &reply
 		return nil

@@ -72,7 +72,7 @@ type Reply struct {
 	EarlierOutputs []string `json:"earlier_outputs,omitempty"` // the answers to all turns but the last
 
 	Crashes    int  `json:"crashes,omitempty"`     // faults of the system's own that were retried away, over all turns
-	HeldSecret bool `json:"held_secret,omitempty"` // something in it was redacted
+	HeldSecret bool `json:"held_secret,omitzero"` // something in it was redacted
 }
 
 // ToolCall is a call that the system made.

@@ -174,9 +174,9 @@ func (e *Evidence) failures(runs []measurement) []Failure {
 	}
 	streaks := map[*set.Case]*streak{}
 	for _, m := range e.sinceLastWeek(runs) {
-		for _, row := range m.Rows {
+		for _, row := range m.Today(&e.Set.Header, e.Set.Runnable(set.Dev)) {
 			c := e.Set.Case(row.ID)
-			if c == nil || c.Drawer != set.Dev || !c.Runnable() || !sameCase(row.Case, c.Digest) || row.Marks.Decided() == 0 {
+			if row.Marks.Decided() == 0 {
 				continue
 			}
 			s := cmp.Or(streaks[c], &streak{})
@@ -184,7 +184,7 @@ func (e *Evidence) failures(runs []measurement) []Failure {
 				s.since, s.passed = "", true
 				continue
 			}
-			s.since, s.Failure = cmp.Or(s.since, m.answered), Failure{Run: m.Name, Date: m.answered, Critical: row.As(c).CriticalFailures() > 0}
+			s.since, s.Failure = cmp.Or(s.since, m.answered), Failure{Run: m.Name, Date: m.answered, Critical: row.CriticalFailures() > 0}
 		}
 	}
 	failed := []Failure{}

@@ -51,7 +51,8 @@ func newGrid(s *set.Set, d set.Drawer, runs []measurement) *grid {
 	}
 	var places placer
 	for _, m := range runs {
-		if m.Drawer == d || d == set.Dev { // cases move only towards dev
+		// Cases move only towards dev. Those run again for having failed would look easier than they are.
+		if (m.Drawer == d || d == set.Dev) && m.FailedIn == "" {
 			g.addRun(m, places.of(g, m.Rows))
 		}
 	}

@@ -1,0 +1,124 @@
+package decide
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/stats"
+)
+
+// Blockers is the evidence that can fail a gate before its look.
+type Blockers struct {
+	// Pairs are dev's critical and smoke cases. Only a smoke case needs a Base.
+	Pairs   []Pair
+	Earlier []Earlier
+}
+
+// Earlier is what another stored run of the candidate's version found, under
+// today's cases, graders and labels. A later and luckier run does not erase it.
+type Earlier struct {
+	Run *result.Run
+	Dev []result.Row // of the cases that are in dev today
+	// Critical says that a case which is still protected failed critically.
+	Critical bool
+}
+
+// rules applies the rules that one case can break, to this gate's trials and to earlier ones.
+func (b Blockers) rules(how reading) findings {
+	found := blockingRules(b.Pairs, set.Dev, how)
+	for _, old := range b.remembered() {
+		text := fmt.Sprintf("this version had %s in %s, in the run %s of %s", old.what, old.where(), old.run.Name, old.run.Date())
+		found = append(found, finding{stats.Fail, text, text})
+	}
+	return found
+}
+
+// failure is a finding of an earlier run that this gate's own trials do not repeat.
+type failure struct {
+	what  string
+	run   *result.Run
+	cases []string // none if they are protected
+}
+
+func (f failure) where() string {
+	if len(f.cases) == 0 {
+		return string(f.run.Drawer)
+	}
+	return "dev (" + phrase.List(f.cases, 5) + ")"
+}
+
+// remembered names each case once, with the latest run in which it failed.
+func (b Blockers) remembered() []failure {
+	named := map[string]bool{}
+	for _, id := range blocking(b.Pairs, forCandidate) {
+		named[id] = true
+	}
+	smoke := b.smokeRegressions()
+	take := func(rows []result.Row, blocks func(result.Row) bool) []string {
+		cases := ids(rows, func(r result.Row) bool { return !named[r.ID] && blocks(r) })
+		for _, id := range cases {
+			named[id] = true
+		}
+		return cases
+	}
+	var found []failure
+	protected := false
+	for _, old := range slices.Backward(b.Earlier) {
+		if cases := take(old.Dev, func(r result.Row) bool { return r.CriticalFailures() > 0 }); len(cases) > 0 {
+			found = append(found, failure{criticalFailure, old.Run, cases})
+		}
+		if cases := take(old.Dev, func(r result.Row) bool { return smoke[r.ID] && r.Marks.Fails() > 0 }); len(cases) > 0 {
+			found = append(found, failure{smokeRegression, old.Run, cases})
+		}
+		if old.Critical && !protected {
+			protected = true
+			found = append(found, failure{criticalFailure, old.Run, nil})
+		}
+	}
+	return found
+}
+
+// smokeRegressions returns the smoke cases that the candidate mostly fails over all of its runs.
+func (b Blockers) smokeRegressions() map[string]bool {
+	earlier := map[string]result.Marks{}
+	for _, old := range b.Earlier {
+		// A regrade repeats the trials of another run, and a merged run those of its shards.
+		if old.Run.Regrades != "" || old.Run.Shard != (result.Shard{}) {
+			continue
+		}
+		for _, row := range old.Dev {
+			if row.Status == set.Smoke {
+				earlier[row.ID] += row.Marks.OnlyDecided()
+			}
+		}
+	}
+	broken := map[string]bool{}
+	for _, p := range b.Pairs {
+		p.Cand.Marks += earlier[p.Cand.ID]
+		broken[p.Cand.ID] = p.breaksSmoke(forCandidate)
+	}
+	return broken
+}
+
+// describe fills in which dev cases block, and in which earlier runs they did.
+func (b Blockers) describe(d *Decision) {
+	d.Blockers, d.Blocking = len(b.Pairs), blocking(b.Pairs, forCandidate)
+	for _, old := range b.remembered() {
+		d.Blocking = append(d.Blocking, old.cases...)
+		d.Earlier = append(d.Earlier, EarlierFailure{RefOf(old.run), append([]string{}, old.cases...), old.run})
+	}
+	if len(d.Earlier) > 0 {
+		d.Notes = append(d.Notes, "Every stored run of a version counts. If the system has changed in a way that goldset cannot see, "+
+			"as a redeployed service does, give it a new `version:` in "+set.HeaderFile+".")
+	}
+}
+
+// EarlierFailure is an earlier run of the candidate's version that fails the gate.
+type EarlierFailure struct {
+	Ref
+	Cases  []string    `json:"cases"` // empty if they are protected
+	Stored *result.Run `json:"-"`
+}
