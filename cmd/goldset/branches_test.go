@@ -45,7 +45,8 @@ func (u user) wantCounts(want string) {
 		Total struct{ Dev, Heldout, Inbox int }
 	}
 	u.exits(0, "list", "--summary", "--json").decode(&list)
-	if got := fmt.Sprintf("dev %d heldout %d inbox %d", list.Total.Dev, list.Total.Heldout, list.Total.Inbox); got != want {
+	got := fmt.Sprintf("dev %d heldout %d inbox %d", list.Total.Dev, list.Total.Heldout, list.Total.Inbox)
+	if got != want {
 		u.t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -50,7 +50,8 @@ func (u user) killAt(name string, args ...string) {
 }
 
 func TestKilledCommandThenGit(t *testing.T) {
-	const before, rotated, split = "dev 120 heldout 60 inbox 60", "dev 180 heldout 60 inbox 0", "dev 158 heldout 82 inbox 0"
+	const before = "dev 120 heldout 60 inbox 60"
+	const rotated, split = "dev 180 heldout 60 inbox 0", "dev 158 heldout 82 inbox 0"
 	for command, after := range map[string]string{"rotate": rotated, "split": split} {
 		killed := func(t *testing.T) user {
 			u := committedSet(t, map[string]int{"dev": 120, "heldout": 60, "inbox": 60})

@@ -89,6 +89,9 @@ func (in Intake) Plan(s *set.Set, arrivals []Arrival, respelt func(was, now stri
 		if first, twice := rows[a.Case.ID]; twice && in.Update && a.Case.ID != "" {
 			return nil, fault.Bad("%s: the id %s is also at %s", a.Place, a.Case.ID, first).WithHint("empty the id of the row that is a new case")
 		}
+		if a.Case.TooLarge() {
+			return nil, fault.Bad("%s: %w", a.Place, set.ErrTooLarge)
+		}
 		rows[a.Case.ID] = a.Place
 		if reason := p.take(a); reason != "" {
 			p.Skipped = append(p.Skipped, Remark{Place: a.Place, Reason: reason})

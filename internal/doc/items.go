@@ -53,14 +53,14 @@ func (p *piece) parse() {
 	p.items, p.err = flatten(documents), err
 }
 
-// parsePieces yields a few pieces at a time, parsed side by side.
+// parsePieces yields a few pieces at a time, parsed side by side. A large one ends its batch.
 func parsePieces(data []byte) iter.Seq[[]piece] {
 	const atOnce = 4
 	return func(yield func([]piece) bool) {
 		for start, line := 0, 1; start < len(data); {
 			pieces := make([]piece, 0, atOnce)
 			var parsers sync.WaitGroup
-			for len(pieces) < atOnce && start < len(data) {
+			for end := min(start+2*atOnce*pieceSize, len(data)); len(pieces) < atOnce && start < end; {
 				text := data[start:PieceEnd(data, start)]
 				pieces = append(pieces, piece{text: text, line: line})
 				parsers.Go(pieces[len(pieces)-1].parse)

@@ -10,8 +10,11 @@ import (
 
 // Limits on any document.
 const (
-	MaxDepth     = 100
-	MaxExpansion = 100 // how many times its size YAML aliases may expand a file to
+	MaxDepth      = 100
+	MaxExpansion  = 100       // how many times its size YAML aliases may expand a file to
+	MaxItemValues = 500_000   // in one case, or any other item of a YAML list
+	maxListItems  = 1_000_000 // of JSON, counted with the earlier items of the lists around it
+	maxTreeValues = 5_000_000 // in one JSON value, or added to a YAML file by its aliases
 )
 
 // Kind is the type of a value.
@@ -54,6 +57,16 @@ func (n *Node) Get(key string) *Node {
 		}
 	}
 	return nil
+}
+
+// Size returns about how many bytes n takes as JSON, and how many values it holds.
+func (n *Node) Size() (bytes, values int) {
+	bytes, values = len(n.Key)+len(n.Text)+1, len(n.Items)
+	for i := range n.Items {
+		b, v := n.Items[i].Size()
+		bytes, values = bytes+b, values+v
+	}
+	return bytes, values
 }
 
 // JSON returns the value as JSON.

@@ -21,10 +21,12 @@ type JSONParser struct {
 	counted int // the offset up to which line breaks have been counted
 	line    int
 	stack   []Node
+	kept    int // items of the lists and mappings that have ended
 }
 
 // Parse is ParseJSON.
 func (p *JSONParser) Parse(data []byte, line int) (Node, error) {
+	p.kept = 0
 	if err := checkUnicode(data, line); err != nil {
 		return Node{}, err
 	}
@@ -80,7 +82,14 @@ func (p *JSONParser) items(n *Node, end jsontext.Kind, depth int) error {
 		if err != nil {
 			return err
 		}
+		if len(p.stack) >= maxListItems {
+			return errorAt(n.Line, "a list or mapping has more than 1,000,000 items, which is the limit")
+		}
 		p.stack = append(p.stack, item)
+	}
+	p.kept += len(p.stack) - start
+	if p.kept > maxTreeValues {
+		return errorAt(n.Line, "the JSON holds more than 5,000,000 values, which is the limit")
 	}
 	n.Items = append([]Node(nil), p.stack[start:]...)
 	p.stack = p.stack[:start]

@@ -2,6 +2,7 @@ package doc
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -15,7 +16,7 @@ import (
 func ParseYAML(data []byte) ([]Node, error) { return parseYAMLAt(data, 1) }
 
 func parseYAMLAt(data []byte, line int) ([]Node, error) {
-	if err := checkUnicode(data, line); err != nil {
+	if err := cmp.Or(checkUnicode(data, line), checkItemSizes(data, line)); err != nil {
 		return nil, err
 	}
 	loader, err := yaml.NewLoader(bytes.NewReader(data))
@@ -48,8 +49,10 @@ func FromYAML(y *yaml.Node, size int) (Node, error) {
 }
 
 type yamlConverter struct {
-	offset int // lines before the parsed text
-	budget int // bytes that the tree may still grow by
+	offset  int // lines before the parsed text
+	budget  int // bytes that the tree may still grow by
+	copies  int // values that aliases have added
+	inAlias bool
 }
 
 func (c *yamlConverter) convert(y *yaml.Node, depth int) (Node, error) {
@@ -57,11 +60,19 @@ func (c *yamlConverter) convert(y *yaml.Node, depth int) (Node, error) {
 	if c.budget -= len(y.Value) + 1; c.budget < 0 {
 		return n, errorAt(n.Line, "aliases expand the file to more than %d times its size, which is the limit", MaxExpansion)
 	}
+	if c.inAlias {
+		c.copies++
+	}
 	switch {
+	case c.copies > maxTreeValues:
+		return n, errorAt(n.Line, "aliases repeat more than 5,000,000 values, which is the limit; split the file")
 	case y.Kind == yaml.DocumentNode && len(y.Content) > 0:
 		return c.convert(y.Content[0], depth)
 	case y.Kind == yaml.AliasNode:
+		outer := c.inAlias
+		c.inAlias = true
 		target, err := c.convert(y.Alias, depth)
+		c.inAlias = outer
 		target.Line = n.Line
 		return target, err
 	case y.Kind != yaml.SequenceNode && y.Kind != yaml.MappingNode:

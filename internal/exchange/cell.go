@@ -94,9 +94,13 @@ func readTyped(field, cell string) (doc.Node, error) {
 		return text(cell), nil
 	}
 	list := doc.Node{Kind: doc.List}
-	for _, line := range strings.FieldsFunc(cell, func(r rune) bool { return r == '\n' || field == "tags" && (r == ',' || r == ';') }) {
+	separates := func(r rune) bool { return r == '\n' || field == "tags" && (r == ',' || r == ';') }
+	for line := range strings.FieldsFuncSeq(cell, separates) {
 		if line = strings.TrimSpace(line); line == "" {
 			continue
+		}
+		if len(list.Items) == doc.MaxItemValues {
+			return list, set.ErrTooLarge
 		}
 		item, err := readItem(field, line)
 		if err != nil {

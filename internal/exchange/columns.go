@@ -98,7 +98,7 @@ type layout struct {
 }
 
 func (r *reader) layOut(headings []string) *layout {
-	headings = headings[:min(len(headings), maxColumns)]
+	headings = headings[:min(len(headings), sheet.MaxColumns)]
 	keys := make([]string, len(headings))
 	for i, heading := range headings {
 		keys[i] = sheet.Key(heading)

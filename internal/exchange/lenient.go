@@ -11,9 +11,14 @@ import (
 // become null, and comments and Markdown fences are dropped. Lines keep their numbers.
 func Lenient(r io.Reader) io.Reader { return transform.NewReader(r, new(lenient)) }
 
-type lenient struct{ inText, escaped, dropping bool }
+type lenient struct {
+	longestText int // in bytes; 0 for no limit
 
-func (l *lenient) Reset() { *l = lenient{} }
+	inText, escaped, dropping bool
+	textBytes                 int
+}
+
+func (l *lenient) Reset() { *l = lenient{longestText: l.longestText} }
 
 func (l *lenient) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
 	for read < len(src) {
@@ -25,14 +30,17 @@ func (l *lenient) Transform(dst, src []byte, atEOF bool) (written, read int, err
 			l.Reset()
 		case l.escaped:
 			l.escaped = false
+		case l.inText && l.longestText > 0 && l.textBytes >= l.longestText:
+			return written, read, errRowTooLong
 		case l.inText:
+			l.textBytes++
 			l.inText, l.escaped = c != '"', c == '\\'
 		case l.dropping || c == '/' || c == '#' || c == '`':
 			l.dropping = true
 			read++
 			continue
 		case c == '"':
-			l.inText = true
+			l.inText, l.textBytes = true, 0
 		case c == 'N' || c == 'I' || c == '-':
 			if len(src)-read < len("-Infinity") && !atEOF {
 				return written, read, transform.ErrShortSrc

@@ -3,7 +3,6 @@ package exchange
 import (
 	"bytes"
 	"errors"
-	"io"
 	"iter"
 	"slices"
 	"strconv"
@@ -38,7 +37,7 @@ func (s *Source) plainFormat() string {
 		return "xlsx"
 	case ext == ".yaml" || ext == ".yml":
 		return "yaml"
-	case ext == ".jsonl" || ext == ".ndjson" || s.isJSONL():
+	case s.namedJSONL() || s.isJSONL():
 		return "jsonl"
 	case ext == ".json" || s.IsJSON():
 		return "json"
@@ -167,9 +166,9 @@ func byIndex(table *doc.Node) (rows []doc.Node) {
 
 func (r *reader) yamlRows() iter.Seq2[*doc.Node, error] {
 	return func(yield func(*doc.Node, error) bool) {
-		data, err := io.ReadAll(r.src.Text())
+		data, err := r.src.Whole()
 		if err != nil {
-			yield(nil, r.src.Explain(err))
+			yield(nil, err)
 			return
 		}
 		for row, err := range doc.YAMLItems(data) {

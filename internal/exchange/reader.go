@@ -18,8 +18,6 @@ import (
 // leftOut stands in a mapping for the field of a column that has none.
 const leftOut = "(left out)"
 
-const maxColumns = 2000
-
 // reader makes cases of rows: mappings from a column's name to its value.
 type reader struct {
 	src    *Source
@@ -115,7 +113,10 @@ func (r *reader) record(row *doc.Node) (Record, error) {
 		record.Skip = "it is " + row.Kind.String() + ", not a mapping of named values"
 		return record, nil
 	}
-	if len(row.Items) > maxColumns {
+	if size, _ := row.Size(); size > maxRowBytes {
+		return record, r.src.Fail(row.Line, "%w", errRowTooLong)
+	}
+	if len(row.Items) > sheet.MaxColumns {
 		return record, r.src.Fail(row.Line, "the row has more than 2,000 columns or keys, which is the limit")
 	}
 	r.useLayoutOf(row)

@@ -43,11 +43,12 @@ type Source struct {
 	Head []byte // the start of Text
 	Options
 
-	content *io.SectionReader
-	close   func()
-	first   *doc.Node
-	peeked  bool
-	orders  map[string]calendar.Order // of the columns of dates that were surveyed
+	content  *io.SectionReader
+	close    func()
+	first    *doc.Node
+	firstErr error // why there is no first; kept, since finding that a row is too long takes its memory
+	peeked   bool
+	orders   map[string]calendar.Order // of the columns of dates that were surveyed
 }
 
 // Open opens a file, or stdin if the path is "-".

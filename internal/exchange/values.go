@@ -8,13 +8,40 @@ import (
 	"iter"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/transform"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 )
 
-// maxValueBytes bounds one JSON value. A trace may hold far more than the case that is taken from it.
-const maxValueBytes = 16 * set.MaxCaseBytes
+const (
+	// maxRowBytes bounds a line of JSONL, an item of a list, and any text. A trace may hold more than its case.
+	maxRowBytes = 2 * set.MaxCaseBytes
+	// maxWholeBytes bounds a file that is read whole, such as a list inside a mapping.
+	maxWholeBytes = 256 << 20
+)
+
+var (
+	errRowTooLong   = errors.New("a row is longer than 32 MiB, which is the limit")
+	errWholeTooLong = errors.New("the file is longer than 256 MiB, which is the limit for one that is read whole; " +
+		"write the records as JSONL, one a line")
+)
+
+// Whole returns all of Text.
+func (s *Source) Whole() ([]byte, error) {
+	size, err := io.Copy(io.Discard, io.LimitReader(s.Text(), maxWholeBytes+1))
+	if err == nil && size > maxWholeBytes {
+		err = errWholeTooLong
+	}
+	if err != nil {
+		return nil, s.Explain(err)
+	}
+	data := make([]byte, size)
+	if _, err := io.ReadFull(s.Text(), data); err != nil {
+		return nil, s.Explain(err)
+	}
+	return data, nil
+}
 
 // IsJSON reports whether the source starts as JSON or JSONL does.
 func (s *Source) IsJSON() bool {
@@ -45,8 +72,8 @@ func jsonContent(line []byte) []byte { return bytes.TrimSuffix(doc.JSONContent(l
 func (s *Source) First() *doc.Node {
 	if !s.peeked {
 		s.peeked = true
-		for n := range s.Values() {
-			s.first = n
+		for n, err := range s.Values() {
+			s.first, s.firstErr = n, err
 			break
 		}
 	}
@@ -57,6 +84,10 @@ func (s *Source) First() *doc.Node {
 // or the one value of any other JSON file. After an error nothing more is yielded.
 func (s *Source) Values() iter.Seq2[*doc.Node, error] {
 	return func(yield func(*doc.Node, error) bool) {
+		if s.firstErr != nil {
+			yield(nil, s.firstErr)
+			return
+		}
 		var parser doc.JSONParser
 		each := s.documents
 		if s.isJSONL() {
@@ -77,6 +108,8 @@ func (s *Source) Values() iter.Seq2[*doc.Node, error] {
 
 var errStopped = errors.New("stopped")
 
+func (s *Source) namedJSONL() bool { return s.Ext() == ".jsonl" || s.Ext() == ".ndjson" }
+
 // isJSONL reports whether the first line holds a whole mapping.
 func (s *Source) isJSONL() bool {
 	line := s.firstLine()
@@ -85,8 +118,8 @@ func (s *Source) isJSONL() bool {
 
 // eachLine visits the content of each line that has any.
 func eachLine(r io.Reader, content func([]byte) []byte, visit func(line int, text []byte) error) error {
-	scanner := bufio.NewScanner(r)
-	scanner.Buffer(make([]byte, headBytes), maxValueBytes)
+	scanner := bufio.NewScanner(filling{r})
+	scanner.Buffer(make([]byte, headBytes), maxRowBytes)
 	line := 1
 	for ; scanner.Scan(); line++ {
 		if text := content(scanner.Bytes()); len(text) > 0 {
@@ -96,33 +129,54 @@ func eachLine(r io.Reader, content func([]byte) []byte, visit func(line int, tex
 		}
 	}
 	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
-		return tooLong(line)
+		return &doc.Error{Line: line, Message: errRowTooLong.Error()}
 	}
 	return scanner.Err()
 }
 
-func tooLong(line int) error {
-	return &doc.Error{Line: line, Message: "one JSON value is longer than 256 MiB, which is the limit; write the records as JSONL, one a line"}
+// filling fills the buffer on each read. A Scanner searches its whole line again after each.
+type filling struct{ io.Reader }
+
+func (f filling) Read(p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		var more int
+		more, err = f.Reader.Read(p[n:])
+		n += more
+	}
+	return n, err
 }
 
 // documents visits values that may span lines, and the items of those that are lists.
 func (s *Source) documents(visit func(line int, text []byte) error) error {
-	passed := lineCounter{line: 1}
-	dec := jsontext.NewDecoder(io.TeeReader(Lenient(s.Text()), &passed), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	input := &meter{Reader: transform.NewReader(s.Text(), &lenient{longestText: maxRowBytes})}
+	dec := jsontext.NewDecoder(input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	lineAt := func(offset int64) int {
+		unread := dec.UnreadBuffer()
+		passed := min(max(int(offset-dec.InputOffset()), 0), len(unread))
+		return 1 + input.breaks - bytes.Count(unread[passed:], []byte("\n"))
+	}
 	for {
+		input.room, input.tooLong = maxRowBytes, errRowTooLong
+		if dec.InputOffset() == 0 && !s.namedJSONL() {
+			input.room, input.tooLong = maxWholeBytes, errWholeTooLong
+		}
 		var text jsontext.Value
 		var err error
 		if kind := dec.PeekKind(); kind == '[' && dec.StackDepth() == 0 || kind == ']' {
 			_, err = dec.ReadToken()
 		} else if text, err = dec.ReadValue(); err == nil {
-			err = visit(passed.lineAt(dec.InputOffset()-int64(len(text))), text)
+			err = visit(lineAt(dec.InputOffset())-bytes.Count(text, []byte("\n")), text)
 		}
 		syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
 		switch {
+		case errors.Is(err, errRowTooLong):
+			return &doc.Error{Line: 1 + input.breaks, Message: errRowTooLong.Error()}
+		case errors.Is(err, errWholeTooLong):
+			return errWholeTooLong
 		case isSyntax && errors.Is(err, io.ErrUnexpectedEOF):
-			return &doc.Error{Line: passed.lineAt(syntax.ByteOffset), Message: "not valid JSON: it ends before the value is complete"}
+			return &doc.Error{Line: lineAt(syntax.ByteOffset), Message: "not valid JSON: it ends before the value is complete"}
 		case isSyntax:
-			return &doc.Error{Line: passed.lineAt(syntax.ByteOffset), Message: "not valid JSON: " + syntax.Err.Error()}
+			return &doc.Error{Line: lineAt(syntax.ByteOffset), Message: "not valid JSON: " + syntax.Err.Error()}
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
@@ -131,23 +185,19 @@ func (s *Source) documents(visit func(line int, text []byte) error) error {
 	}
 }
 
-// lineCounter turns rising offsets in the text written to it into lines.
-type lineCounter struct {
-	pending bytes.Buffer
-	offset  int64
-	line    int
+// meter counts the line breaks that are read, and fails once there is no room for more bytes.
+type meter struct {
+	io.Reader
+	breaks, room int
+	tooLong      error
 }
 
-func (c *lineCounter) Write(p []byte) (int, error) {
-	if c.pending.Len() > maxValueBytes {
-		return 0, tooLong(c.line)
+func (m *meter) Read(p []byte) (int, error) {
+	if m.room <= 0 {
+		return 0, m.tooLong
 	}
-	return c.pending.Write(p)
-}
-
-func (c *lineCounter) lineAt(offset int64) int {
-	passed := c.pending.Next(int(max(0, offset-c.offset)))
-	c.offset += int64(len(passed))
-	c.line += bytes.Count(passed, []byte("\n"))
-	return c.line
+	n, err := m.Reader.Read(p)
+	m.room -= n
+	m.breaks += bytes.Count(p[:n], []byte("\n"))
+	return n, err
 }

@@ -46,9 +46,14 @@ type plannedFile struct {
 	After  Digest `json:"after"`  // "" removes it
 }
 
-// turn orders the files so that a case is in its new file before it leaves its old one,
-// wherever the commit stops: new files come first, and cases only move towards dev.
+func (f plannedFile) local() bool { return strings.HasPrefix(f.Name, LocalDir+"/") }
+
+// turn orders the files so that a case is in its new file before it leaves its old one, wherever
+// the commit stops: new files come first, and cases only move towards dev. What git cannot undo is last.
 func (f plannedFile) turn() []int {
+	if f.local() {
+		return []int{2}
+	}
 	top, _, _ := strings.Cut(f.Name, "/")
 	return []int{min(len(f.Before), 1), Drawer(top).Distance()}
 }

@@ -132,7 +132,10 @@ func (l *loader) readDrawers(known map[string][]*Case) error {
 func duplicate(first, c *Case) Problem {
 	cure := "delete one"
 	if first.Drawer != c.Drawer {
-		nearer := slices.MinFunc([]Drawer{first.Drawer, c.Drawer}, func(a, b Drawer) int { return a.Distance() - b.Distance() })
+		nearer := first.Drawer
+		if c.Drawer.Distance() < nearer.Distance() {
+			nearer = c.Drawer
+		}
 		cure = fmt.Sprintf("keep only the one in %s, since cases move towards dev", nearer)
 	}
 	return c.Problem(Error, "duplicate-id", 0, "the id is already used at %s:%d; give one of them another, "+
@@ -232,12 +235,12 @@ func notJSONL(data []byte) string {
 const lockedGrowth = 2
 
 func (l *fileLoader) add(n *doc.Node) error {
-	switch size := sizeOf(n); {
+	switch {
 	case n.Kind == doc.Null:
 		return nil
 	case l.count.Add(1) > MaxCases:
 		return fault.Bad("%s:%d: the set has more than 1,000,000 cases, which is the limit", l.file, n.Line)
-	case size > MaxCaseBytes*lockedGrowth || size > MaxCaseBytes && n.Get("locked") == nil:
+	case oversized(n):
 		l.report(tooLarge(l.file, n.Line))
 		return nil
 	}
@@ -256,15 +259,26 @@ func (l *fileLoader) add(n *doc.Node) error {
 	return nil
 }
 
-func tooLarge(file string, line int) Problem {
-	return Problem{Severity: Error, Rule: "too-large", File: file, Line: line,
-		Message: fmt.Sprintf("the case is larger than %d MiB, which is the limit; attach long documents under files", MaxCaseBytes>>20)}
+func oversized(n *doc.Node) bool {
+	size, values := n.Size()
+	return values > doc.MaxItemValues || size > MaxCaseBytes*lockedGrowth || size > MaxCaseBytes && n.Get("locked") == nil
 }
 
-func sizeOf(n *doc.Node) int {
-	size := len(n.Key) + len(n.Text) + 1
-	for i := range n.Items {
-		size += sizeOf(&n.Items[i])
-	}
-	return size
+// TooLarge reports whether one of the fields that hold users' own data puts the case past the limits by itself.
+func (c *Case) TooLarge() bool {
+	return slices.ContainsFunc([]doc.JSON{c.Input, c.State, c.Meta}, func(field doc.JSON) bool {
+		if len(field) <= doc.MaxItemValues {
+			return false
+		}
+		n, err := doc.ParseJSON([]byte(field), 1)
+		return err != nil || oversized(&n)
+	})
+}
+
+// ErrTooLarge is the error for a case past the limits.
+var ErrTooLarge = errors.New("the case is larger than 16 MiB or 500,000 values, which is the limit; " +
+	"attach long documents under files")
+
+func tooLarge(file string, line int) Problem {
+	return Problem{Severity: Error, Rule: "too-large", File: file, Line: line, Message: ErrTooLarge.Error()}
 }

@@ -135,7 +135,7 @@ func (j journal) examine() (remainder, error) {
 		switch {
 		case now != file.After && (now != file.Before || digestOfFile(staged) != file.After):
 			left.changed = append(left.changed, file.Name)
-		case file.After != "" && staged == nil:
+		case file.After != "" && staged == nil && !file.local(): // no reset takes back a local file
 			left.written = append(left.written, file.Name)
 		}
 	}

@@ -59,6 +59,7 @@ func anySet(r *rand.Rand) (archive string, change func(*Tx) error) {
 	return archive, func(tx *Tx) (err error) {
 		tx.Branchable = func() bool { return branchable }
 		tx.RaiseVersion()
+		tx.WriteFile(LocalDir+"/records", []byte("{}\n"))
 		if logged {
 			tx.WriteFile("ledger/event.json", []byte("{}\n"))
 		}
@@ -83,7 +84,11 @@ func TestNothingAfterAKillLosesACase(t *testing.T) {
 			_, unplanned := os.Stat(filepath.Join(crashed, planFile))
 			action := disturb(t, r, crashed, before, killed)
 			t.Logf("seed %d, step %d: %s", seed, step, action)
-			outcomes[checkRecovery(t, crashed, before, after)]++
+			outcome := checkRecovery(t, crashed, before, after)
+			if outcome == "reported" && (action == "nothing" || action == "reset and clean") {
+				t.Fatalf("a whole set has errors: %s", findings(t, crashed))
+			}
+			outcomes[outcome]++
 
 			// Popping the stash, or going back to the branch, lets a journal that was kept be finished.
 			if newJournal(crashed).pending() && unplanned == nil {

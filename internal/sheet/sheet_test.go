@@ -55,7 +55,7 @@ func TestHeaders(t *testing.T) {
 	for content, want := range map[string][][]string{
 		"input\nHello, world; hi\n\"a\nb\"\n":       {{"input"}, {"Hello, world; hi"}, {"a\nb"}},
 		"Bericht\nFrage;Antwort\nWo, bitte?;Hier\n": {{"Frage", "Antwort"}, {"Wo, bitte?", "Hier"}},
-		"input,b,c\nexpected,x\n":                   {{"input", "b", "c"}, {"expected", "x", ""}},
+		"input,b,c\nexpected,x\n":                   {{"input", "b", "c"}, {"expected", "x"}},
 		"Frage,Antwort\nWo?,Hier\nWas?,input\n":     {{"Frage", "Antwort"}, {"Wo?", "Hier"}, {"Was?", "input"}},
 	} {
 		if got, err := read(content, sheet.Options{}, false); err != nil || !reflect.DeepEqual(got, want) {

@@ -18,6 +18,9 @@ import (
 	"github.com/goldset/goldset/internal/phrase"
 )
 
+// MaxColumns bounds the width of a table.
+const MaxColumns = 2000
+
 // Options say what a file cannot say about itself.
 type Options struct {
 	Encoding string                // of text without a byte order mark; UTF-8 if empty
@@ -158,13 +161,18 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 	}
 }
 
-// All returns what Rows yields.
+// All returns what Rows yields, less the empty cells at the end of each row.
 func (t *Table) All() ([]Row, error) {
 	var rows []Row
 	for row, err := range t.Rows() {
 		if err != nil {
 			return nil, err
 		}
+		end := len(row.Cells)
+		for end > 0 && row.Cells[end-1] == "" {
+			end--
+		}
+		row.Cells = slices.Clone(row.Cells[:end])
 		rows = append(rows, row)
 	}
 	return rows, nil
@@ -181,6 +189,9 @@ func (t *Table) fit(row *Row) error {
 		}
 	}
 	columns := len(t.Columns)
+	if columns > MaxColumns {
+		return fault.Bad("%s:%d: %w", t.Name, row.Line, errTooWide)
+	}
 	if len(row.Cells) > columns && (Row{Cells: row.Cells[columns:]}).filled() > 0 {
 		return fault.Bad("%s:%d: line %[2]d has %d fields and the header %d", t.Name, row.Line, len(row.Cells), columns).
 			WithHint(`put double quotes around a cell that holds the separator, as in "Hello, world"`)

@@ -144,7 +144,7 @@ func (d dialect) firstRows(start []byte) []Row {
 // also let an open quote swallow the rows after it, which checkQuotes refuses.
 func (d dialect) rows(name string, r io.Reader, headerLine int) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		var unread rawText
+		unread := rawText{separator: byte(d.separator)}
 		reader := d.reader(io.TeeReader(r, &unread), true)
 		for line := 1; ; {
 			offset := reader.InputOffset()
@@ -156,6 +156,7 @@ func (d dialect) rows(name string, r io.Reader, headerLine int) iter.Seq2[Row, e
 				return
 			}
 			raw := unread.Next(int(reader.InputOffset() - offset))
+			unread.counted, unread.cells, unread.quoted = 0, 0, false
 			row := Row{Cells: cells}
 			row.Line, _ = reader.FieldPos(0)
 			if err = checkText(name, raw, line); err == nil && row.Line >= headerLine {
@@ -170,14 +171,35 @@ func (d dialect) rows(name string, r io.Reader, headerLine int) iter.Seq2[Row, e
 }
 
 // rawText holds the text of the row that is being read.
-type rawText struct{ bytes.Buffer }
+type rawText struct {
+	bytes.Buffer
+	separator byte
+
+	// The cells of a long row are counted as it comes, since each takes forty times the room of its separator.
+	counted, cells int
+	quoted         bool
+}
 
 func (b *rawText) Write(p []byte) (int, error) {
-	if b.Len() > maxRowBytes {
+	const mostCells = 100_000 // far more than MaxColumns, as spreadsheets add empty ones
+	for ; b.Len() > mostCells && b.counted < b.Len(); b.counted++ {
+		switch c := b.Bytes()[b.counted]; {
+		case c == '"':
+			b.quoted = !b.quoted
+		case c == b.separator && !b.quoted:
+			b.cells++
+		}
+	}
+	switch {
+	case b.Len() > maxRowBytes:
 		return 0, errors.New("the row is longer than 32 MiB, which is the limit; a quote may be left open")
+	case b.cells > mostCells:
+		return 0, errTooWide
 	}
 	return b.Buffer.Write(p)
 }
+
+var errTooWide = errors.New("a row has more than 2,000 columns, which is the limit")
 
 func (d dialect) checkQuotes(name string, row Row, raw []byte) error {
 	holdsQuote := func(cell string) bool { return strings.Contains(cell, `"`) }

@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	maxWorkbookBytes  = 1 << 30 // unpacked
-	significantDigits = 15      // all that a spreadsheet shows or compares
+	maxWorkbookBytes  = 256 << 20 // unpacked
+	maxWorkbookCells  = 3_000_000 // with the empty ones before the last of each row, which take as much room
+	significantDigits = 15        // all that a spreadsheet shows or compares
 	digits            = "0123456789"
 )
 
@@ -32,10 +33,16 @@ func readWorkbook(name string, r io.Reader, o Options) (t *Table, err error) {
 	}()
 	// With equal limits nothing is unpacked into temporary files.
 	file, err := excelize.OpenReader(r, excelize.Options{UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes})
-	if err != nil {
+	if err != nil && strings.Contains(err.Error(), "unzip size exceeds") {
+		return nil, tooLarge(name, "unpacks to more than 256 MiB")
+	} else if err != nil {
 		return nil, unreadable(err)
 	}
 	defer file.Close()
+	has, err := survey(name, file)
+	if err != nil {
+		return nil, err
+	}
 	names := file.GetSheetList()
 	if len(names) == 0 {
 		return nil, unreadable("it has no sheets")
@@ -50,7 +57,8 @@ func readWorkbook(name string, r io.Reader, o Options) (t *Table, err error) {
 	var sheets []worksheet
 	props, _ := file.GetWorkbookProps()
 	for _, sheet := range names {
-		w := worksheet{file: file, name: sheet, from1904: props.Date1904 != nil && *props.Date1904, dateStyles: map[int]bool{}}
+		w := worksheet{file: file, has: has, name: sheet, dateStyles: map[int]bool{}}
+		w.from1904 = props.Date1904 != nil && *props.Date1904
 		if err := w.read(o.Known); err != nil {
 			return nil, unreadable(err)
 		}
@@ -89,6 +97,7 @@ func chooseSheet(name string, sheets []worksheet) (*Table, error) {
 
 type worksheet struct {
 	file   *excelize.File
+	has    features
 	name   string
 	rows   []Row // those that are not empty
 	header header
@@ -121,7 +130,7 @@ func (w *worksheet) read(known func(string) bool) error {
 			if y < len(stored) && x < len(stored[y]) && (stored[y][x] != cell || isFraction(cell)) {
 				cells[x], numbers[y][x] = w.value(x, y, cell, stored[y][x])
 			}
-			if cell == "" && w.uncalculated == "" {
+			if cell == "" && w.has.formulas && w.uncalculated == "" {
 				w.checkFormula(x, y)
 			}
 			cells[x] = strings.ReplaceAll(cells[x], "\r\n", "\n")
@@ -202,11 +211,14 @@ func (w *worksheet) isDateStyle(index int) bool {
 
 // fillMerged gives a cell that spans several rows to each of them.
 func (w *worksheet) fillMerged(rows [][]string) error {
+	if !w.has.merges {
+		return nil
+	}
 	merged, err := w.file.GetMergeCells(w.name, true)
 	for _, m := range merged {
 		x, top, _ := excelize.CellNameToCoordinates(m.GetStartAxis())
 		_, bottom, _ := excelize.CellNameToCoordinates(m.GetEndAxis())
-		for y := top; x > 0 && y > 0 && y < min(bottom, len(rows)); y++ {
+		for y := top; x > 0 && x <= MaxColumns && y > 0 && y < min(bottom, len(rows)); y++ {
 			if len(rows[y]) > 0 {
 				rows[y] = append(rows[y], make([]string, max(0, x-len(rows[y])))...)
 				rows[y][x-1] = Row{Cells: rows[top-1]}.Cell(x - 1)

@@ -71,7 +71,7 @@ type Reply struct {
 
 	EarlierOutputs []string `json:"earlier_outputs,omitempty"` // the answers to all turns but the last
 
-	Crashes    int  `json:"crashes,omitempty"`     // faults of the system's own that were retried away, over all turns
+	Crashes    int  `json:"crashes,omitempty"`    // faults of the system's own that were retried away, over all turns
 	HeldSecret bool `json:"held_secret,omitzero"` // something in it was redacted
 }
 

@@ -4,7 +4,6 @@ package promptfoo
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -123,12 +122,9 @@ func readTree(src *exchange.Source) (*doc.Node, error) {
 		}
 		return &values, nil
 	}
-	const largest = 256 << 20
-	data, err := io.ReadAll(io.LimitReader(src.Text(), largest+1))
+	data, err := src.Whole()
 	if err != nil {
-		return nil, src.Explain(err)
-	} else if len(data) > largest {
-		return nil, fault.Bad("%s: the file is larger than 256 MiB, which is the limit for YAML", src.Name)
+		return nil, err
 	}
 	root, err := parse(data)
 	if err != nil {
