@@ -7,8 +7,6 @@ import (
 	"math"
 	"os"
 	"testing"
-
-	"github.com/goldset/goldset/internal/testkit"
 )
 
 // object is a JSON object in the reference file's own terms.
@@ -30,7 +28,7 @@ type referenceInput struct {
 }
 
 func TestReferenceExamples(t *testing.T) {
-	data, err := os.ReadFile(testkit.Data(t, "../reference.json"))
+	data, err := os.ReadFile("testdata/reference.json")
 	if err != nil {
 		t.Fatal(err)
 	}
