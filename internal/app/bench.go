@@ -46,8 +46,8 @@ func (b *Bench) Try(ctx context.Context, id string) (decide.CaseOutputs, error) 
 		return decide.CaseOutputs{}, fault.Refused("%s is not a dev case that runs, and no others run on their own", id)
 	}
 	tried := decide.CaseOutputs{Case: id, Source: c}
-	err = b.trier.Try(ctx, runner.Job{Case: c, Trial: result.Trial{Case: id}}, func(job runner.Job) error {
-		tried.Outputs = []decide.Output{decide.OutputOf(&job.Trial, "")}
+	err = b.trier.Try(ctx, runner.Job{Case: c, Trial: result.Transcript{Case: id}}, func(job runner.Job) error {
+		tried.Outputs = []decide.Output{decide.OutputOf(&job.Trial, nil)}
 		return nil
 	})
 	return tried, err

@@ -39,12 +39,12 @@ func (rs *Records) Outputs(r *result.Run, ids ...string) ([]decide.CaseOutputs, 
 	if len(ids) == 0 {
 		return shown, nil
 	}
-	for t, err := range rs.Store.Trials(r) {
+	for t, err := range rs.Store.Transcripts(r) {
 		if err != nil {
 			return nil, err
 		}
 		if i, ok := index[t.Case]; ok && t.Graded() {
-			shown[i].Outputs = append(shown[i].Outputs, decide.OutputOf(t, rows[t.Case].Marks))
+			shown[i].Outputs = append(shown[i].Outputs, decide.OutputOf(t, rows[t.Case].Trials))
 		}
 	}
 	for _, c := range shown {

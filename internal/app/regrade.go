@@ -103,7 +103,7 @@ func (x *session) copyReplies(old *result.Run, st *stage, log *result.Log) error
 	for _, c := range st.cases {
 		wanted[c.ID] = true
 	}
-	for t, err := range x.Store.Trials(old) {
+	for t, err := range x.Store.Transcripts(old) {
 		if err != nil {
 			return err
 		}

@@ -74,21 +74,12 @@ type Answer struct {
 }
 
 // Repeated reports whether the case had more than one trial.
-func (a Answer) Repeated() bool { return len(a.row.Marks) > 1 }
+func (a Answer) Repeated() bool { return len(a.row.Trials) > 1 }
 
 func answerOf(r *result.Run, row result.Row) Answer {
-	a := Answer{System: r.System.Name, Trials: (&result.Run{Rows: []result.Row{row}}).Counts(), run: r, row: row}
-	worst := []result.Mark{
-		result.FailedCritically, result.FailedAtStake, result.Failed, result.ErroredAtStake, result.Errored,
-		result.WaitingAtStake, result.Waiting, result.Untried, result.Passed,
-	}
-	for _, mark := range worst {
-		if i := strings.IndexByte(string(row.Marks), byte(mark)); i >= 0 {
-			a.repeat, a.Verdict = i, mark.Verdict()
-			break
-		}
-	}
-	a.Verdict = cmp.Or(a.Verdict, check.Pending)
+	a := Answer{System: r.System.Name, run: r, row: row, repeat: row.Trials.Worst()}
+	a.Trials.Add(row.Trials)
+	a.Verdict = cmp.Or(row.Trials[a.repeat].Verdict, check.Pending)
 	return a
 }
 
@@ -203,11 +194,11 @@ func (rs *Records) quoteAnswer(a *Answer, logs map[*result.Run]*result.Lookup) (
 	if log == nil {
 		return nil
 	}
-	t, err := log.Trial(a.row.ID, a.repeat)
+	t, err := log.Transcript(a.row.ID, a.repeat)
 	if t == nil || err != nil {
 		return err
 	}
-	o := decide.OutputOf(t, a.row.Marks)
+	o := decide.OutputOf(t, a.row.Trials)
 	var calls []string
 	for _, call := range o.ToolCalls {
 		calls = append(calls, call.Name+" "+string(call.Args))

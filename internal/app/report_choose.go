@@ -190,7 +190,7 @@ func (rs *Records) reportBlockers(cand *result.Run) (*Report, error) {
 	bases, pairs := rowsByID(base), make([]decide.Pair, len(cand.Rows))
 	for i, row := range cand.Rows {
 		if pairs[i] = (decide.Pair{Base: result.Row{Case: row.Case}, Cand: row}); row.Status == set.Smoke {
-			pairs[i].Base.Marks = bases[row.ID].Marks
+			pairs[i].Base.Trials = bases[row.ID].Trials
 		}
 	}
 	baseline := set.Digest("")

@@ -51,7 +51,7 @@ func (rs *Records) drawFailures(r *result.Run, count int) []string {
 	ids := []string{}
 	for _, row := range r.Rows {
 		c := rs.Set.Case(row.ID)
-		if c != nil && (count == 0 && row.CriticalFailures() > 0 || count > 0 && row.Marks.Fails() > 0 && c.Drawer.Protected()) {
+		if c != nil && (count == 0 && row.CriticalFailures() > 0 || count > 0 && row.Trials.Fails() > 0 && c.Drawer.Protected()) {
 			ids = append(ids, row.ID)
 		}
 	}

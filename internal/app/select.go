@@ -87,7 +87,7 @@ func (x *session) failedIn(name string) (*result.Run, []string, error) {
 	}
 	var ids []string
 	for _, row := range r.Rows {
-		if c := x.Set.Case(row.ID); c != nil && c.Drawer == set.Dev && c.Runnable() && row.Marks.Fails()+row.Marks.Errors() > 0 {
+		if c := x.Set.Case(row.ID); c != nil && c.Drawer == set.Dev && c.Runnable() && row.Trials.Fails()+row.Trials.Errors() > 0 {
 			ids = append(ids, row.ID)
 		}
 	}

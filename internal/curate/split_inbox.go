@@ -198,7 +198,7 @@ func everRun(s *set.Set) (func(*set.Case) bool, error) {
 	}
 	stopped, err := store.Unfinished()
 	for _, run := range stopped {
-		for trial, err := range store.Trials(run) {
+		for trial, err := range store.Transcripts(run) {
 			if err == nil { // a log that is missing or encrypted has shown nobody anything
 				ids[trial.Case] = true
 			}

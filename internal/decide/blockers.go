@@ -67,10 +67,10 @@ func (b Blockers) remembered() []failure {
 	var found []failure
 	protected := false
 	for _, old := range slices.Backward(b.Earlier) {
-		if cases := take(old.Dev, func(r result.Row) bool { return r.CriticalFailures() > 0 }); len(cases) > 0 {
+		if cases := take(old.Dev, result.Row.Blocks); len(cases) > 0 {
 			found = append(found, failure{criticalFailure, old.Run, cases})
 		}
-		if cases := take(old.Dev, func(r result.Row) bool { return smoke[r.ID] && r.Marks.Fails() > 0 }); len(cases) > 0 {
+		if cases := take(old.Dev, func(r result.Row) bool { return smoke[r.ID] && r.Trials.Fails() > 0 }); len(cases) > 0 {
 			found = append(found, failure{smokeRegression, old.Run, cases})
 		}
 		if old.Critical && !protected {
@@ -83,21 +83,23 @@ func (b Blockers) remembered() []failure {
 
 // smokeRegressions returns the smoke cases that the candidate mostly fails over all of its runs.
 func (b Blockers) smokeRegressions() map[string]bool {
-	earlier := map[string]result.Marks{}
+	earlier := map[string]result.Trials{}
 	for _, old := range b.Earlier {
 		// A regrade repeats the trials of another run, and a merged run those of its shards.
 		if old.Run.Regrades != "" || old.Run.Shard != (result.Shard{}) {
 			continue
 		}
 		for _, row := range old.Dev {
-			if row.Status == set.Smoke {
-				earlier[row.ID] += row.Marks.OnlyDecided()
+			for _, t := range row.Trials {
+				if t.Decided() && row.Status == set.Smoke {
+					earlier[row.ID] = append(earlier[row.ID], t)
+				}
 			}
 		}
 	}
 	broken := map[string]bool{}
 	for _, p := range b.Pairs {
-		p.Cand.Marks += earlier[p.Cand.ID]
+		p.Cand.Trials = slices.Concat(p.Cand.Trials, earlier[p.Cand.ID])
 		broken[p.Cand.ID] = p.breaksSmoke(forCandidate)
 	}
 	return broken

@@ -68,7 +68,7 @@ func (by By) groups(r *result.Run) doc.Map[[]result.Row] {
 	}
 	var groups doc.Map[[]result.Row]
 	for _, column := range columns {
-		groups = append(groups, doc.Entry[[]result.Row]{Name: column.Name, Value: result.Headline(column.Value.Rows(r.Rows))})
+		groups = append(groups, doc.Entry[[]result.Row]{Name: column.Name, Value: result.Headline(column.Value)})
 	}
 	return groups
 }

@@ -204,7 +204,7 @@ func (c *Comparison) addDetail(base, cand *result.Run, pairs []Pair, by By) {
 
 func economyOf(r *result.Run) result.Economy {
 	if r.Totals == nil {
-		r.Total()
+		r.UpdateTotals()
 	}
 	return r.Totals.Economy
 }
@@ -238,7 +238,7 @@ func (c *Comparison) sentence() string {
 // doubts finds signs that the two runs are not of two versions, or not graded alike.
 func doubts(base, cand *result.Run, pairs []Pair) []string {
 	warnings := []string{}
-	switch same := !slices.ContainsFunc(pairs, func(p Pair) bool { return !p.Base.SameOutputs(p.Cand) }); {
+	switch same := !slices.ContainsFunc(pairs, func(p Pair) bool { return !p.sameOutputs() }); {
 	case base.ID == cand.ID:
 		warnings = append(warnings, "both sides are the same run")
 	case base.System.Fingerprint == cand.System.Fingerprint && base.System.Fingerprint != "" && base.Source == "":

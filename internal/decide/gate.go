@@ -60,7 +60,7 @@ func GateOnBlockers(b Blockers, drawer set.Drawer, candidate string) *Decision {
 	return d
 }
 
-func hasErrors(p Pair) bool { return p.Base.Marks.Errors()+p.Cand.Marks.Errors() > 0 }
+func hasErrors(p Pair) bool { return p.Base.Trials.Errors()+p.Cand.Trials.Errors() > 0 }
 
 // Gate decides whether the candidate may be released. With undecided trials it
 // decides twice: it passes only if it would with all of them against the

@@ -18,7 +18,8 @@ func times(n int, word string) string { return strings.Repeat(word+" ", n) }
 func steady(capability string, n int) block { return block{capability, times(n, "p"), times(n, "p")} }
 
 func row(id, capability, letters string) result.Row {
-	return result.Row{Case: &result.Case{ID: id, Digest: "v1:same", Capability: capability}, Marks: result.Marks(letters)}
+	trials, _ := result.ParseMarks(letters)
+	return result.Row{Case: &result.Case{ID: id, Digest: "v1:same", Capability: capability}, Trials: trials}
 }
 
 // runs returns the baseline's and the candidate's run of the blocks.
@@ -33,8 +34,8 @@ func runs(drawer set.Drawer, blocks ...block) (base, cand *result.Run) {
 			cand.Rows = append(cand.Rows, row(id, b.capability, candidates[i]))
 		}
 	}
-	base.Total()
-	cand.Total()
+	base.UpdateTotals()
+	cand.UpdateTotals()
 	return base, cand
 }
 

@@ -26,13 +26,13 @@ type Output struct {
 }
 
 // OutputOf returns a trial with the verdict that its row, labels included, gives it.
-func OutputOf(t *result.Trial, marks result.Marks) Output {
+func OutputOf(t *result.Transcript, trials result.Trials) Output {
 	o := Output{Repeat: t.Repeat, Verdict: t.Verdict, Conditions: append([]check.Outcome{}, t.Conditions...), Error: t.Error}
 	if t.Reply != nil {
 		o.Reply = *t.Reply
 	}
-	if t.Verdict == check.Pending && t.Repeat < len(marks) {
-		o.Verdict = result.Mark(marks[t.Repeat]).Verdict()
+	if t.Verdict == check.Pending && t.Repeat < len(trials) {
+		o.Verdict = trials[t.Repeat].Verdict
 		o.Labelled = o.Verdict != check.Pending
 	}
 	return o

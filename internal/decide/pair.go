@@ -17,19 +17,22 @@ import (
 type Pair struct{ Base, Cand result.Row }
 
 func (p Pair) inHeadline() bool { return p.Base.InHeadline() && p.Cand.InHeadline() }
-func (p Pair) decided() bool    { return p.Base.Marks.Decided() > 0 && p.Cand.Marks.Decided() > 0 }
+func (p Pair) decided() bool    { return p.Base.Trials.Decided() > 0 && p.Cand.Trials.Decided() > 0 }
+
+// sameOutputs reports whether the two sides' first trials gave one known output.
+func (p Pair) sameOutputs() bool {
+	base, cand := p.Base.Trials, p.Cand.Trials
+	return len(base) > 0 && len(cand) > 0 && base[0].Output != "" && base[0].Output == cand[0].Output
+}
 
 // Change is above zero if the candidate passes the case more often, and below if less often.
 func (p Pair) Change() int {
-	return p.Cand.Marks.Passes()*p.Base.Marks.Decided() - p.Base.Marks.Passes()*p.Cand.Marks.Decided()
+	return p.Cand.Trials.Passes()*p.Base.Trials.Decided() - p.Base.Trials.Passes()*p.Cand.Trials.Decided()
 }
 
 // Match pairs the cases that two runs share, and counts those of one id that differ.
 func Match(base, cand []result.Row) (pairs []Pair, changed int) {
-	byID := make(map[string]result.Row, len(base))
-	for _, row := range base {
-		byID[row.ID] = row
-	}
+	byID := result.ByID(base)
 	for _, row := range cand {
 		switch other, ok := byID[row.ID]; {
 		case ok && (other.Digest == row.Digest || other.Digest == "" || row.Digest == ""): // some tools record only ids
@@ -118,19 +121,19 @@ const (
 	forCandidate                    // the reverse
 )
 
-func (how reading) score(marks result.Marks, role result.Role) stats.Case {
+func (how reading) score(trials result.Trials, role result.Role) stats.Case {
 	if how == asTheyAre {
-		return stats.Case{Passes: marks.Passes(), Trials: marks.Decided()}
+		return stats.Case{Passes: trials.Passes(), Trials: trials.Decided()}
 	}
 	if (how == forCandidate) == (role == result.Candidate) {
-		return stats.Case{Passes: len(marks) - marks.Fails(), Trials: len(marks)}
+		return stats.Case{Passes: len(trials) - trials.Fails(), Trials: len(trials)}
 	}
-	return stats.Case{Passes: marks.Passes(), Trials: len(marks)}
+	return stats.Case{Passes: trials.Passes(), Trials: len(trials)}
 }
 
 // scores returns the pairs that have trials on both sides, with their families numbered.
 func scores(pairs []Pair, how reading) []stats.Pair {
-	return scoresBy(pairs, func(row result.Row, role result.Role) stats.Case { return how.score(row.Marks, role) })
+	return scoresBy(pairs, func(row result.Row, role result.Role) stats.Case { return how.score(row.Trials, role) })
 }
 
 func scoresBy(pairs []Pair, score func(result.Row, result.Role) stats.Case) []stats.Pair {
@@ -162,7 +165,7 @@ func hiddenCapabilities(headline []Pair) map[string]bool {
 	for i, p := range headline {
 		rows[i] = p.Cand
 		if !p.decided() {
-			rows[i].Marks = ""
+			rows[i].Trials = nil
 		}
 	}
 	return result.HiddenCapabilities(rows)
@@ -197,9 +200,10 @@ func sides(pairs []stats.Pair) (base, cand stats.Rate) {
 
 // undecidedIn counts the trials of both sides that neither passed nor failed.
 func undecidedIn(pairs []Pair) result.Counts {
-	var both result.Run
+	var both result.Counts
 	for _, p := range pairs {
-		both.Rows = append(both.Rows, p.Base, p.Cand)
+		both.Add(p.Base.Trials)
+		both.Add(p.Cand.Trials)
 	}
-	return both.Counts()
+	return both
 }

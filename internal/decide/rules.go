@@ -92,14 +92,14 @@ func lowestBaseline(headline []Pair) stats.Rate {
 func crashRule(pairs []Pair) findings {
 	var crashed Sides[int]
 	scored := scoresBy(pairs, func(row result.Row, _ result.Role) stats.Case {
-		return stats.Case{Passes: len(row.Marks) - row.Crashed(), Trials: len(row.Marks)}
+		return stats.Case{Passes: len(row.Trials) - row.Trials.Crashed(), Trials: len(row.Trials)}
 	})
 	if stats.Compare(scored).Verdict != stats.Worse {
 		return nil
 	}
 	for _, p := range pairs {
-		crashed.Baseline += p.Base.Crashed()
-		crashed.Candidate += p.Cand.Crashed()
+		crashed.Baseline += p.Base.Trials.Crashed()
+		crashed.Candidate += p.Cand.Trials.Crashed()
 	}
 	const terse = "it crashes or times out more often than the baseline, and retries do not change that"
 	text := fmt.Sprintf("%s: in %s, against %s", terse, phrase.Count(crashed.Candidate, "trial"), phrase.Int(crashed.Baseline))
@@ -113,12 +113,12 @@ const (
 )
 
 func (p Pair) failsCritically(how reading) bool {
-	return p.Cand.CriticalFailures() > 0 || how == againstCandidate && p.Cand.Status != set.Ambiguous && p.Cand.Marks.AtStake() > 0
+	return p.Cand.CriticalFailures() > 0 || how == againstCandidate && p.Cand.Status != set.Ambiguous && p.Cand.Trials.AtStake() > 0
 }
 
 // breaksSmoke reports whether the baseline mostly passes a smoke case and the candidate mostly fails it.
 func (p Pair) breaksSmoke(how reading) bool {
-	base, cand := how.score(p.Base.Marks, result.Baseline), how.score(p.Cand.Marks, result.Candidate)
+	base, cand := how.score(p.Base.Trials, result.Baseline), how.score(p.Cand.Trials, result.Candidate)
 	return p.Cand.Status == set.Smoke && 2*base.Passes > base.Trials && 2*cand.Passes < cand.Trials
 }
 

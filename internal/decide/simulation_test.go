@@ -6,11 +6,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/doc"
-	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
 )
@@ -142,8 +141,8 @@ func worsened(t *testing.T, rng *rand.Rand) (improved, rose bool) {
 	order := []stats.Decision{stats.Fail, stats.Inconclusive, stats.Pass}
 	before := gate(t, e)
 	for _, i := range rng.Perm(len(cand.Rows)) {
-		if letters := string(cand.Rows[i].Marks); strings.Contains(letters, "p") {
-			cand.Rows[i].Marks = result.Marks(strings.Replace(letters, "p", []string{"f", "e"}[rng.IntN(2)], 1))
+		if trial := &cand.Rows[i].Trials[0]; trial.Verdict == check.Pass {
+			trial.Verdict = []check.Verdict{check.Fail, check.Error}[rng.IntN(2)]
 			break
 		}
 	}

@@ -202,10 +202,10 @@ func hiddenNote(n int) string {
 
 func casesOf(rows []result.Row) *Cases {
 	c := &Cases{
-		Failed:   ids(rows, func(r result.Row) bool { return r.Marks.Fails() > 0 }),
+		Failed:   ids(rows, func(r result.Row) bool { return r.Trials.Fails() > 0 }),
 		Critical: ids(rows, func(r result.Row) bool { return r.CriticalFailures() > 0 }),
-		Unstable: ids(rows, func(r result.Row) bool { return r.Marks.Fails() > 0 && r.Marks.Passes() > 0 }),
-		Errored:  ids(rows, func(r result.Row) bool { return r.Marks.Errors() > 0 }),
+		Unstable: ids(rows, func(r result.Row) bool { return r.Trials.Fails() > 0 && r.Trials.Passes() > 0 }),
+		Errored:  ids(rows, func(r result.Row) bool { return r.Trials.Errors() > 0 }),
 	}
 	headline := result.Headline(rows)
 	if !slices.ContainsFunc(headline, func(r result.Row) bool { return r.Type != "" }) {

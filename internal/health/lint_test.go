@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/testkit"
@@ -93,7 +94,7 @@ func TestLintFindsProtectedCasesThatRanInDev(t *testing.T) {
 	} {
 		run := result.New(result.System{Name: "bot"}, drawer)
 		for _, c := range cases {
-			run.Rows = append(run.Rows, result.Row{Case: c, Marks: "p"})
+			run.Rows = append(run.Rows, result.Row{Case: c, Trials: result.Trials{{Verdict: check.Pass}}})
 		}
 		if err := result.NewStore(s).Save(run); err != nil {
 			t.Fatal(err)

@@ -44,7 +44,7 @@ func (p pair) decided() bool { return p.labels.has(Pass) != p.labels.has(Fail) }
 // condition failed, so the verdict on such a case counts as the judge's.
 func (p pair) judged() bool { return p.labels[0].Judged }
 
-func (p pair) passed() bool { return p.mark() == result.Passed }
+func (p pair) passed() bool { return p.trial().Verdict == check.Pass }
 
 func accuracyOf(pairs []pair) Accuracy {
 	var counts stats.Confusion

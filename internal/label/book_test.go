@@ -42,7 +42,7 @@ func storeRun(tb testing.TB, s *set.Set, name string, verdict func(i int) check.
 	log, sheet := must(result.NewStore(s).OpenLog(r)), result.NewSheet(&s.Header, s.Cases, 1)
 	defer log.Close()
 	for i, c := range s.Cases {
-		t := &result.Trial{Case: c.ID, Reply: &system.Reply{Output: name + " " + c.ID, LatencyMS: 7, Reasoning: name}, Grade: check.Grade{Verdict: verdict(i)}}
+		t := &result.Transcript{Case: c.ID, Reply: &system.Reply{Output: name + " " + c.ID, LatencyMS: 7, Reasoning: name}, Grade: check.Grade{Verdict: verdict(i)}}
 		sheet.Add(i, t)
 		must(0, log.Append(t))
 	}

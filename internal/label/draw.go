@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -82,7 +81,7 @@ type trialRef struct {
 func trialsOf(r *result.Run) iter.Seq[trialRef] {
 	return func(yield func(trialRef) bool) {
 		for i := range r.Rows {
-			for repeat := range len(r.Rows[i].Marks) {
+			for repeat := range len(r.Rows[i].Trials) {
 				if !yield(trialRef{r, &r.Rows[i], repeat}) {
 					return
 				}
@@ -91,14 +90,12 @@ func trialsOf(r *result.Run) iter.Seq[trialRef] {
 	}
 }
 
-func (t trialRef) output() set.Digest { return t.row.Output(t.repeat) }
+func (t trialRef) trial() result.Trial { return t.row.Trials[t.repeat] }
 
-func (t trialRef) mark() result.Mark { return result.Mark(t.row.Marks[t.repeat]) }
+func (t trialRef) output() set.Digest { return t.trial().Output }
 
 // graded reports whether code or a judge decided the trial.
-func (t trialRef) graded() bool {
-	return t.output() != "" && (t.mark().Verdict() == check.Pass || t.mark().Verdict() == check.Fail)
-}
+func (t trialRef) graded() bool { return t.output() != "" && t.trial().Decided() }
 
 // drawFrom returns one graded trial from each family in a run's headline, in random
 // order, so that any beginning of the list is a random sample of the run. The order
@@ -130,7 +127,7 @@ func drawFrom(r *result.Run) []trialRef {
 
 func gradedTrials(r *result.Run, row *result.Row) []trialRef {
 	var trials []trialRef
-	for repeat := range len(row.Marks) {
+	for repeat := range len(row.Trials) {
 		if t := (trialRef{r, row, repeat}); t.graded() {
 			trials = append(trials, t)
 		}

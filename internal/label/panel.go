@@ -3,6 +3,7 @@ package label
 import (
 	"slices"
 
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -65,15 +66,15 @@ func (p panel) ruling(h *set.Header) result.Ruling {
 	return result.RuledMinorFail
 }
 
-// markOn leaves a criterion waiting in an output that failed on another: nobody said how it fared.
-func (p panel) markOn(criterion string) result.Mark {
+// verdictOn leaves a criterion waiting in an output that failed on another: nobody said how it fared.
+func (p panel) verdictOn(criterion string) check.Verdict {
 	switch {
 	case p.has(Pass) && !p.has(Fail):
-		return result.Passed
+		return check.Pass
 	case !p.has(Pass) && slices.ContainsFunc(p, func(l *Label) bool { return l.Criterion == criterion }):
-		return result.Failed
+		return check.Fail
 	}
-	return result.Waiting
+	return check.Pending
 }
 
 // Disagreement is an output that one person passed and another failed, or a second

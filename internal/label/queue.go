@@ -100,7 +100,7 @@ func (q *Queue) takeIn(r *result.Run, pending map[outputKey]trialRef) error {
 		if _, known := q.sources[key]; !known && lookup != nil {
 			q.sources[key] = t
 		}
-		if t.mark().Waits() {
+		if t.trial().Waits() {
 			pending[key] = t
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -43,22 +44,22 @@ func (v *Overlay) Settle(r *result.Run) (done Settlement) {
 	}
 	panels := map[outputKey]panel{}
 	for t := range trialsOf(r) {
-		if !t.mark().Waits() {
+		if !t.trial().Waits() {
 			continue
 		}
 		p := v.panelOf(t)
 		if len(p) > 0 {
 			panels[outputKey{t.row.ID, t.output()}] = p
 		}
-		if p.has(Pass) == p.has(Fail) && t.mark() != result.FailedAtStake {
+		if p.has(Pass) == p.has(Fail) && t.trial().Verdict == check.Pending {
 			done.countPending(t.row, v.book.set.Case(t.row.ID), p)
 		}
 	}
 	if len(panels) == 0 {
 		return done
 	}
-	r.SettleCriteria(func(criterion string, row *result.Row, repeat int) result.Mark {
-		return panels[outputKey{row.ID, row.Output(repeat)}].markOn(criterion)
+	r.SettleCriteria(func(criterion string, c *result.Case, output set.Digest) check.Verdict {
+		return panels[outputKey{c.ID, output}].verdictOn(criterion)
 	})
 	done.Settled = r.Settle(func(c *result.Case, output set.Digest) result.Ruling {
 		return panels[outputKey{c.ID, output}].ruling(&v.book.set.Header)
@@ -136,7 +137,7 @@ func (v *Overlay) reply(t trialRef) (*system.Reply, error) {
 	if lookup == nil || err != nil {
 		return nil, err
 	}
-	trial, err := lookup.Trial(t.row.ID, t.repeat)
+	trial, err := lookup.Transcript(t.row.ID, t.repeat)
 	if trial == nil || trial.Reply == nil || trial.Reply.Digest() != t.output() {
 		return nil, err
 	}

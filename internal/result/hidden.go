@@ -24,7 +24,7 @@ func HiddenCapabilities(headline []Row) map[string]bool {
 	families := func(rows []Row) int {
 		seen := map[string]bool{}
 		for _, row := range rows {
-			if row.Marks.Decided() > 0 {
+			if row.Trials.Decided() > 0 {
 				seen[row.FamilyID()] = true
 			}
 		}

@@ -77,7 +77,7 @@ func (l *Log) open() (err error) {
 }
 
 // Append adds a trial.
-func (l *Log) Append(t *Trial) error {
+func (l *Log) Append(t *Transcript) error {
 	line, err := json.Marshal(t, lenient())
 	if s := l.store.set; err == nil && s.Header.Locks(l.run.Drawer) {
 		line, err = sealed(s.Vault(), line)
@@ -101,7 +101,7 @@ func (l *Log) Append(t *Trial) error {
 }
 
 // Stored returns the last line for a trial, or nil.
-func (l *Log) Stored(caseID string, repeat int) (*Trial, error) {
+func (l *Log) Stored(caseID string, repeat int) (*Transcript, error) {
 	l.mu.Lock()
 	at, ok := l.index.spans[trialKey{caseID, repeat}]
 	l.mu.Unlock()

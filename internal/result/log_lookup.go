@@ -19,8 +19,8 @@ func (st *Store) Lookup(r *Run) (*Lookup, error) {
 	return &Lookup{store: st, path: path, size: -1}, err
 }
 
-// Trial returns a trial, or nil if the log lacks it. It does not ask who may see it.
-func (l *Lookup) Trial(caseID string, repeat int) (*Trial, error) {
+// Transcript returns a trial with its text, or nil if the log lacks it. It does not ask who may see it.
+func (l *Lookup) Transcript(caseID string, repeat int) (*Transcript, error) {
 	file, err := os.Open(l.path)
 	if err != nil {
 		return nil, err

@@ -34,7 +34,7 @@ type logIndex struct {
 	end   int64 // of the last whole line
 }
 
-func (x *logIndex) add(t *Trial, size int) {
+func (x *logIndex) add(t *Transcript, size int) {
 	if t != nil {
 		x.spans[trialKey{t.Case, t.Repeat}] = span{x.end, size}
 	}
@@ -67,7 +67,7 @@ func indexLog(r io.Reader, vault *set.Vault) (logIndex, error) {
 	}
 }
 
-func (at span) read(file io.ReaderAt, vault *set.Vault) (*Trial, error) {
+func (at span) read(file io.ReaderAt, vault *set.Vault) (*Transcript, error) {
 	line := make([]byte, at.size)
 	if _, err := file.ReadAt(line, at.offset); err != nil {
 		return nil, err
@@ -75,16 +75,16 @@ func (at span) read(file io.ReaderAt, vault *set.Vault) (*Trial, error) {
 	return decodeTrial(line, vault)
 }
 
-func decodeTrial(line []byte, vault *set.Vault) (*Trial, error) {
+func decodeTrial(line []byte, vault *set.Vault) (*Transcript, error) {
 	var stored struct {
-		Trial
+		Transcript
 		set.Envelope
 	}
 	if err := json.Unmarshal(line, &stored, lenient()); err != nil {
 		return nil, errTorn
 	}
 	if stored.Age == nil {
-		return &stored.Trial, nil
+		return &stored.Transcript, nil
 	}
 	plain, err := vault.Open(stored.Age)
 	if err != nil {
@@ -116,7 +116,7 @@ func (st *Store) LogPath(r *Run) (string, error) {
 
 // Begun reports whether a run has graded any trial.
 func (st *Store) Begun(r *Run) bool {
-	for t, err := range st.Trials(r) {
+	for t, err := range st.Transcripts(r) {
 		if err == nil && t.Graded() && t.Reply != nil {
 			return true
 		}
@@ -124,17 +124,17 @@ func (st *Store) Begun(r *Run) bool {
 	return false
 }
 
-// Trials yields each of a run's trials once, one at a time, in the order in which
+// Transcripts yields each of a run's trials once, one at a time, in the order in which
 // they finished. It does not ask who may see them.
-func (st *Store) Trials(r *Run) iter.Seq2[*Trial, error] {
-	return func(yield func(*Trial, error) bool) {
+func (st *Store) Transcripts(r *Run) iter.Seq2[*Transcript, error] {
+	return func(yield func(*Transcript, error) bool) {
 		if err := st.eachTrial(r, yield); err != nil {
 			yield(nil, err)
 		}
 	}
 }
 
-func (st *Store) eachTrial(r *Run, yield func(*Trial, error) bool) error {
+func (st *Store) eachTrial(r *Run, yield func(*Transcript, error) bool) error {
 	path, err := st.LogPath(r)
 	if err != nil {
 		return err

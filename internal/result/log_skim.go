@@ -38,18 +38,18 @@ func (st *Store) Skim(r *Run) (*Lookup, error) {
 		case err != nil:
 			return nil, err
 		case t == nil:
-			return l, nil // Trial then reads the log in full
+			return l, nil // Transcript then reads the log in full
 		}
 		l.index.add(t, size)
 	}
 }
 
 // trialAtStart returns a trial with only the case and repeat that open its line, or nil.
-func trialAtStart(line []byte) *Trial {
+func trialAtStart(line []byte) *Transcript {
 	const member = `,"repeat":`
 	id, rest, found := bytes.Cut(line, []byte(member))
 	digits := len(rest) - len(bytes.TrimLeft(rest, "0123456789"))
-	var t Trial
+	var t Transcript
 	if !found || json.Unmarshal(append(bytes.Clone(line[:len(id)+len(member)+digits]), '}'), &t, lenient()) != nil {
 		return nil
 	}

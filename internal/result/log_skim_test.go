@@ -25,7 +25,7 @@ func TestSkimFindsEachTrialsLastLine(t *testing.T) {
 			t.Fatal(err)
 		}
 		for key, want := range map[trialKey]string{{"a", 0}: "last", {"a", 10}: long, {`b,"repeat":1`, 0}: "odd id"} {
-			if trial, err := lookup.Trial(key.caseID, key.repeat); trial == nil || trial.Reply.Output != want {
+			if trial, err := lookup.Transcript(key.caseID, key.repeat); trial == nil || trial.Reply.Output != want {
 				t.Errorf("%v is not found as %.20q: %v", key, want, err)
 			}
 		}

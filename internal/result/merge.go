@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -63,10 +64,10 @@ func Merge(shards []*Run) (*Run, error) {
 		merged.Spend.Add(shard.Spend)
 		merged.Rules = min(merged.Rules, shard.Rules)
 	}
-	slices.SortFunc(merged.Rows, func(a, b Row) int { return cmp.Compare(a.ID, b.ID) })
-	merged.Criteria = mergeColumns(merged.Rows, shards, func(r *Run) doc.Map[Column] { return r.Criteria })
-	merged.Fields = mergeColumns(merged.Rows, shards, func(r *Run) doc.Map[Column] { return r.Fields })
-	merged.Total()
+	slices.SortFunc(merged.Rows, byCaseID)
+	merged.Criteria = mergeParts(shards, func(r *Run) Parts { return r.Criteria })
+	merged.Fields = mergeParts(shards, func(r *Run) Parts { return r.Fields })
+	merged.UpdateTotals()
 	return &merged, nil
 }
 
@@ -125,23 +126,20 @@ func (r *Run) SameLook(other *Run) bool {
 	return r.Look.ID == other.Look.ID
 }
 
-func mergeColumns(rows []Row, shards []*Run, of func(*Run) doc.Map[Column]) doc.Map[Column] {
-	index := make(map[string]int, len(rows))
-	for i, row := range rows {
-		index[row.ID] = i
-	}
-	merged := columns{}
+func byCaseID(a, b Row) int { return cmp.Compare(a.ID, b.ID) }
+
+func mergeParts(shards []*Run, partsOf func(*Run) Parts) (merged Parts) {
+	rows := map[string][]Row{}
 	for _, shard := range shards {
-		for _, column := range of(shard) {
-			if merged[column.Name] == nil {
-				merged[column.Name] = map[int][]byte{}
-			}
-			for _, row := range column.Value.Rows(shard.Rows) {
-				merged[column.Name][index[row.ID]] = []byte(row.Marks)
-			}
+		for _, part := range partsOf(shard) {
+			rows[part.Name] = append(rows[part.Name], part.Value...)
 		}
 	}
-	return merged.encode()
+	for _, name := range slices.Sorted(maps.Keys(rows)) {
+		slices.SortFunc(rows[name], byCaseID)
+		merged = append(merged, doc.Entry[[]Row]{Name: name, Value: rows[name]})
+	}
+	return merged
 }
 
 // SaveMerged saves a merged run, with one trial log if every shard's is at hand.
@@ -157,7 +155,7 @@ func (st *Store) SaveMerged(merged *Run, shards []*Run) error {
 	}
 	defer log.Close()
 	for _, shard := range shards {
-		for t, err := range st.Trials(shard) {
+		for t, err := range st.Transcripts(shard) {
 			if err == nil {
 				err = log.Append(t)
 			}

@@ -29,7 +29,7 @@ func Reseal(r *set.Resealer) error {
 		switch drawer, known := drawers[strings.TrimSuffix(path.Base(logs[i]), ".jsonl")]; {
 		case !known:
 			err = r.Lines(logs[i], func(line []byte) bool {
-				var t Trial
+				var t Transcript
 				return json.Unmarshal(line, &t, lenient()) != nil || r.Tx.Case(t.Case) == nil || r.Locks(t.Case)
 			})
 		case drawer.Protected():

@@ -54,15 +54,19 @@ type Run struct {
 	Totals *Totals `json:"totals,omitempty"` // nil if the run may show no score
 
 	// Rows, Criteria, Fields and Spend are there only if Detailed says so.
-	Rows     []Row           `json:"-"`
-	Criteria doc.Map[Column] `json:"-"`
-	Fields   doc.Map[Column] `json:"-"`
-	Spend    Spend           `json:"-"`
+	Rows     []Row `json:"-"`
+	Criteria Parts `json:"-"`
+	Fields   Parts `json:"-"`
+	Spend    Spend `json:"-"`
 
 	Path       string `json:"-"` // the file that it was read from
 	Unfinished bool   `json:"-"` // that file is only the note that it began
 	withheld   error  // why there are no rows
 }
+
+// Parts holds rows for each criterion, or each field, by name. A row's trials there
+// have the verdict of that part alone.
+type Parts = doc.Map[[]Row]
 
 // System says which version of which system ran.
 type System struct {

@@ -38,7 +38,7 @@ func NewStore(s *set.Set) *Store {
 
 // Save works out a finished run's totals and writes its result file.
 func (st *Store) Save(r *Run) error {
-	r.Total()
+	r.UpdateTotals()
 	rows, err := r.encodeRows()
 	switch {
 	case err != nil || !r.Drawer.Protected():
@@ -162,7 +162,13 @@ func (st *Store) readRows(stored file, cases []*Case) error {
 			return err
 		}
 	}
-	return stored.setRows(rows, cases, &st.cases)
+	if cases == nil {
+		var err error
+		if cases, err = st.cases.decode(rows.Cases); err != nil {
+			return err
+		}
+	}
+	return stored.decodeRows(*rows, cases)
 }
 
 // localBeside returns a local file of the set that holds a result file, which may

@@ -27,7 +27,7 @@ func saved(t *testing.T) (*Store, *Run) {
 	}
 	sheet, r, store := NewSheet(&s.Header, s.Cases, 1), New(System{Name: "bot"}, set.Dev), NewStore(s)
 	for i, verdict := range []check.Verdict{check.Pass, check.Pending, check.Pending} {
-		sheet.Add(i, &Trial{Reply: &system.Reply{Output: s.Cases[i].ID}, Grade: check.Grade{Verdict: verdict}})
+		sheet.Add(i, &Transcript{Reply: &system.Reply{Output: s.Cases[i].ID}, Grade: check.Grade{Verdict: verdict}})
 	}
 	sheet.Fill(r)
 	if err := store.Save(r); err != nil {

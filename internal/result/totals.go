@@ -13,7 +13,7 @@ import (
 
 // Totals is all that may be shown of a run on any drawer.
 type Totals struct {
-	Trials           Counts              `json:"trials"`
+	Trials           Counts              `json:"trials"` // those outside the headline too
 	Headline         stats.Rate          `json:"headline"`
 	Capabilities     doc.Map[stats.Rate] `json:"capabilities"`
 	Hidden           int                 `json:"hidden_capabilities"`
@@ -22,18 +22,6 @@ type Totals struct {
 	LeftOut          LeftOut             `json:"left_out"`
 	Economy
 }
-
-// Counts counts trials, those outside the headline too.
-type Counts struct {
-	Pass    int `json:"pass"`
-	Fail    int `json:"fail"`
-	Error   int `json:"error"`
-	Pending int `json:"pending"`
-	Untried int `json:"untried,omitzero"` // only in a run that was stopped
-}
-
-// Undecided counts the trials that neither passed nor failed.
-func (c Counts) Undecided() int { return c.Error + c.Pending + c.Untried }
 
 // PassK is the chance that K trials of a case all pass.
 type PassK struct {
@@ -101,9 +89,10 @@ type Latency struct {
 	P95    stats.Number `json:"p95"`
 }
 
-// Total works out the run's totals from its rows.
-func (r *Run) Total() {
-	if r.Totals = nil; r.Scoreless() {
+// UpdateTotals works out the run's totals from its rows.
+func (r *Run) UpdateTotals() {
+	if r.Scoreless() {
+		r.Totals = nil
 		return
 	}
 	headline := Headline(r.Rows)
@@ -121,7 +110,11 @@ func (r *Run) Total() {
 	var latencies []float64
 	for _, row := range r.Rows {
 		t.CriticalFailures += row.CriticalFailures()
-		latencies = row.appendLatencies(latencies)
+		for _, trial := range row.Trials {
+			if trial.LatencyMS > 0 {
+				latencies = append(latencies, trial.LatencyMS)
+			}
+		}
 	}
 	slices.Sort(latencies)
 	t.Economy = Economy{r.Spend, stats.Undefined(), Latency{quantile(latencies, 0.5), quantile(latencies, 0.95)}}
@@ -142,11 +135,7 @@ func (t *Totals) dropIntervals() {
 // Counts counts the trials in the run's rows.
 func (r *Run) Counts() (c Counts) {
 	for _, row := range r.Rows {
-		c.Pass += row.Marks.Passes()
-		c.Fail += row.Marks.Fails()
-		c.Error += row.Marks.Errors()
-		c.Pending += row.Marks.Pending()
-		c.Untried += row.Marks.Count(Untried)
+		c.Add(row.Trials)
 	}
 	return c
 }
@@ -185,7 +174,7 @@ func leftOut(rows []Row) (out LeftOut) {
 			out.Ambiguous++
 		case row.Burned:
 			out.Burned++
-		case row.Marks.Decided() == 0:
+		case row.Trials.Decided() == 0:
 			out.Undecided++
 		}
 	}
@@ -205,7 +194,7 @@ func Scores(rows []Row) []stats.Case {
 		if !ok {
 			family, families[row.FamilyID()] = i, i
 		}
-		cases[i] = stats.Case{Passes: row.Marks.Passes(), Trials: row.Marks.Decided(), Family: family}
+		cases[i] = stats.Case{Passes: row.Trials.Passes(), Trials: row.Trials.Decided(), Family: family}
 	}
 	return cases
 }

@@ -1,82 +1,125 @@
 package result
 
 import (
+	"slices"
+
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/set"
-	"github.com/goldset/goldset/internal/system"
 )
 
-// Trial is one attempt of a system at one case: a line of the trial log.
+// Trial is how one attempt at a case ended. It holds no text.
 type Trial struct {
-	Case   string        `json:"case"`
-	Repeat int           `json:"repeat"`          // from 0
-	Reply  *system.Reply `json:"reply,omitempty"` // nil if the system gave no usable answer
-	check.Grade
-	Wasted Spend `json:"wasted,omitzero"` // on calls that gave no reply or grade which still stands
-	// Crashes counts the attempts that ended in a fault of the system's own. A retry keeps it.
-	Crashes int `json:"crashes,omitzero"`
+	Verdict   check.Verdict // "" if it was not tried
+	Output    set.Digest    // of the reply; "" if there was none
+	LatencyMS float64       // 0 if unknown
+
+	Critical bool // it failed, and that blocks a release
+	AtStake  bool // it may yet prove a critical failure, since what would block has no verdict
+	Crashed  bool // the system had a fault of its own, whether or not a retry answered
 }
 
-// Graded reports whether the trial has a verdict. A reply is logged before it goes
-// to a judge, so that it is safe whatever happens there.
-func (t *Trial) Graded() bool { return t.Verdict != "" }
+// Decided reports whether the trial passed or failed.
+func (t Trial) Decided() bool { return t.Verdict == check.Pass || t.Verdict == check.Fail }
 
-// Spend returns what the trial's calls took.
-func (t *Trial) Spend() Spend {
-	spend := Spend{JudgeCost: t.Judge.Cost, JudgeTokens: t.Judge.Usage, JudgeCalls: t.Judge.Calls}
-	if t.Reply != nil {
-		spend.Cost, spend.Tokens = t.Reply.Cost, t.Reply.Usage
-		if t.Reply.Cost == nil {
-			spend.Unpriced = 1
+// Waits reports whether a label could change the trial.
+func (t Trial) Waits() bool {
+	return t.Verdict == check.Pending || t.Verdict == check.Fail && t.AtStake
+}
+
+// OfCriticalCase returns the trial as it counts once its case is critical.
+func (t Trial) OfCriticalCase() Trial {
+	t.Critical = t.Verdict == check.Fail
+	t.AtStake = t.Verdict == check.Error || t.Verdict == check.Pending
+	return t
+}
+
+// severity orders trials from a pass, at 0, to a critical failure.
+func (t Trial) severity() int {
+	rank := 3 * slices.Index([]check.Verdict{check.Pass, "", check.Pending, check.Error, check.Fail}, t.Verdict)
+	switch {
+	case t.Critical:
+		return rank + 2
+	case t.AtStake:
+		return rank + 1
+	}
+	return rank
+}
+
+// Trials are the trials of one case, by repeat.
+type Trials []Trial
+
+func (ts Trials) count(counts func(Trial) bool) int {
+	n := 0
+	for _, t := range ts {
+		if counts(t) {
+			n++
 		}
-		if t.Reply.Truncated {
-			spend.Truncated = 1
+	}
+	return n
+}
+
+// Passes counts the trials that passed.
+func (ts Trials) Passes() int { return ts.count(func(t Trial) bool { return t.Verdict == check.Pass }) }
+
+// Fails counts the trials that failed.
+func (ts Trials) Fails() int { return ts.count(func(t Trial) bool { return t.Verdict == check.Fail }) }
+
+// Errors counts the trials with no usable answer.
+func (ts Trials) Errors() int {
+	return ts.count(func(t Trial) bool { return t.Verdict == check.Error })
+}
+
+// Pending counts the trials that wait for a label.
+func (ts Trials) Pending() int {
+	return ts.count(func(t Trial) bool { return t.Verdict == check.Pending })
+}
+
+// Decided counts the trials that passed or failed.
+func (ts Trials) Decided() int { return ts.count(Trial.Decided) }
+
+// AtStake counts the trials that may yet prove critical failures.
+func (ts Trials) AtStake() int { return ts.count(func(t Trial) bool { return t.AtStake }) }
+
+// Crashed counts the trials in which the system had a fault of its own.
+func (ts Trials) Crashed() int { return ts.count(func(t Trial) bool { return t.Crashed }) }
+
+// Worst returns the first repeat that went as badly as any.
+func (ts Trials) Worst() int {
+	worst := 0
+	for repeat, t := range ts {
+		if t.severity() > ts[worst].severity() {
+			worst = repeat
 		}
-		if t.Reply.HeldSecret {
-			spend.Secrets = 1
+	}
+	return worst
+}
+
+// Counts counts trials by their verdict.
+type Counts struct {
+	Pass    int `json:"pass"`
+	Fail    int `json:"fail"`
+	Error   int `json:"error"`
+	Pending int `json:"pending"`
+	Untried int `json:"untried,omitzero"` // only in a run that was stopped
+}
+
+// Add counts the trials in.
+func (c *Counts) Add(trials Trials) {
+	for _, t := range trials {
+		switch t.Verdict {
+		case check.Pass:
+			c.Pass++
+		case check.Fail:
+			c.Fail++
+		case check.Error:
+			c.Error++
+		case check.Pending:
+			c.Pending++
+		default:
+			c.Untried++
 		}
-		spend.Retried = t.Crashes
 	}
-	spend.Add(t.Wasted)
-	return spend
 }
 
-// Reopened returns the trial without its grade, to be tried or graded again.
-func (t *Trial) Reopened() Trial {
-	wasted := (&Trial{Grade: t.Grade, Wasted: t.Wasted}).Spend()
-	return Trial{Case: t.Case, Repeat: t.Repeat, Reply: t.Reply, Wasted: wasted, Crashes: t.Crashes}
-}
-
-// Mark sums the trial up. h says which of the case's criteria block.
-func (t *Trial) Mark(h *set.Header, c *set.Case) Mark {
-	failed, open := c.Critical, c.Critical || t.Reply == nil && HasBlocking(h, c)
-	for _, outcome := range t.Conditions {
-		failed = failed || outcome.Blocking && outcome.Verdict == check.Fail
-		open = open || outcome.Blocking && outcome.Verdict != check.Pass
-	}
-	switch t.Verdict {
-	case check.Pass:
-		return Passed
-	case check.Fail:
-		return pick(failed, FailedCritically, pick(open, FailedAtStake, Failed))
-	case check.Pending:
-		return pick(open, WaitingAtStake, Waiting)
-	case check.Error:
-		return pick(open, ErroredAtStake, Errored)
-	}
-	return Untried
-}
-
-func pick(condition bool, yes, no Mark) Mark {
-	if condition {
-		return yes
-	}
-	return no
-}
-
-// HasBlocking reports whether a condition with a blocking criterion applies to c.
-func HasBlocking(h *set.Header, c *set.Case) bool {
-	found := false
-	set.Walk(func(condition *set.Condition) { found = found || h.Blocking(condition.Criterion) }, c.Must, c.Never, h.Must, h.Never)
-	return found
-}
+// Undecided counts the trials that neither passed nor failed.
+func (c Counts) Undecided() int { return c.Error + c.Pending + c.Untried }

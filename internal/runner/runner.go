@@ -48,7 +48,7 @@ type Job struct {
 	Lane  int
 	Index int // of the case in the plan
 	Case  *set.Case
-	Trial result.Trial
+	Trial result.Transcript
 }
 
 // Work is what an executor is given.
@@ -161,11 +161,11 @@ func (s *schedule) sequence() []int {
 
 // settled reports whether a stored trial stands. An error does not, unless there
 // is no system to ask again.
-func (s *schedule) settled(lane int, t *result.Trial) bool {
+func (s *schedule) settled(lane int, t *result.Transcript) bool {
 	return t.Graded() && (t.Verdict != check.Error || t.Reply == nil && s.Systems[lane] == nil)
 }
 
-func (s *schedule) enter(at slot, t *result.Trial, settled bool) {
+func (s *schedule) enter(at slot, t *result.Transcript, settled bool) {
 	cost := t.Spend().Total()
 	s.progress.Cost += cost - s.spent[at]
 	if !settled {
@@ -183,7 +183,7 @@ func (s *schedule) enter(at slot, t *result.Trial, settled bool) {
 func (s *schedule) jobs(yield func(Job) bool) {
 	for _, at := range s.todo {
 		c := s.Cases[at.index]
-		job := Job{at.lane, at.index, c, result.Trial{Case: c.ID, Repeat: at.repeat}}
+		job := Job{at.lane, at.index, c, result.Transcript{Case: c.ID, Repeat: at.repeat}}
 		stored, err := s.Lanes[at.lane].Log.Stored(c.ID, at.repeat)
 		if stored != nil {
 			job.Trial = stored.Reopened()

@@ -79,8 +79,8 @@ func (v *visit) cases() (http.Handler, error) {
 
 // outing is how a case fared in a run.
 type outing struct {
-	Run   *result.Run
-	Marks result.Marks
+	Run    *result.Run
+	Trials result.Trials
 }
 
 func (v *visit) oneCase() (http.Handler, error) {
@@ -109,7 +109,7 @@ func (v *visit) outingsOf(c *set.Case) (outings []outing, err error) {
 		if i < 0 || r.Drawer.Protected() {
 			continue
 		}
-		if outings = append(outings, outing{r, r.Rows[i].Marks}); len(outings) == most {
+		if outings = append(outings, outing{r, r.Rows[i].Trials}); len(outings) == most {
 			break
 		}
 	}

@@ -176,11 +176,11 @@ func (e *Evidence) failures(runs []measurement) []Failure {
 	for _, m := range e.sinceLastWeek(runs) {
 		for _, row := range m.Today(&e.Set.Header, e.Set.Runnable(set.Dev)) {
 			c := e.Set.Case(row.ID)
-			if row.Marks.Decided() == 0 {
+			if row.Trials.Decided() == 0 {
 				continue
 			}
 			s := cmp.Or(streaks[c], &streak{})
-			if streaks[c] = s; row.Marks.Fails() == 0 {
+			if streaks[c] = s; row.Trials.Fails() == 0 {
 				s.since, s.passed = "", true
 				continue
 			}

@@ -120,7 +120,7 @@ func (g *grid) addRun(m measurement, places []int) {
 	var v *version
 	whole := coversDrawer(m.Run)
 	for at, row := range m.Rows {
-		i, passes, fails := places[at], row.Marks.Passes(), row.Marks.Fails()
+		i, passes, fails := places[at], row.Trials.Passes(), row.Trials.Fails()
 		if i < 0 || passes+fails == 0 {
 			continue
 		}

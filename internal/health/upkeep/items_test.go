@@ -34,13 +34,14 @@ func runOf(s *set.Set, version, month int, marks string) *result.Run {
 	r.Started = time.Date(2026, time.Month(month), 1, 0, 0, 0, 0, time.UTC)
 	for i, mark := range marks {
 		if mark != ' ' {
-			r.Rows = append(r.Rows, result.Row{Case: result.Snapshot(s.Cases[i]), Marks: result.Marks(mark)})
+			trials, _ := result.ParseMarks(string(mark))
+			r.Rows = append(r.Rows, result.Row{Case: result.Snapshot(s.Cases[i]), Trials: trials})
 		}
 	}
 	if len(r.Rows) < len(s.Cases) {
 		r.Filter.Tags = []string{"some"}
 	}
-	r.Total()
+	r.UpdateTotals()
 	return r
 }
 

@@ -23,7 +23,7 @@ type task struct {
 // request holds either a trial or a readiness.
 type request struct {
 	Lane      int               `json:"lane"`
-	Trial     *result.Trial     `json:"trial,omitempty"` // with a reply if it only needs grading
+	Trial     *result.Transcript     `json:"trial,omitempty"` // with a reply if it only needs grading
 	Readiness *runner.Readiness `json:"readiness,omitempty"`
 }
 
@@ -37,7 +37,7 @@ type receipt struct {
 
 // response is what came of a request. A trial may be there beside a failure, as far as it got.
 type response struct {
-	Trial    *result.Trial `json:"trial,omitempty"`
+	Trial    *result.Transcript `json:"trial,omitempty"`
 	Warnings []string      `json:"warnings,omitempty"`
 	Failure  *failure      `json:"failure,omitempty"`
 }

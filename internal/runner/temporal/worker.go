@@ -124,10 +124,10 @@ func (w *server) openStation(ctx context.Context, t task) (runner.Station, error
 }
 
 // try returns the trial as far as it got, or nil if nothing was paid for.
-func (w *server) try(ctx context.Context, site *site, asked request, beat *pulse) (latest *result.Trial, err error) {
+func (w *server) try(ctx context.Context, site *site, asked request, beat *pulse) (latest *result.Transcript, err error) {
 	id, trier := activity.GetInfo(ctx).WorkflowExecution.ID, site.Trier()
 	_ = site.receive(ctx, id, beat.inherited, &latest) // the reply that a lost worker got, if any
-	trial := cmp.Or(latest, asked.Trial, new(result.Trial))
+	trial := cmp.Or(latest, asked.Trial, new(result.Transcript))
 	c := trier.Set.Case(trial.Case)
 	if c == nil || c.Drawer != site.order.Drawer || !c.Runnable() || asked.Lane < 0 || asked.Lane >= len(trier.Systems) {
 		return nil, fault.Refused("the trial is not one of the run's")

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/foreign/carry"
@@ -116,14 +117,14 @@ func (r *reader) inspect() error {
 		return err
 	}
 	for _, key := range keys {
-		s, mark := log.samples[key], result.Errored
+		s, verdict := log.samples[key], check.Error
 		if !s.failed {
-			mark, err = r.mark(s.scores.At(scorer))
+			verdict, err = r.verdict(s.scores.At(scorer))
 		}
 		if err != nil {
 			return err
 		}
-		if err := r.add(d, s.c, mark); err != nil {
+		if err := r.add(d, s.c, verdict); err != nil {
 			return err
 		}
 	}
@@ -160,10 +161,10 @@ func (r *reader) addUntried(d *draft, header *doc.Node) error {
 	}
 	r.note("the log's status is %.20s, so samples may be missing", status)
 	for _, id := range header.At("eval", "dataset", "sample_ids").AsList() {
-		if d.marks[id.AsText()] != nil {
+		if d.trials[id.AsText()] != nil {
 			continue
 		}
-		if err := r.add(d, result.Case{ID: id.AsText()}, result.Errored); err != nil {
+		if err := r.add(d, result.Case{ID: id.AsText()}, check.Error); err != nil {
 			return err
 		}
 	}

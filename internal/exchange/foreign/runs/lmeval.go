@@ -43,9 +43,9 @@ func (r *reader) lmEval() error {
 		if line.At("doc_id") == nil {
 			return r.src.Fail(line.Line, "the sample has no doc_id")
 		}
-		mark, err := r.mark(line.At(metric))
+		verdict, err := r.verdict(line.At(metric))
 		if err == nil {
-			err = r.add(d, sampleCase(task, line), mark)
+			err = r.add(d, sampleCase(task, line), verdict)
 		}
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/foreign/carry"
@@ -34,10 +35,10 @@ func promptfooRows(n *doc.Node) []doc.Node {
 
 // promptfooTrial is a row. Its case gets an id once all rows are known.
 type promptfooTrial struct {
-	run  *draft
-	c    result.Case
-	mark result.Mark
-	free bool // it passed with no assertion
+	run     *draft
+	c       result.Case
+	verdict check.Verdict
+	free    bool // it passed with no assertion
 }
 
 func (r *reader) promptfoo() error {
@@ -90,14 +91,14 @@ func (r *reader) promptfooRow(row *doc.Node, started time.Time) (t promptfooTria
 	// error is set on a failed assertion too, and old versions give no reason.
 	case reason == "2", reason != "1" && !isTrue(row.At("success")) && (row.At("response", "output") == nil || row.At("response", "error") != nil),
 		slices.ContainsFunc(row.At("gradingResult", "componentResults").AsList(), func(c doc.Node) bool { return isTrue(c.At("metadata", "graderError")) }):
-		t.mark = result.Errored
+		t.verdict = check.Error
 	case r.scorer != "":
 		t.run.grader = r.graderName(r.scorer)
-		t.mark, err = r.mark(row.At("namedScores", r.scorer))
+		t.verdict, err = r.verdict(row.At("namedScores", r.scorer))
 	case r.least != nil:
-		t.mark, err = r.mark(row.At("score"))
+		t.verdict, err = r.verdict(row.At("score"))
 	default:
-		t.mark, err = r.mark(row.At("success"))
+		t.verdict, err = r.verdict(row.At("success"))
 	}
 	return t, err
 }
@@ -147,14 +148,14 @@ func (r *reader) addPromptfoo(trials []promptfooTrial) error {
 	if len(trials) > 1 && len(inputs) == 1 && inputs[set.SumJSON(doc.JSON("{}"))] {
 		r.note("its rows have no vars, so tests with the same description and assertions count as repeats of one")
 	}
-	if r.scorer != "" && !slices.ContainsFunc(trials, func(t promptfooTrial) bool { return t.mark != result.Errored }) {
+	if r.scorer != "" && !slices.ContainsFunc(trials, func(t promptfooTrial) bool { return t.verdict != check.Error }) {
 		return fault.Bad("%s: no row has a metric named %q", r.src.Name, r.scorer)
 	}
 	for _, t := range trials {
 		if shared[t.c.ID] {
 			t.c.ID += "-" + t.c.Digest.Short()
 		}
-		if err := r.add(t.run, t.c, t.mark); err != nil {
+		if err := r.add(t.run, t.c, t.verdict); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/result"
@@ -90,7 +91,7 @@ type draft struct {
 	started time.Time
 	grader  string // what decided the verdicts, if the file says
 	cases   []*result.Case
-	marks   map[string][]byte
+	trials  map[string]result.Trials
 }
 
 func (r *reader) note(format string, args ...any) {
@@ -105,21 +106,21 @@ func (r *reader) draft(key string, system result.System, started time.Time) *dra
 func (r *reader) sharedDraft(key string, system result.System, started time.Time) *draft {
 	if r.drafts[key] == nil {
 		system.Name = cmp.Or(system.Name, strings.TrimSuffix(filepath.Base(r.src.Name), filepath.Ext(r.src.Name)))
-		r.drafts[key] = &draft{format: r.format, system: system, started: started, marks: map[string][]byte{}}
+		r.drafts[key] = &draft{format: r.format, system: system, started: started, trials: map[string]result.Trials{}}
 		r.order = append(r.order, r.drafts[key])
 	}
 	return r.drafts[key]
 }
 
 // add records a trial. Those of one case are its repeats.
-func (r *reader) add(d *draft, c result.Case, mark result.Mark) error {
-	if len(d.marks[c.ID]) == 0 {
+func (r *reader) add(d *draft, c result.Case, verdict check.Verdict) error {
+	if len(d.trials[c.ID]) == 0 {
 		if len(d.cases) == set.MaxCases {
 			return fault.Bad("%s: it has results of more than 1,000,000 cases, which is the limit", r.src.Name)
 		}
 		d.cases = append(d.cases, &c)
 	}
-	d.marks[c.ID] = append(d.marks[c.ID], byte(mark))
+	d.trials[c.ID] = append(d.trials[c.ID], result.Trial{Verdict: verdict})
 	r.trials++
 	r.guard.checkID(c.ID)
 	return nil
@@ -136,19 +137,19 @@ func (d *draft) run(s *set.Set) *result.Run {
 	}
 	content := []string{d.format, d.system.Name, string(d.system.Fingerprint), d.started.UTC().String(), d.grader}
 	for _, c := range d.cases {
-		row := result.Row{Case: c, Marks: result.Marks(d.marks[c.ID])}
-		content = append(content, c.ID, string(c.Digest), string(row.Marks))
+		row := result.Row{Case: c, Trials: d.trials[c.ID]}
+		content = append(content, c.ID, string(c.Digest), row.Trials.Marks())
 		if known := knownCase(s, c.ID); known != nil {
 			row = placed(row, known)
 		}
-		run.Rows, run.Repeats = append(run.Rows, row), max(run.Repeats, len(row.Marks))
+		run.Rows, run.Repeats = append(run.Rows, row), max(run.Repeats, len(row.Trials))
 	}
 	// The id follows from the results, so importing a file twice makes one run.
 	sum := set.SumJSON(content)
 	id := strings.TrimPrefix(string(sum), "v1:")[:len(run.ID)]
 	run.ID, run.Name = id, strings.TrimSuffix(run.Name, run.ID[:6])+id[:6]
 	run.System.Fingerprint = cmp.Or(d.system.Fingerprint, set.SumJSON(content[:4]))
-	run.Total()
+	run.UpdateTotals()
 	return run
 }
 
@@ -166,8 +167,8 @@ func placed(row result.Row, known *set.Case) result.Row {
 	if c.Capability = cmp.Or(c.Capability, row.Capability); row.Digest != "" {
 		c.Digest, c.InputDigest = row.Digest, row.InputDigest
 	}
-	if c.Critical {
-		row.Marks = result.Marks(strings.NewReplacer("f", "F", "e", "E").Replace(string(row.Marks)))
+	for i := 0; c.Critical && i < len(row.Trials); i++ {
+		row.Trials[i] = row.Trials[i].OfCriticalCase()
 	}
-	return result.Row{Case: c, Marks: row.Marks}
+	return result.Row{Case: c, Trials: row.Trials}
 }

@@ -27,7 +27,7 @@ func readText(name, scorer, text string) string {
 	for _, run := range all {
 		var rows []string
 		for _, row := range run.Rows {
-			rows = append(rows, row.ID+":"+string(row.Marks))
+			rows = append(rows, row.ID+":"+row.Trials.Marks())
 		}
 		parts = append(parts, fmt.Sprint(run.System.Name, rows))
 	}

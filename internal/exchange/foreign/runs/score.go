@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
-	"github.com/goldset/goldset/internal/result"
 )
 
 // scoring is what --scorer NAME>=LEAST says. Either part may be left out.
@@ -58,15 +58,15 @@ func (r *reader) pick(what, wanted string, names []string) (string, error) {
 	return names[0], nil
 }
 
-// mark reads a score or a verdict. A missing one is an error, never a failure.
-func (r *reader) mark(n *doc.Node) (result.Mark, error) {
+// verdict reads a score or a verdict. A missing one is an error, never a failure.
+func (r *reader) verdict(n *doc.Node) (check.Verdict, error) {
 	text := strings.ToLower(strings.TrimSpace(n.AsText()))
 	if passed, ok := exchange.ParseBool(text); ok && len(text) > 1 {
 		text = strconv.FormatBool(passed)
 	}
 	switch text {
 	case "", "error", "errored", "timeout", "nan", "null", "n/a", "na":
-		return result.Errored, nil
+		return check.Error, nil
 	case "c", "true", "yes", "y", "pass", "passed", "correct", "resolved", "success", "ok":
 		text = "1"
 	case "i", "n", "false", "no", "fail", "failed", "incorrect", "unresolved", "failure":
@@ -77,16 +77,16 @@ func (r *reader) mark(n *doc.Node) (result.Mark, error) {
 	score, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
 	switch {
 	case err != nil || math.IsNaN(score):
-		return 0, r.src.Fail(n.Line, "%.40q is neither a verdict nor a score", n.AsText()).WithHint("write pass, fail or error, true or false, or 1 or 0")
+		return "", r.src.Fail(n.Line, "%.40q is neither a verdict nor a score", n.AsText()).WithHint("write pass, fail or error, true or false, or 1 or 0")
 	case r.least != nil && score >= *r.least, r.least == nil && score == 1:
-		return result.Passed, nil
+		return check.Pass, nil
 	case r.least != nil || score == 0:
-		return result.Failed, nil
+		return check.Fail, nil
 	case score < 0 || score > 1:
-		return 0, r.src.Fail(n.Line, "the score %s is not between 0 and 1", n.AsText()).WithHint("say which scores pass, as in --scorer '>=4'")
+		return "", r.src.Fail(n.Line, "the score %s is not between 0 and 1", n.AsText()).WithHint("say which scores pass, as in --scorer '>=4'")
 	}
 	r.partial++
-	return result.Failed, nil
+	return check.Fail, nil
 }
 
 func (r *reader) notePartial() {

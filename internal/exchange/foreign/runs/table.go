@@ -108,12 +108,12 @@ func (r *reader) tableRow(row *doc.Node, c columns) error {
 	if err != nil {
 		return err
 	}
-	mark, err := r.mark(row.At(c.pass))
+	verdict, err := r.verdict(row.At(c.pass))
 	if err != nil {
 		return err
 	}
 	d := r.draft(cell(c.system)+" "+string(calendar.Of(started)), result.System{Name: cell(c.system)}, started)
-	return r.add(d, result.Case{ID: cell(c.id), Capability: cell(c.capability)}, mark)
+	return r.add(d, result.Case{ID: cell(c.id), Capability: cell(c.capability)}, verdict)
 }
 
 // joinDays puts runs in order of date, and joins a system's days that have no
@@ -123,12 +123,12 @@ func joinDays(drafts []*draft) (joined []*draft) {
 	latest := map[string]*draft{}
 	for _, d := range drafts {
 		before := cmp.Or(latest[d.system.Name], d)
-		if slices.ContainsFunc(d.cases, func(c *result.Case) bool { return before.marks[c.ID] != nil }) {
+		if slices.ContainsFunc(d.cases, func(c *result.Case) bool { return before.trials[c.ID] != nil }) {
 			latest[d.system.Name], joined = d, append(joined, d)
 			continue
 		}
 		for _, c := range d.cases {
-			before.cases, before.marks[c.ID] = append(before.cases, c), d.marks[c.ID]
+			before.cases, before.trials[c.ID] = append(before.cases, c), d.trials[c.ID]
 		}
 	}
 	return joined

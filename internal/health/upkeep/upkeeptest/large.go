@@ -104,7 +104,7 @@ func (h history) writeRun(n int) error {
 	r := result.New(result.System{Name: "bot", Fingerprint: set.SumJSON(n)}, set.Dev)
 	r.Name, r.Started = fmt.Sprintf("run-%03d", n), time.Date(2025, 1, 3+2*n, 12, 0, 0, 0, time.UTC)
 	r.Set, r.SetVersion, r.Cases = h.set.Header.Name, h.set.Header.Version, set.DigestOfCases(h.set.Cases)
-	sheet, trials := result.NewSheet(&h.set.Header, h.set.Cases, 1), make([]*result.Trial, cases)
+	sheet, trials := result.NewSheet(&h.set.Header, h.set.Cases, 1), make([]*result.Transcript, cases)
 	for i := range trials {
 		trials[i] = h.trial(n, i)
 		sheet.Add(i, trials[i])
@@ -125,7 +125,7 @@ func (h history) writeRun(n int) error {
 	return log.Finish()
 }
 
-func (h history) trial(run, i int) *result.Trial {
+func (h history) trial(run, i int) *result.Transcript {
 	verdict, strength := check.Pass, 0.5+2*float64(run)/runs
 	if h.random.Float64() > 1/(1+math.Exp(h.hardness[i]-strength)) {
 		verdict = check.Fail
@@ -134,7 +134,7 @@ func (h history) trial(run, i int) *result.Trial {
 		Output:    fmt.Sprintf("Version %d is sorry for the wait. The parcel left our warehouse on Monday, and should reach you within %d days.", run, i),
 		LatencyMS: 200 + 800*h.random.Float64(), Cost: new(0.001 * strength),
 	}
-	return &result.Trial{
+	return &result.Transcript{
 		Case: h.set.Cases[i].ID, Reply: reply,
 		Grade: check.Grade{Verdict: verdict, Conditions: []check.Outcome{{Criterion: "facts", Verdict: verdict}}},
 	}

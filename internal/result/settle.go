@@ -1,0 +1,62 @@
+package result
+
+import (
+	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Ruling is what people's labels say of an output.
+type Ruling int
+
+// The rulings.
+const (
+	Unlabelled     Ruling = iota
+	RuledPass             // it meets every condition
+	RuledFail             // it fails a blocking condition, or nobody said which
+	RuledMinorFail        // it fails a condition that does not block
+)
+
+// Settle lays labels over the trials that wait for one, in memory, and returns how many it settled.
+func (r *Run) Settle(ruling func(c *Case, output set.Digest) Ruling) int {
+	settled := 0
+	for _, row := range r.Rows {
+		for i, t := range row.Trials {
+			if !t.Waits() {
+				continue
+			}
+			if ruled := ruling(row.Case, t.Output); ruled != Unlabelled {
+				row.Trials[i] = t.settle(ruled, row.Critical)
+				settled++
+			}
+		}
+	}
+	if settled > 0 {
+		r.UpdateTotals()
+	}
+	return settled
+}
+
+func (t Trial) settle(ruling Ruling, criticalCase bool) Trial {
+	if ruling == RuledPass && t.Verdict == check.Pending {
+		t.Verdict = check.Pass
+	} else {
+		t.Verdict = check.Fail
+		t.Critical = criticalCase || ruling == RuledFail && t.AtStake
+	}
+	t.AtStake = false
+	return t
+}
+
+// SettleCriteria is Settle for the trials of each criterion. verdict returns Pending to leave one as it is.
+func (r *Run) SettleCriteria(verdict func(criterion string, c *Case, output set.Digest) check.Verdict) {
+	whole := ByID(r.Rows)
+	for _, criterion := range r.Criteria {
+		for _, row := range criterion.Value {
+			for i, t := range row.Trials {
+				if t.Verdict == check.Pending {
+					row.Trials[i].Verdict = verdict(criterion.Name, row.Case, whole[row.ID].Trials[i].Output)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,78 @@
+package result
+
+import (
+	"math"
+
+	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
+)
+
+// Transcript is a trial with its text: the reply, and how each condition fared. It is a line of the trial log.
+type Transcript struct {
+	Case   string        `json:"case"`
+	Repeat int           `json:"repeat"`          // from 0
+	Reply  *system.Reply `json:"reply,omitempty"` // nil if the system gave no usable answer
+	check.Grade
+	Wasted Spend `json:"wasted,omitzero"` // on calls that gave no reply or grade which still stands
+	// Crashes counts the attempts that ended in a fault of the system's own. A retry keeps it.
+	Crashes int `json:"crashes,omitzero"`
+}
+
+// Graded reports whether the trial has a verdict. A reply is logged before it goes
+// to a judge, so that it is safe whatever happens there.
+func (t *Transcript) Graded() bool { return t.Verdict != "" }
+
+// Spend returns what the trial's calls took.
+func (t *Transcript) Spend() Spend {
+	spend := Spend{JudgeCost: t.Judge.Cost, JudgeTokens: t.Judge.Usage, JudgeCalls: t.Judge.Calls}
+	if t.Reply != nil {
+		spend.Cost, spend.Tokens = t.Reply.Cost, t.Reply.Usage
+		if t.Reply.Cost == nil {
+			spend.Unpriced = 1
+		}
+		if t.Reply.Truncated {
+			spend.Truncated = 1
+		}
+		if t.Reply.HeldSecret {
+			spend.Secrets = 1
+		}
+		spend.Retried = t.Crashes
+	}
+	spend.Add(t.Wasted)
+	return spend
+}
+
+// Reopened returns the trial without its grade, to be tried or graded again.
+func (t *Transcript) Reopened() Transcript {
+	wasted := (&Transcript{Grade: t.Grade, Wasted: t.Wasted}).Spend()
+	return Transcript{Case: t.Case, Repeat: t.Repeat, Reply: t.Reply, Wasted: wasted, Crashes: t.Crashes}
+}
+
+// Trial returns what a run keeps of the transcript. h says which of the case's criteria block.
+func (t *Transcript) Trial(h *set.Header, c *set.Case) Trial {
+	trial := Trial{Verdict: t.Verdict, Crashed: t.Crashes > 0}
+	if t.Reply != nil {
+		trial.Output = t.Reply.Digest()
+		trial.LatencyMS = math.Round(t.Reply.LatencyMS*100) / 100
+	}
+	if t.Verdict == check.Pass {
+		return trial
+	}
+	breached := c.Critical
+	undecided := c.Critical || t.Reply == nil && HasBlocking(h, c)
+	for _, outcome := range t.Conditions {
+		breached = breached || outcome.Blocking && outcome.Verdict == check.Fail
+		undecided = undecided || outcome.Blocking && outcome.Verdict != check.Pass
+	}
+	trial.Critical = breached && t.Verdict == check.Fail
+	trial.AtStake = undecided && !trial.Critical
+	return trial
+}
+
+// HasBlocking reports whether a condition with a blocking criterion applies to c.
+func HasBlocking(h *set.Header, c *set.Case) bool {
+	found := false
+	set.Walk(func(condition *set.Condition) { found = found || h.Blocking(condition.Criterion) }, c.Must, c.Never, h.Must, h.Never)
+	return found
+}
