@@ -10,10 +10,12 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/goldset/goldset/internal/app"
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/importer"
+	"github.com/goldset/goldset/internal/measure"
+	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -56,67 +58,70 @@ type Options struct {
 	Margin *float64 // for a gate, in place of the header's
 }
 
-func (o Options) controls(systems ...System) app.Controls {
-	controls := app.Controls{Concurrency: o.Concurrency, MaxCost: o.MaxCost, Warn: o.Warn}
+// open starts a session with the systems that are Go functions. The caller closes it.
+func (s *Set) open(o Options, systems ...System) (*measure.Session, error) {
+	controls := measure.Controls{Concurrency: o.Concurrency, MaxCost: o.MaxCost, Warn: o.Warn}
 	for _, sys := range systems {
 		if sys.answer != nil {
 			controls.Provided = append(controls.Provided, sys.instance(max(o.Concurrency, 1)))
 		}
 	}
-	return controls
+	rs, err := records.Open(s.set)
+	if err != nil {
+		return nil, withHint(err)
+	}
+	return measure.Open(rs, controls), nil
 }
 
 // Run runs a system on a drawer and stores the result in the set. Trials that end
 // in an error are no error here: they leave the run incomplete.
 func (s *Set) Run(ctx context.Context, sys System, o Options) (*Run, error) {
-	r, err := app.Run(ctx, s.set, app.RunOptions{
+	return s.run(ctx, sys, o, measure.RunOptions{
 		System: sys.label(), Drawer: set.Drawer(o.Drawer), Repeats: o.Repeats, Name: o.Name,
-		LookOptions: app.LookOptions{Reason: o.Reason}, Controls: o.controls(sys),
+		LookOptions: access.LookOptions{Reason: o.Reason},
 	})
-	if err != nil {
-		return nil, withHint(err)
-	}
-	return s.view(r)
 }
 
 // Resume finishes a run of sys that was stopped or had errors, and costs no look.
 func (s *Set) Resume(ctx context.Context, run string, sys System, o Options) (*Run, error) {
-	r, err := app.Resume(ctx, s.set, run, app.RunOptions{System: sys.label(), Controls: o.controls(sys)})
+	return s.run(ctx, sys, o, measure.RunOptions{System: sys.label(), Resume: &run})
+}
+
+func (s *Set) run(ctx context.Context, sys System, o Options, what measure.RunOptions) (*Run, error) {
+	session, err := s.open(o, sys)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	outcome, err := session.Run(ctx, what)
 	if err != nil {
 		return nil, withHint(err)
 	}
-	return s.view(r)
+	return newRun(outcome.Stored, outcome.Summary), nil
 }
 
 // Stored returns a stored run by its name, or the latest run of a system by its name.
 func (s *Set) Stored(name string) (*Run, error) {
-	records, err := app.OpenRecords(s.set)
+	rs, err := records.Open(s.set)
 	if err != nil {
 		return nil, withHint(err)
 	}
-	r, err := records.Find(name, "")
+	rs.Foreign = importer.Unstored(s.set, "", func(...string) {})
+	r, err := rs.Find(name, "")
 	if err != nil {
 		return nil, withHint(err)
 	}
-	return s.view(r)
-}
-
-func (s *Set) view(r *result.Run) (*Run, error) {
-	records, err := app.OpenRecords(s.set)
-	if err != nil {
-		return nil, withHint(err)
-	}
-	summary, err := records.Summary(r, "")
+	summary, err := rs.Summary(r, "")
 	return newRun(r, summary), err
 }
 
 // Compare compares two runs of the same cases.
 func (s *Set) Compare(baseline, candidate *Run) (*Comparison, error) {
-	records, err := app.OpenRecords(s.set)
+	rs, err := records.Open(s.set)
 	if err != nil {
 		return nil, withHint(err)
 	}
-	c, err := records.Compare(baseline.stored, candidate.stored, decide.CompareOptions{})
+	c, err := rs.Compare(baseline.stored, candidate.stored, decide.CompareOptions{})
 	if err != nil {
 		return nil, withHint(err)
 	}
@@ -130,9 +135,14 @@ func (s *Set) Gate(ctx context.Context, baseline, candidate System, o Options) (
 	if baseline.label() == candidate.label() && (baseline.answer != nil || candidate.answer != nil) {
 		return nil, errors.New("goldset: the baseline and the candidate need different names or versions")
 	}
-	gated, err := app.Gate(ctx, s.set, app.GateOptions{
+	session, err := s.open(o, baseline, candidate)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	gated, err := session.Gate(ctx, measure.GateOptions{
 		Baseline: baseline.label(), Candidate: candidate.label(), Drawer: set.Drawer(o.Drawer), Repeats: o.Repeats,
-		Margin: o.Margin, Name: o.Name, LookOptions: app.LookOptions{Reason: o.Reason}, Controls: o.controls(baseline, candidate),
+		Margin: o.Margin, Name: o.Name, LookOptions: access.LookOptions{Reason: o.Reason},
 	})
 	if err != nil {
 		return nil, withHint(err)

@@ -45,3 +45,27 @@ func TestImportsPointDown(t *testing.T) {
 		return nil
 	}))
 }
+
+// TestOnlyAccessAsksWhatIsProtected keeps the question in package access, and in the
+// four that store or move cases. Pages and views get values that hold only what they may show.
+func TestOnlyAccessAsksWhatIsProtected(t *testing.T) {
+	allowed := regexp.MustCompile(`^internal/(access(/ledger)?|set|result|curate|system/source)/[^/]+$`)
+	question := regexp.MustCompile(`\.Protected\(\)|Drawer\.Protected|[!=]= set\.(Heldout|Sealed) *(\|\||&&).*set\.(Heldout|Sealed)`)
+	asked := 0
+	check(fs.WalkDir(os.DirFS("."), ".", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || strings.HasSuffix(path, "_test.go") || filepath.Ext(path) != ".go" && filepath.Ext(path) != ".html" {
+			return err
+		}
+		source, err := os.ReadFile(path)
+		if found := question.Find(source); found != nil {
+			asked++
+			if !allowed.MatchString(path) {
+				t.Errorf("%s asks %s; give package access a function for what it needs", path, found)
+			}
+		}
+		return err
+	}))
+	if asked == 0 {
+		t.Error("nothing asks, so the pattern is out of date")
+	}
+}

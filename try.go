@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/goldset/goldset/internal/app"
+	"github.com/goldset/goldset/internal/measure"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -32,20 +32,28 @@ type Trial struct {
 }
 
 // Tester tries dev cases one at a time, and stores nothing. It is safe for concurrent use.
-type Tester struct{ bench *app.Bench }
+type Tester struct {
+	session *measure.Session
+	tester  *measure.Tester
+}
 
 // Tester starts a system for trying single cases. The caller closes it.
 func (s *Set) Tester(ctx context.Context, sys System, o Options) (*Tester, error) {
-	bench, err := app.OpenBench(ctx, s.set, sys.label(), o.controls(sys))
+	session, err := s.open(o, sys)
 	if err != nil {
+		return nil, err
+	}
+	tester, err := session.Tester(ctx, sys.label())
+	if err != nil {
+		session.Close()
 		return nil, withHint(err)
 	}
-	return &Tester{bench}, nil
+	return &Tester{session, tester}, nil
 }
 
 // Try makes one trial of a dev case.
 func (t *Tester) Try(ctx context.Context, id string) (Trial, error) {
-	tried, err := t.bench.Try(ctx, id)
+	tried, err := t.tester.Try(ctx, id)
 	if err != nil {
 		return Trial{}, withHint(err)
 	}
@@ -53,4 +61,4 @@ func (t *Tester) Try(ctx context.Context, id string) (Trial, error) {
 }
 
 // Close stops the system and the judge.
-func (t *Tester) Close() { t.bench.Close() }
+func (t *Tester) Close() { t.session.Close() }

@@ -204,7 +204,7 @@ func TestLifeOfASet(t *testing.T) {
 	if o := l.step(0, "show", "new", "--reveal", "critical"); !strings.Contains(o.stdout, secretOf(critical)) {
 		t.Errorf("the revealed failure is not shown:\n%s", o.stdout)
 	}
-	if left := l.ids(set.Heldout); !slices.Equal(left, heldout[1:]) {
+	if left := l.ids(set.Heldout); len(left) != len(heldout)-1 || slices.Contains(left, critical) {
 		t.Fatalf("after revealing %s, heldout has %q", critical, left)
 	}
 	l.sweep(t, "reveal", few)

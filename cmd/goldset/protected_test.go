@@ -128,3 +128,14 @@ func TestNothingShownDependsOnWhichProtectedCasesFailed(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyListedSystemsGetProtectedCases(t *testing.T) {
+	t.Parallel()
+	u := recordedSet(t, "heldout: {systems: [cand]}\n", same("heldout", 12))
+	u.try("gate", "base", "cand").complains(4, `"base" is not one`)
+	u.exits(0, "run", "cand", "--drawer", "heldout")
+	rewrite(u, "goldset.yaml", "[cand]", "[other]")
+	u.exits(0, "regrade", "cand") // it calls no system
+	rewrite(u, "goldset.yaml", "[other]}", "[cand]}\njudge: base\nmust: [Is polite.]")
+	u.try("run", "cand", "--drawer", "heldout").complains(4, `"base" is not one`)
+}

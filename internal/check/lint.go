@@ -73,7 +73,7 @@ func (m *compiled) lintHeader(h *set.Header) set.Problems {
 func (m *compiled) lintCase(s *set.Set, c *set.Case, severity set.Severity) set.Problems {
 	var problems set.Problems
 	for _, f := range m.flaws(c.Must, c.Never) {
-		problems = append(problems, c.Problem(severity, f.rule, f.line, "%s", f.message(!s.Home(c).Protected() && c.Locked == nil)))
+		problems = append(problems, c.Problem(severity, f.rule, f.line, "%s", f.message(!s.Confidential(c))))
 	}
 	return problems
 }

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/goldset/goldset/internal/report/terminal"
 	"github.com/goldset/goldset/internal/screen"
+	"github.com/goldset/goldset/internal/view/terminal"
 )
 
 func newAgenda(sh *shell) *cobra.Command {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/health/upkeep"
-	"github.com/goldset/goldset/internal/report/terminal"
 	"github.com/goldset/goldset/internal/screen"
+	"github.com/goldset/goldset/internal/view/terminal"
 )
 
 func newAudit(sh *shell) *cobra.Command {

@@ -25,11 +25,11 @@ A calibration belongs to one version of the judge. After changing the judge,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: sh.completeRuns,
 		RunE: func(_ *cobra.Command, args []string) error {
-			records, err := sh.openRecords()
+			rs, err := sh.openRecords()
 			if err != nil {
 				return err
 			}
-			c, err := records.Calibrate(append(args, "")[0], drawer)
+			c, err := rs.Calibrate(append(args, "")[0], drawer)
 			if err != nil {
 				return err
 			}

@@ -1,18 +1,15 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
-	"github.com/goldset/goldset/internal/app"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/report/terminal"
-	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/report"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
+	"github.com/goldset/goldset/internal/view/terminal"
 )
 
 type compareFlags struct {
@@ -49,31 +46,21 @@ several systems in a file.`,
 	return cmd
 }
 
-// findPair finds two runs, with or without a set.
-func (sh *shell) findPair(names []string, drawer set.Drawer, scorer string) (records *app.Records, base, cand *result.Run, err error) {
-	if records, err = sh.openRecords(); errors.Is(err, set.ErrNoSet) {
-		records, err = app.OpenRecords(nil)
-	}
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	records.Scorer = scorer
-	base, cand, err = records.FindPair(names[0], names[1], drawer)
-	sh.warn(records.Warnings...)
-	return records, base, cand, err
-}
-
 func runCompare(sh *shell, f compareFlags, args []string) error {
-	records, base, cand, err := sh.findPair(args, f.drawer, f.scorer)
+	rs, err := sh.openRecordsOrFiles(f.scorer)
 	if err != nil {
 		return err
 	}
-	c, err := records.Compare(base, cand, f.options)
+	base, cand, err := rs.FindPair(args[0], args[1], f.drawer)
+	if err != nil {
+		return err
+	}
+	c, err := rs.Compare(base, cand, f.options)
 	if err != nil {
 		return err
 	}
 	sh.warn(c.Warnings...)
-	defer f.reports.write(sh, records, func() (*app.Report, error) { return records.ReportComparison(base, cand, c) })
+	defer f.reports.write(sh, rs, func() (*report.Report, error) { return report.OfComparison(rs, base, cand, c) })
 	switch err := sh.print(c, func(p *screen.Printer) { terminal.Comparison(p, c) }); {
 	case err != nil:
 		return err

@@ -3,13 +3,14 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/goldset/goldset/internal/app"
 	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/demo"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/measure"
 	"github.com/goldset/goldset/internal/phrase"
-	"github.com/goldset/goldset/internal/report/terminal"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/stats"
+	"github.com/goldset/goldset/internal/view/terminal"
 )
 
 func newDemo(sh *shell) *cobra.Command {
@@ -25,7 +26,7 @@ it stands, with your edits. The exit code is 0 whether the gate passes or fails.
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			dir := sh.newFolder(append(args, "goldset-demo")[0])
-			d, err := app.Demo(command.Context(), dir, app.Controls{Warn: func(message string) { sh.warn(message) }})
+			d, err := demo.Run(command.Context(), dir, measure.Controls{Warn: func(message string) { sh.warn(message) }})
 			if err != nil {
 				return err
 			}
@@ -37,7 +38,7 @@ it stands, with your edits. The exit code is 0 whether the gate passes or fails.
 	}
 }
 
-func viewDemo(p *screen.Printer, d app.Demonstration) {
+func viewDemo(p *screen.Printer, d demo.Demonstration) {
 	if d.Created {
 		p.Line("Wrote %s: %s for a shop's support assistant.", d.Dir, phrase.Count(d.Cases, "made-up case"))
 	} else {
@@ -67,7 +68,7 @@ func viewDemoHeadline(p *screen.Printer, c decide.Comparison) {
 	table.Print()
 }
 
-func viewDemoNext(p *screen.Printer, d app.Demonstration) {
+func viewDemoNext(p *screen.Printer, d demo.Demonstration) {
 	if enter := enterSet(d.Dir); enter != "" {
 		p.Line("Try next, after `%s`:", enter)
 	} else {

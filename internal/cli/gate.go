@@ -3,18 +3,20 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/goldset/goldset/internal/app"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/report/terminal"
+	"github.com/goldset/goldset/internal/gate"
+	"github.com/goldset/goldset/internal/measure"
+	"github.com/goldset/goldset/internal/records"
+	"github.com/goldset/goldset/internal/report"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/stats"
+	"github.com/goldset/goldset/internal/view/terminal"
 )
 
 type gateFlags struct {
 	trialFlags
-	options app.GateOptions
+	options measure.GateOptions
 	runs    bool
-	resume  string
 	reports reportFlag
 }
 
@@ -36,7 +38,7 @@ Exit codes: 0 pass, 1 fail, 3 inconclusive, 4 refused.`,
 			switch {
 			case f.runs:
 				return cobra.RangeArgs(2, 4)(cmd, args)
-			case f.resume != "" && len(args) == 0:
+			case f.options.Resume != "" && len(args) == 0:
 				return nil
 			}
 			return cobra.ExactArgs(2)(cmd, args)
@@ -49,7 +51,7 @@ Exit codes: 0 pass, 1 fail, 3 inconclusive, 4 refused.`,
 	flags.Var(fractionFlag{&o.Margin}, "margin", "the `DROP` to rule out, such as 0.05 (default: the header's, else by the number of cases)")
 	flags.StringVar(&o.Name, "name", "", "a `NAME` for the candidate's run")
 	flags.BoolVar(&f.runs, "runs", false, "the arguments are stored runs, the baseline's first; this costs no look")
-	flags.StringVar(&f.resume, "resume", "", "finish the gate that made `RUN`, and try its errors again")
+	flags.StringVar(&o.Resume, "resume", "", "finish the gate that made `RUN`, and try its errors again")
 	f.add(cmd)
 	f.reports.add(cmd)
 	for _, name := range []string{"resume", "dry-run", "verdict-only", "repeats", "temporal"} {
@@ -60,59 +62,61 @@ Exit codes: 0 pass, 1 fail, 3 inconclusive, 4 refused.`,
 }
 
 func runGate(sh *shell, cmd *cobra.Command, f *gateFlags, args []string) error {
-	records, err := sh.openRecords()
+	rs, err := sh.openRecords()
 	if err != nil {
 		return err
 	}
-	gated, err := decideGate(sh, cmd, f, records, args)
-	if err != nil {
-		return printDryRun(sh, err)
-	}
-	sh.warn(gated.Warnings...)
-	defer f.reports.write(sh, records, func() (*app.Report, error) { return records.ReportGate(gated) })
-	if err := printGate(sh, records, gated); err != nil {
-		return err
-	}
-	switch gated.Decision.Decision {
-	case stats.Fail:
-		return exit(fault.Finding)
-	case stats.Inconclusive:
-		return exit(fault.NoAnswer)
-	}
-	return nil
-}
-
-func decideGate(sh *shell, cmd *cobra.Command, f *gateFlags, records *app.Records, args []string) (*app.Gated, error) {
 	o := f.options
 	if f.runs {
-		return records.GateRuns(args, o.Drawer, o.Margin)
+		d, err := gate.FromNames(rs, args, o.Drawer, o.Margin)
+		if err != nil {
+			return err
+		}
+		return printGate(sh, rs, d, f.reports)
 	}
-	controls, done, err := f.start(sh, cmd, records.Set)
-	if err != nil {
-		return nil, err
-	}
-	defer done()
-	if o.LookOptions, o.Controls = f.look, controls; len(args) == 2 {
+	o.LookOptions = f.look
+	o.Repeats = givenRepeats(cmd, o.Repeats)
+	if len(args) == 2 {
 		o.Baseline, o.Candidate = args[0], args[1]
 	}
-	if f.resume == "" {
-		return app.Gate(cmd.Context(), records.Set, o)
-	}
-	if !cmd.Flags().Changed("repeats") {
-		o.Repeats = 0
-	}
-	return app.ResumeGate(cmd.Context(), records.Set, f.resume, o)
-}
-
-func printGate(sh *shell, records *app.Records, gated *app.Gated) error {
-	blocking, err := records.ExplainBlockers(gated)
+	session, done, err := f.start(sh, cmd, rs)
 	if err != nil {
 		return err
 	}
-	return sh.print(gated, func(p *screen.Printer) {
-		terminal.Decision(p, gated.Decision, blocking)
-		if r := gated.Resumable(); r != nil && gated.Decision.Decision == stats.Inconclusive {
-			p.Line("`%s` tries the errors again.", r.ResumeCommand())
+	defer done()
+	plan, err := session.PlanGate(cmd.Context(), o)
+	if err != nil {
+		return err
+	}
+	if f.dryRun {
+		return printEstimate(sh, plan.Estimate)
+	}
+	d, err := plan.Execute(cmd.Context())
+	if err != nil {
+		return err
+	}
+	done()
+	return printGate(sh, rs, d, f.reports)
+}
+
+func printGate(sh *shell, rs *records.Records, d *gate.Decision, reports reportFlag) error {
+	sh.warn(d.Warnings...)
+	defer reports.write(sh, rs, func() (*report.Report, error) { return report.OfGate(rs, d) })
+	blocking, err := d.Explain(rs.Set)
+	if err != nil {
+		return err
+	}
+	err = sh.print(d, func(p *screen.Printer) {
+		terminal.Decision(p, d.Decision, blocking)
+		if command := d.ResumeCommand(); command != "" {
+			p.Line("`%s` tries the errors again.", command)
 		}
 	})
+	switch {
+	case err != nil || d.Decision.Decision == stats.Pass:
+		return err
+	case d.Decision.Decision == stats.Fail:
+		return exit(fault.Finding)
+	}
+	return exit(fault.NoAnswer)
 }

@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/goldset/goldset/internal/health/upkeep"
-	"github.com/goldset/goldset/internal/report/terminal"
 	"github.com/goldset/goldset/internal/screen"
+	"github.com/goldset/goldset/internal/view/terminal"
 )
 
 func newHistory(sh *shell) *cobra.Command {

@@ -6,18 +6,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/goldset/goldset/internal/app"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/foreign"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/importer"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
 )
 
 type importFlags struct {
-	app.ImportOptions
+	importer.Options
 	read exchange.Options
 	name string
 
@@ -25,7 +25,7 @@ type importFlags struct {
 }
 
 func newImport(sh *shell) *cobra.Command {
-	f := importFlags{ImportOptions: app.ImportOptions{Intake: curate.Intake{Drawer: set.Inbox}}}
+	f := importFlags{Options: importer.Options{Intake: curate.Intake{Drawer: set.Inbox}}}
 	command := &cobra.Command{
 		Use:     "import FILE...",
 		GroupID: groupBuild,
@@ -108,12 +108,12 @@ func runImport(ctx context.Context, sh *shell, f *importFlags, paths []string) e
 		defer src.Close()
 		sources = append(sources, src)
 	}
-	if results, err := app.HoldResults(sources, f.From); err != nil {
+	if results, err := importer.HoldResults(sources, f.From); err != nil {
 		return err
 	} else if results {
 		return importResults(sh, f, sources)
 	}
-	report, err := app.Import(ctx, sh.dir, sources, f.ImportOptions)
+	report, err := importer.Cases(ctx, sh.dir, sources, f.Options)
 	if err != nil {
 		return err
 	}

@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"github.com/goldset/goldset/internal/app"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/importer"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/screen"
 )
@@ -16,7 +16,7 @@ func importResults(sh *shell, f *importFlags, sources []*exchange.Source) error 
 	if err != nil {
 		return err
 	}
-	report, err := app.ImportRuns(s, sources, f.name, f.ImportOptions)
+	report, err := importer.Runs(s, sources, f.name, f.Options)
 	if err != nil {
 		return err
 	}
@@ -24,7 +24,7 @@ func importResults(sh *shell, f *importFlags, sources []*exchange.Source) error 
 	return sh.print(report, func(p *screen.Printer) { printImportedRuns(p, report) })
 }
 
-func printImportedRuns(p *screen.Printer, r *app.RunsReport) {
+func printImportedRuns(p *screen.Printer, r *importer.RunsReport) {
 	table := p.Table("Run", "Date", "Pass rate", "Errors", "Cases in the set")
 	for _, run := range r.Runs[:min(len(r.Runs), mostImportLines)] {
 		table.Row(run.Run, string(run.Date), phrase.Rate(run.Headline), phrase.Int(run.Trials.Error), phrase.Int(run.Known)+" of "+phrase.Int(run.Cases))

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/goldset/goldset/internal/app"
 	"github.com/goldset/goldset/internal/curate"
+	"github.com/goldset/goldset/internal/importer"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
@@ -17,14 +17,14 @@ import (
 // mostImportLines of one kind are printed; --json has them all.
 const mostImportLines = 50
 
-func warnOfImport(sh *shell, r *app.ImportReport) {
+func warnOfImport(sh *shell, r *importer.Report) {
 	sh.warn(r.Warnings[:min(len(r.Warnings), mostImportLines)]...)
 	if more := len(r.Warnings) - mostImportLines; more > 0 {
 		sh.warn(fmt.Sprintf("and %s more, which --json lists", phrase.Int(more)))
 	}
 }
 
-func printImport(p *screen.Printer, r *app.ImportReport, redacted bool) {
+func printImport(p *screen.Printer, r *importer.Report, redacted bool) {
 	for _, file := range r.Files {
 		p.Line("%s: %s, read as %s", file.File, phrase.Count(file.Rows, "row"), file.Format)
 		table := p.Table("", "", "")
@@ -55,7 +55,7 @@ func printImport(p *screen.Printer, r *app.ImportReport, redacted bool) {
 	printNextStep(p, r)
 }
 
-func importSummary(r *app.ImportReport) string {
+func importSummary(r *importer.Report) string {
 	imported, updated := "Imported", "updated"
 	if r.DryRun {
 		imported, updated = "Would import", "update"
@@ -101,7 +101,7 @@ func printRest(p *screen.Printer, lines int) {
 	}
 }
 
-func printPreview(p *screen.Printer, cases []app.ImportedCase) {
+func printPreview(p *screen.Printer, cases []importer.ImportedCase) {
 	const mostShown, width = 5, 100
 	for _, added := range cases[:min(len(cases), mostShown)] {
 		c := added.Preview
@@ -150,7 +150,7 @@ func printRemarks(p *screen.Printer, heading string, remarks []curate.Remark) {
 	printRest(p, len(causes))
 }
 
-func printNextStep(p *screen.Printer, r *app.ImportReport) {
+func printNextStep(p *screen.Printer, r *importer.Report) {
 	lacking, ready := map[string]int{}, 0
 	for _, c := range r.Cases {
 		for _, missing := range c.Missing {

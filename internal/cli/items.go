@@ -3,9 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/goldset/goldset/internal/app"
-	"github.com/goldset/goldset/internal/report/terminal"
+	"github.com/goldset/goldset/internal/health/upkeep"
 	"github.com/goldset/goldset/internal/screen"
+	"github.com/goldset/goldset/internal/view/terminal"
 )
 
 func newItems(sh *shell) *cobra.Command {
@@ -44,10 +44,10 @@ Heldout and sealed get counts only. It runs nothing and costs no look.`,
 	return command
 }
 
-func (sh *shell) openUpkeep() (*app.Upkeep, error) {
-	records, err := sh.openRecords()
+func (sh *shell) openUpkeep() (*upkeep.Upkeep, error) {
+	rs, err := sh.openRecords()
 	if err != nil {
 		return nil, err
 	}
-	return records.Upkeep()
+	return upkeep.Open(rs)
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/goldset/goldset/internal/app"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/phrase"
@@ -28,7 +27,7 @@ measure. They are kept in labels/, one file for each person; commit them.`,
 }
 
 func newLabelsSheet(sh *shell) *cobra.Command {
-	o := app.LabelSheetOptions{QueueOptions: label.QueueOptions{Sample: new(label.DefaultSample)}}
+	o := label.SheetOptions{QueueOptions: label.QueueOptions{Sample: new(label.DefaultSample)}}
 	command := &cobra.Command{
 		Use:   "sheet",
 		Short: "Write a blind workbook of outputs for a person to label",
@@ -45,7 +44,7 @@ written outside the set's folder.`,
 			if err != nil {
 				return err
 			}
-			done, err := app.WriteLabelSheet(command.Context(), s, o)
+			done, err := label.WriteSheet(command.Context(), s, o)
 			if err != nil {
 				return err
 			}
@@ -65,7 +64,7 @@ written outside the set's folder.`,
 	return command
 }
 
-func viewLabelSheet(p *screen.Printer, done *app.LabelSheet) {
+func viewLabelSheet(p *screen.Printer, done *label.WrittenSheet) {
 	if done.Rows == 0 {
 		p.Line("There is nothing here for %s to label, so no sheet was written.", done.Labeller)
 	} else {
@@ -95,7 +94,7 @@ label is reported; if there are such rows and none is usable, the exit code is 2
 			if err != nil {
 				return err
 			}
-			done, err := app.ImportLabels(command.Context(), s, args, sh.stdin, o)
+			done, err := label.ImportFiles(command.Context(), s, args, sh.stdin, o)
 			if err != nil {
 				return err
 			}

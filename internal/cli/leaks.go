@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/goldset/goldset/internal/app"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/health"
 	"github.com/goldset/goldset/internal/leak"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/screen"
@@ -16,7 +16,7 @@ import (
 const mostLeaksShown = 100
 
 func newLeaks(sh *shell) *cobra.Command {
-	o := app.LeakOptions{
+	o := health.LeakOptions{
 		Warn:     func(message string) { sh.warn(message) },
 		Progress: func(message string) { sh.log.Line("%s", message) },
 	}
@@ -39,7 +39,7 @@ Exit codes: 0 nothing found, 1 a leak, 3 nothing found but something was not sea
 				return err
 			}
 			o.Paths = paths
-			report, err := app.Leaks(command.Context(), s, o)
+			report, err := health.Leaks(command.Context(), s, o)
 			if report == nil {
 				return err
 			}
@@ -53,7 +53,7 @@ Exit codes: 0 nothing found, 1 a leak, 3 nothing found but something was not sea
 	return command
 }
 
-func leaksExit(r *app.LeakReport) error {
+func leaksExit(r *health.LeakReport) error {
 	switch {
 	case len(r.Leaks) > 0:
 		return exit(fault.Finding)
@@ -63,7 +63,7 @@ func leaksExit(r *app.LeakReport) error {
 	return nil
 }
 
-func warnOfLeakGaps(sh *shell, r *app.LeakReport) {
+func warnOfLeakGaps(sh *shell, r *health.LeakReport) {
 	for _, drawer := range r.Encrypted {
 		sh.warn(fmt.Sprintf("the %s cases were not searched for: they are encrypted, and GOLDSET_IDENTITY holds no key for them", drawer))
 	}
@@ -78,7 +78,7 @@ func warnOfLeakGaps(sh *shell, r *app.LeakReport) {
 	}
 }
 
-func printLeakReport(p *screen.Printer, r *app.LeakReport) {
+func printLeakReport(p *screen.Printer, r *health.LeakReport) {
 	switch {
 	case len(r.Leaks) > 0:
 		printLeakTable(p, r.Leaks)
@@ -114,7 +114,7 @@ func printLeakTable(p *screen.Printer, leaks []leak.Leak) {
 	}
 }
 
-func printLeakCoverage(p *screen.Printer, r *app.LeakReport) {
+func printLeakCoverage(p *screen.Printer, r *health.LeakReport) {
 	p.Line("Searched %s for %s.", phrase.Count(r.Files, "file"), phrase.Count(r.Cases, "case"))
 	if len(r.Binary) > 0 {
 		p.Line("Skipped %s: %s.", phrase.Count(len(r.Binary), "binary file"), phrase.List(r.Binary, 3))

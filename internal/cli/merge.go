@@ -1,6 +1,10 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/goldset/goldset/internal/measure"
+)
 
 func newMerge(sh *shell) *cobra.Command {
 	var name string
@@ -14,13 +18,10 @@ Name every shard, or give the system's name alone for its latest shards.`,
   goldset merge artifacts/*/results/*.json --name nightly`,
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: sh.completeRuns,
-		RunE: func(_ *cobra.Command, args []string) error {
-			records, err := sh.openRecords()
-			if err != nil {
-				return err
-			}
-			merged, err := records.Merge(args, name)
-			return printRun(sh, records.Set, merged, err, nil)
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return new(trialFlags).makeRun(sh, cmd, nil, func(s *measure.Session) (*measure.RunPlan, error) {
+				return s.PlanMerge(args, name)
+			})
 		},
 	}
 	cmd.Flags().StringVar(&name, "name", "", "a `NAME` for the merged run")

@@ -6,11 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/report/terminal"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/view/terminal"
 )
 
 type powerFlags struct {
@@ -58,7 +59,7 @@ func runPower(sh *shell, cmd *cobra.Command, f powerFlags, args []string) error 
 	var err error
 	switch {
 	case f.from:
-		_, q.Base, q.Cand, err = sh.findPair(args, "", "")
+		err = findPilot(sh, &q, args)
 	case q.Cases == 0:
 		q.Cases, err = familiesAtHand(sh)
 	}
@@ -70,6 +71,15 @@ func runPower(sh *shell, cmd *cobra.Command, f powerFlags, args []string) error 
 		return err
 	}
 	return sh.print(power, func(p *screen.Printer) { terminal.Power(p, power) })
+}
+
+func findPilot(sh *shell, q *decide.PowerQuestion, names []string) error {
+	rs, err := sh.openRecordsOrFiles("")
+	if err == nil {
+		q.Base, q.Cand, err = rs.FindPair(names[0], names[1], "")
+		q.Detail = access.Detail(q.Base, q.Cand)
+	}
+	return err
 }
 
 // familiesAtHand counts the families that a gate would use, else those of dev.

@@ -3,12 +3,12 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/goldset/goldset/internal/app"
+	"github.com/goldset/goldset/internal/measure"
 )
 
 func newRegrade(sh *shell) *cobra.Command {
 	var f trialFlags
-	var o app.RegradeOptions
+	var o measure.RegradeOptions
 	cmd := &cobra.Command{
 		Use:     "regrade RUN",
 		GroupID: groupMeasure,
@@ -19,18 +19,11 @@ The system is not called. On heldout or sealed this spends a look.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: sh.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			s, err := sh.openSet()
-			if err != nil {
-				return err
-			}
-			controls, done, err := f.start(sh, cmd, s)
-			if err != nil {
-				return err
-			}
-			o.Run, o.LookOptions, o.Controls = args[0], f.look, controls
-			r, err := app.Regrade(cmd.Context(), s, o)
-			done()
-			return printRun(sh, s, r, err, nil)
+			o.Run = args[0]
+			o.LookOptions = f.look
+			return f.makeRun(sh, cmd, nil, func(s *measure.Session) (*measure.RunPlan, error) {
+				return s.PlanRegrade(cmd.Context(), o)
+			})
 		},
 	}
 	drawerFlag(cmd, &o.Drawer, "take the system's latest run on this `DRAWER`")

@@ -3,23 +3,23 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
-	"github.com/goldset/goldset/internal/app"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/health/upkeep"
+	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/report"
 	"github.com/goldset/goldset/internal/screen"
-	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/view"
 )
 
 // defaultReport keeps a page of HTML from being poured into a terminal.
 const defaultReport = "goldset-report.html"
 
 type reportFlags struct {
-	options app.ReportOptions
-	file    report.File
+	options report.Options
+	file    view.File
 	scorer  string
 }
 
@@ -44,7 +44,7 @@ to ` + defaultReport + `.`,
 		RunE:              func(cmd *cobra.Command, args []string) error { return runReport(cmd.Context(), sh, f, args) },
 	}
 	flags := cmd.Flags()
-	flags.Var(textFlag[report.Format]{&f.file.Format}, "format", "the `FORMAT`: html, markdown or junit (default: by the file's name, else html)")
+	flags.Var(textFlag[view.Format]{&f.file.Format}, "format", "the `FORMAT`: html, markdown or junit (default: by the file's name, else html)")
 	flags.StringVarP(&f.file.Path, "output", "o", "", "write to `FILE`")
 	drawerFlag(cmd, &f.options.Drawer, "take the latest runs on this `DRAWER`")
 	flags.BoolVar(&f.options.Common, "common", false, "compare the cases that both runs share, if they ran different ones")
@@ -58,19 +58,18 @@ func runReport(ctx context.Context, sh *shell, f reportFlags, args []string) err
 	if err != nil {
 		return err
 	}
-	records, err := sh.openRecords()
-	if errors.Is(err, set.ErrNoSet) && len(args) > 0 {
-		records, err = app.OpenRecords(nil)
+	rs, err := sh.openRecordsOrFiles(f.scorer)
+	if err == nil && rs.Set == nil && len(args) == 0 {
+		_, err = sh.openSet()
 	}
 	if err != nil {
 		return err
 	}
-	records.Scorer = f.scorer
-	rep, err := records.Report(args, f.options)
-	if err == nil && file.Format == report.FormatHTML && (file.Path != "" || !sh.json) {
-		err = records.AddHealth(ctx, rep)
+	rep, err := report.OfNames(rs, args, f.options)
+	if err == nil && file.Format == view.FormatHTML && (file.Path != "" || !sh.json) {
+		err = addHealth(ctx, rs, rep)
 	}
-	if sh.warn(records.Warnings...); err != nil {
+	if err != nil {
 		return err
 	}
 	rep.Version = version()
@@ -89,16 +88,28 @@ func runReport(ctx context.Context, sh *shell, f reportFlags, args []string) err
 	})
 }
 
+// addHealth reads every run of the set, if there is one.
+func addHealth(ctx context.Context, rs *records.Records, rep *report.Report) error {
+	if rs.Set == nil || rep.Health != nil {
+		return nil
+	}
+	u, err := upkeep.Open(rs)
+	if err != nil {
+		return err
+	}
+	return rep.AddHealth(ctx, u)
+}
+
 // reportFile fills in what the flags leave open. An empty path means stdout.
-func reportFile(sh *shell, file report.File) (report.File, error) {
+func reportFile(sh *shell, file view.File) (view.File, error) {
 	if file.Path == "" || file.Path == "-" {
-		file.Format = cmp.Or(file.Format, report.FormatHTML)
-		if file.Path == "-" || file.Format != report.FormatHTML || sh.json || !screen.IsTerminal(sh.stdout) {
-			return report.File{Format: file.Format}, nil
+		file.Format = cmp.Or(file.Format, view.FormatHTML)
+		if file.Path == "-" || file.Format != view.FormatHTML || sh.json || !screen.IsTerminal(sh.stdout) {
+			return view.File{Format: file.Format}, nil
 		}
 		file.Path = defaultReport
 	}
-	if file.Format = cmp.Or(file.Format, report.FormatOf(file.Path)); file.Format == "" {
+	if file.Format = cmp.Or(file.Format, view.FormatOf(file.Path)); file.Format == "" {
 		return file, fault.Bad("the name %s does not say which format to write", file.Path).
 			WithHint("end it in .html, .md or .xml, or add --format; for a PDF, print the HTML from a browser")
 	}

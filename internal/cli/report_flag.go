@@ -2,26 +2,23 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/goldset/goldset/internal/app"
-	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/report"
-	"github.com/goldset/goldset/internal/result"
-	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/view"
 )
 
 // reportFlag is --report: the files that a command writes beside what it prints.
-type reportFlag []report.File
+type reportFlag []view.File
 
 func (f *reportFlag) Type() string   { return "file" }
 func (f *reportFlag) String() string { return "" }
 
 func (f *reportFlag) Set(text string) error {
-	file, err := report.ParseFile(text)
+	file, err := view.ParseFile(text)
 	*f = append(*f, file)
 	return err
 }
@@ -40,15 +37,15 @@ func (f *reportFlag) add(cmd *cobra.Command) {
 }
 
 // write only warns of a failure, so that the exit code stays the command's.
-func (f *reportFlag) write(sh *shell, records *app.Records, build func() (*app.Report, error)) {
+func (f *reportFlag) write(sh *shell, rs *records.Records, build func() (*report.Report, error)) {
 	if len(*f) == 0 {
 		return
 	}
 	rep, buildErr := build()
 	for _, file := range *f {
 		err := buildErr
-		if err == nil && file.Format == report.FormatHTML && rep.Health == nil {
-			err = records.AddHealth(context.Background(), rep) // also after Ctrl-C has stopped a run
+		if err == nil && file.Format == view.FormatHTML {
+			err = addHealth(context.Background(), rs, rep) // also after Ctrl-C has stopped a run
 		}
 		if err == nil {
 			rep.Version = version()
@@ -58,30 +55,4 @@ func (f *reportFlag) write(sh *shell, records *app.Records, build func() (*app.R
 			sh.warn(fmt.Sprintf("%s was not written: %v; `goldset report` can make it from the stored runs", file.Path, err))
 		}
 	}
-}
-
-// writeRun reports on a run that was just made, or on as much of a stopped one as may be shown.
-func (f *reportFlag) writeRun(sh *shell, s *set.Set, r *result.Run, runErr error, least *float64) {
-	if len(*f) == 0 {
-		return
-	}
-	if stopped, ok := errors.AsType[*app.Stopped](runErr); ok && !stopped.Runs[0].Drawer.Protected() {
-		r = stopped.Runs[0]
-	} else if runErr != nil {
-		return
-	}
-	records, err := app.OpenRecords(s)
-	f.write(sh, records, func() (*app.Report, error) {
-		if err != nil {
-			return nil, err
-		}
-		rep, err := records.ReportRun(r)
-		if err != nil {
-			return nil, err
-		}
-		if unmet := checkLeast(r, least); unmet != nil && fault.KindOf(unmet) == fault.Finding && rep.Main().Candidate.Complete {
-			rep.Unmet = unmet.Error()
-		}
-		return rep, nil
-	})
 }

@@ -5,21 +5,20 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/goldset/goldset/internal/app"
-	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/measure"
 	"github.com/goldset/goldset/internal/phrase"
-	"github.com/goldset/goldset/internal/report/terminal"
+	"github.com/goldset/goldset/internal/report"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/view/terminal"
 )
 
 type runFlags struct {
 	trialFlags
-	options       app.RunOptions
+	options       measure.RunOptions
 	resume, shard string
-	least         *float64
 	reports       reportFlag
 }
 
@@ -49,7 +48,7 @@ A run on heldout or sealed spends a look.`,
 	flags.StringArrayVar(&o.Filter.Capabilities, "capability", nil, "only dev cases of this `CAPABILITY` (repeatable)")
 	flags.StringArrayVar(&o.Filter.Tags, "tag", nil, "only dev cases with this `TAG` (repeatable)")
 	flags.StringVar(&o.Failed, "failed", "", "only the dev cases that failed, or gave an error, in `RUN`")
-	flags.Var(fractionFlag{&f.least}, "min", "exit 1 if the headline rate is under `RATE`")
+	flags.Var(fractionFlag{&f.look.Min}, "min", "exit 1 if the headline rate is under `RATE`")
 	flags.StringVar(&f.resume, "resume", "", "finish `RUN`: keep its finished trials and try its errors again")
 	flags.StringVar(&f.shard, "shard", "", "run only part `I/N` of the cases, for merge to join")
 	f.add(cmd)
@@ -59,44 +58,38 @@ A run on heldout or sealed spends a look.`,
 	return cmd
 }
 
-func runRun(sh *shell, cmd *cobra.Command, f *runFlags, args []string) error {
-	s, err := sh.openSet()
-	if err != nil {
-		return err
-	}
+func runRun(sh *shell, cmd *cobra.Command, f *runFlags, args []string) (err error) {
 	o := f.options
-	if len(args) > 0 {
-		o.System = args[0]
-	} else if f.resume == "" {
-		return fault.Bad("name the system to run").WithHint("%s", systemsHint(s))
-	}
+	o.LookOptions = f.look
+	o.Repeats = givenRepeats(cmd, o.Repeats)
 	if f.shard != "" {
 		if o.Shard, err = result.ParseShard(f.shard); err != nil {
 			return err
 		}
 	}
-	controls, done, err := f.start(sh, cmd, s)
-	if err != nil {
-		return err
+	if f.resume != "" {
+		o.Resume = &f.resume
 	}
-	var r *result.Run
-	f.look.Min = f.least
-	if o.LookOptions, o.Controls = f.look, controls; f.resume != "" {
-		r, err = app.Resume(cmd.Context(), s, f.resume, givenOnly(cmd, o))
-	} else {
-		r, err = app.Run(cmd.Context(), s, o)
+	if len(args) > 0 {
+		o.System = args[0]
+	} else if o.Resume == nil {
+		s, err := sh.openSet()
+		if err != nil {
+			return err
+		}
+		return fault.Bad("name the system to run").WithHint("%s", systemsHint(s))
 	}
-	done()
-	defer f.reports.writeRun(sh, s, r, err, f.least)
-	return printRun(sh, s, r, err, f.least)
+	return f.makeRun(sh, cmd, f.reports, func(s *measure.Session) (*measure.RunPlan, error) {
+		return s.PlanRun(cmd.Context(), o)
+	})
 }
 
-// givenOnly leaves repeats unset unless the user gave them.
-func givenOnly(cmd *cobra.Command, o app.RunOptions) app.RunOptions {
+// givenRepeats is 0 unless the user gave --repeats, so that resuming keeps a run's own.
+func givenRepeats(cmd *cobra.Command, repeats int) int {
 	if !cmd.Flags().Changed("repeats") {
-		o.Repeats = 0
+		return 0
 	}
-	return o
+	return repeats
 }
 
 func systemsHint(s *set.Set) string {
@@ -106,67 +99,53 @@ func systemsHint(s *set.Set) string {
 	return "the header has " + phrase.List(s.Header.Systems.Names(), 10)
 }
 
-// printRun shows a run that was just made, or as much of a stopped one as may be shown.
-func printRun(sh *shell, s *set.Set, r *result.Run, runErr error, least *float64) error {
-	if stopped, ok := errors.AsType[*app.Stopped](runErr); ok && !stopped.Runs[0].Drawer.Protected() {
-		r = stopped.Runs[0]
-	} else if runErr != nil {
-		return printDryRun(sh, runErr)
-	}
-	records, err := app.OpenRecords(s)
+// makeRun plans a single run, makes it unless this is a dry run, and shows it.
+func (f *trialFlags) makeRun(sh *shell, cmd *cobra.Command, reports reportFlag, plan func(*measure.Session) (*measure.RunPlan, error)) error {
+	rs, err := sh.openRecords()
 	if err != nil {
 		return err
 	}
-	summary, err := records.Summary(r, "")
+	session, done, err := f.start(sh, cmd, rs)
 	if err != nil {
 		return err
 	}
-	var errored []decide.CaseOutputs
-	if summary.Cases != nil {
-		if errored, err = records.Explain(r, summary.Errored[:min(len(summary.Errored), 3)]...); err != nil {
-			return err
+	defer done()
+	planned, err := plan(session)
+	if err != nil {
+		return err
+	}
+	if f.dryRun {
+		return printEstimate(sh, planned.Estimate)
+	}
+	outcome, stop := planned.Execute(cmd.Context())
+	if outcome == nil {
+		return stop
+	}
+	done()
+	defer reports.write(sh, rs, func() (*report.Report, error) {
+		rep, err := report.OfRun(rs, outcome.Stored)
+		if err == nil && outcome.Unmet != nil && fault.KindOf(outcome.Unmet) == fault.Finding {
+			rep.Unmet = outcome.Unmet.Error()
 		}
-	}
-	err = sh.print(summary, func(p *screen.Printer) {
-		terminal.Summary(p, summary)
-		if runErr == nil {
-			nextAfterRun(p, r, summary)
+		return rep, err
+	})
+	return printRun(sh, outcome, stop)
+}
+
+// printRun shows a run that was just made, and returns why it stopped, if it did.
+func printRun(sh *shell, outcome *measure.Outcome, stop error) error {
+	err := sh.print(outcome, func(p *screen.Printer) {
+		terminal.Summary(p, outcome.Summary)
+		if outcome.Next != "" {
+			p.Line("%s", outcome.Next)
 		}
 	})
-	terminal.Failures(sh.log, errored)
+	terminal.Failures(sh.log, outcome.Errors)
 	switch {
-	case err != nil || runErr != nil:
-		return errors.Join(err, runErr)
-	case !summary.Complete:
+	case err != nil || stop != nil:
+		return errors.Join(err, stop)
+	case !outcome.Complete:
 		return exit(fault.NoAnswer)
 	}
-	return checkLeast(r, least)
-}
-
-func nextAfterRun(p *screen.Printer, r *result.Run, summary decide.Summary) {
-	switch counts := r.Counts(); {
-	case counts.Error > 0 && r.Drawer.Protected():
-		p.Line("Stored as %s. `%s` tries the errors again and costs no look; a dev run shows their cause.", r.Name, r.ResumeCommand())
-	case counts.Error > 0:
-		p.Line("Stored as %s. `%s` tries the errors again.", r.Name, r.ResumeCommand())
-	case counts.Pending > 0:
-		p.Line("Stored as %s. Label the pending trials with `%s`, or name a judge in %s.", r.Name, r.LabelCommand(), set.HeaderFile)
-	case summary.Cases != nil && len(summary.Failed) > 0:
-		p.Line("Stored as %s. `goldset show %[1]s` says why cases failed.", r.Name)
-	default:
-		p.Line("Stored as %s.", r.Name)
-	}
-}
-
-func checkLeast(r *result.Run, least *float64) error {
-	if least == nil {
-		return nil
-	}
-	switch rate := result.Rate(result.Headline(r.Rows)); {
-	case rate.N == 0:
-		return fault.New(fault.NoAnswer, "no case counts in the headline, so --min has nothing to check")
-	case float64(rate.Rate) < *least-1e-12:
-		return fault.New(fault.Finding, "the headline rate is under the --min of %s", phrase.Percent(*least))
-	}
-	return nil
+	return outcome.Unmet
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/screen"
@@ -83,8 +84,8 @@ func runServe(ctx context.Context, sh *shell, f serveFlags) error {
 	if !bound.IP.IsLoopback() && base.Scheme == "http" {
 		sh.warn("the pages travel unencrypted; use a network that you trust, or an HTTPS proxy and --url")
 	}
-	if f.queue.Drawer.Protected() {
-		sh.log.Line("The ledger records that %s was opened.", f.queue.Drawer)
+	for _, drawer := range access.WorkOn(f.queue.Drawer).Opens() {
+		sh.log.Line("The ledger records that %s was opened.", drawer)
 	}
 	sh.log.Line("Open your link in a browser. Whoever has a link acts under its name. Ctrl-C stops.")
 	return server.Serve(ctx, listener)

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/importer"
+	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/runner"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
@@ -39,6 +42,33 @@ func (sh *shell) openSet() (*set.Set, error) {
 		collectSooner(s)
 	}
 	return s, err
+}
+
+// openRecords opens the set's stored runs.
+func (sh *shell) openRecords() (*records.Records, error) {
+	s, err := sh.openSet()
+	if err != nil {
+		return nil, err
+	}
+	return sh.recordsOf(s, "")
+}
+
+// openRecordsOrFiles is openRecords for commands that can work on results files with no set.
+// scorer says which score counts in other tools' files.
+func (sh *shell) openRecordsOrFiles(scorer string) (*records.Records, error) {
+	s, err := sh.openSet()
+	if err != nil && !errors.Is(err, set.ErrNoSet) {
+		return nil, err
+	}
+	return sh.recordsOf(s, scorer)
+}
+
+func (sh *shell) recordsOf(s *set.Set, scorer string) (*records.Records, error) {
+	rs, err := records.Open(s)
+	if err == nil {
+		rs.Foreign = importer.Unstored(s, scorer, sh.warn)
+	}
+	return rs, err
 }
 
 // collectSooner trades a little time for memory. A large set is most of the heap

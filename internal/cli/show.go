@@ -6,14 +6,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/goldset/goldset/internal/app"
+	"github.com/goldset/goldset/internal/access"
+	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
-	"github.com/goldset/goldset/internal/report/terminal"
+	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/view/terminal"
 )
 
 type showFlags struct {
@@ -54,43 +56,34 @@ func byFlag(cmd *cobra.Command, by *decide.By) {
 	_ = cmd.RegisterFlagCompletionFunc("by", cobra.FixedCompletions(decide.Groupings(), cobra.ShellCompDirectiveNoFileComp))
 }
 
-func (sh *shell) openRecords() (*app.Records, error) {
-	s, err := sh.openSet()
-	if err != nil {
-		return nil, err
-	}
-	return app.OpenRecords(s)
-}
-
 func runShow(sh *shell, f showFlags, args []string) error {
-	records, err := sh.openRecords()
+	rs, err := sh.openRecords()
 	if err != nil {
 		return err
 	}
-	r, err := records.Find(args[0], f.drawer)
-	sh.warn(records.Warnings...)
+	r, err := rs.Find(args[0], f.drawer)
 	switch {
 	case err != nil:
 		return err
 	case f.reveal != "" && args[1] != "":
 		return fault.Refused("cases to reveal are not chosen by id").WithHint("`goldset burn %s --reason TEXT` moves one to dev", args[1])
 	case f.reveal != "":
-		return showRevealed(sh, records, r, f.reveal)
+		return showRevealed(sh, rs, r, f.reveal)
 	case args[1] != "":
-		return showCase(sh, records, r, args[1])
+		return showCase(sh, rs, r, args[1])
 	}
-	return showRun(sh, records, r, f)
+	return showRun(sh, rs, r, f)
 }
 
-func showRun(sh *shell, records *app.Records, r *result.Run, f showFlags) error {
+func showRun(sh *shell, rs *records.Records, r *result.Run, f showFlags) error {
 	const shownUnasked = 10
-	summary, err := records.Summary(r, f.by)
+	summary, err := rs.Summary(r, f.by)
 	if err != nil {
 		return err
 	}
 	asked := f.failures || f.unstable
-	if summary.Cases == nil && asked {
-		return fault.Refused("which cases failed on %s is not shown", r.Drawer).WithHint("--reveal critical, or --reveal N, moves some to dev and shows them")
+	if err := access.MayList(r); err != nil && asked {
+		return err
 	}
 	ids := casesToExplain(summary, f.unstable)
 	shown := ids
@@ -101,7 +94,7 @@ func showRun(sh *shell, records *app.Records, r *result.Run, f showFlags) error 
 		decide.Summary
 		Failures []decide.CaseOutputs `json:"failures,omitzero"`
 	}{Summary: summary}
-	explained, err := records.Explain(r, shown...)
+	explained, err := access.Explain(rs.Set, r, shown...)
 	if err != nil {
 		return err
 	}
@@ -132,8 +125,8 @@ func casesToExplain(summary decide.Summary, unstable bool) []string {
 	return summary.NotPassed()
 }
 
-func showCase(sh *shell, records *app.Records, r *result.Run, id string) error {
-	cases, err := records.Outputs(r, id)
+func showCase(sh *shell, rs *records.Records, r *result.Run, id string) error {
+	cases, err := access.Outputs(rs.Set, r, id)
 	if err != nil {
 		return err
 	}
@@ -144,12 +137,12 @@ func showCase(sh *shell, records *app.Records, r *result.Run, id string) error {
 	return sh.print(view, func(p *screen.Printer) { terminal.Case(p, cases[0]) })
 }
 
-func showRevealed(sh *shell, records *app.Records, r *result.Run, which string) error {
+func showRevealed(sh *shell, rs *records.Records, r *result.Run, which string) error {
 	count, err := strconv.Atoi(which)
 	if !strings.EqualFold(which, "critical") && (err != nil || count < 1) {
 		return fault.Bad("--reveal takes critical, or a number of failures")
 	}
-	revealed, err := records.Reveal(r, count)
+	revealed, err := curate.RevealFailures(rs.Set, r, count)
 	if err != nil {
 		return err
 	}

@@ -4,13 +4,16 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/goldset/goldset/internal/app"
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/measure"
 	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/runner"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
@@ -18,8 +21,9 @@ import (
 
 // trialFlags are the flags of the commands that carry out trials.
 type trialFlags struct {
-	look     app.LookOptions
-	controls app.Controls
+	look     access.LookOptions
+	controls measure.Controls
+	dryRun   bool
 	temporal temporalFlags
 	wait     time.Duration
 }
@@ -38,29 +42,39 @@ func (f *trialFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.look.Look, "look", "", "use the look with this `ID`, from ledger reserve")
 	flags.IntVar(&f.controls.Concurrency, "concurrency", 0, "`N` trials at once for each system (default: the system's own)")
-	flags.BoolVar(&f.controls.DryRun, "dry-run", false, "show the first request and the number of calls, and make none")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "show the first request and the number of calls, and make none")
 	f.temporal.add(cmd, "have the workers of the Temporal server at `ADDR` carry out the trials")
 	flags.DurationVar(&f.wait, "temporal-wait", 10*time.Second, "give up if no worker answers within this `TIME`")
 }
 
-// start checks the flags and returns the controls, with progress on stderr until done is called.
-func (f *trialFlags) start(sh *shell, cmd *cobra.Command, s *set.Set) (controls app.Controls, done func(), err error) {
+// start checks the flags and opens a session, with progress on stderr until done is first called.
+func (f *trialFlags) start(sh *shell, cmd *cobra.Command, rs *records.Records) (s *measure.Session, done func(), err error) {
 	if err := checkPositive(cmd, "concurrency", "repeats", "max-cost"); err != nil {
-		return controls, nil, err
+		return nil, nil, err
 	}
 	bar := newProgress(sh)
-	controls = f.controls
-	controls.Progress, controls.Warn = bar.update, func(message string) { sh.warn(message) }
-	remote, err := f.remote(sh, cmd, s, controls)
-	if remote == nil {
-		return controls, bar.end, err
+	controls := f.controls
+	controls.Progress = bar.update
+	controls.Warn = func(message string) { sh.warn(message) }
+	remote, err := f.remote(sh, cmd, rs.Set, controls)
+	if err != nil {
+		return nil, nil, err
 	}
-	controls.Executor = remote
-	return controls, func() { bar.end(); remote.Close() }, nil
+	if remote != nil {
+		controls.Executor = remote
+	}
+	s = measure.Open(rs, controls)
+	return s, sync.OnceFunc(func() {
+		bar.end()
+		s.Close()
+		if remote != nil {
+			remote.Close()
+		}
+	}), nil
 }
 
 // remote returns nil without --temporal.
-func (f *trialFlags) remote(sh *shell, cmd *cobra.Command, s *set.Set, controls app.Controls) (runner.Remote, error) {
+func (f *trialFlags) remote(sh *shell, cmd *cobra.Command, s *set.Set, controls measure.Controls) (runner.Remote, error) {
 	given := cmd.Flags().Changed
 	switch {
 	case given("temporal") && f.wait <= 0:
@@ -85,10 +99,9 @@ func checkPositive(cmd *cobra.Command, names ...string) error {
 	return nil
 }
 
-// printDryRun shows the plan if err is one, and otherwise returns err.
-func printDryRun(sh *shell, err error) error {
-	plan, ok := errors.AsType[*app.DryRun](err)
-	if !ok {
+func printEstimate(sh *shell, estimate func() (measure.Estimate, error)) error {
+	plan, err := estimate()
+	if err != nil {
 		return err
 	}
 	return sh.print(plan, func(p *screen.Printer) {
@@ -99,7 +112,7 @@ func printDryRun(sh *shell, err error) error {
 		switch {
 		case plan.Request == "":
 			return
-		case plan.Drawer.Protected():
+		case plan.FromDev:
 			p.Line("The request for a dev case, since those of %s are not shown:", plan.Drawer)
 		default:
 			p.Line("The first request:")

@@ -2,14 +2,13 @@ package cli
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/health"
 	"github.com/goldset/goldset/internal/label"
-	"github.com/goldset/goldset/internal/ledger"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -102,18 +101,7 @@ func runValidate(ctx context.Context, sh *shell, f validateFlags, ids []string) 
 }
 
 func logValidation(ctx context.Context, sh *shell, s *set.Set, drawers []set.Drawer) error {
-	if !slices.ContainsFunc(drawers, set.Drawer.Protected) {
-		return nil
-	}
-	l, err := ledger.Open(ctx, s)
-	if err != nil {
-		return err
-	}
-	defer func() { sh.warn(l.Warnings()...) }()
-	for _, d := range drawers {
-		if err := l.Access(ctx, d, "validate"); err != nil {
-			return err
-		}
-	}
-	return nil
+	warnings, err := access.PublicAnd(drawers...).Record(ctx, s, "validate")
+	sh.warn(warnings...)
+	return err
 }

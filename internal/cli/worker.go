@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/goldset/goldset/internal/app"
+	"github.com/goldset/goldset/internal/measure"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/runner"
 	"github.com/goldset/goldset/internal/screen"
@@ -66,11 +66,11 @@ func runWorker(sh *shell, cmd *cobra.Command, f *workerFlags) error {
 	if err != nil {
 		return err
 	}
-	dir, controls := s.Dir, app.Controls{Concurrency: f.concurrency, Warn: func(message string) { sh.warn(message) }}
+	dir, controls := s.Dir, measure.Controls{Concurrency: f.concurrency, Warn: func(message string) { sh.warn(message) }}
 	o := runner.WorkerOptions{
 		Venue: f.venue(s), Slots: cmp.Or(f.concurrency, defaultWorkerSlots),
 		Open: func(ctx context.Context, order runner.Order) (runner.Station, error) {
-			return app.OpenStation(ctx, dir, order, controls)
+			return measure.OpenForWorker(ctx, dir, order, controls)
 		},
 		Say: func(message string) {
 			sh.logging.Lock()

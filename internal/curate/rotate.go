@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/ledger"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 )

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/leak"
-	"github.com/goldset/goldset/internal/ledger"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"

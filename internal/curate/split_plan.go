@@ -1,9 +1,9 @@
 package curate
 
 import (
+	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/label"
-	"github.com/goldset/goldset/internal/ledger"
 	"github.com/goldset/goldset/internal/set"
 )
 

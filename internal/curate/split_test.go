@@ -10,9 +10,9 @@ import (
 
 	"filippo.io/age"
 
+	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/ledger"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/testkit"
 )

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/ledger"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
 )
@@ -155,7 +155,7 @@ func mayAnchor(s *set.Set, c *set.Case, kind Variation) error {
 	case c.Status == set.Retired:
 		return fault.Refused("%s is retired, so its variants would never run", c.ID)
 	case kind.takesModel():
-		return ledger.MayVary(s.Home(c))
+		return access.MayVary(s.Home(c))
 	}
 	return nil
 }

@@ -28,7 +28,7 @@ type Earlier struct {
 
 // rules applies the rules that one case can break, to this gate's trials and to earlier ones.
 func (b Blockers) rules(how reading) findings {
-	found := blockingRules(b.Pairs, set.Dev, how)
+	found := blockingRules(b.Pairs, set.Dev, EveryCase, how)
 	for _, old := range b.remembered() {
 		text := fmt.Sprintf("this version had %s in %s, in the run %s of %s", old.what, old.where(), old.run.Name, old.run.Date())
 		found = append(found, finding{stats.Fail, text, text})

@@ -73,33 +73,21 @@ func (by By) groups(r *result.Run) doc.Map[[]result.Row] {
 	return groups
 }
 
-// allow refuses to cut a protected drawer more finely than a look shows it.
-func (by By) allow(runs ...*result.Run) error {
-	for _, r := range runs {
-		if r.Drawer.Protected() && by != ByCapability {
-			return fault.Refused("results on %s are shown by capability only, since finer groups tell which case failed", r.Drawer).
-				WithHint("use --by %s on a dev run", by)
-		}
-	}
-	return nil
-}
-
 // Breakdown is a run's rates in groups other than capabilities.
 type Breakdown struct {
 	By     By                  `json:"by"`
 	Groups doc.Map[stats.Rate] `json:"groups"`
 }
 
-// BreakDown groups a run's rates.
-func BreakDown(r *result.Run, by By) (*Breakdown, error) {
-	if err := by.allow(r); err != nil || by == ByCapability {
-		return nil, err
+func breakDown(r *result.Run, by By) *Breakdown {
+	if by == "" || by == ByCapability {
+		return nil
 	}
 	groups := rates(by.groups(r))
 	for i := 0; r.FailedIn != "" && i < len(groups); i++ {
 		groups[i].Value = groups[i].Value.WithoutInterval()
 	}
-	return &Breakdown{by, groups}, nil
+	return &Breakdown{by, groups}
 }
 
 func rates(groups doc.Map[[]result.Row]) doc.Map[stats.Rate] {

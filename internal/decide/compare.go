@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -75,26 +74,23 @@ type CompareOptions struct {
 }
 
 // Compare compares two runs case by case.
-func Compare(base, cand *result.Run, o CompareOptions) (Comparison, error) {
-	if err := cmp.Or(o.By, ByCapability).allow(base, cand); err != nil {
-		return Comparison{}, err
-	}
-	pairs, err := pairRuns(base, cand, o.Common)
+func Compare(base, cand *result.Run, detail Detail, o CompareOptions) (Comparison, error) {
+	pairs, err := pairRuns(base, cand, detail, o.Common)
 	if err != nil {
 		return Comparison{}, err
 	}
-	if len(pairs) < max(len(base.Rows), len(cand.Rows)) && (base.VerdictOnly() || cand.VerdictOnly()) {
+	if len(pairs) < max(len(base.Rows), len(cand.Rows)) && detail == VerdictOnly {
 		return Comparison{}, fault.Refused("a verdict-only look gives no verdict on a part of its cases")
 	}
-	return compare(base, cand, pairs, o), nil
+	return compare(base, cand, pairs, detail, o), nil
 }
 
-func compare(base, cand *result.Run, pairs []Pair, o CompareOptions) Comparison {
+func compare(base, cand *result.Run, pairs []Pair, detail Detail, o CompareOptions) Comparison {
 	c := Comparison{BaselineRun: new(RefOf(base)), CandidateRun: new(RefOf(cand)), Drawer: cand.Drawer, LabelError: o.LabelError, Notes: []string{}}
-	if base.Drawer.Protected() {
+	if base.Drawer != set.Dev { // the cases have moved to dev since
 		c.Drawer = base.Drawer
 	}
-	c.Figures = figures(pairs, c.Drawer.Protected())
+	c.Figures = figures(pairs, detail)
 	c.Verdict = c.Difference.Verdict
 	c.ChosenBy = chosenBy(base, cand, pairs)
 	open := undecidedIn(pairs)
@@ -105,7 +101,7 @@ func compare(base, cand *result.Run, pairs []Pair, o CompareOptions) Comparison 
 			c.Notes = append(c.Notes, slices.DeleteFunc(slices.Clone(r.Look.Extensions), func(note string) bool { return slices.Contains(c.Notes, note) })...)
 		}
 	}
-	if base.VerdictOnly() || cand.VerdictOnly() {
+	if detail == VerdictOnly {
 		c.Figures = nil
 	} else {
 		c.addDetail(base, cand, pairs, o.By)
@@ -152,7 +148,7 @@ func chosenNote(system string) string {
 		"run all of dev: `goldset run " + system + "`."
 }
 
-func figures(pairs []Pair, protected bool) *Figures {
+func figures(pairs []Pair, detail Detail) *Figures {
 	headline := where(pairs, Pair.inHeadline)
 	scored := scores(headline, asTheyAre)
 	f := &Figures{Difference: stats.Compare(scored)}
@@ -163,7 +159,7 @@ func figures(pairs []Pair, protected bool) *Figures {
 		f.CriticalFailures.Baseline += p.Base.CriticalFailures()
 		f.CriticalFailures.Candidate += p.Cand.CriticalFailures()
 	}
-	if protected {
+	if detail != EveryCase {
 		hidden := hiddenCapabilities(headline)
 		f.Capabilities, f.Hidden = compareGroups(byCapability(headline), hidden), len(hidden)
 		return f

@@ -23,11 +23,11 @@ func TestNoResultFollowsBySubtraction(t *testing.T) {
 		{"errors do not change which", []block{steady("a", 30), {"b", times(25, "p") + times(6, "e"), times(25, "p") + times(6, "e")}, steady("tiny", 2)}, []string{"b"}},
 	} {
 		base, cand := runs(set.Heldout, c.blocks...)
-		compared, err := Compare(base, cand, CompareOptions{})
+		compared, err := Compare(base, cand, TotalsOnly, CompareOptions{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if alone := Summarise(cand).Capabilities.Names(); !slices.Equal(alone, c.shown) || !slices.Equal(compared.Capabilities.Names(), c.shown) {
+		if alone := Summarise(cand, TotalsOnly, "").Capabilities.Names(); !slices.Equal(alone, c.shown) || !slices.Equal(compared.Capabilities.Names(), c.shown) {
 			t.Errorf("%s: a run shows %q and a comparison %q, want %q", c.name, alone, compared.Capabilities.Names(), c.shown)
 		}
 	}
@@ -46,7 +46,7 @@ func TestCasesChosenByTheirOutcomeGetNoVerdict(t *testing.T) {
 		base, cand := runs(set.Dev, block{"a", times(19, "f") + times(40, "p"), times(9, "f") + times(50, "p")})
 		cand.Rows, cand.FailedIn = cand.Rows[:c.kept], c.failedIn
 		cand.Filter.Cases = ids(cand.Rows, func(result.Row) bool { return true })
-		got, err := Compare(base, cand, CompareOptions{Common: true})
+		got, err := Compare(base, cand, EveryCase, CompareOptions{Common: true})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -35,6 +35,7 @@ type Evidence struct {
 	Blockers   Blockers
 	Base, Cand *result.Run // on the protected drawer
 	Rules      set.GateRules
+	Detail     Detail
 	LabelError *LabelError
 }
 
@@ -50,7 +51,7 @@ func GateOnBlockers(b Blockers, drawer set.Drawer, candidate string) *Decision {
 	switch found := b.rules(forCandidate); {
 	case len(found) > 0:
 		d.Decision, d.Reasons = stats.Fail, found.reasons(stats.Fail, false)
-	case open.Error > 0 && len(blockingRules(where(b.Pairs, hasErrors), set.Dev, againstCandidate)) > 0:
+	case open.Error > 0 && len(blockingRules(where(b.Pairs, hasErrors), set.Dev, EveryCase, againstCandidate)) > 0:
 		d.Decision = stats.Inconclusive
 		d.Reasons = []string{fmt.Sprintf("dev's critical and smoke cases have no verdict (%s), so the gate could not pass", undecided(open, false))}
 	default:
@@ -67,21 +68,18 @@ func hasErrors(p Pair) bool { return p.Base.Trials.Errors()+p.Cand.Trials.Errors
 // candidate, and fails only if it would with all of them in its favour.
 func Gate(e Evidence) (Decision, error) {
 	for _, r := range []*result.Run{e.Base, e.Cand} {
-		if !r.Drawer.Protected() {
-			return Decision{}, ErrGateOnDev()
-		}
 		if err := r.Detailed(); err != nil {
 			return Decision{}, err
 		}
 	}
-	pairs, err := pairRuns(e.Base, e.Cand, false)
+	pairs, err := pairRuns(e.Base, e.Cand, e.Detail, false)
 	if err != nil {
 		if e.Base.Shard != (result.Shard{}) || e.Cand.Shard != (result.Shard{}) {
 			return Decision{}, err // merging is free, and measuring again is not
 		}
 		return Decision{}, fault.Refused("%w", err).WithHint("measure both again with `goldset gate BASE CANDIDATE`")
 	}
-	d := Decision{Comparison: compare(e.Base, e.Cand, pairs, CompareOptions{LabelError: e.LabelError})}
+	d := Decision{Comparison: compare(e.Base, e.Cand, pairs, e.Detail, CompareOptions{LabelError: e.LabelError})}
 	e.Blockers.describe(&d)
 	open := undecidedIn(slices.Concat(pairs, e.Blockers.Pairs))
 	d.Complete = d.Complete && open.Undecided() == 0
@@ -123,12 +121,6 @@ func Gate(e Evidence) (Decision, error) {
 	_, candidate := d.Names()
 	d.Finding, d.Sentence = d.Sentence, gateSentence(d.Decision, candidate, d.Reasons[0])
 	return d, nil
-}
-
-// ErrGateOnDev refuses a gate on cases that the team has seen.
-func ErrGateOnDev() error {
-	return fault.Refused("the gate does not decide on dev: the system was tuned on those cases").
-		WithHint("use `goldset compare --fail-if-worse` on dev runs, and the gate on heldout")
 }
 
 func gateSentence(decision stats.Decision, candidate, reason string) string {

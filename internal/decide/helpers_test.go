@@ -41,6 +41,9 @@ func runs(drawer set.Drawer, blocks ...block) (base, cand *result.Run) {
 
 func gate(t testing.TB, e Evidence) Decision {
 	t.Helper()
+	if !e.Cand.VerdictOnly() {
+		e.Detail = TotalsOnly
+	}
 	d, err := Gate(e)
 	if err != nil {
 		t.Fatal(err)

@@ -45,7 +45,7 @@ func Match(base, cand []result.Row) (pairs []Pair, changed int) {
 }
 
 // pairRuns pairs two runs' cases, or says why they cannot be compared.
-func pairRuns(base, cand *result.Run, common bool) ([]Pair, error) {
+func pairRuns(base, cand *result.Run, detail Detail, common bool) ([]Pair, error) {
 	for _, r := range []*result.Run{base, cand} {
 		if r.Shard != (result.Shard{}) {
 			return nil, fault.Refused("%s is shard %s of a run", r.Name, r.Shard).WithHint("join the shards with `goldset merge` first")
@@ -66,7 +66,7 @@ func pairRuns(base, cand *result.Run, common bool) ([]Pair, error) {
 	case !whole && !common:
 		return nil, fault.Refused("%s and %s did not run the same cases: %s", base.Name, cand.Name, mismatch(base, cand, len(pairs), changed)).
 			WithHint("run both on today's cases, or compare the %s in common with --common", phrase.Count(len(pairs), "case"))
-	case !whole && (base.Drawer.Protected() || cand.Drawer.Protected()) && families(pairs) < result.MinFamiliesShown:
+	case !whole && detail != EveryCase && families(pairs) < result.MinFamiliesShown:
 		return nil, fault.Refused("the runs share fewer than %d families of protected cases, and so few would tell which failed", result.MinFamiliesShown)
 	}
 	return pairs, sameGrader(base, cand)

@@ -18,6 +18,7 @@ type PowerQuestion struct {
 	Difference float64
 	Repeats    int
 	Base, Cand *result.Run // the pilot, if there is one
+	Detail     Detail      // of the pilot
 }
 
 // Power is the answer to a PowerQuestion. Cases are counted as families.
@@ -42,7 +43,7 @@ func PlanPower(q PowerQuestion) (Power, error) {
 	p := Power{Cases: q.Cases, Repeats: q.Repeats, Rate: 0.8, Difference: q.Difference, Variance: stats.DefaultVariance()}
 	p.Notes = []string{"This assumes that 10% of cases flip between two runs; --from RUN RUN measures your own noise."}
 	if q.Base != nil {
-		if err := p.fromPilot(q.Base, q.Cand); err != nil {
+		if err := p.fromPilot(q.Base, q.Cand, q.Detail); err != nil {
 			return Power{}, err
 		}
 	}
@@ -59,13 +60,13 @@ func PlanPower(q PowerQuestion) (Power, error) {
 	return p, nil
 }
 
-func (p *Power) fromPilot(base, cand *result.Run) error {
-	if base.VerdictOnly() || cand.VerdictOnly() {
-		return fault.Refused("a verdict-only look shows no figures, so it cannot be a pilot")
-	}
-	pairs, err := pairRuns(base, cand, true)
+func (p *Power) fromPilot(base, cand *result.Run, detail Detail) error {
+	pairs, err := pairRuns(base, cand, detail, true)
 	if err != nil {
 		return err
+	}
+	if detail == VerdictOnly {
+		return fault.Refused("a verdict-only look shows no figures, so it cannot be a pilot")
 	}
 	if chosen := chosenBy(base, cand, pairs); chosen != "" {
 		return fault.Refused("these cases were chosen for failing in %s, so they cannot be a pilot", chosen).WithHint("run all of dev")

@@ -48,7 +48,7 @@ func (e Evidence) apply(pairs []Pair, how reading) (findings, stats.GateResult) 
 	headline := where(pairs, Pair.inHeadline)
 	scored := scores(headline, how)
 	test := stats.Gate(scored, e.Rules.Margin)
-	all := slices.Concat(e.Blockers.rules(how), blockingRules(pairs, e.Cand.Drawer, how))
+	all := slices.Concat(e.Blockers.rules(how), blockingRules(pairs, e.Cand.Drawer, e.Detail, how))
 	all = append(all, overallRule(test, stats.Compare(scored), lowestBaseline(headline)))
 	hidden := hiddenCapabilities(headline)
 	capabilities := byCapability(headline)
@@ -127,7 +127,7 @@ func blocking(pairs []Pair, how reading) []string {
 }
 
 // blockingRules are the rules that one case can break, whatever the average.
-func blockingRules(pairs []Pair, drawer set.Drawer, how reading) findings {
+func blockingRules(pairs []Pair, drawer set.Drawer, detail Detail, how reading) findings {
 	var found findings
 	for _, rule := range []struct {
 		what   string
@@ -138,7 +138,7 @@ func blockingRules(pairs []Pair, drawer set.Drawer, how reading) findings {
 			continue
 		}
 		f := finding{stats.Fail, fmt.Sprintf("it has %s on %s in %s", rule.what, phrase.Count(len(broken), "case"), drawer), fmt.Sprintf("it has %s in %s", rule.what, drawer)}
-		if !drawer.Protected() {
+		if detail == EveryCase {
 			f.text += " (" + phrase.List(pairIDs(broken), 5) + ")"
 			f.terse = f.text
 		}

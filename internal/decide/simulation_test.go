@@ -96,8 +96,7 @@ func TestTheGuardsFailNothing(t *testing.T) {
 			continue
 		}
 		failures++
-		base.Drawer, cand.Drawer = set.Dev, set.Dev
-		c, err := Compare(base, cand, CompareOptions{})
+		c, err := Compare(base, cand, EveryCase, CompareOptions{})
 		worse := func(g doc.Entry[Group]) bool { return g.Value.Verdict == stats.Worse }
 		if err != nil || c.Verdict != stats.Worse && !slices.ContainsFunc(c.Capabilities, worse) {
 			t.Fatalf("%v: a gate fails where %s", err, c.Sentence)

@@ -1,6 +1,5 @@
-// Package decide turns stored runs into a summary, a comparison or a gate's
-// decision. It reads and writes nothing. What it returns may be shown: for a
-// protected drawer it names no case.
+// Package decide turns runs into a summary, a comparison or a gate's decision. It
+// reads and writes nothing, and says no more than the Detail that it is given.
 package decide
 
 import (
@@ -14,6 +13,16 @@ import (
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
+)
+
+// Detail is how much a result may say. Package access decides it.
+type Detail int
+
+// The levels of detail.
+const (
+	VerdictOnly Detail = iota // no figure
+	TotalsOnly                // no case, and no group of few cases
+	EveryCase
 )
 
 // Ref says which run a view is of.
@@ -69,16 +78,17 @@ type Cases struct {
 	VariantGap *stats.Difference `json:"variant_gap,omitempty"`
 }
 
-// Summarise sums up a run.
-func Summarise(r *result.Run) Summary {
+// Summarise sums up a run, also in the groups of by unless that is "".
+func Summarise(r *result.Run, detail Detail, by By) Summary {
 	s := Summary{Ref: RefOf(r), Totals: r.Totals, Notes: []string{}}
 	counts := r.Counts()
 	if r.Totals != nil {
 		counts = r.Totals.Trials
 	}
 	s.Complete = counts.Undecided() == 0 && (r.Totals != nil || r.Detailed() == nil)
-	if !r.Drawer.Protected() {
+	if detail == EveryCase {
 		s.Cases = casesOf(r.Rows)
+		s.Breakdown = breakDown(r, by)
 	}
 	s.Sentence = s.sentence(r, counts)
 	if r.Look != nil {

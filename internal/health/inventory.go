@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/set"
@@ -119,7 +120,7 @@ func (s *Stock) add(d set.Drawer) {
 }
 
 func (f Selection) check(stock []CapabilityStock) error {
-	if len(f.Tags) > 0 && slices.ContainsFunc(f.Drawers, set.Drawer.Protected) {
+	if len(f.Tags) > 0 && len(access.PublicAnd(f.Drawers...).Opens()) > 0 {
 		return fault.Refused("the tags of heldout and sealed cases are not shown, so they cannot be selected by").
 			WithHint("leave out --tag, or list dev and the inbox")
 	}
@@ -147,11 +148,9 @@ func among[T comparable](wanted []T, values ...T) bool {
 
 func listed(s *set.Set, c *set.Case) ListedCase {
 	l := ListedCase{
-		Case: c, Drawer: c.Drawer, Digest: c.Digest, InputDigest: c.InputDigest, Family: c.Family, File: c.File, Line: c.Line,
-		Missing: append([]string{}, c.Missing()...), Withheld: c.Encrypted() || s.Home(c).Protected(),
+		Drawer: c.Drawer, Digest: c.Digest, InputDigest: c.InputDigest, Family: c.Family, File: c.File, Line: c.Line,
+		Missing: append([]string{}, c.Missing()...),
 	}
-	if l.Withheld {
-		l.Case = new(c.Stub())
-	}
+	l.Case, l.Withheld = access.Shown(s, c)
 	return l
 }

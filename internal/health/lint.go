@@ -5,8 +5,8 @@ package health
 import (
 	"context"
 
+	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/check"
-	"github.com/goldset/goldset/internal/ledger"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
 )

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -21,7 +22,7 @@ func (l *linter) lintSeen() {
 		l.add(set.Problem{Severity: set.Error, Rule: "result-unreadable", File: set.ResultsDir, Message: message})
 	}
 	byID, byInput := map[string]*result.Run{}, map[set.Digest]*result.Run{}
-	protected := l.set.Where(func(c *set.Case) bool { return c.Drawer.Protected() && c.Status != set.Retired })
+	protected := l.set.Where(func(c *set.Case) bool { return access.MustBeUnseen(c) && c.Status != set.Retired })
 	for _, run := range runs {
 		if run.Drawer != set.Dev || len(protected) == 0 {
 			continue

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/leak"
@@ -115,7 +116,7 @@ func (h *history) checkMoves(pairs []casePair) {
 		}
 		was := p.was
 		// A copy counts too, unless it is no news.
-		if settled := was != nil && was.Drawer == p.is.Drawer && was.InputDigest == p.is.InputDigest; p.is.Drawer.Protected() && !settled {
+		if settled := was != nil && was.Drawer == p.is.Drawer && was.InputDigest == p.is.InputDigest; access.MustBeUnseen(p.is) && !settled {
 			was = cmp.Or(inDev[p.is.InputDigest], reworded[p.is], was)
 		}
 		if was == nil {
@@ -145,7 +146,7 @@ func nearCopies(pairs []casePair) map[*set.Case]*set.Case {
 	for _, p := range pairs {
 		if p.is == nil && p.was.Drawer == set.Dev {
 			gone = append(gone, p.was)
-		} else if p.was == nil && p.is.Drawer.Protected() && !p.is.Encrypted() {
+		} else if p.was == nil && access.MustBeUnseen(p.is) && !p.is.Encrypted() {
 			added = append(added, p.is)
 		}
 	}

@@ -3,7 +3,7 @@ package health
 import (
 	"slices"
 
-	"github.com/goldset/goldset/internal/ledger"
+	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
 )

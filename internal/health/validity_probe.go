@@ -100,7 +100,7 @@ func (v *Validator) probe(ctx context.Context, c *set.Case) (probedCase, error) 
 	}
 	for _, p := range probesOf(&v.set.Header, c) {
 		grade, err := v.grader.GradeAnswer(ctx, c, p.answer)
-		if err != nil && v.hidden(c) && ctx.Err() == nil {
+		if err != nil && v.set.Confidential(c) && ctx.Err() == nil {
 			return result, hiddenStop(err)
 		} else if err != nil {
 			return result, err
@@ -113,14 +113,9 @@ func (v *Validator) probe(ctx context.Context, c *set.Case) (probedCase, error) 
 	return result, nil
 }
 
-// hidden reports whether nothing of the case's text may be printed.
-func (v *Validator) hidden(c *set.Case) bool {
-	return v.set.Home(c).Protected() || v.set.Locks(c)
-}
-
 func (v *Validator) assess(c *set.Case, p probe, grade check.Grade) (Invalidity, string) {
 	switch {
-	case grade.Verdict == check.Error && v.hidden(c):
+	case grade.Verdict == check.Error && v.set.Confidential(c):
 		return Unchecked, p.words + " could not be checked"
 	case grade.Verdict == check.Error:
 		return Unchecked, p.words + " could not be checked: " + grade.Error
@@ -139,9 +134,9 @@ func (v *Validator) assess(c *set.Case, p probe, grade check.Grade) (Invalidity,
 // failure words the first condition that an answer failed.
 func (v *Validator) failure(c *set.Case, p probe, grade check.Grade) string {
 	i := slices.IndexFunc(grade.Conditions, func(o check.Outcome) bool { return o.Verdict == check.Fail })
-	if v.hidden(c) && i >= len(c.Must)+len(c.Never) {
+	if v.set.Confidential(c) && i >= len(c.Must)+len(c.Never) {
 		return "a set-wide condition"
-	} else if v.hidden(c) {
+	} else if v.set.Confidential(c) {
 		return fmt.Sprintf("condition %d", i+1)
 	}
 	outcome, verb := grade.Conditions[i], "must"
@@ -163,7 +158,7 @@ func (v *Validator) attemptFindings(c *set.Case, attempt label.Attempt) []Validi
 	if attempt.Outcome == label.AttemptUnsolvable {
 		kind, message, words = Unsolvable, attempt.Who+" could not solve it with what the system is given", attempt.Note
 	}
-	if words != "" && !v.hidden(c) {
+	if words != "" && !v.set.Confidential(c) {
 		message += `: "` + phrase.Clip(words, 120) + `"`
 	}
 	return []ValidityFinding{{kind, c.ID, c.File, c.Line, "attempt", message}}

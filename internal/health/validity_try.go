@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/ledger"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
 )
@@ -51,7 +51,7 @@ func NewValidator(ctx context.Context, s *set.Set, cases []*set.Case, o Validato
 func (v *Validator) openJudge(ctx context.Context, cases []*set.Case) error {
 	name := v.set.Header.Judge
 	for _, c := range cases {
-		if err := ledger.MaySend(&v.set.Header, v.set.Home(c), name); err != nil {
+		if err := access.MaySend(&v.set.Header, v.set.Home(c), name); err != nil {
 			return err
 		}
 	}
@@ -112,7 +112,7 @@ func (v *Validator) mayTry(c *set.Case) error {
 	if v.judge == nil || check.Judged(v.set, []*set.Case{c}) == 0 {
 		return nil
 	}
-	return ledger.MaySend(&v.set.Header, v.set.Home(c), v.set.Header.Judge)
+	return access.MaySend(&v.set.Header, v.set.Home(c), v.set.Header.Judge)
 }
 
 // hiddenStop replaces the error of a judge that stopped, which may quote what it was sent.

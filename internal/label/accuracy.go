@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/doc"
@@ -134,10 +135,7 @@ func (v *Overlay) withoutFewProtected(pairs []pair) []pair {
 }
 
 func (v *Overlay) protected(p pair) bool {
-	if c := v.book.set.Case(p.row.ID); c != nil {
-		return v.book.set.Home(c).Protected()
-	}
-	return p.run.Drawer.Protected()
+	return !access.MayShowCase(v.book.set, p.run, p.row.ID)
 }
 
 // pairsIn returns, in random order, a run's labelled trials outside the given families.

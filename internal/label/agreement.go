@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/result"
@@ -240,7 +241,7 @@ func (b *Book) countLabels(a *Agreement, o AgreementOptions) {
 func (b *Book) listDisagreements(a *Agreement) {
 	a.Disagreements = []OpenDisagreement{}
 	for _, d := range b.openDisagreements() {
-		if b.set.Home(d.Case).Protected() {
+		if !access.Public.Covers(b.set, d.Case) {
 			a.Protected++
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
@@ -135,7 +136,7 @@ func (a *Attempts) Remaining(draw AttemptDraw) []*set.Case {
 		if outcomes[id] != "" || c == nil || c.Status == set.Retired || c.Encrypted() {
 			continue
 		}
-		if home := a.set.Home(c); !home.Protected() || slices.Contains(draw.Drawers, home) {
+		if access.PublicAnd(draw.Drawers...).Covers(a.set, c) {
 			cases = append(cases, c)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/fault"
@@ -234,11 +235,7 @@ func (b *Book) Latest(who string, drawer set.Drawer) *Label {
 
 // covers reports whether a case belongs to the work on a drawer. Dev, or none, takes in the inbox.
 func (b *Book) covers(drawer set.Drawer, c *set.Case) bool {
-	if c == nil || c.Status == set.Retired {
-		return false
-	}
-	home := b.set.Home(c)
-	return home == drawer || !home.Protected() && !drawer.Protected()
+	return c != nil && c.Status != set.Retired && access.WorkOn(drawer).Covers(b.set, c)
 }
 
 // undoWindow is time enough to notice a slip of the finger, and too little to talk it over.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -34,7 +35,7 @@ type Import struct {
 	DryRun     bool         `json:"dry_run"`
 	Warnings   []string     `json:"warnings"`
 
-	Protected []set.Drawer `json:"-"` // the drawers whose cases were labelled, for the ledger
+	scope access.Scope // of the cases that were labelled, for the ledger
 }
 
 // SkippedRow is a row that gave no label, and why. No reason quotes the row.
@@ -214,21 +215,21 @@ func (im *importer) store() error {
 	}
 	report, unfinished := im.report, map[string]bool{}
 	report.Imported, report.Unmatched = len(im.added), len(im.added)-matched
+	var labelled []*set.Case
 	for _, l := range im.added {
 		if err := im.put(im.lines, l.Who, record{Label: l}); err != nil {
 			return err
 		}
 		c := im.set.Case(l.Case)
-		if home := im.set.Home(c); home.Protected() && !slices.Contains(report.Protected, home) {
-			report.Protected = append(report.Protected, home)
-		}
+		labelled = append(labelled, c)
 		if report.Labellers = append(report.Labellers, l.Who); !c.Finished() {
 			unfinished[c.ID] = true
 		}
 	}
 	report.Labellers = firstOfEach(report.Labellers, person)
 	slices.Sort(report.Labellers)
-	if len(report.Protected) > 0 && !im.set.Header.Locks(report.Protected[0]) {
+	report.scope = access.Holding(im.set, labelled)
+	if opened := report.scope.Opens(); len(opened) > 0 && !im.set.Header.Locks(opened[0]) {
 		report.Warnings = append(report.Warnings, "whoever reads labels/ can see which protected cases people failed; `goldset lock` encrypts that")
 	}
 	if len(unfinished) > 0 {

@@ -3,6 +3,7 @@ package leak
 import (
 	"slices"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -36,7 +37,7 @@ func BetweenDrawers(s *set.Set) []Leak {
 	for i, c := range cases {
 		alike := slices.Concat(examples[likenesses[i][0]], examples[likenesses[i][1]])
 		at := slices.IndexFunc(alike, func(j int) bool { return cases[j].Drawer != c.Drawer && cases[j].Family != c.Family })
-		if at < 0 || !c.Drawer.Protected() || c.Status == set.Retired {
+		if at < 0 || !access.MustBeUnseen(c) || c.Status == set.Retired {
 			continue
 		}
 		other, score := cases[alike[at]], 1.0

@@ -1,56 +1,173 @@
-// Package report writes a report as a web page, as Markdown or as JUnit XML.
+// Package report gathers what a report shows from stored runs. Package view gives it a form.
 package report
 
 import (
-	"errors"
-	"io"
-	"path/filepath"
-	"strings"
+	"cmp"
+	"slices"
 
-	"github.com/goldset/goldset/internal/app"
+	"github.com/goldset/goldset/internal/access"
+	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/gate"
+	"github.com/goldset/goldset/internal/records"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
 )
 
-// Format is a kind of report.
-type Format string
+// Report is all that a report shows, in any format. It holds no protected case's
+// id, text or result.
+type Report struct {
+	Sentence string           `json:"summary"`
+	Date     calendar.Date    `json:"date"`
+	Set      *Set             `json:"set"`  // nil for files outside any set
+	Gate     *decide.Decision `json:"gate"` // nil unless the report is of a gate
 
-// The formats.
-const (
-	FormatHTML     Format = "html"
-	FormatMarkdown Format = "markdown"
-	FormatJUnit    Format = "junit"
-)
+	// Protected and Dev are the measurements on the two kinds of drawer; either may be
+	// nil. With both, Dev holds the latest dev runs of the same versions.
+	Protected *Measurement `json:"protected"`
+	Dev       *Measurement `json:"dev"`
 
-// FormatNamed returns the format with a name or a file extension, or "".
-func FormatNamed(name string) Format {
-	switch strings.ToLower(name) {
-	case "html", "htm":
-		return FormatHTML
-	case "markdown", "md":
-		return FormatMarkdown
-	case "junit", "xml":
-		return FormatJUnit
-	}
-	return ""
+	Runs    []Run        `json:"runs"`  // every run that the report draws on
+	Cases   []CaseResult `json:"cases"` // dev's, the most pressing first
+	Unmet   string       `json:"-"`     // the threshold given to the command that the run missed, if any
+	Notes   []string     `json:"notes"`
+	Health  *SetHealth   `json:"-"` // nil until AddHealth, and without a set
+	Version string       `json:"-"` // of goldset
 }
 
-// FormatOf returns the format that a file's name implies, or "".
-func FormatOf(path string) Format { return FormatNamed(strings.TrimPrefix(filepath.Ext(path), ".")) }
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (f *Format) UnmarshalText(text []byte) error {
-	if *f = FormatNamed(string(text)); *f == "" {
-		return errors.New("the formats are html, markdown and junit")
-	}
-	return nil
+// Set is the set as it stands today.
+type Set struct {
+	Name     string        `json:"name"`
+	Version  int           `json:"version"`
+	Owner    string        `json:"owner,omitempty"`
+	Reviewed calendar.Date `json:"reviewed"`
 }
 
-// Write writes a report.
-func (f Format) Write(w io.Writer, rep *app.Report) error {
-	switch f {
-	case FormatJUnit:
-		return JUnit(w, rep)
-	case FormatMarkdown:
-		return Markdown(w, rep)
+// Measurement is one run, or two on the same cases.
+type Measurement struct {
+	Baseline   *decide.Summary    `json:"baseline"` // nil for a single run
+	Candidate  decide.Summary     `json:"candidate"`
+	Comparison *decide.Comparison `json:"comparison"` // nil too if the per-case results are not at hand
+
+	base, cand *result.Run
+}
+
+// Run says where a run's figures come from.
+type Run struct {
+	decide.Ref
+	Who      string       `json:"who,omitempty"`
+	Model    string       `json:"model,omitempty"`
+	Declared string       `json:"version,omitempty"` // the version that the system declares
+	Cases    set.Digest   `json:"cases_digest,omitempty"`
+	Grader   set.Digest   `json:"grader_digest,omitempty"`
+	Judge    string       `json:"judge,omitempty"`
+	Source   string       `json:"source,omitempty"`
+	Look     *result.Look `json:"look,omitempty"`
+	Reason   string       `json:"reason,omitempty"` // for the look
+	Blockers bool         `json:"blockers,omitempty"`
+}
+
+// Main returns the measurement that the report is about: nil for a gate that ended before its look.
+func (rep *Report) Main() *Measurement {
+	if rep.Gate != nil {
+		return rep.Protected
 	}
-	return HTML(w, rep, Links{})
+	return cmp.Or(rep.Protected, rep.Dev)
+}
+
+// builder makes reports from a set's records.
+type builder struct{ *records.Records }
+
+// OfRun returns the report of one run.
+func OfRun(rs *records.Records, r *result.Run) (*Report, error) {
+	b := builder{rs}
+	m, err := b.measurement(nil, r, nil)
+	if err != nil {
+		return nil, err
+	}
+	return b.report(m.Candidate.Sentence, m, nil)
+}
+
+// OfComparison returns the report of two runs and their comparison.
+func OfComparison(rs *records.Records, base, cand *result.Run, c decide.Comparison) (*Report, error) {
+	b := builder{rs}
+	m, err := b.measurement(base, cand, &c)
+	if err != nil {
+		return nil, err
+	}
+	return b.report(c.Sentence, m, nil)
+}
+
+// OfGate returns the report of a gate's decision.
+func OfGate(rs *records.Records, d *gate.Decision) (*Report, error) {
+	b := builder{rs}
+	if d.Runs.Cand == nil {
+		return b.report(d.Sentence, nil, d)
+	}
+	c := d.Comparison
+	c.Sentence = d.Finding
+	m, err := b.measurement(d.Runs.Base, d.Runs.Cand, &c)
+	if err != nil {
+		return nil, err
+	}
+	return b.report(d.Sentence, m, d)
+}
+
+func (b builder) measurement(base, cand *result.Run, c *decide.Comparison) (m *Measurement, err error) {
+	m = &Measurement{Comparison: c, base: base, cand: cand}
+	if m.Candidate, err = b.Summary(cand, ""); err != nil || base == nil {
+		return m, err
+	}
+	summary, err := b.Summary(base, "")
+	m.Baseline = &summary
+	return m, err
+}
+
+// report takes a measurement, a gate's decision, or both.
+func (b builder) report(sentence string, m *Measurement, d *gate.Decision) (rep *Report, err error) {
+	rep = &Report{Sentence: sentence, Date: calendar.Today(), Notes: []string{}}
+	if s := b.Set; s != nil {
+		rep.Set = &Set{s.Header.Name, max(s.Header.Version, 1), s.Header.Owner, s.Header.Reviewed}
+	}
+	var blockers Measurement
+	var earlier []*Measurement
+	if d != nil {
+		rep.Gate = &d.Decision
+		blockers = Measurement{base: d.Runs.DevBase, cand: d.Runs.DevCand}
+		for _, old := range d.Earlier {
+			earlier = append(earlier, &Measurement{cand: old.Stored})
+		}
+	}
+	if m != nil && access.Detail(m.base, m.cand) == decide.EveryCase {
+		rep.Dev = m
+	} else {
+		rep.Protected = m
+		if rep.Dev, err = b.onDev(cmp.Or(m, &blockers)); err != nil {
+			return nil, err
+		}
+	}
+	rep.Runs = reportedRuns(append([]*Measurement{rep.Protected, &blockers, rep.Dev}, earlier...)...)
+	return rep, b.addCases(rep, &blockers)
+}
+
+func reportedRuns(measurements ...*Measurement) (runs []Run) {
+	for _, m := range measurements {
+		if m == nil {
+			continue
+		}
+		for _, r := range []*result.Run{m.base, m.cand} {
+			if r == nil || r == m.cand && slices.ContainsFunc(runs, func(listed Run) bool { return listed.ID == r.ID }) {
+				continue
+			}
+			run := Run{
+				Ref: decide.RefOf(r), Who: r.Who, Model: r.System.Model, Declared: r.System.Version, Cases: r.Cases,
+				Grader: r.Grader, Judge: r.Judge.Name, Source: r.Source, Look: r.Look, Blockers: r.Blockers(),
+			}
+			if r.Gate != nil && r.Look != nil {
+				run.Reason = r.Gate.Reason
+			}
+			runs = append(runs, run)
+		}
+	}
+	return runs
 }

@@ -67,6 +67,7 @@ func (l *Log) open() (err error) {
 	if err := l.file.Truncate(l.index.end); err != nil {
 		return err
 	}
+	l.run.Unfinished = true
 	plan := *l.run
 	plan.Totals = nil
 	data, err := plan.encode(nil)

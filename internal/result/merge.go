@@ -2,7 +2,6 @@ package result
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"hash/fnv"
 	"maps"
@@ -140,29 +139,4 @@ func mergeParts(shards []*Run, partsOf func(*Run) Parts) (merged Parts) {
 		merged = append(merged, doc.Entry[[]Row]{Name: name, Value: rows[name]})
 	}
 	return merged
-}
-
-// SaveMerged saves a merged run, with one trial log if every shard's is at hand.
-func (st *Store) SaveMerged(merged *Run, shards []*Run) error {
-	for _, shard := range shards {
-		if _, err := st.LogPath(shard); errors.Is(err, ErrNoTrials) {
-			return st.Save(merged)
-		}
-	}
-	log, err := st.OpenLog(merged)
-	if err != nil {
-		return err
-	}
-	defer log.Close()
-	for _, shard := range shards {
-		for t, err := range st.Transcripts(shard) {
-			if err == nil {
-				err = log.Append(t)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return log.Finish()
 }

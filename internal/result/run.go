@@ -152,10 +152,16 @@ const (
 // New starts a run of a system, with a fresh id and a name made from both.
 func New(system System, drawer set.Drawer) *Run {
 	id := NewID()
-	return &Run{
-		Format: Format, ID: id, Name: slug(system.Name) + "-" + id[:6],
-		Started: calendar.Now().Truncate(time.Second), Clock: time.Now().UnixMicro(),
-		Drawer: drawer, System: system, Repeats: 1,
+	r := &Run{Format: Format, ID: id, Name: slug(system.Name) + "-" + id[:6], Drawer: drawer, System: system, Repeats: 1}
+	StartNow(r)
+	return r
+}
+
+// StartNow sets the time at which the runs began, and keeps them in their order.
+func StartNow(runs ...*Run) {
+	for i, r := range runs {
+		r.Started = calendar.Now().Truncate(time.Second)
+		r.Clock = time.Now().UnixMicro() + int64(i)
 	}
 }
 
@@ -184,6 +190,11 @@ func (r *Run) Whole() bool { return r.Filter.IsZero() && r.Shard == Shard{} }
 
 // Blockers reports whether this is a gate's run of dev's critical and smoke cases.
 func (r *Run) Blockers() bool { return r.Gate != nil && r.Drawer == set.Dev }
+
+// SameGate reports whether one gate made both runs.
+func (r *Run) SameGate(other *Run) bool {
+	return r.Gate != nil && other.Gate != nil && r.Gate.ID == other.Gate.ID
+}
 
 // VerdictOnly reports whether the look was to show no figures.
 func (r *Run) VerdictOnly() bool { return r.Look != nil && r.Look.VerdictOnly }

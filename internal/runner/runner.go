@@ -147,9 +147,9 @@ func (s *schedule) takeStock() error {
 }
 
 // sequence returns the cases' indexes in the order of trying. Others can see when
-// a remote trial ran and how long it took, which must not point to a protected case.
+// a remote trial ran and how long it took, which must not point to its case.
 func (s *schedule) sequence() []int {
-	if _, remote := s.Executor.(Remote); remote && s.progress.Drawer.Protected() {
+	if _, remote := s.Executor.(Remote); remote {
 		return rand.Perm(len(s.Cases))
 	}
 	indexes := make([]int, len(s.Cases))

@@ -105,3 +105,8 @@ func either[S ~[]E, E any](own, inherited S) S {
 	}
 	return inherited
 }
+
+// Confidential reports whether no message may quote a case: it is protected, or to be kept encrypted.
+func (s *Set) Confidential(c *Case) bool {
+	return s.Home(c).Protected() || s.Locks(c) || c.Locked != nil
+}

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -106,7 +107,7 @@ func (v *visit) outingsOf(c *set.Case) (outings []outing, err error) {
 	runs, err := v.readRuns()
 	for _, r := range slices.Backward(runs) {
 		i := slices.IndexFunc(r.Rows, func(row result.Row) bool { return row.ID == c.ID })
-		if i < 0 || r.Drawer.Protected() {
+		if i < 0 || access.MayList(r) != nil {
 			continue
 		}
 		if outings = append(outings, outing{r, r.Rows[i].Trials}); len(outings) == most {

@@ -10,9 +10,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/goldset/goldset/internal/app"
+	"github.com/goldset/goldset/internal/access"
+	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/label"
-	"github.com/goldset/goldset/internal/ledger"
+	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -21,12 +22,13 @@ import (
 type desk struct {
 	set    *set.Set
 	drawer set.Drawer
+	scope  access.Scope
 	shown  []*set.Case // the only cases whose text may reach a page
 	book   *label.Book
 	queue  *label.Queue
 
 	attempts *label.Attempts
-	records  *app.Records
+	records  *records.Records
 	stored   []*result.Run // nil until a page needs them
 	search   []string      // the text of each shown case; nil until someone searches
 
@@ -81,7 +83,7 @@ func (s *Server) load(ctx context.Context) (*desk, error) {
 	if s.people == nil {
 		s.invite(opened)
 	}
-	d := &desk{set: opened, drawer: s.options.Queue.Drawer}
+	d := &desk{set: opened, drawer: s.options.Queue.Drawer, scope: access.WorkOn(s.options.Queue.Drawer)}
 	if err = s.unlock(ctx, d); err == nil {
 		d.book, err = label.Open(opened)
 	}
@@ -96,7 +98,7 @@ func (s *Server) load(ctx context.Context) (*desk, error) {
 // unlock decrypts what is to be shown. A protected drawer goes into the ledger first,
 // and once more if it has been rotated since.
 func (s *Server) unlock(ctx context.Context, d *desk) error {
-	if !d.drawer.Protected() {
+	if len(d.scope.Opens()) == 0 {
 		if err := d.set.Decrypt(set.Inbox); !errors.Is(err, set.ErrNoKey) {
 			return err
 		}
@@ -113,18 +115,16 @@ func (s *Server) unlock(ctx context.Context, d *desk) error {
 	if s.recorded != nil && *s.recorded == rotation {
 		return nil
 	}
-	if l, err = ledger.Open(ctx, d.set); err != nil {
-		return err
-	}
 	var names []string
 	for _, p := range s.people {
 		names = append(names, p.name)
 	}
-	if err := l.Access(ctx, d.drawer, "serve, with links for "+strings.Join(names, ", ")); err != nil {
+	warnings, err := d.scope.Record(ctx, d.set, "serve, with links for "+strings.Join(names, ", "))
+	if err != nil {
 		return err
 	}
 	s.recorded = &rotation
-	s.options.Warn(l.Warnings()...)
+	s.options.Warn(warnings...)
 	return nil
 }
 
@@ -162,11 +162,7 @@ func (d *desk) countImported() (n int) {
 }
 
 func (d *desk) shows(c *set.Case) bool {
-	if c == nil || c.Encrypted() {
-		return false
-	}
-	home := d.set.Home(c)
-	return home == d.drawer || !home.Protected() && !d.drawer.Protected()
+	return c != nil && !c.Encrypted() && d.scope.Covers(d.set, c)
 }
 
 // find returns nil alike for a case that is not there and one that may not be shown.
@@ -180,7 +176,7 @@ func (d *desk) find(id string) *set.Case {
 // readRuns reads the stored runs, oldest first, with the labels laid over them.
 func (d *desk) readRuns() (runs []*result.Run, err error) {
 	if d.stored == nil {
-		if d.records, err = app.OpenRecords(d.set); err != nil {
+		if d.records, err = records.Open(d.set); err != nil {
 			return nil, err
 		}
 		if runs, err = d.records.All(); err != nil {

@@ -70,7 +70,7 @@ func (v *visit) home() (http.Handler, error) {
 		Elsewhere                        int
 	}{Tasks: v.tasks(), Version: v.set.Header.Version, Cases: len(v.shown), Labelled: v.waiting().labels.Done, Elsewhere: v.queue.Elsewhere}
 	page.Busy = slices.ContainsFunc(page.Tasks, func(t task) bool { return t.Count > 0 })
-	if !v.drawer.Protected() {
+	if v.scope.CoversDrawer(set.Inbox) {
 		page.Locked = len(v.set.Where(func(c *set.Case) bool { return v.set.Home(c) == set.Inbox && c.Encrypted() }))
 	}
 	return v.show("home", "Home", page)

@@ -11,9 +11,9 @@ import (
 
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/phrase"
-	"github.com/goldset/goldset/internal/report"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
+	"github.com/goldset/goldset/internal/view"
 )
 
 // frame is what surrounds every page.
@@ -76,7 +76,7 @@ func (v *visit) page(status int, name, title string, data any) http.Handler {
 	for _, t := range v.tasks() {
 		f.Tasks = append(f.Tasks, t.tab)
 	}
-	if v.drawer.Protected() {
+	if !v.scope.SeesResults() {
 		f.Protected = v.drawer
 	} else {
 		f.Reading = append(f.Reading, tab{Name: "Results", Path: "/runs"}, tab{Name: "This week", Path: "/agenda"}, tab{Name: "Health", Path: "/audit"})
@@ -99,9 +99,9 @@ func serveAsset(w http.ResponseWriter, r *http.Request, name string) {
 	data, err := embedded.ReadFile("assets/" + name)
 	switch {
 	case name == "report.css":
-		data = []byte(report.Stylesheet)
+		data = []byte(view.Stylesheet)
 	case name == "report.js":
-		data = []byte(report.Script)
+		data = []byte(view.Script)
 	case err != nil:
 		http.NotFound(w, r)
 		return

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"net/http"
 
-	"github.com/goldset/goldset/internal/app"
 	"github.com/goldset/goldset/internal/report"
+	"github.com/goldset/goldset/internal/view"
 )
 
 // report serves the page that `goldset report` writes: of the runs named, or else of the latest.
@@ -24,15 +24,15 @@ func (v *visit) report() (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	rep, err := v.records.Report(ids, app.ReportOptions{})
+	rep, err := report.OfNames(v.records, ids, report.Options{})
 	if err == nil {
-		err = u.AddHealth(v.r.Context(), rep)
+		err = rep.AddHealth(v.r.Context(), u)
 	}
 	if err != nil {
 		return nil, err
 	}
 	rep.Version = v.server.options.Version
 	var page bytes.Buffer
-	err = report.HTML(&page, rep, report.Links{Stylesheet: "/assets/report.css", Script: "/assets/report.js", Back: "/runs"})
+	err = view.HTML(&page, rep, view.Links{Stylesheet: "/assets/report.css", Script: "/assets/report.js", Back: "/runs"})
 	return htmlResponse(http.StatusOK, page.Bytes()), err
 }

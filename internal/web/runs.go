@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/result"
@@ -95,7 +96,7 @@ func (v *visit) oneRun() (http.Handler, error) {
 }
 
 func (v *visit) failures(r *result.Run, ids, critical []string) (failures []failure, err error) {
-	explained, err := v.records.Explain(r, ids...)
+	explained, err := access.Explain(v.set, r, ids...)
 	for _, id := range ids {
 		f := failure{Case: v.find(id), Critical: slices.Contains(critical, id)}
 		outputs := v.outputsOf(f.Case, explained)
@@ -117,7 +118,7 @@ func (v *visit) outputs() (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := v.records.Outputs(r, c.ID)
+	found, err := access.Outputs(v.set, r, c.ID)
 	if err != nil && !errors.Is(err, result.ErrNoTrials) {
 		return nil, err
 	}

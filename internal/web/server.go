@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/label"
 )
 
@@ -85,8 +86,7 @@ func (s *Server) handlers() map[string]handler {
 		"GET /case":              (*visit).oneCase,
 		"GET /files/{input}/{n}": (*visit).file,
 	}
-	// Whoever reads protected cases sees no score.
-	if !s.options.Queue.Drawer.Protected() {
+	if access.WorkOn(s.options.Queue.Drawer).SeesResults() {
 		all["GET /runs"], all["GET /run"], all["GET /outputs"] = (*visit).runs, (*visit).oneRun, (*visit).outputs
 		all["GET /report"], all["GET /agenda"], all["GET /audit"] = (*visit).report, (*visit).agenda, (*visit).audit
 	}

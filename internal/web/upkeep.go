@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goldset/goldset/internal/app"
 	"github.com/goldset/goldset/internal/health/upkeep"
 )
 
@@ -59,12 +58,12 @@ func describeFailure(f upkeep.Failure) topic {
 	return t
 }
 
-func (v *visit) upkeep() (*app.Upkeep, error) {
+func (v *visit) upkeep() (*upkeep.Upkeep, error) {
 	runs, err := v.readRuns()
 	if err != nil {
 		return nil, err
 	}
-	return v.records.UpkeepOf(runs), nil
+	return upkeep.Of(v.records, runs), nil
 }
 
 func (v *visit) agenda() (http.Handler, error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
@@ -93,7 +94,7 @@ func (e *Evidence) Agenda() *Agenda {
 func (e *Evidence) topic(c *set.Case) Topic {
 	const longestInput = 60
 	t := Topic{Case: c.ID, Drawer: c.Drawer, Capability: c.Capability}
-	if c.Input != "" && !e.Set.Home(c).Protected() && !e.Set.Locks(c) {
+	if c.Input != "" && !e.Set.Confidential(c) {
 		t.Input = phrase.Clip(c.Input.Text(), longestInput)
 	}
 	return t
@@ -114,7 +115,7 @@ func (e *Evidence) addArrival(a *Agenda, c *set.Case) {
 	recent := c.Added != "" && e.thisWeek(c.Added)
 	switch {
 	case !recent && c.Runnable():
-	case e.Set.Home(c).Protected():
+	case !access.Public.Covers(e.Set, c):
 		a.NewProtected++
 	default:
 		a.New = append(a.New, Arrival{e.topic(c), c.Added, recent, needs(c)})

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/calendar"
-	"github.com/goldset/goldset/internal/ledger"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 )

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
@@ -100,7 +101,7 @@ func (s Symptom) cure(step string) Symptom {
 func (s Symptom) naming(cases []*set.Case) Symptom {
 	const mostNamed = 3
 	for _, c := range cases {
-		if !c.Drawer.Protected() {
+		if access.Public.CoversDrawer(c.Drawer) {
 			s.Cases = append(s.Cases, c.ID)
 		}
 	}

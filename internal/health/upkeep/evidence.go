@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/label"
-	"github.com/goldset/goldset/internal/ledger"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )

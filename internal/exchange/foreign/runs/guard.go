@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
@@ -17,7 +18,8 @@ type guard struct {
 func newGuard(s *set.Set) *guard {
 	g := &guard{set: s, inputs: map[set.Digest]*set.Case{}, found: map[*set.Case]bool{}}
 	if s != nil {
-		for _, c := range s.Where(func(c *set.Case) bool { return s.Home(c).Protected() }) {
+		_, withheld := access.Public.Split(s, s.Cases)
+		for _, c := range withheld {
 			g.inputs[c.InputDigest] = c
 		}
 	}
@@ -25,7 +27,7 @@ func newGuard(s *set.Set) *guard {
 }
 
 func (g *guard) checkID(id string) {
-	if c := knownCase(g.set, id); c != nil && g.set.Home(c).Protected() {
+	if c := knownCase(g.set, id); c != nil && !access.Public.Covers(g.set, c) {
 		g.found[c] = true
 	}
 }

@@ -1,0 +1,110 @@
+package importer
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/goldset/goldset/internal/access"
+	"github.com/goldset/goldset/internal/curate"
+	"github.com/goldset/goldset/internal/exchange"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// mostSkipsListed bounds the memory that a log of broken rows takes.
+const mostSkipsListed = 10_000
+
+// Report accounts for every row: Imported, Updated, Duplicates, SkippedCount
+// and NotSampled add up to the files' rows.
+type Report struct {
+	Imported     int             `json:"imported"`
+	Updated      int             `json:"updated"`
+	Duplicates   int             `json:"duplicates"`
+	Skipped      []curate.Remark `json:"skipped"`
+	SkippedCount int             `json:"skipped_count"`
+	NotSampled   int             `json:"not_sampled"`
+	DryRun       bool            `json:"dry_run"`
+
+	Files         []ImportedFile              `json:"files"`
+	Cases         []ImportedCase              `json:"cases"`
+	Changes       []curate.Revision           `json:"changes"`
+	DuplicateRows []curate.Remark             `json:"duplicate_rows"`
+	Held          []curate.Remark             `json:"held"`        // in the inbox, not in the drawer that was asked for
+	NotCarried    []curate.Remark             `json:"not_carried"` // parts of other tools' tests
+	Capabilities  []string                    `json:"new_capabilities"`
+	Systems       []string                    `json:"new_systems"`
+	PersonalData  map[curate.PersonalKind]int `json:"personal_data"`
+	Classified    int                         `json:"classified"` // calls made
+	Warnings      []string                    `json:"warnings"`
+}
+
+// ImportedFile says how a source was read.
+type ImportedFile struct {
+	File    string            `json:"file"`
+	Format  string            `json:"format"`
+	Rows    int               `json:"rows"`
+	Mapping []exchange.Mapped `json:"mapping"`
+}
+
+// ImportedCase is a new case.
+type ImportedCase struct {
+	ID      string     `json:"id"`
+	Drawer  set.Drawer `json:"drawer"`
+	Missing []string   `json:"missing"`
+	Preview *set.Case  `json:"case,omitempty"` // in a dry run, unless it is meant for a protected drawer
+}
+
+func newReport(o Options) *Report {
+	return &Report{DryRun: o.DryRun, Skipped: []curate.Remark{}, Cases: []ImportedCase{}, Systems: []string{}, Warnings: []string{}}
+}
+
+func (r *Report) warn(format string, args ...any) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (r *Report) skip(remark curate.Remark) {
+	if r.SkippedCount++; len(r.Skipped) < mostSkipsListed {
+		r.Skipped = append(r.Skipped, remark)
+	}
+}
+
+func (r *Report) describe(plan *curate.Plan, in curate.Intake) {
+	r.Imported, r.Updated, r.Duplicates = len(plan.Added), len(plan.Updated), len(plan.Duplicates)
+	for _, remark := range plan.Skipped {
+		r.skip(remark)
+	}
+	slices.SortStableFunc(r.Skipped, func(a, b curate.Remark) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Row, b.Row)) })
+	for _, c := range plan.Added {
+		added := ImportedCase{ID: c.ID, Drawer: c.Drawer, Missing: []string{}}
+		if c.VariantOf == "" {
+			added.Missing = append(added.Missing, c.Missing()...)
+		}
+		if r.DryRun && access.Public.CoversDrawer(in.Drawer) {
+			added.Preview = c
+		}
+		r.Cases = append(r.Cases, added)
+	}
+	r.Changes, r.Capabilities = append([]curate.Revision{}, plan.Updated...), append([]string{}, plan.Capabilities...)
+	r.DuplicateRows, r.Held = append([]curate.Remark{}, plan.Duplicates...), append([]curate.Remark{}, plan.Held...)
+	r.NotCarried, r.PersonalData = append([]curate.Remark{}, plan.Lost...), plan.Personal
+	for _, caution := range plan.Cautions {
+		r.warn("%s: %s", caution.Place, caution.Reason)
+	}
+	if found := r.Personal(); found != "" && !in.Redact {
+		r.warn("there is personal data: %s; --redact replaces it", found)
+	}
+}
+
+// Personal words the personal data that was found, or returns "".
+func (r *Report) Personal() string {
+	names := map[curate.PersonalKind]string{curate.Email: "e-mail addresses", curate.Phone: "phone numbers", curate.Card: "card numbers", curate.IBAN: "IBANs"}
+	var found []string
+	for _, kind := range []curate.PersonalKind{curate.Email, curate.Phone, curate.Card, curate.IBAN} {
+		if n := r.PersonalData[kind]; n > 0 {
+			found = append(found, names[kind]+" in "+phrase.Count(n, "case"))
+		}
+	}
+	return strings.Join(found, ", ")
+}

@@ -1,0 +1,175 @@
+package measure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/goldset/goldset/internal/access"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/runner"
+)
+
+// execute spends the plan's look, if any, carries out the trials that its runs lack,
+// and stores them. If it stops on the way, the runs hold what was done by then.
+func (p *Plan) execute(ctx context.Context) error {
+	if len(p.runs) == 0 {
+		return nil
+	}
+	if p.grader == nil && p.copied == nil { // a merge of shards whose logs are on other machines
+		defer p.session.records.Settle(p.runs[0])
+		return p.session.records.Store.Save(p.runs[0])
+	}
+	if err := p.getReady(ctx); err != nil {
+		return err
+	}
+	lanes, err := p.openLogs()
+	for _, lane := range lanes {
+		defer lane.Log.Close()
+	}
+	if p.look != nil {
+		err = p.spendLook(ctx, lanes, err)
+	}
+	if err != nil {
+		return err
+	}
+	return p.store(lanes, p.try(ctx, lanes))
+}
+
+// getReady runs the systems' setups, and before a look makes sure that they answer at all.
+func (p *Plan) getReady(ctx context.Context) (err error) {
+	if p.look != nil {
+		if err := p.look.Reachable(); err != nil {
+			return err
+		}
+	}
+	if remote := p.session.remote(); remote == nil {
+		err = p.prepare(ctx, p.look != nil)
+	} else {
+		readiness := runner.Readiness{Repeats: p.runs[0].Repeats, Probe: p.look != nil}
+		for _, c := range p.cases {
+			readiness.Cases = append(readiness.Cases, c.ID)
+		}
+		var warnings []string
+		warnings, err = remote.Ready(ctx, p.trier(), p.drawer, readiness)
+		p.session.warn(warnings...)
+	}
+	if err != nil && p.look != nil {
+		return fmt.Errorf("no look was spent: %w", err)
+	}
+	return err
+}
+
+func (p *Plan) prepare(ctx context.Context, probe bool) error {
+	for _, sys := range p.called() {
+		if err := sys.Prepare(ctx); err != nil {
+			return err
+		}
+	}
+	if !probe {
+		return nil
+	}
+	for _, sys := range p.recipients() {
+		if err := sys.Probe(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// openLogs comes before the look is spent, so that no look is ever without a run to
+// resume. It returns the logs that it could open, also beside an error.
+func (p *Plan) openLogs() (lanes []runner.Lane, err error) {
+	for _, r := range p.runs {
+		if p.look != nil {
+			r.Look = p.look.Foresee()
+		}
+		log, err := p.session.records.Store.OpenLog(r)
+		if err != nil {
+			return lanes, err
+		}
+		lanes = append(lanes, runner.Lane{Run: r, Log: log})
+	}
+	if p.copied == nil {
+		return lanes, nil
+	}
+	for t, err := range p.copied {
+		if err == nil {
+			err = lanes[0].Log.Append(t)
+		}
+		if err != nil {
+			return lanes, err
+		}
+	}
+	return lanes, nil
+}
+
+// spendLook takes the error of opening the logs, and discards them unless the look counts.
+func (p *Plan) spendLook(ctx context.Context, lanes []runner.Lane, err error) error {
+	var look *result.Look
+	if err == nil {
+		var warnings []string
+		look, warnings, err = p.look.Spend(ctx)
+		p.session.warn(warnings...)
+	}
+	if err != nil && p.look.Spent() {
+		return p.stopped(err)
+	}
+	for _, lane := range lanes {
+		if err != nil {
+			lane.Log.Discard()
+		}
+		lane.Run.Look = look
+	}
+	return err
+}
+
+func (p *Plan) try(ctx context.Context, lanes []runner.Lane) error {
+	if p.grader == nil {
+		return nil
+	}
+	s := p.session
+	return runner.Run(ctx, runner.Plan{
+		Trier: p.trier(), Cases: p.cases, Lanes: lanes,
+		Executor: s.Executor, MaxCost: s.MaxCost, Spent: s.spent, Progress: s.Progress,
+	})
+}
+
+// store saves the runs' results, unless err says that the trials stopped early.
+func (p *Plan) store(lanes []runner.Lane, err error) error {
+	s := p.session
+	for _, lane := range lanes {
+		if err == nil {
+			err = lane.Log.Finish()
+		}
+		s.records.Settle(lane.Run)
+		s.spent += lane.Run.Spend.Total()
+		if s.MaxCost > 0 && lane.Run.Spend.Unpriced > 0 {
+			s.warn(lane.Run.System.Name + " gave answers with no cost, which --max-cost could not count")
+		}
+	}
+	if err != nil {
+		return p.stopped(err)
+	}
+	return nil
+}
+
+// stopped words why the runs ended early, and how to go on.
+func (p *Plan) stopped(cause error) error {
+	last := p.runs[len(p.runs)-1]
+	kind := fault.NoAnswer
+	hint := fmt.Sprintf("finished trials are kept; go on with `%s`", last.ResumeCommand())
+	if p.session.remote() != nil {
+		hint += " and the same --temporal"
+	}
+	if known, ok := errors.AsType[*fault.Error](cause); ok {
+		kind = known.Kind
+		hint = strings.TrimPrefix(known.Hint+"; "+hint, "; ")
+	}
+	if errors.Is(cause, context.Canceled) {
+		cause = errors.New("it was interrupted")
+	}
+	return fault.New(kind, "the run %s stopped: %w", last.Name, access.Discreet(p.drawer, cause)).WithHint("%s", hint)
+}

@@ -1,0 +1,155 @@
+package measure
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/goldset/goldset/internal/access"
+	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/runner"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
+)
+
+// MaxRepeats bounds the trials of one case in one run.
+const MaxRepeats = 1000
+
+// Plan is one or more runs on the same cases, of which no call has been made yet.
+type Plan struct {
+	session *Session
+
+	drawer set.Drawer
+	filter result.Filter
+	shard  result.Shard
+	all    []*set.Case // of every shard
+	cases  []*set.Case
+
+	judged bool             // some condition needs a judge or a person
+	judge  *system.Instance // nil if none does, or there is no judge
+	grader *check.Grader    // nil if nothing is graded, as in a merge
+
+	runs    []*result.Run      // to be made or finished
+	systems []*system.Instance // one for each run; nil where stored replies are graded
+	// copied are the transcripts that the first run starts with; nil if there are none.
+	copied transcripts
+
+	look  *access.Look // nil if the runs cost none
+	least *float64     // the headline rate that the run is held to, if any
+}
+
+// newPlan starts a plan, with no runs yet, for the cases of a drawer that a filter admits.
+func (s *Session) newPlan(ctx context.Context, drawer set.Drawer, filter result.Filter, shard result.Shard) (*Plan, error) {
+	all, err := s.selectCases(drawer, filter)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(all, func(a, b *set.Case) int { return cmp.Compare(a.ID, b.ID) })
+	p := &Plan{session: s, drawer: drawer, filter: filter, shard: shard, all: all, judged: check.Judged(s.set, all) > 0}
+	p.cases = slices.DeleteFunc(slices.Clone(all), func(c *set.Case) bool { return !shard.Holds(c.ID) })
+	if p.judged {
+		if p.judge, err = s.openJudge(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if p.grader, err = check.New(s.set, p.cases, check.Options{Judge: p.judge, Elsewhere: s.remote() != nil}); err != nil {
+		return nil, err
+	}
+	s.graders = append(s.graders, p.grader)
+	return p, nil
+}
+
+// newRun describes a run of the plan's cases as of today.
+func (p *Plan) newRun(sys result.System, repeats int) *result.Run {
+	s := p.session.set
+	r := result.New(sys, p.drawer)
+	r.Who = s.User()
+	r.Set, r.SetVersion = s.Header.Name, s.Header.Version
+	r.Filter, r.Shard = p.filter, p.shard
+	r.Repeats = repeats
+	r.Cases = set.DigestOfCases(p.all)
+	r.GraderParts = check.Parts(s, p.all, p.judge)
+	r.Grader = set.SumJSON(r.GraderParts)
+	r.Rules = check.Rules
+	if p.judge != nil {
+		r.Judge = describe(p.judge)
+		r.Judge.Fingerprint, _ = r.GraderParts.Get("judge")
+	}
+	return r
+}
+
+func describe(sys *system.Instance) result.System {
+	return result.System{
+		Name: sys.Name, Type: string(sys.Spec.Type), Model: sys.Spec.Model, Version: sys.Spec.Version,
+		Fingerprint: sys.Fingerprint, Commit: sys.Commit,
+	}
+}
+
+func (p *Plan) add(r *result.Run, sys *system.Instance) {
+	p.runs = append(p.runs, r)
+	p.systems = append(p.systems, sys)
+}
+
+func (p *Plan) trier() *runner.Trier {
+	return &runner.Trier{Set: p.session.set, Systems: p.systems, Judge: p.judge, Grader: p.grader}
+}
+
+// called returns the systems under test that get calls.
+func (p *Plan) called() []*system.Instance { return present(p.systems...) }
+
+// recipients returns all that the cases are sent to.
+func (p *Plan) recipients() []*system.Instance { return present(append(p.called(), p.judge)...) }
+
+func present(systems ...*system.Instance) []*system.Instance {
+	return slices.DeleteFunc(slices.Clone(systems), func(sys *system.Instance) bool { return sys == nil })
+}
+
+// checkRepeats takes 0 for 1.
+func checkRepeats(repeats int) (int, error) {
+	if repeats < 0 || repeats > MaxRepeats {
+		return 0, fault.Bad("repeats must be from 1 to %d", MaxRepeats)
+	}
+	return max(repeats, 1), nil
+}
+
+// Estimate says what a plan of new runs would do.
+type Estimate struct {
+	Drawer     set.Drawer `json:"drawer"`
+	Cases      int        `json:"cases"`
+	Calls      int        `json:"calls"`       // trials; one with turns or tools takes several requests
+	JudgeCalls int        `json:"judge_calls"` // at most
+	Looks      int        `json:"looks"`
+	Request    string     `json:"request"` // the first
+	FromDev    bool       `json:"-"`       // Request is that of a dev case, since the drawer's may not be shown
+}
+
+// Estimate makes no call.
+func (p *Plan) Estimate() (Estimate, error) {
+	s := p.session.set
+	e := Estimate{Drawer: p.drawer}
+	e.count(p)
+	if p.look != nil && !p.look.Reserved() {
+		e.Looks = 1
+	}
+	examples, fromDev := access.Examples(s, p.drawer, p.cases)
+	e.FromDev = fromDev
+	if len(examples) == 0 {
+		return e, nil
+	}
+	first := slices.MinFunc(examples, func(a, b *set.Case) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	var err error
+	e.Request, err = p.systems[len(p.systems)-1].Preview(system.NewRequest(s, first, 0))
+	return e, err
+}
+
+func (e *Estimate) count(p *Plan) {
+	e.Cases += len(p.cases)
+	for _, r := range p.runs {
+		e.Calls += len(p.cases) * r.Repeats
+		if p.judge != nil {
+			e.JudgeCalls += check.Judged(p.session.set, p.cases) * r.Repeats
+		}
+	}
+}

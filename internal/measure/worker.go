@@ -1,0 +1,116 @@
+package measure
+
+import (
+	"context"
+
+	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/records"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/runner"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
+)
+
+// workerPlan is a worker's side of another machine's plan.
+type workerPlan struct{ *Plan }
+
+// OpenForWorker opens the set in dir as it is now, for another machine's run. It refuses
+// an order that its own checkout does not match or allow. The caller closes it.
+func OpenForWorker(ctx context.Context, dir string, order runner.Order, controls Controls) (runner.Station, error) {
+	s, err := set.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	w := workerPlan{&Plan{session: Open(&records.Records{Set: s}, controls), drawer: order.Drawer}}
+	if err := w.open(ctx, order); err != nil {
+		w.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+func (w workerPlan) open(ctx context.Context, order runner.Order) (err error) {
+	s := w.session
+	if name := s.set.Header.Name; name != order.Set {
+		return fault.Refused("it has the set %s, not %s", name, order.Set).WithHint("give each set its own --temporal-queue")
+	}
+	if own := set.DigestOfCases(s.set.Runnable(order.Drawer)); own != order.Cases {
+		return mismatch("other "+string(order.Drawer)+" cases", "set digest", own, order.Cases)
+	}
+	if w.cases, err = s.selectCases(order.Drawer, result.Filter{}); err != nil {
+		return err
+	}
+	if err := w.openSystems(ctx, order); err != nil {
+		return err
+	}
+	own := w.trier().Order(order.Drawer)
+	if own.Grader != order.Grader {
+		return mismatch("other set-wide conditions, rubric, judge or checkers", "grader digest", own.Grader, order.Grader)
+	}
+	for i, sys := range order.Systems {
+		if own.Systems[i].Fingerprint != sys.Fingerprint {
+			return mismatch("another version of "+sys.Name, "fingerprint", own.Systems[i].Fingerprint, sys.Fingerprint)
+		}
+	}
+	if w.grader, err = check.New(s.set, w.cases, check.Options{Judge: w.judge}); err != nil {
+		return err
+	}
+	s.graders = append(s.graders, w.grader)
+	return nil
+}
+
+func mismatch(what, digest string, own, wanted set.Digest) error {
+	return fault.Refused("its checkout has %s: the %s is %s there, and %s in the run", what, digest, own.Short(), wanted.Short()).
+		WithHint("put every machine on the same commit, with no changes or untracked files of its own; workers need no restart")
+}
+
+func (w workerPlan) openSystems(ctx context.Context, order runner.Order) (err error) {
+	s := w.session
+	w.systems = make([]*system.Instance, len(order.Systems))
+	for i, ordered := range order.Systems {
+		if ordered.Name == "" {
+			continue
+		}
+		if err := refuseUnnamed(&s.set.Header, ordered.Name); err != nil {
+			return err
+		}
+		if w.systems[i], err = s.openSystem(ctx, ordered.Name); err != nil {
+			return err
+		}
+	}
+	if order.Judged {
+		if w.judge, err = s.openJudge(ctx); err != nil {
+			return err
+		}
+	}
+	return w.checkRecipients()
+}
+
+// refuseUnnamed keeps whoever can reach the workers from making them run a program of their choice.
+func refuseUnnamed(h *set.Header, name string) error {
+	if system.InHeader(h, name) {
+		return nil
+	}
+	// An inline system may hold a key, so the name is not quoted.
+	return fault.Refused("workers run only the systems that %s names", set.HeaderFile).
+		WithHint("define it under systems there, on every machine; NAME@GITREF works too")
+}
+
+func (w workerPlan) Trier() *runner.Trier { return w.trier() }
+
+func (w workerPlan) Ready(ctx context.Context, readiness runner.Readiness) (warnings []string, err error) {
+	// A session of its own, since the warnings go to the run's machine.
+	p := *w.Plan
+	p.session = Open(w.session.records, Controls{Warn: func(message string) { warnings = append(warnings, message) }})
+	p.cases = result.Filter{Cases: readiness.Cases}.Admits(p.cases)
+	if err = p.preflight(ctx, readiness.Repeats, readiness.Probe); err == nil {
+		err = p.prepare(ctx, readiness.Probe)
+	}
+	return warnings, err
+}
+
+func (w workerPlan) Close() {
+	w.session.Close()
+	w.session.set.Close()
+}

@@ -1,0 +1,143 @@
+// Package records finds a set's stored runs, and lays people's labels over them.
+package records
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/goldset/goldset/internal/access"
+	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
+)
+
+// Records is a set's stored runs as they are shown.
+type Records struct {
+	Set   *set.Set // nil if only files are to be found; then so are Labels and Overlay
+	Store *result.Store
+
+	Labels  *label.Book
+	Overlay *label.Overlay
+
+	// Foreign reads a name as a file of another tool's results. It returns nil for
+	// a name that is no such file. If it is nil, only goldset's own runs are found.
+	Foreign func(name string) (*result.Run, error)
+
+	settled map[string]label.Settlement // by the run's id
+	judge   func() (*system.Instance, error)
+}
+
+// Open returns the records of a set, which may be nil.
+func Open(s *set.Set) (*Records, error) {
+	rs := &Records{Set: s, Store: result.NewStore(s), settled: map[string]label.Settlement{}}
+	if s == nil {
+		return rs, nil
+	}
+	labels, err := label.Open(s)
+	if err != nil {
+		return nil, err
+	}
+	rs.Labels = labels
+	rs.Overlay = labels.Over(rs.Store)
+	rs.judge = sync.OnceValues(func() (*system.Instance, error) { return identifyJudge(s) })
+	return rs, nil
+}
+
+// All returns every finished run, oldest first.
+func (rs *Records) All() ([]*result.Run, error) {
+	runs, err := rs.Store.All()
+	for _, r := range runs {
+		rs.Settle(r)
+	}
+	return runs, err
+}
+
+// Read returns the whole of a run whose head is known. Of an unfinished one it returns the trials so far.
+func (rs *Records) Read(head *result.Run) (r *result.Run, err error) {
+	if head.Unfinished {
+		r, err = head, rs.Store.SoFar(head)
+	} else {
+		r, err = rs.Store.ReadFile(head.Path)
+	}
+	if err != nil && !errors.Is(err, result.ErrNoTrials) {
+		return nil, err
+	}
+	rs.Settle(r)
+	return r, nil
+}
+
+// Latest returns the whole of the last finished run that is wanted, or nil.
+func (rs *Records) Latest(wanted func(head *result.Run) bool) (*result.Run, error) {
+	if rs.Set == nil {
+		return nil, nil
+	}
+	heads, err := rs.Store.Heads()
+	for _, head := range slices.Backward(heads) {
+		if wanted(head) {
+			return rs.Read(head)
+		}
+	}
+	return nil, err
+}
+
+// Find returns a run by its name, its id, its system's name or its file, which may
+// be another tool's. No name means the latest run. A drawer narrows the choice.
+func (rs *Records) Find(name string, drawer set.Drawer) (*result.Run, error) {
+	r, err := rs.findOwn(name, drawer)
+	if err == nil {
+		rs.Settle(r)
+		return r, nil
+	}
+	if rs.Foreign != nil {
+		if r, foreignErr := rs.Foreign(name); r != nil || foreignErr != nil {
+			return r, foreignErr
+		}
+	}
+	return nil, err
+}
+
+func (rs *Records) findOwn(name string, drawer set.Drawer) (*result.Run, error) {
+	if rs.Set != nil {
+		return rs.Store.Find(name, drawer)
+	}
+	if _, err := os.Stat(name); err != nil {
+		return nil, fault.Bad("there is no file %q, and no set here whose run it could be", name).
+			WithHint("name a results file, or the set's folder with -C")
+	}
+	return rs.Store.ReadFile(name)
+}
+
+// FindPair returns a baseline's run and a candidate's.
+func (rs *Records) FindPair(baseName, candName string, drawer set.Drawer) (base, cand *result.Run, err error) {
+	if base, err = rs.Find(baseName, drawer); err != nil {
+		return nil, nil, err
+	}
+	cand, err = rs.Find(candName, drawer)
+	return base, cand, err
+}
+
+// Summary is access.Summary, with what the labels say of the run.
+func (rs *Records) Summary(r *result.Run, by decide.By) (decide.Summary, error) {
+	summary, err := access.Summary(rs.Set, r, by)
+	summary.Notes = append(summary.Notes, rs.LabelNotes(r)...)
+	return summary, err
+}
+
+// Compare is access.Compare, with what the labels say of the runs.
+func (rs *Records) Compare(base, cand *result.Run, o decide.CompareOptions) (decide.Comparison, error) {
+	o.LabelError = rs.LabelError()
+	c, err := access.Compare(rs.Set, base, cand, o)
+	if err != nil {
+		return c, err
+	}
+	c.Notes = append(c.Notes, rs.LabelNotes(base, cand)...)
+	if base.Rules != cand.Rules {
+		c.Warnings = append(c.Warnings, rs.Outdated(base, cand)...)
+	}
+	return c, nil
+}

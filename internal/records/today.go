@@ -1,0 +1,73 @@
+package records
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
+)
+
+// GradedAsToday reports whether all outside the cases that decides their verdicts is as
+// the run had it. A judge that cannot be identified here gets the benefit of the doubt.
+func (rs *Records) GradedAsToday(r *result.Run, cases ...*set.Case) bool {
+	judge, unknown := rs.judge()
+	return !slices.ContainsFunc(check.Parts(rs.Set, cases, judge), func(part doc.Entry[set.Digest]) bool {
+		was, used := r.GraderParts.Get(part.Name)
+		return used && was != part.Value && (part.Name != "judge" || unknown == nil)
+	})
+}
+
+// identifyJudge opens the header's judge for its digest alone, which takes no key and calls nothing.
+func identifyJudge(s *set.Set) (*system.Instance, error) {
+	if s.Header.Judge == "" {
+		return nil, nil
+	}
+	judge, err := system.Open(context.Background(), s, s.Header.Judge, system.Options{Elsewhere: true})
+	if err == nil {
+		judge.Close()
+	}
+	return judge, err
+}
+
+// ChangedSince names all that a run of the same drawer would measure otherwise today.
+func (rs *Records) ChangedSince(r *result.Run) (changed []string) {
+	cases := rs.Set.Runnable(r.Drawer)
+	rows := result.ByID(r.Rows)
+	countedOtherwise := func(c *set.Case) bool { return !countedAlike(rows[c.ID].Case, result.Snapshot(c)) }
+	if r.Cases != set.DigestOfCases(cases) || r.Detailed() == nil && slices.ContainsFunc(cases, countedOtherwise) {
+		changed = append(changed, "the cases in "+string(r.Drawer))
+	}
+	if !rs.GradedAsToday(r, cases...) {
+		changed = append(changed, "the judge, the set-wide conditions, rubric or checkers")
+	}
+	return changed
+}
+
+// countedAlike compares what decides a case's weight, and is no part of its digest.
+func countedAlike(was, is *result.Case) bool {
+	return was != nil && was.Critical == is.Critical && was.Status == is.Status && was.Burned == is.Burned &&
+		was.Capability == is.Capability && was.Family == is.Family
+}
+
+// Outdated warns of the runs that a rule of grading, corrected since, may have graded otherwise.
+func (rs *Records) Outdated(runs ...*result.Run) (warnings []string) {
+	for _, r := range runs {
+		if r.Source == "" && r.Rules < check.Rules && rs.correctionsTouch(r) {
+			warnings = append(warnings, fmt.Sprintf("%s was graded by rules that goldset has since corrected, "+
+				"which may change its verdicts; `goldset regrade %[1]s` grades its outputs by today's", r.Name))
+		}
+	}
+	return warnings
+}
+
+func (rs *Records) correctionsTouch(r *result.Run) bool {
+	return rs.Set == nil || slices.ContainsFunc(r.Rows, func(row result.Row) bool {
+		c := rs.Set.Case(row.ID)
+		return c == nil || c.Encrypted() || check.Changed(r.Rules, &rs.Set.Header, c)
+	})
+}

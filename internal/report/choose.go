@@ -1,0 +1,199 @@
+package report
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/gate"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/records"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Options say how to find and compare the runs of a report.
+type Options struct {
+	Drawer set.Drawer // narrows the choice of runs
+	Common bool       // compare the shared cases of runs that differ in their cases
+}
+
+// OfNames returns the report of up to two stored runs, the baseline's first. A gate's
+// runs give its decision. Without names it is of the latest gate, else of the latest
+// run and the last one before it that is comparable, else of the latest run.
+func OfNames(rs *records.Records, names []string, o Options) (*Report, error) {
+	b := builder{rs}
+	switch len(names) {
+	case 0:
+		return b.reportLatest(o.Drawer)
+	case 1:
+		r, err := b.Find(names[0], o.Drawer)
+		if err != nil {
+			return nil, err
+		}
+		if r.Gate.Is(result.Candidate) {
+			return b.reportGateOf(r)
+		}
+		return OfRun(rs, r)
+	}
+	base, cand, err := b.FindPair(names[0], names[1], o.Drawer)
+	if err != nil {
+		return nil, err
+	}
+	ofOneGate := base.SameGate(cand) && base.Gate.Is(result.Baseline) && cand.Gate.Is(result.Candidate)
+	switch {
+	case !ofOneGate || base.Drawer != cand.Drawer:
+		return b.reportPair(base, cand, o.Common)
+	case b.Set == nil:
+		return b.reportUndecided(base, cand, errors.New("the gate's rules are in its set, which is not here"))
+	case cand.Blockers():
+		return b.reportGateOf(cand)
+	}
+	runs, err := gate.RunsOf(rs, cand)
+	if err != nil {
+		return nil, err
+	}
+	runs.Base, runs.Cand = base, cand // they may be files from elsewhere
+	return b.reportDecided(runs)
+}
+
+func (b builder) reportPair(base, cand *result.Run, common bool) (*Report, error) {
+	c, err := b.Compare(base, cand, decide.CompareOptions{Common: common})
+	if err != nil {
+		return nil, err
+	}
+	return OfComparison(b.Records, base, cand, c)
+}
+
+func (b builder) reportLatest(drawer set.Drawer) (*Report, error) {
+	if b.Set == nil {
+		return nil, fault.Bad("there is no set here").WithHint("name its folder with -C, or name results files")
+	}
+	newer := 0
+	gated, err := b.Latest(func(r *result.Run) bool {
+		if r.Gate == nil {
+			newer++
+		}
+		return r.Gate.Is(result.Candidate) && (drawer == "" || r.Gate.Drawer == drawer)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if gated == nil {
+		return b.reportLatestRuns(drawer)
+	}
+	rep, err := b.reportGateOf(gated)
+	if err == nil && newer > 0 {
+		rep.Notes = append(rep.Notes, fmt.Sprintf("This is the latest gate, of %s; %s came after it.", gated.Date(), phrase.Count(newer, "run")))
+	}
+	return rep, err
+}
+
+func (b builder) reportLatestRuns(drawer set.Drawer) (*Report, error) {
+	cand, err := b.Find("", drawer)
+	if err != nil {
+		return nil, err
+	}
+	base, err := b.Latest(func(r *result.Run) bool { return r.ID != cand.ID && alike(r, cand) })
+	if err != nil {
+		return nil, err
+	}
+	if base != nil {
+		if rep, err := b.reportPair(base, cand, false); err == nil || fault.KindOf(err) != fault.Refusal {
+			return rep, err
+		}
+	}
+	return OfRun(b.Records, cand)
+}
+
+// alike reports whether two runs took in the same cases and were graded by the same rules.
+func alike(a, b *result.Run) bool {
+	return a.Drawer == b.Drawer && a.Cases == b.Cases && a.Grader == b.Grader && a.Shard == result.Shard{} && b.Shard == result.Shard{}
+}
+
+// reportGateOf decides a stored gate again, given one of its candidate's runs.
+func (b builder) reportGateOf(r *result.Run) (*Report, error) {
+	runs, err := gate.RunsOf(b.Records, r)
+	switch {
+	case err != nil:
+		return nil, err
+	case runs.Base != nil && runs.Cand != nil:
+		return b.reportDecided(runs)
+	case runs.Cand == nil && r.Blockers() && b.Set != nil:
+		return b.reportBlockers(runs.DevBase, r)
+	}
+	return OfRun(b.Records, r)
+}
+
+func (b builder) reportDecided(runs gate.Runs) (*Report, error) {
+	d, err := gate.FromRuns(b.Records, runs, nil)
+	if err != nil {
+		return b.reportUndecided(runs.Base, runs.Cand, err)
+	}
+	return OfGate(b.Records, d)
+}
+
+// reportUndecided shows what is left of a gate that cannot be decided again here.
+func (b builder) reportUndecided(base, cand *result.Run, cause error) (*Report, error) {
+	rep, err := b.reportPair(base, cand, false)
+	if err != nil {
+		var m *Measurement
+		if m, err = b.measurement(base, cand, nil); err != nil {
+			return nil, err
+		}
+		if rep, err = b.report(m.Baseline.Sentence+" "+m.Candidate.Sentence, m, nil); err != nil {
+			return nil, err
+		}
+	}
+	rep.Notes = append(rep.Notes, fmt.Sprintf("These are a gate's runs, but this is not its decision: %v.", cause))
+	return rep, nil
+}
+
+// reportBlockers reports on a gate that never came to its look. base may be nil.
+func (b builder) reportBlockers(base, cand *result.Run) (*Report, error) {
+	baseline := cmp.Or(base, &result.Run{}).System.Fingerprint
+	d, err := gate.BeforeLook(b.Records, *cand.Gate, baseline, cand.System.Fingerprint, gate.Runs{DevBase: base, DevCand: cand})
+	if err != nil {
+		return nil, err
+	}
+	if d != nil {
+		return OfGate(b.Records, d)
+	}
+	rep, err := OfRun(b.Records, cand)
+	if err == nil {
+		rep.Notes = append(rep.Notes, "The gate that made this run has no decision yet: `"+cand.ResumeCommand()+"` goes on with it.")
+	}
+	return rep, err
+}
+
+// onDev returns the latest whole dev runs of a measurement's versions, or nil.
+func (b builder) onDev(m *Measurement) (*Measurement, error) {
+	if m.cand == nil {
+		return nil, nil
+	}
+	wholeDev := func(r *result.Run) bool { return r.Drawer == set.Dev && r.Whole() && r.System.Fingerprint != "" }
+	cand, err := b.Latest(func(r *result.Run) bool { return wholeDev(r) && r.System.Fingerprint == m.cand.System.Fingerprint })
+	if cand == nil || err != nil {
+		return nil, err
+	}
+	base, err := b.Latest(func(r *result.Run) bool {
+		if !wholeDev(r) || r.ID == cand.ID || !alike(r, cand) {
+			return false
+		}
+		if m.base == nil { // a gate runs no baseline on dev unless it has smoke cases
+			return m.cand.Blockers() && r.System.Name == m.cand.Gate.Baseline
+		}
+		return r.System.Fingerprint == m.base.System.Fingerprint && m.base.System.Fingerprint != cand.System.Fingerprint
+	})
+	if err != nil {
+		return nil, err
+	}
+	if base != nil {
+		if c, err := b.Compare(base, cand, decide.CompareOptions{}); err == nil {
+			return b.measurement(base, cand, &c)
+		}
+	}
+	return b.measurement(nil, cand, nil)
+}

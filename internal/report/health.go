@@ -1,0 +1,128 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/goldset/goldset/internal/access/ledger"
+	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/health/upkeep"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/stats"
+)
+
+// SetHealth is the part of a report that is about the set and all its runs.
+type SetHealth struct {
+	Trends  []upkeep.Trend // one for each drawer that has a score
+	Costs   []PricedRun    // the cheapest first
+	Items   *upkeep.Items
+	Audit   *upkeep.Audit
+	Labels  LabelQuality
+	Drawers []DrawerFacts
+	Events  []ledger.Event // the latest first, without their cases
+}
+
+// PricedRun is a version's pass rate and what its answers cost.
+type PricedRun struct {
+	decide.Ref
+	Rate        stats.Rate
+	PerThousand float64 // answers
+}
+
+// LabelQuality says how far the set's right answers can be trusted.
+type LabelQuality struct {
+	Error    *stats.Estimate // nil if it was never measured
+	Items    int
+	Measured calendar.Date
+}
+
+// DrawerFacts is a drawer as it stands today.
+type DrawerFacts struct {
+	Drawer set.Drawer
+	Cases  int
+	Digest set.Digest
+	Looks  *ledger.Status // nil for dev
+}
+
+// AddHealth adds to a report what only its web page shows.
+func (rep *Report) AddHealth(ctx context.Context, u *upkeep.Upkeep) (err error) {
+	h := &SetHealth{Items: u.Items(), Trends: trendsFor(rep, u.History(upkeep.Selection{}))}
+	if h.Audit, err = u.Audit(ctx); err != nil {
+		return err
+	}
+	for _, m := range []*Measurement{rep.Protected, rep.Dev} {
+		if m == nil {
+			continue
+		}
+		if priced := pricedLike(m.cand, u.Runs); len(priced) > len(h.Costs) {
+			h.Costs = priced
+		}
+	}
+	labels, book := u.Evidence().Labels, u.Evidence().Ledger
+	h.Labels = LabelQuality{labels.Estimate(), labels.ErrorItems(), labels.Measured}
+	for _, d := range []set.Drawer{set.Dev, set.Heldout, set.Sealed} {
+		cases := u.Evidence().Set.Runnable(d)
+		facts := DrawerFacts{Drawer: d, Cases: len(cases), Digest: set.DigestOfCases(cases)}
+		if d != set.Dev {
+			facts.Looks = new(book.Status(d))
+		}
+		h.Drawers = append(h.Drawers, facts)
+	}
+	for _, event := range slices.Backward(book.Events()) {
+		if event.Cases, event.Added = nil, nil; event.Kind != ledger.KindClaim {
+			h.Events = append(h.Events, event)
+		}
+	}
+	rep.Health = h
+	return nil
+}
+
+// trendsFor prefers the history of one system, if the report's runs on a drawer are all in it.
+func trendsFor(rep *Report, h *upkeep.History) []upkeep.Trend {
+	trends := slices.Clone(h.Drawers)
+	for i, all := range trends {
+		for _, own := range h.Trends {
+			if own.Drawer == all.Drawer && len(own.Points) > 1 && rep.RunsIn(own) > 0 && rep.RunsIn(own) == rep.RunsIn(all) {
+				trends[i] = own
+			}
+		}
+	}
+	slices.Reverse(trends)
+	return trends
+}
+
+// RunsIn counts the points of a trend that are the report's own runs.
+func (rep *Report) RunsIn(t upkeep.Trend) (n int) {
+	for _, p := range t.Points {
+		if rep.Covers(p.ID) {
+			n++
+		}
+	}
+	return n
+}
+
+// Covers reports whether a run is one of those that the report is on.
+func (rep *Report) Covers(id string) bool {
+	return slices.ContainsFunc(rep.Runs, func(r Run) bool { return r.ID == id })
+}
+
+// pricedLike returns the latest versions that ran on r's cases with every answer priced and graded.
+func pricedLike(r *result.Run, runs []*result.Run) (priced []PricedRun) {
+	const most = 12
+	seen := map[set.Digest]bool{}
+	for _, other := range slices.Backward(append(slices.Clone(runs), r)) {
+		t := other.Totals
+		if t == nil || t.Cost == nil || t.Unpriced > 0 || t.Trials.Undecided() > 0 || t.Headline.N == 0 || other.Regrades != "" {
+			continue
+		}
+		if version := other.System.Fingerprint; !seen[version] && len(priced) < most && alike(other, r) && t.LeftOut == cmp.Or(r.Totals, t).LeftOut {
+			seen[version] = true
+			priced = append(priced, PricedRun{decide.RefOf(other), t.Headline, 1000 * *t.Cost / float64(t.Trials.Pass+t.Trials.Fail)})
+		}
+	}
+	slices.SortStableFunc(priced, func(a, b PricedRun) int { return cmp.Compare(a.PerThousand, b.PerThousand) })
+	return priced
+}
