@@ -187,6 +187,22 @@ func TestARunThatNeverGotItsLookIsNotResumed(t *testing.T) {
 	u.try("run", "--resume", "early").complains(4, "before its look was spent")
 }
 
+func TestResumingRestoresWhatGitCleanRemoved(t *testing.T) {
+	t.Parallel()
+	s := newEchoService(t)
+	u := s.set(t, "heldout", 30)
+	u.git("init")
+	u.git("add", ".")
+	u.git("commit", "-m", "Start")
+	u.exits(0, "gate", "old", "new", "--name", "paid")
+	u.git("clean", "-fd")
+	u.try("show", "paid").complains(3, "goldset gate --resume paid")
+	u.try("gate", "--resume", "paid").wants(0, "PASS")
+	if calls := s.handle(nil); calls != 60 || u.looksUsed() != 1 {
+		t.Errorf("%d calls and %d looks, want 60 and 1", calls, u.looksUsed())
+	}
+}
+
 func TestARunGradedByCorrectedRulesIsStillCompared(t *testing.T) {
 	t.Parallel()
 	u := recordedSet(t, "", same("dev", 20))

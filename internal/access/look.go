@@ -104,17 +104,21 @@ func (l *Look) stored(spent ledger.Look) *result.Look {
 	return look
 }
 
-// MayResume refuses a run that was killed between noting its look and recording it.
-func MayResume(ctx context.Context, s *set.Set, r *result.Run) error {
-	if r.Look == nil || !r.Unfinished || result.NewStore(s).Begun(r) {
+// Resume makes sure that the look of a run that goes on is in the ledger, and puts it
+// back if git clean has removed it. It refuses a run that was killed before it got its look.
+func Resume(ctx context.Context, s *set.Set, r *result.Run) error {
+	if r.Look == nil {
 		return nil
 	}
 	book, err := ledger.Open(ctx, s)
 	if err != nil || book.Has(r.Look.ID) {
 		return err
 	}
-	return fault.Refused("%s stopped before its look was spent, so there is nothing to resume", r.Name).
-		WithHint("start it again")
+	if r.Unfinished && !result.NewStore(s).Begun(r) {
+		return fault.Refused("%s stopped before its look was spent, so there is nothing to resume", r.Name).
+			WithHint("start it again")
+	}
+	return book.Restore(ctx, r)
 }
 
 // MayHoldTo refuses a new --min for a run whose score is hidden, since trying several would tell it.

@@ -79,7 +79,7 @@ func (p *Plan) reopen(ctx context.Context, r *result.Run, sys *system.Instance) 
 	if _, err := s.records.Store.LogPath(r); err != nil {
 		return nil, err
 	}
-	if err := access.MayResume(ctx, s.set, r); err != nil {
+	if err := access.Resume(ctx, s.set, r); err != nil {
 		return nil, err
 	}
 	if !r.Unfinished {

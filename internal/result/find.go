@@ -3,6 +3,7 @@ package result
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ func (st *Store) Find(name string, drawer set.Drawer) (*Run, error) {
 	}
 	if plans, _ := st.Unfinished(); choose(plans, name) != nil {
 		r := choose(plans, name)
-		return nil, fault.New(fault.NoAnswer, "the run %s has not finished", r.Name).WithHint("go on with `%s`", r.ResumeCommand())
+		return nil, fault.New(fault.NoAnswer, "the run %s has not finished, or its result was removed", r.Name).WithHint("go on with `%s`", r.ResumeCommand())
 	}
 	return nil, notFound(heads, name)
 }
@@ -111,30 +112,35 @@ func notFound(runs []*Run, name string) error {
 	return err.WithHint("`goldset history` lists the runs")
 }
 
-// Unfinished returns the runs that were started here and stopped, or are still going.
-func (st *Store) Unfinished() ([]*Run, error) {
-	runs, err := readAll(st.set.Path(set.LocalDir, logDir), readHead)
-	for _, r := range runs {
-		r.Unfinished = true
-	}
-	return runs, err
-}
-
-// Resumable returns, oldest first, the finished runs without their rows and the unfinished ones.
+// Resumable returns, oldest first and without their rows, the finished runs, and those that
+// were started here and have no result: they stopped, are still going, or their result is gone.
 func (st *Store) Resumable() ([]*Run, error) {
 	heads, err := st.Heads()
 	if err != nil {
 		return nil, err
 	}
-	plans, err := st.Unfinished()
 	finished := map[string]bool{}
 	for _, r := range heads {
-		finished[r.Log] = true
+		finished[r.Log+".json"] = true
 	}
-	// A run that is killed between writing its result and removing its plan has finished.
-	runs := slices.Concat(heads, slices.DeleteFunc(plans, func(r *Run) bool { return finished[r.Log] }))
+	unfinished, err := readAll(st.set.Path(set.LocalDir, logDir), func(path string) (*Run, error) {
+		if finished[filepath.Base(path)] {
+			return nil, nil
+		}
+		return readHead(path)
+	})
+	for _, r := range unfinished {
+		r.Unfinished = true
+	}
+	runs := slices.Concat(heads, unfinished)
 	slices.SortStableFunc(runs, byAge)
 	return runs, err
+}
+
+// Unfinished returns the resumable runs that have no result.
+func (st *Store) Unfinished() ([]*Run, error) {
+	runs, err := st.Resumable()
+	return slices.DeleteFunc(runs, func(r *Run) bool { return !r.Unfinished }), err
 }
 
 // Choose returns the latest of the runs that a name means.

@@ -48,6 +48,7 @@ func (st *Store) OpenLog(r *Run) (*Log, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	r.Unfinished = true
 	l := &Log{store: st, run: r, path: path, unlock: unlock}
 	l.synced.Store(time.Now().Unix())
 	if err := l.open(); err != nil {
@@ -67,7 +68,6 @@ func (l *Log) open() (err error) {
 	if err := l.file.Truncate(l.index.end); err != nil {
 		return err
 	}
-	l.run.Unfinished = true
 	plan := *l.run
 	plan.Totals = nil
 	data, err := plan.encode(nil)
@@ -112,15 +112,13 @@ func (l *Log) Stored(caseID string, repeat int) (*Transcript, error) {
 	return at.read(l.file, l.store.vault())
 }
 
-// Finish saves the run's result, and leaves each trial in the log once.
+// Finish saves the run's result, and leaves each trial in the log once. The note of the
+// run stays, so that resuming can write the result again if git clean removes it.
 func (l *Log) Finish() error {
 	if err := l.file.Sync(); err != nil {
 		return err
 	}
 	if err := l.store.Save(l.run); err != nil {
-		return err
-	}
-	if err := os.Remove(l.store.set.Path(set.LocalDir, logDir, l.run.Log+".json")); err != nil {
 		return err
 	}
 	if l.index.lines > len(l.index.spans) {
@@ -150,6 +148,7 @@ func (l *Log) Discard() {
 	_ = os.Remove(l.store.set.Path(set.LocalDir, logDir, l.run.Log+".json"))
 	_ = l.file.Close()
 	_ = os.Remove(l.path)
+	l.run.Unfinished = false
 }
 
 // Close lets other commands have the log.
@@ -158,7 +157,7 @@ func (l *Log) Close() {
 		_ = l.file.Close()
 	}
 	l.unlock()
-	if _, err := os.Stat(l.store.set.Path(set.LocalDir, logDir, l.run.Log+".json")); err != nil {
+	if !l.run.Unfinished {
 		_ = os.Remove(l.path + ".lock")
 	}
 }

@@ -91,7 +91,7 @@ func readAll(dir string, read func(path string) (*Run, error)) ([]*Run, error) {
 	for i, entry := range entries {
 		group.Go(func() (err error) {
 			runs[i], err = read(filepath.Join(dir, entry.Name()))
-			if errors.Is(err, fs.ErrNotExist) { // the note of a run that another command has just finished
+			if errors.Is(err, fs.ErrNotExist) { // another command has just discarded it
 				return nil
 			}
 			return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -133,6 +134,20 @@ func (l *Ledger) Foresee(r Request) Look {
 		status.Used++
 	}
 	return Look{ID: cmp.Or(e.Look, r.ID), Rotation: e.Rotation, VerdictOnly: e.VerdictOnly, Status: status}
+}
+
+// Restore records again the look that a run was made under. It applies no rule, since that look has been had.
+func (l *Ledger) Restore(ctx context.Context, r *result.Run) error {
+	_, err := l.record(ctx, func() (Event, error) {
+		e := l.stamp(Event{
+			Kind: KindLook, Drawer: r.Drawer, Rotation: cmp.Or(r.Look.Rotation, l.Rotation(r.Drawer)), CasesDigest: r.Cases,
+			Command: "resume", Systems: []Subject{{Name: r.System.Name, Fingerprint: r.System.Fingerprint}},
+			VerdictOnly: r.Look.VerdictOnly,
+		})
+		e.ID = r.Look.ID
+		return e, nil
+	})
+	return err
 }
 
 // Has reports whether the event with that id is on record.
