@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -18,6 +19,7 @@ import (
 type command struct {
 	basic
 	program process.Program
+	start   *startCheck
 }
 
 func (c command) Answer(ctx context.Context, request Request) (Reply, error) {
@@ -27,10 +29,11 @@ func (c command) Answer(ctx context.Context, request Request) (Reply, error) {
 		return Reply{}, &Fatal{fmt.Errorf("writing the file for GOLDSET_REQUEST: %w", err)}
 	}
 	c.program.Env = append(slices.Clip(c.program.Env), "GOLDSET_REQUEST="+path)
-	out, err := c.program.Run(ctx, []byte(request.Input.Text()))
-	if err == nil {
-		err = out.Failure()
-	}
+	var out Output
+	err = c.start.call(ctx, func(ctx context.Context) (err error) {
+		out, err = c.program.Run(ctx, []byte(request.Input.Text()))
+		return cmp.Or(err, out.Failure())
+	})
 	if err != nil {
 		return Reply{}, err
 	}

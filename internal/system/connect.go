@@ -124,6 +124,9 @@ func stopping(err error) error {
 
 // Discreet words the error without anything that the system said, which may quote a case.
 func (f *Fatal) Discreet() string {
+	if _, ok := errors.AsType[cannotStart](f.Err); ok {
+		return "a program of the system or the judge fails whatever it is asked"
+	}
 	if failure, ok := errors.AsType[*remote.Failure](f.Err); ok {
 		return "the server of the system or the judge answered " + failure.Kind()
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
@@ -34,7 +35,7 @@ func (in *Instance) newModel(spec set.System, warn func(string)) (_ adapter, err
 		m.params = append(m.params, param.Key)
 	}
 	if len(spec.ToolWorker) > 0 {
-		m.tools.pool = in.pool(spec.ToolWorker)
+		m.tools.use(in.pool(spec.ToolWorker), time.Duration(spec.Timeout))
 	}
 	if m.wording.system, err = readTemplate(in.origin.dir, spec.System, spec.SystemFile); err != nil {
 		return nil, err
@@ -121,10 +122,13 @@ func (m *model) probe(ctx context.Context) error {
 	if err == nil {
 		_, _, err = m.step(ctx, system, []doc.JSON{m.api.Message(set.RoleUser, probeText, nil)})
 	}
-	if err == nil && m.tools.pool != nil {
-		err = m.tools.pool.Warm(ctx, startWatch)
+	if err != nil || m.tools.pool == nil {
+		return err
 	}
-	return err
+	if err := m.tools.pool.Warm(ctx, startWatch); err != nil {
+		return fmt.Errorf("tool_worker: %w", err)
+	}
+	return nil
 }
 
 func (m *model) check(request Request) error {

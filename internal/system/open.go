@@ -99,9 +99,10 @@ func (in *Instance) newAdapter(spec set.System, warn func(string)) (adapter, err
 		}
 		return r, nil
 	case set.Command:
-		return turnByTurn{timed{command{program: in.program(spec.Command, set.MaxCaseBytes)}, perMinute(spec.RPM)}}, nil
+		program := in.program(spec.Command, set.MaxCaseBytes)
+		return turnByTurn{timed{command{program: program, start: newStartCheck(program, "")}, perMinute(spec.RPM)}}, nil
 	case set.Worker:
-		return turnByTurn{timed{worker{pool: in.pool(spec.Command)}, perMinute(spec.RPM)}}, nil
+		return turnByTurn{timed{newWorker(in.pool(spec.Command)), perMinute(spec.RPM)}}, nil
 	case set.HTTP:
 		return in.newService(spec, warn)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
@@ -17,6 +18,18 @@ import (
 type toolbox struct {
 	declared []set.ToolSpec
 	pool     *process.Pool // nil without a tool_worker
+	start    *startCheck
+}
+
+// use gives the toolbox its workers. Tools answer quickly as a rule, so unless the user has set a
+// timeout, a worker that is silent from the start is not given the minutes that a model gets.
+func (t *toolbox) use(pool *process.Pool, timeout time.Duration) {
+	const patience, defaultLimit = 5 * time.Second, 30 * time.Second
+	program := pool.Program
+	program.Timeout = cmp.Or(timeout, defaultLimit)
+	t.pool = pool
+	t.start = newStartCheck(program, `{"name":"connection_test","args":{},"state":null}`)
+	t.start.patience = patience
 }
 
 // serve fills in the call's result. A call that the model got wrong has a failed
@@ -38,7 +51,7 @@ func (t toolbox) serve(ctx context.Context, call *provider.Call, canned doc.Map[
 
 func (t toolbox) ask(ctx context.Context, call *provider.Call, state *doc.JSON) error {
 	line := `{"name":` + doc.Quote(call.Name) + `,"args":` + call.Args + `,"state":` + cmp.Or(*state, "null") + `}`
-	return t.pool.Ask(ctx, []byte(line), func(line []byte) error {
+	accept := func(line []byte) error {
 		n, err := parseJSON(line)
 		switch failure := errorIn(&n); {
 		case failure != "":
@@ -50,5 +63,6 @@ func (t toolbox) ask(ctx context.Context, call *provider.Call, state *doc.JSON) 
 		}
 		*state = cmp.Or(jsonOf(member(&n, "state")), *state)
 		return nil
-	})
+	}
+	return t.start.call(ctx, func(ctx context.Context) error { return t.pool.Ask(ctx, []byte(line), accept) })
 }

@@ -19,7 +19,13 @@ const startWatch = 500 * time.Millisecond
 // worker keeps processes that answer a line with a line.
 type worker struct {
 	basic
-	pool *process.Pool
+	pool  *process.Pool
+	start *startCheck
+}
+
+func newWorker(pool *process.Pool) worker {
+	ping, _ := doc.Marshal(Ask(doc.Quote(probeText)))
+	return worker{pool: pool, start: newStartCheck(pool.Program, ping)}
 }
 
 func (w worker) Answer(ctx context.Context, request Request) (reply Reply, err error) {
@@ -28,12 +34,13 @@ func (w worker) Answer(ctx context.Context, request Request) (reply Reply, err e
 		return Reply{}, err
 	}
 	var reported error
-	err = w.pool.Ask(ctx, []byte(line), func(line []byte) error {
+	accept := func(line []byte) error {
 		if reply, reported = parseReply(line); reported == nil || isReported(reported) {
 			return nil
 		}
 		return strayLine(w.pool, line, reported)
-	})
+	}
+	err = w.start.call(ctx, func(ctx context.Context) error { return w.pool.Ask(ctx, []byte(line), accept) })
 	if err != nil {
 		return Reply{}, err
 	}

@@ -3,6 +3,7 @@ package process
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 )
@@ -45,15 +46,20 @@ func (p *Pool) Ask(ctx context.Context, request []byte, accept func(line []byte)
 	}
 }
 
-// Warm starts a worker and reports if it ends within the given time.
+// Warm starts a worker and reports if it ends, or writes a line, within the given time.
 func (p *Pool) Warm(ctx context.Context, watch time.Duration) error {
 	w, _, err := p.take()
 	if err != nil {
 		return err
 	}
 	select {
-	case <-w.exited:
-		return w.discard(errors.New("the worker ended before any request: " + w.state.String()))
+	case line, open := <-w.lines:
+		if open {
+			const message = "it wrote %.200q before any request; print anything but replies to stderr"
+			return w.discard(fmt.Errorf(message, p.Program.Scrub(string(line))))
+		}
+		w.stop(exitGrace)
+		return w.discard(errors.New("it ended before any request: " + w.state.String()))
 	case <-time.After(watch):
 	case <-ctx.Done():
 	}

@@ -22,6 +22,9 @@ const (
 	daemonGrace = 5 * time.Second        // a daemon that has left its group
 )
 
+// ErrTimedOut is in the chain of the error of a program that passed its Timeout.
+var ErrTimedOut = errors.New("timed out")
+
 // Program says how to start a program.
 type Program struct {
 	Dir     string
@@ -113,7 +116,7 @@ func (p Program) deadline(ctx context.Context) (context.Context, context.CancelF
 	if p.Timeout == 0 {
 		return context.WithCancel(ctx)
 	}
-	return context.WithTimeoutCause(ctx, p.Timeout, fmt.Errorf("timed out after %s (timeout)", p.Timeout))
+	return context.WithTimeoutCause(ctx, p.Timeout, fmt.Errorf("%w after %s (timeout)", ErrTimedOut, p.Timeout))
 }
 
 func (p Program) flooded() error {
@@ -183,9 +186,24 @@ func collect(cmd *exec.Cmd, stdout *os.File, sink io.Writer) error {
 	return err
 }
 
+// logged is an error with the end of the program's stderr.
+type logged struct {
+	error
+	stderr string
+}
+
+func (l logged) Error() string { return fmt.Sprintf("%v; stderr: %s", l.error, l.stderr) }
+func (l logged) Unwrap() error { return l.error }
+
 func withStderr(err error, tail string) error {
 	if tail == "" {
 		return err
 	}
-	return fmt.Errorf("%w; stderr: %s", err, tail)
+	return logged{err, tail}
+}
+
+// StderrOf returns the end of stderr that came with a program's error, or "".
+func StderrOf(err error) string {
+	l, _ := errors.AsType[logged](err)
+	return l.stderr
 }
