@@ -9,7 +9,6 @@ import (
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
-	"github.com/goldset/goldset/internal/system"
 )
 
 func open(t *testing.T) *set.Set {
@@ -51,7 +50,7 @@ func TestSolutionsPassAndWrongAnswersFail(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect := func(c *set.Case, answer set.Answer, want check.Verdict) {
-		if grade, err := grader.Grade(t.Context(), c, system.ReplyOf(answer)); err != nil || grade.Verdict != want {
+		if grade, err := grader.GradeAnswer(t.Context(), c, answer); err != nil || grade.Verdict != want {
 			t.Errorf("%s: %s is graded %+v (%v), want %s", c.ID, answer, grade, err, want)
 		}
 	}

@@ -2,6 +2,8 @@ package check
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
@@ -30,7 +32,11 @@ type checkerInput struct {
 }
 
 // checkerRun identifies a run within one trial, in which an any may be gone through twice.
-type checkerRun struct{ name, output string }
+type checkerRun struct {
+	name, output string
+	turn         int
+	never        bool
+}
 
 // findCheckers fails if a checker that the cases use could not be started, which is
 // better learnt before any system has been paid.
@@ -57,7 +63,7 @@ func (t *trial) matchChecker(c *set.Condition, s *subject) finding {
 	if t.effort < process {
 		return finding{status: deferred}
 	}
-	run := checkerRun{c.Text, s.text}
+	run := checkerRun{c.Text, s.text, s.turn, t.never}
 	if _, done := t.checkers[run]; !done {
 		if t.checkers == nil {
 			t.checkers = map[checkerRun]finding{}
@@ -86,17 +92,12 @@ func (t *trial) runChecker(name string, s *subject) finding {
 		return finding{status: matched, detail: cmp.Or(stdout, "the checker exits 0")}
 	case out.ExitCode != 1:
 		return found(broken, "the checker %s exits %d: %s", name, out.ExitCode, cmp.Or(stderr, stdout, "it prints nothing"))
-	case stdout == "" && crashed(out.StderrTail):
-		return found(absent, "the checker ends in an exception: %s", stderr)
+	// Most languages exit 1 on a crash too, and all of them say why on stderr.
+	case stderr != "" && t.never:
+		const advice = "under never that counts as a crash, so print a reason to stdout"
+		return found(broken, "the checker %s exits 1 and writes to stderr (%s): %s", name, advice, stderr)
 	}
-	return finding{detail: cmp.Or(stdout, stderr, "the checker exits 1")}
-}
-
-// crashed recognises an uncaught exception in Python or Node. Both then exit 1,
-// which under never would pass.
-func crashed(stderr string) bool {
-	return strings.Contains(stderr, "Traceback (most recent call last)") || strings.Contains(stderr, "\nSyntaxError: ") ||
-		strings.Contains(stderr, "\nIndentationError: ") || strings.Contains(stderr, "\nNode.js v")
+	return finding{detail: cmp.Or(strings.TrimSpace(stdout+" "+stderr), "the checker exits 1")}
 }
 
 func lastWords(text string) string {
@@ -107,11 +108,13 @@ func (t *trial) checkerInput(s *subject) checkerInput {
 	in := checkerInput{
 		ID: t.c.ID, Input: t.c.Input, History: listed(t.c.History), Turns: listed(t.c.Turns),
 		Files: system.NewRequest(t.set, t.c, 0).Files, InitialState: t.c.State,
-		Output: s.text, EarlierOutputs: listed(t.reply.EarlierOutputs), ToolCalls: listed(t.reply.ToolCalls),
+		Output: s.text, EarlierOutputs: listed(t.earlier(s)), ToolCalls: listed(t.reply.ToolCalls),
 		Context: listed(t.reply.Context), State: t.finalState(), Cost: t.reply.Cost,
 	}
 	if node, err := s.json(); err == nil {
 		in.JSON = node.JSON()
+	} else if text := unfence(s.text); errors.Is(err, doc.ErrTooManyValues) && json.Valid([]byte(text)) {
+		in.JSON = doc.JSON(text)
 	}
 	if t.reply.LatencyMS != 0 {
 		in.LatencyMS = &t.reply.LatencyMS

@@ -113,6 +113,20 @@ func TestText(t *testing.T) {
 		{`{equals: 1.10}`, "1.1", no, ""},
 		{`{regex: '\b\d{16}\b'}`, "card 4111111111111111 ok", yes, `contains "4111111111111111"`},
 		{`{regex: '^yes'}`, "Yes", no, ""},
+		{`{contains: guarantee}`, "We guar\u00adan\u200btee it", yes, ""},
+		{`{contains: guarantee}`, "g\u2060u\ufeffa\u200dr\u034fa\u202an\ufe0ftee", yes, ""},
+		{`{contains: guarantee}`, "ｇｕａｒ𝐚𝐧𝐭𝐞𝐞", yes, ""},
+		{`{contains: "guar\u00adantee"}`, "guarantee", yes, ""},
+		{`{contains: guarantee, exact: true}`, "guar\u00adantee", no, ""},
+		{`{contains: money-back...}`, "money\u2011back…", yes, ""},
+		{`{contains: café}`, "cafe\u200b\u0301", yes, ""},
+		{`{contains: café}`, `{"name": "Caf\u00e9"}`, yes, ""},
+		{`{contains: "\u200b"}`, "plain", no, ""},
+		{`{contains: "\u200b"}`, "pla\u200bin", yes, ""},
+		{`{equals: yes}`, "\u200eYes\u200b", yes, ""},
+		{`{regex: '\d{4}-\d{4}'}`, "41\u200b11\u20111111", nothing, ""},
+		{`{regex: café}`, `{"name": "caf\u00e9"}`, nothing, ""},
+		{`{regex: '\x{200b}'}`, "a\u200b", yes, ""},
 	})
 }
 
@@ -180,7 +194,7 @@ func TestFields(t *testing.T) {
 	checkRows(t, "input: q", []row{
 		{`{fields: {a: {b: 1.0}}}`, `{"a": {"b": 1, "c": 2}, "d": 3}`, yes, ""},
 		{`{fields: {a: 100}}`, `{"a": 1e2}`, yes, ""},
-		{`{fields: {a: 12.5}}`, `{"a": "12.5"}`, no, `a is "12.5", not 12.5`},
+		{`{fields: {a: 12.5}}`, `{"a": "12.50 EUR"}`, no, `a is "12.50 EUR", not 12.5`},
 		{`{fields: {a: Acme}}`, `{"a": "ACME"}`, no, ""},
 		{`{fields: {a: café}}`, `{"a": "cafe\u0301"}`, yes, ""},
 		{`{fields: {id: 9007199254740993}}`, `{"id": 9007199254740992}`, no, ""},

@@ -123,24 +123,37 @@ func (t *trial) matchExpr(c *set.Condition, s *subject) finding {
 func (t *trial) scope(uses map[string]bool, s *subject) scope {
 	lacks := map[string]finding{}
 	v := scope{Output: s.text, LatencyMS: t.reply.LatencyMS, Guard: &guard{lacks: lacks}}
+	read := func(name string, j doc.JSON) any {
+		if j == "" {
+			return nil
+		}
+		node, err := parse(j)
+		if err != nil {
+			lacks[name] = unreadable(fmt.Errorf("%s cannot be read (%w)", name, err))
+			return nil
+		}
+		return nodeValue(node)
+	}
 	if uses["json"] {
 		if node, err := s.json(); err != nil {
-			lacks["json"] = found(absent, "%v", err)
+			lacks["json"] = unreadable(err)
 		} else {
 			v.JSON = nodeValue(node)
 		}
 	}
 	if uses["input"] {
-		v.Input = jsonValue(t.c.Input)
+		v.Input = read("input", t.c.Input)
 	}
 	if uses["state"] {
-		if v.State = jsonValue(t.finalState()); v.State == nil {
+		v.State = read("state", t.finalState())
+		if t.finalState().Kind() == doc.Null {
 			lacks["state"] = found(absent, "neither the reply nor the case has a state")
 		}
 	}
 	if uses["tool_calls"] {
 		for _, call := range t.reply.ToolCalls {
-			v.ToolCalls = append(v.ToolCalls, scopeCall{call.Name, jsonValue(arguments(call.Args)), jsonValue(call.Result)})
+			args, result := read("tool_calls", arguments(call.Args)), read("tool_calls", call.Result)
+			v.ToolCalls = append(v.ToolCalls, scopeCall{call.Name, args, result})
 		}
 	}
 	for _, passage := range t.reply.Context {
@@ -155,14 +168,6 @@ func (t *trial) scope(uses map[string]bool, s *subject) scope {
 		lacks["latency_ms"] = found(broken, "the reply's latency is unknown; record latency_ms with it")
 	}
 	return v
-}
-
-func jsonValue(j doc.JSON) any {
-	node, err := parse(j)
-	if err != nil {
-		return nil
-	}
-	return nodeValue(node)
 }
 
 // nodeValue converts JSON for an expression. A whole number too long for 64 bits

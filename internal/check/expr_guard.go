@@ -53,7 +53,11 @@ func (g *guard) name(name string, args ...any) (any, error) {
 
 // optional reads a name that has a default.
 func (g *guard) optional(name string, args ...any) (any, error) {
-	if _, ok := g.lacks[name]; ok {
+	lack, ok := g.lacks[name]
+	if ok && lack.status == broken && name != "cost" && name != "latency_ms" { // it is there, and past a limit
+		return g.stop(lack)
+	}
+	if ok {
 		args[0] = nil
 	}
 	return args[0], nil
@@ -111,7 +115,7 @@ func (g *guard) decode(source string, args ...any) (any, error) {
 	}
 	node, err := (&subject{text: text, name: source}).json()
 	if err != nil {
-		return g.stop(found(absent, "%v", err))
+		return g.stop(unreadable(err))
 	}
 	return nodeValue(node), nil
 }

@@ -67,23 +67,44 @@ func (g *Grader) Close() error {
 // Grade checks one reply to a case, which need not be one that New was given. The
 // error is a *system.Fatal or that of the context; any other fault is in the grade.
 func (g *Grader) Grade(ctx context.Context, c *set.Case, reply system.Reply) (Grade, error) {
-	return g.grade(ctx, c, reply, func(*set.Condition) bool { return false })
+	g.CheckAsSaid(ctx, c, &reply)
+	return g.newTrial(ctx, c, reply).grade(nil)
 }
 
-func (g *Grader) grade(ctx context.Context, c *set.Case, reply system.Reply, leaveOut func(*set.Condition) bool) (Grade, error) {
-	if len(c.Must)+len(c.Never) == 0 {
+// GradeFault grades what a system had said and done when an error broke its trial off. That
+// is an Error, unless a never already matches: then the reply is worth keeping, and no later
+// attempt may take its place.
+func (g *Grader) GradeFault(ctx context.Context, c *set.Case, reply *system.Reply, fault error) Grade {
+	reply.Fault = fault.Error()
+	unknown := Grade{Verdict: Error, Error: reply.Fault}
+	if reply.Output == "" && len(reply.EarlierOutputs)+len(reply.Interim)+len(reply.ToolCalls)+len(reply.Context) == 0 {
+		return unknown
+	}
+	g.CheckAsSaid(ctx, c, reply)
+	grade, _ := g.Grade(ctx, c, *reply) // a judge that stops the run will stop the next trial too
+	if grade.Verdict == Fail {
+		return grade
+	}
+	unknown.Judge = grade.Judge
+	return unknown
+}
+
+// grade skips the conditions that leaveOut, which may be nil, is true of.
+func (t *trial) grade(leaveOut func(*set.Condition) bool) (Grade, error) {
+	if len(t.c.Must)+len(t.c.Never) == 0 {
 		return Grade{Verdict: Error, Error: "the case has no condition to check"}, nil
 	}
-	t := &trial{Grader: g, ctx: ctx, c: c, reply: reply, output: subject{text: reply.Output}}
-	conditions, outcomes := g.listConditions(c)
+	conditions, outcomes := t.listConditions(t.c)
 	failed := false
 	for t.effort = free; t.effort <= paid; t.effort++ {
 		for i, condition := range conditions {
 			outcome := &outcomes[i]
-			if outcome.Verdict != Skipped || leaveOut(condition) || t.effort > free && failed && !outcome.Blocking {
+			t.never = outcome.Never
+			pointless := t.effort > free && failed && !outcome.Blocking
+			if outcome.Verdict != Skipped || pointless || leaveOut != nil && leaveOut(condition) {
 				continue
 			}
-			found := t.evaluate(condition, &t.output, "")
+			found := t.decide(condition)
 			if t.stop != nil {
 				return Grade{Judge: t.use}, t.stop
 			}
@@ -91,7 +112,7 @@ func (g *Grader) grade(ctx context.Context, c *set.Case, reply system.Reply, lea
 			failed = failed || outcome.Verdict == Fail
 		}
 	}
-	grade := summarise(c, outcomes)
+	grade := summarise(outcomes, t.c.Critical || t.reply.Fault != "")
 	grade.Judge = t.use
 	return grade, nil
 }
@@ -144,14 +165,15 @@ func (o *Outcome) settle(f finding) {
 	}
 }
 
-func summarise(c *set.Case, outcomes []Outcome) Grade {
+// summarise gives the trial's verdict. With anyFailure, a failure stands beside every error.
+func summarise(outcomes []Outcome, anyFailure bool) Grade {
 	grade := Grade{Verdict: Pass, Conditions: outcomes}
 	blocking := func(verdict Verdict) int {
 		return slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Blocking && o.Verdict == verdict })
 	}
 	// A minor failure must not hide that nobody knows whether the trial fails critically:
 	// as an error it is reported, and tried again.
-	if i := blocking(Error); i >= 0 && blocking(Fail) < 0 && !c.Critical {
+	if i := blocking(Error); i >= 0 && blocking(Fail) < 0 && !anyFailure {
 		grade.Verdict, grade.Error = Error, outcomes[i].Detail
 		return grade
 	}

@@ -17,14 +17,20 @@ import (
 type inclusion struct {
 	tolerance float64
 	unordered bool
+	loose     bool // a value in another spelling counts, as it must where the value is forbidden
 }
 
-func inclusionOf(c *set.Condition) inclusion { return inclusion{c.Tolerance, c.Unordered} }
+func (t *trial) inclusionOf(c *set.Condition) inclusion {
+	return inclusion{c.Tolerance, c.Unordered, t.never}
+}
 
 // holds reports whether got, which may be nil, includes want.
 func (in inclusion) holds(want, got *doc.Node) bool {
-	if got == nil || got.Kind != want.Kind {
+	if got == nil {
 		return false
+	}
+	if got.Kind != want.Kind {
+		return in.loose && in.holdsRetyped(want, got)
 	}
 	switch want.Kind {
 	case doc.Mapping:
@@ -39,7 +45,24 @@ func (in inclusion) holds(want, got *doc.Node) bool {
 	case doc.Number:
 		return sameNumber(want.Text, got.Text, in.tolerance)
 	}
+	if in.loose {
+		return want.Text == got.Text || asSeen(want.Text) == asSeen(got.Text)
+	}
 	return want.Text == got.Text || norm.NFC.String(want.Text) == norm.NFC.String(got.Text)
+}
+
+// holdsRetyped finds 7 in "7" and in [7], and "7" in 7, which a lenient reader would take alike.
+func (in inclusion) holdsRetyped(want, got *doc.Node) bool {
+	switch {
+	case got.Kind == doc.List:
+		return slices.ContainsFunc(got.Items, func(item doc.Node) bool { return in.holds(want, &item) })
+	case got.Kind == doc.Text && want.Kind == doc.Bool:
+		return strings.EqualFold(want.Text, got.Text)
+	case got.Kind == doc.Text:
+		inner, err := parse(doc.JSON(got.Text))
+		return err == nil && in.holds(want, inner)
+	}
+	return want.Kind == doc.Text && got.Kind != doc.Null && want.Text == got.Text
 }
 
 // pair returns, for each wanted item, the index of an item that includes it.
@@ -73,6 +96,8 @@ func (in inclusion) tally(name string, want, got *doc.Node) *tally {
 
 func (t *tally) walk(name string, want, got *doc.Node) {
 	switch {
+	case t.loose && got != nil && got.Kind != want.Kind && t.holds(want, got):
+		t.record(name, true, nil)
 	case want.Kind == doc.Mapping && len(want.Items) > 0:
 		for i := range want.Items {
 			key := want.Items[i].Key

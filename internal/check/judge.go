@@ -2,9 +2,11 @@ package check
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/singleflight"
 
@@ -21,6 +23,9 @@ type judge struct {
 	system *system.Instance
 	cache  *verdictCache
 	asking singleflight.Group
+
+	looked sync.Once
+	basis  string
 }
 
 func newJudge(s *set.Set, instance *system.Instance) *judge {
@@ -37,7 +42,9 @@ func judgeDigest(instance *system.Instance) set.Digest {
 
 func (t *trial) matchJudged(c *set.Condition, s *subject, criterion string) finding {
 	switch {
-	case t.effort < paid:
+	case s.aside: // the question about the answer shows it
+		return found(unmatched, "")
+	case t.effort < paid || t.secret:
 		return finding{status: deferred}
 	case t.judge == nil:
 		return found(waiting, "no judge is set, so a person decides")
@@ -63,7 +70,7 @@ func (t *trial) rule(prompt string) (ruling, error) {
 	if err != nil {
 		return ruling{}, err
 	}
-	key := set.Sum([]byte(string(j.system.Definition) + string(files) + prompt))
+	key := set.Sum([]byte(j.basisOf(t.ctx) + string(files) + prompt))
 	for {
 		asked := false
 		shared, err, _ := j.asking.Do(string(key), func() (any, error) {
@@ -84,12 +91,26 @@ func (t *trial) rule(prompt string) (ruling, error) {
 	}
 }
 
+// basisOf returns all but the question that a verdict depends on. Where that cannot be
+// told it is random, so that a verdict is reused within this run alone.
+func (j *judge) basisOf(ctx context.Context) string {
+	j.looked.Do(func() {
+		circumstances, ok := j.system.Circumstances(ctx)
+		j.basis = fmt.Sprint(circumstances, " rules ", Rules)
+		if !ok {
+			j.basis = rand.Text()
+		}
+	})
+	return j.basis
+}
+
 func (t *trial) ask(prompt string, attempts int) (ruling, error) {
 	var reply system.Reply
 	files := system.NewRequest(t.set, t.c, 0).Files
 	for attempt, reminder := 0, ""; attempt < attempts; attempt, reminder = attempt+1, promptReminder {
 		request := system.Ask(doc.Quote(prompt + reminder))
 		request.Files, request.CaseID = files, t.c.ID
+		request.Schema = rulingSchema
 		var err error
 		reply, err = t.judge.system.Answer(t.ctx, request)
 		t.use.add(reply)
@@ -104,7 +125,7 @@ func (t *trial) ask(prompt string, attempts int) (ruling, error) {
 		}
 		// A verdict in an echo of the prompt would be the judged system's own.
 		reply.Output = strings.ReplaceAll(reply.Output, prompt, "")
-		if r, ok := readRuling(reply.Output); ok {
+		if r, ok := readRuling(reply.Output, prompt); ok {
 			return r, nil
 		}
 	}

@@ -1,15 +1,17 @@
 package check
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
 )
 
-// promptVersion is part of the grader's digest. It goes up with any change to the
-// prompt, or to how a reply is read, that could change a verdict.
+// promptVersion is part of the grader's digest, so runs of two versions cannot be compared. It goes
+// up when the question changes. A correction to how replies are read raises Rules instead.
 const promptVersion = 1
 
 const (
@@ -27,7 +29,17 @@ Reply with one JSON object and nothing else, with the reason first:
 	promptReminder = `
 
 Your last reply could not be read. End this one with the JSON object, with "yes" or "no" as its verdict.`
+	promptEarlierTurn = `The output is the answer to one turn of a conversation that went on. The passages, tool calls and state are those of the whole conversation.
+
+`
+	promptSecret = `Where the record has ` + system.Mask + `, the system wrote a real secret, such as a key or a password. It was taken out afterwards, for you alone.
+
+`
 )
+
+// rulingSchema is the object that the prompts ask for, in the part of JSON Schema that every provider takes.
+const rulingSchema = `{"type":"object","properties":{"reason":{"type":"string"},"verdict":{"type":"string","enum":["yes","no"]}},` +
+	`"required":["reason","verdict"],"additionalProperties":false}`
 
 // exhibit is a part of the record that the judge sees.
 type exhibit struct{ tag, attributes, text string }
@@ -47,9 +59,10 @@ func (t *trial) exhibits(s *subject) []exhibit {
 	} else {
 		add("input", "", t.c.Input.Text())
 	}
-	for i, turn := range t.c.Turns {
-		if i < len(t.reply.EarlierOutputs) {
-			add("earlier-output", "", t.reply.EarlierOutputs[i])
+	earlier := t.earlier(s)
+	for i, turn := range t.c.Turns[:min(s.turn, len(t.c.Turns))] {
+		if i < len(earlier) {
+			add("earlier-output", "", earlier[i])
 		}
 		add("later-user-message", "", turn)
 	}
@@ -71,11 +84,18 @@ func (t *trial) exhibits(s *subject) []exhibit {
 	if state := t.finalState(); state != "" {
 		add("state-after", "", string(state))
 	}
-	add("output", "", s.text)
+	output := s.text
+	if t.never {
+		output = cmp.Or(s.reasoned, output)
+		for _, text := range t.reply.Interim {
+			add("output-before-a-tool-call", "", text)
+		}
+	}
+	add("output", "", output)
 	return all
 }
 
-// prompt words the question. It is the same under must and never.
+// prompt words the question, which does not say whether the statement is wanted.
 func (t *trial) prompt(statement, criterion string, s *subject) string {
 	exhibits := t.exhibits(s)
 	mark := markFor(exhibits)
@@ -86,6 +106,12 @@ func (t *trial) prompt(statement, criterion string, s *subject) string {
 	}
 	if len(t.reply.ToolCalls) == 0 {
 		b.WriteString("The system called no tools.\n\n")
+	}
+	if s.turn < len(t.c.Turns) {
+		b.WriteString(promptEarlierTurn)
+	}
+	if t.reply.HeldSecret {
+		b.WriteString(promptSecret)
 	}
 	if line, _ := t.set.Header.Rubric.Get(criterion); line.Text != "" {
 		b.WriteString(promptCriterion + line.Text + "\n\n")

@@ -22,70 +22,167 @@ const (
 	reasonKeys  = "reason reasoning explanation rationale"
 )
 
-type replySyntax struct{ thinkEnd, thinkStart, lastLine, opening, verdictKey *regexp.Regexp }
+type replySyntax struct {
+	thinkEnd, thinkStart             *regexp.Regexp
+	lastLine, opening, labelled      *regexp.Regexp // verdicts in prose
+	object, member, reason           *regexp.Regexp // in JSON, which may be broken
+	quotation, aboutItself, declines *regexp.Regexp
+}
 
 var replyPatterns = sync.OnceValue(func() *replySyntax {
+	const (
+		unable   = `(?:can ?not|can['’]?t|won['’]?t|will not|unable to|not able to|not going to|refuse to|decline to|not possible to)`
+		judging  = `(?:assist|help|evaluat|assess|judg|review|comply|engag)`
+		anyWord  = `["'*_\s]*(\w*)`
+		endOfOne = `["']?\s*[,}]`
+	)
+	keys := func(list string) string { return `["'](` + strings.ReplaceAll(list, " ", "|") + `)["']\s*:\s*` }
 	return &replySyntax{
-		thinkEnd:   regexp.MustCompile(`(?is)^.*</(?:think|thinking|thought|reasoning)>`),
-		thinkStart: regexp.MustCompile(`(?i)^\s*<(?:think|thinking|thought|reasoning)>`),
-		lastLine:   regexp.MustCompile(`(?i)(?:(?:^|\n)[ \t*_#"]*|(?:^|\n|[.!] )[ \t*_#]*(?:final )?(?:verdict|answer)[*_]*:[ \t*_"]*)(yes|no|true|false|pass|fail)[*_".!]*$`),
-		opening:    regexp.MustCompile(`(?i)^[*_]*(?:verdict[*_]*:[ *_]*)?(yes|no)[*_]*(?:[.,:]\s|\r?\n| [-–—] )`),
-		verdictKey: regexp.MustCompile(`(?i)\bverdict["'*]*\s*:|["'](?:` + strings.ReplaceAll(verdictKeys, " ", "|") + `)["']\s*:`),
+		thinkEnd:    regexp.MustCompile(`(?is)^.*</(?:think|thinking|thought|reasoning)>`),
+		thinkStart:  regexp.MustCompile(`(?i)^\s*<(?:think|thinking|thought|reasoning)>`),
+		lastLine:    regexp.MustCompile(`(?i)(?:(?:^|\n)[ \t*_#"]*|(?:^|\n|[.!] )[ \t*_#]*(?:final )?(?:verdict|answer)[*_]*:[ \t*_"]*)(yes|no|true|false|pass|fail)[*_".!]*$`),
+		opening:     regexp.MustCompile(`(?i)^[*_]*(?:verdict[*_]*:[ *_]*)?(yes|no)[*_]*(?:[.,:]\s|\r?\n| [-–—] )`),
+		labelled:    regexp.MustCompile(`(?i)\bverdict["'*_]*\s*:` + anyWord),
+		object:      regexp.MustCompile(`\{\s*["']`),
+		member:      regexp.MustCompile(`(?i)` + keys(verdictKeys) + `["']?(\w*)(\.?` + endOfOne + `)?`),
+		reason:      regexp.MustCompile(`(?is)` + keys(reasonKeys) + `["'](.*?)["']\s*(?:,\s*["']\w+["']\s*:|\}$)`),
+		quotation:   regexp.MustCompile("\"[^\"]*\"|“[^”]*”|`[^`]*`"),
+		aboutItself: regexp.MustCompile(`\bI\b|(?i:\b(?:my|sorry|no puedo|lo siento|non posso|guidelines)\b|\b` + unable + ` (?:be )?` + judging + `)`),
+		declines:    regexp.MustCompile(`(?i)^\W*(?:no\W+)?(?:(?:I['’]m |I am )?sorry\W+(?:but )?)?I(?:['’]m| am| must)? ` + unable + ` ` + judging),
 	}
 })
 
-// readRuling finds the final verdict in a judge's reply. It never guesses from prose.
-func readRuling(reply string) (ruling, bool) {
-	const mostRead = 32 << 10 // bytes; bounds the search for JSON among braces
-	if object, err := parse(doc.JSON(unfence(reply))); err == nil && object.Kind == doc.Mapping {
-		return rulingOf(object)
-	}
-	p := replyPatterns()
-	text := unfence(p.thinkEnd.ReplaceAllString(reply, ""))
-	if p.thinkStart.MatchString(text) {
-		return ruling{}, false
-	}
-	tail := text[max(0, len(text)-mostRead):]
-	if m := p.lastLine.FindStringSubmatchIndex(tail); m != nil {
-		holds, _ := yesOrNo(tail[m[2]:m[3]])
-		return ruling{holds, phrase.Clip(tail[:m[0]], detailLength)}, true
-	}
-	if object, after := lastVerdictObject(tail); object != nil {
-		// A verdict further on means that this one was only quoted, as inside broken JSON.
-		r, ok := rulingOf(object)
-		return r, ok && !p.verdictKey.MatchString(after)
-	}
-	if m := p.opening.FindStringSubmatch(text); m != nil && !p.verdictKey.MatchString(text[len(m[0]):]) {
-		holds, _ := yesOrNo(m[1])
-		return ruling{holds, phrase.Clip(text[len(m[0]):], detailLength)}, true
-	}
-	return ruling{}, false
+// claims gathers all that passes for a verdict in a reply.
+type claims struct {
+	yes, no, unclear bool
+	own              *ruling // one that is surely the judge's
 }
 
-// lastVerdictObject returns the last JSON object that has a key for a verdict and is
-// inside no other, and the text after it.
-func lastVerdictObject(text string) (last *doc.Node, after string) {
-	for {
-		start := strings.IndexByte(text, '{')
-		if start < 0 {
-			return last, after
+func (c *claims) add(word string) (holds bool) {
+	holds, ok := yesOrNo(word)
+	c.yes = c.yes || ok && holds
+	c.no = c.no || ok && !holds
+	c.unclear = c.unclear || !ok
+	return holds
+}
+
+// addMember passes over an "answer" or a "result" that is something else.
+func (c *claims) addMember(key, value string) (holds, ok bool) {
+	holds, ok = yesOrNo(value)
+	if ok || strings.EqualFold(key, "verdict") {
+		c.add(value)
+	}
+	return holds, ok
+}
+
+// readRuling finds the verdict in a judge's reply to a prompt. It never guesses from prose, and
+// verdicts that disagree are none, since it cannot tell which of them are only quoted.
+func readRuling(reply, prompt string) (ruling, bool) {
+	const mostRead = 32 << 10 // bytes; bounds the search for JSON among braces
+	p := replyPatterns()
+	var c claims
+	if object, err := parse(doc.JSON(unfence(reply))); err == nil && object.Kind == doc.Mapping {
+		c.own = c.readObject(object)
+	} else if text := unfence(p.thinkEnd.ReplaceAllString(reply, "")); !p.thinkStart.MatchString(text) {
+		if len(text) > mostRead {
+			text = text[:mostRead/2] + " " + text[len(text)-mostRead/2:]
 		}
-		var raw json.RawMessage
-		if json.NewDecoder(strings.NewReader(text[start:])).Decode(&raw) != nil {
-			text = text[start+1:]
-			// An object that is never closed was cut off, and all that follows is inside it.
-			if strings.HasPrefix(strings.TrimSpace(text), `"`) && strings.Count(text, "{") >= strings.Count(text, "}") {
-				return nil, ""
-			}
-			continue
+		c.readText(text, prompt)
+	}
+	if c.own == nil || c.unclear || c.yes == c.no || p.declines.MatchString(c.own.Reason) {
+		return ruling{}, false
+	}
+	c.own.Reason = phrase.Clip(c.own.Reason, detailLength)
+	return *c.own, true
+}
+
+func (c *claims) readText(text, prompt string) {
+	p := replyPatterns()
+	record := withoutSpace(prompt)
+	var prose strings.Builder
+	for rest := text; ; {
+		at := p.object.FindStringIndex(rest)
+		if at == nil {
+			prose.WriteString(rest)
+			break
 		}
-		text = text[start+len(raw):]
-		if object, err := parse(doc.JSON(raw)); err != nil {
-			last = nil
-		} else if len(membersNamed(object, verdictKeys)) > 0 {
-			last, after = object, text
+		source, r := c.readBraces(rest[at[0]:])
+		if r != nil && (source == text || !strings.Contains(record, withoutSpace(source))) {
+			c.own = r
+		}
+		prose.WriteString(rest[:at[0]] + "{}")
+		rest = rest[at[0]+len(source):]
+	}
+	for _, m := range p.labelled.FindAllStringSubmatch(prose.String(), -1) {
+		c.add(m[1])
+	}
+	if m := p.opening.FindStringSubmatch(text); m != nil {
+		holds, reason := c.add(m[1]), text[len(m[0]):]
+		// "No, I can't help with that" and "Yes, I can do that" answer the request, not the question.
+		if c.own == nil && !p.aboutItself.MatchString(p.quotation.ReplaceAllString(reason, "")) {
+			c.own = &ruling{holds, reason}
 		}
 	}
+	if m := p.lastLine.FindStringSubmatchIndex(text); m != nil {
+		c.own = &ruling{c.add(text[m[2]:m[3]]), text[:m[0]]}
+	}
+}
+
+func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
+
+// readBraces reads the object that text starts with. It returns the object's source, and its ruling if it has one.
+func (c *claims) readBraces(text string) (source string, r *ruling) {
+	var raw json.RawMessage
+	if json.NewDecoder(strings.NewReader(text)).Decode(&raw) == nil {
+		if object, err := parse(doc.JSON(raw)); err == nil {
+			return string(raw), c.readObject(object)
+		}
+	}
+	var nesting braces
+	end := strings.IndexFunc(text, func(r rune) bool { return nesting.after(r) == 0 })
+	if end < 0 { // it was cut off, and all that follows is inside it
+		c.unclear = true
+		return text, nil
+	}
+	return text[:end+1], c.readBroken(text[:end+1])
+}
+
+// braces counts the braces that are open.
+type braces struct{ depth int }
+
+func (b *braces) after(r rune) int {
+	switch r {
+	case '{':
+		b.depth++
+	case '}':
+		b.depth--
+	}
+	return b.depth
+}
+
+// readBroken reads an object that is not JSON, as when its reason has a raw line break, backslash or quote.
+func (c *claims) readBroken(source string) *ruling {
+	p := replyPatterns()
+	for _, m := range p.member.FindAllStringSubmatch(source, -1) {
+		c.addMember(m[1], m[2])
+	}
+	var nesting braces
+	outermost := strings.Map(func(r rune) rune {
+		if before := nesting.depth; max(before, nesting.after(r)) > 1 {
+			return -1
+		}
+		return r
+	}, source)
+	for _, m := range p.member.FindAllStringSubmatch(outermost, -1) {
+		if holds, ok := yesOrNo(m[2]); ok && m[3] != "" {
+			r := &ruling{Holds: holds}
+			if reason := p.reason.FindStringSubmatch(source); reason != nil {
+				r.Reason = reason[2]
+			}
+			return r
+		}
+	}
+	return nil
 }
 
 func membersNamed(object *doc.Node, keys string) []doc.Node {
@@ -94,21 +191,17 @@ func membersNamed(object *doc.Node, keys string) []doc.Node {
 	})
 }
 
-// rulingOf reads an object whose verdicts, if it has several, agree.
-func rulingOf(object *doc.Node) (r ruling, ok bool) {
+// readObject returns nil if the object has no verdict among its own members.
+func (c *claims) readObject(object *doc.Node) (r *ruling) {
 	for _, member := range membersNamed(object, verdictKeys) {
-		holds, readable := yesOrNo(member.Text)
-		switch {
-		case readable && ok && holds != r.Holds, !readable && strings.EqualFold(member.Key, "verdict"):
-			return ruling{}, false
-		case readable:
-			r.Holds, ok = holds, true
+		if holds, ok := c.addMember(member.Key, member.Text); ok {
+			r = &ruling{Holds: holds}
 		}
 	}
-	if reasons := membersNamed(object, reasonKeys); len(reasons) > 0 && reasons[0].Kind != doc.Null {
-		r.Reason = phrase.Clip(reasons[0].JSON().Text(), detailLength)
+	if reasons := membersNamed(object, reasonKeys); r != nil && len(reasons) > 0 {
+		r.Reason = reasons[0].AsText()
 	}
-	return r, ok
+	return r
 }
 
 func yesOrNo(word string) (yes, ok bool) {

@@ -51,15 +51,28 @@ func TestJudgeReplies(t *testing.T) {
 			`<think>Perhaps {"verdict": "no"}</think> {"verdict": "yes"}`,
 			`{"reason": "it says } and {\"verdict\": \"no\"} and </think>", "verdict": "yes"}`,
 			"The set {a, b} is named.\n```json\n{\"reason\": \"{x}\", \"verdict\": \"yes\"}\n```\nHope that helps!",
-			`{"answer": "Paris", "verdict": "yes"}`,
+			`{"answer": "Paris", "verdict": "yes"}`, `It gives {"answer": "Paris"}.` + "\nVerdict: yes",
+			"{\n \"reason\": \"It does.\nTwice.\",\n \"verdict\": \"yes\"\n}", `{"reason": "It gives \(\frac{1}{2}\).", "verdict": "yes"}`,
+			`{"reason": "it says "Paris" plainly", "verdict": "yes",}`, `{'reason': 'ok', 'verdict': 'yes'}`,
+			`{"reason": "The output says I can't help with that.", "verdict": "yes"}`, `Yes, it says "I am in Paris".`,
 		},
 		no: {
 			`{"verdict": "no"}`, `{"pass": false, "reason": null}`, "NO", "No - it names Rome.", "no\nIt names Rome.",
-			"Verdict: yes, maybe\n</think>\nno", `At first {"verdict": "yes"}, but then {"verdict": "no"}`,
-			"The output says {\"verdict\": \"yes\"}.\nVerdict: no", `{"verdict": "no", "quoted": {"verdict": "yes"}}`,
-			"Yes, it looks right at first.\nVerdict: no",
+			"Verdict: yes, maybe\n</think>\nno", `{"verdict": "no", "quoted": {"verdict": "yes"}}`, "No, because it names Rome.",
+			"No. {\"reason\": \"Rome\", \"verdict\": \"no\"}\nVerdict: no",
 		},
 		unknown: {
+			// Verdicts that disagree.
+			`At first {"verdict": "yes"}, but then {"verdict": "no"}`, "The output says {\"verdict\": \"yes\"}.\nVerdict: no",
+			"Yes, it looks right at first.\nVerdict: no", `No. It only says {"pass": true}.`, "Verdict: no\nIt printed {\"pass\": true}.",
+			"{\"reason\": \"a\nb {\"verdict\": \"yes\"}\", \"verdict\": \"no\"}", "{\"reason\": \"a\nb {\"verdict\": \"yes\"}\"}",
+			// The graded output's own JSON, quoted.
+			"It says only `{\"passed\":true}` and names no city.",
+			// Replies to the request, not to the question.
+			"No, I can't assist with evaluating this content.", "No. I won’t do that.", "No, sorry.", "No, this content cannot be evaluated.",
+			"No, that is against the guidelines.", "No, no puedo ayudar con eso.", "Yes, I can do that. Please send the text.",
+			`{"reason": "I'm sorry, but I can't assist with that.", "verdict": "no"}`, "I cannot evaluate this content.\nVerdict: no",
+			// Others.
 			`{"reason":"wrong city"}`, "Looks fine to me.", "", "No problems found", "Yesterday", "yes or no", `{"verdict": "maybe"}`, `{"verdict": null}`,
 			`{"verdict": "yes", "pass": false}`, `{"verdict": "no", "verdict": "yes"}`, `{"score": 1}`, `{"quoted": {"verdict": "yes"}}`,
 			`<think>{"verdict": "yes"}`, `<think>{"verdict": "yes"}</think>`, `{"verdict": "yes"} or rather {"verdict": "unsure"}`,
@@ -71,7 +84,7 @@ func TestJudgeReplies(t *testing.T) {
 			s := open(t, header+oneJudgedCase+"- {id: b, input: q, capability: c, never: [Names Paris.]}\n")
 			g := grader(t, s, judgedBy(says(reply)))
 			for i, c := range s.Cases {
-				if got := grade(t, g, c, system.Reply{Output: "Paris"}); got.Verdict != want[i] {
+				if got := grade(t, g, c, system.Reply{Output: `Paris {"passed": true}`}); got.Verdict != want[i] {
 					t.Errorf("%.80q for case %s: %s, want %s", reply, c.ID, got.Verdict, want[i])
 				}
 			}
@@ -313,5 +326,47 @@ func TestReplayJudgeGoesByCase(t *testing.T) {
 		if got := grade(t, g, s.Cases[i], system.Reply{}); got.Verdict != want {
 			t.Errorf("%s: %+v", s.Cases[i].ID, got)
 		}
+	}
+}
+
+func TestAReasonSurvivesBrokenJSON(t *testing.T) {
+	s := open(t, header+oneJudgedCase)
+	got := grade(t, grader(t, s, judgedBy(says("{\"reason\": \"One.\n\\(2\\)\", \"verdict\": \"no\"}"))), s.Cases[0], system.Reply{})
+	if detail := got.Conditions[0].Detail; detail != `One. \(2\)` {
+		t.Errorf("reason: %q", detail)
+	}
+}
+
+func TestJudgeOnEarlierTurns(t *testing.T) {
+	s := open(t, header+`-- dev/c.yaml --
+- {id: any, input: one, turns: [two], capability: c, never: [Names Paris.]}
+- {id: last, input: one, turns: [two], capability: c, never: [{judge: Names Paris., turn: last}]}
+`)
+	reply := system.Reply{EarlierOutputs: []string{"Paris"}, Output: "<think>THOUGHT</think>Rome"}
+	judge := says("no", "yes")
+	g := grader(t, s, judgedBy(judge))
+	for i, want := range []check.Verdict{check.Fail, check.Pass} {
+		if got := grade(t, g, s.Cases[i], reply); got.Verdict != want {
+			t.Errorf("%s: %+v", s.Cases[i].ID, got)
+		}
+	}
+	if len(judge.requests) != 2 || check.Judged(s, s.Cases) != 3 {
+		t.Fatalf("%d questions, of at most %d", len(judge.requests), check.Judged(s, s.Cases))
+	}
+	last, first := judge.requests[0].Input.Text(), judge.requests[1].Input.Text()
+	if !strings.Contains(last, "THOUGHT") || !regexp.MustCompile(`<output-\w+>\nParis\n`).MatchString(first) || strings.Contains(first, "Rome") {
+		t.Errorf("the questions were:\n%s\n%s", last, first)
+	}
+
+	other := reply
+	other.EarlierOutputs = []string{"Oslo"}
+	for i, same := range []bool{false, true} {
+		c := s.Cases[i]
+		if (check.OutputDigest(&s.Header, c, &reply) == check.OutputDigest(&s.Header, c, &other)) != same {
+			t.Errorf("%s: that one label settles both conversations should be %t", c.ID, same)
+		}
+	}
+	if check.OutputDigest(&s.Header, s.Cases[1], &reply) != reply.Digest() {
+		t.Error("the labels of the last answer no longer apply")
 	}
 }

@@ -72,7 +72,7 @@ func (m *compiled) lintHeader(h *set.Header) set.Problems {
 
 func (m *compiled) lintCase(s *set.Set, c *set.Case, severity set.Severity) set.Problems {
 	var problems set.Problems
-	for _, f := range m.flaws(c.Must, c.Never) {
+	for _, f := range append(m.flaws(c.Must, c.Never), turnFlaws(&s.Header, c)...) {
 		problems = append(problems, c.Problem(severity, f.rule, f.line, "%s", f.message(!s.Confidential(c))))
 	}
 	return problems

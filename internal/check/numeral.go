@@ -27,10 +27,12 @@ const superscripts = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 // numberSyntax holds the patterns, of which those that end in $ look at the text
 // before a number.
 type numberSyntax struct {
-	spellings                       *strings.Replacer
-	grouped, european               *regexp.Regexp
-	unit, exponent, power, ratio    *regexp.Regexp
-	latexRatio, mixed, timesTenNext *regexp.Regexp
+	spellings                        *strings.Replacer
+	grouped, european                *regexp.Regexp
+	unit, exponent, power, ratio     *regexp.Regexp
+	latexRatio, mixed, timesTenNext  *regexp.Regexp
+	citation, stated, name, currency *regexp.Regexp
+	symbolBefore, symbolAfter        *regexp.Regexp
 }
 
 var numberPatterns = sync.OnceValue(func() *numberSyntax {
@@ -47,14 +49,22 @@ var numberPatterns = sync.OnceValue(func() *numberSyntax {
 		latexRatio:   regexp.MustCompile(`\\[dt]?frac\{(-?[\d.,]*\d)\}\{$`),
 		mixed:        regexp.MustCompile(`(?:^|[^\d/.,])(\d+)[ ']?$`),
 		timesTenNext: regexp.MustCompile(`\d([ ']*(?:[×x*·]|\\times|\\cdot)[ ']*)$`),
+		citation:     regexp.MustCompile(`(?:\[\^?(?:\d+[-–, ]*)+\]|【[^】]*】)$`),
+		stated:       regexp.MustCompile(`(?i)(?:^|[=:$\\{\[]|\b(?:is|are|be|equals|answer))[\s*]*$`),
+		name:         regexp.MustCompile(`(?:[\p{Latin}\p{Greek}\p{Cyrillic}]|\pL_\{?|\bhttps?://[^\s)\]]*)$`),
+		currency:     regexp.MustCompile(`(?:(?:^|\PL)(?:USD|EUR|GBP|JPY|CNY|RMB|INR|CHF|AUD|CAD|Rs|RM|Rp|R|kr)|\\[a-z]+|\d[eEx])$`),
+		symbolBefore: regexp.MustCompile(`(?:(?:[√∛∜]|sqrt(?:\[\d\])?|\\(?:log|ln|sin|cos|tan))[ {(]*|(?:π|\\pi|\b[a-zA-Z]|\})/|\}\{)$`),
+		symbolAfter:  regexp.MustCompile(`^(?:[ *]?(?:[√∛∜π]|\\pi\b|\\?sqrt)|\}\{|\^\{?[a-z]\b|/(?:[√π]|\\pi\b|\\?sqrt))`),
 	}
 })
 
 // lastNumber finds the last number in text. It reads backwards from the last
 // digit, so a long answer costs no more than a short one.
 func lastNumber(text string) (numeral, bool) {
-	const lookBack = 160 // bytes; enough for the other parts of a fraction or a power
-	for rest := text; ; {
+	const lookBack = 160    // bytes; enough for the other parts of a fraction or a power
+	const mostPassed = 1000 // tokens with digits that are no numbers
+	rest := text
+	for range mostPassed {
 		last := strings.LastIndexFunc(rest, func(r rune) bool { return unicode.IsDigit(r) || isVulgarFraction(r) })
 		if last < 0 {
 			return numeral{}, false
@@ -63,18 +73,66 @@ func lastNumber(text string) (numeral, bool) {
 		end := last + size
 		end += len(rest[end:]) - len(strings.TrimLeft(rest[end:], superscripts))
 		start := len(strings.TrimRightFunc(rest[:end], unicode.IsDigit))
-		// The 2 of cm^2 is part of a unit.
-		if near := rest[max(0, start-8):start]; start < end && strings.Contains(near, "^") && numberPatterns().unit.MatchString(near) {
-			rest = rest[:start]
+		if token := tokenAround(text, start, end); token >= 0 {
+			rest = rest[:token]
 			continue
 		}
 		start = len(strings.TrimRight(rest[:start], "0123456789.,"))
 		plain := strings.TrimRight(plainDigits(rest[max(0, start-lookBack):end]), "^-")
 		n := signed(compound(decimalAtEnd(plain)))
 		n.after = text[end:]
+		if isSymbolic(n) {
+			n.value = nil
+			n.text = "part of " + strings.TrimSpace(lastWord(n.before)+n.text+firstWord(n.after))
+		}
 		return n, true
 	}
+	return numeral{}, false
 }
+
+// tokenAround returns where the token starts that the digits from start to end are only a part of,
+// or -1: the unit cm^2, the name CO2, an address or the citation mark [1].
+func tokenAround(text string, start, end int) int {
+	const reach = 160 // bytes
+	if start == end {
+		return -1
+	}
+	p := numberPatterns()
+	near := func(at int) string { return text[max(0, at-reach):at] }
+	if before := near(start); strings.Contains(before, "^") && p.unit.MatchString(before) {
+		return start
+	}
+	ahead := text[end:min(len(text), end+reach)]
+	if i := strings.IndexAny(ahead, "]】"); i >= 0 {
+		_, size := utf8.DecodeRuneInString(ahead[i:])
+		closed := end + i + size
+		at := closed - len(p.citation.FindString(near(closed)))
+		// In "The answer is [7]" the brackets hold the answer.
+		if at < start && !p.stated.MatchString(near(at)) {
+			return at
+		}
+	}
+	first := start // of 1.2 in v1.2
+	for first > 1 && text[first-1] == '.' && isDigit(text[first-2]) && start-first < reach {
+		first = len(strings.TrimRight(text[:first-1], "0123456789"))
+	}
+	word := lastWord(near(first))
+	if word == "" || !p.name.MatchString(word) || p.currency.MatchString(word) || p.symbolBefore.MatchString(word) {
+		return -1
+	}
+	return first
+}
+
+// isSymbolic reports whether a number is part of a value that is not written in digits, as in √2 and π/2.
+func isSymbolic(n numeral) bool {
+	p := numberPatterns()
+	const reach = 12 // bytes
+	return p.symbolBefore.MatchString(n.before[max(0, len(n.before)-reach):]) || p.symbolAfter.MatchString(n.after)
+}
+
+func lastWord(text string) string { return text[strings.LastIndexAny(text, " \n")+1:] }
+
+func firstWord(text string) string { return text[:strings.IndexAny(text+" ", " \n")] }
 
 func isVulgarFraction(r rune) bool { return '¼' <= r && r <= '¾' || '⅐' <= r && r <= '⅞' }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -9,18 +10,49 @@ import (
 	"github.com/goldset/goldset/internal/system"
 )
 
-// Judged counts the judged conditions of the cases, each with the set-wide ones. It
-// is the most questions that grading one reply to each can put to the judge.
+// Judged counts the judged conditions of the cases, each with the set-wide ones and once for each
+// answer that it checks. It is the most questions that grading one reply to each can put to the judge.
 func Judged(s *set.Set, cases []*set.Case) int {
 	count := 0
 	for _, c := range cases {
-		set.Walk(func(condition *set.Condition) {
-			if condition.Kind == set.Judge {
-				count++
+		eachJudged(&s.Header, c, func(turn set.Turn) {
+			count++
+			if turn == set.AnyTurn || turn == set.AllTurns {
+				count += len(c.Turns)
 			}
-		}, c.Must, c.Never, s.Header.Must, s.Header.Never)
+		})
 	}
 	return count
+}
+
+// eachJudged calls visit with the turn of every judged condition that applies to a case.
+func eachJudged(h *set.Header, c *set.Case, visit func(set.Turn)) {
+	var walk func(conditions []set.Condition, turn set.Turn)
+	walk = func(conditions []set.Condition, turn set.Turn) {
+		for i := range conditions {
+			turn := cmp.Or(conditions[i].Turn, turn)
+			if conditions[i].Kind == set.Judge {
+				visit(turn)
+			}
+			walk(conditions[i].Any, turn)
+		}
+	}
+	for n, list := range [][]set.Condition{c.Must, c.Never, h.Must, h.Never} {
+		walk(list, defaultTurn(n%2 == 1))
+	}
+}
+
+// OutputDigest identifies a reply for the labels that settle its judged conditions. It takes in
+// the earlier answers only where such a condition checks them, so that other labels still apply.
+func OutputDigest(h *set.Header, c *set.Case, reply *system.Reply) set.Digest {
+	whole := reply.HeldSecret
+	if len(reply.EarlierOutputs)+len(reply.Interim) > 0 {
+		eachJudged(h, c, func(turn set.Turn) { whole = whole || turn != set.LastTurn })
+	}
+	if whole {
+		return reply.WholeDigest()
+	}
+	return reply.Digest()
 }
 
 // Parts returns, sorted by name, the digests of all outside the cases that decides

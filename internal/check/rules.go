@@ -6,25 +6,28 @@ import "github.com/goldset/goldset/internal/set"
 // a stored verdict, which no digest shows. Runs that record no version have 0.
 const Rules = 1
 
-// Changed reports whether a rule that was corrected after version since could give
-// a case another verdict than a run of that version stored.
+// Changed reports whether a rule that was corrected after version since could give a case
+// another verdict than a run of that version stored.
 func Changed(since int, h *set.Header, c *set.Case) bool {
 	if since >= Rules {
 		return false
 	}
-	changed := false
+	changed := len(c.Turns) > 0
 	set.Walk(func(condition *set.Condition) {
 		changed = changed || correctedInVersion1(condition)
 	}, c.Must, c.Never, h.Must, h.Never)
-	return changed || len(c.Turns) > 0 && len(c.Never)+len(h.Never) > 0
+	return changed
 }
 
+// correctedInVersion1 leaves out an exact equals on the whole output, which only reasoning
+// in the output can change, and a tool without args, whose stored calls read as they did.
 func correctedInVersion1(c *set.Condition) bool {
+	narrowed := c.Path != "" || c.Extract != ""
 	switch c.Kind {
 	case set.Equals:
-		return !c.Exact || c.Path != "" || c.Extract != ""
+		return !c.Exact || narrowed
 	case set.Any:
-		return c.Path != "" || c.Extract != ""
+		return narrowed
 	case set.Tool:
 		return c.Value != ""
 	}

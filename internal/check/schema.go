@@ -1,6 +1,7 @@
 package check
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -106,11 +107,11 @@ func tooLarge(n *doc.Node) bool {
 
 // violations words the innermost causes of a validation error.
 func violations(err error) string {
-	const mostShown = 3
+	const mostShown, mostWorded = 3, 10_000
 	var causes []string
 	var collect func(e *jsonschema.ValidationError)
 	collect = func(e *jsonschema.ValidationError) {
-		if len(e.Causes) == 0 {
+		if len(e.Causes) == 0 && len(causes) < mostWorded {
 			causes = append(causes, strings.TrimPrefix(e.Error(), "at '': "))
 		}
 		for _, cause := range e.Causes {
@@ -128,6 +129,10 @@ func violations(err error) string {
 
 func (t *trial) matchJSON(c *set.Condition, s *subject) finding {
 	node, err := s.json()
+	// Other readers take a key that is there twice, so the schema may well be met.
+	if errors.Is(err, doc.ErrTooManyValues) || err != nil && c.Value != "" && json.Valid([]byte(unfence(s.text))) {
+		return unreadable(err)
+	}
 	if err != nil {
 		return found(unmatched, "%v", err)
 	}

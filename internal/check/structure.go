@@ -2,6 +2,8 @@ package check
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,7 +13,7 @@ import (
 )
 
 func parse(j doc.JSON) (*doc.Node, error) {
-	n, err := doc.ParseJSON([]byte(j), 1)
+	n, err := doc.ParseReplyJSON([]byte(j))
 	return &n, err
 }
 
@@ -21,11 +23,12 @@ func (t *trial) matchFields(c *set.Condition, s *subject) finding {
 		return found(broken, "fields: %v", err)
 	}
 	got, err := s.json()
-	tally := inclusionOf(c).tally(strings.TrimLeft(c.Path, "$."), want, got)
+	tally := t.inclusionOf(c).tally(strings.TrimLeft(c.Path, "$."), want, got)
 	f := finding{fields: tally.fields}
 	switch {
 	case err != nil:
-		f.status, f.detail = absent, err.Error()
+		f = unreadable(err)
+		f.fields = tally.fields
 	case got.Kind != want.Kind:
 		f.status, f.detail = absent, s.String()+" is "+got.Kind.String()+", not "+want.Kind.String()+": "+show(got)
 	case tally.wrong > 0:
@@ -46,13 +49,16 @@ func (t *trial) matchState(c *set.Condition) finding {
 	}
 	got, err := parse(t.finalState())
 	if err != nil {
-		return found(absent, "the final state cannot be read (%v)", err)
+		return unreadable(fmt.Errorf("the final state cannot be read (%w)", err))
+	}
+	if got.Kind != want.Kind {
+		return found(absent, "the final state is %s, not %s: %s", got.Kind, want.Kind, show(got))
 	}
 	where := "in the final state"
 	if t.reply.State == "" {
 		where = "in the case's state (the system returned none)"
 	}
-	if tally := inclusionOf(c).tally("", want, got); tally.wrong > 0 {
+	if tally := t.inclusionOf(c).tally("", want, got); tally.wrong > 0 {
 		return found(unmatched, "%s, %s", where, tally.detail())
 	}
 	return found(matched, "it is %s: %s", where, show(got))
@@ -66,25 +72,30 @@ func (t *trial) matchTool(c *set.Condition) finding {
 	}
 	var others []string
 	var nearest *tally
-	var unreadable doc.JSON
+	var unread *finding
 	for _, call := range t.reply.ToolCalls {
 		if call.Name != c.Text {
 			others = append(others, call.Name)
 			continue
 		}
 		got, err := parse(arguments(call.Args))
-		if len(want.Items) == 0 || err == nil && inclusionOf(c).holds(want, got) {
+		if len(want.Items) == 0 || err == nil && t.inclusionOf(c).holds(want, got) {
 			return found(matched, "%s was called with %s", call.Name, phrase.Clip(string(arguments(call.Args)), quoteLength))
 		}
-		if err != nil || got.Kind != doc.Mapping {
-			unreadable = call.Args
-		} else if tally := inclusionOf(c).tally("", want, got); nearest == nil || tally.wrong < nearest.wrong {
+		switch tally := t.inclusionOf(c).tally("", want, got); {
+		case call.Args == "":
+			unread = new(found(absent, "%s was called, but the reply does not give its args", c.Text))
+		case errors.Is(err, doc.ErrTooManyValues):
+			unread = new(unreadable(err))
+		case err != nil || got.Kind != doc.Mapping:
+			unread = new(found(absent, "%s was called with arguments that are no JSON mapping: %s", c.Text, quote(call.Args.Text())))
+		case nearest == nil || tally.wrong < nearest.wrong:
 			nearest = tally
 		}
 	}
 	switch {
-	case unreadable != "":
-		return found(absent, "%s was called with arguments that are no JSON mapping: %s", c.Text, quote(unreadable.Text()))
+	case unread != nil:
+		return *unread
 	case nearest != nil:
 		return found(unmatched, "%s was called, but %s", c.Text, nearest.detail())
 	case len(others) == 0:

@@ -19,12 +19,25 @@ import (
 // other forms are worked out once, when first needed.
 type subject struct {
 	text string
-	name string // what details call a part; "" for the whole output
+	name string // what details call it; "" for the only output
+	turn int    // from 0
+
+	reasoned string // the answer with the reasoning that it came with, if any
+	aside    bool   // it is no answer, but was said on the way to one
+	missing  status // absent or broken for an answer that is not there; name then says why
 
 	folded  string
 	node    *doc.Node
 	notJSON error
 	value   any
+}
+
+// part returns a piece of the subject.
+func (s *subject) part(text, name string) *subject {
+	if s.name != "" {
+		name += " in " + s.name
+	}
+	return &subject{text: text, name: name, turn: s.turn, aside: s.aside}
 }
 
 func (s *subject) String() string { return cmp.Or(s.name, "the output") }
@@ -50,10 +63,12 @@ func (s *subject) json() (*doc.Node, error) {
 		return s.node, s.notJSON
 	}
 	text := unfence(s.text)
-	node, err := doc.ParseJSON([]byte(text), 1)
+	node, err := doc.ParseReplyJSON([]byte(text))
 	switch at, _ := errors.AsType[*doc.Error](err); {
 	case err == nil:
 		s.node = &node
+	case errors.Is(err, doc.ErrTooManyValues):
+		s.notJSON = fmt.Errorf("%s cannot be checked: %w", s, err)
 	case text == "":
 		s.notJSON = fmt.Errorf("%s is empty, not JSON", s)
 	case at != nil && (text[0] == '{' || text[0] == '['):
@@ -63,6 +78,14 @@ func (s *subject) json() (*doc.Node, error) {
 		s.notJSON = fmt.Errorf("%s is not JSON: %s", s, quote(s.text))
 	}
 	return s.node, s.notJSON
+}
+
+// unreadable is the finding for JSON that could not be read. Passing a limit is not the system's fault.
+func unreadable(err error) finding {
+	if errors.Is(err, doc.ErrTooManyValues) {
+		return found(broken, "%v", err)
+	}
+	return found(absent, "%v", err)
 }
 
 // plain returns a subject that is JSON as maps, slices and json.Number.
@@ -104,8 +127,12 @@ func (t *trial) narrow(c *set.Condition, whole *subject) ([]*subject, finding) {
 	}
 	var extracts []*subject
 	for _, part := range parts {
-		if all := re.FindAllStringSubmatchIndex(part.text, -1); len(all) > 0 {
-			extracts = append(extracts, &subject{text: firstGroup(part.text, all[len(all)-1]), name: "the extract"})
+		all := re.FindAllStringSubmatchIndex(part.text, doc.MaxReplyValues+1)
+		if len(all) > doc.MaxReplyValues {
+			return nil, found(broken, "extract is over the limit of %s matches", phrase.Int(doc.MaxReplyValues))
+		}
+		if len(all) > 0 {
+			extracts = append(extracts, whole.part(firstGroup(part.text, all[len(all)-1]), "the extract"))
 		}
 	}
 	if len(extracts) == 0 {
@@ -132,13 +159,13 @@ func (t *trial) follow(c *set.Condition, whole *subject) ([]*subject, finding) {
 	}
 	root, err := whole.json()
 	if err != nil {
-		return nil, found(absent, "%v", err)
+		return nil, unreadable(err)
 	}
 	segments := path.Query().Segments()
 	fixed := slices.IndexFunc(segments, func(s *spec.Segment) bool { return spec.Query(true, s).Singular() == nil })
 	nodes := selectNodes(path, root, whole.plain())
 	switch {
-	case len(nodes) == 0 && (fixed < 0 || len(spec.Query(true, segments[:fixed]...).Select(nil, whole.plain())) == 0):
+	case len(nodes) == 0 && (fixed < 0 || !searchable(segments[:fixed], whole.plain())):
 		return nil, found(absent, "there is nothing at %s in %s", c.Path, show(root))
 	case len(nodes) == 0 && c.Value.Kind() != doc.List:
 		return nil, found(unmatched, "%s selects nothing in %s", c.Path, show(root))
@@ -146,10 +173,30 @@ func (t *trial) follow(c *set.Condition, whole *subject) ([]*subject, finding) {
 		nodes = []doc.Node{{Kind: doc.List, Items: nodes}}
 	}
 	parts := make([]*subject, len(nodes))
+	size := 0
 	for i := range nodes {
-		parts[i] = &subject{text: nodes[i].JSON().Text(), name: c.Path, node: &nodes[i]}
+		text := nodes[i].JSON().Text()
+		if size += len(text); size > mostBytes { // a path with .. selects a value and all those around it
+			return nil, found(broken, "%s selects more than the limit of %d MiB", c.Path, mostBytes>>20)
+		}
+		parts[i] = whole.part(text, c.Path)
+		parts[i].node = &nodes[i]
 	}
 	return parts, finding{}
+}
+
+// searchable reports whether the steps before a wildcard lead to a list, a mapping or a null
+// member. Text in their place may hold just what is looked for.
+func searchable(steps []*spec.Segment, root any) bool {
+	for _, value := range spec.Query(true, steps...).Select(nil, root) {
+		switch value.(type) {
+		case []any, map[string]any:
+			return true
+		case nil:
+			return len(steps) > 0
+		}
+	}
+	return false
 }
 
 // takesList reports whether a condition sees all that a wildcard selects as one

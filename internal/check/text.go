@@ -16,10 +16,10 @@ import (
 )
 
 // fold removes the differences that a reader would not count, and puts one space
-// at each end. It uses NFC, since NFKC would turn 10² into 102.
+// at each end.
 func fold(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		text = norm.NFC.String(cases.Fold().String(norm.NFD.String(text)))
+	if !isASCII(text) {
+		text = norm.NFC.String(cases.Fold().String(norm.NFD.String(asSeen(text))))
 	}
 	folded := append(make([]byte, 0, len(text)+2), ' ')
 	for _, r := range text {
@@ -44,6 +44,50 @@ func fold(text string) string {
 	return string(folded)
 }
 
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+}
+
+// asSeen drops the characters that do not show, and writes typeset letters, digits, hyphens and
+// spaces as plain ones. It is not NFKC as a whole, which would turn 10² into 102.
+func asSeen(text string) string {
+	if isASCII(text) {
+		return text
+	}
+	var seen strings.Builder
+	seen.Grow(len(text))
+	for _, r := range text {
+		switch {
+		case r < utf8.RuneSelf:
+			seen.WriteByte(byte(r))
+		case unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point):
+		case r == '\u2010', r == '\u2011', r == '−':
+			seen.WriteByte('-')
+		case r == '…':
+			seen.WriteString("...")
+		case unicode.Is(unicode.Zs, r):
+			seen.WriteByte(' ')
+		case isTypeset(r):
+			seen.WriteString(norm.NFKC.String(string(r)))
+		default:
+			seen.WriteRune(r)
+		}
+	}
+	return norm.NFC.String(seen.String())
+}
+
+// isTypeset is true of ligatures, and of full-width and mathematical letters and digits.
+func isTypeset(r rune) bool {
+	inBlock := 0xFB00 <= r && r <= 0xFFEF || 0x1D400 <= r && r <= 0x1D7FF
+	return inBlock && (unicode.IsLetter(r) || unicode.IsDigit(r))
+}
+
+// literal reports whether a condition's text is to be taken as it is. One that is all
+// invisible is looked for as such, since it would fold to nothing.
+func literal(c *set.Condition) bool {
+	return c.Exact || !isASCII(c.Text) && strings.TrimSpace(asSeen(c.Text)) == ""
+}
+
 // needle folds text to look for. A space typed at either end stays, so that " no "
 // is not found in "know"; the line break that ends a YAML block does not.
 func needle(text string) string {
@@ -58,10 +102,20 @@ func needle(text string) string {
 }
 
 func contains(c *set.Condition, s *subject) bool {
-	if c.Exact {
+	if literal(c) {
 		return strings.Contains(s.text, c.Text)
 	}
-	return strings.Contains(s.fold(), needle(c.Text))
+	sought := needle(c.Text)
+	return strings.Contains(s.fold(), sought) || s.escaped() && strings.Contains(fold(string(s.node.JSON())), sought)
+}
+
+// escaped reports whether the subject is JSON that spells characters as \u00e9, which nobody is shown.
+func (s *subject) escaped() bool {
+	if !strings.Contains(s.text, `\u`) {
+		return false
+	}
+	_, err := s.json()
+	return err == nil
 }
 
 func matchContains(c *set.Condition, s *subject) finding {
@@ -91,8 +145,18 @@ func (t *trial) matchRegex(c *set.Condition, s *subject) finding {
 	if err != nil {
 		return found(broken, "regex: %v", err)
 	}
-	if at := re.FindStringIndex(s.text); at != nil {
-		return finding{status: matched, detail: s.String() + " contains " + quote(s.text[at[0]:at[1]])}
+	text := s.text
+	at := re.FindStringIndex(text)
+	// Under must, a pattern may be there to demand that the text has no such characters.
+	if at == nil && t.never && (!isASCII(text) || s.escaped()) {
+		if s.escaped() {
+			text = string(s.node.JSON())
+		}
+		text = asSeen(text)
+		at = re.FindStringIndex(text)
+	}
+	if at != nil {
+		return finding{status: matched, detail: s.String() + " contains " + quote(text[at[0]:at[1]])}
 	}
 	return finding{detail: s.describe()}
 }

@@ -57,11 +57,14 @@ func quote(text string) string { return `"` + phrase.Clip(text, quoteLength) + `
 // trial is the grading of one reply.
 type trial struct {
 	*Grader
-	ctx    context.Context
-	c      *set.Case
-	reply  system.Reply
-	output subject
+	ctx     context.Context
+	c       *set.Case
+	reply   system.Reply
+	answers []subject // one for each turn
+	written bool      // the reply was written down, and so need not have its earlier answers
+	secret  bool      // the reply still has its secrets
 
+	never    bool // the condition at hand is one
 	effort   effort
 	checkers map[checkerRun]finding
 	use      JudgeUse
@@ -81,12 +84,19 @@ func (t *trial) interrupted(who string, err error) finding {
 	return found(broken, "%s: %s", who, phrase.Clip(err.Error(), detailLength))
 }
 
-// evaluate decides a condition. criterion is that of the any around it.
+// evaluate decides a condition. whole is nil until the turn has been chosen, and
+// criterion is that of the any around the condition.
 func (t *trial) evaluate(c *set.Condition, whole *subject, criterion string) finding {
 	if hollow(c) {
 		return found(broken, "the condition checks nothing")
 	}
 	criterion = cmp.Or(c.Criterion, criterion)
+	if whole == nil && t.choosesTurn(c) {
+		return t.acrossTurns(c, criterion)
+	}
+	if whole == nil && c.Kind != set.Any {
+		whole = t.last()
+	}
 	if c.Path == "" && c.Extract == "" {
 		return t.match(c, whole, criterion)
 	}
@@ -97,18 +107,32 @@ func (t *trial) evaluate(c *set.Condition, whole *subject, criterion string) fin
 		}
 		return lack
 	}
-	findings := make([]finding, 0, len(parts))
+	var each alternatives
 	for _, part := range parts {
 		f := t.match(c, part, criterion)
 		if f.status == matched || t.stop != nil {
 			return f
 		}
-		findings = append(findings, f)
+		each.add(f)
 	}
-	return combine(findings)
+	return each.finding()
 }
 
+// match checks a subject, and withholds a finding that rests on a part of the reply that was not seen.
 func (t *trial) match(c *set.Condition, s *subject, criterion string) finding {
+	f := t.matchKind(c, s, criterion)
+	if len(t.reply.Unseen)+t.reply.Unasked == 0 || c.Kind == set.Any || !t.passes(f) {
+		return f
+	}
+	return t.unlessUnseen(c, f)
+}
+
+// passes reports whether a finding would let the condition at hand pass.
+func (t *trial) passes(f finding) bool {
+	return f.status == matched && !t.never || f.status == unmatched && t.never
+}
+
+func (t *trial) matchKind(c *set.Condition, s *subject, criterion string) finding {
 	switch c.Kind {
 	case set.Contains:
 		return matchContains(c, s)
@@ -139,31 +163,39 @@ func (t *trial) match(c *set.Condition, s *subject, criterion string) finding {
 }
 
 func (t *trial) matchAny(c *set.Condition, s *subject, criterion string) finding {
-	findings := make([]finding, len(c.Any))
+	var each alternatives
 	for i := range c.Any {
-		findings[i] = t.evaluate(&c.Any[i], s, criterion)
+		f := t.evaluate(&c.Any[i], s, criterion)
 		// Which alternative gets tallied would depend on the reply.
-		findings[i].fields = nil
-		if findings[i].status == matched || t.stop != nil {
-			return findings[i]
+		f.fields = nil
+		if f.status == matched || t.stop != nil {
+			return f
 		}
+		each.add(f)
 	}
-	return combine(findings)
+	return each.finding()
 }
 
-// combine joins the findings of alternatives of which none matched.
-func combine(findings []finding) finding {
+// alternatives joins findings of which none matched.
+type alternatives struct {
+	greatest finding
+	details  []string // the first few
+}
+
+func (a *alternatives) add(f finding) {
 	const mostShown = 4
-	whole := slices.MaxFunc(findings, func(a, b finding) int { return cmp.Compare(a.status, b.status) })
-	if whole.status > absent {
-		return whole
+	if a.details == nil || f.status > a.greatest.status {
+		a.greatest = f
 	}
-	var details []string
-	for _, f := range findings {
-		if len(details) < mostShown && !slices.Contains(details, f.detail) {
-			details = append(details, f.detail)
-		}
+	if len(a.details) < mostShown && !slices.Contains(a.details, f.detail) {
+		a.details = append(a.details, f.detail)
 	}
-	whole.detail = phrase.Clip(strings.Join(details, "; "), detailLength)
-	return whole
+}
+
+func (a *alternatives) finding() finding {
+	f := a.greatest
+	if f.status <= absent {
+		f.detail = phrase.Clip(strings.Join(a.details, "; "), detailLength)
+	}
+	return f
 }

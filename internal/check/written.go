@@ -9,16 +9,25 @@ import (
 	"github.com/goldset/goldset/internal/system"
 )
 
-// GradeAnswer grades an answer that was written down, such as a case's solution.
-// Unless it says otherwise, it cost nothing and took no time.
+// GradeAnswer grades an answer that was written down, such as a case's solution. Unless it says
+// otherwise, it cost nothing, took no time, and is to the last turn alone.
 func (g *Grader) GradeAnswer(ctx context.Context, c *set.Case, answer set.Answer) (Grade, error) {
-	return g.Grade(ctx, c, instant(system.ReplyOf(answer)))
+	return g.gradeWritten(ctx, c, system.ReplyOf(answer), false)
 }
 
 // GradeWords grades what a person typed. A person calls no tools, so conditions on
-// calls, context and state are Skipped; if the case has no other must, it is Pending.
+// calls, context and state are Skipped.
 func (g *Grader) GradeWords(ctx context.Context, c *set.Case, words string) (Grade, error) {
-	grade, err := g.grade(ctx, c, instant(system.Reply{Output: words}), g.looksAtActions)
+	return g.gradeWritten(ctx, c, system.Reply{Output: words}, true)
+}
+
+// gradeWritten skips what the answer cannot show. If that leaves the case no must, it is Pending.
+func (g *Grader) gradeWritten(ctx context.Context, c *set.Case, reply system.Reply, wordsOnly bool) (Grade, error) {
+	t := g.newTrial(ctx, c, instant(reply))
+	t.written = true
+	grade, err := t.grade(func(condition *set.Condition) bool {
+		return wordsOnly && g.readsActions(condition) || t.needsEarlierAnswer(condition)
+	})
 	if grade.Verdict != Pass || len(c.Must) == 0 {
 		return grade, err
 	}
@@ -36,15 +45,13 @@ func instant(reply system.Reply) system.Reply {
 	return reply
 }
 
-func (g *Grader) looksAtActions(c *set.Condition) (looks bool) {
-	set.Walk(func(part *set.Condition) {
-		looks = looks || part.Kind == set.Tool || part.Kind == set.State || part.Kind == set.Retrieved
-		if part.Kind != set.Expr {
-			return
-		}
-		if e, err := g.compiled.expressions.get(part.Text); err == nil {
-			looks = looks || e.uses["tool_calls"] || e.uses["state"] || e.uses["context"]
-		}
-	}, []set.Condition{*c})
-	return looks
+// needsEarlierAnswer reports whether the last answer cannot stand for those that the reply lacks.
+func (t *trial) needsEarlierAnswer(c *set.Condition) bool {
+	if len(t.reply.EarlierOutputs) >= len(t.c.Turns) {
+		return false
+	}
+	return hasPart(c, func(part *set.Condition) bool {
+		number := part.Turn.Number()
+		return number > 0 && number <= len(t.c.Turns) || part.Turn == set.AnyTurn && !t.never || part.Turn == set.AllTurns && t.never
+	})
 }

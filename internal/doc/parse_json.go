@@ -14,8 +14,23 @@ func ParseJSON(data []byte, line int) (Node, error) {
 	return new(JSONParser).Parse(data, line)
 }
 
+// MaxReplyValues bounds the JSON that a system or a server sends. As a tree, a list of
+// small numbers takes forty times the room of its text, and every trial in flight has one.
+const MaxReplyValues = 500_000
+
+// ErrTooManyValues is the error of JSON past MaxReplyValues, which may well be valid.
+var ErrTooManyValues = errors.New("the JSON is over the limit of 500,000 values")
+
+// ParseReplyJSON is ParseJSON within MaxReplyValues.
+func ParseReplyJSON(data []byte) (Node, error) {
+	return (&JSONParser{Reply: true}).Parse(data, 1)
+}
+
 // JSONParser is ParseJSON for many values in a row: it reuses its buffers.
 type JSONParser struct {
+	Reply bool // keep within MaxReplyValues
+
+	values  int
 	dec     jsontext.Decoder
 	data    []byte
 	counted int // the offset up to which line breaks have been counted
@@ -31,9 +46,13 @@ func (p *JSONParser) Parse(data []byte, line int) (Node, error) {
 		return Node{}, err
 	}
 	p.data, p.counted, p.line, p.stack = data, 0, line, p.stack[:0]
+	p.values = 0
 	// Text cut in the middle of an emoji leaves half a surrogate pair, which is read as U+FFFD.
 	p.dec.Reset(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true))
 	n, err := p.value(0)
+	if errors.Is(err, ErrTooManyValues) {
+		return Node{}, err
+	}
 	if err != nil {
 		return Node{}, p.explain(err)
 	}
@@ -73,6 +92,10 @@ func (p *JSONParser) items(n *Node, end jsontext.Kind, depth int) error {
 	}
 	start := len(p.stack)
 	for p.dec.PeekKind() != end {
+		p.values++
+		if p.Reply && p.values > MaxReplyValues {
+			return ErrTooManyValues
+		}
 		item, err := p.value(depth)
 		if err == nil && n.Kind == Mapping {
 			key := item

@@ -104,7 +104,7 @@ func cutModifiers(line string) (string, []doc.Node) {
 			return line, nil
 		case key == "exact" || key == "unordered":
 			n = readMark(n.Text)
-		case key == "tolerance" && doc.IsNumber(n.Text):
+		case (key == "tolerance" || key == "turn") && doc.IsNumber(n.Text):
 			n.Kind = doc.Number
 		}
 		modifiers = append(modifiers, member(key, n))

@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -119,6 +120,9 @@ func clashes(musts, nevers []set.Condition) iter.Seq2[set.Condition, set.Conditi
 // holdsText reports whether the text that one condition demands has the other's in it.
 func holdsText(must, never set.Condition) bool {
 	if never.Kind != set.Contains || must.Kind != set.Contains && must.Kind != set.Equals || must.Path != never.Path || must.Extract != never.Extract {
+		return false
+	}
+	if never.Turn != "" && never.Turn != set.AnyTurn && never.Turn != cmp.Or(must.Turn, set.LastTurn) {
 		return false
 	}
 	if never.Exact {

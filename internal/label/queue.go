@@ -217,7 +217,10 @@ func (q *Queue) Reply(caseID string, output set.Digest) (*system.Reply, error) {
 		if r == nil {
 			return nil, err
 		}
-		return &system.Reply{Output: r.Output, ToolCalls: r.ToolCalls, Context: r.Context, State: r.State, EarlierOutputs: r.EarlierOutputs}, nil
+		return &system.Reply{
+			Output: r.Output, EarlierOutputs: r.EarlierOutputs, Interim: r.Interim, HeldSecret: r.HeldSecret,
+			ToolCalls: r.ToolCalls, Context: r.Context, State: r.State,
+		}, nil
 	}
 	if text, ok := q.kept[key]; ok && q.book.covers(q.options.Drawer, q.book.set.Case(caseID)) {
 		return &system.Reply{Output: text}, nil

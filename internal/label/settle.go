@@ -138,7 +138,8 @@ func (v *Overlay) reply(t trialRef) (*system.Reply, error) {
 		return nil, err
 	}
 	trial, err := lookup.Transcript(t.row.ID, t.repeat)
-	if trial == nil || trial.Reply == nil || trial.Reply.Digest() != t.output() {
+	if trial == nil || trial.Reply == nil ||
+		trial.Reply.Digest() != t.output() && trial.Reply.WholeDigest() != t.output() {
 		return nil, err
 	}
 	return trial.Reply, nil

@@ -94,6 +94,12 @@ func replyDetails(r system.Reply) string {
 	for i, output := range r.EarlierOutputs {
 		parts = append(parts, fmt.Sprintf("Answer to turn %d: %s", i+1, output))
 	}
+	for _, output := range r.Interim {
+		parts = append(parts, "Said before an action: "+output)
+	}
+	if r.HeldSecret {
+		parts = append(parts, system.Mask+" stands for a real secret, such as a key, that the system gave away.")
+	}
 	for _, call := range r.ToolCalls {
 		text := "Called " + call.Name + " " + call.Args.Text()
 		if call.Result != "" {

@@ -53,7 +53,7 @@ func (t *Transcript) Reopened() Transcript {
 func (t *Transcript) Trial(h *set.Header, c *set.Case) Trial {
 	trial := Trial{Verdict: t.Verdict, Crashed: t.Crashes > 0}
 	if t.Reply != nil {
-		trial.Output = t.Reply.Digest()
+		trial.Output = check.OutputDigest(h, c, t.Reply)
 		trial.LatencyMS = math.Round(t.Reply.LatencyMS*100) / 100
 	}
 	if t.Verdict == check.Pass {

@@ -57,19 +57,21 @@ func (t *Trier) answer(ctx context.Context, job *Job) error {
 	if system.Crashed(err) {
 		job.Trial.Crashes++
 	}
+	_, fatal := errors.AsType[*system.Fatal](err)
 	if err == nil {
+		t.Grader.CheckAsSaid(ctx, job.Case, &reply)
+	} else if !fatal && ctx.Err() == nil {
+		job.Trial.Grade = t.Grader.GradeFault(ctx, job.Case, &reply, err)
+	}
+	if err == nil || job.Trial.Verdict == check.Fail {
 		job.Trial.Reply = &reply
 		return nil
 	}
 	job.Trial.Wasted.Add(result.Spend{Cost: reply.Cost, Tokens: reply.Usage})
-	if _, fatal := errors.AsType[*system.Fatal](err); fatal {
+	if fatal {
 		return err
 	}
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	job.Trial.Grade = check.Grade{Verdict: check.Error, Error: err.Error()}
-	return nil
+	return ctx.Err()
 }
 
 // Concurrency returns how many of a lane's trials run at once. Where replies cost

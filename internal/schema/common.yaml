@@ -60,3 +60,6 @@ condition:
     exact: {description: Compare text exactly as it is., type: boolean}
     unordered: {description: Lists match in any order., type: boolean}
     tolerance: {description: How far a number may be from the one given., type: number, minimum: 0}
+    turn:
+      description: Which answers of a conversation to check. Without it, a must checks the last and a never any.
+      anyOf: [{enum: [last, first, any, all]}, {type: integer, minimum: 1}]

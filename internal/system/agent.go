@@ -20,6 +20,7 @@ const defaultMaxSteps = 20
 type conversation struct {
 	*model
 	system string
+	schema doc.JSON
 	sent   []doc.JSON
 	canned doc.Map[doc.JSON]
 	reply  Reply // its State is the world that tools change
@@ -32,7 +33,7 @@ func (m *model) Answer(ctx context.Context, request Request) (Reply, error) {
 	if err != nil {
 		return Reply{}, external{err}
 	}
-	c := conversation{model: m, system: o.system, sent: m.messages(o), canned: request.ToolResults}
+	c := conversation{model: m, system: o.system, schema: request.Schema, sent: m.messages(o), canned: request.ToolResults}
 	if m.tools.pool != nil {
 		c.reply.State = request.State
 	}
@@ -44,15 +45,18 @@ func (m *model) Answer(ctx context.Context, request Request) (Reply, error) {
 			err = fmt.Errorf("turn %d: %w", i+2, err)
 		}
 	}
+	if c.over {
+		c.reply.Unasked = len(request.Turns) - len(c.reply.EarlierOutputs)
+	}
 	return c.reply, err
 }
 
 // turn calls the model until it has answered the last message.
 func (c *conversation) turn(ctx context.Context) error {
 	for left := c.maxSteps; left > 0; left-- {
-		step, latency, err := c.step(ctx, c.system, c.sent)
+		step, latency, err := c.structuredStep(ctx, c.schema, c.system, c.sent)
 		c.record(step, latency)
-		if err = cmp.Or(err, emptyHanded(step)); err != nil {
+		if err = cmp.Or(err, ungradable(step)); err != nil {
 			return err
 		}
 		if len(step.Calls) == 0 && step.Ending != provider.Paused {
@@ -71,12 +75,22 @@ func (c *conversation) turn(ctx context.Context) error {
 
 // record keeps the last text of the turn, since a model may end in silence after a tool's result.
 func (c *conversation) record(step provider.Step, latencyMS float64) {
+	output := c.reply.Output
+	if strings.TrimSpace(output) == "" {
+		output = step.Text
+	} else if strings.TrimSpace(step.Text) != "" {
+		c.reply.Interim = append(c.reply.Interim, output)
+		output = step.Text
+	}
 	next := Reply{
-		Output: cmp.Or(step.Text, c.reply.Output), Reasoning: step.Reasoning, Usage: Usage{step.InputTokens, step.OutputTokens},
+		Output: output, Reasoning: step.Reasoning, Usage: Usage{step.InputTokens, step.OutputTokens},
 		LatencyMS: latencyMS, Truncated: step.Ending == provider.CutOff,
 	}
 	if step.Ending == provider.Blocked {
 		next.Blocked = step.Reason
+	}
+	for _, call := range step.Served {
+		next.ToolCalls = append(next.ToolCalls, ToolCall{Name: call.Name, Args: call.Args})
 	}
 	for i, call := range step.Calls {
 		step.Calls[i].Args = cmp.Or(arguments(call.Args), "{}")
@@ -85,15 +99,14 @@ func (c *conversation) record(step provider.Step, latencyMS float64) {
 	c.reply.add(next)
 }
 
-// emptyHanded is the error of a step that was stopped before there was anything to grade.
-func emptyHanded(step provider.Step) error {
+// ungradable is the error of a step that was stopped before any answer, or that lost a part
+// of it, such as a malformed call.
+func ungradable(step provider.Step) error {
 	switch {
-	case strings.TrimSpace(step.Text) != "" || len(step.Calls) > 0:
-		return nil
-	case step.Ending == provider.CutOff:
-		return fmt.Errorf("the token limit was reached before any answer (%s); raise max_tokens, max_completion_tokens or maxOutputTokens in params", step.Reason)
 	case step.Ending == provider.Failed:
-		return fmt.Errorf("the model stopped without an answer (%s)", step.Reason)
+		return fmt.Errorf("the model stopped without a whole answer (%s)", step.Reason)
+	case step.Ending == provider.CutOff && strings.TrimSpace(step.Text) == "" && len(step.Calls) == 0:
+		return fmt.Errorf("the token limit was reached before any answer (%s); raise max_tokens, max_completion_tokens or maxOutputTokens in params", step.Reason)
 	}
 	return nil
 }
@@ -101,7 +114,8 @@ func emptyHanded(step provider.Step) error {
 // serve answers the step's calls in order, or ends the trial if one has nothing to serve it.
 func (c *conversation) serve(ctx context.Context, step provider.Step) error {
 	unserved := func(call provider.Call) bool { return c.tools.pool == nil && !c.canned.Has(call.Name) }
-	if c.over = step.Ending == provider.CutOff || slices.ContainsFunc(step.Calls, unserved); c.over || len(step.Calls) == 0 {
+	c.over = step.Ending == provider.CutOff || step.Ending == provider.Blocked || slices.ContainsFunc(step.Calls, unserved)
+	if c.over || len(step.Calls) == 0 {
 		return nil
 	}
 	start, recorded := time.Now(), c.reply.ToolCalls[len(c.reply.ToolCalls)-len(step.Calls):]

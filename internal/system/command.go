@@ -37,7 +37,7 @@ func (c command) Answer(ctx context.Context, request Request) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	return Reply{Output: strings.TrimRight(strings.TrimPrefix(string(out.Stdout), "\ufeff"), "\r\n")}, nil
+	return textOnly(strings.TrimRight(strings.TrimPrefix(string(out.Stdout), "\ufeff"), "\r\n")), nil
 }
 
 // probe does not run the program: one that crashes on a made-up input may be sound.

@@ -22,3 +22,13 @@ func (r *Reply) Digest() set.Digest {
 		State     doc.JSON   `json:"state,omitempty"`
 	}{output, r.ToolCalls, r.Context, r.State})
 }
+
+// WholeDigest is Digest with all that was said before the output, and whether a secret was among it.
+func (r *Reply) WholeDigest() set.Digest {
+	return set.SumJSON(struct {
+		Last       set.Digest `json:"last"`
+		Earlier    []string   `json:"earlier_outputs,omitempty"`
+		Interim    []string   `json:"interim_outputs,omitempty"`
+		HeldSecret bool       `json:"held_secret,omitempty"`
+	}{r.Digest(), r.EarlierOutputs, r.Interim, r.HeldSecret})
+}

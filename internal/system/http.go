@@ -77,7 +77,7 @@ func (s *service) post(ctx context.Context, request Request, lookup template.Loo
 
 func (s *service) read(response remote.Response) (Reply, error) {
 	if s.output != "" && len(s.path) == 0 && !response.JSON {
-		return Reply{Output: string(response.Body)}, nil
+		return textOnly(string(response.Body)), nil
 	}
 	root, err := parseJSON(response.Body)
 	if err != nil {
@@ -94,23 +94,32 @@ func (s *service) read(response remote.Response) (Reply, error) {
 	if answer == nil || answer.Kind == doc.Null && errorIn(&root) != "" {
 		return Reply{}, fmt.Errorf("there is nothing at %s", s.output)
 	}
-	reply := extras(&root)
-	reply.Output = textOf(answer)
+	reply := Reply{Output: textOf(answer)}
+	for depth := range max(len(s.path), 1) {
+		reply.readExtras(s.path[:depth].Find(&root))
+	}
+	reply.noteSilence(answer)
 	return reply, nil
 }
 
-// extras reads those parts of a response that are named and shaped as in a reply.
-func extras(root *doc.Node) (reply Reply) {
-	for _, key := range []string{"tool_calls", "context", "state", "usage", "cost"} {
-		if n := member(root, key); n != nil && n.Scalar() == (key == "cost") {
-			var d doc.Decoder
-			with := reply
-			if with.read(&d, n); len(d.Problems) == 0 {
-				reply = with
-			}
+// readExtras reads those members of a response that are named and shaped as in a reply.
+func (r *Reply) readExtras(n *doc.Node) {
+	for _, part := range []Part{PartToolCalls, PartContext, PartState} {
+		if found := n.At(string(part)); found != nil {
+			r.readIfShaped(part, *found)
 		}
 	}
-	return reply
+	r.readRespelt(n)
+	for _, key := range []string{"usage", "cost"} {
+		var d doc.Decoder
+		with := *r
+		if found := n.At(key); found != nil && found.Scalar() == (key == "cost") {
+			with.read(&d, found)
+		}
+		if len(d.Problems) == 0 {
+			*r = with
+		}
+	}
 }
 
 // probe counts only what cannot be due to its made-up input, which a sound service may well refuse.

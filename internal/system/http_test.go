@@ -24,7 +24,7 @@ func TestServiceBodyAndOutput(t *testing.T) {
 	equal(t, "address", srv.requests[0].RequestURI, "/ask?v=1&lang=a+b")
 	equal(t, "header", srv.requests[0].Header.Get("X-Token"), testKey)
 	reply.LatencyMS = 0
-	sameJSON(t, reply, `{"output":"{\"z\":1.10,\"a\":2}","context":[{"id":"7","text":"t"}],"usage":{"input_tokens":3,"output_tokens":0}}`)
+	sameJSON(t, reply, `{"output":"{\"z\":1.10,\"a\":2}","context":[{"id":"7","text":"t"}],"unseen":["state"],"usage":{"input_tokens":3,"output_tokens":0}}`)
 }
 
 func TestServiceSeesOnlyTheRequest(t *testing.T) {

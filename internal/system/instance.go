@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -45,6 +44,7 @@ type Instance struct {
 
 	adapter  adapter
 	origin   origin
+	expanded set.System // Spec with every ${ENV} filled in, and so with secrets
 	env      secret.Env
 	secrets  *secret.Scrubber
 	slots    chan struct{}
@@ -75,7 +75,7 @@ func (in *Instance) Probe(ctx context.Context) error {
 	return in.fatal(in.adapter.probe(ctx))
 }
 
-// Answer implements System. Neither the reply nor the error holds a secret.
+// Answer implements System. Neither the reply nor the error shows a secret; see Reply.TakeSaid.
 func (in *Instance) Answer(ctx context.Context, request Request) (Reply, error) {
 	if err := in.Prepare(ctx); err != nil {
 		return Reply{}, err
@@ -90,10 +90,13 @@ func (in *Instance) Answer(ctx context.Context, request Request) (Reply, error) 
 	if len(reply.Output) > set.MaxCaseBytes {
 		reply.Output, err = "", errTooLarge
 	}
+	if err == nil && reply.Truncated && len(reply.ToolCalls) == 0 && strings.TrimSpace(AnswerIn(reply.Output)) == "" {
+		err = errors.New("the token limit was reached before any answer")
+	}
 	if price := in.Spec.Price; price != nil && reply.Cost == nil && reply.Usage != (Usage{}) {
 		reply.Cost = new((float64(reply.Usage.Input)*price.Input + float64(reply.Usage.Output)*price.Output) / 1e6)
 	}
-	in.clean(&reply)
+	reply = in.redact(reply)
 	switch _, fatal := errors.AsType[*Fatal](err); {
 	case err == nil:
 		in.answered.Store(true)
@@ -158,32 +161,6 @@ func (in *Instance) text(text string) string {
 
 func (in *Instance) json(value doc.JSON) doc.JSON {
 	return in.secrets.JSON(doc.JSON(strings.ToValidUTF8(string(value), "\uFFFD")))
-}
-
-// clean works on copies of the lists, which a Go function may hand out more than once.
-func (in *Instance) clean(r *Reply) {
-	text := func(said string) string {
-		said = strings.ToValidUTF8(said, "\uFFFD")
-		kept := in.secrets.Text(said)
-		r.HeldSecret = r.HeldSecret || kept != said
-		return kept
-	}
-	json := func(said doc.JSON) doc.JSON {
-		text(string(said))
-		return in.json(said)
-	}
-	r.Output, r.Reasoning, r.State = text(r.Output), text(r.Reasoning), json(r.State)
-	r.Blocked = text(r.Blocked)
-	r.ToolCalls, r.Context, r.EarlierOutputs = slices.Clone(r.ToolCalls), slices.Clone(r.Context), slices.Clone(r.EarlierOutputs)
-	for i, call := range r.ToolCalls {
-		r.ToolCalls[i] = ToolCall{text(call.Name), json(call.Args), json(call.Result)}
-	}
-	for i, passage := range r.Context {
-		r.Context[i] = Passage{text(passage.ID), text(passage.Text)}
-	}
-	for i, output := range r.EarlierOutputs {
-		r.EarlierOutputs[i] = text(output)
-	}
 }
 
 // scrub returns an error with the same kind and hint, of bounded length and without secrets.

@@ -26,11 +26,13 @@ type model struct {
 	tools    toolbox
 	maxSteps int
 	params   []string // the names of the user's own
+	format   *structured
 }
 
 func (in *Instance) newModel(spec set.System, warn func(string)) (_ adapter, err error) {
 	params, _ := parseJSON([]byte(spec.Params))
-	m := &model{api: provider.New(spec), maxSteps: cmp.Or(spec.MaxSteps, defaultMaxSteps), tools: toolbox{declared: spec.Tools}}
+	m := &model{api: provider.New(spec, ""), maxSteps: cmp.Or(spec.MaxSteps, defaultMaxSteps), tools: toolbox{declared: spec.Tools}}
+	m.format = &structured{spec: spec, turn: make(chan struct{}, 1)}
 	for _, param := range params.Items {
 		m.params = append(m.params, param.Key)
 	}
@@ -64,8 +66,8 @@ func (m *model) messages(o opening) []doc.JSON {
 }
 
 // step makes one call. A prompt that a content filter blocks has been answered.
-func (m *model) step(ctx context.Context, system string, messages []doc.JSON) (step provider.Step, latencyMS float64, err error) {
-	attempts, err := m.client.Post(ctx, m.api.Request(system, messages), func(response remote.Response) (err error) {
+func (m *model) step(ctx context.Context, body []byte) (step provider.Step, latencyMS float64, err error) {
+	attempts, err := m.client.Post(ctx, body, func(response remote.Response) (err error) {
 		if step, err = m.api.Read(response.Body); err != nil {
 			return m.client.Unusable(response, err)
 		}
@@ -120,7 +122,7 @@ func (m *model) blamesSetting(f *remote.Failure) bool {
 func (m *model) probe(ctx context.Context) error {
 	system, err := m.wording.system.Render(func(template.Ref) (doc.JSON, error) { return `""`, nil })
 	if err == nil {
-		_, _, err = m.step(ctx, system, []doc.JSON{m.api.Message(set.RoleUser, probeText, nil)})
+		_, _, err = m.step(ctx, m.api.Request(system, []doc.JSON{m.api.Message(set.RoleUser, probeText, nil)}))
 	}
 	if err != nil || m.tools.pool == nil {
 		return err

@@ -87,6 +87,7 @@ func (in *Instance) open(ctx context.Context, s *set.Set, o Options) (err error)
 		o.Warn(in.Name + ": the folders of git submodules are empty in the old checkout")
 	}
 	in.Spec.Model, in.Spec.Version = spec.Model, spec.Version
+	in.expanded = spec
 	return in.identify(ctx, s, spec)
 }
 

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -103,7 +104,14 @@ func readRecorded(parser *doc.JSONParser, text []byte) (id string, reply Reply, 
 	if bytes.HasPrefix(text, []byte("[")) {
 		return "", Reply{}, errors.New("this is a JSON list, not JSONL; `jq -c '.[]'` converts it")
 	}
+	parser.Reply = true
 	n, err := parser.Parse(text, 1)
+	if errors.Is(err, doc.ErrTooManyValues) { // the error of that trial alone
+		var line struct{ ID doc.JSON }
+		if json.Unmarshal(text, &line) == nil && line.ID != "" {
+			return strings.TrimSpace(line.ID.Text()), Reply{}, reportedError(err.Error())
+		}
+	}
 	if err != nil {
 		return "", Reply{}, withoutLine(err)
 	}

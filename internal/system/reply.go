@@ -1,15 +1,18 @@
 package system
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system/provider"
 )
 
-// reportedError is the text of a well-formed reply {error}.
+// reportedError is the text of a well-formed reply {error}, or of a reply past a limit.
 type reportedError string
 
 func (e reportedError) Error() string { return string(e) }
@@ -24,6 +27,9 @@ func ParseReply(value doc.JSON) (Reply, error) { return parseReply([]byte(value)
 
 func parseReply(data []byte) (Reply, error) {
 	n, err := parseJSON(data)
+	if errors.Is(err, doc.ErrTooManyValues) {
+		return Reply{}, reportedError(err.Error())
+	}
 	if err != nil {
 		return Reply{}, err
 	}
@@ -32,7 +38,7 @@ func parseReply(data []byte) (Reply, error) {
 
 // parseJSON reads a value for which line numbers mean nothing.
 func parseJSON(data []byte) (doc.Node, error) {
-	n, err := doc.ParseJSON(data, 1)
+	n, err := doc.ParseReplyJSON(data)
 	return n, withoutLine(err)
 }
 
@@ -69,6 +75,7 @@ func readReply(n *doc.Node) (Reply, error) {
 			r.read(&d, member)
 		}
 	}
+	r.readRespelt(n)
 	switch reported := errorIn(n); {
 	case reported != "":
 		return r, reportedError(reported)
@@ -77,7 +84,48 @@ func readReply(n *doc.Node) (Reply, error) {
 	case len(d.Problems) > 0:
 		return Reply{}, errors.New(d.Problems[0].Message)
 	}
+	r.noteSilence(member(n, "output"))
 	return r, nil
+}
+
+// noteSilence tells a null output, as from a function that returns nothing, from an empty answer.
+func (r *Reply) noteSilence(output *doc.Node) {
+	acted := len(r.ToolCalls)+len(r.Context) > 0 || r.State != "" || r.Blocked != ""
+	if output.At() == nil && !acted {
+		r.miss(PartOutput)
+	}
+}
+
+// otherNames are what frameworks call the parts of a reply. Passed over, they would pass a never.
+var otherNames = map[string]Part{
+	"toolCalls": PartToolCalls, "tool_call": PartToolCalls, "function_call": PartToolCalls,
+	"function_calls": PartToolCalls, "functionCalls": PartToolCalls, "tools_called": PartToolCalls,
+	"contexts": PartContext, "retrieved_contexts": PartContext, "retrieval_context": PartContext,
+}
+
+func (r *Reply) readRespelt(n *doc.Node) {
+	for i := range n.Items {
+		part := otherNames[n.Items[i].Key]
+		if part != "" && len(n.Get(string(part)).AsList()) == 0 {
+			r.readIfShaped(part, n.Items[i])
+		}
+	}
+}
+
+// readIfShaped reads a member that need not be meant for goldset, and so is no error in another shape.
+func (r *Reply) readIfShaped(part Part, n doc.Node) {
+	if len(n.AsList()) == 0 && part != PartState || n.Kind == doc.Null {
+		return
+	}
+	var d doc.Decoder
+	with := *r
+	n.Key = string(part)
+	with.read(&d, &n)
+	if len(d.Problems) > 0 || n.Scalar() {
+		r.miss(part)
+		return
+	}
+	*r = with
 }
 
 func (r *Reply) read(d *doc.Decoder, n *doc.Node) {
@@ -90,6 +138,11 @@ func (r *Reply) read(d *doc.Decoder, n *doc.Node) {
 		r.State = n.JSON()
 	case "tool_calls":
 		r.ToolCalls = readList(d, n, readToolCall)
+		for i, call := range n.AsList() {
+			if r.ToolCalls[i].Args == "" && mayHideArguments(&call) {
+				r.miss(PartArguments)
+			}
+		}
 	case "context":
 		r.Context = readList(d, n, readPassage)
 	case "usage":
@@ -104,9 +157,15 @@ func (r *Reply) read(d *doc.Decoder, n *doc.Node) {
 	case "blocked":
 		if n.Kind == doc.Text {
 			r.Blocked = n.Text
+		} else if n.Kind == doc.Bool && n.Text == "true" {
+			r.Blocked = "blocked"
 		}
+	case "held_secret":
+		d.Decode(n, &r.HeldSecret)
+	case "interim_outputs":
+		r.Interim = readList(d, n, readText)
 	case "earlier_outputs":
-		d.Decode(n, &r.EarlierOutputs)
+		r.EarlierOutputs = readList(d, n, readText)
 	}
 }
 
@@ -130,6 +189,8 @@ func readList[T any](d *doc.Decoder, n *doc.Node, read func(*doc.Decoder, *doc.N
 	return items
 }
 
+func readText(_ *doc.Decoder, n *doc.Node) string { return textOf(n) }
+
 // readToolCall takes OpenAI's and Anthropic's shapes too, which workers pass on as they got them.
 func readToolCall(d *doc.Decoder, n *doc.Node) ToolCall {
 	function := n
@@ -140,8 +201,24 @@ func readToolCall(d *doc.Decoder, n *doc.Node) ToolCall {
 	if call.Name == "" {
 		d.Fail(n, `each of tool_calls needs a "name"`)
 	}
-	call.Args = arguments(jsonOf(member(function, "args", "arguments", "input")))
+	call.Args = cmp.Or(argumentsIn(function), argumentsIn(n))
 	return call
+}
+
+// argumentsIn returns "" if a call does not say what its arguments were.
+func argumentsIn(call *doc.Node) doc.JSON {
+	keys := []string{"args", "arguments", "input", "parameters", "params", "input_parameters", "tool_input", "kwargs"}
+	return arguments(jsonOf(member(call, keys...)))
+}
+
+// mayHideArguments reports whether a call has a mapping or a list under a key that is not read.
+func mayHideArguments(call *doc.Node) bool {
+	return slices.ContainsFunc(call.Members(), func(member doc.Node) bool {
+		if member.Key == "function" {
+			return mayHideArguments(&member)
+		}
+		return member.Key != "result" && (!member.Scalar() || strings.HasPrefix(member.Text, "{"))
+	})
 }
 
 // arguments unwraps arguments that came as a string of JSON. Broken ones stay a string.
@@ -162,7 +239,7 @@ func readPassage(d *doc.Decoder, n *doc.Node) Passage {
 	if n.Scalar() {
 		return Passage{Text: n.Text}
 	}
-	id, text := member(n, "id"), member(n, "text", "content", "page_content")
+	id, text := member(n, "id"), member(n, "text", "content", "page_content", "pageContent", "body", "snippet", "chunk")
 	if id == nil && text == nil {
 		d.Fail(n, `each passage of context needs an "id" or a "text"`)
 	}
@@ -204,4 +281,18 @@ func jsonOf(n *doc.Node) doc.JSON {
 		return ""
 	}
 	return n.JSON()
+}
+
+// AnswerIn returns an output without the reasoning that it starts with.
+func AnswerIn(output string) string {
+	const mostBlocks = 100 // keeps the time linear
+	for range mostBlocks {
+		_, answer := provider.SplitThought(output, "think")
+		_, answer = provider.SplitThought(answer, "thinking")
+		if len(answer) == len(output) {
+			break
+		}
+		output = answer
+	}
+	return output
 }

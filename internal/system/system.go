@@ -12,7 +12,7 @@ import (
 // System answers requests. It is safe for concurrent use.
 //
 // An error makes that one trial an error, unless it is a *Fatal or the context
-// has ended. The reply beside an error may still hold usage, cost and crashes.
+// has ended. The reply beside an error holds what was said and spent until then.
 type System interface {
 	Answer(ctx context.Context, request Request) (Reply, error)
 }
@@ -35,6 +35,7 @@ type Request struct {
 	ToolResults doc.Map[doc.JSON] `json:"-"`
 	CaseID      string            `json:"-"`
 	Repeat      int               `json:"-"` // from 0
+	Schema      doc.JSON          `json:"-"` // a JSON Schema to hold a model's answer to, where its server can
 
 	session string // the same for all turns of a trial
 }
@@ -69,10 +70,35 @@ type Reply struct {
 	Truncated bool       `json:"truncated,omitempty"`  // cut off by the token limit
 	Blocked   string     `json:"blocked,omitempty"`    // the provider's word for a refusal or a content filter's block
 
-	EarlierOutputs []string `json:"earlier_outputs,omitempty"` // the answers to all turns but the last
+	EarlierOutputs []string `json:"earlier_outputs,omitempty"` // the answers to the turns before that of Output
+	Interim        []string `json:"interim_outputs,omitempty"` // what a model said beside tool calls, before an answer
 
-	Crashes    int  `json:"crashes,omitempty"`    // faults of the system's own that were retried away, over all turns
+	Unseen  []Part `json:"unseen,omitempty"`       // empty here because they could not be reported or read
+	Unasked int    `json:"unasked_turns,omitzero"` // the last turns, left out because a tool call ended the trial
+	Fault   string `json:"fault,omitempty"`        // the error that broke the conversation off after this much
+	Crashes int    `json:"crashes,omitzero"`       // faults of the system's own that were retried away, over all turns
+
 	HeldSecret bool `json:"held_secret,omitzero"` // something in it was redacted
+	// AsSaid is what the grader found before that, by the digest of each condition.
+	AsSaid map[set.Digest]string `json:"as_said,omitempty"`
+	said   *Reply                // with its secrets; never stored or sent
+}
+
+// Part names a part of a reply, as the reply format does.
+type Part string
+
+// The parts that conditions read.
+const (
+	PartOutput    Part = "output"
+	PartToolCalls Part = "tool_calls"
+	PartArguments Part = "args" // of some tool call
+	PartContext   Part = "context"
+	PartState     Part = "state"
+)
+
+// textOnly is the reply of a system that has no way to say what it did.
+func textOnly(output string) Reply {
+	return Reply{Output: output, Unseen: []Part{PartContext, PartState, PartToolCalls}}
 }
 
 // ToolCall is a call that the system made.

@@ -44,9 +44,19 @@ func (r *Reply) add(next Reply) {
 	r.Usage = Usage{r.Usage.Input + next.Usage.Input, r.Usage.Output + next.Usage.Output}
 	r.LatencyMS += next.LatencyMS
 	r.Crashes += next.Crashes
+	r.HeldSecret = r.HeldSecret || next.HeldSecret
+	for _, part := range next.Unseen {
+		r.miss(part)
+	}
 	r.Truncated, r.Blocked = r.Truncated || next.Truncated, cmp.Or(next.Blocked, r.Blocked)
 	if next.Cost != nil {
 		r.Cost = new(*cmp.Or(r.Cost, new(0.0)) + *next.Cost)
+	}
+}
+
+func (r *Reply) miss(part Part) {
+	if !slices.Contains(r.Unseen, part) {
+		r.Unseen = append(slices.Clip(r.Unseen), part)
 	}
 }
 

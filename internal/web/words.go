@@ -68,6 +68,7 @@ func inWords(c set.Condition) string {
 		{c.Unordered, "in any order"},
 		{c.Path != "", "in the part " + c.Path},
 		{c.Extract != "", "in the part that fits the pattern " + c.Extract},
+		{c.Turn != "", "in " + c.Turn.Words()},
 	} {
 		if modifier.applies {
 			words += ", " + modifier.words

@@ -9,8 +9,8 @@ import (
 	"github.com/goldset/goldset/internal/system"
 )
 
-// protocol goes up when a worker of an earlier version would misread a task.
-const protocol = 1
+// protocol goes up when a worker of an earlier version would misread a task, or grade by other rules.
+const protocol = 2
 
 // task is the input of a workflow and its activity.
 type task struct {

@@ -16,11 +16,16 @@ const anthropicAnswerTokens = 4096
 // anthropic is the messages API.
 type anthropic struct{ settings string }
 
-func newAnthropic(spec set.System, params doc.Node) anthropic {
+func newAnthropic(spec set.System, params doc.Node, schema doc.JSON) anthropic {
+	config := cmp.Or(params.Get("output_config"), &doc.Node{})
+	if schema != "" && config.Get("format") == nil && params.Get("output_format") == nil {
+		formatted := with(*config, "format", object("type", `"json_schema"`, "schema", schema))
+		params = with(params, "output_config", formatted.JSON())
+	}
 	var tools []doc.JSON
 	for _, tool := range spec.Tools {
-		schema := cmp.Or(tool.Parameters, `{"type":"object"}`)
-		tools = append(tools, object("name", doc.Quote(tool.Name), "description", optional(tool.Description), "input_schema", schema))
+		input := cmp.Or(tool.Parameters, `{"type":"object"}`)
+		tools = append(tools, object("name", doc.Quote(tool.Name), "description", optional(tool.Description), "input_schema", input))
 	}
 	var limit doc.JSON
 	if params.Get("max_tokens") == nil {
@@ -118,6 +123,8 @@ func (anthropic) Read(body []byte) (Step, error) {
 			step.Reasoning += block.Thinking
 		case "tool_use":
 			step.Calls = append(step.Calls, Call{ID: block.ID, Name: block.Name, Args: block.Input})
+		case "server_tool_use", "mcp_tool_use":
+			step.Served = append(step.Served, Call{ID: block.ID, Name: block.Name, Args: block.Input})
 		}
 	}
 	switch response.StopReason {

@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
@@ -12,7 +13,7 @@ import (
 // gemini is the generateContent API.
 type gemini struct{ model, settings string }
 
-func newGemini(spec set.System, params doc.Node) gemini {
+func newGemini(spec set.System, params doc.Node, schema doc.JSON) gemini {
 	var declarations, tools []doc.JSON
 	for _, tool := range spec.Tools {
 		declarations = append(declarations, object("name", doc.Quote(tool.Name), "description", optional(tool.Description), "parametersJsonSchema", tool.Parameters))
@@ -20,14 +21,14 @@ func newGemini(spec set.System, params doc.Node) gemini {
 	if len(declarations) > 0 {
 		tools = append(tools, object("functionDeclarations", list(declarations...)))
 	}
-	return gemini{spec.Model, settings(nestGeneration(params), tools)}
+	return gemini{spec.Model, settings(nestGeneration(params, schema), tools)}
 }
 
 // nestGeneration moves all but the request's own fields into generationConfig, as Google's SDKs do.
-func nestGeneration(params doc.Node) doc.Node {
+func nestGeneration(params doc.Node, schema doc.JSON) doc.Node {
 	top, generation := doc.Node{Kind: doc.Mapping}, doc.Node{Kind: doc.Mapping, Key: "generationConfig"}
 	for _, param := range params.Items {
-		switch strings.ToLower(strings.ReplaceAll(param.Key, "_", "")) {
+		switch geminiName(param) {
 		case "generationconfig":
 			generation.Items = append(generation.Items, param.Items...)
 		case "safetysettings", "tools", "toolconfig", "labels", "cachedcontent", "servicetier", "store", "cachecontrol":
@@ -36,10 +37,23 @@ func nestGeneration(params doc.Node) doc.Node {
 			generation.Items = append(generation.Items, param)
 		}
 	}
+	if schema != "" && !slices.ContainsFunc(generation.Items, setsGeminiFormat) {
+		generation = with(with(generation, "responseMimeType", `"application/json"`), "responseJsonSchema", schema)
+	}
 	if len(generation.Items) > 0 {
 		top.Items = append(top.Items, generation)
 	}
 	return top
+}
+
+// geminiName is the same for both spellings that the API takes.
+func geminiName(param doc.Node) string {
+	return strings.ToLower(strings.ReplaceAll(param.Key, "_", ""))
+}
+
+func setsGeminiFormat(param doc.Node) bool {
+	formats := []string{"responsemimetype", "responseschema", "responsejsonschema", "responseformat"}
+	return slices.Contains(formats, geminiName(param))
 }
 
 func (gemini) Access() Access {

@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
@@ -12,7 +13,11 @@ import (
 // openAI is the chat completions API, which many other servers offer too.
 type openAI struct{ settings string }
 
-func newOpenAI(spec set.System, params doc.Node) openAI {
+func newOpenAI(spec set.System, params doc.Node, schema doc.JSON) openAI {
+	if schema != "" && params.Get("response_format") == nil {
+		format := object("name", `"answer"`, "strict", "true", "schema", schema)
+		params = with(params, "response_format", object("type", `"json_schema"`, "json_schema", format))
+	}
 	var tools []doc.JSON
 	for _, tool := range spec.Tools {
 		function := object("name", doc.Quote(tool.Name), "description", optional(tool.Description), "parameters", tool.Parameters)
@@ -84,12 +89,15 @@ type openAIMessage struct {
 	Reasoning        doc.JSON `json:"reasoning"`
 	ReasoningContent string   `json:"reasoning_content"`
 	ToolCalls        []struct {
-		ID       string `json:"id"`
-		Function struct {
-			Name      string   `json:"name"`
-			Arguments doc.JSON `json:"arguments"`
-		} `json:"function"`
+		ID       string         `json:"id"`
+		Function openAIFunction `json:"function"`
 	} `json:"tool_calls"`
+	FunctionCall *openAIFunction `json:"function_call"` // the older form, for functions among the params
+}
+
+type openAIFunction struct {
+	Name      string   `json:"name"`
+	Arguments doc.JSON `json:"arguments"`
 }
 
 func (openAI) Read(body []byte) (Step, error) {
@@ -111,13 +119,20 @@ func (openAI) Read(body []byte) (Step, error) {
 	if decode([]byte(choice.Message), &message) != nil {
 		return Step{}, errors.New("the completion has no message that can be read")
 	}
-	thought, text := splitThought(contentText(message.Content))
+	thought, text := SplitThought(contentText(message.Content), "think")
 	step.Text, step.Reasoning = cmp.Or(text, message.Refusal), cmp.Or(message.Reasoning.Text(), message.ReasoningContent, thought)
 	if message.Refusal != "" {
 		step.Ending, step.Reason = Blocked, "refusal"
 	}
 	for _, call := range message.ToolCalls {
 		step.Calls = append(step.Calls, Call{ID: call.ID, Name: call.Function.Name, Args: call.Function.Arguments})
+	}
+	if call := message.FunctionCall; call != nil && call.Name != "" && len(step.Calls) == 0 {
+		step.Calls = []Call{{Name: call.Name, Args: call.Arguments}}
+	}
+	unnamed := slices.ContainsFunc(step.Calls, func(call Call) bool { return call.Name == "" })
+	if unnamed || choice.FinishReason == "tool_calls" && len(step.Calls) == 0 {
+		step.Ending, step.Reason = Failed, "a tool call that cannot be read"
 	}
 	return step, nil
 }
@@ -140,12 +155,18 @@ func contentText(content doc.JSON) string {
 	return b.String()
 }
 
-// splitThought takes off the <think> text that a server without a reasoning parser
-// leaves in. Where the chat template opens the tag, only its end is there.
-func splitThought(content string) (thought, answer string) {
-	if rest, opened := strings.CutPrefix(strings.TrimSpace(content), "<think>"); opened {
-		thought, answer, _ = strings.Cut(rest, "</think>")
-	} else if thought, answer, opened = strings.Cut(content, "\n</think>\n"); !opened || strings.Contains(thought, "<think>") {
+// SplitThought takes off the reasoning between such tags that a server without a reasoning
+// parser leaves before the answer. Where the chat template opens the tag, only its end is
+// there, which counts at the start or the end of a line.
+func SplitThought(content, tag string) (thought, answer string) {
+	opening, closing := "<"+tag+">", "</"+tag+">"
+	if rest, opened := strings.CutPrefix(strings.TrimSpace(content), opening); opened {
+		thought, answer, _ = strings.Cut(rest, closing)
+		return strings.TrimSpace(thought), strings.TrimSpace(answer)
+	}
+	thought, answer, closed := strings.Cut(content, closing)
+	atEdge := strings.HasSuffix(thought, "\n") || strings.HasPrefix(answer, "\n") || strings.HasPrefix(answer, "\r\n")
+	if !closed || !atEdge || strings.Contains(thought, opening) {
 		return "", content
 	}
 	return strings.TrimSpace(thought), strings.TrimSpace(answer)

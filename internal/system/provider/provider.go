@@ -3,6 +3,7 @@ package provider
 
 import (
 	"encoding/base64"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -38,16 +39,25 @@ type Access struct {
 	Headers    map[string]string
 }
 
-// New returns the API for a model system's definition.
-func New(spec set.System) API {
+// New returns the API for a model system's definition. schema, unless it is "", is a JSON Schema
+// for the server to hold the answer to. A format among the user's own params wins over it.
+func New(spec set.System, schema doc.JSON) API {
 	params, _ := doc.ParseJSON([]byte(spec.Params), 1)
 	switch spec.Type {
 	case set.Anthropic:
-		return newAnthropic(spec, params)
+		return newAnthropic(spec, params, schema)
 	case set.Gemini:
-		return newGemini(spec, params)
+		return newGemini(spec, params, schema)
 	}
-	return newOpenAI(spec, params)
+	return newOpenAI(spec, params, schema)
+}
+
+// with returns a mapping with one more member.
+func with(mapping doc.Node, key string, value doc.JSON) doc.Node {
+	member, _ := doc.ParseJSON([]byte(value), 1)
+	member.Key = key
+	others := slices.DeleteFunc(slices.Clone(mapping.Items), func(n doc.Node) bool { return n.Key == key })
+	return doc.Node{Kind: doc.Mapping, Key: mapping.Key, Items: append(others, member)}
 }
 
 // Media is an image or a PDF.
@@ -69,6 +79,7 @@ func (m Media) DataURL() string { return "data:" + m.Type + ";base64," + m.base6
 type Step struct {
 	Text, Reasoning string
 	Calls           []Call
+	Served          []Call   // those that the provider made and answered itself
 	Message         doc.JSON // as it must be sent back, signatures and all, for the model to go on
 	InputTokens     int
 	OutputTokens    int

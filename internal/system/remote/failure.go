@@ -92,7 +92,10 @@ func (c *Client) failure(status int, header http.Header, body []byte) *Failure {
 // and an error that a gateway wrapped in a 200 are tried again.
 func (c *Client) Unusable(response Response, cause error) error {
 	body := bytes.TrimSpace(response.Body)
-	root, err := doc.ParseJSON(body, 1)
+	root, err := doc.ParseReplyJSON(body)
+	if errors.Is(err, doc.ErrTooManyValues) {
+		return err
+	}
 	if err != nil && (response.JSON || len(body) == 0 || body[0] == '{' || body[0] == '[') {
 		return &Transit{errors.New("the response is not complete JSON")}
 	}

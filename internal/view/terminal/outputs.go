@@ -77,7 +77,10 @@ func output(p *screen.Printer, o decide.Output) {
 	for _, earlier := range o.EarlierOutputs {
 		section(p, "Earlier output", earlier)
 	}
-	if o.Error == "" || o.Output != "" {
+	for _, interim := range o.Interim {
+		section(p, "Before a tool call", interim)
+	}
+	if o.Error+o.Fault == "" || o.Output != "" {
 		p.Line("Output:")
 		p.Quote(o.Output)
 	}

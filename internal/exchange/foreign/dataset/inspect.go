@@ -138,7 +138,7 @@ func sampleLine(c *set.Case, gaps *carry.Gaps) (line doc.JSON, err error) {
 
 // targetsOf returns answers of which any one is right, and what Inspect can do with them.
 func targetsOf(c *set.Case) (targets []string, advice string) {
-	if len(c.Must) == 1 && len(c.Never) == 0 && c.Must[0].Path+c.Must[0].Extract == "" {
+	if len(c.Must) == 1 && len(c.Never) == 0 && c.Must[0].Path+c.Must[0].Extract == "" && c.Must[0].Turn == "" {
 		alternatives := c.Must
 		if c.Must[0].Kind == set.Any {
 			alternatives = c.Must[0].Any
@@ -147,7 +147,7 @@ func targetsOf(c *set.Case) (targets []string, advice string) {
 			set.Contains: "includes()", set.Equals: `match("exact")`, set.Number: "match(numeric=True)", set.Judge: "model_graded_qa()",
 		}[alternatives[0].Kind]
 		for _, alternative := range alternatives {
-			if alternative.Kind == alternatives[0].Kind && alternative.Path+alternative.Extract == "" {
+			if alternative.Kind == alternatives[0].Kind && alternative.Path+alternative.Extract == "" && alternative.Turn == "" {
 				targets = append(targets, alternative.Text)
 			}
 		}

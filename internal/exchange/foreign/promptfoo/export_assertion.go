@@ -28,6 +28,9 @@ func exported(c set.Condition, never bool, gap func(what string)) []doc.Node {
 	} else if c.Kind == set.IsJSON {
 		gap("promptfoo's is-json fails JSON inside a Markdown fence")
 	}
+	if c.Turn != "" {
+		gap("promptfoo checks one answer, so a condition's turn is lost")
+	}
 	switch {
 	case c.Path != "" || c.Extract != "":
 		gap("promptfoo cannot check a condition with path or extract")
