@@ -237,6 +237,9 @@ func TestWrongTypesAndLimits(t *testing.T) {
 		{`{state: [1]}`, `reply {"state": ` + large + `}`, unknown, "limit of 500,000 values"},
 		{`{tool: {name: t, args: {a: 1}}}`, `reply {"tool_calls": [{"name": "t", "args": {"a": ` + large + `}}]}`, unknown, "limit of 500,000 values"},
 		{`{extract: '\d', equals: 1}`, large, unknown, "limit of 500,000 matches"},
+		{`{path: '[*]', equals: 2}`, "[" + strings.Repeat("1,", 100_000) + "1]", unknown, "limit of 100,000 values"},
+		{`{json: true}`, "[" + large[len("[1,"):], yes, ""},
+		{`{json: {type: array}}`, strings.Repeat("[", 90) + strings.Repeat("1,", 60_000) + "1" + strings.Repeat("]", 90), unknown, "limit of 5,000,000"},
 		{`{contains: "1,1"}`, large, yes, ""},
 	})
 }

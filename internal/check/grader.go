@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
@@ -21,6 +22,7 @@ type Grader struct {
 	set      *set.Set
 	compiled *compiled
 	judge    *judge // nil if there is none
+	large    sync.Mutex
 }
 
 // New returns a grader, or the faults in the conditions of the header and the cases.
@@ -104,7 +106,7 @@ func (t *trial) grade(leaveOut func(*set.Condition) bool) (Grade, error) {
 			if outcome.Verdict != Skipped || pointless || leaveOut != nil && leaveOut(condition) {
 				continue
 			}
-			found := t.decide(condition)
+			found := t.decideSparingly(condition)
 			if t.stop != nil {
 				return Grade{Judge: t.use}, t.stop
 			}
@@ -115,6 +117,24 @@ func (t *trial) grade(leaveOut func(*set.Condition) bool) (Grade, error) {
 	grade := summarise(outcomes, t.c.Critical || t.reply.Fault != "")
 	grade.Judge = t.use
 	return grade, nil
+}
+
+// decideSparingly checks large replies one at a time, so that the memory which their JSON
+// takes does not grow with the concurrency. Nobody waits for another's checker or judge.
+func (t *trial) decideSparingly(c *set.Condition) finding {
+	const large = 256 << 10 // bytes
+	size := len(t.reply.Output) + len(t.reply.State)
+	for _, output := range t.reply.EarlierOutputs {
+		size += len(output)
+	}
+	for _, call := range t.reply.ToolCalls {
+		size += len(call.Args) + len(call.Result)
+	}
+	if size > large && t.effort == free {
+		t.large.Lock()
+		defer t.large.Unlock()
+	}
+	return t.decide(c)
 }
 
 // listConditions returns all that apply to a case, each with an outcome still to be decided.

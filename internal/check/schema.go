@@ -105,6 +105,18 @@ func tooLarge(n *doc.Node) bool {
 	return slices.ContainsFunc(n.Items, func(item doc.Node) bool { return tooLarge(&item) })
 }
 
+// mostLevels bounds the validator's memory: it keeps the whole path of every value that fails.
+const mostLevels = 5_000_000
+
+// levels sums the depths of a value and all those in it.
+func levels(n *doc.Node, depth int) int {
+	sum := depth
+	for i := range n.Items {
+		sum += levels(&n.Items[i], depth+1)
+	}
+	return sum
+}
+
 // violations words the innermost causes of a validation error.
 func violations(err error) string {
 	const mostShown, mostWorded = 3, 10_000
@@ -143,6 +155,9 @@ func (t *trial) matchJSON(c *set.Condition, s *subject) finding {
 		}
 		if tooLarge(node) {
 			return found(absent, "%s holds a number too large to compare", s)
+		}
+		if levels(node, 0) > mostLevels {
+			return found(broken, "%s is over a schema's limit of %s, with each value counted once a level", s, phrase.Int(mostLevels))
 		}
 		if err := schema.Validate(s.plain()); err != nil {
 			return found(unmatched, "%s", violations(err))

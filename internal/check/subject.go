@@ -152,6 +152,9 @@ func firstGroup(text string, match []int) string {
 	return ""
 }
 
+// mostSelected bounds the values of one path, each of which takes some hundreds of bytes to locate and check.
+const mostSelected = 100_000
+
 func (t *trial) follow(c *set.Condition, whole *subject) ([]*subject, finding) {
 	path, err := t.compiled.paths.get(c.Path)
 	if err != nil {
@@ -163,6 +166,9 @@ func (t *trial) follow(c *set.Condition, whole *subject) ([]*subject, finding) {
 	}
 	segments := path.Query().Segments()
 	fixed := slices.IndexFunc(segments, func(s *spec.Segment) bool { return spec.Query(true, s).Singular() == nil })
+	if fixed >= 0 && len(whole.text) > mostSelected && len(path.Select(whole.plain())) > mostSelected {
+		return nil, found(broken, "%s selects more than the limit of %s values", c.Path, phrase.Int(mostSelected))
+	}
 	nodes := selectNodes(path, root, whole.plain())
 	switch {
 	case len(nodes) == 0 && (fixed < 0 || !searchable(segments[:fixed], whole.plain())):

@@ -30,7 +30,6 @@ func ParseReplyJSON(data []byte) (Node, error) {
 type JSONParser struct {
 	Reply bool // keep within MaxReplyValues
 
-	values  int
 	dec     jsontext.Decoder
 	data    []byte
 	counted int // the offset up to which line breaks have been counted
@@ -45,14 +44,13 @@ func (p *JSONParser) Parse(data []byte, line int) (Node, error) {
 	if err := checkUnicode(data, line); err != nil {
 		return Node{}, err
 	}
+	if p.Reply && tooManyValues(data) {
+		return Node{}, ErrTooManyValues
+	}
 	p.data, p.counted, p.line, p.stack = data, 0, line, p.stack[:0]
-	p.values = 0
 	// Text cut in the middle of an emoji leaves half a surrogate pair, which is read as U+FFFD.
 	p.dec.Reset(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true))
 	n, err := p.value(0)
-	if errors.Is(err, ErrTooManyValues) {
-		return Node{}, err
-	}
 	if err != nil {
 		return Node{}, p.explain(err)
 	}
@@ -60,6 +58,25 @@ func (p *JSONParser) Parse(data []byte, line int) (Node, error) {
 		return Node{}, errorAt(p.lineAt(p.dec.InputOffset()), "not valid JSON: more follows the first value")
 	}
 	return n, nil
+}
+
+// tooManyValues counts the items and members up to any fault, without building them.
+func tooManyValues(data []byte) bool {
+	if len(data) < 2*MaxReplyValues {
+		return false
+	}
+	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	for values := 0; values <= MaxReplyValues; {
+		within, length := dec.StackIndex(dec.StackDepth())
+		token, err := dec.ReadToken()
+		if err != nil {
+			return false
+		}
+		if within == '[' && token.Kind() != ']' || within == '{' && length%2 == 1 {
+			values++
+		}
+	}
+	return true
 }
 
 func (p *JSONParser) value(depth int) (Node, error) {
@@ -92,10 +109,6 @@ func (p *JSONParser) items(n *Node, end jsontext.Kind, depth int) error {
 	}
 	start := len(p.stack)
 	for p.dec.PeekKind() != end {
-		p.values++
-		if p.Reply && p.values > MaxReplyValues {
-			return ErrTooManyValues
-		}
 		item, err := p.value(depth)
 		if err == nil && n.Kind == Mapping {
 			key := item
