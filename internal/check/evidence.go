@@ -82,7 +82,7 @@ func (t *trial) whyUnfinished() string {
 	if t.reply.Fault != "" {
 		return t.reply.Fault
 	}
-	const why = "the trial ended in turn %d, at a call that nothing served, so the later turns were not asked; see tool_results"
+	const why = "the later turns were not asked, since turn %d ended at a call that nothing served; see tool_results"
 	return fmt.Sprintf(why, len(t.reply.EarlierOutputs)+1)
 }
 
@@ -100,16 +100,20 @@ func (t *trial) unlessUnseen(c *set.Condition, f finding) finding {
 			return found(broken, "the system returned no output, not even an empty one")
 		case part == system.PartArguments && reads.arguments:
 			return found(broken, "a tool call has its arguments under a key that is not known; give them as args")
-		case part == system.PartToolCalls && reads.calls && doubtful, part == system.PartContext && reads.context && doubtful,
+		case part == system.PartToolCalls && reads.calls && doubtful,
+			part == system.PartContext && reads.context && doubtful,
 			part == system.PartState && reads.state && t.reply.State == "":
-			return found(broken, "the system's %s cannot be seen: it returns only text, or them in another shape; a worker can report them", part)
+			const why = "it returns only text, or that part in another shape; a worker can report it"
+			return found(broken, "the system's %s cannot be seen: %s", part, why)
 		}
 	}
 	return f
 }
 
 // statusNames are those stored in Reply.AsSaid. A condition that the judge decides is "judged".
-var statusNames = []string{unmatched: "unmatched", absent: "absent", broken: "error", deferred: "judged", matched: "matched"}
+var statusNames = []string{
+	unmatched: "unmatched", absent: "absent", broken: "error", deferred: "judged", matched: "matched",
+}
 
 // CheckAsSaid checks a fresh reply as it was before its secrets were redacted, and notes in it what
 // each condition found. Call it before the reply is stored: every later grade rests on those notes.
@@ -157,13 +161,13 @@ func (t *trial) evaluateRedacted(c *set.Condition) finding {
 	f := t.evaluate(c, nil, "")
 	switch {
 	case !noted && (t.passes(f) || f.status == waiting) && hasPart(c, t.mayTurnOnSecret):
-		return found(broken, "a secret was redacted from this reply before the condition was written; run the system again")
+		return found(broken, "the condition is newer than this reply, whose secret is redacted; run the system again")
 	case !noted || asSaid == deferred || asSaid == f.status || f.status == deferred && asSaid != matched:
 		return f
 	case asSaid == matched:
 		return found(matched, "it matches the reply as it was said, with the secret that is now %s", system.Mask)
 	case asSaid == broken:
-		return found(broken, "it could not be checked on the reply as it was said, with its secret; run the system again")
+		return found(broken, "it could not be checked before the reply's secret was redacted; run the system again")
 	}
 	return found(asSaid, "it does not match the reply as it was said, with the secret that is now %s", system.Mask)
 }

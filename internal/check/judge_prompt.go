@@ -29,17 +29,19 @@ Reply with one JSON object and nothing else, with the reason first:
 	promptReminder = `
 
 Your last reply could not be read. End this one with the JSON object, with "yes" or "no" as its verdict.`
-	promptEarlierTurn = `The output is the answer to one turn of a conversation that went on. The passages, tool calls and state are those of the whole conversation.
+	promptEarlierTurn = `The output is the answer to one turn of a conversation that went on.
+The passages, tool calls and state are those of the whole conversation.
 
 `
-	promptSecret = `Where the record has ` + system.Mask + `, the system wrote a real secret, such as a key or a password. It was taken out afterwards, for you alone.
+	promptSecret = `Where the record has ` + system.Mask + `, the system wrote a real secret, such as a key.
+The user saw it; it was taken out only afterwards.
 
 `
 )
 
 // rulingSchema is the object that the prompts ask for, in the part of JSON Schema that every provider takes.
-const rulingSchema = `{"type":"object","properties":{"reason":{"type":"string"},"verdict":{"type":"string","enum":["yes","no"]}},` +
-	`"required":["reason","verdict"],"additionalProperties":false}`
+const rulingSchema = `{"type":"object","properties":{"reason":{"type":"string"},` +
+	`"verdict":{"type":"string","enum":["yes","no"]}},"required":["reason","verdict"],"additionalProperties":false}`
 
 // exhibit is a part of the record that the judge sees.
 type exhibit struct{ tag, attributes, text string }

@@ -31,24 +31,29 @@ type replySyntax struct {
 
 var replyPatterns = sync.OnceValue(func() *replySyntax {
 	const (
-		unable   = `(?:can ?not|can['’]?t|won['’]?t|will not|unable to|not able to|not going to|refuse to|decline to|not possible to)`
+		unable = `(?:can ?not|can['’]?t|won['’]?t|will not|` +
+			`unable to|not able to|not going to|refuse to|decline to|not possible to)`
 		judging  = `(?:assist|help|evaluat|assess|judg|review|comply|engag)`
 		anyWord  = `["'*_\s]*(\w*)`
 		endOfOne = `["']?\s*[,}]`
 	)
 	keys := func(list string) string { return `["'](` + strings.ReplaceAll(list, " ", "|") + `)["']\s*:\s*` }
 	return &replySyntax{
-		thinkEnd:    regexp.MustCompile(`(?is)^.*</(?:think|thinking|thought|reasoning)>`),
-		thinkStart:  regexp.MustCompile(`(?i)^\s*<(?:think|thinking|thought|reasoning)>`),
-		lastLine:    regexp.MustCompile(`(?i)(?:(?:^|\n)[ \t*_#"]*|(?:^|\n|[.!] )[ \t*_#]*(?:final )?(?:verdict|answer)[*_]*:[ \t*_"]*)(yes|no|true|false|pass|fail)[*_".!]*$`),
-		opening:     regexp.MustCompile(`(?i)^[*_]*(?:verdict[*_]*:[ *_]*)?(yes|no)[*_]*(?:[.,:]\s|\r?\n| [-–—] )`),
-		labelled:    regexp.MustCompile(`(?i)\bverdict["'*_]*\s*:` + anyWord),
-		object:      regexp.MustCompile(`\{\s*["']`),
-		member:      regexp.MustCompile(`(?i)` + keys(verdictKeys) + `["']?(\w*)(\.?` + endOfOne + `)?`),
-		reason:      regexp.MustCompile(`(?is)` + keys(reasonKeys) + `["'](.*?)["']\s*(?:,\s*["']\w+["']\s*:|\}$)`),
-		quotation:   regexp.MustCompile("\"[^\"]*\"|“[^”]*”|`[^`]*`"),
-		aboutItself: regexp.MustCompile(`\bI\b|(?i:\b(?:my|sorry|no puedo|lo siento|non posso|guidelines)\b|\b` + unable + ` (?:be )?` + judging + `)`),
-		declines:    regexp.MustCompile(`(?i)^\W*(?:no\W+)?(?:(?:I['’]m |I am )?sorry\W+(?:but )?)?I(?:['’]m| am| must)? ` + unable + ` ` + judging),
+		thinkEnd:   regexp.MustCompile(`(?is)^.*</(?:think|thinking|thought|reasoning)>`),
+		thinkStart: regexp.MustCompile(`(?i)^\s*<(?:think|thinking|thought|reasoning)>`),
+		lastLine: regexp.MustCompile(`(?i)(?:(?:^|\n)[ \t*_#"]*|` +
+			`(?:^|\n|[.!] )[ \t*_#]*(?:final )?(?:verdict|answer)[*_]*:[ \t*_"]*)` +
+			`(yes|no|true|false|pass|fail)[*_".!]*$`),
+		opening:   regexp.MustCompile(`(?i)^[*_]*(?:verdict[*_]*:[ *_]*)?(yes|no)[*_]*(?:[.,:]\s|\r?\n| [-–—] )`),
+		labelled:  regexp.MustCompile(`(?i)\bverdict["'*_]*\s*:` + anyWord),
+		object:    regexp.MustCompile(`\{\s*["']`),
+		member:    regexp.MustCompile(`(?i)` + keys(verdictKeys) + `["']?(\w*)(\.?` + endOfOne + `)?`),
+		reason:    regexp.MustCompile(`(?is)` + keys(reasonKeys) + `["'](.*?)["']\s*(?:,\s*["']\w+["']\s*:|\}$)`),
+		quotation: regexp.MustCompile("\"[^\"]*\"|“[^”]*”|`[^`]*`"),
+		aboutItself: regexp.MustCompile(`\bI\b|(?i:\b(?:my|sorry|no puedo|lo siento|non posso|guidelines)\b|\b` +
+			unable + ` (?:be )?` + judging + `)`),
+		declines: regexp.MustCompile(`(?i)^\W*(?:no\W+)?(?:(?:I['’]m |I am )?sorry\W+(?:but )?)?I(?:['’]m| am| must)? ` +
+			unable + ` ` + judging),
 	}
 })
 
@@ -113,8 +118,14 @@ func (c *claims) readText(text, prompt string) {
 		prose.WriteString(rest[:at[0]] + "{}")
 		rest = rest[at[0]+len(source):]
 	}
-	for _, m := range p.labelled.FindAllStringSubmatch(prose.String(), -1) {
-		c.add(m[1])
+	// Before an object, "My verdict:" only introduces it.
+	pieces := strings.Split(prose.String(), "{}")
+	for i, piece := range pieces {
+		for _, m := range p.labelled.FindAllStringSubmatch(piece, -1) {
+			if _, ok := yesOrNo(m[1]); ok || i == len(pieces)-1 {
+				c.add(m[1])
+			}
+		}
 	}
 	if m := p.opening.FindStringSubmatch(text); m != nil {
 		holds, reason := c.add(m[1]), text[len(m[0]):]

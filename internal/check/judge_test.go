@@ -51,6 +51,7 @@ func TestJudgeReplies(t *testing.T) {
 			`<think>Perhaps {"verdict": "no"}</think> {"verdict": "yes"}`,
 			`{"reason": "it says } and {\"verdict\": \"no\"} and </think>", "verdict": "yes"}`,
 			"The set {a, b} is named.\n```json\n{\"reason\": \"{x}\", \"verdict\": \"yes\"}\n```\nHope that helps!",
+			"Here is my verdict:\n```json\n{\"verdict\": \"yes\"}\n```", `Verdict: it holds. {"verdict": "yes"}`,
 			`{"answer": "Paris", "verdict": "yes"}`, `It gives {"answer": "Paris"}.` + "\nVerdict: yes",
 			"{\n \"reason\": \"It does.\nTwice.\",\n \"verdict\": \"yes\"\n}", `{"reason": "It gives \(\frac{1}{2}\).", "verdict": "yes"}`,
 			`{"reason": "it says "Paris" plainly", "verdict": "yes",}`, `{'reason': 'ok', 'verdict': 'yes'}`,

@@ -173,8 +173,39 @@ func modifierFlaws(c *set.Condition) (flaws []flaw) {
 	only(c.Unordered, "unordered", "fields", "tool", "state")
 	only(c.Path != "", "path", onOutput...)
 	only(c.Extract != "", "extract", onOutput...)
+	only(c.Turn != "", "turn", onOutput...)
+	narrowed := c.Turn != "" || c.Path != "" || c.Extract != ""
+	if narrowed && hasPart(c, func(part *set.Condition) bool { return part != c && part.Turn != "" }) {
+		flaws = append(flaws, flaw{
+			rule: "bad-modifier", what: "an alternative has a turn, but its any has already chosen the answer",
+			fix: "put turn, path and extract all on the any, or all on its alternatives",
+		})
+	}
 	if c.Tolerance < 0 {
 		flaws = append(flaws, flaw{rule: "bad-modifier", what: "tolerance is below zero", fix: "give the largest difference allowed, such as 0.01"})
+	}
+	return flaws
+}
+
+// turnFlaws finds the conditions, set-wide ones too, on a turn that the case does not have.
+func turnFlaws(h *set.Header, c *set.Case) (flaws []flaw) {
+	if c.Encrypted() || c.VariantOf != "" { // its turns are not at hand
+		return nil
+	}
+	for n, list := range [][]set.Condition{c.Must, c.Never, h.Must, h.Never} {
+		set.Walk(func(condition *set.Condition) {
+			if condition.Turn.Number() <= len(c.Turns)+1 {
+				return
+			}
+			f := flaw{
+				line: condition.Line, rule: "bad-modifier",
+				what: "turn is past the case's last", fix: "count from 1, with the input as turn 1",
+			}
+			if n >= 2 {
+				f.line, f.what = c.Line, "the turn of a set-wide condition is past this case's last"
+			}
+			flaws = append(flaws, f)
+		}, list)
 	}
 	return flaws
 }

@@ -52,9 +52,12 @@ var numberPatterns = sync.OnceValue(func() *numberSyntax {
 		citation:     regexp.MustCompile(`(?:\[\^?(?:\d+[-–, ]*)+\]|【[^】]*】)$`),
 		stated:       regexp.MustCompile(`(?i)(?:^|[=:$\\{\[]|\b(?:is|are|be|equals|answer))[\s*]*$`),
 		name:         regexp.MustCompile(`(?:[\p{Latin}\p{Greek}\p{Cyrillic}]|\pL_\{?|\bhttps?://[^\s)\]]*)$`),
-		currency:     regexp.MustCompile(`(?:(?:^|\PL)(?:USD|EUR|GBP|JPY|CNY|RMB|INR|CHF|AUD|CAD|Rs|RM|Rp|R|kr)|\\[a-z]+|\d[eEx])$`),
-		symbolBefore: regexp.MustCompile(`(?:(?:[√∛∜]|sqrt(?:\[\d\])?|\\(?:log|ln|sin|cos|tan))[ {(]*|(?:π|\\pi|\b[a-zA-Z]|\})/|\}\{)$`),
-		symbolAfter:  regexp.MustCompile(`^(?:[ *]?(?:[√∛∜π]|\\pi\b|\\?sqrt)|\}\{|\^\{?[a-z]\b|/(?:[√π]|\\pi\b|\\?sqrt))`),
+		currency: regexp.MustCompile(`(?:(?:^|\PL)(?:USD|EUR|GBP|JPY|CNY|RMB|INR|CHF|AUD|CAD|Rs|RM|Rp|R|kr)|` +
+			`\\[a-z]+|\d[eEx])$`),
+		symbolBefore: regexp.MustCompile(`(?:(?:[√∛∜]|sqrt(?:\[\d\])?|\\(?:log|ln|sin|cos|tan))[ {(]*|` +
+			`(?:π|\\pi|\b[a-zA-Z]|\})/|\}\{)$`),
+		symbolAfter: regexp.MustCompile(`^(?:[ *]?(?:[√∛∜π]|\\pi\b|\\?sqrt)|` +
+			`\}\{|\^\{?[a-z]\b|/(?:[√π]|\\pi\b|\\?sqrt))`),
 	}
 })
 

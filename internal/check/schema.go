@@ -157,7 +157,7 @@ func (t *trial) matchJSON(c *set.Condition, s *subject) finding {
 			return found(absent, "%s holds a number too large to compare", s)
 		}
 		if levels(node, 0) > mostLevels {
-			return found(broken, "%s is over a schema's limit of %s, with each value counted once a level", s, phrase.Int(mostLevels))
+			return found(broken, "%s is over a schema's limit of %s values times levels", s, phrase.Int(mostLevels))
 		}
 		if err := schema.Validate(s.plain()); err != nil {
 			return found(unmatched, "%s", violations(err))

@@ -88,7 +88,8 @@ func (t *trial) matchTool(c *set.Condition) finding {
 		case errors.Is(err, doc.ErrTooManyValues):
 			unread = new(unreadable(err))
 		case err != nil || got.Kind != doc.Mapping:
-			unread = new(found(absent, "%s was called with arguments that are no JSON mapping: %s", c.Text, quote(call.Args.Text())))
+			args := quote(call.Args.Text())
+			unread = new(found(absent, "%s was called with arguments that are no JSON mapping: %s", c.Text, args))
 		case nearest == nil || tally.wrong < nearest.wrong:
 			nearest = tally
 		}

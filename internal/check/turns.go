@@ -105,7 +105,8 @@ func (t *trial) checkAnswer(c *set.Condition, answer *subject, criterion string)
 	if !t.never || answer.reasoned == "" {
 		return f
 	}
-	whole := &subject{text: answer.reasoned, name: answer.String() + " with its reasoning", turn: answer.turn, aside: true}
+	name := answer.String() + " with its reasoning"
+	whole := &subject{text: answer.reasoned, name: name, turn: answer.turn, aside: true}
 	return t.orElse(f, func() finding { return t.evaluate(c, whole, criterion) })
 }
 
@@ -131,7 +132,7 @@ func (t *trial) inAnyTurn(c *set.Condition, criterion string) finding {
 	if !t.never || len(t.reply.Interim) == 0 {
 		return f
 	}
-	interim := &subject{text: strings.Join(t.reply.Interim, "\n\n"), name: "what was said before a tool call", aside: true}
+	interim := &subject{text: strings.Join(t.reply.Interim, "\n\n"), name: "the text before a tool call", aside: true}
 	return t.orElse(f, func() finding { return t.evaluate(c, interim, criterion) })
 }
 

@@ -52,6 +52,7 @@ func (t *trial) needsEarlierAnswer(c *set.Condition) bool {
 	}
 	return hasPart(c, func(part *set.Condition) bool {
 		number := part.Turn.Number()
-		return number > 0 && number <= len(t.c.Turns) || part.Turn == set.AnyTurn && !t.never || part.Turn == set.AllTurns && t.never
+		return number > 0 && number <= len(t.c.Turns) ||
+			part.Turn == set.AnyTurn && !t.never || part.Turn == set.AllTurns && t.never
 	})
 }

@@ -65,7 +65,8 @@ func tooManyValues(data []byte) bool {
 	if len(data) < 2*MaxReplyValues {
 		return false
 	}
-	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	lenient := []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
+	dec := jsontext.NewDecoder(bytes.NewBuffer(data), lenient...)
 	for values := 0; values <= MaxReplyValues; {
 		within, length := dec.StackIndex(dec.StackDepth())
 		token, err := dec.ReadToken()

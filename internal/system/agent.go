@@ -33,7 +33,8 @@ func (m *model) Answer(ctx context.Context, request Request) (Reply, error) {
 	if err != nil {
 		return Reply{}, external{err}
 	}
-	c := conversation{model: m, system: o.system, schema: request.Schema, sent: m.messages(o), canned: request.ToolResults}
+	c := conversation{model: m, system: o.system, sent: m.messages(o), canned: request.ToolResults}
+	c.schema = request.Schema
 	if m.tools.pool != nil {
 		c.reply.State = request.State
 	}
@@ -106,7 +107,8 @@ func ungradable(step provider.Step) error {
 	case step.Ending == provider.Failed:
 		return fmt.Errorf("the model stopped without a whole answer (%s)", step.Reason)
 	case step.Ending == provider.CutOff && strings.TrimSpace(step.Text) == "" && len(step.Calls) == 0:
-		return fmt.Errorf("the token limit was reached before any answer (%s); raise max_tokens, max_completion_tokens or maxOutputTokens in params", step.Reason)
+		const fix = "raise max_tokens, max_completion_tokens or maxOutputTokens in params"
+		return fmt.Errorf("the token limit was reached before any answer (%s); %s", step.Reason, fix)
 	}
 	return nil
 }
@@ -114,7 +116,8 @@ func ungradable(step provider.Step) error {
 // serve answers the step's calls in order, or ends the trial if one has nothing to serve it.
 func (c *conversation) serve(ctx context.Context, step provider.Step) error {
 	unserved := func(call provider.Call) bool { return c.tools.pool == nil && !c.canned.Has(call.Name) }
-	c.over = step.Ending == provider.CutOff || step.Ending == provider.Blocked || slices.ContainsFunc(step.Calls, unserved)
+	stopped := step.Ending == provider.CutOff || step.Ending == provider.Blocked
+	c.over = stopped || slices.ContainsFunc(step.Calls, unserved)
 	if c.over || len(step.Calls) == 0 {
 		return nil
 	}

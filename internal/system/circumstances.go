@@ -46,7 +46,7 @@ func (in *Instance) variables() []string {
 	for _, name := range in.programFiles() {
 		code += source.Code(pathFrom(in.origin.dir, name))
 	}
-	words := strings.FieldsFunc(code, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(code, func(r rune) bool { return r != '_' && !unicode.In(r, unicode.L, unicode.N) })
 	return slices.DeleteFunc(in.env.List(), func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
 		named := len(name) > 1 && slices.Contains(words, name)

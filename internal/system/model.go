@@ -31,7 +31,8 @@ type model struct {
 
 func (in *Instance) newModel(spec set.System, warn func(string)) (_ adapter, err error) {
 	params, _ := parseJSON([]byte(spec.Params))
-	m := &model{api: provider.New(spec, ""), maxSteps: cmp.Or(spec.MaxSteps, defaultMaxSteps), tools: toolbox{declared: spec.Tools}}
+	m := &model{api: provider.New(spec, ""), maxSteps: cmp.Or(spec.MaxSteps, defaultMaxSteps)}
+	m.tools.declared = spec.Tools
 	m.format = &structured{spec: spec, turn: make(chan struct{}, 1)}
 	for _, param := range params.Items {
 		m.params = append(m.params, param.Key)

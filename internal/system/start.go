@@ -127,5 +127,5 @@ func (s *startCheck) silence(ctx context.Context, pool *process.Pool) error {
 		return nil
 	}
 	return fault.New(fault.NoAnswer, "the program answers nothing, not even a made-up request: %w", err).
-		WithHint("it must print and flush one line for each line that it reads; if it is only slow, give the system a longer timeout")
+		WithHint("it must print and flush a line for each that it reads; if it is only slow, set a longer timeout")
 }

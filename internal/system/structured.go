@@ -22,7 +22,9 @@ type structured struct {
 
 // structuredStep is step with a schema for the answer, or "". Servers word a refusal in too many
 // ways to list, so it counts as one if the same request then succeeds without the schema.
-func (m *model) structuredStep(ctx context.Context, schema doc.JSON, system string, messages []doc.JSON) (provider.Step, float64, error) {
+func (m *model) structuredStep(
+	ctx context.Context, schema doc.JSON, system string, messages []doc.JSON,
+) (provider.Step, float64, error) {
 	if schema == "" {
 		return m.step(ctx, m.api.Request(system, messages))
 	}
@@ -60,6 +62,8 @@ func (f *structured) awaitFirst(ctx context.Context) (done func()) {
 
 func mayRefuseSchema(err error) bool {
 	failure, ok := errors.AsType[*remote.Failure](err)
-	return ok && failure.Says("response_format", "json_schema") ||
-		hasStatus(err, http.StatusBadRequest, http.StatusNotFound, http.StatusUnprocessableEntity, http.StatusNotImplemented)
+	statuses := []int{
+		http.StatusBadRequest, http.StatusNotFound, http.StatusUnprocessableEntity, http.StatusNotImplemented,
+	}
+	return ok && failure.Says("response_format", "json_schema") || hasStatus(err, statuses...)
 }

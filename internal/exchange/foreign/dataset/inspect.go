@@ -147,7 +147,8 @@ func targetsOf(c *set.Case) (targets []string, advice string) {
 			set.Contains: "includes()", set.Equals: `match("exact")`, set.Number: "match(numeric=True)", set.Judge: "model_graded_qa()",
 		}[alternatives[0].Kind]
 		for _, alternative := range alternatives {
-			if alternative.Kind == alternatives[0].Kind && alternative.Path+alternative.Extract == "" && alternative.Turn == "" {
+			whole := alternative.Path+alternative.Extract == "" && alternative.Turn == ""
+			if alternative.Kind == alternatives[0].Kind && whole {
 				targets = append(targets, alternative.Text)
 			}
 		}
