@@ -130,7 +130,9 @@ func tokenAround(text string, start, end int) int {
 func isSymbolic(n numeral) bool {
 	p := numberPatterns()
 	const reach = 12 // bytes
-	return p.symbolBefore.MatchString(n.before[max(0, len(n.before)-reach):]) || p.symbolAfter.MatchString(n.after)
+	before := n.before[max(0, len(n.before)-reach):]
+	marked := strings.ContainsAny(before, `q\/{√∛∜`) // a quick test; q is for sqrt
+	return marked && p.symbolBefore.MatchString(before) || n.after != "" && p.symbolAfter.MatchString(n.after)
 }
 
 func lastWord(text string) string { return text[strings.LastIndexAny(text, " \n")+1:] }
