@@ -10,5 +10,5 @@ import (
 )
 
 func main() {
-	os.Exit(cli.MainWith(temporal.Broker{}, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(cli.MainWith(temporal.Backend{}, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -24,7 +24,7 @@ import (
 )
 
 var _ = program("goldset-temporal", func() {
-	os.Exit(cli.MainWith(temporal.Broker{}, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(cli.MainWith(temporal.Backend{}, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 })
 
 // waitUntil allows for a machine that is very busy.

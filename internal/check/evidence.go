@@ -118,7 +118,7 @@ var statusNames = []string{
 // CheckAsSaid checks a fresh reply as it was before its secrets were redacted, and notes in it what
 // each condition found. Call it before the reply is stored: every later grade rests on those notes.
 func (g *Grader) CheckAsSaid(ctx context.Context, c *set.Case, reply *system.Reply) {
-	said := reply.TakeSaid()
+	said := reply.TakeUnredacted()
 	if said == nil {
 		return
 	}

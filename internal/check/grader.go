@@ -13,8 +13,8 @@ import (
 // Options are the settings of a Grader.
 type Options struct {
 	Judge *system.Instance // nil leaves judged conditions Pending; the caller closes it
-	// Elsewhere only checks the conditions for other machines, which have the checkers' programs.
-	Elsewhere bool
+	// Remote only checks the conditions for other machines, which have the checkers' programs.
+	Remote bool
 }
 
 // Grader checks replies against the conditions of a set. It is safe for concurrent use.
@@ -40,7 +40,7 @@ func New(s *set.Set, cases []*set.Case, o Options) (*Grader, error) {
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	if err := findCheckers(s, cases); err != nil && !o.Elsewhere {
+	if err := findCheckers(s, cases); err != nil && !o.Remote {
 		return nil, err
 	}
 	if o.Judge != nil {

@@ -95,7 +95,7 @@ func (t *trial) rule(prompt string) (ruling, error) {
 // told it is random, so that a verdict is reused within this run alone.
 func (j *judge) basisOf(ctx context.Context) string {
 	j.looked.Do(func() {
-		circumstances, ok := j.system.Circumstances(ctx)
+		circumstances, ok := j.system.CacheKey(ctx)
 		j.basis = fmt.Sprint(circumstances, " rules ", Rules)
 		if !ok {
 			j.basis = rand.Text()
@@ -108,7 +108,7 @@ func (t *trial) ask(prompt string, attempts int) (ruling, error) {
 	var reply system.Reply
 	files := system.NewRequest(t.set, t.c, 0).Files
 	for attempt, reminder := 0, ""; attempt < attempts; attempt, reminder = attempt+1, promptReminder {
-		request := system.Ask(doc.Quote(prompt + reminder))
+		request := system.InputRequest(doc.Quote(prompt + reminder))
 		request.Files, request.CaseID = files, t.c.ID
 		request.Schema = rulingSchema
 		var err error

@@ -26,9 +26,9 @@ func (sh *shell) handOver(cmd *cobra.Command) error {
 	if !cmd.Flags().Changed("temporal") {
 		return nil
 	}
-	if caller := os.Getenv(callerVariable); sh.broker != nil && caller != "" && caller != version() {
+	if caller := os.Getenv(callerVariable); sh.backend != nil && caller != "" && caller != version() {
 		return fault.Bad("goldset is version %s, but %s is %s", caller, companion, version()).WithHint(companionHint)
-	} else if sh.broker != nil {
+	} else if sh.backend != nil {
 		return os.Unsetenv(callerVariable)
 	} else if caller != "" {
 		return fault.Bad("%s is a copy of goldset, without Temporal's SDK", companion).WithHint(companionHint)

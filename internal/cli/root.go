@@ -26,8 +26,8 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return MainWith(nil, args, stdin, stdout, stderr)
 }
 
-// MainWith is Main with a broker for --temporal. Without one, another program takes such commands.
-func MainWith(broker runner.Broker, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+// MainWith is Main with a backend for --temporal. Without one, another program takes such commands.
+func MainWith(backend runner.Backend, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
@@ -39,7 +39,7 @@ func MainWith(broker runner.Broker, args []string, stdin io.Reader, stdout, stde
 		defer stopListening()
 	}
 
-	sh := &shell{args: args, broker: broker, stdin: stdin, stdout: stdout, stderr: stderr, out: screen.New(stdout), log: screen.New(stderr)}
+	sh := &shell{args: args, backend: backend, stdin: stdin, stdout: stdout, stderr: stderr, out: screen.New(stdout), log: screen.New(stderr)}
 	defer sh.close()
 	root := newRoot(sh)
 	root.SetArgs(args)

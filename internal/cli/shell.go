@@ -22,7 +22,7 @@ import (
 // to out, progress and warnings to log.
 type shell struct {
 	args           []string
-	broker         runner.Broker // nil unless Temporal's SDK is linked in
+	backend        runner.Backend // nil unless Temporal's SDK is linked in
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	out, log       *screen.Printer

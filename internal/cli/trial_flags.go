@@ -80,7 +80,7 @@ func (f *trialFlags) remote(sh *shell, cmd *cobra.Command, s *set.Set, controls 
 	case given("temporal") && f.wait <= 0:
 		return nil, fault.Bad("--temporal-wait must be above 0")
 	case given("temporal"):
-		return sh.broker.Remote(runner.RemoteOptions{Venue: f.temporal.venue(s), Concurrency: controls.Concurrency, Wait: f.wait, Warn: controls.Warn}), nil
+		return sh.backend.Remote(runner.RemoteOptions{Endpoint: f.temporal.endpoint(s), Concurrency: controls.Concurrency, Wait: f.wait, Warn: controls.Warn}), nil
 	case given("temporal-namespace") || given("temporal-queue") || given("temporal-wait"):
 		return nil, fault.Bad("--temporal-namespace, --temporal-queue and --temporal-wait need --temporal ADDR")
 	}

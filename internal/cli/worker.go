@@ -16,7 +16,7 @@ import (
 const defaultWorkerSlots = 4
 
 // temporalFlags say where runs and workers meet.
-type temporalFlags struct{ runner.Venue }
+type temporalFlags struct{ runner.Endpoint }
 
 func (f *temporalFlags) add(cmd *cobra.Command, usage string) {
 	flags := cmd.Flags()
@@ -25,10 +25,10 @@ func (f *temporalFlags) add(cmd *cobra.Command, usage string) {
 	flags.StringVar(&f.Queue, "temporal-queue", "", "Temporal's task `QUEUE` (default: goldset- and the set's name)")
 }
 
-func (f *temporalFlags) venue(s *set.Set) runner.Venue {
-	venue := f.Venue
-	venue.Queue = cmp.Or(venue.Queue, "goldset-"+s.Header.Name)
-	return venue
+func (f *temporalFlags) endpoint(s *set.Set) runner.Endpoint {
+	endpoint := f.Endpoint
+	endpoint.Queue = cmp.Or(endpoint.Queue, "goldset-"+s.Header.Name)
+	return endpoint
 }
 
 type workerFlags struct {
@@ -68,9 +68,9 @@ func runWorker(sh *shell, cmd *cobra.Command, f *workerFlags) error {
 	}
 	dir, controls := s.Dir, measure.Controls{Concurrency: f.concurrency, Warn: func(message string) { sh.warn(message) }}
 	o := runner.WorkerOptions{
-		Venue: f.venue(s), Slots: cmp.Or(f.concurrency, defaultWorkerSlots),
-		Open: func(ctx context.Context, order runner.Order) (runner.Station, error) {
-			return measure.OpenForWorker(ctx, dir, order, controls)
+		Endpoint: f.endpoint(s), Slots: cmp.Or(f.concurrency, defaultWorkerSlots),
+		Open: func(ctx context.Context, spec runner.RunSpec) (runner.WorkerRun, error) {
+			return measure.OpenForWorker(ctx, dir, spec, controls)
 		},
 		Say: func(message string) {
 			sh.logging.Lock()
@@ -81,7 +81,7 @@ func runWorker(sh *shell, cmd *cobra.Command, f *workerFlags) error {
 	var report struct {
 		Trials int `json:"trials"`
 	}
-	if report.Trials, err = sh.broker.Serve(cmd.Context(), o); err != nil {
+	if report.Trials, err = sh.backend.Serve(cmd.Context(), o); err != nil {
 		return err
 	}
 	return sh.print(report, func(p *screen.Printer) { p.Line("Stopped after %s.", phrase.Count(report.Trials, "trial")) })

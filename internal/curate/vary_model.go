@@ -30,7 +30,7 @@ func varyByModel(ctx context.Context, model *system.Instance, subjects []*subjec
 
 func (v *subject) varyByModel(ctx context.Context, model system.System, o *VaryOptions) error {
 	for failed, complaint := 0, ""; len(v.made) < o.Count && failed < spareCalls; {
-		request := system.Ask(doc.Quote(v.prompt(o, complaint)))
+		request := system.InputRequest(doc.Quote(v.prompt(o, complaint)))
 		request.CaseID, request.Repeat = v.anchor.ID, len(v.made)+failed
 		reply, err := model.Answer(ctx, request)
 		if _, fatal := errors.AsType[*system.Fatal](err); fatal || err != nil && ctx.Err() != nil {

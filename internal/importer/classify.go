@@ -113,7 +113,7 @@ func (c *classifier) errBroken() error {
 }
 
 func (c *classifier) ask(ctx context.Context, target, redacted *set.Case) error {
-	reply, err := c.system.Answer(ctx, system.Ask(doc.Quote(c.prompt(redacted))))
+	reply, err := c.system.Answer(ctx, system.InputRequest(doc.Quote(c.prompt(redacted))))
 	_, fatal := errors.AsType[*system.Fatal](err)
 	name := ""
 	if err == nil {

@@ -216,7 +216,7 @@ func (g *GatePlan) beforeLook() (*gate.Decision, error) {
 	s := g.session
 	dev := gate.Runs{DevBase: g.runs.DevBase, DevCand: g.runs.DevCand}
 	d, err := gate.BeforeLook(s.records, g.spec, g.runs.Base.System.Fingerprint, g.runs.Cand.System.Fingerprint, dev)
-	if d == nil && err == nil && dev.DevCand != nil && runner.Reaches(s.spent, s.MaxCost) {
+	if d == nil && err == nil && dev.DevCand != nil && runner.ReachesLimit(s.spent, s.MaxCost) {
 		err = fault.New(fault.NoAnswer, "no look was spent: %w after dev's critical and smoke cases", runner.ErrCostLimit).
 			WithHint("they are kept; go on with `%s`", dev.DevCand.ResumeCommand())
 	}

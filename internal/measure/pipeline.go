@@ -25,17 +25,17 @@ func (p *Plan) execute(ctx context.Context) error {
 	if err := p.getReady(ctx); err != nil {
 		return err
 	}
-	lanes, err := p.openLogs()
-	for _, lane := range lanes {
-		defer lane.Log.Close()
+	runs, err := p.openLogs()
+	for _, logged := range runs {
+		defer logged.Log.Close()
 	}
 	if p.look != nil {
-		err = p.spendLook(ctx, lanes, err)
+		err = p.spendLook(ctx, runs, err)
 	}
 	if err != nil {
 		return err
 	}
-	return p.store(lanes, p.try(ctx, lanes))
+	return p.store(runs, p.try(ctx, runs))
 }
 
 // getReady runs the systems' setups, and before a look makes sure that they answer at all.
@@ -48,12 +48,12 @@ func (p *Plan) getReady(ctx context.Context) (err error) {
 	if remote := p.session.remote(); remote == nil {
 		err = p.prepare(ctx, p.look != nil)
 	} else {
-		readiness := runner.Readiness{Repeats: p.runs[0].Repeats, Probe: p.look != nil}
+		checks := runner.Preflight{Repeats: p.runs[0].Repeats, Probe: p.look != nil}
 		for _, c := range p.cases {
-			readiness.Cases = append(readiness.Cases, c.ID)
+			checks.Cases = append(checks.Cases, c.ID)
 		}
 		var warnings []string
-		warnings, err = remote.Ready(ctx, p.trier(), p.drawer, readiness)
+		warnings, err = remote.Preflight(ctx, p.evaluator(), p.drawer, checks)
 		p.session.warn(warnings...)
 	}
 	if err != nil && p.look != nil {
@@ -81,33 +81,33 @@ func (p *Plan) prepare(ctx context.Context, probe bool) error {
 
 // openLogs comes before the look is spent, so that no look is ever without a run to
 // resume. It returns the logs that it could open, also beside an error.
-func (p *Plan) openLogs() (lanes []runner.Lane, err error) {
+func (p *Plan) openLogs() (runs []runner.LoggedRun, err error) {
 	for _, r := range p.runs {
 		if p.look != nil {
 			r.Look = p.look.Foresee()
 		}
 		log, err := p.session.records.Store.OpenLog(r)
 		if err != nil {
-			return lanes, err
+			return runs, err
 		}
-		lanes = append(lanes, runner.Lane{Run: r, Log: log})
+		runs = append(runs, runner.LoggedRun{Run: r, Log: log})
 	}
 	if p.copied == nil {
-		return lanes, nil
+		return runs, nil
 	}
 	for t, err := range p.copied {
 		if err == nil {
-			err = lanes[0].Log.Append(t)
+			err = runs[0].Log.Append(t)
 		}
 		if err != nil {
-			return lanes, err
+			return runs, err
 		}
 	}
-	return lanes, nil
+	return runs, nil
 }
 
 // spendLook takes the error of opening the logs, and discards them unless the look counts.
-func (p *Plan) spendLook(ctx context.Context, lanes []runner.Lane, err error) error {
+func (p *Plan) spendLook(ctx context.Context, runs []runner.LoggedRun, err error) error {
 	var look *result.Look
 	if err == nil {
 		var warnings []string
@@ -117,37 +117,37 @@ func (p *Plan) spendLook(ctx context.Context, lanes []runner.Lane, err error) er
 	if err != nil && p.look.Spent() {
 		return p.stopped(err)
 	}
-	for _, lane := range lanes {
+	for _, logged := range runs {
 		if err != nil {
-			lane.Log.Discard()
+			logged.Log.Discard()
 		}
-		lane.Run.Look = look
+		logged.Run.Look = look
 	}
 	return err
 }
 
-func (p *Plan) try(ctx context.Context, lanes []runner.Lane) error {
+func (p *Plan) try(ctx context.Context, runs []runner.LoggedRun) error {
 	if p.grader == nil {
 		return nil
 	}
 	s := p.session
 	return runner.Run(ctx, runner.Plan{
-		Trier: p.trier(), Cases: p.cases, Lanes: lanes,
+		Evaluator: p.evaluator(), Cases: p.cases, Runs: runs,
 		Executor: s.Executor, MaxCost: s.MaxCost, Spent: s.spent, Progress: s.Progress,
 	})
 }
 
 // store saves the runs' results, unless err says that the trials stopped early.
-func (p *Plan) store(lanes []runner.Lane, err error) error {
+func (p *Plan) store(runs []runner.LoggedRun, err error) error {
 	s := p.session
-	for _, lane := range lanes {
+	for _, logged := range runs {
 		if err == nil {
-			err = lane.Log.Finish()
+			err = logged.Log.Finish()
 		}
-		s.records.Settle(lane.Run)
-		s.spent += lane.Run.Spend.Total()
-		if s.MaxCost > 0 && lane.Run.Spend.Unpriced > 0 {
-			s.warn(lane.Run.System.Name + " gave answers with no cost, which --max-cost could not count")
+		s.records.Settle(logged.Run)
+		s.spent += logged.Run.Spend.Total()
+		if s.MaxCost > 0 && logged.Run.Spend.Unpriced > 0 {
+			s.warn(logged.Run.System.Name + " gave answers with no cost, which --max-cost could not count")
 		}
 	}
 	if err != nil {

@@ -54,7 +54,7 @@ func (s *Session) newPlan(ctx context.Context, drawer set.Drawer, filter result.
 			return nil, err
 		}
 	}
-	if p.grader, err = check.New(s.set, p.cases, check.Options{Judge: p.judge, Elsewhere: s.remote() != nil}); err != nil {
+	if p.grader, err = check.New(s.set, p.cases, check.Options{Judge: p.judge, Remote: s.remote() != nil}); err != nil {
 		return nil, err
 	}
 	s.graders = append(s.graders, p.grader)
@@ -92,8 +92,8 @@ func (p *Plan) add(r *result.Run, sys *system.Instance) {
 	p.systems = append(p.systems, sys)
 }
 
-func (p *Plan) trier() *runner.Trier {
-	return &runner.Trier{Set: p.session.set, Systems: p.systems, Judge: p.judge, Grader: p.grader}
+func (p *Plan) evaluator() *runner.Evaluator {
+	return &runner.Evaluator{Set: p.session.set, Systems: p.systems, Judge: p.judge, Grader: p.grader}
 }
 
 // called returns the systems under test that get calls.

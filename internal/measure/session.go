@@ -90,7 +90,7 @@ func (s *Session) openSystem(ctx context.Context, name string) (*system.Instance
 	if sys := s.systems[name]; sys != nil {
 		return sys, nil
 	}
-	options := system.Options{Concurrency: s.Concurrency, Warn: s.Warn, Elsewhere: s.remote() != nil}
+	options := system.Options{Concurrency: s.Concurrency, Warn: s.Warn, Remote: s.remote() != nil}
 	sys, err := system.Open(ctx, s.set, name, options)
 	if err != nil {
 		return nil, err
@@ -105,7 +105,7 @@ func (s *Session) openSystem(ctx context.Context, name string) (*system.Instance
 // openJudge returns nil if the header names no judge.
 func (s *Session) openJudge(ctx context.Context) (_ *system.Instance, err error) {
 	if name := s.set.Header.Judge; s.judge == nil && name != "" {
-		s.judge, err = system.Open(ctx, s.set, name, system.Options{Warn: s.Warn, Elsewhere: s.remote() != nil})
+		s.judge, err = system.Open(ctx, s.set, name, system.Options{Warn: s.Warn, Remote: s.remote() != nil})
 	}
 	return s.judge, err
 }

@@ -16,39 +16,39 @@ import (
 type workerPlan struct{ *Plan }
 
 // OpenForWorker opens the set in dir as it is now, for another machine's run. It refuses
-// an order that its own checkout does not match or allow. The caller closes it.
-func OpenForWorker(ctx context.Context, dir string, order runner.Order, controls Controls) (runner.Station, error) {
+// a run that its own checkout does not match or allow. The caller closes it.
+func OpenForWorker(ctx context.Context, dir string, spec runner.RunSpec, controls Controls) (runner.WorkerRun, error) {
 	s, err := set.Open(dir)
 	if err != nil {
 		return nil, err
 	}
-	w := workerPlan{&Plan{session: Open(&records.Records{Set: s}, controls), drawer: order.Drawer}}
-	if err := w.open(ctx, order); err != nil {
+	w := workerPlan{&Plan{session: Open(&records.Records{Set: s}, controls), drawer: spec.Drawer}}
+	if err := w.open(ctx, spec); err != nil {
 		w.Close()
 		return nil, err
 	}
 	return w, nil
 }
 
-func (w workerPlan) open(ctx context.Context, order runner.Order) (err error) {
+func (w workerPlan) open(ctx context.Context, spec runner.RunSpec) (err error) {
 	s := w.session
-	if name := s.set.Header.Name; name != order.Set {
-		return fault.Refused("it has the set %s, not %s", name, order.Set).WithHint("give each set its own --temporal-queue")
+	if name := s.set.Header.Name; name != spec.Set {
+		return fault.Refused("it has the set %s, not %s", name, spec.Set).WithHint("give each set its own --temporal-queue")
 	}
-	if own := set.DigestOfCases(s.set.Runnable(order.Drawer)); own != order.Cases {
-		return mismatch("other "+string(order.Drawer)+" cases", "set digest", own, order.Cases)
+	if own := set.DigestOfCases(s.set.Runnable(spec.Drawer)); own != spec.Cases {
+		return mismatch("other "+string(spec.Drawer)+" cases", "set digest", own, spec.Cases)
 	}
-	if w.cases, err = s.selectCases(order.Drawer, result.Filter{}); err != nil {
+	if w.cases, err = s.selectCases(spec.Drawer, result.Filter{}); err != nil {
 		return err
 	}
-	if err := w.openSystems(ctx, order); err != nil {
+	if err := w.openSystems(ctx, spec); err != nil {
 		return err
 	}
-	own := w.trier().Order(order.Drawer)
-	if own.Grader != order.Grader {
-		return mismatch("other set-wide conditions, rubric, judge or checkers", "grader digest", own.Grader, order.Grader)
+	own := w.evaluator().Spec(spec.Drawer)
+	if own.Grader != spec.Grader {
+		return mismatch("other set-wide conditions, rubric, judge or checkers", "grader digest", own.Grader, spec.Grader)
 	}
-	for i, sys := range order.Systems {
+	for i, sys := range spec.Systems {
 		if own.Systems[i].Fingerprint != sys.Fingerprint {
 			return mismatch("another version of "+sys.Name, "fingerprint", own.Systems[i].Fingerprint, sys.Fingerprint)
 		}
@@ -65,21 +65,21 @@ func mismatch(what, digest string, own, wanted set.Digest) error {
 		WithHint("put every machine on the same commit, with no changes or untracked files of its own; workers need no restart")
 }
 
-func (w workerPlan) openSystems(ctx context.Context, order runner.Order) (err error) {
+func (w workerPlan) openSystems(ctx context.Context, spec runner.RunSpec) (err error) {
 	s := w.session
-	w.systems = make([]*system.Instance, len(order.Systems))
-	for i, ordered := range order.Systems {
-		if ordered.Name == "" {
+	w.systems = make([]*system.Instance, len(spec.Systems))
+	for i, version := range spec.Systems {
+		if version.Name == "" {
 			continue
 		}
-		if err := refuseUnnamed(&s.set.Header, ordered.Name); err != nil {
+		if err := refuseUnnamed(&s.set.Header, version.Name); err != nil {
 			return err
 		}
-		if w.systems[i], err = s.openSystem(ctx, ordered.Name); err != nil {
+		if w.systems[i], err = s.openSystem(ctx, version.Name); err != nil {
 			return err
 		}
 	}
-	if order.Judged {
+	if spec.Judged {
 		if w.judge, err = s.openJudge(ctx); err != nil {
 			return err
 		}
@@ -97,15 +97,15 @@ func refuseUnnamed(h *set.Header, name string) error {
 		WithHint("define it under systems there, on every machine; NAME@GITREF works too")
 }
 
-func (w workerPlan) Trier() *runner.Trier { return w.trier() }
+func (w workerPlan) Evaluator() *runner.Evaluator { return w.evaluator() }
 
-func (w workerPlan) Ready(ctx context.Context, readiness runner.Readiness) (warnings []string, err error) {
+func (w workerPlan) Preflight(ctx context.Context, checks runner.Preflight) (warnings []string, err error) {
 	// A session of its own, since the warnings go to the run's machine.
 	p := *w.Plan
 	p.session = Open(w.session.records, Controls{Warn: func(message string) { warnings = append(warnings, message) }})
-	p.cases = result.Filter{Cases: readiness.Cases}.Admits(p.cases)
-	if err = p.preflight(ctx, readiness.Repeats, readiness.Probe); err == nil {
-		err = p.prepare(ctx, readiness.Probe)
+	p.cases = result.Filter{Cases: checks.Cases}.Admits(p.cases)
+	if err = p.preflight(ctx, checks.Repeats, checks.Probe); err == nil {
+		err = p.prepare(ctx, checks.Probe)
 	}
 	return warnings, err
 }

@@ -27,7 +27,7 @@ func identifyJudge(s *set.Set) (*system.Instance, error) {
 	if s.Header.Judge == "" {
 		return nil, nil
 	}
-	judge, err := system.Open(context.Background(), s, s.Header.Judge, system.Options{Elsewhere: true})
+	judge, err := system.Open(context.Background(), s, s.Header.Judge, system.Options{Remote: true})
 	if err == nil {
 		judge.Close()
 	}

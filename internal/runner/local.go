@@ -9,9 +9,9 @@ import (
 // Local carries out jobs in this process.
 type Local struct{}
 
-// Grace is how long calls in flight, which are paid for, get to finish after the
+// StopGrace is how long calls in flight, which are paid for, get to finish after the
 // run is stopped.
-const Grace = 2 * time.Second
+const StopGrace = 2 * time.Second
 
 // Execute implements Executor.
 func (Local) Execute(ctx context.Context, work Work) error {
@@ -19,23 +19,23 @@ func (Local) Execute(ctx context.Context, work Work) error {
 	defer stop(nil)
 	calls, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
-	defer context.AfterFunc(stopping, func() { time.AfterFunc(Grace, abandon) })()
+	defer context.AfterFunc(stopping, func() { time.AfterFunc(StopGrace, abandon) })()
 
-	// A job is taken only when its lane has room, so none is begun after a stop.
-	type lane struct {
+	// A job is taken only when its run has room, so none is begun after a stop.
+	type pool struct {
 		room chan struct{}
 		jobs chan Job
 	}
 	var workers sync.WaitGroup
-	lanes := make([]lane, len(work.Systems))
-	for i := range lanes {
+	runs := make([]pool, len(work.Systems))
+	for i := range runs {
 		size := max(1, min(work.Concurrency(i), work.Total))
-		l := lane{make(chan struct{}, size), make(chan Job, size)}
-		lanes[i] = l
+		l := pool{make(chan struct{}, size), make(chan Job, size)}
+		runs[i] = l
 		for range size {
 			workers.Go(func() {
 				for job := range l.jobs {
-					if err := work.Try(calls, job, work.Record); err != nil {
+					if err := work.RunTrial(calls, job, work.Record); err != nil {
 						stop(err)
 					}
 					<-l.room
@@ -45,15 +45,15 @@ func (Local) Execute(ctx context.Context, work Work) error {
 	}
 	for job := range work.Jobs {
 		select {
-		case lanes[job.Lane].room <- struct{}{}:
+		case runs[job.Run].room <- struct{}{}:
 		case <-stopping.Done():
 		}
 		if stopping.Err() != nil || work.Stopped() {
 			break
 		}
-		lanes[job.Lane].jobs <- job
+		runs[job.Run].jobs <- job
 	}
-	for _, l := range lanes {
+	for _, l := range runs {
 		close(l.jobs)
 	}
 	workers.Wait()

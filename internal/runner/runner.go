@@ -20,17 +20,17 @@ import (
 // Plan is one or more runs on the same cases. Their trials are interleaved, so
 // that drift at a provider touches all alike.
 type Plan struct {
-	*Trier
+	*Evaluator
 	Cases    []*set.Case
-	Lanes    []Lane // one for each of the Trier's systems
+	Runs     []LoggedRun // one for each of the Evaluator's systems
 	Executor Executor
 	MaxCost  float64        // of system and judge, earlier trials included; 0 for no limit
 	Spent    float64        // by the job's earlier plans, which counts towards MaxCost
 	Progress func(Progress) // called after every trial, one call at a time; may be nil
 }
 
-// Lane is a run and its log. Trials that the log has settled are not tried again.
-type Lane struct {
+// LoggedRun is a run and its log. Trials that the log has settled are not tried again.
+type LoggedRun struct {
 	Run *result.Run
 	Log *result.Log
 }
@@ -45,7 +45,7 @@ type Progress struct {
 
 // Job is a trial to carry out. One that already has a reply only needs grading.
 type Job struct {
-	Lane  int
+	Run   int
 	Index int // of the case in the plan
 	Case  *set.Case
 	Trial result.Transcript
@@ -53,9 +53,9 @@ type Job struct {
 
 // Work is what an executor is given.
 type Work struct {
-	*Trier
+	*Evaluator
 	Drawer set.Drawer
-	Logs   []string // by lane, the id of the run's log, which resuming keeps
+	Logs   []string // by run, the id of the run's log, which resuming keeps
 	Total  int      // how many jobs there are
 	Capped bool     // there is a cost limit, so Stopped may turn true
 	Jobs   iter.Seq[Job]
@@ -77,13 +77,13 @@ var ErrCostLimit = errors.New("the cost limit is reached")
 // Run carries out a plan and gives each run its rows. It does so also when it
 // returns an error, which says why it stopped early.
 func Run(ctx context.Context, plan Plan) error {
-	s := &schedule{Plan: plan, progress: Progress{Drawer: plan.Lanes[0].Run.Drawer}}
-	work := Work{Trier: plan.Trier, Drawer: s.progress.Drawer, Capped: plan.MaxCost > 0, Jobs: s.jobs, Stopped: s.overCost, Record: s.record}
-	for _, lane := range plan.Lanes {
-		work.Logs = append(work.Logs, lane.Run.Log)
-		sheet := result.NewSheet(&plan.Set.Header, plan.Cases, lane.Run.Repeats)
+	s := &schedule{Plan: plan, progress: Progress{Drawer: plan.Runs[0].Run.Drawer}}
+	work := Work{Evaluator: plan.Evaluator, Drawer: s.progress.Drawer, Capped: plan.MaxCost > 0, Jobs: s.jobs, Stopped: s.overCost, Record: s.record}
+	for _, run := range plan.Runs {
+		work.Logs = append(work.Logs, run.Run.Log)
+		sheet := result.NewSheet(&plan.Set.Header, plan.Cases, run.Run.Repeats)
 		s.sheets = append(s.sheets, sheet)
-		defer sheet.Fill(lane.Run)
+		defer sheet.Fill(run.Run)
 	}
 	if err := s.takeStock(); err != nil || len(s.todo) == 0 {
 		return err
@@ -113,31 +113,31 @@ type schedule struct {
 	mu       sync.Mutex
 	progress Progress
 	spent    map[slot]float64 // on trials that are not settled yet
-	answered []atomic.Bool    // by lane, whether the system has given a reply in this run
+	answered []atomic.Bool    // by run, whether the system has given a reply in this run
 }
 
-type slot struct{ lane, index, repeat int }
+type slot struct{ run, index, repeat int }
 
 // takeStock enters the settled trials and lists the others.
 func (s *schedule) takeStock() error {
 	s.spent = map[slot]float64{}
-	s.answered = make([]atomic.Bool, len(s.Lanes))
-	for repeat := range s.Lanes[0].Run.Repeats {
+	s.answered = make([]atomic.Bool, len(s.Runs))
+	for repeat := range s.Runs[0].Run.Repeats {
 		for _, index := range s.sequence() {
 			c := s.Cases[index]
-			for lane := range s.Lanes {
+			for run := range s.Runs {
 				s.progress.Total++
-				t, err := s.Lanes[lane].Log.Stored(c.ID, repeat)
+				t, err := s.Runs[run].Log.Stored(c.ID, repeat)
 				if err != nil {
 					return err
 				}
-				at := slot{lane, index, repeat}
-				if t == nil || !s.settled(lane, t) {
+				at := slot{run, index, repeat}
+				if t == nil || !s.settled(run, t) {
 					s.todo = append(s.todo, at)
 				}
 				if t != nil {
-					s.enter(at, t, s.settled(lane, t))
-					s.answered[lane].CompareAndSwap(false, t.Reply != nil)
+					s.enter(at, t, s.settled(run, t))
+					s.answered[run].CompareAndSwap(false, t.Reply != nil)
 				}
 			}
 		}
@@ -161,8 +161,8 @@ func (s *schedule) sequence() []int {
 
 // settled reports whether a stored trial stands. An error does not, unless there
 // is no system to ask again.
-func (s *schedule) settled(lane int, t *result.Transcript) bool {
-	return t.Graded() && (t.Verdict != check.Error || t.Reply == nil && s.Systems[lane] == nil)
+func (s *schedule) settled(run int, t *result.Transcript) bool {
+	return t.Graded() && (t.Verdict != check.Error || t.Reply == nil && s.Systems[run] == nil)
 }
 
 func (s *schedule) enter(at slot, t *result.Transcript, settled bool) {
@@ -173,7 +173,7 @@ func (s *schedule) enter(at slot, t *result.Transcript, settled bool) {
 		return
 	}
 	delete(s.spent, at)
-	s.sheets[at.lane].Add(at.index, t)
+	s.sheets[at.run].Add(at.index, t)
 	s.progress.Done++
 	if t.Verdict == check.Error {
 		s.progress.Errors++
@@ -183,8 +183,8 @@ func (s *schedule) enter(at slot, t *result.Transcript, settled bool) {
 func (s *schedule) jobs(yield func(Job) bool) {
 	for _, at := range s.todo {
 		c := s.Cases[at.index]
-		job := Job{at.lane, at.index, c, result.Transcript{Case: c.ID, Repeat: at.repeat}}
-		stored, err := s.Lanes[at.lane].Log.Stored(c.ID, at.repeat)
+		job := Job{at.run, at.index, c, result.Transcript{Case: c.ID, Repeat: at.repeat}}
+		stored, err := s.Runs[at.run].Log.Stored(c.ID, at.repeat)
 		if stored != nil {
 			job.Trial = stored.Reopened()
 		}
@@ -197,17 +197,17 @@ func (s *schedule) jobs(yield func(Job) bool) {
 func (s *schedule) overCost() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return Reaches(s.Spent+s.progress.Cost, s.MaxCost)
+	return ReachesLimit(s.Spent+s.progress.Cost, s.MaxCost)
 }
 
-// Reaches reports whether a cost has reached a limit, which is 0 for none.
-func Reaches(cost, limit float64) bool { return limit > 0 && cost >= limit-1e-12 }
+// ReachesLimit reports whether a cost has reached a limit, which is 0 for none.
+func ReachesLimit(cost, limit float64) bool { return limit > 0 && cost >= limit-1e-12 }
 
 // forgiveStart clears the crashes before a system's first answer: it was not up
 // yet, which says nothing of how it behaves. Recorded replies have no start.
 func (s *schedule) forgiveStart(job *Job) {
-	sys := s.Systems[job.Lane]
-	answered := &s.answered[job.Lane]
+	sys := s.Systems[job.Run]
+	answered := &s.answered[job.Run]
 	if sys == nil || sys.Spec.Type == set.Replay || answered.Load() {
 		return
 	}
@@ -217,12 +217,12 @@ func (s *schedule) forgiveStart(job *Job) {
 
 func (s *schedule) record(job Job) error {
 	s.forgiveStart(&job)
-	if err := s.Lanes[job.Lane].Log.Append(&job.Trial); err != nil {
+	if err := s.Runs[job.Run].Log.Append(&job.Trial); err != nil {
 		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.enter(slot{job.Lane, job.Index, job.Trial.Repeat}, &job.Trial, job.Trial.Graded())
+	s.enter(slot{job.Run, job.Index, job.Trial.Repeat}, &job.Trial, job.Trial.Graded())
 	s.report()
 	return nil
 }

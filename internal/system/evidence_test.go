@@ -168,7 +168,7 @@ echo "$TEST_NAMED"
 		export := func(name, value string) func() { return func() { t.Setenv(name, value) } }
 		digests := func(name string) (circumstances, definition set.Digest) {
 			in := open(t, loadDir(t, filepath.Join(root, "set")), name)
-			circumstances, ok := in.Circumstances(t.Context())
+			circumstances, ok := in.CacheKey(t.Context())
 			equal(t, "they can be told", ok, true)
 			return circumstances, in.Definition
 		}

@@ -155,7 +155,7 @@ func bot(tb testing.TB, definition string, args ...any) *Instance {
 	return open(tb, load(tb, fmt.Sprintf(definition, args...), ""), "bot")
 }
 
-func say(text string) Request { return Ask(doc.Quote(text)) }
+func say(text string) Request { return InputRequest(doc.Quote(text)) }
 
 func answer(tb testing.TB, in *Instance, request Request) Reply {
 	tb.Helper()

@@ -124,7 +124,7 @@ func (r *Reply) readExtras(n *doc.Node) {
 
 // probe counts only what cannot be due to its made-up input, which a sound service may well refuse.
 func (s *service) probe(ctx context.Context) error {
-	request, invented := Ask(doc.Quote(probeText)), false
+	request, invented := InputRequest(doc.Quote(probeText)), false
 	request.session = "connection-test"
 	_, err := s.post(ctx, request, func(ref template.Ref) (doc.JSON, error) {
 		if value, err := request.lookup(ref); err == nil {

@@ -17,7 +17,7 @@ func TestServiceBodyAndOutput(t *testing.T) {
 	srv := serve(t, `{"data":{"answers":[{"z":1.10,"a":2}]},"context":[{"id":7,"text":"t"}],"state":"done","usage":{"prompt_tokens":3}}`)
 	in := bot(t, `{type: http, url: '%s/ask?v=1', query: {lang: 'a b'}, headers: {X-Token: '${TEST_KEY}'}, output: '$.data.answers[0]',
     body: {q: 'Q: {{input.q}}', n: '{{input.n}}', order: '{{state.orders[0]}}', fixed: [007, 1.0]}}`, srv.URL)
-	request := Ask(`{"q":"say \"{{state}}\" ${TEST_KEY}","n":12345678901234567890}`)
+	request := InputRequest(`{"q":"say \"{{state}}\" ${TEST_KEY}","n":12345678901234567890}`)
 	request.State = `{"orders":[{"id":"A"}]}`
 	reply := answer(t, in, request)
 	equal(t, "body", srv.bodies[0], `{"q":"Q: say \"{{state}}\" ${TEST_KEY}","n":12345678901234567890,"order":{"id":"A"},"fixed":["007",1.0]}`)

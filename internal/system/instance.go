@@ -75,7 +75,7 @@ func (in *Instance) Probe(ctx context.Context) error {
 	return in.fatal(in.adapter.probe(ctx))
 }
 
-// Answer implements System. Neither the reply nor the error shows a secret; see Reply.TakeSaid.
+// Answer implements System. Neither the reply nor the error shows a secret; see Reply.TakeUnredacted.
 func (in *Instance) Answer(ctx context.Context, request Request) (Reply, error) {
 	if err := in.Prepare(ctx); err != nil {
 		return Reply{}, err

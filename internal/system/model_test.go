@@ -245,10 +245,10 @@ func TestBaseURLs(t *testing.T) {
 
 func TestCheckQuotesNoCase(t *testing.T) {
 	in := bot(t, "{type: openai, model: m, base_url: '%s', prompt: '{{input.question}}'}", serve(t, "{}").URL)
-	err := in.Check([]Request{Ask(`{"question":"a"}`), Ask(`{"query":"private"}`)})
+	err := in.Check([]Request{InputRequest(`{"question":"a"}`), InputRequest(`{"query":"private"}`)})
 	equal(t, "message", err.Error(), "bot cannot be asked 1 of the 2 cases: the template uses {{input.question}}, and the case has no such value")
 
-	binary := Ask(`{"question":"a"}`)
+	binary := InputRequest(`{"question":"a"}`)
 	binary.Files = attachments(t)[:1]
 	if err := os.WriteFile(binary.Files[0].Value, []byte("PK\x03\x04\x00"), 0o600); err != nil {
 		t.Fatal(err)

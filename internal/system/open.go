@@ -23,9 +23,9 @@ const (
 type Options struct {
 	Concurrency int          // 0 for the definition's, or else the default of its type
 	Warn        func(string) // may be nil; calls may come from several goroutines
-	// Elsewhere opens a system that other machines call. It has its fingerprint and
+	// Remote opens a system that other machines call. It has its fingerprint and
 	// prompts, and needs neither keys nor programs here.
-	Elsewhere bool
+	Remote bool
 }
 
 func defaultConcurrency(t set.SystemType) int {
@@ -71,7 +71,7 @@ func (in *Instance) open(ctx context.Context, s *set.Set, o Options) (err error)
 	if err := in.origin.validate(in.Name); err != nil {
 		return err
 	}
-	if o.Elsewhere && spec.Type != set.Replay && !lacksIdentity(spec) {
+	if o.Remote && spec.Type != set.Replay && !lacksIdentity(spec) {
 		in.adapter, err = absent{}, nil
 	} else if err == nil {
 		if err = in.findPrograms(spec, o.Warn); err == nil {

@@ -60,7 +60,7 @@ func TestOddButSoundPrograms(t *testing.T) {
 			equal(t, tc[1], answer(t, in, say("hi")).Output, tc[2])
 		}
 	}
-	equal(t, "a mapping on stdin", answer(t, script(t, "command", "", "cat"), Ask(`{"b":1.10,"a":"x"}`)).Output, `{"b":1.10,"a":"x"}`)
+	equal(t, "a mapping on stdin", answer(t, script(t, "command", "", "cat"), InputRequest(`{"b":1.10,"a":"x"}`)).Output, `{"b":1.10,"a":"x"}`)
 	_, err := os.Stat(answer(t, script(t, "command", "", "echo $GOLDSET_REQUEST"), say("hi")).Output)
 	equal(t, "the request's file is gone", os.IsNotExist(err), true)
 }

@@ -52,7 +52,7 @@ func (w wording) open(request Request) (o opening, err error) {
 		}
 	}
 	if len(o.messages) == 0 {
-		o.messages = Ask(request.Input).Messages
+		o.messages = InputRequest(request.Input).Messages
 	}
 	last := &o.messages[len(o.messages)-1]
 	if !w.prompt.Empty() {

@@ -11,9 +11,9 @@ import (
 // Mask stands where a secret was.
 const Mask = secret.Mask
 
-// TakeSaid removes and returns the reply as it was before its secrets were redacted. It is nil if
+// TakeUnredacted removes and returns the reply as it was before its secrets were redacted. It is nil if
 // there were none, or the reply has been stored since. No text of it may be kept, shown or sent.
-func (r *Reply) TakeSaid() *Reply {
+func (r *Reply) TakeUnredacted() *Reply {
 	said := r.said
 	r.said = nil
 	return said

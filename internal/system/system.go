@@ -42,7 +42,7 @@ type Request struct {
 
 // NewRequest returns the request for one trial of a case.
 func NewRequest(s *set.Set, c *set.Case, repeat int) Request {
-	request := Ask(c.Input)
+	request := InputRequest(c.Input)
 	request.Messages = append(c.History[:len(c.History):len(c.History)], request.Messages...)
 	request.State, request.Turns, request.ToolResults = c.State, c.Turns, c.ToolResults
 	request.CaseID, request.Repeat = c.ID, repeat
@@ -52,8 +52,8 @@ func NewRequest(s *set.Set, c *set.Case, repeat int) Request {
 	return request
 }
 
-// Ask returns a request that is only an input.
-func Ask(input doc.JSON) Request {
+// InputRequest returns a request that is only an input.
+func InputRequest(input doc.JSON) Request {
 	return Request{Input: input, Messages: []set.Message{{Role: set.RoleUser, Content: input.Text()}}}
 }
 

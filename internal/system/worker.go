@@ -24,7 +24,7 @@ type worker struct {
 }
 
 func newWorker(pool *process.Pool) worker {
-	ping, _ := doc.Marshal(Ask(doc.Quote(probeText)))
+	ping, _ := doc.Marshal(InputRequest(doc.Quote(probeText)))
 	return worker{pool: pool, start: newStartCheck(pool.Program, ping)}
 }
 

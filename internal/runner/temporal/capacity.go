@@ -25,7 +25,7 @@ func workerName() string {
 }
 
 // capacity returns how many trials the workers on the queue can run at once.
-func capacity(ctx context.Context, connection client.Client, v runner.Venue) (int, error) {
+func capacity(ctx context.Context, connection client.Client, v runner.Endpoint) (int, error) {
 	queue, err := connection.DescribeTaskQueue(ctx, checkQueue(v), enums.TASK_QUEUE_TYPE_ACTIVITY)
 	total := 0
 	for _, poller := range queue.GetPollers() {

@@ -3,7 +3,7 @@
 // Each trial is a workflow of one activity. Its history is a dozen events however
 // large the run is, and its id follows from the trial, so a resumed run finds it
 // again. The command that makes the run hosts the workflows, and workers only the
-// activities. All that tells of a case travels encrypted: see courier.
+// activities. All that tells of a case travels encrypted: see codec.
 package temporal
 
 import (
@@ -24,20 +24,20 @@ import (
 	"github.com/goldset/goldset/internal/runner"
 )
 
-// Broker is a runner.Broker. TLS and the API key come from Temporal's own
+// Backend is a runner.Backend. TLS and the API key come from Temporal's own
 // environment variables or profile, and so stay out of command lines.
-type Broker struct{}
+type Backend struct{}
 
 // checkQueue is apart from the trials', so that a worker answers there however busy it is.
-func checkQueue(v runner.Venue) string { return v.Queue + "/checks" }
+func checkQueue(v runner.Endpoint) string { return v.Queue + "/checks" }
 
 // runQueue holds the workflows' own tasks, which any run's command can do.
-func runQueue(v runner.Venue) string { return v.Queue + "/runs" }
+func runQueue(v runner.Endpoint) string { return v.Queue + "/runs" }
 
 const dialTimeout = 30 * time.Second
 
 // dial connects. identity is "" for the SDK's default.
-func dial(ctx context.Context, v runner.Venue, identity string) (client.Client, error) {
+func dial(ctx context.Context, v runner.Endpoint, identity string) (client.Client, error) {
 	if _, _, err := net.SplitHostPort(v.Address); err != nil || strings.ContainsAny(v.Address, "@/") {
 		// It may be a URL with a password, so it is not quoted.
 		return nil, fault.Bad("--temporal takes HOST:PORT, such as localhost:7233").WithHint("TLS is turned on by TEMPORAL_TLS=true or TEMPORAL_API_KEY")
@@ -69,6 +69,6 @@ func dial(ctx context.Context, v runner.Venue, identity string) (client.Client, 
 	return connection, nil
 }
 
-func unreachable(v runner.Venue, err error) *fault.Error {
+func unreachable(v runner.Endpoint, err error) *fault.Error {
 	return fault.New(fault.NoAnswer, "Temporal at %s: %w", v.Address, err)
 }

@@ -37,7 +37,7 @@ type dispatch struct {
 
 // Execute implements runner.Executor.
 func (e *executor) Execute(ctx context.Context, work runner.Work) error {
-	c, err := e.open(ctx, work.Trier, work.Drawer)
+	c, err := e.open(ctx, work.Evaluator, work.Drawer)
 	if err != nil {
 		return err
 	}
@@ -54,11 +54,11 @@ func (e *executor) Execute(ctx context.Context, work runner.Work) error {
 	go d.follow(room)
 	var trials sync.WaitGroup
 	for job := range work.Jobs {
-		if !room.enter(stopping, job.Lane) || work.Stopped() {
+		if !room.enter(stopping, job.Run) || work.Stopped() {
 			break
 		}
 		trials.Go(func() {
-			defer room.leave(job.Lane)
+			defer room.leave(job.Run)
 			if err := d.carry(job); err != nil {
 				stop(err)
 			}
@@ -73,9 +73,9 @@ func (e *executor) Execute(ctx context.Context, work runner.Work) error {
 
 // follow keeps the window as wide as the workers can use, as they come and go.
 func (d *dispatch) follow(room *window) {
-	lanes, deserted := len(d.work.Systems), false
+	runs, deserted := len(d.work.Systems), false
 	for {
-		slots, err := capacity(d.stopping, d.connection, d.Venue)
+		slots, err := capacity(d.stopping, d.connection, d.Endpoint)
 		if err == nil {
 			if slots == 0 && !deserted {
 				d.Warn(fmt.Sprintf("no worker is polling the task queue %s; the run waits for one", d.Queue))
@@ -85,9 +85,9 @@ func (d *dispatch) follow(room *window) {
 				slots *= 2
 			}
 			if d.Concurrency > 0 {
-				slots = d.Concurrency * lanes
+				slots = d.Concurrency * runs
 			}
-			room.resize((slots + lanes - 1) / lanes)
+			room.resize((slots + runs - 1) / runs)
 		}
 		select {
 		case <-d.stopping.Done():
@@ -99,7 +99,7 @@ func (d *dispatch) follow(room *window) {
 
 // carry sees one job through. An error stops the run.
 func (d *dispatch) carry(job runner.Job) error {
-	id := d.channel.trialID(d.work.Logs[job.Lane], job.Trial.Case, job.Trial.Repeat)
+	id := d.channel.trialID(d.work.Logs[job.Run], job.Trial.Case, job.Trial.Repeat)
 	answer, err := d.ask(id, job, enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
 	if _, earlier := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); earlier {
 		if done, err := d.pickUp(id, &job); done || err != nil {
@@ -114,7 +114,7 @@ func (d *dispatch) carry(job runner.Job) error {
 		job.Trial.Grade = check.Grade{Verdict: check.Error, Error: fmt.Sprintf("no worker finished the trial in %d attempts: %v", attempts, errors.Unwrap(errors.Unwrap(err)))}
 		return d.work.Record(job)
 	case err != nil:
-		return unreachable(d.Venue, err)
+		return unreachable(d.Endpoint, err)
 	case answer.Trial == nil:
 		return answer.Failure.err()
 	}
@@ -127,7 +127,7 @@ func (d *dispatch) carry(job runner.Job) error {
 func (d *dispatch) pickUp(id string, job *runner.Job) (done bool, err error) {
 	answer, err := d.await(d.connection.GetWorkflow(d.waiting, id, ""))
 	if _, failed := errors.AsType[*sdk.WorkflowExecutionError](err); err != nil && !failed {
-		return true, unreachable(d.Venue, err)
+		return true, unreachable(d.Endpoint, err)
 	}
 	switch trial := answer.Trial; {
 	case trial != nil && trial.Graded() && trial.Verdict != check.Error:
@@ -143,7 +143,7 @@ func (d *dispatch) pickUp(id string, job *runner.Job) (done bool, err error) {
 }
 
 func (d *dispatch) ask(id string, job runner.Job, reuse enums.WorkflowIdReusePolicy) (response, error) {
-	run, err := d.channel.start(d.waiting, id, route{Queue: d.Queue}, request{Lane: job.Lane, Trial: &job.Trial}, reuse)
+	run, err := d.channel.start(d.waiting, id, route{Queue: d.Queue}, request{Run: job.Run, Trial: &job.Trial}, reuse)
 	if err != nil {
 		return response{}, err
 	}

@@ -16,8 +16,8 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-// Remote implements runner.Broker.
-func (Broker) Remote(o runner.RemoteOptions) runner.Remote { return &executor{RemoteOptions: o} }
+// Remote implements runner.Backend.
+func (Backend) Remote(o runner.RemoteOptions) runner.Remote { return &executor{RemoteOptions: o} }
 
 // executor hands trials to the workers on a task queue.
 type executor struct {
@@ -31,18 +31,18 @@ func (e *executor) connect(ctx context.Context) error {
 	if e.connection != nil {
 		return nil
 	}
-	connection, err := dial(ctx, e.Venue, "")
+	connection, err := dial(ctx, e.Endpoint, "")
 	if err != nil {
 		return err
 	}
-	host := worker.New(connection, runQueue(e.Venue), worker.Options{
+	host := worker.New(connection, runQueue(e.Endpoint), worker.Options{
 		MaxConcurrentWorkflowTaskPollers: 8,
 		DeadlockDetectionTimeout:         time.Minute, // the default takes a busy machine for a deadlock
 	})
 	registerWorkflows(host)
 	if err := host.Start(); err != nil {
 		connection.Close()
-		return unreachable(e.Venue, err)
+		return unreachable(e.Endpoint, err)
 	}
 	e.command, e.connection, e.host = rand.Text(), connection, host
 	return nil
@@ -56,18 +56,18 @@ func (e *executor) Close() {
 	}
 }
 
-// channel carries the requests of one order.
+// channel carries the requests of one spec.
 type channel struct {
-	*courier
+	*codec
 	task task // less its request
 }
 
-func (e *executor) open(ctx context.Context, trier *runner.Trier, drawer set.Drawer) (*channel, error) {
+func (e *executor) open(ctx context.Context, evaluator *runner.Evaluator, drawer set.Drawer) (*channel, error) {
 	if err := e.connect(ctx); err != nil {
 		return nil, err
 	}
-	c, err := newCourier(e.connection, e.Venue, trier.Set.Runnable(drawer))
-	return &channel{c, task{Protocol: protocol, Command: e.command, Order: trier.Order(drawer)}}, err
+	c, err := newCodec(e.connection, e.Endpoint, evaluator.Set.Runnable(drawer))
+	return &channel{c, task{Protocol: protocol, Command: e.command, RunSpec: evaluator.Spec(drawer)}}, err
 }
 
 // start begins a workflow. It fails if one with that id is running, or if reuse forbids it.
@@ -77,14 +77,14 @@ func (c *channel) start(ctx context.Context, id string, to route, r request, reu
 		return nil, err
 	}
 	return c.connection.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		ID: id, TaskQueue: runQueue(c.venue), WorkflowExecutionTimeout: lifetime, EnableEagerStart: true,
+		ID: id, TaskQueue: runQueue(c.endpoint), WorkflowExecutionTimeout: lifetime, EnableEagerStart: true,
 		WorkflowIDReusePolicy: reuse, WorkflowExecutionErrorWhenAlreadyStarted: true,
 	}, taskWorkflow, to, t)
 }
 
 // await returns a workflow's response. Its error is Temporal's; the worker's is in the response.
 func (c *channel) await(ctx context.Context, run client.WorkflowRun) (answer response, err error) {
-	var r receipt
+	var r taskResult
 	if err := run.Get(ctx, &r); err != nil || r.Refusal != nil {
 		return response{Failure: r.Refusal}, err
 	}
@@ -99,15 +99,15 @@ func (c *channel) cancel(id string) {
 	_ = c.connection.CancelWorkflow(ctx, id, "")
 }
 
-// Ready implements runner.Remote.
-func (e *executor) Ready(ctx context.Context, trier *runner.Trier, drawer set.Drawer, readiness runner.Readiness) ([]string, error) {
-	c, err := e.open(ctx, trier, drawer)
+// Preflight implements runner.Remote.
+func (e *executor) Preflight(ctx context.Context, evaluator *runner.Evaluator, drawer set.Drawer, checks runner.Preflight) ([]string, error) {
+	c, err := e.open(ctx, evaluator, drawer)
 	if err != nil {
 		return nil, err
 	}
 	id := "goldset/check/" + rand.Text()
 	var answer response
-	run, err := c.start(ctx, id, route{checkQueue(e.Venue), e.Wait}, request{Readiness: &readiness}, enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
+	run, err := c.start(ctx, id, route{checkQueue(e.Endpoint), e.Wait}, request{Preflight: &checks}, enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
 	if err == nil {
 		answer, err = c.await(ctx, run)
 	}
@@ -119,7 +119,7 @@ func (e *executor) Ready(ctx context.Context, trier *runner.Trier, drawer set.Dr
 		return nil, fault.New(fault.NoAnswer, "no worker answered on the task queue %s within %s", e.Queue, e.Wait).
 			WithHint("run `goldset worker --temporal %s` in a checkout of the set, with the same namespace and queue; --temporal-wait gives workers longer to start", e.Address)
 	case err != nil:
-		return nil, unreachable(e.Venue, err)
+		return nil, unreachable(e.Endpoint, err)
 	}
 	return answer.Warnings, answer.Failure.err()
 }

@@ -14,32 +14,32 @@ const protocol = 2
 
 // task is the input of a workflow and its activity.
 type task struct {
-	Protocol int          `json:"protocol"`
-	Command  string       `json:"command"` // random; workers read their checkout anew for each
-	Order    runner.Order `json:"order"`
-	Request  packet       `json:"request"`
+	Protocol int            `json:"protocol"`
+	Command  string         `json:"command"` // random; workers read their checkout anew for each
+	RunSpec  runner.RunSpec `json:"order"`
+	Request  payload        `json:"request"`
 }
 
-// request holds either a trial or a readiness.
+// request holds either a trial or a checks.
 type request struct {
-	Lane      int               `json:"lane"`
-	Trial     *result.Transcript     `json:"trial,omitempty"` // with a reply if it only needs grading
-	Readiness *runner.Readiness `json:"readiness,omitempty"`
+	Run       int                `json:"lane"`
+	Trial     *result.Transcript `json:"trial,omitempty"` // with a reply if it only needs grading
+	Preflight *runner.Preflight  `json:"readiness,omitempty"`
 }
 
-// receipt is the result of a workflow and its activity.
-type receipt struct {
+// taskResult is the result of a workflow and its activity.
+type taskResult struct {
 	// Refusal is in the clear, since a worker with other cases has another key.
 	// It comes before any call, and quotes no protected case.
 	Refusal  *failure `json:"refusal,omitempty"`
-	Response packet   `json:"response,omitzero"`
+	Response payload  `json:"response,omitzero"`
 }
 
 // response is what came of a request. A trial may be there beside a failure, as far as it got.
 type response struct {
 	Trial    *result.Transcript `json:"trial,omitempty"`
-	Warnings []string      `json:"warnings,omitempty"`
-	Failure  *failure      `json:"failure,omitempty"`
+	Warnings []string           `json:"warnings,omitempty"`
+	Failure  *failure           `json:"failure,omitempty"`
 }
 
 // failure is an error that stops the run, on its way between machines.

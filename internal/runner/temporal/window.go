@@ -5,23 +5,23 @@ import (
 	"sync"
 )
 
-// window bounds the trials under way in each lane. One goroutine at a time may enter.
+// window bounds the trials under way in each run. One goroutine at a time may enter.
 type window struct {
 	changed chan struct{}
 
 	mu     sync.Mutex
 	size   int
-	inside []int // by lane
+	inside []int // by run
 }
 
-func newWindow(lanes int) *window {
-	return &window{changed: make(chan struct{}, 1), size: 1, inside: make([]int, lanes)}
+func newWindow(runs int) *window {
+	return &window{changed: make(chan struct{}, 1), size: 1, inside: make([]int, runs)}
 }
 
-// enter waits for room in a lane. It returns false if ctx ends first.
-func (w *window) enter(ctx context.Context, lane int) bool {
+// enter waits for room in a run. It returns false if ctx ends first.
+func (w *window) enter(ctx context.Context, run int) bool {
 	for ctx.Err() == nil {
-		if w.take(lane) {
+		if w.take(run) {
 			return true
 		}
 		select {
@@ -32,17 +32,17 @@ func (w *window) enter(ctx context.Context, lane int) bool {
 	return false
 }
 
-func (w *window) take(lane int) bool {
+func (w *window) take(run int) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.inside[lane] >= w.size {
+	if w.inside[run] >= w.size {
 		return false
 	}
-	w.inside[lane]++
+	w.inside[run]++
 	return true
 }
 
-func (w *window) leave(lane int) { w.change(func() { w.inside[lane]-- }) }
+func (w *window) leave(run int) { w.change(func() { w.inside[run]-- }) }
 
 func (w *window) resize(size int) { w.change(func() { w.size = max(size, 1) }) }
 

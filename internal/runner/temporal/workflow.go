@@ -37,7 +37,7 @@ func registerWorkflows(host worker.Worker) {
 	host.RegisterWorkflowWithOptions(func(workflow.Context, []byte) error { return nil }, workflow.RegisterOptions{Name: partWorkflow})
 }
 
-func carryTask(ctx workflow.Context, to route, t task) (r receipt, err error) {
+func carryTask(ctx workflow.Context, to route, t task) (r taskResult, err error) {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		TaskQueue: to.Queue, ScheduleToStartTimeout: to.Wait, StartToCloseTimeout: lifetime, HeartbeatTimeout: heartbeatTimeout,
 		RetryPolicy:         &sdk.RetryPolicy{InitialInterval: heartbeatEvery, BackoffCoefficient: 1, MaximumAttempts: attempts},

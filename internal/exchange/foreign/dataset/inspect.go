@@ -117,7 +117,7 @@ func writeSamples(w io.Writer, s *set.Set, cases []*set.Case) ([]string, error) 
 func sampleLine(c *set.Case, gaps *carry.Gaps) (line doc.JSON, err error) {
 	row := sample{ID: c.ID, Input: doc.Quote(c.Input.Text())}
 	if len(c.History) > 0 {
-		if row.Input, err = doc.Marshal(slices.Concat(c.History, system.Ask(c.Input).Messages)); err != nil {
+		if row.Input, err = doc.Marshal(slices.Concat(c.History, system.InputRequest(c.Input).Messages)); err != nil {
 			return "", err
 		}
 	}

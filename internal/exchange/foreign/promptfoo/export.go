@@ -50,7 +50,7 @@ func write(w io.Writer, s *set.Set, cases []*set.Case) ([]string, error) {
 func exportedVars(c *set.Case, conversations bool) doc.Node {
 	vars := mapping("vars", text("input", literal(c.Input.Text())))
 	if conversations {
-		messages, _ := doc.Marshal(slices.Concat(c.History, system.Ask(c.Input).Messages)) // text always marshals
+		messages, _ := doc.Marshal(slices.Concat(c.History, system.InputRequest(c.Input).Messages)) // text always marshals
 		vars.Items = append(vars.Items, text("messages", literal(string(messages))))
 	}
 	named, _ := doc.ParseJSON([]byte(c.Input), 1)

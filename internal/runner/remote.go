@@ -7,8 +7,8 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-// Broker brings runs and workers on other machines together.
-type Broker interface {
+// Backend brings runs and workers on other machines together.
+type Backend interface {
 	// Remote returns a run's side, which connects when it is first used.
 	Remote(RemoteOptions) Remote
 	// Serve works until ctx ends, finishes the trials that it has begun, and returns how many it graded.
@@ -18,13 +18,13 @@ type Broker interface {
 // Remote is an Executor whose workers have their own checkout, keys and programs.
 type Remote interface {
 	Executor
-	// Ready has a worker do what Station.Ready does, and returns its warnings.
-	Ready(ctx context.Context, trier *Trier, drawer set.Drawer, readiness Readiness) ([]string, error)
+	// Preflight has a worker do what WorkerRun.Preflight does, and returns its warnings.
+	Preflight(ctx context.Context, evaluator *Evaluator, drawer set.Drawer, checks Preflight) ([]string, error)
 	Close()
 }
 
-// Venue says where runs and workers meet.
-type Venue struct {
+// Endpoint says where runs and workers meet.
+type Endpoint struct {
 	Address   string // HOST:PORT
 	Namespace string // "" for the environment's, or else "default"
 	Queue     string
@@ -32,7 +32,7 @@ type Venue struct {
 
 // RemoteOptions are the settings of a run's side.
 type RemoteOptions struct {
-	Venue
+	Endpoint
 	Concurrency int           // trials under way for each system; 0 for what keeps the workers busy
 	Wait        time.Duration // for a worker to answer, before the first trial
 	Warn        func(string)
@@ -40,8 +40,8 @@ type RemoteOptions struct {
 
 // WorkerOptions are the settings of a worker.
 type WorkerOptions struct {
-	Venue
+	Endpoint
 	Slots int // trials at once
-	Open  func(context.Context, Order) (Station, error)
+	Open  func(context.Context, RunSpec) (WorkerRun, error)
 	Say   func(string) // what it is doing, never of one case; calls may come from several goroutines
 }

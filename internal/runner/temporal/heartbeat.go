@@ -13,19 +13,19 @@ import (
 	"github.com/goldset/goldset/internal/runner"
 )
 
-// pulse sends an activity's heartbeats. They go through the client, because the
+// heartbeat sends an activity's heartbeats. They go through the client, because the
 // activity's own are held back, and end its context when the server is merely slow.
-type pulse struct {
+type heartbeat struct {
 	calls     context.Context // ends a grace after the trial is cancelled or given to another worker
-	inherited packet          // what an earlier attempt saved
+	inherited payload         // what an earlier attempt saved
 	end       func()
-	saves     chan packet
+	saves     chan payload
 }
 
-func startPulse(ctx context.Context, connection client.Client) *pulse {
+func startHeartbeat(ctx context.Context, connection client.Client) *heartbeat {
 	calls, abandon := context.WithCancel(context.Background())
 	beating, stop := context.WithCancel(context.Background())
-	p := &pulse{calls: calls, end: func() { stop(); abandon() }, saves: make(chan packet, 1)}
+	p := &heartbeat{calls: calls, end: func() { stop(); abandon() }, saves: make(chan payload, 1)}
 	token := activity.GetInfo(ctx).TaskToken
 	_ = activity.GetHeartbeatDetails(ctx, &p.inherited)
 	go func() {
@@ -41,15 +41,15 @@ func startPulse(ctx context.Context, connection client.Client) *pulse {
 			err := connection.RecordActivityHeartbeat(limited, token, saved)
 			cancel()
 			if _, lost := errors.AsType[*serviceerror.NotFound](err); lost || sdk.IsCanceledError(err) {
-				time.AfterFunc(runner.Grace, abandon)
+				time.AfterFunc(runner.StopGrace, abandon)
 			}
 		}
 	}()
 	return p
 }
 
-// save leaves a packet with Temporal for the next worker, should this one be lost.
-func (p *pulse) save(saved packet) {
+// save leaves a payload with Temporal for the next worker, should this one be lost.
+func (p *heartbeat) save(saved payload) {
 	select {
 	case p.saves <- saved:
 	default:

@@ -12,10 +12,10 @@ import (
 	"github.com/goldset/goldset/internal/system/source"
 )
 
-// Circumstances identifies all that could change the system's answers, as far as this machine
+// CacheKey identifies all that could change the system's answers, as far as this machine
 // can see, for reusing them. Unlike the fingerprint it takes in the values of variables and
 // files that git does not track, so it differs between machines. ok is false if it cannot be told.
-func (in *Instance) Circumstances(ctx context.Context) (digest set.Digest, ok bool) {
+func (in *Instance) CacheKey(ctx context.Context) (digest set.Digest, ok bool) {
 	spec := in.expanded
 	address := ""
 	if m, isModel := in.adapter.(*model); isModel {

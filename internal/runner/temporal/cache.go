@@ -14,33 +14,33 @@ import (
 // idleLife is how long a run's programs and checkouts outlive its last trial on a worker.
 const idleLife = 2 * time.Minute
 
-// site is an open order.
-type site struct {
-	runner.Station
-	*courier
-	order runner.Order
+// openRun is an open spec.
+type openRun struct {
+	runner.WorkerRun
+	*codec
+	spec runner.RunSpec
 }
 
-// stations holds the orders that a worker has open. It is safe for concurrent use.
-type stations struct {
+// runCache holds the orders that a worker has open. It is safe for concurrent use.
+type runCache struct {
 	mu   sync.Mutex
 	open map[set.Digest]*lease
 }
 
 type lease struct {
-	site  func() (*site, error)
-	users int
-	idle  *time.Timer
+	openRun func() (*openRun, error)
+	users   int
+	idle    *time.Timer
 }
 
-// acquire opens a task's order unless it is open. release must be called, also after an error.
-func (s *stations) acquire(t task, open func(context.Context, task) (*site, error)) (_ *site, release func(), _ error) {
-	t.Request = packet{}
+// acquire opens a task's spec unless it is open. release must be called, also after an error.
+func (s *runCache) acquire(t task, open func(context.Context, task) (*openRun, error)) (_ *openRun, release func(), _ error) {
+	t.Request = payload{}
 	key := set.SumJSON(t)
 	s.mu.Lock()
 	l := s.open[key]
 	if l == nil {
-		l = &lease{site: sync.OnceValues(func() (*site, error) { return open(context.Background(), t) })}
+		l = &lease{openRun: sync.OnceValues(func() (*openRun, error) { return open(context.Background(), t) })}
 		l.idle = time.AfterFunc(idleLife, func() { s.drop(key) })
 		if s.open == nil {
 			s.open = map[set.Digest]*lease{}
@@ -49,7 +49,7 @@ func (s *stations) acquire(t task, open func(context.Context, task) (*site, erro
 	}
 	l.users++
 	s.mu.Unlock()
-	opened, err := l.site()
+	opened, err := l.openRun()
 	return opened, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -58,8 +58,8 @@ func (s *stations) acquire(t task, open func(context.Context, task) (*site, erro
 	}, err
 }
 
-// drop closes an order that is not in use.
-func (s *stations) drop(key set.Digest) {
+// drop closes an spec that is not in use.
+func (s *runCache) drop(key set.Digest) {
 	s.mu.Lock()
 	l := s.open[key]
 	unused := l != nil && l.users == 0
@@ -70,12 +70,12 @@ func (s *stations) drop(key set.Digest) {
 	if !unused {
 		return
 	}
-	if opened, err := l.site(); err == nil {
+	if opened, err := l.openRun(); err == nil {
 		opened.Close()
 	}
 }
 
-func (s *stations) close() {
+func (s *runCache) close() {
 	s.mu.Lock()
 	keys := slices.Collect(maps.Keys(s.open))
 	s.mu.Unlock()

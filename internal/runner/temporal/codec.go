@@ -30,23 +30,23 @@ const (
 	padBytes    = 1 << 10 // lengths are a multiple of this, so a verdict does not show in them
 )
 
-// packet is an encrypted value. A large one lies in parts, each the input of a workflow of its own.
-type packet struct {
+// payload is an encrypted value. A large one lies in parts, each the input of a workflow of its own.
+type payload struct {
 	Data  []byte   `json:"data,omitempty"`
 	Parts []string `json:"parts,omitempty"` // workflow ids
 }
 
-// courier encrypts what goes through Temporal. The key is worked out from the text
+// codec encrypts what goes through Temporal. The key is worked out from the text
 // of the drawer's cases, which both ends have and Temporal never gets. So there is no
 // key to hand out or to lose, and in a locked set only those who can unlock it have one.
-type courier struct {
+type codec struct {
 	connection client.Client
-	venue      runner.Venue
+	endpoint   runner.Endpoint
 	cipher     cipher.AEAD
 	namingKey  []byte
 }
 
-func newCourier(connection client.Client, venue runner.Venue, cases []*set.Case) (*courier, error) {
+func newCodec(connection client.Client, endpoint runner.Endpoint, cases []*set.Case) (*codec, error) {
 	// It takes in only what the cases' digests cover, and cannot be worked out from those.
 	secret := hmac.New(sha256.New, []byte("goldset temporal"))
 	for _, c := range slices.SortedFunc(slices.Values(cases), func(a, b *set.Case) int { return strings.Compare(a.ID, b.ID) }) {
@@ -57,7 +57,7 @@ func newCourier(connection client.Client, venue runner.Venue, cases []*set.Case)
 		return nil, err
 	}
 	gcm, err := cipher.NewGCMWithRandomNonce(block)
-	return &courier{connection, venue, gcm, sign(secret.Sum(nil), "naming")}, err
+	return &codec{connection, endpoint, gcm, sign(secret.Sum(nil), "naming")}, err
 }
 
 func sign(key []byte, text string) []byte {
@@ -67,26 +67,26 @@ func sign(key []byte, text string) []byte {
 }
 
 // trialID returns the id of a trial's workflow, which does not tell its case.
-func (c *courier) trialID(log, caseID string, repeat int) string {
+func (c *codec) trialID(log, caseID string, repeat int) string {
 	return fmt.Sprintf("goldset/%s/%x", log, sign(c.namingKey, fmt.Sprintln(log, caseID, repeat))[:16])
 }
 
 // send packs a value for the workflow with that id, and no other.
-func (c *courier) send(ctx context.Context, id string, value any) (packet, error) {
+func (c *codec) send(ctx context.Context, id string, value any) (payload, error) {
 	plain, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
-		return packet{}, err
+		return payload{}, err
 	}
 	plain = append(plain, bytes.Repeat([]byte(" "), padBytes-len(plain)%padBytes)...)
 	sealed := c.cipher.Seal(nil, nil, plain, []byte(id))
 	if len(sealed) <= inlineBytes {
-		return packet{Data: sealed}, nil
+		return payload{Data: sealed}, nil
 	}
-	var p packet
+	var p payload
 	for part := range slices.Chunk(sealed, partBytes) {
-		options := client.StartWorkflowOptions{ID: id + "/" + rand.Text(), TaskQueue: runQueue(c.venue), WorkflowExecutionTimeout: lifetime}
+		options := client.StartWorkflowOptions{ID: id + "/" + rand.Text(), TaskQueue: runQueue(c.endpoint), WorkflowExecutionTimeout: lifetime}
 		if _, err := c.connection.ExecuteWorkflow(ctx, options, partWorkflow, part); err != nil {
-			return packet{}, err
+			return payload{}, err
 		}
 		p.Parts = append(p.Parts, options.ID)
 	}
@@ -94,7 +94,7 @@ func (c *courier) send(ctx context.Context, id string, value any) (packet, error
 }
 
 // receive undoes send.
-func (c *courier) receive(ctx context.Context, id string, p packet, value any) error {
+func (c *codec) receive(ctx context.Context, id string, p payload, value any) error {
 	sealed := p.Data
 	for _, partID := range p.Parts {
 		part, err := c.fetch(ctx, partID)
@@ -110,7 +110,7 @@ func (c *courier) receive(ctx context.Context, id string, p packet, value any) e
 	return json.Unmarshal(plain, value, jsontext.AllowInvalidUTF8(true))
 }
 
-func (c *courier) fetch(ctx context.Context, id string) (part []byte, err error) {
+func (c *codec) fetch(ctx context.Context, id string) (part []byte, err error) {
 	history := c.connection.GetWorkflowHistory(ctx, id, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
 	if !history.HasNext() {
 		return nil, errors.New("a part of a message is gone")

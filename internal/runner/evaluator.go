@@ -11,18 +11,18 @@ import (
 	"github.com/goldset/goldset/internal/system"
 )
 
-// Trier carries out single trials.
-type Trier struct {
+// Evaluator carries out single trials.
+type Evaluator struct {
 	Set     *set.Set
-	Systems []*system.Instance // by lane; nil where stored replies are graded again
+	Systems []*system.Instance // by run; nil where stored replies are graded again
 	Judge   *system.Instance   // nil if there is none, or no condition needs it
 	Grader  *check.Grader
 }
 
-// Try gets a job's reply and grades it. It gives record the graded trial, and
+// RunTrial gets a job's reply and grades it. It gives record the graded trial, and
 // before that the bare reply if grading may take long or fail. An error means that
 // the run must stop; a trial's own error is its verdict.
-func (t *Trier) Try(ctx context.Context, job Job, record func(Job) error) error {
+func (t *Evaluator) RunTrial(ctx context.Context, job Job, record func(Job) error) error {
 	trial := &job.Trial
 	if trial.Reply == nil {
 		if err := t.answer(ctx, &job); err != nil {
@@ -47,12 +47,12 @@ func (t *Trier) Try(ctx context.Context, job Job, record func(Job) error) error 
 	return errors.Join(err, record(job))
 }
 
-func (t *Trier) answer(ctx context.Context, job *Job) error {
-	if t.Systems[job.Lane] == nil {
+func (t *Evaluator) answer(ctx context.Context, job *Job) error {
+	if t.Systems[job.Run] == nil {
 		job.Trial.Grade = check.Grade{Verdict: check.Error, Error: "the trial log holds no output to grade"}
 		return nil
 	}
-	reply, err := t.Systems[job.Lane].Answer(ctx, system.NewRequest(t.Set, job.Case, job.Trial.Repeat))
+	reply, err := t.Systems[job.Run].Answer(ctx, system.NewRequest(t.Set, job.Case, job.Trial.Repeat))
 	job.Trial.Crashes += reply.Crashes
 	if system.Crashed(err) {
 		job.Trial.Crashes++
@@ -74,10 +74,10 @@ func (t *Trier) answer(ctx context.Context, job *Job) error {
 	return ctx.Err()
 }
 
-// Concurrency returns how many of a lane's trials run at once. Where replies cost
+// Concurrency returns how many of a run's trials run at once. Where replies cost
 // nothing, the judge sets the pace.
-func (t *Trier) Concurrency(lane int) int {
-	switch sys := t.Systems[lane]; {
+func (t *Evaluator) Concurrency(run int) int {
+	switch sys := t.Systems[run]; {
 	case t.Judge != nil && (sys == nil || sys.Spec.Type == set.Replay):
 		return t.Judge.Concurrency
 	case sys != nil:
