@@ -1,8 +1,16 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, depguard, errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]
   settings:
+    depguard:
+      rules:
+        one-json-library:
+          # The public Request.State is a json.RawMessage. Tests read goldset's output with a second library.
+          files: ["!$test", "!${base-path}/system.go"]
+          deny:
+            - pkg: encoding/json
+              desc: use github.com/go-json-experiment/json, with the options of package doc
     misspell:
       mode: restricted
   exclusions:

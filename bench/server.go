@@ -3,13 +3,16 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/goldset/goldset/internal/doc"
 )
 
 // server is an OpenAI-compatible server on loopback that repeats the question.
@@ -22,7 +25,7 @@ func newServer(latency time.Duration, padding int) *server {
 	s, filler := &server{}, strings.Repeat("More words. ", padding/12)
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var request struct{ Messages []struct{ Content string } }
-		if err := json.NewDecoder(r.Body).Decode(&request); err != nil || len(request.Messages) == 0 {
+		if err := json.UnmarshalRead(r.Body, &request, doc.V1); err != nil || len(request.Messages) == 0 {
 			http.Error(w, "no messages", http.StatusBadRequest)
 			return
 		}

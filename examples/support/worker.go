@@ -1,10 +1,14 @@
 package support
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/goldset/goldset/internal/doc"
 )
 
 // request and reply are the parts of the worker protocol that the bots use.
@@ -50,24 +54,25 @@ func Serve(version string, in io.Reader, out io.Writer) error {
 	default:
 		return fmt.Errorf("there is no version %q; use %s or %s", version, Baseline, Candidate)
 	}
-	requests, replies := json.NewDecoder(in), json.NewEncoder(out)
+	requests := jsontext.NewDecoder(in, doc.Lenient)
+	replies := jsontext.NewEncoder(out, doc.V1)
 	for {
-		var r request
-		var answer reply
-		err := requests.Decode(&r)
-		_, misfit := errors.AsType[*json.UnmarshalTypeError](err)
-		switch {
-		case errors.Is(err, io.EOF):
+		line, err := requests.ReadValue()
+		if errors.Is(err, io.EOF) {
 			return nil
-		case misfit:
-			answer.Error = "the state is not one of this shop: " + err.Error()
-		case err != nil:
+		} else if err != nil {
 			return fmt.Errorf("reading a request: %w", err)
-		default:
-			answer = b.answer(r)
 		}
-		if err := replies.Encode(answer); err != nil {
+		if err := json.MarshalEncode(replies, b.reply(line)); err != nil {
 			return err
 		}
 	}
+}
+
+func (b bot) reply(line []byte) reply {
+	var r request
+	if err := json.Unmarshal(line, &r, doc.V1); err != nil {
+		return reply{Error: "the state is not one of this shop: " + err.Error()}
+	}
+	return b.answer(r)
 }

@@ -1,6 +1,6 @@
 package calendar
 
-import "encoding/json"
+import "github.com/go-json-experiment/json"
 
 // MarshalJSON writes no date as null.
 func (d Date) MarshalJSON() ([]byte, error) {

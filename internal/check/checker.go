@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"strings"
 
@@ -113,7 +112,7 @@ func (t *trial) checkerInput(s *subject) checkerInput {
 	}
 	if node, err := s.json(); err == nil {
 		in.JSON = node.JSON()
-	} else if text := unfence(s.text); errors.Is(err, doc.ErrTooManyValues) && json.Valid([]byte(text)) {
+	} else if text := unfence(s.text); errors.Is(err, doc.ErrTooManyValues) && doc.IsJSON(text) {
 		in.JSON = doc.JSON(text)
 	}
 	if t.reply.LatencyMS != 0 {

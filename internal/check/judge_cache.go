@@ -3,14 +3,16 @@ package check
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"sync"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -73,10 +75,10 @@ func (c *verdictCache) catchUp() {
 
 func (c *verdictCache) decode(line []byte) (record cacheRecord, ok bool) {
 	var envelope set.Envelope
-	if json.Unmarshal(line, &envelope) == nil && envelope.Age != nil {
+	if json.Unmarshal(line, &envelope, doc.V1) == nil && envelope.Age != nil {
 		line, _ = c.set.Vault().Open(envelope.Age)
 	}
-	return record, json.Unmarshal(line, &record) == nil && record.Key != ""
+	return record, json.Unmarshal(line, &record, doc.V1) == nil && record.Key != ""
 }
 
 func (c *verdictCache) put(key set.Digest, r ruling, locked bool) {
@@ -112,7 +114,7 @@ func (c *verdictCache) append(record cacheRecord, locked bool) error {
 }
 
 func (c *verdictCache) encode(record cacheRecord, locked bool) ([]byte, error) {
-	line, err := json.Marshal(record)
+	line, err := json.Marshal(record, doc.V1)
 	if err != nil || !locked {
 		return line, err
 	}
@@ -120,7 +122,7 @@ func (c *verdictCache) encode(record cacheRecord, locked bool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(envelope)
+	return json.Marshal(envelope, doc.V1)
 }
 
 func endsTorn(file *os.File) bool {

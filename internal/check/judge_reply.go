@@ -1,11 +1,12 @@
 package check
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/phrase"
@@ -143,8 +144,7 @@ func withoutSpace(text string) string { return strings.Join(strings.Fields(text)
 
 // readBraces reads the object that text starts with. It returns the object's source, and its ruling if it has one.
 func (c *claims) readBraces(text string) (source string, r *ruling) {
-	var raw json.RawMessage
-	if json.NewDecoder(strings.NewReader(text)).Decode(&raw) == nil {
+	if raw, err := jsontext.NewDecoder(strings.NewReader(text), doc.Lenient).ReadValue(); err == nil {
 		if object, err := parse(doc.JSON(raw)); err == nil {
 			return string(raw), c.readObject(object)
 		}

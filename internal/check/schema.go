@@ -1,7 +1,6 @@
 package check
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -37,7 +36,7 @@ func compileSchema(text string) (*jsonschema.Schema, error) {
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(noLoader{})
 	compiler.AssertFormat()
-	if err := compiler.AddResource(schemaURL, doc.JSON(text).Value()); err != nil {
+	if err := compiler.AddResource(schemaURL, plainValue(doc.JSON(text))); err != nil {
 		return nil, err
 	}
 	schema, err := compiler.Compile(schemaURL)
@@ -142,7 +141,7 @@ func violations(err error) string {
 func (t *trial) matchJSON(c *set.Condition, s *subject) finding {
 	node, err := s.json()
 	// Other readers take a key that is there twice, so the schema may well be met.
-	if errors.Is(err, doc.ErrTooManyValues) || err != nil && c.Value != "" && json.Valid([]byte(unfence(s.text))) {
+	if errors.Is(err, doc.ErrTooManyValues) || err != nil && c.Value != "" && doc.IsJSON(unfence(s.text)) {
 		return unreadable(err)
 	}
 	if err != nil {

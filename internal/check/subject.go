@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/theory/jsonpath"
 	"github.com/theory/jsonpath/spec"
 
@@ -91,9 +92,15 @@ func unreadable(err error) finding {
 // plain returns a subject that is JSON as maps, slices and json.Number.
 func (s *subject) plain() any {
 	if s.value == nil {
-		s.value = s.node.JSON().Value()
+		s.value = plainValue(s.node.JSON())
 	}
 	return s.value
+}
+
+// plainValue returns valid JSON in the form that the schema and JSONPath libraries take.
+func plainValue(text doc.JSON) any {
+	value, _ := jsonschema.UnmarshalJSON(strings.NewReader(string(text)))
+	return value
 }
 
 // unfence removes a Markdown code fence that is around the whole text.

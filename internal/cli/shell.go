@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +9,7 @@ import (
 	"runtime/debug"
 	"sync"
 
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/importer"
 	"github.com/goldset/goldset/internal/records"
@@ -92,10 +92,12 @@ func (sh *shell) print(v any, view func(*screen.Printer)) error {
 		view(sh.out)
 		return nil
 	}
-	enc := json.NewEncoder(sh.stdout)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	return enc.Encode(v)
+	data, err := doc.Indented(v)
+	if err != nil {
+		return err
+	}
+	_, err = sh.stdout.Write(data)
+	return err
 }
 
 // warn prints warnings. It is safe for concurrent use.

@@ -4,7 +4,6 @@ package disk
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -58,18 +57,6 @@ func WriteFrom(path string, r io.Reader) error {
 		return err
 	}
 	return os.Chmod(path, 0o644)
-}
-
-// WriteJSON writes v as an indented JSON file.
-func WriteJSON(path string, v any) error {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	if err := enc.Encode(v); err != nil {
-		return err
-	}
-	return Write(path, buf.Bytes())
 }
 
 // Lock waits for an exclusive lock on the file at path, which holds against

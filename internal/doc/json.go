@@ -2,7 +2,6 @@ package doc
 
 import (
 	"bytes"
-	"encoding/json"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -16,16 +15,6 @@ type JSON string
 func Quote(text string) JSON {
 	var room [256]byte
 	return JSON(appendQuoted(room[:0], text))
-}
-
-// Marshal returns v as JSON.
-func Marshal(v any) (JSON, error) {
-	data, err := json.Marshal(v)
-	if err != nil {
-		return "", err
-	}
-	var j JSON
-	return j, j.set(data)
 }
 
 // Kind returns the type of the value; Null if there is none.
@@ -60,15 +49,8 @@ func (j JSON) Text() string {
 	return string(text)
 }
 
-// Value returns a fresh copy as maps, slices and scalars, with numbers as
-// json.Number; nil if there is none.
-func (j JSON) Value() any {
-	var v any
-	dec := json.NewDecoder(strings.NewReader(string(j)))
-	dec.UseNumber()
-	_ = dec.Decode(&v)
-	return v
-}
+// IsJSON reports whether text is one JSON value, as Lenient reads it.
+func IsJSON(text string) bool { return jsontext.Value(text).IsValid(Lenient) }
 
 // Canonical returns the value with the keys of every mapping sorted.
 func (j JSON) Canonical() JSON {
@@ -94,12 +76,8 @@ func (j *JSON) UnmarshalJSON(data []byte) error {
 		*j = ""
 		return nil
 	}
-	return j.set(data)
-}
-
-func (j *JSON) set(data []byte) error {
 	value := jsontext.Value(bytes.Clone(data))
-	err := value.Format(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	err := value.Format(Lenient)
 	*j = JSON(value)
 	return err
 }

@@ -1,9 +1,6 @@
 package doc
 
-import (
-	"bytes"
-	"encoding/json"
-)
+import "github.com/go-json-experiment/json"
 
 // Map is a small mapping that keeps the order in which it was written.
 type Map[T any] []Entry[T]
@@ -55,19 +52,19 @@ func (m *Map[T]) DecodeNode(d *Decoder, n *Node) {
 
 // MarshalJSON implements json.Marshaler.
 func (m Map[T]) MarshalJSON() ([]byte, error) {
-	buf := bytes.NewBufferString("{")
-	enc := json.NewEncoder(buf)
-	enc.SetEscapeHTML(false)
+	object := []byte{'{'}
 	for i, entry := range m {
-		if i > 0 {
-			buf.WriteByte(',')
-		}
-		buf.WriteString(string(Quote(entry.Name)) + ":")
-		if err := enc.Encode(entry.Value); err != nil {
+		value, err := json.Marshal(entry.Value, readable)
+		if err != nil {
 			return nil, err
 		}
+		if i > 0 {
+			object = append(object, ',')
+		}
+		object = append(appendQuoted(object, entry.Name), ':')
+		object = append(object, value...)
 	}
-	return append(buf.Bytes(), '}'), nil
+	return append(object, '}'), nil
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
@@ -79,7 +76,7 @@ func (m *Map[T]) UnmarshalJSON(data []byte) error {
 	*m = nil
 	for i := range n.Items {
 		entry := Entry[T]{Name: n.Items[i].Key}
-		if err := json.Unmarshal([]byte(n.Items[i].JSON()), &entry.Value); err != nil {
+		if err := json.Unmarshal([]byte(n.Items[i].JSON()), &entry.Value, V1); err != nil {
 			return err
 		}
 		*m = append(*m, entry)

@@ -65,8 +65,7 @@ func tooManyValues(data []byte) bool {
 	if len(data) < 2*MaxReplyValues {
 		return false
 	}
-	lenient := []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
-	dec := jsontext.NewDecoder(bytes.NewBuffer(data), lenient...)
+	dec := jsontext.NewDecoder(bytes.NewBuffer(data), Lenient)
 	for values := 0; values <= MaxReplyValues; {
 		within, length := dec.StackIndex(dec.StackDepth())
 		token, err := dec.ReadToken()

@@ -113,7 +113,7 @@ func (s *Source) namedJSONL() bool { return s.Ext() == ".jsonl" || s.Ext() == ".
 // isJSONL reports whether the first line holds a whole mapping.
 func (s *Source) isJSONL() bool {
 	line := s.firstLine()
-	return bytes.HasPrefix(line, []byte("{")) && jsontext.Value(line).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return bytes.HasPrefix(line, []byte("{")) && jsontext.Value(line).IsValid(doc.Lenient)
 }
 
 // eachLine visits the content of each line that has any.
@@ -149,7 +149,7 @@ func (f filling) Read(p []byte) (n int, err error) {
 // documents visits values that may span lines, and the items of those that are lists.
 func (s *Source) documents(visit func(line int, text []byte) error) error {
 	input := &meter{Reader: transform.NewReader(s.Text(), &lenient{longestText: maxRowBytes})}
-	dec := jsontext.NewDecoder(input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	dec := jsontext.NewDecoder(input, doc.Lenient)
 	lineAt := func(offset int64) int {
 		unread := dec.UnreadBuffer()
 		passed := min(max(int(offset-dec.InputOffset()), 0), len(unread))

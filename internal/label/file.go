@@ -13,7 +13,6 @@ import (
 	"unicode"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/doc"
@@ -111,7 +110,7 @@ type batch map[string][]byte
 
 // add encrypts the record if it is about a case, which may be nil, that is locked.
 func (b batch) add(s *set.Set, name string, about *set.Case, value any) error {
-	line, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	line, err := json.Marshal(value, doc.Records)
 	if err == nil && about != nil && s.Locks(about) {
 		var envelope set.Envelope
 		if envelope, err = s.Vault().Wrap(line); err == nil {

@@ -80,7 +80,7 @@ func (r *Run) encodeRows() ([]byte, error) {
 			buf.WriteByte(',')
 		}
 		buf.WriteByte('\n')
-		if err := json.MarshalWrite(buf, row.Case, lenient()); err != nil {
+		if err := json.MarshalWrite(buf, row.Case, doc.Records); err != nil {
 			return nil, err
 		}
 	}
@@ -92,7 +92,7 @@ func (r *Run) encodeRows() ([]byte, error) {
 		Criteria:  r.encodeParts(r.Criteria),
 		Fields:    r.encodeParts(r.Fields),
 		Spend:     r.Spend,
-	}, jsontext.WithIndent("  "), lenient())
+	}, jsontext.WithIndent("  "), doc.Records)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -22,12 +23,9 @@ type file struct {
 	Rows *storedRows `json:"rows,omitempty"`
 }
 
-// lenient keeps text that is not valid Unicode from costing a record.
-func lenient() json.Options { return jsontext.AllowInvalidUTF8(true) }
-
 // encode returns the result file, with rows if they are not nil.
 func (r *Run) encode(rows []byte) ([]byte, error) {
-	head, err := json.Marshal(r, jsontext.WithIndent("  "), lenient())
+	head, err := json.Marshal(r, jsontext.WithIndent("  "), doc.Records)
 	if rows == nil || err != nil {
 		return append(head, '\n'), err
 	}

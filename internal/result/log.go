@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -79,7 +80,7 @@ func (l *Log) open() (err error) {
 
 // Append adds a trial.
 func (l *Log) Append(t *Transcript) error {
-	line, err := json.Marshal(t, lenient())
+	line, err := json.Marshal(t, doc.Records)
 	if s := l.store.set; err == nil && s.Header.Locks(l.run.Drawer) {
 		line, err = sealed(s.Vault(), line)
 	}

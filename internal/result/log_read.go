@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -80,7 +81,7 @@ func decodeTrial(line []byte, vault *set.Vault) (*Transcript, error) {
 		Transcript
 		set.Envelope
 	}
-	if err := json.Unmarshal(line, &stored, lenient()); err != nil {
+	if err := json.Unmarshal(line, &stored, doc.Records); err != nil {
 		return nil, errTorn
 	}
 	if stored.Age == nil {

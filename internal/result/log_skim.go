@@ -8,6 +8,8 @@ import (
 	"os"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/goldset/goldset/internal/doc"
 )
 
 // Skim is Lookup for a few trials of a large log that is not encrypted. It reads
@@ -50,7 +52,7 @@ func trialAtStart(line []byte) *Transcript {
 	id, rest, found := bytes.Cut(line, []byte(member))
 	digits := len(rest) - len(bytes.TrimLeft(rest, "0123456789"))
 	var t Transcript
-	if !found || json.Unmarshal(append(bytes.Clone(line[:len(id)+len(member)+digits]), '}'), &t, lenient()) != nil {
+	if !found || json.Unmarshal(append(bytes.Clone(line[:len(id)+len(member)+digits]), '}'), &t, doc.Records) != nil {
 		return nil
 	}
 	return &t

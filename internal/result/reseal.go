@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -30,7 +31,7 @@ func Reseal(r *set.Resealer) error {
 		case !known:
 			err = r.Lines(logs[i], func(line []byte) bool {
 				var t Transcript
-				return json.Unmarshal(line, &t, lenient()) != nil || r.Tx.Case(t.Case) == nil || r.Locks(t.Case)
+				return json.Unmarshal(line, &t, doc.Records) != nil || r.Tx.Case(t.Case) == nil || r.Locks(t.Case)
 			})
 		case drawer.Protected():
 			err = r.Lines(logs[i], always)

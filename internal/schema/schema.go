@@ -3,9 +3,7 @@
 package schema
 
 import (
-	"bytes"
 	"embed"
-	"encoding/json"
 
 	"github.com/goldset/goldset/internal/doc"
 )
@@ -40,9 +38,7 @@ func (k Kind) JSON() ([]byte, error) {
 	}
 	definitions := root.Get("definitions")
 	definitions.Items = append(definitions.Items, common.Items...)
-	var text bytes.Buffer
-	err = json.Indent(&text, []byte(root.JSON()+"\n"), "", "  ")
-	return text.Bytes(), err
+	return doc.Indented(root.JSON())
 }
 
 func read(name string) (*doc.Node, error) {

@@ -45,7 +45,11 @@ func validate(t *testing.T, s *jsonschema.Schema, yaml string) error {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return s.Validate(documents[0].JSON().Value())
+	value, err := jsonschema.UnmarshalJSON(strings.NewReader(string(documents[0].JSON())))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s.Validate(value)
 }
 
 // mapping follows references, lists and named entries to the schema that lists keys.

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 )
 
@@ -147,7 +148,11 @@ func (j journal) stage(p plan, changed map[string][]byte) error {
 	}
 	syncFolder(j.path(journalDir))
 	defer syncFolder(j.path(journalDir))
-	return disk.WriteJSON(j.path(planFile), p)
+	data, err := doc.Indented(p)
+	if err != nil {
+		return err
+	}
+	return disk.Write(j.path(planFile), data)
 }
 
 func checkWritable(dir string) error {

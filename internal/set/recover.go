@@ -2,7 +2,6 @@ package set
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
 )
@@ -153,7 +155,7 @@ func (j journal) readPlan() (plan, error) {
 	} else if err != nil {
 		return p, err
 	}
-	usable := json.Unmarshal(data, &p) == nil && p.Format == 1
+	usable := json.Unmarshal(data, &p, doc.V1) == nil && p.Format == 1
 	for _, file := range p.Files {
 		usable = usable && j.owns(file.Name)
 	}

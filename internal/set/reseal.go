@@ -2,12 +2,15 @@ package set
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/goldset/goldset/internal/doc"
 )
 
 // Resealer converts stored records to the form that a transaction's new header asks for.
@@ -42,7 +45,7 @@ func (r *Resealer) Locks(id string) bool {
 func (r *Resealer) Record(record []byte, locks func(plain []byte) bool) (converted []byte, sealed bool, err error) {
 	var envelope Envelope
 	plain, locked := record, len(r.Header.Recipients) > 0
-	if !bytes.Contains(record, []byte(`"age"`)) || json.Unmarshal(record, &envelope) != nil || envelope.Age == nil {
+	if !bytes.Contains(record, []byte(`"age"`)) || json.Unmarshal(record, &envelope, doc.V1) != nil || envelope.Age == nil {
 		if !locked || !locks(record) {
 			return record, false, nil
 		}
@@ -58,7 +61,7 @@ func (r *Resealer) Record(record []byte, locks func(plain []byte) bool) (convert
 	if envelope, err = r.vault.Wrap(plain); err != nil {
 		return nil, false, err
 	}
-	converted, err = json.Marshal(envelope)
+	converted, err = json.Marshal(envelope, doc.V1)
 	return converted, true, err
 }
 

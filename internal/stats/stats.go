@@ -7,8 +7,9 @@
 package stats
 
 import (
-	"encoding/json"
 	"math"
+
+	"github.com/go-json-experiment/json"
 )
 
 // Alpha is the error rate of every test, and one minus the level of every interval.
@@ -37,12 +38,11 @@ func (n Number) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads null as undefined.
 func (n *Number) UnmarshalJSON(data []byte) error {
-	value := math.NaN() // decoding null leaves a float as it is
-	if err := json.Unmarshal(data, &value); err != nil {
-		return err
+	if string(data) == "null" {
+		*n = Undefined()
+		return nil
 	}
-	*n = Number(value)
-	return nil
+	return json.Unmarshal(data, (*float64)(n))
 }
 
 // Estimate is a figure with its 95% interval.

@@ -5,13 +5,14 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"sync"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/doc"
@@ -108,7 +109,7 @@ func readRecorded(parser *doc.JSONParser, text []byte) (id string, reply Reply, 
 	n, err := parser.Parse(text, 1)
 	if errors.Is(err, doc.ErrTooManyValues) { // the error of that trial alone
 		var line struct{ ID doc.JSON }
-		if json.Unmarshal(text, &line) == nil && line.ID != "" {
+		if json.Unmarshal(text, &line, doc.V1) == nil && line.ID != "" {
 			return strings.TrimSpace(line.ID.Text()), Reply{}, reportedError(err.Error())
 		}
 	}

@@ -2,7 +2,6 @@ package system
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -38,7 +37,7 @@ func (f function) Answer(ctx context.Context, request Request) (reply Reply, err
 		}
 	}()
 	reply, err = f.system.Answer(ctx, request)
-	if _, invalid := json.Marshal(reply); invalid != nil {
+	if _, invalid := doc.Marshal(reply); invalid != nil {
 		return Reply{}, errors.Join(err, fmt.Errorf("the reply cannot be stored: %w", invalid))
 	}
 	return reply, err

@@ -113,7 +113,7 @@ func PatchJSON(text string, before, after *doc.Node) string {
 
 // jsonMembers returns the members of an object and where the last ends; none for any other value.
 func jsonMembers(text string) (members []jsonMember, end int) {
-	dec := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowInvalidUTF8(true))
+	dec := jsontext.NewDecoder(strings.NewReader(text), doc.Lenient)
 	if token, err := dec.ReadToken(); err != nil || token.Kind() != '{' {
 		return nil, 0
 	}

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,8 +13,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -90,7 +93,7 @@ func (e Event) Path() string {
 
 // Content returns what the event's file holds.
 func (e Event) Content() []byte {
-	data, _ := json.MarshalIndent(e, "", "  ") // an Event has nothing that JSON cannot hold
+	data, _ := json.Marshal(e, doc.V1, jsontext.WithIndent("  ")) // an Event has nothing that JSON cannot hold
 	return append(data, '\n')
 }
 
@@ -103,11 +106,11 @@ func parseEvent(data []byte) (Event, error) {
 		Format int    `json:"format"`
 		Set    string `json:"set"`
 	}
-	if json.Unmarshal(data, &head) == nil && head.Format > Format {
+	if json.Unmarshal(data, &head, doc.V1) == nil && head.Format > Format {
 		return Event{Set: head.Set}, fmt.Errorf("the event has format %d, and this goldset reads up to format %d; install a newer goldset", head.Format, Format)
 	}
 	var e Event
-	err := json.Unmarshal(data, &e)
+	err := json.Unmarshal(data, &e, doc.V1)
 	if err == nil {
 		err = e.check()
 	}

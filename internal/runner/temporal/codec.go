@@ -14,11 +14,11 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/converter"
 
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/runner"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -73,7 +73,7 @@ func (c *codec) trialID(log, caseID string, repeat int) string {
 
 // send packs a value for the workflow with that id, and no other.
 func (c *codec) send(ctx context.Context, id string, value any) (payload, error) {
-	plain, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	plain, err := json.Marshal(value, doc.Records)
 	if err != nil {
 		return payload{}, err
 	}
@@ -107,7 +107,7 @@ func (c *codec) receive(ctx context.Context, id string, p payload, value any) er
 	if err != nil {
 		return errors.New("a message was not encrypted for this trial of these cases")
 	}
-	return json.Unmarshal(plain, value, jsontext.AllowInvalidUTF8(true))
+	return json.Unmarshal(plain, value, doc.Records)
 }
 
 func (c *codec) fetch(ctx context.Context, id string) (part []byte, err error) {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
@@ -108,7 +107,7 @@ type Call struct {
 }
 
 func decode(body []byte, v any) error {
-	return json.Unmarshal(body, v, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	return json.Unmarshal(body, v, doc.Lenient)
 }
 
 // members writes keys and their values, given in turn, without braces. A key without a value is left out.

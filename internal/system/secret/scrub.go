@@ -2,7 +2,6 @@ package secret
 
 import (
 	"encoding/base64"
-	"encoding/json"
 	"html"
 	"net/url"
 	"os"
@@ -11,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/goldset/goldset/internal/doc"
 )
@@ -70,7 +71,7 @@ func (s *Scrubber) Add(value string) {
 	}
 	quoted := doc.Quote(value)
 	inJSON := string(quoted[1 : len(quoted)-1])
-	forHTML, _ := json.Marshal(value)
+	forHTML, _ := json.Marshal(value, doc.V1)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, spelling := range []string{
@@ -98,7 +99,7 @@ func (s *Scrubber) Text(text string) string {
 // JSON is Text for a JSON value. If masking breaks it, the result is its text as a string.
 func (s *Scrubber) JSON(value doc.JSON) doc.JSON {
 	text := s.Text(string(value))
-	if text != string(value) && !json.Valid([]byte(text)) {
+	if text != string(value) && !doc.IsJSON(text) {
 		return doc.Quote(text)
 	}
 	return doc.JSON(text)

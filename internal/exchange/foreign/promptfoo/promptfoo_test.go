@@ -49,7 +49,11 @@ func TestVerdictsArePromptfoos(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, r := range records {
-		output := r.Case.Input.Value().(map[string]any)["out"].(string)
+		input, err := doc.ParseJSON([]byte(r.Case.Input), 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		output := input.Get("out").Text
 		grade, err := grader.Grade(t.Context(), &r.Case, system.Reply{Output: output, LatencyMS: 5})
 		if err != nil || len(r.Lost) > 0 || !strings.HasPrefix(r.Case.Note, string(grade.Verdict)+" ") {
 			t.Errorf("%s: %+v %v %v", r.Case.Note, grade, r.Lost, err)

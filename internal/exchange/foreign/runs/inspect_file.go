@@ -33,7 +33,7 @@ type logDecoder struct {
 
 func newLogDecoder(r io.Reader) logDecoder {
 	source := &metered{Reader: exchange.Lenient(r)} // an unscored sample has a bare NaN
-	return logDecoder{jsontext.NewDecoder(source, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)), source}
+	return logDecoder{jsontext.NewDecoder(source, doc.Lenient), source}
 }
 
 // members reads a mapping, and returns those of its members that are wanted.
