@@ -136,6 +136,51 @@ func TestASecondLookDoesNotEraseACriticalFailure(t *testing.T) {
 	u.try("gate", "base", "api").wants(1, "in dev (heldout-1-0), in the run first")
 }
 
+func TestUpkeepDoesNotLiftAHeldOutFailure(t *testing.T) {
+	t.Parallel()
+	gate := func(u user) { u.exits(1, "gate", "base", "api") }
+	fresh := func(u user) { succeed(u.t, os.RemoveAll(filepath.Join(u.dir, ".goldset"))) }
+	burn := func(u user) { u.exits(0, "burn", "heldout-1-3", "--reason", "seen") }
+	for name, c := range map[string]struct {
+		steps []func(user)
+		code  int
+		says  string
+	}{
+		"another case is burned": {[]func(user){gate, burn}, 1, "a critical failure in heldout"},
+		"a set-wide condition is added": {[]func(user){gate, func(u user) {
+			rewrite(u, "goldset.yaml", "systems:", "never: [{contains: other}]\nsystems:")
+		}}, 1, "a critical failure in heldout"},
+		"the look was verdict-only, elsewhere": {[]func(user){func(u user) {
+			u.exits(1, "gate", "base", "api", "--verdict-only")
+		}, fresh}, 1, "a critical failure in heldout"},
+		"its result is removed": {[]func(user){gate, func(u user) {
+			succeed(u.t, os.RemoveAll(filepath.Join(u.dir, "results")))
+		}}, 1, "a critical failure in heldout"},
+		"its shards are not merged": {[]func(user){func(u user) {
+			look := strings.TrimSpace(u.exits(0, "ledger", "reserve").stdout)
+			for _, shard := range []string{"1/2", "2/2"} {
+				u.exits(0, "run", "api", "--drawer", "heldout", "--look", look, "--shard", shard)
+			}
+		}}, 1, "in the run of look"},
+		"its case is changed": {[]func(user){gate, func(u user) {
+			rewrite(u, "heldout/cases.yaml", "contains: secret", "contains: classified")
+		}}, 0, "which does not count"},
+		"nothing here says which case it was": {[]func(user){gate, burn, fresh}, 0, "which does not count"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			u, sours := moodySet(t, group{"heldout", "a", guarded, "p", "p"}, same("heldout", 30))
+			sours("heldout-0-0")
+			for _, step := range c.steps {
+				step(u)
+			}
+			sours()
+			o := u.exits(c.code, "gate", "base", "api")
+			wantAll(t, o.stdout+o.stderr, c.says)
+		})
+	}
+}
+
 func TestAStoppedRunsFailureCounts(t *testing.T) {
 	t.Parallel()
 	s := newEchoService(t)

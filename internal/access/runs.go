@@ -32,6 +32,19 @@ func MayShow(r *result.Run) bool {
 	return !r.Drawer.Protected() || !r.Unfinished && r.Shard == result.Shard{}
 }
 
+// Nameable returns a run as a message about its failures may name it. A shard of a
+// protected drawer goes by its look, since its number would tell among which cases they are.
+func Nameable(r *result.Run) *result.Run {
+	if r.Look == nil || r.Shard == (result.Shard{}) {
+		return r
+	}
+	whole := *r
+	whole.ID = r.Look.ID
+	whole.Name = "of look " + r.Look.ID
+	whole.Shard = result.Shard{}
+	return &whole
+}
+
 // MayShowCase reports whether a case's trials in a run may be seen: those of a
 // protected run only once the case is in dev. s may be nil.
 func MayShowCase(s *set.Set, r *result.Run, id string) bool {

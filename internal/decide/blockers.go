@@ -24,6 +24,8 @@ type Earlier struct {
 	Dev []result.Row // of the cases that are in dev today
 	// Critical says that a case which is still protected failed critically.
 	Critical bool
+	// Lifted says that a critical failure no longer counts, since its case or a grader has changed.
+	Lifted bool
 }
 
 // rules applies the rules that one case can break, to this gate's trials and to earlier ones.
@@ -111,6 +113,12 @@ func (b Blockers) describe(d *Decision) {
 	for _, old := range b.remembered() {
 		d.Blocking = append(d.Blocking, old.cases...)
 		d.Earlier = append(d.Earlier, EarlierFailure{RefOf(old.run), append([]string{}, old.cases...), old.run})
+	}
+	for _, old := range b.Earlier {
+		if old.Lifted {
+			d.Warnings = append(d.Warnings, fmt.Sprintf("this version had a critical failure in the run %s, which does not count, "+
+				"since cases or graders have changed; `goldset regrade` grades that run's outputs by today's", old.Run.Name))
+		}
 	}
 	if len(d.Earlier) > 0 {
 		d.Notes = append(d.Notes, "Every stored run of a version counts. If the system has changed in a way that goldset cannot see, "+

@@ -20,40 +20,73 @@ func earlierRuns(rs *records.Records, base, cand set.Digest, own Runs) ([]decide
 	if err != nil || cand == "" {
 		return nil, err
 	}
+	// If the gate's own look failed critically, another such look would say the same twice.
+	repeated := slices.ContainsFunc(rowsOf(own.Cand), result.Row.Blocks)
 	var found []decide.Earlier
 	for _, head := range heads {
 		isOwn := own.Cand != nil && head.ID == own.Cand.ID || own.DevCand != nil && head.ID == own.DevCand.ID
-		if head.System.Fingerprint != cand || head.Source != "" || isOwn || !access.MayShow(head) {
+		if head.System.Fingerprint != cand || head.Source != "" || isOwn {
 			continue
 		}
 		r, err := rs.Read(head)
 		if err != nil {
 			return nil, err
 		}
-		corrected := slices.ContainsFunc(heads, func(other *result.Run) bool {
-			return other.Regrades == r.ID && other.Rules > r.Rules && !other.Unfinished
-		})
-		dev := slices.DeleteFunc(rowsToday(rs.Set, r, rs.Set.Runnable(set.Dev)), func(row result.Row) bool {
-			c := rs.Set.Case(row.ID)
-			matters := row.Blocks() || row.Status == set.Smoke && base != cand
-			return !matters || !rs.GradedAsToday(r, c) || corrected && check.Changed(r.Rules, &rs.Set.Header, c)
-		})
-		repeated := slices.ContainsFunc(rowsOf(own.Cand), result.Row.Blocks) // the gate would say the same twice
-		found = append(found, decide.Earlier{Run: r, Dev: dev, Critical: !corrected && !repeated && failedUnderLook(rs, r)})
+		old := earlierRun{rs: rs, run: r, withSmoke: base != cand}
+		for _, other := range heads {
+			if other.Regrades == r.ID && !other.Unfinished {
+				old.regraded = true
+				old.corrected = old.corrected || other.Rules > r.Rules
+			}
+		}
+		evidence := old.evidence()
+		evidence.Critical = evidence.Critical && !repeated
+		found = append(found, evidence)
 	}
 	return found, nil
 }
 
-// failedUnderLook takes a look's run whole or not at all. If one changed case lifted
-// its own failure, changing cases one by one would find which it was.
-func failedUnderLook(rs *records.Records, r *result.Run) bool {
-	if r.Look == nil || len(rs.ChangedSince(r)) > 0 {
-		return false
+// earlierRun is another run of the candidate's version.
+type earlierRun struct {
+	rs        *records.Records
+	run       *result.Run
+	withSmoke bool
+	regraded  bool
+	corrected bool // by a regrade under rules of grading that have been corrected since
+}
+
+func (e earlierRun) evidence() decide.Earlier {
+	s, r := e.rs.Set, e.run
+	found := decide.Earlier{Run: access.Nameable(r)}
+	if r.Detailed() != nil { // only a look's totals came with the repository
+		failed := r.CriticalFailure || r.Totals != nil && r.Totals.CriticalFailures > 0
+		unchanged := r.Cases == set.DigestOfCases(s.Runnable(r.Drawer)) && e.rs.FailuresStand(r, s.Runnable(r.Drawer)...)
+		found.Critical = failed && unchanged && !e.corrected
+		found.Lifted = failed && !unchanged && !e.regraded
+		return found
 	}
-	if r.Detailed() != nil {
-		return r.Totals != nil && r.Totals.CriticalFailures > 0
+	today := result.ByID(r.Today(&s.Header, s.Where((*set.Case).Runnable)))
+	for _, was := range r.Rows {
+		c := s.Case(was.ID)
+		row, unchanged := today[was.ID]
+		matters := unchanged && (row.Blocks() || row.Status == set.Smoke && e.withSmoke)
+		switch {
+		case matters && e.stands(c) && access.MayShowCase(s, r, c.ID):
+			found.Dev = append(found.Dev, row)
+		case matters && e.stands(c):
+			// It must have been critical then too, or marking cases critical one by one would tell which failed.
+			found.Critical = found.Critical || was.Blocks() && row.Blocks()
+		case was.Blocks() && !e.regraded && c != nil && c.Runnable() && c.Status != set.Ambiguous:
+			found.Lifted = found.Lifted || c.Critical || !unchanged && result.HasBlocking(&s.Header, c) || matters
+		}
 	}
-	return slices.ContainsFunc(r.Rows, result.Row.Blocks)
+	return found
+}
+
+// stands reports whether today's graders would fail the case's trials that the run failed.
+func (e earlierRun) stands(c *set.Case) bool {
+	superseded := e.corrected && check.Changed(e.run.Rules, &e.rs.Set.Header, c)
+	return !superseded && e.rs.FailuresStand(e.run, c)
 }
 
 // triedBefore tells of other gates of this version on these cases.

@@ -72,6 +72,7 @@ func (p *Plan) newRun(sys result.System, repeats int) *result.Run {
 	r.Cases = set.DigestOfCases(p.all)
 	r.GraderParts = check.Parts(s, p.all, p.judge)
 	r.Grader = set.SumJSON(r.GraderParts)
+	r.SetWide = result.SetWideOf(&s.Header)
 	r.Rules = check.Rules
 	if p.judge != nil {
 		r.Judge = describe(p.judge)

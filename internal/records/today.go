@@ -6,20 +6,39 @@ import (
 	"slices"
 
 	"github.com/goldset/goldset/internal/check"
-	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
 )
 
-// GradedAsToday reports whether all outside the cases that decides their verdicts is as
-// the run had it. A judge that cannot be identified here gets the benefit of the doubt.
+// GradedAsToday reports whether all outside the cases that decides their verdicts is as the run had it.
 func (rs *Records) GradedAsToday(r *result.Run, cases ...*set.Case) bool {
+	return len(rs.changedGraders(r, cases)) == 0
+}
+
+// FailuresStand is GradedAsToday, but allows for set-wide conditions that have been
+// added since, which cannot turn a failure into a pass.
+func (rs *Records) FailuresStand(r *result.Run, cases ...*set.Case) bool {
+	changed := rs.changedGraders(r, cases)
+	if !slices.Equal(changed, []string{"conditions"}) {
+		return len(changed) == 0
+	}
+	today := result.SetWideOf(&rs.Set.Header)
+	gone := func(condition set.Digest) bool { return !slices.Contains(today, condition) }
+	return r.SetWide != nil && !slices.ContainsFunc(r.SetWide, gone)
+}
+
+// changedGraders names the parts of check.Parts that differ from the run's. A judge
+// that cannot be identified here gets the benefit of the doubt.
+func (rs *Records) changedGraders(r *result.Run, cases []*set.Case) (names []string) {
 	judge, unknown := rs.judge()
-	return !slices.ContainsFunc(check.Parts(rs.Set, cases, judge), func(part doc.Entry[set.Digest]) bool {
+	for _, part := range check.Parts(rs.Set, cases, judge) {
 		was, used := r.GraderParts.Get(part.Name)
-		return used && was != part.Value && (part.Name != "judge" || unknown == nil)
-	})
+		if used && was != part.Value && (part.Name != "judge" || unknown == nil) {
+			names = append(names, part.Name)
+		}
+	}
+	return names
 }
 
 // identifyJudge opens the header's judge for its digest alone, which takes no key and calls nothing.

@@ -42,6 +42,7 @@ type Run struct {
 	Judge       System              `json:"judge,omitzero"` // its fingerprint is the grader's part
 	Grader      set.Digest          `json:"grader_digest,omitempty"`
 	GraderParts doc.Map[set.Digest] `json:"grader_parts,omitempty"`
+	SetWide     []set.Digest        `json:"set_wide,omitzero"`      // see SetWideOf; nil if it was not recorded
 	Rules       int                 `json:"grading_rules,omitzero"` // check.Rules, as of its oldest verdict
 
 	Look     *Look  `json:"look,omitempty"`
@@ -52,6 +53,8 @@ type Run struct {
 	Log      string `json:"log,omitempty"`      // the id of its trial log
 
 	Totals *Totals `json:"totals,omitempty"` // nil if the run may show no score
+	// CriticalFailure is all that a verdict-only look keeps in the open, so that no clone forgets it.
+	CriticalFailure bool `json:"critical_failure,omitzero"`
 
 	// Rows, Criteria, Fields and Spend are there only if Detailed says so.
 	Rows     []Row `json:"-"`
@@ -67,6 +70,18 @@ type Run struct {
 // Parts holds rows for each criterion, or each field, by name. A row's trials there
 // have the verdict of that part alone.
 type Parts = doc.Map[[]Row]
+
+// SetWideOf returns a digest for each of the header's own conditions. It is never nil.
+func SetWideOf(h *set.Header) []set.Digest {
+	digests := []set.Digest{}
+	for i := range h.Must {
+		digests = append(digests, set.Sum([]byte("must "+set.SortedConditions(h.Must[i:i+1]))))
+	}
+	for i := range h.Never {
+		digests = append(digests, set.Sum([]byte("never "+set.SortedConditions(h.Never[i:i+1]))))
+	}
+	return digests
+}
 
 // System says which version of which system ran.
 type System struct {

@@ -93,6 +93,7 @@ type Latency struct {
 func (r *Run) UpdateTotals() {
 	if r.Scoreless() {
 		r.Totals = nil
+		r.CriticalFailure = r.Shard == Shard{} && slices.ContainsFunc(r.Rows, Row.Blocks)
 		return
 	}
 	headline := Headline(r.Rows)
