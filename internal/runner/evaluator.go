@@ -11,7 +11,7 @@ import (
 	"github.com/goldset/goldset/internal/system"
 )
 
-// Evaluator carries out single trials.
+// Evaluator carries out single trials: it asks a system, and grades the reply.
 type Evaluator struct {
 	Set     *set.Set
 	Systems []*system.Instance // by run; nil where stored replies are graded again
@@ -22,10 +22,10 @@ type Evaluator struct {
 // RunTrial gets a job's reply and grades it. It gives record the graded trial, and
 // before that the bare reply if grading may take long or fail. An error means that
 // the run must stop; a trial's own error is its verdict.
-func (t *Evaluator) RunTrial(ctx context.Context, job Job, record func(Job) error) error {
+func (e *Evaluator) RunTrial(ctx context.Context, job Job, record func(Job) error) error {
 	trial := &job.Trial
 	if trial.Reply == nil {
-		if err := t.answer(ctx, &job); err != nil {
+		if err := e.answer(ctx, &job); err != nil {
 			if trial.Wasted != (result.Spend{}) {
 				err = errors.Join(err, record(job))
 			}
@@ -34,34 +34,37 @@ func (t *Evaluator) RunTrial(ctx context.Context, job Job, record func(Job) erro
 		if trial.Graded() {
 			return record(job)
 		}
-		if t.Judge != nil || len(t.Set.Header.Checkers) > 0 {
+		if e.Judge != nil || len(e.Set.Header.Checkers) > 0 {
 			if err := record(job); err != nil {
 				return err
 			}
 		}
 	}
-	grade, err := t.Grader.Grade(ctx, job.Case, *trial.Reply)
-	if trial.Grade = grade; err != nil {
+	grade, err := e.Grader.Grade(ctx, job.Case, *trial.Reply)
+	trial.Grade = grade
+	if err != nil {
 		job.Trial = trial.Reopened()
 	}
 	return errors.Join(err, record(job))
 }
 
-func (t *Evaluator) answer(ctx context.Context, job *Job) error {
-	if t.Systems[job.Run] == nil {
+// answer gives the trial a reply, or a verdict on the system's error, or both if what
+// was said before the error already fails. It leaves neither if the run must stop.
+func (e *Evaluator) answer(ctx context.Context, job *Job) error {
+	if e.Systems[job.Run] == nil {
 		job.Trial.Grade = check.Grade{Verdict: check.Error, Error: "the trial log holds no output to grade"}
 		return nil
 	}
-	reply, err := t.Systems[job.Run].Answer(ctx, system.NewRequest(t.Set, job.Case, job.Trial.Repeat))
+	reply, err := e.Systems[job.Run].Answer(ctx, system.NewRequest(e.Set, job.Case, job.Trial.Repeat))
 	job.Trial.Crashes += reply.Crashes
 	if system.Crashed(err) {
 		job.Trial.Crashes++
 	}
 	_, fatal := errors.AsType[*system.Fatal](err)
 	if err == nil {
-		t.Grader.CheckAsSaid(ctx, job.Case, &reply)
+		e.Grader.CheckAsSaid(ctx, job.Case, &reply)
 	} else if !fatal && ctx.Err() == nil {
-		job.Trial.Grade = t.Grader.GradeFault(ctx, job.Case, &reply, err)
+		job.Trial.Grade = e.Grader.GradeFault(ctx, job.Case, &reply, err)
 	}
 	if err == nil || job.Trial.Verdict == check.Fail {
 		job.Trial.Reply = &reply
@@ -74,12 +77,12 @@ func (t *Evaluator) answer(ctx context.Context, job *Job) error {
 	return ctx.Err()
 }
 
-// Concurrency returns how many of a run's trials run at once. Where replies cost
+// concurrency returns how many of a run's trials run at once. Where replies cost
 // nothing, the judge sets the pace.
-func (t *Evaluator) Concurrency(run int) int {
-	switch sys := t.Systems[run]; {
-	case t.Judge != nil && (sys == nil || sys.Spec.Type == set.Replay):
-		return t.Judge.Concurrency
+func (e *Evaluator) concurrency(run int) int {
+	switch sys := e.Systems[run]; {
+	case e.Judge != nil && (sys == nil || sys.Spec.Type == set.Replay):
+		return e.Judge.Concurrency
 	case sys != nil:
 		return sys.Concurrency
 	}

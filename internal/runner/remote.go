@@ -4,10 +4,11 @@ import (
 	"context"
 	"time"
 
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/set"
 )
 
-// Backend brings runs and workers on other machines together.
+// Backend connects runs with workers on other machines. Package temporal is one.
 type Backend interface {
 	// Remote returns a run's side, which connects when it is first used.
 	Remote(RemoteOptions) Remote
@@ -18,12 +19,12 @@ type Backend interface {
 // Remote is an Executor whose workers have their own checkout, keys and programs.
 type Remote interface {
 	Executor
-	// Preflight has a worker do what WorkerRun.Preflight does, and returns its warnings.
-	Preflight(ctx context.Context, evaluator *Evaluator, drawer set.Drawer, checks Preflight) ([]string, error)
+	// Preflight has one worker call WorkerRun.Preflight, and returns its warnings.
+	Preflight(ctx context.Context, e *Evaluator, drawer set.Drawer, checks Preflight) ([]string, error)
 	Close()
 }
 
-// Endpoint says where runs and workers meet.
+// Endpoint is the server and the task queue that a run shares with its workers.
 type Endpoint struct {
 	Address   string // HOST:PORT
 	Namespace string // "" for the environment's, or else "default"
@@ -44,4 +45,54 @@ type WorkerOptions struct {
 	Slots int // trials at once
 	Open  func(context.Context, RunSpec) (WorkerRun, error)
 	Say   func(string) // what it is doing, never of one case; calls may come from several goroutines
+}
+
+// WorkerRun is a RunSpec that a worker has opened in its own checkout. It is safe for concurrent use.
+type WorkerRun interface {
+	Evaluator() *Evaluator
+	// Preflight checks all that is free to check, runs the systems' setups, and returns warnings.
+	Preflight(ctx context.Context, checks Preflight) ([]string, error)
+	Close()
+}
+
+// Preflight says what a worker checks before the first trial.
+type Preflight struct {
+	Cases   []string `json:"cases"` // ids
+	Repeats int      `json:"repeats"`
+	Probe   bool     `json:"probe"` // call the systems and the judge, since a look is about to be spent
+}
+
+// RunSpec tells a worker what to open, and what it must find. It holds names and digests only.
+type RunSpec struct {
+	Set     string          `json:"set"`
+	Drawer  set.Drawer      `json:"drawer"`
+	Cases   set.Digest      `json:"cases"`   // of all that run in the drawer
+	Grader  set.Digest      `json:"grader"`  // of those cases
+	Judged  bool            `json:"judged"`  // the header's judge is needed
+	Systems []SystemVersion `json:"systems"` // by run
+}
+
+// SystemVersion is a system in a RunSpec. It is zero where stored replies are graded again.
+type SystemVersion struct {
+	Name        string     `json:"name"` // from the header, perhaps with @COMMIT
+	Fingerprint set.Digest `json:"fingerprint"`
+}
+
+// Spec returns what a worker needs to open the same evaluator.
+func (e *Evaluator) Spec(drawer set.Drawer) RunSpec {
+	cases := e.Set.Runnable(drawer)
+	spec := RunSpec{
+		Set: e.Set.Header.Name, Drawer: drawer, Judged: e.Judge != nil, Systems: make([]SystemVersion, len(e.Systems)),
+		Cases: set.DigestOfCases(cases), Grader: set.SumJSON(check.Parts(e.Set, cases, e.Judge)),
+	}
+	for i, sys := range e.Systems {
+		if sys == nil {
+			continue
+		}
+		spec.Systems[i] = SystemVersion{sys.Base, sys.Fingerprint}
+		if sys.Name != sys.Base { // NAME@BRANCH: the branch may be missing there, or point elsewhere
+			spec.Systems[i].Name += "@" + sys.Commit
+		}
+	}
+	return spec
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
@@ -25,7 +24,7 @@ type Plan struct {
 	Runs     []LoggedRun // one for each of the Evaluator's systems
 	Executor Executor
 	MaxCost  float64        // of system and judge, earlier trials included; 0 for no limit
-	Spent    float64        // by the job's earlier plans, which counts towards MaxCost
+	Spent    float64        // by the command's earlier plans, which counts towards MaxCost
 	Progress func(Progress) // called after every trial, one call at a time; may be nil
 }
 
@@ -45,31 +44,26 @@ type Progress struct {
 
 // Job is a trial to carry out. One that already has a reply only needs grading.
 type Job struct {
-	Run   int
-	Index int // of the case in the plan
+	Run   int // index in the plan's Runs and Systems
+	Index int // in the plan's Cases
 	Case  *set.Case
 	Trial result.Transcript
 }
 
-// Work is what an executor is given.
-type Work struct {
-	*Evaluator
-	Drawer set.Drawer
-	Logs   []string // by run, the id of the run's log, which resuming keeps
-	Total  int      // how many jobs there are
-	Capped bool     // there is a cost limit, so Stopped may turn true
-	Jobs   iter.Seq[Job]
-	// Stopped reports whether no further job may begin. Those begun are still finished.
-	Stopped func() bool
-	// Record takes a job's trial once it is graded, and may take it before too.
-	// It is safe for concurrent use.
-	Record func(Job) error
+// Schedule is a plan under way. Its methods are safe for concurrent use.
+type Schedule struct {
+	Plan
+	todo     []trialKey
+	answered []atomic.Bool // by run, whether the system has given any reply
+	slots    slots
+
+	mu        sync.Mutex
+	sheets    []*result.Sheet // by run
+	progress  Progress
+	unsettled map[trialKey]float64 // what progress.Cost includes of trials that will be recorded again
 }
 
-// Executor carries out jobs, here or on other machines.
-type Executor interface {
-	Execute(ctx context.Context, work Work) error
-}
+type trialKey struct{ run, index, repeat int }
 
 // ErrCostLimit is in the chain of Run's error when MaxCost stopped it.
 var ErrCostLimit = errors.New("the cost limit is reached")
@@ -77,66 +71,47 @@ var ErrCostLimit = errors.New("the cost limit is reached")
 // Run carries out a plan and gives each run its rows. It does so also when it
 // returns an error, which says why it stopped early.
 func Run(ctx context.Context, plan Plan) error {
-	s := &schedule{Plan: plan, progress: Progress{Drawer: plan.Runs[0].Run.Drawer}}
-	work := Work{Evaluator: plan.Evaluator, Drawer: s.progress.Drawer, Capped: plan.MaxCost > 0, Jobs: s.jobs, Stopped: s.overCost, Record: s.record}
-	for _, run := range plan.Runs {
-		work.Logs = append(work.Logs, run.Run.Log)
-		sheet := result.NewSheet(&plan.Set.Header, plan.Cases, run.Run.Repeats)
+	s := &Schedule{Plan: plan, answered: make([]atomic.Bool, len(plan.Runs)), unsettled: map[trialKey]float64{}}
+	s.progress.Drawer = plan.Runs[0].Run.Drawer
+	s.slots.init(len(plan.Runs))
+	for _, logged := range plan.Runs {
+		sheet := result.NewSheet(&plan.Set.Header, plan.Cases, logged.Run.Repeats)
 		s.sheets = append(s.sheets, sheet)
-		defer sheet.Fill(run.Run)
+		defer sheet.Fill(logged.Run)
 	}
-	if err := s.takeStock(); err != nil || len(s.todo) == 0 {
+	if err := s.readLogs(); err != nil || len(s.todo) == 0 {
 		return err
 	}
 	s.report()
-	work.Total = len(s.todo)
-	err := plan.Executor.Execute(ctx, work)
+	err := plan.Executor.Execute(ctx, s)
 	switch {
 	case s.progress.Done == s.progress.Total:
 		return nil
 	case err != nil:
 		return err
-	case s.unread != nil:
-		return s.unread
-	case s.overCost():
+	case s.OverCost():
 		return fmt.Errorf("%w (%s)", ErrCostLimit, phrase.Money(s.MaxCost))
 	}
 	return errors.New("not every trial came back")
 }
 
-type schedule struct {
-	Plan
-	sheets []*result.Sheet
-	todo   []slot
-	unread error // why the log could not be read
-
-	mu       sync.Mutex
-	progress Progress
-	spent    map[slot]float64 // on trials that are not settled yet
-	answered []atomic.Bool    // by run, whether the system has given a reply in this run
-}
-
-type slot struct{ run, index, repeat int }
-
-// takeStock enters the settled trials and lists the others.
-func (s *schedule) takeStock() error {
-	s.spent = map[slot]float64{}
-	s.answered = make([]atomic.Bool, len(s.Runs))
+// readLogs counts the trials that are settled, and lists the others in the order of trying.
+func (s *Schedule) readLogs() error {
 	for repeat := range s.Runs[0].Run.Repeats {
-		for _, index := range s.sequence() {
-			c := s.Cases[index]
-			for run := range s.Runs {
+		for _, index := range s.caseOrder() {
+			for run, logged := range s.Runs {
 				s.progress.Total++
-				t, err := s.Runs[run].Log.Stored(c.ID, repeat)
+				t, err := logged.Log.Stored(s.Cases[index].ID, repeat)
 				if err != nil {
 					return err
 				}
-				at := slot{run, index, repeat}
-				if t == nil || !s.settled(run, t) {
-					s.todo = append(s.todo, at)
+				key := trialKey{run, index, repeat}
+				settled := t != nil && s.settled(run, t)
+				if !settled {
+					s.todo = append(s.todo, key)
 				}
 				if t != nil {
-					s.enter(at, t, s.settled(run, t))
+					s.count(key, t, settled)
 					s.answered[run].CompareAndSwap(false, t.Reply != nil)
 				}
 			}
@@ -146,9 +121,9 @@ func (s *schedule) takeStock() error {
 	return nil
 }
 
-// sequence returns the cases' indexes in the order of trying. Others can see when
-// a remote trial ran and how long it took, which must not point to its case.
-func (s *schedule) sequence() []int {
+// caseOrder returns the cases' indexes. It shuffles them for other machines, because others
+// can see when a remote trial ran and how long it took, which must not point to its case.
+func (s *Schedule) caseOrder() []int {
 	if _, remote := s.Executor.(Remote); remote {
 		return rand.Perm(len(s.Cases))
 	}
@@ -160,41 +135,40 @@ func (s *schedule) sequence() []int {
 }
 
 // settled reports whether a stored trial stands. An error does not, unless there
-// is no system to ask again.
-func (s *schedule) settled(run int, t *result.Transcript) bool {
+// is neither a reply to grade again nor a system to ask again.
+func (s *Schedule) settled(run int, t *result.Transcript) bool {
 	return t.Graded() && (t.Verdict != check.Error || t.Reply == nil && s.Systems[run] == nil)
 }
 
-func (s *schedule) enter(at slot, t *result.Transcript, settled bool) {
+// count adds a trial's cost to the progress and, if it is settled, its verdict to the run's rows.
+func (s *Schedule) count(key trialKey, t *result.Transcript, settled bool) {
 	cost := t.Spend().Total()
-	s.progress.Cost += cost - s.spent[at]
+	s.progress.Cost += cost - s.unsettled[key]
 	if !settled {
-		s.spent[at] = cost
+		s.unsettled[key] = cost
 		return
 	}
-	delete(s.spent, at)
-	s.sheets[at.run].Add(at.index, t)
+	delete(s.unsettled, key)
+	s.sheets[key.run].Add(key.index, t)
 	s.progress.Done++
 	if t.Verdict == check.Error {
 		s.progress.Errors++
 	}
 }
 
-func (s *schedule) jobs(yield func(Job) bool) {
-	for _, at := range s.todo {
-		c := s.Cases[at.index]
-		job := Job{at.run, at.index, c, result.Transcript{Case: c.ID, Repeat: at.repeat}}
-		stored, err := s.Runs[at.run].Log.Stored(c.ID, at.repeat)
-		if stored != nil {
-			job.Trial = stored.Reopened()
-		}
-		if s.unread = err; err != nil || !yield(job) {
-			return
-		}
+// job returns a trial with what the log holds of it: a reply that was paid for, costs and crashes.
+func (s *Schedule) job(key trialKey) (Job, error) {
+	c := s.Cases[key.index]
+	job := Job{key.run, key.index, c, result.Transcript{Case: c.ID, Repeat: key.repeat}}
+	stored, err := s.Runs[key.run].Log.Stored(c.ID, key.repeat)
+	if stored != nil {
+		job.Trial = stored.Reopened()
 	}
+	return job, err
 }
 
-func (s *schedule) overCost() bool {
+// OverCost reports whether the cost limit is reached, so that no further job may begin.
+func (s *Schedule) OverCost() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return ReachesLimit(s.Spent+s.progress.Cost, s.MaxCost)
@@ -203,31 +177,25 @@ func (s *schedule) overCost() bool {
 // ReachesLimit reports whether a cost has reached a limit, which is 0 for none.
 func ReachesLimit(cost, limit float64) bool { return limit > 0 && cost >= limit-1e-12 }
 
-// forgiveStart clears the crashes before a system's first answer: it was not up
-// yet, which says nothing of how it behaves. Recorded replies have no start.
-func (s *schedule) forgiveStart(job *Job) {
+// Record logs a job's trial. It must be called once the trial is graded, and may be before too.
+func (s *Schedule) Record(job Job) error {
+	// A crash before a system's first answer says only that it was not up yet. Recorded replies have no start.
 	sys := s.Systems[job.Run]
-	answered := &s.answered[job.Run]
-	if sys == nil || sys.Spec.Type == set.Replay || answered.Load() {
-		return
+	if sys != nil && sys.Spec.Type != set.Replay && !s.answered[job.Run].Load() {
+		job.Trial.Crashes = 0
+		s.answered[job.Run].CompareAndSwap(false, job.Trial.Reply != nil)
 	}
-	job.Trial.Crashes = 0
-	answered.CompareAndSwap(false, job.Trial.Reply != nil)
-}
-
-func (s *schedule) record(job Job) error {
-	s.forgiveStart(&job)
 	if err := s.Runs[job.Run].Log.Append(&job.Trial); err != nil {
 		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.enter(slot{job.Run, job.Index, job.Trial.Repeat}, &job.Trial, job.Trial.Graded())
+	s.count(trialKey{job.Run, job.Index, job.Trial.Repeat}, &job.Trial, job.Trial.Graded())
 	s.report()
 	return nil
 }
 
-func (s *schedule) report() {
+func (s *Schedule) report() {
 	if s.Progress != nil {
 		s.Progress(s.progress)
 	}

@@ -215,6 +215,7 @@ func TestOnlyErrorsAreTriedAgain(t *testing.T) {
 }
 
 func TestCostLimit(t *testing.T) {
+	passed := []result.Transcript{stored("c", "right", check.Pass)}
 	for _, tc := range []struct {
 		name         string
 		limit, spent float64
@@ -229,7 +230,7 @@ func TestCostLimit(t *testing.T) {
 		{name: "reached by the last trial", limit: 3, calls: "a0 b0 c0"},
 		{name: "earlier plans count", limit: 3, spent: 2, calls: "a0", stops: true},
 		{name: "spent before the start", limit: 2, spent: 2, stops: true},
-		{name: "the log counts", limit: 2, log: []result.Transcript{stored("c", "right", check.Pass)}, calls: "a0", stops: true},
+		{name: "the log counts", limit: 2, log: passed, calls: "a0", stops: true},
 		{name: "a stored reply counts once", limit: 2.5, log: []result.Transcript{stored("a", "right", "")}, calls: "b0 c0"},
 		{name: "a failed call counts", limit: 1, script: map[string]string{"a": "crash"}, calls: "a0", stops: true},
 	} {

@@ -1,9 +1,7 @@
 package temporal
 
 import (
-	"context"
 	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -14,72 +12,61 @@ import (
 // idleLife is how long a run's programs and checkouts outlive its last trial on a worker.
 const idleLife = 2 * time.Minute
 
-// openRun is an open spec.
+// openRun is a run that a worker has opened, or failed to open, for all of its tasks.
 type openRun struct {
-	runner.WorkerRun
+	runner.WorkerRun // nil if it failed
 	*codec
-	spec runner.RunSpec
+	err error
+
+	opened sync.Once
+	users  int // guarded by the cache's lock
+	idle   *time.Timer
 }
 
-// runCache holds the orders that a worker has open. It is safe for concurrent use.
+// runCache holds the runs that a worker has open. It is safe for concurrent use.
 type runCache struct {
 	mu   sync.Mutex
-	open map[set.Digest]*lease
+	runs map[set.Digest]*openRun
 }
 
-type lease struct {
-	openRun func() (*openRun, error)
-	users   int
-	idle    *time.Timer
-}
-
-// acquire opens a task's spec unless it is open. release must be called, also after an error.
-func (s *runCache) acquire(t task, open func(context.Context, task) (*openRun, error)) (_ *openRun, release func(), _ error) {
+// acquire returns the entry of a task's run, which is empty at first. The caller releases it.
+func (c *runCache) acquire(t task) *openRun {
 	t.Request = payload{}
 	key := set.SumJSON(t)
-	s.mu.Lock()
-	l := s.open[key]
-	if l == nil {
-		l = &lease{openRun: sync.OnceValues(func() (*openRun, error) { return open(context.Background(), t) })}
-		l.idle = time.AfterFunc(idleLife, func() { s.drop(key) })
-		if s.open == nil {
-			s.open = map[set.Digest]*lease{}
-		}
-		s.open[key] = l
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.runs[key] == nil {
+		c.runs[key] = &openRun{idle: time.AfterFunc(idleLife, func() { c.closeIfUnused(key) })}
 	}
-	l.users++
-	s.mu.Unlock()
-	opened, err := l.openRun()
-	return opened, func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		l.users--
-		l.idle.Reset(idleLife)
-	}, err
+	c.runs[key].users++
+	return c.runs[key]
 }
 
-// drop closes an spec that is not in use.
-func (s *runCache) drop(key set.Digest) {
-	s.mu.Lock()
-	l := s.open[key]
-	unused := l != nil && l.users == 0
+func (c *runCache) release(run *openRun) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	run.users--
+	run.idle.Reset(idleLife)
+}
+
+func (c *runCache) closeIfUnused(key set.Digest) {
+	c.mu.Lock()
+	run := c.runs[key]
+	unused := run != nil && run.users == 0
 	if unused {
-		delete(s.open, key)
+		delete(c.runs, key)
 	}
-	s.mu.Unlock()
-	if !unused {
-		return
-	}
-	if opened, err := l.openRun(); err == nil {
-		opened.Close()
+	c.mu.Unlock()
+	if unused && run.WorkerRun != nil {
+		run.Close()
 	}
 }
 
-func (s *runCache) close() {
-	s.mu.Lock()
-	keys := slices.Collect(maps.Keys(s.open))
-	s.mu.Unlock()
-	for _, key := range keys {
-		s.drop(key)
+func (c *runCache) close() {
+	c.mu.Lock()
+	runs := maps.Clone(c.runs)
+	c.mu.Unlock()
+	for key := range runs {
+		c.closeIfUnused(key)
 	}
 }

@@ -11,9 +11,11 @@ import (
 	"context"
 	"log/slog"
 	"net"
+	"strconv"
 	"strings"
 	"time"
 
+	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
@@ -29,26 +31,29 @@ import (
 type Backend struct{}
 
 // checkQueue is apart from the trials', so that a worker answers there however busy it is.
-func checkQueue(v runner.Endpoint) string { return v.Queue + "/checks" }
+func checkQueue(at runner.Endpoint) string { return at.Queue + "/checks" }
 
 // runQueue holds the workflows' own tasks, which any run's command can do.
-func runQueue(v runner.Endpoint) string { return v.Queue + "/runs" }
+func runQueue(at runner.Endpoint) string { return at.Queue + "/runs" }
 
 const dialTimeout = 30 * time.Second
 
 // dial connects. identity is "" for the SDK's default.
-func dial(ctx context.Context, v runner.Endpoint, identity string) (client.Client, error) {
-	if _, _, err := net.SplitHostPort(v.Address); err != nil || strings.ContainsAny(v.Address, "@/") {
+func dial(ctx context.Context, at runner.Endpoint, identity string) (client.Client, error) {
+	if _, _, err := net.SplitHostPort(at.Address); err != nil || strings.ContainsAny(at.Address, "@/") {
 		// It may be a URL with a password, so it is not quoted.
-		return nil, fault.Bad("--temporal takes HOST:PORT, such as localhost:7233").WithHint("TLS is turned on by TEMPORAL_TLS=true or TEMPORAL_API_KEY")
+		return nil, fault.Bad("--temporal takes HOST:PORT, such as localhost:7233").
+			WithHint("TLS is turned on by TEMPORAL_TLS=true or TEMPORAL_API_KEY")
 	}
 	options, err := envconfig.LoadDefaultClientOptions()
 	if err != nil {
 		// The cause can quote a key from the profile.
-		return nil, fault.Bad("Temporal's settings cannot be read").WithHint("check the TEMPORAL_TLS_* variables and the files that they name, TEMPORAL_PROFILE and temporal.toml")
+		return nil, fault.Bad("Temporal's settings cannot be read").
+			WithHint("check the TEMPORAL_TLS_* variables and the files that they name, TEMPORAL_PROFILE and temporal.toml")
 	}
-	options.HostPort, options.Identity = v.Address, identity
-	options.Namespace = cmp.Or(v.Namespace, options.Namespace, client.DefaultNamespace)
+	options.HostPort = at.Address
+	options.Identity = identity
+	options.Namespace = cmp.Or(at.Namespace, options.Namespace, client.DefaultNamespace)
 	options.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
 	options.WorkerHeartbeatInterval = -1 // the SDK's reports on itself, which nothing here reads
 	options.ConnectionOptions.GetSystemInfoTimeout = dialTimeout
@@ -56,19 +61,42 @@ func dial(ctx context.Context, v runner.Endpoint, identity string) (client.Clien
 	defer cancel()
 	connection, err := client.DialContext(limited, options)
 	if err != nil {
-		return nil, unreachable(v, err).WithHint("check the address, TEMPORAL_TLS and TEMPORAL_API_KEY; `temporal server start-dev` starts a local server")
+		return nil, unreachable(at, err).
+			WithHint("check the address, TEMPORAL_TLS and TEMPORAL_API_KEY; `temporal server start-dev` starts a local server")
 	}
-	if _, err := capacity(limited, connection, v); err != nil {
+	// Dialling succeeds whatever the namespace, so a first call tests that.
+	if _, err := capacity(limited, connection, at); err != nil {
 		connection.Close()
-		failed := unreachable(v, err)
-		if code := serviceerror.ToStatus(err).Code(); code == codes.NotFound || code == codes.PermissionDenied || code == codes.Unauthenticated {
-			failed.Kind, failed.Hint = fault.BadInput, "check --temporal-namespace, and that TEMPORAL_API_KEY may use it"
+		failed := unreachable(at, err)
+		switch serviceerror.ToStatus(err).Code() {
+		case codes.NotFound, codes.PermissionDenied, codes.Unauthenticated:
+			failed.Kind = fault.BadInput
+			failed.Hint = "check --temporal-namespace, and that TEMPORAL_API_KEY may use it"
 		}
 		return nil, failed
 	}
 	return connection, nil
 }
 
-func unreachable(v runner.Endpoint, err error) *fault.Error {
-	return fault.New(fault.NoAnswer, "Temporal at %s: %w", v.Address, err)
+func unreachable(at runner.Endpoint, err error) *fault.Error {
+	return fault.New(fault.NoAnswer, "Temporal at %s: %w", at.Address, err)
+}
+
+// slotsMark stands in a worker's identity before the number of trials that it runs at once.
+const slotsMark = " slots="
+
+// capacity returns how many trials the workers on the queue can run at once.
+func capacity(ctx context.Context, connection client.Client, at runner.Endpoint) (int, error) {
+	// Temporal lists a worker for minutes after it has gone. This is a little over one long poll.
+	const longestSilence = 75 * time.Second
+	queue, err := connection.DescribeTaskQueue(ctx, checkQueue(at), enums.TASK_QUEUE_TYPE_ACTIVITY)
+	total := 0
+	for _, poller := range queue.GetPollers() {
+		_, stated, _ := strings.Cut(poller.GetIdentity(), slotsMark)
+		slots, _ := strconv.Atoi(stated)
+		if time.Since(poller.GetLastAccessTime().AsTime()) < longestSilence {
+			total += slots
+		}
+	}
+	return total, err
 }

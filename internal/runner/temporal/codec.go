@@ -47,9 +47,10 @@ type codec struct {
 }
 
 func newCodec(connection client.Client, endpoint runner.Endpoint, cases []*set.Case) (*codec, error) {
-	// It takes in only what the cases' digests cover, and cannot be worked out from those.
+	// The secret takes in only what the cases' digests cover, and cannot be worked out from those.
 	secret := hmac.New(sha256.New, []byte("goldset temporal"))
-	for _, c := range slices.SortedFunc(slices.Values(cases), func(a, b *set.Case) int { return strings.Compare(a.ID, b.ID) }) {
+	byID := func(a, b *set.Case) int { return strings.Compare(a.ID, b.ID) }
+	for _, c := range slices.SortedFunc(slices.Values(cases), byID) {
 		fmt.Fprintln(secret, c.ID, c.Input.Canonical(), set.SortedConditions(c.Must), set.SortedConditions(c.Never))
 	}
 	block, err := aes.NewCipher(sign(secret.Sum(nil), "encrypting"))
@@ -71,8 +72,12 @@ func (c *codec) trialID(log, caseID string, repeat int) string {
 	return fmt.Sprintf("goldset/%s/%x", log, sign(c.namingKey, fmt.Sprintln(log, caseID, repeat))[:16])
 }
 
-// send packs a value for the workflow with that id, and no other.
-func (c *codec) send(ctx context.Context, id string, value any) (payload, error) {
+func (c *codec) workflowOptions(id string) client.StartWorkflowOptions {
+	return client.StartWorkflowOptions{ID: id, TaskQueue: runQueue(c.endpoint), WorkflowExecutionTimeout: lifetime}
+}
+
+// encode encrypts a value for the workflow with that id, and no other.
+func (c *codec) encode(ctx context.Context, id string, value any) (payload, error) {
 	plain, err := json.Marshal(value, doc.Records)
 	if err != nil {
 		return payload{}, err
@@ -84,7 +89,7 @@ func (c *codec) send(ctx context.Context, id string, value any) (payload, error)
 	}
 	var p payload
 	for part := range slices.Chunk(sealed, partBytes) {
-		options := client.StartWorkflowOptions{ID: id + "/" + rand.Text(), TaskQueue: runQueue(c.endpoint), WorkflowExecutionTimeout: lifetime}
+		options := c.workflowOptions(id + "/" + rand.Text())
 		if _, err := c.connection.ExecuteWorkflow(ctx, options, partWorkflow, part); err != nil {
 			return payload{}, err
 		}
@@ -93,11 +98,11 @@ func (c *codec) send(ctx context.Context, id string, value any) (payload, error)
 	return p, nil
 }
 
-// receive undoes send.
-func (c *codec) receive(ctx context.Context, id string, p payload, value any) error {
+// decode undoes encode.
+func (c *codec) decode(ctx context.Context, id string, p payload, value any) error {
 	sealed := p.Data
 	for _, partID := range p.Parts {
-		part, err := c.fetch(ctx, partID)
+		part, err := c.fetchPart(ctx, partID)
 		if err != nil {
 			return err
 		}
@@ -110,14 +115,15 @@ func (c *codec) receive(ctx context.Context, id string, p payload, value any) er
 	return json.Unmarshal(plain, value, doc.Records)
 }
 
-func (c *codec) fetch(ctx context.Context, id string) (part []byte, err error) {
+func (c *codec) fetchPart(ctx context.Context, id string) (part []byte, err error) {
 	history := c.connection.GetWorkflowHistory(ctx, id, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
 	if !history.HasNext() {
 		return nil, errors.New("a part of a message is gone")
 	}
 	first, err := history.Next()
 	if err == nil {
-		err = converter.GetDefaultDataConverter().FromPayloads(first.GetWorkflowExecutionStartedEventAttributes().GetInput(), &part)
+		input := first.GetWorkflowExecutionStartedEventAttributes().GetInput()
+		err = converter.GetDefaultDataConverter().FromPayloads(input, &part)
 	}
 	return part, err
 }

@@ -1,10 +1,10 @@
 package temporal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -16,155 +16,130 @@ import (
 	"github.com/goldset/goldset/internal/runner"
 )
 
-const (
-	// patience is the longest that a stopped run waits for its trials. As a rule the workers
-	// hear of the stop with a heartbeat, give their calls the grace, and report much sooner.
-	patience     = 30 * time.Second
-	recountEvery = 2 * time.Second
-)
-
-// dispatch is one call of Execute.
-type dispatch struct {
-	*executor
-	channel *channel
-	work    runner.Work
-
-	stopping context.Context // ends on Ctrl-C or an error, and cancels every trial
-	stop     context.CancelCauseFunc
-	capped   context.Context // ends at the cost limit, and withdraws the trials that have not begun
-	waiting  context.Context // ends a while after stopping
-}
+// stopTimeout is the longest that a stopped run waits for its trials. As a rule the workers hear
+// of the stop with a heartbeat, give their calls runner.StopGrace, and report much sooner.
+const stopTimeout = 30 * time.Second
 
 // Execute implements runner.Executor.
-func (e *executor) Execute(ctx context.Context, work runner.Work) error {
-	c, err := e.open(ctx, work.Evaluator, work.Drawer)
+func (e *executor) Execute(ctx context.Context, s *runner.Schedule) error {
+	tasks, err := e.open(ctx, s.Evaluator, s.Runs[0].Run.Drawer)
 	if err != nil {
 		return err
 	}
-	stopping, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	waiting, giveUp := context.WithCancel(context.WithoutCancel(ctx))
-	defer giveUp()
-	defer context.AfterFunc(stopping, func() { time.AfterFunc(patience, giveUp) })()
-	capped, reachCap := context.WithCancel(waiting)
-	defer reachCap()
-	d := &dispatch{e, c, work, stopping, stop, capped, waiting}
-
-	room := newWindow(len(work.Systems))
-	go d.follow(room)
-	var trials sync.WaitGroup
-	for job := range work.Jobs {
-		if !room.enter(stopping, job.Run) || work.Stopped() {
-			break
+	overCost, reachLimit := context.WithCancel(context.Background())
+	defer reachLimit()
+	following, stopFollowing := context.WithCancel(ctx)
+	defer stopFollowing()
+	go e.followCapacity(following, s)
+	return s.Dispatch(ctx, stopTimeout, func(stopping, waiting context.Context, job runner.Job) error {
+		id := tasks.trialID(s.Runs[job.Run].Run.Log, job.Trial.Case, job.Trial.Repeat)
+		trial := remoteTrial{tasks, s, id, job, stopping, overCost}
+		err := trial.run(waiting)
+		if s.OverCost() {
+			reachLimit()
 		}
-		trials.Go(func() {
-			defer room.leave(job.Run)
-			if err := d.carry(job); err != nil {
-				stop(err)
-			}
-			if work.Stopped() {
-				reachCap()
-			}
-		})
-	}
-	trials.Wait()
-	return context.Cause(stopping)
+		return err
+	})
 }
 
-// follow keeps the window as wide as the workers can use, as they come and go.
-func (d *dispatch) follow(room *window) {
-	runs, deserted := len(d.work.Systems), false
-	for {
-		slots, err := capacity(d.stopping, d.connection, d.Endpoint)
-		if err == nil {
-			if slots == 0 && !deserted {
-				d.Warn(fmt.Sprintf("no worker is polling the task queue %s; the run waits for one", d.Queue))
+// followCapacity keeps as many trials under way as the workers can use, as they come and go.
+func (e *executor) followCapacity(ctx context.Context, s *runner.Schedule) {
+	const recountEvery = 2 * time.Second
+	warned := false
+	for ctx.Err() == nil {
+		if slots, err := capacity(ctx, e.connection, e.Endpoint); err == nil {
+			if slots == 0 && !warned {
+				e.Warn(fmt.Sprintf("no worker is polling the task queue %s; the run waits for one", e.Queue))
 			}
-			deserted = slots == 0
-			if !d.work.Capped { // a trial that waits in the queue saves its worker a round trip
+			warned = slots == 0
+			if s.MaxCost == 0 { // a trial that waits in the queue saves its worker a round trip
 				slots *= 2
 			}
-			if d.Concurrency > 0 {
-				slots = d.Concurrency * runs
+			for run := range s.Runs {
+				s.SetConcurrency(run, cmp.Or(e.Concurrency, (slots+len(s.Runs)-1)/len(s.Runs)))
 			}
-			room.resize((slots + runs - 1) / runs)
 		}
-		select {
-		case <-d.stopping.Done():
-			return
-		case <-time.After(recountEvery):
-		}
+		time.Sleep(recountEvery)
 	}
 }
 
-// carry sees one job through. An error stops the run.
-func (d *dispatch) carry(job runner.Job) error {
-	id := d.channel.trialID(d.work.Logs[job.Run], job.Trial.Case, job.Trial.Repeat)
-	answer, err := d.ask(id, job, enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
+// remoteTrial is a job on its way through Temporal.
+type remoteTrial struct {
+	tasks    *taskClient
+	schedule *runner.Schedule
+	id       string // of its workflow
+	job      runner.Job
+	stopping context.Context // ends on Ctrl-C or an error, which cancels the trial
+	overCost context.Context // ends at the cost limit, which withdraws the trial if no worker has begun it
+}
+
+// run has a worker carry out the job, and records it. An error stops the run.
+func (t *remoteTrial) run(ctx context.Context) error {
+	answer, err := t.ask(ctx, enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
 	if _, earlier := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); earlier {
-		if done, err := d.pickUp(id, &job); done || err != nil {
+		if done, err := t.takeEarlierResult(ctx); done || err != nil {
 			return err
 		}
-		answer, err = d.ask(id, job, enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE)
+		answer, err = t.ask(ctx, enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE)
 	}
-	switch _, spent := errors.AsType[*sdk.ActivityError](err); {
-	case sdk.IsCanceledError(err), spent && d.stopping.Err() != nil:
-		return context.Cause(d.stopping) // nil if the trial was only withdrawn
-	case spent:
-		job.Trial.Grade = check.Grade{Verdict: check.Error, Error: fmt.Sprintf("no worker finished the trial in %d attempts: %v", attempts, errors.Unwrap(errors.Unwrap(err)))}
-		return d.work.Record(job)
+	_, outOfAttempts := errors.AsType[*sdk.ActivityError](err)
+	switch {
+	case sdk.IsCanceledError(err), outOfAttempts && t.stopping.Err() != nil:
+		return context.Cause(t.stopping) // nil if the trial was only withdrawn
+	case outOfAttempts:
+		message := fmt.Sprintf("no worker finished the trial in %d attempts: %v", attempts, errors.Unwrap(errors.Unwrap(err)))
+		t.job.Trial.Grade = check.Grade{Verdict: check.Error, Error: message}
 	case err != nil:
-		return unreachable(d.Endpoint, err)
+		return unreachable(t.tasks.endpoint, err)
 	case answer.Trial == nil:
 		return answer.Failure.err()
+	default:
+		t.job.Trial = *answer.Trial
 	}
-	job.Trial = *answer.Trial
-	return errors.Join(answer.Failure.err(), d.work.Record(job))
+	return errors.Join(answer.Failure.err(), t.schedule.Record(t.job))
 }
 
-// pickUp takes what an earlier command's workflow for the job came to: a verdict
+// takeEarlierResult records what an earlier command's workflow for the job came to: a verdict
 // that stands, or at least a reply. done says that the job needs no new workflow now.
-func (d *dispatch) pickUp(id string, job *runner.Job) (done bool, err error) {
-	answer, err := d.await(d.connection.GetWorkflow(d.waiting, id, ""))
-	if _, failed := errors.AsType[*sdk.WorkflowExecutionError](err); err != nil && !failed {
-		return true, unreachable(d.Endpoint, err)
+func (t *remoteTrial) takeEarlierResult(ctx context.Context) (done bool, err error) {
+	answer, waitErr := t.await(ctx, t.tasks.connection.GetWorkflow(ctx, t.id, ""))
+	if _, failed := errors.AsType[*sdk.WorkflowExecutionError](waitErr); waitErr != nil && !failed {
+		return true, unreachable(t.tasks.endpoint, waitErr)
 	}
 	switch trial := answer.Trial; {
 	case trial != nil && trial.Graded() && trial.Verdict != check.Error:
-		job.Trial = *trial
-		return true, d.work.Record(*job)
-	case trial != nil && trial.Reply != nil && job.Trial.Reply == nil:
-		job.Trial = trial.Reopened()
-		err = d.work.Record(*job)
-	default:
-		err = nil
+		t.job.Trial = *trial
+		return true, t.schedule.Record(t.job)
+	case trial != nil && trial.Reply != nil && t.job.Trial.Reply == nil:
+		t.job.Trial = trial.Reopened()
+		err = t.schedule.Record(t.job)
 	}
-	return d.stopping.Err() != nil || d.work.Stopped(), err
+	return t.stopping.Err() != nil || t.schedule.OverCost(), err
 }
 
-func (d *dispatch) ask(id string, job runner.Job, reuse enums.WorkflowIdReusePolicy) (response, error) {
-	run, err := d.channel.start(d.waiting, id, route{Queue: d.Queue}, request{Run: job.Run, Trial: &job.Trial}, reuse)
+func (t *remoteTrial) ask(ctx context.Context, reuse enums.WorkflowIdReusePolicy) (response, error) {
+	to := route{Queue: t.tasks.endpoint.Queue}
+	run, err := t.tasks.start(ctx, t.id, to, request{Run: t.job.Run, Trial: &t.job.Trial}, reuse)
 	if err != nil {
 		return response{}, err
 	}
-	return d.await(run)
+	return t.await(ctx, run)
 }
 
-// await waits for a workflow, and passes a stop on to it.
-func (d *dispatch) await(run client.WorkflowRun) (response, error) {
-	id := run.GetID()
-	defer context.AfterFunc(d.stopping, func() { d.channel.cancel(id) })()
-	defer context.AfterFunc(d.capped, func() {
-		if !d.begun(id) {
-			d.channel.cancel(id)
+// await waits for the trial's workflow, and passes a stop on to it.
+func (t *remoteTrial) await(ctx context.Context, run client.WorkflowRun) (response, error) {
+	defer context.AfterFunc(t.stopping, func() { t.tasks.cancel(t.id) })()
+	defer context.AfterFunc(t.overCost, func() {
+		if !t.begun(ctx) {
+			t.tasks.cancel(t.id)
 		}
 	})()
-	return d.channel.await(d.waiting, run)
+	return t.tasks.await(ctx, run)
 }
 
-// begun reports whether a worker has taken a trial. In doubt it has.
-func (d *dispatch) begun(id string) bool {
-	state, err := d.connection.DescribeWorkflow(d.waiting, id, "")
+// begun reports whether a worker has taken the trial. In doubt it has.
+func (t *remoteTrial) begun(ctx context.Context) bool {
+	state, err := t.tasks.connection.DescribeWorkflow(ctx, t.id, "")
 	if err != nil {
 		return true
 	}

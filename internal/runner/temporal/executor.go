@@ -17,13 +17,15 @@ import (
 )
 
 // Remote implements runner.Backend.
-func (Backend) Remote(o runner.RemoteOptions) runner.Remote { return &executor{RemoteOptions: o} }
+func (Backend) Remote(o runner.RemoteOptions) runner.Remote {
+	return &executor{RemoteOptions: o, command: rand.Text()}
+}
 
 // executor hands trials to the workers on a task queue.
 type executor struct {
 	runner.RemoteOptions
-	command    string
-	connection client.Client
+	command    string        // the id of this command in its tasks
+	connection client.Client // nil until the first use
 	host       worker.Worker // of the workflows
 }
 
@@ -35,16 +37,16 @@ func (e *executor) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	host := worker.New(connection, runQueue(e.Endpoint), worker.Options{
+	e.host = worker.New(connection, runQueue(e.Endpoint), worker.Options{
 		MaxConcurrentWorkflowTaskPollers: 8,
 		DeadlockDetectionTimeout:         time.Minute, // the default takes a busy machine for a deadlock
 	})
-	registerWorkflows(host)
-	if err := host.Start(); err != nil {
+	registerWorkflows(e.host)
+	if err := e.host.Start(); err != nil {
 		connection.Close()
 		return unreachable(e.Endpoint, err)
 	}
-	e.command, e.connection, e.host = rand.Text(), connection, host
+	e.connection = connection
 	return nil
 }
 
@@ -56,70 +58,77 @@ func (e *executor) Close() {
 	}
 }
 
-// channel carries the requests of one spec.
-type channel struct {
-	*codec
-	task task // less its request
-}
-
-func (e *executor) open(ctx context.Context, evaluator *runner.Evaluator, drawer set.Drawer) (*channel, error) {
-	if err := e.connect(ctx); err != nil {
-		return nil, err
-	}
-	c, err := newCodec(e.connection, e.Endpoint, evaluator.Set.Runnable(drawer))
-	return &channel{c, task{Protocol: protocol, Command: e.command, RunSpec: evaluator.Spec(drawer)}}, err
-}
-
-// start begins a workflow. It fails if one with that id is running, or if reuse forbids it.
-func (c *channel) start(ctx context.Context, id string, to route, r request, reuse enums.WorkflowIdReusePolicy) (run client.WorkflowRun, err error) {
-	t := c.task
-	if t.Request, err = c.send(ctx, id, r); err != nil {
-		return nil, err
-	}
-	return c.connection.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		ID: id, TaskQueue: runQueue(c.endpoint), WorkflowExecutionTimeout: lifetime, EnableEagerStart: true,
-		WorkflowIDReusePolicy: reuse, WorkflowExecutionErrorWhenAlreadyStarted: true,
-	}, taskWorkflow, to, t)
-}
-
-// await returns a workflow's response. Its error is Temporal's; the worker's is in the response.
-func (c *channel) await(ctx context.Context, run client.WorkflowRun) (answer response, err error) {
-	var r taskResult
-	if err := run.Get(ctx, &r); err != nil || r.Refusal != nil {
-		return response{Failure: r.Refusal}, err
-	}
-	err = c.receive(ctx, run.GetID(), r.Response, &answer)
-	return answer, err
-}
-
-// cancel withdraws a workflow. If that fails, a resumed run picks its result up.
-func (c *channel) cancel(id string) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	_ = c.connection.CancelWorkflow(ctx, id, "")
-}
-
 // Preflight implements runner.Remote.
-func (e *executor) Preflight(ctx context.Context, evaluator *runner.Evaluator, drawer set.Drawer, checks runner.Preflight) ([]string, error) {
-	c, err := e.open(ctx, evaluator, drawer)
+func (e *executor) Preflight(
+	ctx context.Context, evaluator *runner.Evaluator, drawer set.Drawer, checks runner.Preflight,
+) ([]string, error) {
+	tasks, err := e.open(ctx, evaluator, drawer)
 	if err != nil {
 		return nil, err
 	}
 	id := "goldset/check/" + rand.Text()
+	to := route{checkQueue(e.Endpoint), e.Wait}
 	var answer response
-	run, err := c.start(ctx, id, route{checkQueue(e.Endpoint), e.Wait}, request{Preflight: &checks}, enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
+	run, err := tasks.start(ctx, id, to, request{Preflight: &checks}, enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
 	if err == nil {
-		answer, err = c.await(ctx, run)
+		answer, err = tasks.await(ctx, run)
 	}
-	switch timeout, ok := errors.AsType[*sdk.TimeoutError](err); {
+	switch timeout, timedOut := errors.AsType[*sdk.TimeoutError](err); {
 	case ctx.Err() != nil:
-		c.cancel(id)
+		tasks.cancel(id)
 		return nil, errors.New("it was interrupted")
-	case ok && timeout.TimeoutType() == enums.TIMEOUT_TYPE_SCHEDULE_TO_START:
+	case timedOut && timeout.TimeoutType() == enums.TIMEOUT_TYPE_SCHEDULE_TO_START:
 		return nil, fault.New(fault.NoAnswer, "no worker answered on the task queue %s within %s", e.Queue, e.Wait).
-			WithHint("run `goldset worker --temporal %s` in a checkout of the set, with the same namespace and queue; --temporal-wait gives workers longer to start", e.Address)
+			WithHint("run `goldset worker --temporal %s` in a checkout of the set, with the same namespace and queue; "+
+				"--temporal-wait gives workers longer to start", e.Address)
 	case err != nil:
 		return nil, unreachable(e.Endpoint, err)
 	}
 	return answer.Warnings, answer.Failure.err()
+}
+
+// taskClient starts and awaits the tasks of one RunSpec.
+type taskClient struct {
+	*codec
+	task task // less its request
+}
+
+func (e *executor) open(ctx context.Context, evaluator *runner.Evaluator, drawer set.Drawer) (*taskClient, error) {
+	if err := e.connect(ctx); err != nil {
+		return nil, err
+	}
+	c, err := newCodec(e.connection, e.Endpoint, evaluator.Set.Runnable(drawer))
+	return &taskClient{c, task{Protocol: protocol, Command: e.command, Spec: evaluator.Spec(drawer)}}, err
+}
+
+// start begins a workflow. It fails if one with that id is running, or if reuse forbids it.
+func (c *taskClient) start(
+	ctx context.Context, id string, to route, r request, reuse enums.WorkflowIdReusePolicy,
+) (run client.WorkflowRun, err error) {
+	t := c.task
+	if t.Request, err = c.encode(ctx, id, r); err != nil {
+		return nil, err
+	}
+	options := c.workflowOptions(id)
+	options.EnableEagerStart = true
+	options.WorkflowIDReusePolicy = reuse
+	options.WorkflowExecutionErrorWhenAlreadyStarted = true
+	return c.connection.ExecuteWorkflow(ctx, options, taskWorkflow, to, t)
+}
+
+// await returns a workflow's response. Its error is Temporal's; the worker's is in the response.
+func (c *taskClient) await(ctx context.Context, run client.WorkflowRun) (answer response, err error) {
+	var r taskResult
+	if err := run.Get(ctx, &r); err != nil || r.Refusal != nil {
+		return response{Failure: r.Refusal}, err
+	}
+	err = c.decode(ctx, run.GetID(), r.Response, &answer)
+	return answer, err
+}
+
+// cancel withdraws a workflow. If that fails, a resumed run picks its result up.
+func (c *taskClient) cancel(id string) {
+	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
+	defer cancel()
+	_ = c.connection.CancelWorkflow(ctx, id, "")
 }

@@ -13,10 +13,10 @@ import (
 	"github.com/goldset/goldset/internal/runner"
 )
 
-// heartbeat sends an activity's heartbeats. They go through the client, because the
-// activity's own are held back, and end its context when the server is merely slow.
+// heartbeat sends an activity's heartbeats. They go through the client, because the SDK
+// delays the activity's own, and ends its context when the server is merely slow.
 type heartbeat struct {
-	calls     context.Context // ends a grace after the trial is cancelled or given to another worker
+	calls     context.Context // ends runner.StopGrace after the trial is cancelled or given to another worker
 	inherited payload         // what an earlier attempt saved
 	end       func()
 	saves     chan payload
@@ -25,16 +25,16 @@ type heartbeat struct {
 func startHeartbeat(ctx context.Context, connection client.Client) *heartbeat {
 	calls, abandon := context.WithCancel(context.Background())
 	beating, stop := context.WithCancel(context.Background())
-	p := &heartbeat{calls: calls, end: func() { stop(); abandon() }, saves: make(chan payload, 1)}
+	h := &heartbeat{calls: calls, end: func() { stop(); abandon() }, saves: make(chan payload, 1)}
 	token := activity.GetInfo(ctx).TaskToken
-	_ = activity.GetHeartbeatDetails(ctx, &p.inherited)
+	_ = activity.GetHeartbeatDetails(ctx, &h.inherited)
 	go func() {
-		saved := p.inherited // every heartbeat replaces the details of the last
+		saved := h.inherited // every heartbeat replaces the details of the last
 		for {
 			select {
 			case <-beating.Done():
 				return
-			case saved = <-p.saves:
+			case saved = <-h.saves:
 			case <-time.After(heartbeatEvery):
 			}
 			limited, cancel := context.WithTimeout(beating, heartbeatTimeout/2)
@@ -45,13 +45,13 @@ func startHeartbeat(ctx context.Context, connection client.Client) *heartbeat {
 			}
 		}
 	}()
-	return p
+	return h
 }
 
 // save leaves a payload with Temporal for the next worker, should this one be lost.
-func (p *heartbeat) save(saved payload) {
+func (h *heartbeat) save(saved payload) {
 	select {
-	case p.saves <- saved:
+	case h.saves <- saved:
 	default:
 	}
 }

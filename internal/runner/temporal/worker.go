@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"sync/atomic"
 
@@ -15,33 +16,37 @@ import (
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/runner"
+	"github.com/goldset/goldset/internal/set"
 )
 
 // checkSlots is how many runs can be checked at once, each perhaps with a long setup.
 const checkSlots = 32
 
-// server carries out the trials on a task queue.
-type server struct {
+// trialWorker carries out the tasks on a queue.
+type trialWorker struct {
 	runner.WorkerOptions
 	name       string
 	connection client.Client
-	runCache   runCache
-	trials     atomic.Int64
+	cache      runCache
+	graded     atomic.Int64
 }
 
 // Serve implements runner.Backend.
 func (Backend) Serve(ctx context.Context, o runner.WorkerOptions) (trials int, err error) {
-	w := &server{WorkerOptions: o, name: workerName()}
+	host, _ := os.Hostname()
+	w := &trialWorker{WorkerOptions: o, name: fmt.Sprintf("%d@%s", os.Getpid(), host)}
+	w.cache.runs = map[set.Digest]*openRun{}
 	if w.connection, err = dial(ctx, w.Endpoint, fmt.Sprint(w.name, slotsMark, w.Slots)); err != nil {
 		return 0, err
 	}
 	defer w.connection.Close()
-	defer w.runCache.close()
+	defer w.cache.close()
 	err = w.poll(ctx)
-	return int(w.trials.Load()), err
+	return int(w.graded.Load()), err
 }
 
-func (w *server) poll(ctx context.Context) error {
+// poll takes tasks until ctx ends or Temporal fails, and then waits for those that it took.
+func (w *trialWorker) poll(ctx context.Context) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	var polling sync.WaitGroup
 	defer polling.Wait()
@@ -51,11 +56,11 @@ func (w *server) poll(ctx context.Context) error {
 		slots, pollers int
 	}{{w.Queue, w.Slots, min(w.Slots, 8)}, {checkQueue(w.Endpoint), checkSlots, 2}} {
 		poller := worker.New(w.connection, queue.name, worker.Options{
-			DisableWorkflowWorker: true, MaxConcurrentActivityExecutionSize: queue.slots, MaxConcurrentActivityTaskPollers: queue.pollers,
-			WorkerStopTimeout: lifetime,
-			OnFatalError:      func(err error) { fail(unreachable(w.Endpoint, err)) },
+			MaxConcurrentActivityExecutionSize: queue.slots, MaxConcurrentActivityTaskPollers: queue.pollers,
+			DisableWorkflowWorker: true, WorkerStopTimeout: lifetime,
+			OnFatalError: func(err error) { fail(unreachable(w.Endpoint, err)) },
 		})
-		poller.RegisterActivityWithOptions(w.work, activity.RegisterOptions{Name: taskActivity})
+		poller.RegisterActivityWithOptions(w.doTask, activity.RegisterOptions{Name: taskActivity})
 		if err := poller.Start(); err != nil {
 			return unreachable(w.Endpoint, err)
 		}
@@ -73,69 +78,68 @@ func (w *server) poll(ctx context.Context) error {
 	return nil
 }
 
-// work is the activity. Its error is stored in the clear and has the task tried
+// doTask is the activity. Its error is stored in the clear and has the task tried
 // again, so it is only ever about Temporal.
-func (w *server) work(ctx context.Context, t task) (taskResult, error) {
+func (w *trialWorker) doTask(ctx context.Context, t task) (_ taskResult, err error) {
 	id := activity.GetInfo(ctx).WorkflowExecution.ID
 	beat := startHeartbeat(ctx, w.connection)
 	defer beat.end()
-	openRun, release, err := w.runCache.acquire(t, w.open)
-	defer release()
-	if err != nil {
-		return taskResult{Refusal: failureOf(w.name, err)}, nil
+	run := w.cache.acquire(t)
+	defer w.cache.release(run)
+	run.opened.Do(func() { run.err = w.open(run, t) })
+	if run.err != nil {
+		return taskResult{Refusal: failureOf(w.name, run.err)}, nil
 	}
 	var asked request
-	if err := openRun.receive(ctx, id, t.Request, &asked); err != nil {
+	if err := run.decode(ctx, id, t.Request, &asked); err != nil {
 		return taskResult{}, err
 	}
 	var answer response
 	if asked.Preflight != nil {
-		answer.Warnings, err = openRun.Preflight(beat.calls, *asked.Preflight)
+		answer.Warnings, err = run.Preflight(beat.calls, *asked.Preflight)
 	} else {
-		answer.Trial, err = w.try(ctx, openRun, asked, beat)
+		answer.Trial, err = w.runTrial(ctx, run, t.Spec.Drawer, asked, beat)
 	}
-	if beat.calls.Err() == nil {
+	if beat.calls.Err() == nil { // the error of a cancelled trial is no failure
 		answer.Failure = failureOf(w.name, err)
 	}
-	sent, err := openRun.send(ctx, id, answer)
+	sent, err := run.encode(ctx, id, answer)
 	return taskResult{Response: sent}, err
 }
 
-func (w *server) open(ctx context.Context, t task) (*openRun, error) {
-	opened, err := w.openWorkerRun(ctx, t)
-	if err != nil {
-		w.Say(fmt.Sprintf("Refused a run on %s: %v", t.RunSpec.Drawer, err))
-		return nil, err
+// open fills in a new entry of the cache. Other tasks share it, so it does not end with this one's context.
+func (w *trialWorker) open(run *openRun, t task) (err error) {
+	if t.Protocol == protocol {
+		run.WorkerRun, err = w.Open(context.Background(), t.Spec)
+	} else {
+		err = fault.Refused("it has another version of goldset").WithHint("install the same version on every machine")
 	}
-	c, err := newCodec(w.connection, w.Endpoint, opened.Evaluator().Set.Runnable(t.RunSpec.Drawer))
 	if err != nil {
-		opened.Close()
-		return nil, err
+		w.Say(fmt.Sprintf("Refused a run on %s: %v", t.Spec.Drawer, err))
+		return err
 	}
-	w.Say(fmt.Sprintf("Joined a run on %s.", t.RunSpec.Drawer))
-	return &openRun{opened, c, t.RunSpec}, nil
+	w.Say(fmt.Sprintf("Joined a run on %s.", t.Spec.Drawer))
+	run.codec, err = newCodec(w.connection, w.Endpoint, run.Evaluator().Set.Runnable(t.Spec.Drawer))
+	return err
 }
 
-func (w *server) openWorkerRun(ctx context.Context, t task) (runner.WorkerRun, error) {
-	if t.Protocol != protocol {
-		return nil, fault.Refused("it has another version of goldset").WithHint("install the same version on every machine")
-	}
-	return w.Open(ctx, t.RunSpec)
-}
-
-// try returns the trial as far as it got, or nil if nothing was paid for.
-func (w *server) try(ctx context.Context, openRun *openRun, asked request, beat *heartbeat) (latest *result.Transcript, err error) {
-	id, evaluator := activity.GetInfo(ctx).WorkflowExecution.ID, openRun.Evaluator()
-	_ = openRun.receive(ctx, id, beat.inherited, &latest) // the reply that a lost worker got, if any
+// runTrial returns the trial as far as it got, or nil if nothing was paid for.
+func (w *trialWorker) runTrial(
+	ctx context.Context, run *openRun, drawer set.Drawer, asked request, beat *heartbeat,
+) (latest *result.Transcript, err error) {
+	id := activity.GetInfo(ctx).WorkflowExecution.ID
+	_ = run.decode(ctx, id, beat.inherited, &latest) // the reply that a lost worker got, if any
 	trial := cmp.Or(latest, asked.Trial, new(result.Transcript))
+	evaluator := run.Evaluator()
 	c := evaluator.Set.Case(trial.Case)
-	if c == nil || c.Drawer != openRun.spec.Drawer || !c.Runnable() || asked.Run < 0 || asked.Run >= len(evaluator.Systems) {
+	if c == nil || c.Drawer != drawer || !c.Runnable() || asked.Run < 0 || asked.Run >= len(evaluator.Systems) {
 		return nil, fault.Refused("the trial is not one of the run's")
 	}
 	err = evaluator.RunTrial(beat.calls, runner.Job{Run: asked.Run, Case: c, Trial: *trial}, func(job runner.Job) error {
-		if latest = &job.Trial; latest.Graded() {
-			w.trials.Add(1)
-		} else if saved, err := openRun.send(ctx, id, latest); err == nil {
+		latest = &job.Trial
+		if latest.Graded() {
+			w.graded.Add(1)
+		} else if saved, err := run.encode(ctx, id, latest); err == nil {
 			beat.save(saved)
 		}
 		return nil
