@@ -1,7 +1,7 @@
 //go:build unix
 
 // Bench measures the goldset binary as users run it: wall time and peak memory of
-// whole commands. It passes or fails nothing; docs/performance.md has its figures.
+// whole commands. It passes or fails nothing; docs/reference/performance.md has its figures.
 //
 //	go run ./bench [-promptfoo PATH] [start] [replay] [http] [latency] [outputs]
 package main

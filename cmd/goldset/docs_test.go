@@ -4,9 +4,10 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,85 +16,158 @@ import (
 
 const repository = "../.."
 
-// docSteps finds each sh block of a page, and the text block right after it, if any.
-var docSteps = regexp.MustCompile("(?s)```sh\n(.*?)```\n(?:```text\n(.*?)```)?")
+// chapters are the guide's pages, in the order in which a reader works through them.
+var chapters = []string{"first-gate", "daily-work", "judged-conditions", "ci", "domain-expert", "upkeep"}
 
-func readDoc(t *testing.T, name string) string {
-	content, err := os.ReadFile(filepath.Join(repository, name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(content)
+// docStep is something that a page tells its reader to do.
+type docStep struct {
+	kind  string // "sh" for commands, or "diff" for an edit
+	text  string
+	shown string // the text block right after it, if there is one
 }
 
-// checkShown fails unless the lines that a page shows are in the output, in order.
-// A line that ends in "…" needs only its start to be.
-func checkShown(t *testing.T, shown, output string) {
+func readDoc(t *testing.T, name string) string {
 	t.Helper()
-	rest := "\n" + output
-	for line := range strings.Lines(shown) {
-		if line == "\n" {
+	return textOf(t, filepath.Join(repository, name))
+}
+
+func stepsOf(t *testing.T, name string) []docStep {
+	t.Helper()
+	block := regexp.MustCompile("(?s)```(sh|diff)\n(.*?)```\n(?:```text\n(.*?)```)?")
+	page := readDoc(t, name)
+	var steps []docStep
+	outputs := 0
+	for _, found := range block.FindAllStringSubmatch(page, -1) {
+		steps = append(steps, docStep{kind: found[1], text: found[2], shown: found[3]})
+		if found[3] != "" {
+			outputs++
+		}
+	}
+	if all := strings.Count(page, "```text\n"); outputs == 0 || outputs != all {
+		t.Fatalf("%s shows %d outputs, of which %d follow a command", name, all, outputs)
+	}
+	return steps
+}
+
+// follow does a step as a reader would, and checks what the page shows of it.
+func (u user) follow(step docStep) {
+	u.t.Helper()
+	if step.kind == "diff" {
+		u.applyDiff(step.text)
+		return
+	}
+	if strings.Contains(step.text, "age-keygen") {
+		testkit.Program(u.t, "age-keygen")
+	}
+	// Every command must succeed, unless a comment gives it another exit code.
+	expectsCode := regexp.MustCompile(`(?m)^(.*?) +# exit (\d)$`)
+	script := expectsCode.ReplaceAllString(step.text, `code=0; $1 || code=$$?; test $$code = $2`)
+	script = strings.ReplaceAll(script, " && ", "; ") // sh -e overlooks a failure before &&
+	cmd := exec.Command(testkit.Program(u.t, "sh"), "-e", "-c", script)
+	cmd.Dir = u.dir
+	cmd.Env = u.command().Env
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		u.t.Fatalf("%s\n%v:\n%s", step.text, err, output)
+	}
+	checkShown(u.t, step.shown, string(output))
+}
+
+// applyDiff makes an edit that is written as "--- FILE" and then one hunk without line numbers.
+func (u user) applyDiff(diff string) {
+	u.t.Helper()
+	lines := strings.Split(strings.TrimSuffix(diff, "\n"), "\n")
+	name := strings.TrimPrefix(lines[0], "--- ")
+	var removed, added []string
+	for _, line := range lines[1:] {
+		if line[0] != '+' {
+			removed = append(removed, line[1:])
+		}
+		if line[0] != '-' {
+			added = append(added, line[1:])
+		}
+	}
+	before := "\n" + strings.Join(removed, "\n")
+	after := "\n" + strings.Join(added, "\n")
+	content := textOf(u.t, filepath.Join(u.dir, name))
+	if n := strings.Count(content, before); n != 1 {
+		u.t.Fatalf("this edit fits %d places:\n%s\nin:\n%s", n, diff, content)
+	}
+	u.put(name, strings.Replace(content, before, after, 1))
+}
+
+// checkShown fails unless the lines that a page shows are whole lines of the output, in order.
+// In a shown line, "…" stands for any text.
+func checkShown(t testing.TB, shown, output string) {
+	t.Helper()
+	rest := strings.Split(output, "\n")
+	for line := range strings.SplitSeq(shown, "\n") {
+		if line == "" {
 			continue
 		}
-		want, open := strings.CutSuffix(line, "…\n")
-		at := strings.Index(rest, "\n"+want)
+		pattern := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(line), "…", ".*") + "$")
+		at := slices.IndexFunc(rest, pattern.MatchString)
 		if at < 0 {
 			t.Fatalf("the page shows %q, but the output is:\n%s", line, output)
 		}
-		if rest = rest[at+len(want):]; open {
-			rest = rest[1:]
-		}
+		rest = rest[at+1:]
 	}
 }
 
-func TestTutorial(t *testing.T) {
+func TestGuide(t *testing.T) {
 	t.Parallel()
 	testkit.Program(t, "python3")
-	example, _ := filepath.Abs(filepath.Join(repository, "examples", "tutorial"))
-	u := user{t: t, dir: t.TempDir(), env: []string{"EXAMPLE=" + example}}
-	steps := docSteps.FindAllStringSubmatch(readDoc(t, "docs/tutorial.md"), -1)
-	if len(steps) < 10 {
-		t.Fatalf("only %d steps were found", len(steps))
+	if pages, _ := fs.Glob(os.DirFS(repository), "docs/guide/*.md"); len(pages) != len(chapters) {
+		t.Fatalf("the guide has the pages %q, but this test follows %q", pages, chapters)
 	}
-	for _, step := range steps {
-		want := 0
-		if _, code, ok := strings.Cut(step[1], "# exit "); ok {
-			want, _ = strconv.Atoi(strings.TrimSpace(code))
+	// The guide also writes to the folder above its project.
+	project := filepath.Join(t.TempDir(), "library")
+	succeed(t, os.Mkdir(project, 0o755))
+	env := []string{"EXAMPLE=" + inCheckout(t, "examples/guide")}
+	for _, chapter := range chapters {
+		passed := t.Run(chapter, func(t *testing.T) {
+			reader := user{t: t, dir: project, env: env}
+			for _, step := range stepsOf(t, "docs/guide/"+chapter+".md") {
+				reader.follow(step)
+			}
+		})
+		if !passed {
+			return // each chapter goes on from the one before
 		}
-		cmd := exec.Command(testkit.Program(t, "sh"), "-e", "-c", step[1])
-		cmd.Dir, cmd.Env = u.dir, u.command().Env
-		output, err := cmd.CombinedOutput()
-		if code, err := exitCode(err); err != nil || code != want {
-			t.Fatalf("%s\n%v, exit code %d:\n%s", step[1], err, code, output)
-		}
-		checkShown(t, step[2], string(output))
 	}
 }
 
-func TestReadmeShowsTheDemo(t *testing.T) {
+func TestReadme(t *testing.T) {
 	t.Parallel()
-	step := docSteps.FindStringSubmatch(readDoc(t, "README.md"))
-	if step == nil || step[1] != "go run ./cmd/goldset demo\n" || step[2] == "" {
-		t.Fatalf("the README does not begin with the demo and its output: %q", step)
-	}
-	checkShown(t, step[2], user{t: t, dir: t.TempDir()}.exits(0, "demo").stdout)
+	steps := stepsOf(t, "README.md")
+	t.Run("demo", func(t *testing.T) {
+		if steps[0].text != "go run ./cmd/goldset demo\n" {
+			t.Fatalf("the README begins with %q, and not with the demo", steps[0].text)
+		}
+		checkShown(t, steps[0].shown, user{t: t, dir: t.TempDir()}.exits(0, "demo").stdout)
+	})
+	t.Run("own app", func(t *testing.T) {
+		testkit.Program(t, "python3")
+		reader := user{t: t, dir: t.TempDir()}
+		reader.git("init", "-q")
+		reader.put("bot.py", readDoc(t, "examples/guide/bot-v1.py"))
+		reader.put("questions.csv", readDoc(t, "examples/guide/questions.csv"))
+		for _, step := range steps[1:] {
+			reader.follow(step)
+		}
+		reader.exits(0, "ledger").wants(0, "1 of 20 looks used")
+	})
 }
 
 func TestDocsLinkToWhatExists(t *testing.T) {
 	t.Parallel()
-	links, code := regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`), regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
-	pages, _ := fs.Glob(os.DirFS(repository), "docs/*.md")
-	readme := readDoc(t, "README.md")
-	for _, page := range pages {
-		if !strings.Contains(readme, "("+page+")") {
-			t.Errorf("the README does not list %s", page)
-		}
-	}
-	for _, page := range append(pages, "README.md", "CONTRIBUTING.md") {
+	links := regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
+	code := regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
+	for _, page := range docPages(t, "*.md", "docs/*.md", "docs/*/*.md", "examples/*/*.md") {
 		for _, link := range links.FindAllStringSubmatch(code.ReplaceAllString(readDoc(t, page), ""), -1) {
 			target := page
 			if link[1] != "" {
-				target = filepath.Join(filepath.Dir(page), link[1])
+				target = path.Join(path.Dir(page), link[1])
 			}
 			if _, err := os.Stat(filepath.Join(repository, target)); err != nil {
 				t.Errorf("%s links to %s, which is not there", page, link[1])
@@ -104,10 +178,34 @@ func TestDocsLinkToWhatExists(t *testing.T) {
 	}
 }
 
+func TestDocsIndexListsEveryPage(t *testing.T) {
+	t.Parallel()
+	index := readDoc(t, "docs/README.md")
+	for _, page := range docPages(t, "docs/[a-z]*.md", "docs/*/*.md") {
+		if !strings.Contains(index, "("+strings.TrimPrefix(page, "docs/")+")") {
+			t.Errorf("docs/README.md does not list %s", page)
+		}
+	}
+}
+
+func docPages(t *testing.T, patterns ...string) (pages []string) {
+	t.Helper()
+	for _, pattern := range patterns {
+		found, err := fs.Glob(os.DirFS(repository), pattern)
+		if len(found) == 0 {
+			t.Fatalf("no page matches %s (%v)", pattern, err)
+		}
+		pages = append(pages, found...)
+	}
+	return pages
+}
+
+// hasHeading reports whether GitHub gives one of the page's headings that anchor.
 func hasHeading(page, anchor string) bool {
 	dropped := regexp.MustCompile(`^#+ |[^\w -]`)
 	for line := range strings.Lines(page) {
-		if strings.HasPrefix(line, "#") && strings.ReplaceAll(dropped.ReplaceAllString(strings.ToLower(line), ""), " ", "-") == anchor {
+		words := dropped.ReplaceAllString(strings.ToLower(line), "")
+		if strings.HasPrefix(line, "#") && strings.ReplaceAll(words, " ", "-") == anchor {
 			return true
 		}
 	}

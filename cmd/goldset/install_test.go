@@ -34,7 +34,7 @@ func TestInstalledFromGitURLRunsTheDemo(t *testing.T) {
 
 func TestAnotherModuleGatesAFunction(t *testing.T) {
 	t.Parallel()
-	_, program, _ := strings.Cut(textOf(t, inCheckout(t, "docs/go.md")), "```go\n")
+	_, program, _ := strings.Cut(textOf(t, inCheckout(t, "docs/reference/go.md")), "```go\n")
 	program, _, _ = strings.Cut(program, "```")
 	module := user{t, t.TempDir(), offline}
 	module.put("main.go", program)

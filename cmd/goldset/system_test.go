@@ -6,8 +6,6 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -163,14 +161,13 @@ func TestTokenLimitWithNoAnswerIsNoPass(t *testing.T) {
 	}
 }
 
-// documentedWorker returns a file of examples/workers, having checked that the docs print it whole.
-func documentedWorker(t *testing.T, name string) string {
-	code, err := os.ReadFile(filepath.Join("..", "..", "examples", "workers", name))
-	page, _ := os.ReadFile(filepath.Join("..", "..", "docs", "systems.md"))
-	if err != nil || !strings.Contains(string(page), "\n"+string(code)+"```\n") {
-		t.Fatalf("docs/systems.md does not show %s as it is (%v)", name, err)
+// documentedWorker returns a file of examples/workers, having checked that a page of the docs prints it whole.
+func documentedWorker(t *testing.T, page, name string) string {
+	code := readDoc(t, "examples/workers/"+name)
+	if !strings.Contains(readDoc(t, page), "\n"+code+"```\n") {
+		t.Fatalf("%s does not show %s as it is", page, name)
 	}
-	return "-- " + name + " --\n" + string(code)
+	return "-- " + name + " --\n" + code
 }
 
 func TestDocumentedWorkers(t *testing.T) {
@@ -178,7 +175,7 @@ func TestDocumentedWorkers(t *testing.T) {
 	for name, interpreter := range map[string]string{"worker.py": "python3", "worker.mjs": "node"} {
 		t.Run(name, func(t *testing.T) {
 			testkit.Program(t, interpreter)
-			u := user{t: t, dir: testkit.Tree(t, documentedWorker(t, name)+`-- goldset.yaml --
+			u := user{t: t, dir: testkit.Tree(t, documentedWorker(t, "docs/guide/first-gate.md", name)+`-- goldset.yaml --
 {format: 1, name: w}
 -- dev/cases.yaml --
 - {id: a, input: "Grüße\n😀\u2028x", capability: c, must: [{equals: "You said: Grüße\n😀\u2028x", exact: true}]}
@@ -200,7 +197,8 @@ func TestDocumentedToolWorker(t *testing.T) {
 		}
 		fmt.Fprintf(w, `{"choices":[{"message":{"role":"assistant","tool_calls":[{"id":"1","function":{"name":"refund","arguments":%q}}]}}]}`, `{"order":"`+order+`"}`)
 	})
-	u := user{t: t, env: []string{"OPENAI_API_KEY="}, dir: testkit.Tree(t, documentedWorker(t, "tools.py")+`-- goldset.yaml --
+	worker := documentedWorker(t, "docs/reference/agents.md", "tools.py")
+	u := user{t: t, env: []string{"OPENAI_API_KEY="}, dir: testkit.Tree(t, worker+`-- goldset.yaml --
 format: 1
 name: tools
 systems:

@@ -14,7 +14,7 @@ import (
 	"github.com/goldset/goldset/internal/stats"
 )
 
-// With -v -replications 2000, the simulations print the figures of docs/statistics.md.
+// With -v -replications 2000, the simulations print the figures of docs/reference/simulations.md.
 var replications = flag.Int("replications", 150, "of each simulated setting")
 
 // world is a population of cases. A case always passes, never passes, or is a coin

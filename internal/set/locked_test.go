@@ -186,7 +186,7 @@ func TestTheAgeToolDecrypts(t *testing.T) {
 	age, sh := testkit.Program(t, "age"), testkit.Program(t, "sh")
 	dir, keys := lockedFamily(t), t.TempDir()
 	write(t, keys, "key", os.Getenv("GOLDSET_IDENTITY"))
-	// The commands of docs/encryption.md.
+	// The commands of docs/reference/encryption.md.
 	cmd := exec.Command(sh, "-c", `sed -n '/^- id: a$/,/END AGE/p' heldout/p.yaml | sed -n '/BEGIN AGE/,$s/^ *//p' | "$0" -d -i "$1" &&
 		"$0" -d -i "$1" files/own.txt.age`, age, filepath.Join(keys, "key"))
 	cmd.Dir = dir

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// With -v, the simulations print the figures of docs/statistics.md. The limits
+// With -v, the simulations print the figures of docs/reference/simulations.md. The limits
 // that they assert allow for the noise of this many replications, about half a
 // point on a coverage of 95%.
 const replications = 2000

@@ -3,7 +3,7 @@
 //
 // The unit of evidence is the family: a case together with its variations.
 // Nothing here resamples, so equal input gives equal output. The formulas are
-// set out in docs/statistics.md.
+// set out in docs/reference/statistics.md.
 package stats
 
 import (
