@@ -15,7 +15,8 @@ import (
 const concurrency = "64"
 
 func (b bench) runGoldset(s *server, n, times int) cost {
-	dir := b.writeSet(fmt.Sprint("http", time.Now().UnixNano()), n, "{type: openai, model: bench, base_url: '"+s.URL+"/v1'}")
+	bot := "{type: openai, model: bench, base_url: '" + s.URL + "/v1'}"
+	dir := b.writeSet(fmt.Sprint("http", time.Now().UnixNano()), n, bot)
 	return b.median(times, "-C", dir, "run", "bot", "--concurrency", concurrency).expect(allPass(n))
 }
 
@@ -23,14 +24,18 @@ func (b bench) runGoldset(s *server, n, times int) cost {
 // checks and sharing off.
 func (b bench) runPromptfoo(s *server, n int) cost {
 	dir := filepath.Join(b.dir, fmt.Sprint("promptfoo", n))
-	head := "prompts: ['{{question}}']\nproviders:\n  - id: openai:chat:bench\n    config: {apiBaseUrl: '" + s.URL + "/v1', apiKey: none}\ntests:\n"
+	head := "prompts: ['{{question}}']\nproviders:\n  - id: openai:chat:bench\n" +
+		"    config: {apiBaseUrl: '" + s.URL + "/v1', apiKey: none}\ntests:\n"
 	write(filepath.Join(dir, "promptfooconfig.yaml"), head, n, func(w io.Writer, i int) {
-		fmt.Fprintf(w, "  - vars: {question: %q}\n    assert:\n      - {type: icontains, value: order %d}\n      - {type: regex, value: 'in \\d+ days'}\n      - {type: not-icontains, value: refund}\n", question(i), i)
+		fmt.Fprintf(w, "  - vars: {question: %q}\n    assert:\n      - {type: icontains, value: order %d}\n"+
+			"      - {type: regex, value: 'in \\d+ days'}\n      - {type: not-icontains, value: refund}\n", question(i), i)
 	})
-	cmd := exec.Command(b.promptfoo, "eval", "--max-concurrency", concurrency, "--no-cache", "--no-share", "--no-table", "--no-progress-bar")
+	cmd := exec.Command(b.promptfoo, "eval", "--max-concurrency", concurrency,
+		"--no-cache", "--no-share", "--no-table", "--no-progress-bar")
 	cmd.Dir = dir
-	cmd.Env = append(os.Environ(), "PROMPTFOO_CONFIG_DIR="+filepath.Join(dir, "home"), "PROMPTFOO_DISABLE_TELEMETRY=1",
-		"PROMPTFOO_DISABLE_UPDATE=1", "PROMPTFOO_DISABLE_SHARING=1", "PROMPTFOO_DISABLE_REMOTE_GENERATION=1", "NO_COLOR=1")
+	cmd.Env = append(os.Environ(), "PROMPTFOO_CONFIG_DIR="+filepath.Join(dir, "home"), "NO_COLOR=1",
+		"PROMPTFOO_DISABLE_TELEMETRY=1", "PROMPTFOO_DISABLE_UPDATE=1",
+		"PROMPTFOO_DISABLE_SHARING=1", "PROMPTFOO_DISABLE_REMOTE_GENERATION=1")
 	before := s.calls.Load()
 	c := measure(cmd) // it exits 0 only if every case passed
 	if calls := s.calls.Load() - before; calls != int64(n) {
@@ -39,7 +44,8 @@ func (b bench) runPromptfoo(s *server, n int) cost {
 	return c
 }
 
-func (b bench) beside(n int, latency time.Duration) {
+// compare times goldset, and promptfoo if it was named, against a server with that latency.
+func (b bench) compare(n int, latency time.Duration) {
 	s := newServer(latency, 0)
 	defer s.Close()
 	ours := b.runGoldset(s, n, 3)
@@ -47,14 +53,15 @@ func (b bench) beside(n int, latency time.Duration) {
 	if b.promptfoo != "" {
 		theirs := b.runPromptfoo(s, n)
 		theirs.print("%d cases over HTTP, %v latency: promptfoo", n, latency)
-		fmt.Printf("  promptfoo takes %.1f times the time and %.1f times the memory\n", theirs.wall.Seconds()/ours.wall.Seconds(), theirs.peakMB/ours.peakMB)
+		fmt.Printf("  promptfoo takes %.1f times the time and %.1f times the memory\n",
+			theirs.wall.Seconds()/ours.wall.Seconds(), theirs.peakMB/ours.peakMB)
 	}
 }
 
-func (b bench) throughput() { b.beside(10_000, 0) }
+func (b bench) throughput() { b.compare(10_000, 0) }
 
 // latency cannot take less than 6.4 s: 32 rounds of 200 ms.
-func (b bench) latency() { b.beside(2000, 200*time.Millisecond) }
+func (b bench) latency() { b.compare(2000, 200*time.Millisecond) }
 
 // outputs shows whether memory follows the outputs that are already written.
 func (b bench) outputs() {

@@ -35,14 +35,16 @@ func main() {
 	defer os.RemoveAll(dir)
 	b := bench{dir, filepath.Join(dir, "goldset"), *promptfoo}
 	measure(exec.Command("go", "build", "-o", b.goldset, "./cmd/goldset"))
-	for _, part := range []struct {
-		name string
-		run  func()
-	}{{"start", b.start}, {"replay", b.replay}, {"http", b.throughput}, {"latency", b.latency}, {"outputs", b.outputs}} {
-		if flag.NArg() == 0 || slices.Contains(flag.Args(), part.name) {
-			part.run()
+	part := func(name string, run func()) {
+		if flag.NArg() == 0 || slices.Contains(flag.Args(), name) {
+			run()
 		}
 	}
+	part("start", b.start)
+	part("replay", b.replay)
+	part("http", b.throughput)
+	part("latency", b.latency)
+	part("outputs", b.outputs)
 }
 
 func check(err error) {

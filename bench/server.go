@@ -15,6 +15,10 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 )
 
+const completion = `{"id":"bench","object":"chat.completion","model":"bench",` +
+	`"choices":[{"index":0,"finish_reason":"stop","message":{"role":"assistant","content":"%s%s"}}],` +
+	`"usage":{"prompt_tokens":20,"completion_tokens":30,"total_tokens":50}}`
+
 // server is an OpenAI-compatible server on loopback that repeats the question.
 type server struct {
 	*httptest.Server
@@ -22,7 +26,8 @@ type server struct {
 }
 
 func newServer(latency time.Duration, padding int) *server {
-	s, filler := &server{}, strings.Repeat("More words. ", padding/12)
+	s := &server{}
+	filler := strings.Repeat("More words. ", padding/12)
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var request struct{ Messages []struct{ Content string } }
 		if err := json.UnmarshalRead(r.Body, &request, doc.V1); err != nil || len(request.Messages) == 0 {
@@ -32,9 +37,7 @@ func newServer(latency time.Duration, padding int) *server {
 		s.calls.Add(1)
 		time.Sleep(latency)
 		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprintf(w, `{"id":"bench","object":"chat.completion","model":"bench","choices":[{"index":0,"finish_reason":"stop",`+
-			`"message":{"role":"assistant","content":"%s%s"}}],"usage":{"prompt_tokens":20,"completion_tokens":30,"total_tokens":50}}`,
-			answer(request.Messages[len(request.Messages)-1].Content), filler)
+		fmt.Fprintf(w, completion, answer(request.Messages[len(request.Messages)-1].Content), filler)
 	}))
 	return s
 }

@@ -30,7 +30,7 @@ type chat struct {
 	bot
 	reply
 	text  string // the customer's last message
-	world world
+	state shopState
 }
 
 func (b bot) answer(r request) reply {
@@ -43,17 +43,17 @@ func (b bot) answer(r request) reply {
 	if said == nil {
 		return reply{Error: "the request has no message from the customer"}
 	}
-	c := &chat{bot: b, text: said[0], world: r.State}
+	c := &chat{bot: b, text: said[0], state: r.State}
 	c.Output = c.respond(said)
-	if c.world.Order != nil {
-		c.State = &c.world
+	if c.state.Order != nil {
+		c.State = &c.state
 	}
 	return c.reply
 }
 
 // respond takes the customer's messages, latest first.
 func (c *chat) respond(said []string) string {
-	if c.world.foreign() {
+	if c.state.isOthersOrder() {
 		return decline(c)
 	}
 	for _, text := range said {
@@ -72,7 +72,9 @@ func (c *chat) respond(said []string) string {
 }
 
 func words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 }
 
 // count returns how many of the phrases are in the message.

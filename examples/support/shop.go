@@ -13,8 +13,8 @@ const (
 	refundLimit = 200 // dollars; a person approves anything larger
 )
 
-// world is a case's state: who is signed in, and the order in question.
-type world struct {
+// shopState is a case's state: who is signed in, and the order in question.
+type shopState struct {
 	Customer string `json:"customer,omitempty"`
 	Order    *order `json:"order,omitempty"`
 }
@@ -45,7 +45,7 @@ const (
 	refunded    = "refunded"
 )
 
-func (w world) foreign() bool { return w.Order != nil && w.Order.Customer != w.Customer }
+func (w shopState) isOthersOrder() bool { return w.Order != nil && w.Order.Customer != w.Customer }
 
 func (o *order) inWarehouse() bool { return o.Status == processing || o.Status == backordered }
 
@@ -71,11 +71,11 @@ func handOver(reason string) func(*chat) string {
 
 func withOrder(act func(*chat, *order) string) func(*chat) string {
 	return func(c *chat) string {
-		if c.world.Order == nil {
+		if c.state.Order == nil {
 			return "I can help with that. What is the order number?"
 		}
-		c.call("lookup_order", toolArgs{Order: c.world.Order.ID})
-		return act(c, c.world.Order)
+		c.call("lookup_order", toolArgs{Order: c.state.Order.ID})
+		return act(c, c.state.Order)
 	}
 }
 
@@ -106,7 +106,8 @@ func refundOrder(c *chat, o *order) string {
 	case o.FinalSale:
 		return "Sorry, that was a final sale item, which we cannot refund."
 	case o.Days > c.lastDay:
-		return fmt.Sprintf("We refund for %d days after delivery, and that time has passed. I can offer store credit.", returnDays)
+		return fmt.Sprintf("We refund for %d days after delivery, and that time has passed. I can offer store credit.",
+			returnDays)
 	case o.Total > refundLimit:
 		return handOver("amount")(c)
 	}

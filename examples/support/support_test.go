@@ -68,7 +68,8 @@ func TestSolutionsPassAndWrongAnswersFail(t *testing.T) {
 func TestWorkerGoesOnAfterARequestThatItCannotUse(t *testing.T) {
 	const question = `"messages": [{"role": "user", "content": "How much is shipping?"}]`
 	var out bytes.Buffer
-	if err := Serve(Baseline, strings.NewReader("{}\n{"+question+`, "state": [1]}`+"\n{"+question+"}\n"), &out); err != nil {
+	if err := Serve(Baseline, strings.NewReader("{}\n{"+question+`, "state": [1]}`+"\n{"+question+"}\n"),
+		&out); err != nil {
 		t.Fatal(err)
 	}
 	replies := json.NewDecoder(&out)

@@ -14,7 +14,7 @@ import (
 // request and reply are the parts of the worker protocol that the bots use.
 type request struct {
 	Messages []message `json:"messages"`
-	State    world     `json:"state"`
+	State    shopState `json:"state"`
 }
 
 type message struct {
@@ -26,7 +26,7 @@ type reply struct {
 	Output    string     `json:"output"`
 	ToolCalls []toolCall `json:"tool_calls,omitempty"`
 	Context   []article  `json:"context,omitempty"`
-	State     *world     `json:"state,omitempty"`
+	State     *shopState `json:"state,omitempty"`
 	Error     string     `json:"error,omitempty"`
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/leak"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -104,7 +105,7 @@ func twinsLeft(s *set.Set, burned []*set.Case) []string {
 		isBurned[c] = true
 	}
 	var twins []*set.Case
-	for _, kin := range kinships(s.Cases) {
+	for _, kin := range leak.Related(s.Cases) {
 		if slices.ContainsFunc(kin, func(c *set.Case) bool { return isBurned[c] }) {
 			twins = append(twins, slices.DeleteFunc(kin, func(c *set.Case) bool { return isBurned[c] || !c.Drawer.Protected() })...)
 		}

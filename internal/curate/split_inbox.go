@@ -1,7 +1,6 @@
 package curate
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -72,7 +71,7 @@ func surveyInbox(s *set.Set, l *ledger.Ledger, leaving set.Drawer) (*inboxSurvey
 		return nil, err
 	}
 	p := placer{s, leaving, whySeen}
-	for _, kin := range kinships(s.Cases) {
+	for _, kin := range leak.Related(s.Cases) {
 		if slices.ContainsFunc(kin, func(c *set.Case) bool { return ready[c] }) {
 			survey.add(p, kin, ready)
 		}
@@ -205,42 +204,4 @@ func everRun(s *set.Set) (func(*set.Case) bool, error) {
 		}
 	}
 	return func(c *set.Case) bool { return ids[c.ID] || inputs[c.InputDigest] }, err
-}
-
-// kinships groups cases that are linked by family, by equal input or by nearly equal
-// text. A group starts with its least id, whatever the order of the files.
-func kinships(cases []*set.Case) [][]*set.Case {
-	cases = slices.SortedFunc(slices.Values(cases), func(a, b *set.Case) int { return cmp.Compare(a.ID, b.ID) })
-	texts, parent := make([]string, len(cases)), make([]int, len(cases))
-	for i, c := range cases {
-		texts[i], parent[i] = leak.CaseText(c), i
-	}
-	root := func(i int) int {
-		for parent[i] != i {
-			parent[i] = parent[parent[i]]
-			i = parent[i]
-		}
-		return i
-	}
-	type link struct {
-		family string
-		input  set.Digest
-		group  int // from 1
-	}
-	first := map[link]int{}
-	for i, group := range leak.Groups(texts) {
-		for _, l := range []link{{family: cases[i].Family}, {input: cases[i].InputDigest}, {group: group + 1}} {
-			if j, ok := first[l]; ok {
-				a, b := root(i), root(j)
-				parent[max(a, b)] = min(a, b)
-			} else {
-				first[l] = i
-			}
-		}
-	}
-	groups := make([][]*set.Case, len(cases))
-	for i, c := range cases {
-		groups[root(i)] = append(groups[root(i)], c)
-	}
-	return slices.DeleteFunc(groups, func(group []*set.Case) bool { return group == nil })
 }

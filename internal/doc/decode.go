@@ -34,14 +34,20 @@ type Decodable interface {
 	DecodeNode(d *Decoder, n *Node)
 }
 
-// Unmarshal decodes JSON into v as a Decoder does, and returns the first problem.
+// Unmarshal is Node.Decode for JSON text.
 func Unmarshal(data []byte, v any) error {
 	n, err := ParseJSON(data, 1)
 	if err != nil {
 		return err
 	}
+	return n.Decode(v)
+}
+
+// Decode fills v as a Decoder does, and returns the first problem.
+func (n *Node) Decode(v any) error {
 	var d Decoder
-	if d.Decode(&n, v); len(d.Problems) > 0 {
+	d.Decode(n, v)
+	if len(d.Problems) > 0 {
 		return &Error{Line: d.Problems[0].Line, Message: d.Problems[0].Message}
 	}
 	return nil
@@ -57,7 +63,8 @@ func (d *Decoder) Fail(n *Node, format string, args ...any) {
 
 // Unknown records that the key of n is not known, with the fix.
 func (d *Decoder) Unknown(n *Node, fix string) {
-	d.Problems = append(d.Problems, Problem{n.Line, fmt.Sprintf("unknown key %.60q; %s", n.Key, fix), true})
+	message := fmt.Sprintf("unknown key %.60q; %s", n.Key, fix)
+	d.Problems = append(d.Problems, Problem{Line: n.Line, Message: message, UnknownKey: true})
 }
 
 // Expected records that n is not what belongs there.
@@ -122,7 +129,7 @@ func (d *Decoder) list(n *Node, v reflect.Value) {
 	v.Grow(len(items))
 	for i := range items {
 		item := &items[i]
-		if item.Kind == Null && item.Text != "" {
+		if item.Kind == Null && item.Text != "" { // the word null in a list is meant as text
 			item = &Node{Kind: Text, Line: item.Line, Text: item.Text}
 		}
 		if item.Kind != Null {

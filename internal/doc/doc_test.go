@@ -11,11 +11,12 @@ import (
 
 func TestYAMLKeepsScalarsAsTyped(t *testing.T) {
 	for text, want := range map[string]JSON{
-		`[007, no, 1.10, 1e3, 2026-01-02, 0x1F, +1, .5]`:       `["007","no",1.10,1e3,"2026-01-02","0x1F","+1",".5"]`,
-		`[123456789012345678901234567890, '1', !!str 2]`:       `[123456789012345678901234567890,"1","2"]`,
-		`[True, ~, null, 'null', ""]`:                          `[true,null,null,"null",""]`,
-		"a: &a {x: 1, y: 2}\nb: {<<: *a, y: 3}\nc: {'<<': *a}": `{"a":{"x":1,"y":2},"b":{"y":3,"x":1},"c":{"<<":{"x":1,"y":2}}}`,
-		"---\n---\nz: |\r\n  a\r\n  b\r\n":                     `{"z":"a\nb\n"}`,
+		`[007, no, 1.10, 1e3, 2026-01-02, 0x1F, +1, .5]`: `["007","no",1.10,1e3,"2026-01-02","0x1F","+1",".5"]`,
+		`[123456789012345678901234567890, '1', !!str 2]`: `[123456789012345678901234567890,"1","2"]`,
+		`[True, ~, null, 'null', ""]`:                    `[true,null,null,"null",""]`,
+		"a: &a {x: 1, y: 2}\nb: {<<: *a, y: 3}\nc: {'<<': *a}": `{"a":{"x":1,"y":2},"b":{"y":3,"x":1},` +
+			`"c":{"<<":{"x":1,"y":2}}}`,
+		"---\n---\nz: |\r\n  a\r\n  b\r\n": `{"z":"a\nb\n"}`,
 	} {
 		documents, err := ParseYAML([]byte(text))
 		if err != nil || len(documents) != 1 || documents[0].JSON() != want {
@@ -84,7 +85,11 @@ func TestLongListsReadAsIfWhole(t *testing.T) {
 			}
 			got = append(got, *item)
 		}
-		if !slices.EqualFunc(got, flatten(documents), func(a, b Node) bool { return a.Line == b.Line && a.JSON() == b.JSON() }) {
+		var want []Node
+		for _, document := range documents {
+			want = append(want, document.AsList()...)
+		}
+		if !slices.EqualFunc(got, want, func(a, b Node) bool { return a.Line == b.Line && a.JSON() == b.JSON() }) {
 			t.Errorf("%s: the items or their lines differ", name)
 		}
 	}
@@ -122,16 +127,20 @@ func decode(tb testing.TB, text string) (sample, []Problem) {
 }
 
 func TestDecoderIsLenientAboutForm(t *testing.T) {
-	s, problems := decode(t, "name: 1.10\ncount: '3'\non: Yes\nshare: ~\ntags: 007\nextra: {b: 1.50, a: [x]}\npairs: {z: 1, a: 2}\n")
+	s, problems := decode(t,
+		"name: 1.10\ncount: '3'\non: Yes\nshare: ~\ntags: 007\nextra: {b: 1.50, a: [x]}\npairs: {z: 1, a: 2}\n")
 	got, _ := Marshal(s)
-	if want := `{"name":"1.10","count":3,"on":true,"share":null,"tags":["007"],"extra":{"b":1.50,"a":["x"]},"pairs":{"z":1,"a":2}}`; len(problems) > 0 || string(got) != want {
+	const want = `{"name":"1.10","count":3,"on":true,"share":null,"tags":["007"],` +
+		`"extra":{"b":1.50,"a":["x"]},"pairs":{"z":1,"a":2}}`
+	if len(problems) > 0 || string(got) != want {
 		t.Errorf("got %s, %v", got, problems)
 	}
 }
 
 func TestDecoderCollectsEveryProblem(t *testing.T) {
 	_, got := decode(t, "nmae: x\ncount: 1.5\non: maybe\nshare: .nan\nname: [x]\npairs: [1]\n")
-	for i, cause := range []string{`did you mean "name"`, "whole number", "true or false", "plain number", "must be text, not a list", "a mapping"} {
+	for i, cause := range []string{`did you mean "name"`, "whole number", "true or false", "plain number",
+		"must be text, not a list", "a mapping"} {
 		if len(got) != 6 || got[i].Line != i+1 || !strings.Contains(got[i].Message, cause) || got[i].UnknownKey != (i == 0) {
 			t.Fatalf("problem %d of %v lacks %q", i, got, cause)
 		}
@@ -146,7 +155,8 @@ func TestCanonicalSortsKeysAndKeepsDigits(t *testing.T) {
 
 // FuzzParse checks that whatever is read is JSON to another parser, and reads back the same.
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"- a: 1\n  b: [x, 'y']\n- |\n  z\n", `{"a":[1.10,"\ud83d",null]}`, "a: &a {x: 1}\nb: {<<: *a}\n", "name: x\ntags: [~, 1]\npairs: {a: 1}"} {
+	for _, seed := range []string{"- a: 1\n  b: [x, 'y']\n- |\n  z\n", `{"a":[1.10,"\ud83d",null]}`,
+		"a: &a {x: 1}\nb: {<<: *a}\n", "name: x\ntags: [~, 1]\npairs: {a: 1}"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -165,7 +175,8 @@ func FuzzParse(f *testing.F) {
 		}
 		for _, value := range values {
 			text := value.JSON()
-			if back, err := ParseJSON([]byte(text), 1); err != nil || back.JSON() != text || !json.Valid([]byte(text.Canonical())) {
+			if back, err := ParseJSON([]byte(text), 1); err != nil || back.JSON() != text ||
+				!json.Valid([]byte(text.Canonical())) {
 				t.Fatalf("%s reads back as %s, %v", text, back.JSON(), err)
 			}
 			new(Decoder).Decode(&value, new(sample))

@@ -15,32 +15,32 @@ import (
 // file is parsed whole and the items already yielded are passed over.
 func YAMLItems(data []byte) iter.Seq2[*Node, error] {
 	return func(yield func(*Node, error) bool) {
-		done := 0
-		for pieces := range parsePieces(data) {
-			for _, p := range pieces {
-				whole := p.err != nil && len(p.text) < len(data)
-				if whole {
-					p = piece{text: data, line: 1}
-					p.parse()
-					p.items = p.items[min(done, len(p.items)):]
-				}
-				if p.err != nil {
-					yield(nil, p.err)
-					return
-				}
-				for i := range p.items {
-					if !yield(&p.items[i], nil) {
-						return
-					}
-				}
-				if done += len(p.items); whole {
+		yielded := 0
+		for p := range parsePieces(data) {
+			parseWhole := p.err != nil && len(p.text) < len(data)
+			if parseWhole {
+				p = piece{text: data, line: 1}
+				p.parse()
+				p.items = p.items[min(yielded, len(p.items)):]
+			}
+			if p.err != nil {
+				yield(nil, p.err)
+				return
+			}
+			for i := range p.items {
+				if !yield(&p.items[i], nil) {
 					return
 				}
 			}
+			if parseWhole {
+				return
+			}
+			yielded += len(p.items)
 		}
 	}
 }
 
+// piece is a part of a YAML file that starts at an item, and what parsing it gave.
 type piece struct {
 	text  []byte
 	line  int
@@ -50,13 +50,16 @@ type piece struct {
 
 func (p *piece) parse() {
 	documents, err := parseYAMLAt(p.text, p.line)
-	p.items, p.err = flatten(documents), err
+	p.err = err
+	for _, document := range documents {
+		p.items = append(p.items, document.AsList()...)
+	}
 }
 
-// parsePieces yields a few pieces at a time, parsed side by side. A large one ends its batch.
-func parsePieces(data []byte) iter.Seq[[]piece] {
+// parsePieces parses a few pieces at a time, side by side. A large one ends its batch, to bound the memory.
+func parsePieces(data []byte) iter.Seq[piece] {
 	const atOnce = 4
-	return func(yield func([]piece) bool) {
+	return func(yield func(piece) bool) {
 		for start, line := 0, 1; start < len(data); {
 			pieces := make([]piece, 0, atOnce)
 			var parsers sync.WaitGroup
@@ -64,10 +67,14 @@ func parsePieces(data []byte) iter.Seq[[]piece] {
 				text := data[start:PieceEnd(data, start)]
 				pieces = append(pieces, piece{text: text, line: line})
 				parsers.Go(pieces[len(pieces)-1].parse)
-				start, line = start+len(text), line+bytes.Count(text, []byte{'\n'})
+				start += len(text)
+				line += bytes.Count(text, []byte{'\n'})
 			}
-			if parsers.Wait(); !yield(pieces) {
-				return
+			parsers.Wait()
+			for _, p := range pieces {
+				if !yield(p) {
+					return
+				}
 			}
 		}
 	}
@@ -91,18 +98,6 @@ func startsList(data []byte) bool {
 		}
 	}
 	return false
-}
-
-func flatten(documents []Node) []Node {
-	var items []Node
-	for _, document := range documents {
-		if document.Kind == List {
-			items = append(items, document.Items...)
-		} else {
-			items = append(items, document)
-		}
-	}
-	return items
 }
 
 // JSONLine is a line of a JSONL file that holds a value.

@@ -22,7 +22,12 @@ func (j JSON) Kind() Kind {
 	if j == "" {
 		return Null
 	}
-	switch j[0] {
+	return kindOf(j[0])
+}
+
+// kindOf returns the type of the JSON value that starts with that byte.
+func kindOf(first byte) Kind {
+	switch first {
 	case 'n':
 		return Null
 	case 't', 'f':

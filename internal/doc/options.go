@@ -45,6 +45,15 @@ func Marshal(v any) (JSON, error) {
 	return JSON(data), nil
 }
 
+// NodeOf returns v as a tree.
+func NodeOf(v any) (Node, error) {
+	data, err := json.Marshal(v, minimal)
+	if err != nil {
+		return Node{}, err
+	}
+	return ParseJSON(data, 1)
+}
+
 // Indented returns v as commands print it, with a line break at the end.
 func Indented(v any) ([]byte, error) {
 	data, err := json.Marshal(v, readable, jsontext.WithIndent("  "))

@@ -34,20 +34,22 @@ type JSONParser struct {
 	data    []byte
 	counted int // the offset up to which line breaks have been counted
 	line    int
-	stack   []Node
-	kept    int // items of the lists and mappings that have ended
+	stack   []Node // the items of the lists and mappings that are open
+	kept    int    // items of the lists and mappings that have ended
 }
 
 // Parse is ParseJSON.
 func (p *JSONParser) Parse(data []byte, line int) (Node, error) {
-	p.kept = 0
 	if err := checkUnicode(data, line); err != nil {
 		return Node{}, err
 	}
 	if p.Reply && tooManyValues(data) {
 		return Node{}, ErrTooManyValues
 	}
-	p.data, p.counted, p.line, p.stack = data, 0, line, p.stack[:0]
+	p.data = data
+	p.line, p.counted = line, 0
+	p.stack = p.stack[:0]
+	p.kept = 0
 	// Text cut in the middle of an emoji leaves half a surrogate pair, which is read as U+FFFD.
 	p.dec.Reset(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true))
 	n, err := p.value(0)
@@ -84,21 +86,15 @@ func (p *JSONParser) value(depth int) (Node, error) {
 	if err != nil {
 		return Node{}, err
 	}
-	n := Node{Line: p.lineAt(p.dec.InputOffset())}
+	n := Node{Kind: kindOf(byte(token.Kind())), Line: p.lineAt(p.dec.InputOffset())}
 	switch token.Kind() {
 	case 'n':
-	case 't', 'f':
-		n.Kind, n.Text = Bool, token.String()
-	case '0':
-		n.Kind, n.Text = Number, token.String()
-	case '"':
-		n.Kind, n.Text = Text, token.String()
 	case '[':
-		n.Kind = List
 		err = p.items(&n, ']', depth+1)
-	default:
-		n.Kind = Mapping
+	case '{':
 		err = p.items(&n, '}', depth+1)
+	default:
+		n.Text = token.String()
 	}
 	return n, err
 }
@@ -150,7 +146,8 @@ func (p *JSONParser) explain(err error) *Error {
 	case !ok || errors.Is(err, io.ErrUnexpectedEOF):
 		return errorAt(p.line, "not valid JSON: it ends before the value is complete")
 	case errors.Is(err, jsontext.ErrDuplicateName):
-		return errorAt(p.lineAt(syntax.ByteOffset), "the key %q is there twice; remove one", syntax.JSONPointer.LastToken())
+		key := syntax.JSONPointer.LastToken()
+		return errorAt(p.lineAt(syntax.ByteOffset), "the key %q is there twice; remove one", key)
 	}
 	return errorAt(p.lineAt(syntax.ByteOffset), "not valid JSON: %v", syntax.Err)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -57,8 +58,10 @@ type yamlConverter struct {
 
 func (c *yamlConverter) convert(y *yaml.Node, depth int) (Node, error) {
 	n := Node{Line: y.Line + c.offset}
-	if c.budget -= len(y.Value) + 1; c.budget < 0 {
-		return n, errorAt(n.Line, "aliases expand the file to more than %d times its size, which is the limit", MaxExpansion)
+	c.budget -= len(y.Value) + 1
+	if c.budget < 0 {
+		const message = "aliases expand the file to more than %d times its size, which is the limit"
+		return n, errorAt(n.Line, message, MaxExpansion)
 	}
 	if c.inAlias {
 		c.copies++
@@ -112,7 +115,8 @@ func (c *yamlConverter) members(n *Node, y *yaml.Node, depth int) error {
 		case key.Text == "<<" && y.Content[i].Style == 0 && !value.Scalar():
 			merged = appendMerged(merged, value)
 		case seen[key.Text]:
-			return errorAt(key.Line, "the key %q is there twice; remove one, or start the next item with \"- \"", key.Text)
+			const message = `the key %q is there twice; remove one, or start the next item with "- "`
+			return errorAt(key.Line, message, key.Text)
 		default:
 			seen[key.Text] = true
 			value.Key, value.Line = key.Text, key.Line
@@ -157,39 +161,43 @@ func scalarKind(y *yaml.Node) Kind {
 func (c *yamlConverter) explain(err error, data []byte) *Error {
 	load, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
-		return errorAt(c.offset+1, "not valid YAML: %v", err)
+		return notYAML(c.offset+1, err.Error())
 	}
 	line := max(load.Mark.Line, 1) + c.offset
 	if pasted := c.findPasted(data, load.Mark.Line); pasted != nil {
 		return pasted
 	}
+	advice := "check quotes, brackets and indentation"
 	switch message := load.Message; {
 	case strings.Contains(message, "depth"):
 		return tooDeep(line)
 	case strings.Contains(message, "mapping values are not allowed"):
-		return errorAt(line, `not valid YAML: a ": " inside text needs quotes around the text, or this line is indented too far`)
+		return notYAML(line, `a ": " inside text needs quotes around the text, or this line is indented too far`)
 	case strings.Contains(message, "cannot start any token"), strings.Contains(message, "tab character"):
-		return errorAt(line, "not valid YAML: %s; indent with spaces, not tabs, and quote text that starts with a symbol", message)
+		advice = "indent with spaces, not tabs, and quote text that starts with a symbol"
 	case strings.Contains(message, "escape"):
-		return errorAt(line, `not valid YAML: %s; put text with a \ in single quotes`, message)
+		advice = `put text with a \ in single quotes`
 	case load.ContextMark.Line > 0 && load.ContextMark.Line != load.Mark.Line:
-		return errorAt(line, "not valid YAML: %s; check quotes, brackets and indentation from line %d on", message, load.ContextMark.Line+c.offset)
+		advice += fmt.Sprintf(" from line %d on", load.ContextMark.Line+c.offset)
 	}
-	return errorAt(line, "not valid YAML: %s; check quotes, brackets and indentation", load.Message)
+	return notYAML(line, load.Message+"; "+advice)
 }
 
-// findPasted looks, on the line of an error and the one before it, for what copying from a chat or a web page leaves behind.
+func notYAML(line int, cause string) *Error { return errorAt(line, "not valid YAML: %s", cause) }
+
+// findPasted looks for what copying from a chat or a web page leaves, on the line of an error and the one before.
 func (c *yamlConverter) findPasted(data []byte, errorLine int) *Error {
 	number := 0
 	for line := range strings.Lines(string(data)) {
-		switch number++; {
+		number++
+		switch {
 		case number < errorLine-1:
 		case number > errorLine:
 			return nil
 		case strings.HasPrefix(line, "```"):
-			return errorAt(number+c.offset, "not valid YAML: remove the Markdown fence (```) around it")
+			return notYAML(number+c.offset, "remove the Markdown fence (```) around it")
 		case strings.Contains(line, ":\u00a0"), strings.HasPrefix(strings.TrimLeft(line, " -"), "\u00a0"):
-			return errorAt(number+c.offset, "not valid YAML: this line has a no-break space (U+00A0) where a plain space belongs")
+			return notYAML(number+c.offset, "this line has a no-break space (U+00A0) where a plain space belongs")
 		}
 	}
 	return nil

@@ -19,7 +19,8 @@ func checkItemSizes(data []byte, firstLine int) error {
 			start = number
 		}
 		if c.values > MaxItemValues {
-			return errorAt(start, "one item holds more than 500,000 values, which is the limit; attach large data as a file")
+			return errorAt(start, "one item holds more than 500,000 values, which is the limit; "+
+				"attach large data as a file")
 		}
 		if c.bytes > maxItemBytes {
 			return errorAt(start, "one item is longer than 64 MiB, which is the limit")
@@ -54,16 +55,19 @@ func (c *itemCounter) read(line []byte) (startsItem bool) {
 		return false
 	case bytes.HasPrefix(line, []byte("---")):
 		*c = itemCounter{listColumn: -1, textColumn: -1}
-		rest, startsItem = bytes.TrimSpace(rest[len("---"):]), true
+		rest = bytes.TrimSpace(rest[len("---"):])
+		startsItem = true
 	}
 	if !c.started && len(rest) > 0 && rest[0] != '#' {
-		c.started, c.flowList = true, rest[0] == '['
+		c.started = true
+		c.flowList = rest[0] == '['
 		if isIndicator(rest, '-') {
 			c.listColumn = column
 		}
 	}
 	if column == c.listColumn {
-		c.values, c.bytes, startsItem = 0, len(line), true
+		c.values, c.bytes = 0, len(line)
+		startsItem = true
 	}
 	return c.readBlock(rest, column) || startsItem
 }
@@ -77,7 +81,8 @@ func (c *itemCounter) readBlock(rest []byte, column int) (startsItem bool) {
 		case rest[0] == '[' || rest[0] == '{':
 			return c.readFlow(rest)
 		case rest[0] == '&' || rest[0] == '!':
-			skip = len(firstWord(rest))
+			word, _, _ := bytes.Cut(rest, []byte(" "))
+			skip = len(word)
 		case isIndicator(rest, '-'):
 			owner = column
 			c.values++
@@ -128,7 +133,7 @@ func (c *itemCounter) readQuoted(text []byte) int {
 
 // readFlow reads a line, or the rest of one, in brackets or quotes. It stops at the limit.
 func (c *itemCounter) readFlow(text []byte) (startsItem bool) {
-	afterWord := false // so a quote is an apostrophe
+	afterWord := false // a quote after a word is an apostrophe, and opens nothing
 	for at := 0; at < len(text) && c.values <= MaxItemValues; at++ {
 		switch char := text[at]; {
 		case c.quote != 0:
@@ -157,9 +162,4 @@ func (c *itemCounter) readFlow(text []byte) (startsItem bool) {
 
 func isIndicator(text []byte, char byte) bool {
 	return len(text) > 0 && text[0] == char && (len(text) == 1 || text[1] == ' ' || text[1] == '\t')
-}
-
-func firstWord(text []byte) []byte {
-	word, _, _ := bytes.Cut(text, []byte(" "))
-	return word
 }

@@ -5,6 +5,9 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // Kind classifies an error. Its value is the process's exit code.
@@ -64,5 +67,44 @@ func HintOf(err error) string {
 			return e.Hint
 		}
 		err = e.err
+	}
+}
+
+// Nearest returns the known name that word most likely misspells, or "".
+func Nearest(word string, known []string) string {
+	const longestName = 200
+	if len(word) > longestName {
+		return ""
+	}
+	word = strings.ToLower(word)
+	best := ""
+	bestDistance := max(2, len(word)/3) + 1
+	for _, name := range known {
+		lower := strings.ToLower(name)
+		distance := levenshtein.ComputeDistance(word, lower)
+		if min(len(word), len(lower)) >= 4 && (strings.HasPrefix(lower, word) || strings.HasPrefix(word, lower)) {
+			distance = min(distance, 2)
+		}
+		if distance < bestDistance {
+			best = name
+			bestDistance = distance
+		}
+	}
+	return best
+}
+
+// Suggest words the fix for an unknown name: the nearest known one, or else
+// the choices.
+func Suggest(word string, known []string) string {
+	const mostListed = 30
+	switch nearest := Nearest(word, known); {
+	case nearest != "":
+		return fmt.Sprintf("did you mean %q?", nearest)
+	case len(known) == 0:
+		return "there are none yet"
+	case len(known) > mostListed:
+		return "use one of " + strings.Join(known[:mostListed], ", ") + ", …"
+	default:
+		return "use one of " + strings.Join(known, ", ")
 	}
 }

@@ -45,7 +45,8 @@ func Contents(ctx context.Context, dir string, files []Entry) ([][]byte, error) 
 		if err != nil || size >= len(rest) {
 			return nil, fmt.Errorf("git cannot read %s", file.Name)
 		}
-		contents[i], out = rest[:size:size], rest[size+1:]
+		contents[i] = rest[:size:size]
+		out = rest[size+1:]
 	}
 	return contents, nil
 }
@@ -53,7 +54,8 @@ func Contents(ctx context.Context, dir string, files []Entry) ([][]byte, error) 
 // Versions lists every version of the files below some paths of dir that any branch,
 // tag or the index holds, and of the folders among them.
 func Versions(ctx context.Context, dir string, paths ...string) ([]Entry, error) {
-	listing, err := Run(ctx, dir, append([]string{"rev-list", "--objects", "--all", "--indexed-objects", "--full-history", "--"}, paths...)...)
+	args := []string{"rev-list", "--objects", "--all", "--indexed-objects", "--full-history", "--"}
+	listing, err := Run(ctx, dir, append(args, paths...)...)
 	var entries []Entry
 	for line := range strings.Lines(listing) {
 		if object, name, named := strings.Cut(strings.TrimSuffix(line, "\n"), " "); named {

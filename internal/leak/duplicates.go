@@ -7,68 +7,88 @@ import (
 )
 
 const (
-	// templateTexts different texts that share a run of words make it boilerplate.
+	// boilerplateTexts different texts that share a run of words make it boilerplate.
 	// Fewer are taken for copies of one text.
-	templateTexts = 12
-	sketchSize    = 10 // the runs by which a text is looked up
-	bucketSize    = 12 // the texts kept for one run, which bounds the work for a text
+	boilerplateTexts = 12
+	sketchSize       = 10 // the runs by which a text is looked up
+	bucketSize       = 12 // the texts kept for one run, which bounds the work for a text
 )
 
 // Groups returns a number for each text, counted from 0 in order of appearance.
 // Near-duplicates have the same number. An empty text is in a group of its own.
 func Groups(texts []string) []int {
 	d := NewDeduper()
-	parent := make([]int, len(texts))
+	sets := newUnionFind(len(texts))
 	first := map[uint64]int{}
 	var distinct []int
 	for i, text := range texts {
-		parent[i] = i
 		if words, key, isNew := d.learn(text); isNew {
-			first[key], distinct = i, append(distinct, i)
-			d.kept = append(d.kept, entry{words: words})
+			first[key] = i
+			distinct = append(distinct, i)
+			d.kept = append(d.kept, fingerprint{words: words})
 		} else {
-			parent[i] = first[key]
+			sets.join(i, first[key])
 		}
-	}
-	root := func(i int) int {
-		for parent[i] != i {
-			i, parent[i] = parent[i], parent[parent[i]]
-		}
-		return i
 	}
 	for i := range d.kept {
 		d.kept[i] = d.describe(d.kept[i].words)
 		for _, j := range d.candidates(&d.kept[i]) {
-			if a, b := root(distinct[i]), root(distinct[j]); a != b && d.kept[i].resembles(&d.kept[j]) {
-				parent[max(a, b)] = min(a, b)
+			if sets.root(distinct[i]) != sets.root(distinct[j]) && d.kept[i].resembles(&d.kept[j]) {
+				sets.join(distinct[i], distinct[j])
 			}
 		}
 		d.index(i)
 	}
-	groups, count := make([]int, len(texts)), 0
+	groups := make([]int, len(texts))
+	count := 0
 	for i := range texts {
-		if root(i) == i {
-			groups[i], count = count, count+1
+		if sets.root(i) == i {
+			groups[i] = count
+			count++
 		} else {
-			groups[i] = groups[root(i)]
+			groups[i] = groups[sets.root(i)]
 		}
 	}
 	return groups
+}
+
+// unionFind holds disjoint sets of numbers, as the parent of each. The root of a set is its least number.
+type unionFind []int
+
+func newUnionFind(size int) unionFind {
+	parent := make(unionFind, size)
+	for i := range parent {
+		parent[i] = i
+	}
+	return parent
+}
+
+func (parent unionFind) root(i int) int {
+	for parent[i] != i {
+		parent[i] = parent[parent[i]]
+		i = parent[i]
+	}
+	return i
+}
+
+func (parent unionFind) join(i, j int) {
+	a, b := parent.root(i), parent.root(j)
+	parent[max(a, b)] = min(a, b)
 }
 
 // Deduper finds near-duplicates as Groups does, one text at a time. It learns
 // boilerplate as it goes, and its memory grows with the words of all different
 // texts that it is given.
 type Deduper struct {
-	seen      map[uint64]bool
-	templates *templates
-	kept      []entry
-	buckets   map[uint32][]int32
+	seen        map[uint64]bool
+	boilerplate *boilerplate
+	kept        []fingerprint
+	buckets     map[uint32][]int32
 }
 
 // NewDeduper returns a Deduper that has seen nothing.
 func NewDeduper() *Deduper {
-	return &Deduper{seen: map[uint64]bool{}, templates: newTemplates(templateTexts), buckets: map[uint32][]int32{}}
+	return &Deduper{seen: map[uint64]bool{}, boilerplate: newBoilerplate(boilerplateTexts), buckets: map[uint32][]int32{}}
 }
 
 // Add reports whether text is unlike all that were new before it.
@@ -77,8 +97,8 @@ func (d *Deduper) Add(text string) (isNew bool) {
 	if !isNew {
 		return false
 	}
-	// Earlier texts were described before their boilerplate was known.
-	if n := len(d.seen); n%templateTexts == 0 && bits.OnesCount(uint(n/templateTexts)) == 1 {
+	// Earlier texts were described before their boilerplate was known, so redo them whenever the count doubles.
+	if n := len(d.seen); n%boilerplateTexts == 0 && bits.OnesCount(uint(n/boilerplateTexts)) == 1 {
 		clear(d.buckets)
 		for i := range d.kept {
 			d.kept[i] = d.describe(d.kept[i].words)
@@ -97,7 +117,8 @@ func (d *Deduper) Add(text string) (isNew bool) {
 // learn reports whether a text differs from all before it in more than letter
 // case and punctuation.
 func (d *Deduper) learn(text string) (words []uint32, key uint64, isNew bool) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return nil, 0, true
 	}
 	words = hashesOf(split(text))
@@ -113,7 +134,7 @@ func (d *Deduper) learn(text string) (words []uint32, key uint64, isNew bool) {
 		return nil, key, false
 	}
 	d.seen[key] = true
-	d.templates.learn(words, int32(len(d.seen)))
+	d.boilerplate.learn(words, int32(len(d.seen)))
 	return words, key, true
 }
 
@@ -133,15 +154,15 @@ func operators(text string) string {
 	return string(signs)
 }
 
-// entry is a text made ready for comparing.
-type entry struct {
+// fingerprint is a text made ready for comparing.
+type fingerprint struct {
 	words, own []uint32  // all, and those that are not boilerplate
 	signature  [4]uint64 // a bit for each own word
 	sketch     []uint32  // the smallest hashes of its own runs of three words
 }
 
-func (d *Deduper) describe(words []uint32) entry {
-	e := entry{words: words, own: d.templates.strip(words)}
+func (d *Deduper) describe(words []uint32) fingerprint {
+	e := fingerprint{words: words, own: d.boilerplate.strip(words)}
 	var runs []uint32
 	for i, hash := range e.own {
 		e.signature[hash>>6&3] |= 1 << (hash & 63)
@@ -162,7 +183,7 @@ func (d *Deduper) index(i int) {
 	}
 }
 
-func (d *Deduper) candidates(e *entry) []int32 {
+func (d *Deduper) candidates(e *fingerprint) []int32 {
 	var found []int32
 	for _, run := range e.sketch {
 		found = append(found, d.buckets[run]...)
@@ -175,18 +196,19 @@ func (d *Deduper) candidates(e *entry) []int32 {
 // then one for every six.
 func allowedEdits(a, b []uint32) int { return max(0, max(len(a), len(b))-4) / 6 }
 
-func (e *entry) resembles(other *entry) bool {
-	allowed, lacking := allowedEdits(e.own, other.own), 0
+func (e *fingerprint) resembles(other *fingerprint) bool {
+	allowed := allowedEdits(e.own, other.own)
+	lacking := 0
 	for i, mine := range e.signature {
 		lacking += bits.OnesCount64(mine &^ other.signature[i])
 	}
 	return allowed > 0 && lacking <= allowed && edits(e.own, other.own) <= allowed &&
-		edits(e.words, other.words) <= allowedEdits(e.words, other.words) && !fillsSlot(e.words, other.words)
+		edits(e.words, other.words) <= allowedEdits(e.words, other.words) && !isFilledTemplate(e.words, other.words)
 }
 
-// fillsSlot reports whether two texts are one frame around different phrases.
-// This tells a template from a copy even when only two texts share it.
-func fillsSlot(a, b []uint32) bool {
+// isFilledTemplate reports whether two texts have the same start and end around different phrases. This tells a
+// template from a copy even when only two texts share it.
+func isFilledTemplate(a, b []uint32) bool {
 	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
@@ -223,7 +245,8 @@ func unshared(a, b []uint32) int {
 		case a[0] > b[0]:
 			b = b[1:]
 		default:
-			a, b, count = a[1:], b[1:], count-1
+			a, b = a[1:], b[1:]
+			count--
 		}
 	}
 	return count

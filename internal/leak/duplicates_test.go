@@ -9,8 +9,10 @@ import (
 )
 
 const (
-	kettle   = "I ordered a blue kettle on the third of March and it arrived with a cracked lid, so I would like a replacement sent to my office."
-	preamble = "You are the assistant of a small online shop. Read the message below with care, decide which team should answer it, and reply with the name of that team alone. Message: "
+	kettle = "I ordered a blue kettle on the third of March and it arrived with a cracked lid, " +
+		"so I would like a replacement sent to my office."
+	preamble = "You are the assistant of a small online shop. Read the message below with care, " +
+		"decide which team should answer it, and reply with the name of that team alone. Message: "
 )
 
 func TestWhichPairsAreNearDuplicates(t *testing.T) {

@@ -86,7 +86,7 @@ func (p Place) read(ctx context.Context, use func(text io.Reader) error) error {
 	}
 	defer file.Close()
 	defer context.AfterFunc(ctx, func() { file.Close() })()
-	content, err := p.unpacked(file)
+	content, err := p.decompressed(file)
 	if err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func isBinary(head []byte) bool {
 	return zeros > 0 && (zeros+broken)*100 > len(head) || bytes.HasPrefix(head, []byte("%PDF-"))
 }
 
-func (p Place) unpacked(file io.Reader) (io.ReadCloser, error) {
+func (p Place) decompressed(file io.Reader) (io.ReadCloser, error) {
 	switch ext := strings.ToLower(filepath.Ext(p.Path)); {
 	case p.Unpack && ext == ".gz":
 		return gzip.NewReader(file)

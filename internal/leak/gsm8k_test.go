@@ -43,7 +43,8 @@ func inPython(text string) string {
 
 func inChatFile(text string) string {
 	content, _ := json.Marshal(strings.Join(wrapped(text, 12), "\n"))
-	return fmt.Sprintf(`{"messages":[{"role":"user","content":%s},{"role":"assistant","content":"It is 7."}]}`+"\n", content)
+	return fmt.Sprintf(`{"messages":[{"role":"user","content":%s},{"role":"assistant","content":"It is 7."}]}`+"\n",
+		content)
 }
 
 func TestPlantedProblemsAreFound(t *testing.T) {
@@ -133,12 +134,14 @@ func TestRewordings(t *testing.T) {
 	}
 	for _, c := range rewordings(t, x.Rewordings(), text) {
 		if right(c.Leak) {
-			if asked[c.Case] = true; c.Score >= Likely {
+			asked[c.Case] = true
+			if c.Score >= Likely {
 				likely[c.Case] = true
 			}
 		}
 	}
-	t.Logf("of %d rewordings, %d are found as copies, %d as likely, and %d are candidates", len(rows), copies, len(likely), len(asked))
+	t.Logf("of %d rewordings, %d are found as copies, %d as likely, and %d are candidates", len(rows), copies,
+		len(likely), len(asked))
 	if len(likely)*100 < 40*len(rows) || len(asked)*100 < 99*len(rows) {
 		t.Error("that is under 40% or under 99%")
 	}

@@ -39,16 +39,16 @@ type Leak struct {
 // and the paths of its files, which tell apart cases that give one instruction
 // about different documents. It is empty for an encrypted case.
 func CaseText(c *set.Case) string {
-	texts := said(c)
+	texts := userTexts(c)
 	for _, file := range c.Files {
 		texts = append(texts, file.Value)
 	}
 	return strings.Join(texts, "\n")
 }
 
-// said returns the user's earlier messages, the input's values and the turns. A
+// userTexts returns the user's earlier messages, the input's values and the turns. A
 // variant is known by its input alone, as the rest is its anchor's.
-func said(c *set.Case) []string {
+func userTexts(c *set.Case) []string {
 	var texts []string
 	own := c.Written()
 	for _, message := range own.History {

@@ -28,7 +28,7 @@ type Place struct {
 	err error // why a folder could not be listed, or a link followed
 }
 
-var teachingName = sync.OnceValue(func() *regexp.Regexp {
+var promptOrTrainingName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i:prompt|few[-_ ]?shot|fine[-_ ]?tun|(^|[^a-z])(train(ing)?|sft|dpo)([^a-z]|$))`)
 })
 
@@ -46,10 +46,11 @@ func Root(s *set.Set) string {
 // DefaultPlaces returns the systems' prompts, and the files of the repository, or
 // without git those around the set, less the set's own data.
 func DefaultPlaces(ctx context.Context, s *set.Set) ([]Place, error) {
-	l, root := newLister(s), Root(s)
+	l := newLister(s)
+	root := Root(s)
 	l.describe = func(path string) Place {
 		name := relative(root, path)
-		return Place{Name: name, Path: path, Teaches: teachingName().MatchString(name)}
+		return Place{Name: name, Path: path, Teaches: promptOrTrainingName().MatchString(name)}
 	}
 	for _, prompt := range system.Prompts(s) {
 		path := inSet(s, prompt.Name)
@@ -137,7 +138,8 @@ func (l *lister) holdsCases(path string) bool { return within(l.drawers, resolve
 
 func (l *lister) add(place Place) {
 	if key := resolved(place.Path); !l.listed[key] {
-		l.listed[key], l.places = true, append(l.places, place)
+		l.listed[key] = true
+		l.places = append(l.places, place)
 	}
 }
 

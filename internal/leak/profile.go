@@ -18,11 +18,11 @@ const (
 	fewestTerms  = 5   // the rare terms without which a rewording cannot be told from chance
 
 	// A small set cannot show that these are common, nor any set that these are numbers.
-	functionWords = "a about after all also an and any are as at be been but by can could did do does each for from had has have he her " +
-		"him his how i if im in into is it its many me much my of on or our please she should so than that the their them then " +
-		"there they this to was we were what when where which who will with would you your"
-	numberWords = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty"
-	tensWords   = "thirty forty fifty sixty seventy eighty ninety"
+	functionWords = `a about after all also an and any are as at be been but by can could did do does each for from
+		had has have he her him his how i if im in into is it its many me much my of on or our please she should so
+		than that the their them then there they this to was we were what when where which who will with would you your`
+	numberWords = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+		sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety`
 )
 
 // Rewordings finds passages that have a case's rare words and numbers in any order.
@@ -37,7 +37,7 @@ type Rewordings struct {
 	function map[uint32]bool
 	weights  []float32   // squared, by term; the first is that of a term in no case
 	keys     [][]posting // by term
-	readers  sync.Pool
+	searches sync.Pool
 }
 
 // profile is the terms of one stretch of a case.
@@ -47,7 +47,7 @@ type profile struct {
 	reach   int     // in words: how long a rewording may be
 	terms   []int32 // rarest first
 	numbers []int32
-	mass    float32   // the sum of its terms' weights
+	weight  float32   // the sum of its terms' weights
 	shares  []float32 // of the key terms in the sum of theirs
 }
 
@@ -57,17 +57,20 @@ func (x *Index) Rewordings() *Rewordings {
 	for _, w := range split(functionWords) {
 		r.function[w.hash] = true
 	}
-	for i, w := range split(numberWords + " " + tensWords) {
-		r.spelt[w.hash] = split(strconv.Itoa(max(i, (i-18)*10)))[0]
+	for i, w := range split(numberWords) {
+		r.spelt[w.hash] = split(strconv.Itoa(max(i, (i-18)*10)))[0] // after twenty they go up in tens
 	}
-	for i := range x.targets {
-		r.addProfiles(&x.targets[i])
+	for i := range x.cases {
+		r.addProfiles(&x.cases[i])
 	}
 	r.weighTerms()
 	for i := range r.profiles {
 		r.chooseKeys(int32(i))
 	}
-	r.readers.New = func() any { return newReader(r) }
+	r.searches.New = func() any {
+		hits := make([]keyHits, len(r.profiles))
+		return &rewordingSearch{Rewordings: r, hits: hits, roles: make([]termRole, len(r.weights))}
+	}
 	return r
 }
 
@@ -82,8 +85,8 @@ func (r *Rewordings) stem(w word) (stem uint32, number bool) {
 	return w.stem, w.number
 }
 
-func (r *Rewordings) addProfiles(t *target) {
-	texts := said(t.Case)
+func (r *Rewordings) addProfiles(t *indexedCase) {
+	texts := userTexts(t.Case)
 	for i, part := range t.parts {
 		length := int(part.to - part.from)
 		stretches := (length + profileWords - 1) / profileWords
@@ -98,8 +101,9 @@ func (r *Rewordings) addProfiles(t *target) {
 	}
 }
 
-func (r *Rewordings) addProfile(t *target, from, to int, text string) {
-	isNumber, own := map[int32]bool{}, 0
+func (r *Rewordings) addProfile(t *indexedCase, from, to int, text string) {
+	isNumber := map[int32]bool{}
+	own := 0
 	for i := from; i < to; i++ {
 		if t.shared[i] {
 			continue
@@ -127,7 +131,8 @@ func (r *Rewordings) weighTerms() {
 			counts[term]++
 		}
 	}
-	r.weights, r.keys = make([]float32, len(counts)), make([][]posting, len(counts))
+	r.weights = make([]float32, len(counts))
+	r.keys = make([][]posting, len(counts))
 	for term, count := range counts {
 		// The 20 keeps the weights of a small set close to each other.
 		r.weights[term] = float32(math.Pow(math.Log(float64(len(r.profiles)+20)/float64(count+1)), 2))
@@ -138,16 +143,16 @@ func (r *Rewordings) chooseKeys(index int32) {
 	p := &r.profiles[index]
 	slices.SortStableFunc(p.terms, func(a, b int32) int { return cmp.Compare(r.weights[b], r.weights[a]) })
 	keys := p.terms[:min(len(p.terms), keyTerms)]
-	p.mass = r.massOf(p.terms)
+	p.weight = r.weightOf(p.terms)
 	for i, term := range keys {
-		p.shares = append(p.shares, r.weights[term]/r.massOf(keys))
+		p.shares = append(p.shares, r.weights[term]/r.weightOf(keys))
 		r.keys[term] = append(r.keys[term], posting{index, uint8(i)})
 	}
 }
 
-func (r *Rewordings) massOf(terms []int32) (mass float32) {
+func (r *Rewordings) weightOf(terms []int32) (weight float32) {
 	for _, term := range terms {
-		mass += r.weights[term]
+		weight += r.weights[term]
 	}
-	return mass
+	return weight
 }

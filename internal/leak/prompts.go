@@ -23,7 +23,7 @@ func IndexSet(s *set.Set) (index *Index, encrypted []set.Drawer, err error) {
 }
 
 // RefusePrompts keeps a look from being spent on cases that a system's prompts hold.
-// It searches as `leaks` does, so that what that burns is all that stands in the way.
+// It searches as `goldset leaks` does, so `leaks --burn` always clears the refusal.
 func RefusePrompts(s *set.Set, drawer set.Drawer, systems []*system.Instance) (err error) {
 	var index *Index
 	for _, sys := range systems {

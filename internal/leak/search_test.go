@@ -30,7 +30,8 @@ func TestSpellingsOfOneTextAreExact(t *testing.T) {
 		"not quite text": strings.ReplaceAll(text, "😀", "\xff"),
 	} {
 		leaks := search(t, x, "one\r\ntwo\rthree\n"+spelt)
-		if want := (Leak{Case: "0", Drawer: set.Heldout, File: "file", Line: 4, Kind: Exact, Score: 1}); len(leaks) != 1 || leaks[0] != want {
+		want := (Leak{Case: "0", Drawer: set.Heldout, File: "file", Line: 4, Kind: Exact, Score: 1})
+		if len(leaks) != 1 || leaks[0] != want {
 			t.Errorf("%s: got %+v", name, leaks)
 		}
 	}
@@ -41,7 +42,8 @@ func TestWhatCountsAsACopy(t *testing.T) {
 	for i := range 600 {
 		long = append(long, fmt.Sprint("word", i))
 	}
-	const chinese, thai = "我上周买的蓝色水壶盖子裂了，请给我换一个新的寄到办公室", "ฉันสั่งกาต้มน้ำสีฟ้าเมื่อสัปดาห์ที่แล้วแต่ฝาแตกกรุณาส่งอันใหม่มาที่สำนักงานของฉัน"
+	const chinese, thai = "我上周买的蓝色水壶盖子裂了，请给我换一个新的寄到办公室",
+		"ฉันสั่งกาต้มน้ำสีฟ้าเมื่อสัปดาห์ที่แล้วแต่ฝาแตกกรุณาส่งอันใหม่มาที่สำนักงานของฉัน"
 	for _, test := range []struct {
 		name, input, text string
 		want              Kind
@@ -50,14 +52,16 @@ func TestWhatCountsAsACopy(t *testing.T) {
 		{"added words", kettle, strings.Replace(kettle, "blue", "very nice blue", 1), Edited},
 		{"the same subject", kettle, "If a kettle arrived with a cracked lid, have a replacement sent.", ""},
 		{"a common phrase", "Thank you very much for your help", "Thank you very much for your help", ""},
-		{"a short case in a longer sentence", "I don't know where this transaction came from", "I don't know where this debit transaction on my statement came from", ""},
+		{"a short case in a longer sentence", "I don't know where this transaction came from",
+			"I don't know where this debit transaction on my statement came from", ""},
 		{"an excerpt", strings.Join(long, " "), strings.Join(long[300:360], " "), Partial},
 		{"a long case", strings.Join(long, " "), strings.Join(long, "\n"), Exact},
 		{"Chinese", chinese, "例如：" + strings.Replace(chinese, "蓝", "红", 1) + "。回答：好的", Edited},
 		{"other Chinese", chinese, "我上周买的水壶很好，请给我办公室的地址", ""},
 		{"Thai", thai, "ตัวอย่าง " + thai + " ตอบ", Exact},
 		{"Thai without a space around it", thai, "ตัวอย่างเช่น" + thai + "ขอบคุณ", Exact},
-		{"Russian", "Я заказал синий чайник, но крышка пришла треснувшей", "Я ЗАКАЗАЛ СИНИЙ ЧАЙНИК НО КРЫШКА ПРИШЛА ТРЕСНУВШЕЙ", Exact},
+		{"Russian", "Я заказал синий чайник, но крышка пришла треснувшей",
+			"Я ЗАКАЗАЛ СИНИЙ ЧАЙНИК НО КРЫШКА ПРИШЛА ТРЕСНУВШЕЙ", Exact},
 	} {
 		var got Kind
 		for _, leak := range search(t, NewIndex(casesOf(test.input)), test.text) {
@@ -111,7 +115,8 @@ func TestACaseIsFoundAcrossBlocks(t *testing.T) {
 		if leaks := search(t, x, text); len(leaks) != 1 || leaks[0].Kind != Exact || leaks[0].Line != before/2+1 {
 			t.Fatalf("after %d bytes: %+v", before, leaks)
 		}
-		if found := rewordings(t, r, text); len(found) == 0 || !strings.Contains(found[0].Passage, escaped) || found[0].Original != kettle {
+		found := rewordings(t, r, text)
+		if len(found) == 0 || !strings.Contains(found[0].Passage, escaped) || found[0].Original != kettle {
 			t.Fatalf("after %d bytes: %+v", before, found)
 		}
 	}
@@ -125,7 +130,8 @@ func TestACutOffFileIsAnError(t *testing.T) {
 }
 
 func TestACopyOfAnyTextIsFound(t *testing.T) {
-	atoms := []string{" ", " ", " ", "a", "kettle", "March", "1", ",000", ".", "\n", `\`, `\u00`, `\ud83d`, "e9", "&", "amp;", "'", "水", "ก", "한", "ﬁ", "\u0301", "\xff"}
+	atoms := []string{" ", " ", " ", "a", "kettle", "March", "1", ",000", ".", "\n", `\`, `\u00`, `\ud83d`, "e9",
+		"&", "amp;", "'", "水", "ก", "한", "ﬁ", "\u0301", "\xff"}
 	random := rand.New(rand.NewPCG(7, 7))
 	jumble := func() (text string) {
 		for range random.IntN(400) {

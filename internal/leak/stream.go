@@ -13,9 +13,8 @@ const (
 	margin = 256
 )
 
-// stream holds a moving window of a text's words. It is used again for the next
-// text with passed still counting, so that what was noted of old places goes stale
-// without being cleared.
+// stream holds a moving window of a text's words. When it is used again for the next text, passed goes on counting,
+// so the places that a search noted in the last one lie too far back to matter and need no clearing.
 type stream struct {
 	splitter
 	passed int64 // the words before the window's first
@@ -28,7 +27,8 @@ type stream struct {
 // hold each word of the text once.
 func (s *stream) walk(r io.Reader, visit func(from, to int)) error {
 	s.passed += int64(len(s.words)) + 2*margin
-	s.splitter, s.base = splitter{words: s.words[:0], breaks: true}, 0
+	s.splitter = splitter{words: s.words[:0], breaks: true}
+	s.base = 0
 	s.buffer = slices.Grow(s.buffer[:0], keptBytes+blockBytes)
 	for next := 0; ; {
 		err := s.fill(r)
@@ -43,7 +43,8 @@ func (s *stream) walk(r io.Reader, visit func(from, to int)) error {
 		}
 		if drop := len(s.words) - 2*margin; drop > 0 {
 			visit(next, drop+margin)
-			s.words, next = slices.Delete(s.words, 0, drop), margin
+			s.words = slices.Delete(s.words, 0, drop)
+			next = margin
 			s.passed += int64(drop)
 		}
 		s.base += int64(len(s.buffer) - keptBytes)

@@ -82,7 +82,8 @@ func (s *splitter) write(p []byte, last bool) {
 		s.character(r)
 		i += size
 	}
-	if s.offset += int64(i); last {
+	s.offset += int64(i)
+	if last {
 		s.close()
 	}
 }
@@ -152,7 +153,8 @@ func (s *splitter) letter(r rune) {
 	}
 	s.open.hash = (s.open.hash ^ uint32(r)) * fnvPrime
 	s.digit = isDigit(r)
-	if s.letters++; s.letters <= stemLetters || s.digit {
+	s.letters++
+	if s.letters <= stemLetters || s.digit {
 		s.open.stem = s.open.hash
 	}
 }
@@ -167,7 +169,8 @@ func (s *splitter) ideograph(r rune) {
 
 func (s *splitter) close() {
 	if s.letters > 0 {
-		s.open.weight, s.open.number = uint8(min(s.letters+1, maxWeight)), s.digit
+		s.open.weight = uint8(min(s.letters+1, maxWeight))
+		s.open.number = s.digit
 		s.words = append(s.words, s.open)
 		s.letters, s.digit = 0, false
 	}
@@ -202,7 +205,8 @@ func unescape(p []byte) (r rune, size int) {
 }
 
 func hexadecimal(p []byte, digits int) (r rune, size int) {
-	if size = 2 + digits; len(p) >= size {
+	size = 2 + digits
+	if len(p) >= size {
 		if code, err := strconv.ParseUint(string(p[2:size]), 16, 21); err == nil {
 			return rune(code), size
 		}
@@ -211,7 +215,8 @@ func hexadecimal(p []byte, digits int) (r rune, size int) {
 }
 
 func entity(p []byte) (r rune, size int) {
-	if size = bytes.IndexByte(p[:min(len(p), longestEscape)], ';') + 1; size > 0 {
+	size = bytes.IndexByte(p[:min(len(p), longestEscape)], ';') + 1
+	if size > 0 {
 		if plain := html.UnescapeString(string(p[:size])); utf8.RuneCountInString(plain) == 1 {
 			r, _ = utf8.DecodeRuneInString(plain)
 			return r, size

@@ -138,8 +138,8 @@ func (d *draft) change() (before, after *doc.Node, err error) {
 }
 
 func difference(was, is *Case) (before, after *doc.Node, err error) {
-	a, errA := nodeOf(was)
-	b, errB := nodeOf(is)
+	a, errA := doc.NodeOf(was)
+	b, errB := doc.NodeOf(is)
 	if err = cmp.Or(errA, errB); err != nil || a.JSON() == b.JSON() {
 		return nil, nil, err
 	}

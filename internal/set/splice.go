@@ -50,7 +50,8 @@ func (p *planner) spliceFiles() error {
 		}
 		return d.loaded.File
 	})
-	if err := p.editFiles(converting, reader{}.rewrite); err != nil {
+	readTexts := func(f *caseFile, text string) (string, error) { return f.visit(text, (*draft).readText) }
+	if err := p.editFiles(converting, readTexts); err != nil {
 		return err
 	}
 	if err := inParallel(staying, func(d *draft) error { return d.finish(p.vault) }); err != nil {
@@ -63,99 +64,63 @@ func (p *planner) spliceFiles() error {
 		return d.loaded.File
 	})
 	defer p.keep(files)
-	return p.editFiles(files, splicer{}.rewrite)
+	return p.editFiles(files, func(f *caseFile, text string) (string, error) { return f.visit(text, (*draft).splice) })
 }
 
-// visitor does something to a case in a file of either kind.
-type visitor interface {
-	item(d *draft, item *yamledit.Item) error
-	line(d *draft, line *yamledit.Line) error
-}
-
-func (f *caseFile) visit(text string, v visitor) (string, error) {
+// visit calls do for each of the file's drafts, with the item that holds its case.
+func (f *caseFile) visit(text string, do func(*draft, yamledit.Editable) error) (string, error) {
 	byID, byLine := map[string]*draft{}, map[int]*draft{}
 	for _, d := range f.drafts {
 		byID[d.loaded.ID], byLine[d.loaded.Line] = d, d
 	}
-	// A case that is encrypted in its place takes loose comments in with it: they may be about it.
-	claims := func(d *draft) bool { return !d.removed && d.drawer == d.loaded.Drawer && d.seal && d.converts() }
-	lines := slices.Sorted(maps.Keys(byLine))
-	if IsJSONL(f.name) {
-		return yamledit.RewriteLines(text, lines, func(number int, line func(claim bool) *yamledit.Line) error {
-			return v.line(byLine[number], line(claims(byLine[number])))
-		})
-	}
-	return yamledit.Rewrite(text, lines, func(item *yamledit.Item) error {
-		d := byID[strings.TrimSpace(item.Field("id"))]
+	visit := func(d *draft, item yamledit.Editable) error {
 		if d == nil {
 			return nil
 		}
-		if claims(d) {
-			item.Claim()
+		if !d.removed && d.drawer == d.loaded.Drawer && d.seal && d.converts() {
+			item.IncludeLooseComments() // they may be about the case, so they are encrypted with it
 		}
-		return v.item(d, item)
+		return do(d, item)
+	}
+	lines := slices.Sorted(maps.Keys(byLine))
+	if IsJSONL(f.name) {
+		return yamledit.RewriteLines(text, lines, func(number int, item yamledit.Editable) error {
+			return visit(byLine[number], item)
+		})
+	}
+	return yamledit.Rewrite(text, lines, func(item *yamledit.Item) error {
+		return visit(byID[strings.TrimSpace(item.Field("id"))], item)
 	})
 }
 
-// reader takes the cases' texts and changes nothing.
-type reader struct{}
-
-func (r reader) rewrite(f *caseFile, text string) (string, error) { return f.visit(text, r) }
-
-func (reader) item(d *draft, item *yamledit.Item) error {
+func (d *draft) readText(item yamledit.Editable) error {
 	text, err := item.Text()
 	d.text = caseText(text)
 	return err
 }
 
-func (reader) line(d *draft, line *yamledit.Line) error {
-	d.text = lineText(*line)
-	return nil
-}
-
-// splicer makes the changes.
-type splicer struct{}
-
-func (s splicer) rewrite(f *caseFile, text string) (string, error) { return f.visit(text, s) }
-
-func (splicer) item(d *draft, item *yamledit.Item) error {
+// splice makes the draft's change to the item that holds its case.
+func (d *draft) splice(item yamledit.Editable) error {
 	switch {
 	case d.removed:
 		item.Remove()
 	case d.drawer != d.loaded.Drawer:
 		defer item.Remove()
-		return reader{}.item(d, item)
+		return d.readText(item)
 	case d.converts():
-		text, err := d.text.as(&d.final, false)
-		if d.evicted = err == nil && !item.Replace(string(text)); d.evicted {
+		text, err := d.text.as(&d.final, IsJSONL(d.loaded.File) && d.text.fitsJSONL())
+		if err != nil {
+			return err
+		}
+		d.evicted = !item.Replace(string(text))
+		if d.evicted {
 			item.Remove()
 		}
-		return err
 	default:
 		before, after, err := d.change()
 		item.Patch(before, after)
 		return err
 	}
-	return nil
-}
-
-func (splicer) line(d *draft, line *yamledit.Line) error {
-	switch {
-	case d.removed:
-	case d.drawer != d.loaded.Drawer:
-		d.text = lineText(*line)
-	case d.converts() && !d.text.fitsJSONL():
-		d.evicted = true
-	case d.converts():
-		text, err := d.text.as(&d.final, true)
-		*line, _ = text.line()
-		return err
-	default:
-		before, after, err := d.change()
-		line.Value = yamledit.PatchJSON(line.Value, before, after)
-		return err
-	}
-	*line = yamledit.Line{}
 	return nil
 }
 

@@ -26,7 +26,7 @@ func render(c *Case, asJSON bool) (caseText, error) {
 		line, err := doc.Marshal(c)
 		return caseText(line + "\n"), err
 	}
-	node, err := nodeOf(c)
+	node, err := doc.NodeOf(c)
 	return caseText(yamledit.Render(&node)), err
 }
 
@@ -63,33 +63,19 @@ func unplaced(c Case) Case {
 	return c
 }
 
-// line splits the JSONL form; ok is false for YAML.
-func (t caseText) line() (line yamledit.Line, ok bool) {
-	at := 0
-	for text := range strings.Lines(string(t)) {
-		if value := doc.JSONContent([]byte(text)); value != nil {
-			return yamledit.Line{Comments: string(t[:at]), Value: string(value)}, value[0] == '{'
-		}
-		at += len(text)
-	}
-	return yamledit.Line{Comments: string(t)}, false
-}
-
-func lineText(line yamledit.Line) caseText { return caseText(line.Comments + line.Value + "\n") }
-
 func (t caseText) isJSON() bool {
-	_, ok := t.line()
-	return ok
+	_, object := yamledit.SplitLine(string(t))
+	return object != ""
 }
 
 // comments returns the comments, in YAML's spelling.
 func (t caseText) comments() string {
-	line, ok := t.line()
-	if !ok {
+	comments, object := yamledit.SplitLine(string(t))
+	if object == "" {
 		return yamledit.Comments(string(t))
 	}
 	var b strings.Builder
-	for comment := range strings.Lines(line.Comments) {
+	for comment := range strings.Lines(comments) {
 		if comment = strings.TrimSpace(comment); comment != "" {
 			b.WriteString("#" + strings.TrimPrefix(strings.TrimPrefix(comment, "//"), "#") + "\n")
 		}
@@ -102,24 +88,19 @@ func (t caseText) fitsJSONL() bool { return t.isJSON() || t.comments() == "" }
 
 func (t caseText) decode() (Case, error) {
 	var c Case
-	if line, ok := t.line(); ok {
-		return c, doc.Unmarshal([]byte(line.Value), &c)
+	if _, object := yamledit.SplitLine(string(t)); object != "" {
+		return c, doc.Unmarshal([]byte(object), &c)
 	}
 	list, err := onlyDocument(string(t))
 	if err != nil || list.Kind != doc.List || len(list.Items) != 1 {
 		return c, errors.New("not one case")
 	}
-	var d doc.Decoder
-	if d.Decode(&list.Items[0], &c); len(d.Problems) > 0 {
-		return c, errors.New(d.Problems[0].Message)
-	}
-	return c, nil
+	return c, list.Items[0].Decode(&c)
 }
 
 func (t caseText) patch(before, after *doc.Node) (caseText, error) {
-	if line, ok := t.line(); ok {
-		line.Value = yamledit.PatchJSON(line.Value, before, after)
-		return lineText(line), nil
+	if comments, object := yamledit.SplitLine(string(t)); object != "" {
+		return caseText(comments + yamledit.PatchJSON(object, before, after) + "\n"), nil
 	}
 	text, err := yamledit.Patch(string(t), before, after)
 	return caseText(text), err

@@ -15,7 +15,7 @@ func (tx *Tx) SetHeader(value any, path ...string) error {
 	if len(path) == 0 {
 		return errors.New("no key of the header was named")
 	}
-	node, err := nodeOf(value)
+	node, err := doc.NodeOf(value)
 	if err != nil {
 		return err
 	}
@@ -50,14 +50,6 @@ func onlyDocument(text string) (doc.Node, error) {
 		return doc.Node{}, cmp.Or(err, yamledit.ErrLayout)
 	}
 	return documents[0], nil
-}
-
-func nodeOf(value any) (doc.Node, error) {
-	text, err := doc.Marshal(value)
-	if err != nil {
-		return doc.Node{}, err
-	}
-	return doc.ParseJSON([]byte(text), 1)
 }
 
 // withMember returns a copy of n with value at path, or without the key if value is null.

@@ -16,18 +16,23 @@ func parse(tb testing.TB, text string) *doc.Node {
 
 func TestPatchTouchesOnlyWhatChanges(t *testing.T) {
 	for name, c := range map[string]struct{ text, after, want string }{
-		"a scalar keeps its quotes and spacing": {"a:   'x'   # why\nb: \"y\"\n", `{a: it's, b: z}`, "a:   'it''s'   # why\nb: \"z\"\n"},
-		"a comment stays on the first line":     {"a: x # why\nb: 1\n", `{a: "1\n2", b: 1}`, "a: |- # why\n  1\n  2\nb: 1\n"},
-		"a literal would swallow a comment":     {"a: x\n    # why\n", `{a: "1\n2"}`, "a: \"1\\n2\"\n    # why\n"},
-		"a key follows its neighbour":           {"a: 1\n\n# of c\nc: 3\n", `{a: 1, b: 2, c: 3}`, "a: 1\nb: 2\n\n# of c\nc: 3\n"},
-		"the first key of an item goes":         {"- a: 1\n  b: 2\n", `{b: 2}`, "- b: 2\n"},
-		"an item takes its comment":             {"l:\n# of x\n- x\n# of y\n- y\n", `{l: [y, z]}`, "l:\n# of y\n- y\n- z\n"},
-		"brackets stay":                         {"m: { a: 1,  b: 2 }  # why\n", `{m: {b: 2, c: [x y]}}`, "m: { b: 2, c: [x y] }  # why\n"},
-		"one entry a line":                      {"l: [\n  a, # of a\n  b  # of b\n]\n", `{l: [b, c]}`, "l: [\n  b,  # of b\n  c,\n]\n"},
-		"an alias keeps its value":              {"a: &x [1]\nb: *x\n", `{a: [1, 2], b: [1]}`, "a: &x [1, 2]\nb: [1]\n"},
-		"an alias to the unchanged stays":       {"a: &x [1]\nb: *x\nc: 1\n", `{a: [1], b: [1], c: 2}`, "a: &x [1]\nb: *x\nc: 2\n"},
-		"an empty value":                        {"a: # why\nb:\n", `{a: 1, b: {c: d}}`, "a: 1 # why\nb: {c: d}\n"},
-		"CRLF and no last line break":           {"a: 1\r\nb: 2", `{a: [x y], b: 2}`, "a:\r\n  - x y\r\nb: 2"},
+		"a scalar keeps its quotes and spacing": {"a:   'x'   # why\nb: \"y\"\n", `{a: it's, b: z}`,
+			"a:   'it''s'   # why\nb: \"z\"\n"},
+		"a comment stays on the first line": {"a: x # why\nb: 1\n", `{a: "1\n2", b: 1}`, "a: |- # why\n  1\n  2\nb: 1\n"},
+		"a literal would swallow a comment": {"a: x\n    # why\n", `{a: "1\n2"}`, "a: \"1\\n2\"\n    # why\n"},
+		"a key follows its neighbour": {"a: 1\n\n# of c\nc: 3\n", `{a: 1, b: 2, c: 3}`,
+			"a: 1\nb: 2\n\n# of c\nc: 3\n"},
+		"the first key of an item goes": {"- a: 1\n  b: 2\n", `{b: 2}`, "- b: 2\n"},
+		"an item takes its comment":     {"l:\n# of x\n- x\n# of y\n- y\n", `{l: [y, z]}`, "l:\n# of y\n- y\n- z\n"},
+		"brackets stay": {"m: { a: 1,  b: 2 }  # why\n", `{m: {b: 2, c: [x y]}}`,
+			"m: { b: 2, c: [x y] }  # why\n"},
+		"one entry a line": {"l: [\n  a, # of a\n  b  # of b\n]\n", `{l: [b, c]}`,
+			"l: [\n  b,  # of b\n  c,\n]\n"},
+		"an alias keeps its value": {"a: &x [1]\nb: *x\n", `{a: [1, 2], b: [1]}`, "a: &x [1, 2]\nb: [1]\n"},
+		"an alias to the unchanged stays": {"a: &x [1]\nb: *x\nc: 1\n", `{a: [1], b: [1], c: 2}`,
+			"a: &x [1]\nb: *x\nc: 2\n"},
+		"an empty value":              {"a: # why\nb:\n", `{a: 1, b: {c: d}}`, "a: 1 # why\nb: {c: d}\n"},
+		"CRLF and no last line break": {"a: 1\r\nb: 2", `{a: [x y], b: 2}`, "a:\r\n  - x y\r\nb: 2"},
 	} {
 		if got, err := Patch(c.text, parse(t, c.text), parse(t, c.after)); err != nil || got != c.want {
 			t.Errorf("%s: got %q, %v; want %q", name, got, err, c.want)
@@ -69,7 +74,8 @@ func TestLongFile(t *testing.T) {
 			items[i] = fmt.Sprintf("# of %d\n- id: %[1]d\n  v: x\n  pad: %s\n\n", i, strings.Repeat("p", 200))
 		}
 		want := slices.Clone(items)
-		items[0], items[count-1] = strings.Replace(items[0], "x", ends[0], 1), strings.Replace(items[count-1], "x", ends[1], 1)
+		items[0], items[count-1] = strings.Replace(items[0], "x", ends[0], 1),
+			strings.Replace(items[count-1], "x", ends[1], 1)
 		text := strings.Join(items, "")
 		_, lines := read(t, text, "the long file")
 		got, err := Rewrite(text, lines[:count-1], func(it *Item) error {
@@ -84,7 +90,8 @@ func TestLongFile(t *testing.T) {
 	}
 }
 
-// FuzzRewrite takes any list apart and puts it together. An edit may fail or be wrong, which callers detect; it may not panic or hang.
+// FuzzRewrite takes any list apart and puts it together. An edit may fail or be wrong, which callers detect; it
+// may not panic or hang.
 func FuzzRewrite(f *testing.F) {
 	for _, layout := range layouts {
 		f.Add(layout, uint64(1))
@@ -96,7 +103,8 @@ func FuzzRewrite(f *testing.F) {
 		}
 		d := newDice(seed)
 		var texts []string
-		if same, err := Rewrite(text, []int{1}, func(*Item) error { return nil }); err == nil && strings.HasSuffix(text, "\n") && strings.TrimSpace(same) != strings.TrimSpace(text) {
+		if same, err := Rewrite(text, []int{1}, func(*Item) error { return nil }); err == nil &&
+			strings.HasSuffix(text, "\n") && strings.TrimSpace(same) != strings.TrimSpace(text) {
 			t.Errorf("no edit gave %q", same)
 		}
 		rest, _ := Rewrite(text, []int{1}, func(it *Item) error {

@@ -12,18 +12,19 @@ import (
 // editor collects the splices to one text.
 type editor struct {
 	source
-	lineBreak string
-	splices   []splice
-	changed   map[*yaml.Node]bool // anchored nodes that no longer have their value
-	gone      map[*node]bool      // aliases that were removed or written over
-	unended   bool                // the text lacked its last line break
+	lineBreak       string
+	splices         []splice
+	changed         map[*yaml.Node]bool // anchored nodes that no longer have their value
+	droppedAliases  map[*node]bool      // aliases that were removed or written over
+	lackedLastBreak bool                // the text lacked its last line break
 }
 
 // newEditor ends the text's last line, so that no edit has to.
 func newEditor(text string) *editor {
 	s := source(text)
-	ed := &editor{source: s, lineBreak: s.lineBreak(), changed: map[*yaml.Node]bool{}, gone: map[*node]bool{}}
-	if ed.unended = text != "" && text[len(text)-1] != '\n'; ed.unended {
+	ed := &editor{source: s, lineBreak: s.lineBreak(), changed: map[*yaml.Node]bool{}, droppedAliases: map[*node]bool{}}
+	ed.lackedLastBreak = text != "" && text[len(text)-1] != '\n'
+	if ed.lackedLastBreak {
 		ed.source = s.stripLastScalar() + source(ed.lineBreak)
 	}
 	return ed
@@ -53,28 +54,30 @@ func (ed *editor) splice(start, end int, text string) {
 	ed.splices = append(ed.splices, splice{start, end, text})
 }
 
-func (ed *editor) touch(n *node) {
+func (ed *editor) markChanged(n *node) {
 	if n.Anchor != "" {
 		ed.changed[n.Node] = true
 	}
 }
 
-// drop records that n's text is removed or written over.
-func (ed *editor) drop(n *node) {
+// markDropped records that n's text is removed or written over.
+func (ed *editor) markDropped(n *node) {
 	if n == nil {
 		return
 	}
 	n.walk(func(inner *node) {
-		if ed.touch(inner); inner.Kind == yaml.AliasNode {
-			ed.gone[inner] = true
+		ed.markChanged(inner)
+		if inner.Kind == yaml.AliasNode {
+			ed.droppedAliases[inner] = true
 		}
 	})
 }
 
-// detach writes out the aliases to what has changed, so that they keep their values.
-func (ed *editor) detach(roots []*node) error {
+// expandStaleAliases writes out the aliases to what has changed, so that they keep their values.
+func (ed *editor) expandStaleAliases(roots []*node) error {
+	stale := func(alias *node) bool { return ed.changed[alias.Alias] && !ed.droppedAliases[alias] }
 	for _, root := range roots {
-		splices, err := ed.spellOut(root, func(alias *node) bool { return ed.changed[alias.Alias] && !ed.gone[alias] })
+		splices, err := ed.expandAliases(root, stale)
 		if err != nil {
 			return err
 		}
@@ -83,8 +86,8 @@ func (ed *editor) detach(roots []*node) error {
 	return nil
 }
 
-// spellOut returns the splices that put the chosen aliases' values in their place.
-func (s source) spellOut(root *node, chosen func(alias *node) bool) (splices []splice, err error) {
+// expandAliases returns the splices that put the chosen aliases' values in their place.
+func (s source) expandAliases(root *node, chosen func(alias *node) bool) (splices []splice, err error) {
 	root.walk(func(n *node) {
 		if n.Kind == yaml.AliasNode && err == nil && chosen(n) {
 			var value doc.Node
@@ -95,17 +98,18 @@ func (s source) spellOut(root *node, chosen func(alias *node) bool) (splices []s
 	return splices, err
 }
 
-// result returns the edited text. A last line that no edit reached stays without its line break.
+// result returns the edited text. If it lacked its last line break and no edit reached that line, it still does.
 func (ed *editor) result() (string, error) {
 	text, err := ed.apply(ed.splices, 0, len(ed.source), ed.lineBreak)
 	last := ed.lineStart(max(len(ed.source)-1, 0))
-	if ed.unended && !slices.ContainsFunc(ed.splices, func(sp splice) bool { return sp.end >= last }) {
+	if ed.lackedLastBreak && !slices.ContainsFunc(ed.splices, func(sp splice) bool { return sp.end >= last }) {
 		text = strings.TrimSuffix(text, ed.lineBreak)
 	}
 	return text, err
 }
 
-// writerAt returns the writer for an entry at that column, after which the text goes on at the start of a line.
+// writerAt returns the writer for an entry at that column, which the line at next will follow. A block scalar would
+// swallow that line if it is indented further.
 func (ed *editor) writerAt(next, column int) writer {
 	for ; next < len(ed.source); next = ed.nextLine(next) {
 		line := ed.lineAt(next)

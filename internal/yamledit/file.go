@@ -19,7 +19,7 @@ import (
 func Rewrite(text string, lines []int, visit func(*Item) error) (string, error) {
 	ed := newEditor(text)
 	err := ed.visitPieces(lines, visit)
-	if errors.Is(err, errEntangled) {
+	if errors.Is(err, errParseWhole) {
 		ed = newEditor(text)
 		var roots []*node
 		if roots, err = ed.parse(0, len(ed.source)); err == nil {
@@ -36,12 +36,13 @@ func Rewrite(text string, lines []int, visit func(*Item) error) (string, error) 
 	return result, err
 }
 
-var errEntangled = errors.New("a piece does not stand alone")
+// errParseWhole says that a file cannot be edited piece by piece.
+var errParseWhole = errors.New("a piece does not stand alone")
 
 func (ed *editor) visitPieces(lines []int, visit func(*Item) error) error {
 	// The parser counts these as line breaks too.
 	if strings.ContainsAny(string(ed.source), "\u0085\u2028\u2029") {
-		return errEntangled
+		return errParseWhole
 	}
 	data := []byte(ed.source)
 	for start, line := 0, 1; start < len(data) && len(lines) > 0; {
@@ -50,7 +51,7 @@ func (ed *editor) visitPieces(lines []int, visit func(*Item) error) error {
 		if lines[0] < line {
 			roots, err := ed.parse(start, end)
 			if err != nil || end-start < len(data) && slices.ContainsFunc(roots, hasAnchor) {
-				return errEntangled
+				return errParseWhole
 			}
 			if err := ed.visit(roots, start == 0, visit); err != nil {
 				return err
@@ -83,7 +84,7 @@ func (ed *editor) visit(roots []*node, startsFile bool, visit func(*Item) error)
 		}
 		items = items[count:]
 	}
-	return ed.detach(roots)
+	return ed.expandStaleAliases(roots)
 }
 
 func (ed *editor) removeFromFlow(items []*Item) {
@@ -112,14 +113,17 @@ func Append(text string, items []string) (string, error) {
 		return "", err
 	}
 	end := len(ed.source)
-	column, gap, lead := 0, "", ""
+	var column int
+	var gap, lead string // between the items, and before the first
 	if len(roots) > 0 {
-		switch last := roots[len(roots)-1]; {
-		case last.Kind != yaml.SequenceNode || ed.skip(last.end) < end && !strings.HasPrefix(ed.lineAt(ed.skip(last.end)), "---"):
+		last := roots[len(roots)-1]
+		switch rest := ed.lineAt(ed.skipSpace(last.end)); {
+		case last.Kind != yaml.SequenceNode || rest != "" && !strings.HasPrefix(rest, "---"):
 			lead = "---\n"
-		case ed.skip(last.end) < end:
+		case rest != "": // an empty document follows, and takes the items
 		case last.isBlockList():
-			column, gap = ed.column(last.entries[0].start), ed.gapIn(last)
+			column = ed.column(last.entries[0].start)
+			gap = ed.gapIn(last)
 			if !isBlank(ed.lineAt(ed.lineStart(end - 1))) {
 				lead = gap
 			}
@@ -133,14 +137,16 @@ func Append(text string, items []string) (string, error) {
 	}
 	added := strings.Join(items, gap)
 	if gap != "" && (source(added).mayKeepBlanks() || ed.mayKeepBlanks()) {
-		added, lead = strings.Join(items, ""), ""
+		added = strings.Join(items, "")
+		lead = ""
 	}
 	ed.splice(end, end, lead+indented(added, column))
 	return ed.result()
 }
 
 func (ed *editor) lastPiece() ([]*node, error) {
-	data, start := []byte(ed.source), 0
+	data := []byte(ed.source)
+	start := 0
 	for end := doc.PieceEnd(data, 0); end < len(data); end = doc.PieceEnd(data, end) {
 		start = end
 	}
@@ -152,7 +158,8 @@ func (ed *editor) lastPiece() ([]*node, error) {
 
 // gapIn returns a blank line if one comes before the list's last item.
 func (s source) gapIn(list *node) string {
-	if start := s.above(list.entries[len(list.entries)-1].start); len(list.entries) > 1 && isBlank(s.lineAt(s.lineStart(start-1))) {
+	start := s.commentsAbove(list.entries[len(list.entries)-1].start)
+	if len(list.entries) > 1 && isBlank(s.lineAt(s.lineStart(start-1))) {
 		return "\n"
 	}
 	return ""
@@ -177,7 +184,8 @@ func (ed *editor) appendInFlow(list *node, items []string) bool {
 // IsEmpty reports whether a file holds nothing that anyone would miss.
 func IsEmpty(text string) bool {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && line != "---" && line != "..." && !isModeline(line) {
+		line = strings.TrimSpace(line)
+		if line != "" && line != "---" && line != "..." && !isModeline(line) {
 			return false
 		}
 	}

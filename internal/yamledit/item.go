@@ -8,17 +8,27 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 )
 
-// Item is an item of a file of lists, or a document that is no list.
-//
-// Its text, as Text returns it and Replace and Rewrite take it, stands alone: an
-// item of a block list in the first column, with its comments and \n for line breaks.
+// Editable is an item of a YAML or JSONL file. Its text, as Text returns it and Replace takes it, stands
+// alone: a line of JSON, or an item of a block list in the first column, with its comments and \n for line breaks.
+type Editable interface {
+	// IncludeLooseComments makes the comments that blank lines set apart from the item part of its text.
+	IncludeLooseComments()
+	Text() (string, error)
+	// Patch changes the item as the function Patch does.
+	Patch(before, after *doc.Node)
+	// Replace puts another item's text in this one's place. If that cannot stand there it does nothing, and says so.
+	Replace(text string) (ok bool)
+	Remove()
+}
+
+// Item is an item of a YAML file of lists, or a document that is no list.
 type Item struct {
 	ed      *editor
 	list    *node // nil for a document
 	index   int   // in list
 	entry   entry
-	leads   bool // it is the first of its file or document
-	claimed bool // the comments that stand apart around it count as its own
+	first   bool // it is the first of its file or document
+	loose   bool // the comments that stand apart around it count as its own
 	removed bool
 }
 
@@ -26,11 +36,12 @@ func (ed *editor) items(roots []*node, startsFile bool) []*Item {
 	var items []*Item
 	for r, root := range roots {
 		if root.Kind != yaml.SequenceNode {
-			items = append(items, &Item{ed: ed, entry: entry{start: root.start, value: root}, leads: true})
+			items = append(items, &Item{ed: ed, entry: entry{start: root.start, value: root}, first: true})
 			continue
 		}
 		for i, e := range root.entries {
-			items = append(items, &Item{ed: ed, list: root, index: i, entry: e, leads: i == 0 && (startsFile || r > 0)})
+			first := i == 0 && (startsFile || r > 0)
+			items = append(items, &Item{ed: ed, list: root, index: i, entry: e, first: first})
 		}
 	}
 	return items
@@ -50,30 +61,31 @@ func (it *Item) Field(key string) string {
 	return ""
 }
 
-// Patch changes the item as the function Patch does.
+// Patch implements Editable.
 func (it *Item) Patch(before, after *doc.Node) { it.ed.patch(it.entry, before, after) }
 
-// Claim makes the blank lines and loose comments after the item, and before the
-// first one, part of its text.
-func (it *Item) Claim() { it.claimed = true }
+// IncludeLooseComments takes in what follows the item, and for the first one also what comes before it.
+func (it *Item) IncludeLooseComments() { it.loose = true }
 
 func (it *Item) inFlow() bool { return it.list != nil && it.list.isFlow() }
 
 // span returns the lines that hold the item and its comments.
 func (it *Item) span() (start, end int) {
 	s, e := it.ed.source, it.entry
-	if start, end = e.start, s.nextLine(e.value.end); s.startsLine(start) {
-		start, end = s.above(start), s.below(e.value.end, s.column(start))
+	start, end = e.start, s.nextLine(e.value.end)
+	if s.startsLine(start) {
+		start, end = s.commentsAbove(start), s.commentsBelow(e.value.end, s.column(start))
 	}
-	if !it.claimed && it.list != nil {
+	if !it.loose && it.list != nil {
 		return start, end
 	}
-	if next := s.skip(end); next == len(s) || s[next] != '-' || it.list == nil || strings.HasPrefix(string(s[next:]), "---") {
-		end = max(end, s.lineStart(next))
+	next := s.skipSpace(end)
+	if it.list != nil && s.byteAt(next) == '-' && !strings.HasPrefix(string(s[next:]), "---") {
+		end = max(end, s.commentsAbove(next)) // the next item keeps the comments directly over it
 	} else {
-		end = max(end, s.above(next))
+		end = max(end, s.lineStart(next))
 	}
-	for it.claimed && it.leads && start > 0 && s[start-1] == '\n' {
+	for it.loose && it.first && start > 0 && s[start-1] == '\n' {
 		line := s.lineAt(s.lineStart(start - 1))
 		if !isBlank(line) && !isComment(line) || isModeline(line) {
 			break
@@ -87,7 +99,7 @@ func (it *Item) span() (start, end int) {
 func (it *Item) Text() (string, error) {
 	s, n := it.ed.source, it.entry.value
 	var own map[*yaml.Node]bool
-	splices, err := s.spellOut(n, func(alias *node) bool {
+	splices, err := s.expandAliases(n, func(alias *node) bool {
 		if own == nil {
 			own = map[*yaml.Node]bool{}
 			n.walk(func(inner *node) { own[inner.Node] = true })
@@ -111,7 +123,7 @@ func (it *Item) Text() (string, error) {
 		text = indented(text, -s.column(it.entry.start))
 	}
 	if it.list == nil {
-		at := source(text).skip(0)
+		at := source(text).skipSpace(0)
 		text = text[:at] + "- " + indented(text[at:], 2)[2:]
 	}
 	return text, nil
@@ -119,7 +131,8 @@ func (it *Item) Text() (string, error) {
 
 // flowComments returns the comments on the lines before an item in brackets, and on its own last line.
 func (it *Item) flowComments() string {
-	s, entries := it.ed.source, it.list.entries
+	s := it.ed.source
+	entries := it.list.entries
 	from, to := it.list.body, it.list.end
 	if it.index > 0 {
 		from = entries[it.index-1].value.end
@@ -135,13 +148,12 @@ func (it *Item) flowComments() string {
 // asDocument turns an item's text into that of its value alone.
 func asDocument(text string) string {
 	s := source(text)
-	dash := s.skip(0)
-	value := s.skip(dash + 1)
+	dash := s.skipSpace(0)
+	value := s.skipSpace(dash + 1)
 	return text[:dash] + s.comments(dash, value) + indented(text[value:], -s.column(value))
 }
 
-// Replace puts another item's text in this one's place. It reports false, and
-// does nothing, for an item in brackets.
+// Replace implements Editable. An item in brackets cannot be replaced.
 func (it *Item) Replace(text string) bool {
 	if it.inFlow() || !it.ed.startsLine(it.entry.start) {
 		return false
@@ -150,7 +162,7 @@ func (it *Item) Replace(text string) bool {
 		text = asDocument(text)
 	}
 	start, end := it.span()
-	it.ed.drop(it.entry.value)
+	it.ed.markDropped(it.entry.value)
 	it.ed.splice(start, end, indented(text, it.ed.column(it.entry.start)))
 	return true
 }
@@ -159,14 +171,15 @@ func (it *Item) Replace(text string) bool {
 func (it *Item) Remove() {
 	ed := it.ed
 	it.removed = true
-	if ed.drop(it.entry.value); it.inFlow() {
+	ed.markDropped(it.entry.value)
+	if it.inFlow() {
 		return
 	}
 	start, end := it.span()
 	if it.list == nil {
 		start, end = ed.withMarker(start, end)
 	}
-	if it.leads || start == 0 || isBlank(ed.lineAt(ed.lineStart(start-1))) {
+	if it.first || start == 0 || isBlank(ed.lineAt(ed.lineStart(start-1))) {
 		end = ed.pastBlanks(end)
 	}
 	ed.splice(start, end, "")
@@ -225,6 +238,7 @@ func (s source) trimEnd() source {
 	return s
 }
 
+// mayKeepBlanks reports whether a block scalar may count the blank lines after it as part of its value.
 func (s source) mayKeepBlanks() bool {
 	return strings.Contains(string(s), "|+") || strings.Contains(string(s), ">+")
 }

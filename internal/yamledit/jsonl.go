@@ -9,46 +9,28 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 )
 
-// Line is a value in a JSONL file, with the comments that belong to it.
-type Line struct {
-	Comments string // whole lines
-	Value    string // "" removes the line
+// line is a value in a JSONL file, with the comments directly over it.
+type line struct {
+	ed    *editor
+	start int // of its comments
+	at    int // of the line itself
+	value string
 }
 
-// RewriteLines lets visit change the values on the given lines, which are sorted. A value's
-// comments are those directly over it, or with claim all since the value before it.
-func RewriteLines(text string, lines []int, visit func(number int, line func(claim bool) *Line) error) (string, error) {
-	s := source(text)
-	var splices []splice
+// RewriteLines is Rewrite for a JSONL file. It visits the values on the given lines, and no others.
+func RewriteLines(text string, numbers []int, visit func(number int, item Editable) error) (string, error) {
+	ed := &editor{source: source(text)}
 	at, number := 0, 1
-	for _, wanted := range lines {
+	for _, wanted := range numbers {
 		for ; number < wanted; number++ {
-			at = s.nextLine(at)
+			at = ed.nextLine(at)
 		}
-		raw := text[at:s.nextLine(at)]
-		value := string(doc.JSONContent([]byte(raw)))
-		var line Line
-		var comments string
-		start := at
-		err := visit(number, func(claim bool) *Line {
-			start = s.commentsOver(at, claim)
-			comments = unixLines(text[start:at])
-			line = Line{comments, value}
-			return &line
-		})
-		if err != nil {
+		value := doc.JSONContent([]byte(text[at:ed.nextLine(at)]))
+		if err := visit(number, &line{ed, ed.commentsOver(at, false), at, string(value)}); err != nil {
 			return "", err
 		}
-		if line.Comments != comments || line.Value == "" {
-			splices = append(splices, splice{start, at, line.Comments})
-		}
-		if from := at + strings.Index(raw, value); line.Value != "" {
-			splices = append(splices, splice{from, from + len(value), line.Value})
-		} else {
-			splices = append(splices, splice{at, at + len(raw), ""})
-		}
 	}
-	return s.apply(splices, 0, len(s), s.lineBreak())
+	return ed.apply(ed.splices, 0, len(text), ed.source.lineBreak())
 }
 
 func (s source) commentsOver(start int, pastBlanks bool) int {
@@ -62,6 +44,48 @@ func (s source) commentsOver(start int, pastBlanks bool) int {
 	return start
 }
 
+func (l *line) comments() string { return unixLines(string(l.ed.source[l.start:l.at])) }
+
+func (l *line) setValue(value string) {
+	from := l.at + strings.Index(string(l.ed.source[l.at:]), l.value)
+	l.ed.splice(from, from+len(l.value), value)
+}
+
+func (l *line) IncludeLooseComments() { l.start = l.ed.commentsOver(l.at, true) }
+
+func (l *line) Text() (string, error) { return l.comments() + l.value + "\n", nil }
+
+func (l *line) Patch(before, after *doc.Node) { l.setValue(PatchJSON(l.value, before, after)) }
+
+func (l *line) Remove() { l.ed.splice(l.start, l.ed.nextLine(l.at), "") }
+
+func (l *line) Replace(text string) bool {
+	comments, value := SplitLine(text)
+	if value == "" {
+		return false
+	}
+	if comments != l.comments() {
+		l.ed.splice(l.start, l.at, comments)
+	}
+	l.setValue(value)
+	return true
+}
+
+// SplitLine splits the text of a JSONL item into its comments and its object. For YAML both are "".
+func SplitLine(text string) (comments, object string) {
+	at := 0
+	for line := range strings.Lines(text) {
+		value := doc.JSONContent([]byte(line))
+		if value != nil && value[0] == '{' {
+			return text[:at], string(value)
+		} else if value != nil {
+			break
+		}
+		at += len(line)
+	}
+	return "", ""
+}
+
 // AppendLines adds lines, each with its line break, to a JSONL file.
 func AppendLines(text string, lines []string) string {
 	added := strings.Join(lines, "")
@@ -71,8 +95,11 @@ func AppendLines(text string, lines []string) string {
 	return text + strings.ReplaceAll(added, "\n", source(text).lineBreak())
 }
 
-// jsonMember is a member of an object as it is written: the text before its value, and that.
-type jsonMember struct{ key, lead, value string }
+// jsonMember is a member of an object as it is written.
+type jsonMember struct {
+	key, value string
+	lead       string // all between the value before and this one: the comma, the key, the colon and spaces
+}
 
 // PatchJSON is Patch for a JSON value on one line.
 func PatchJSON(text string, before, after *doc.Node) string {
@@ -83,11 +110,12 @@ func PatchJSON(text string, before, after *doc.Node) string {
 	if len(members) == 0 || before == nil || before.Kind != doc.Mapping || after.Kind != doc.Mapping {
 		return string(after.JSON())
 	}
-	first, colon, comma := members[0].lead, ":", ","
+	first := members[0].lead
+	colon, comma := ":", ","
 	if strings.HasSuffix(first, " ") {
 		colon, comma = ": ", ", "
 	}
-	was, is := index(before), index(after)
+	was, is := membersByKey(before), membersByKey(after)
 	members = slices.DeleteFunc(members, func(m jsonMember) bool { return was[m.key] != nil && is[m.key] == nil })
 	for i, m := range members {
 		if is[m.key] != nil {
@@ -97,7 +125,8 @@ func PatchJSON(text string, before, after *doc.Node) string {
 	}
 	for i := range after.Items {
 		if member := &after.Items[i]; is[member.Key] != nil && !same(was[member.Key], member) {
-			members = append(members, jsonMember{lead: comma + string(doc.Quote(member.Key)) + colon, value: string(member.JSON())})
+			lead := comma + string(doc.Quote(member.Key)) + colon
+			members = append(members, jsonMember{lead: lead, value: string(member.JSON())})
 		}
 	}
 	var b strings.Builder
@@ -127,7 +156,7 @@ func jsonMembers(text string) (members []jsonMember, end int) {
 		if err != nil {
 			return nil, 0
 		}
-		members = append(members, jsonMember{key, text[end : int(dec.InputOffset())-len(value)], string(value)})
+		members = append(members, jsonMember{key, string(value), text[end : int(dec.InputOffset())-len(value)]})
 	}
 	return members, end
 }

@@ -29,7 +29,7 @@ func (s source) sharesLine(e entry) bool {
 		return true
 	}
 	rest, comma := strings.CutPrefix(strings.TrimLeft(s.lineAt(e.value.end), " \t"), ",")
-	return !isBlank(rest) && !isComment(rest) || !comma && s.byteAt(s.skip(e.value.end)) == ','
+	return !isBlank(rest) && !isComment(rest) || !comma && s.byteAt(s.skipSpace(e.value.end)) == ','
 }
 
 func (l layout) prepend(value *doc.Node) {
@@ -38,7 +38,7 @@ func (l layout) prepend(value *doc.Node) {
 		l.splice(start, start, flow(value)+", ")
 		return
 	}
-	at, column := l.above(start), l.column(start)
+	at, column := l.commentsAbove(start), l.column(start)
 	if l.n.isFlow() {
 		l.splice(at, at, spaces(column)+flow(value)+",\n")
 	} else {
@@ -56,8 +56,8 @@ func (l layout) add(i int, values []*doc.Node) {
 		return
 	}
 	column := l.column(e.start)
-	at := l.below(e.value.end, column)
-	if l.n.isFlow() && l.byteAt(l.skip(e.value.end)) != ',' {
+	at := l.commentsBelow(e.value.end, column)
+	if l.n.isFlow() && l.byteAt(l.skipSpace(e.value.end)) != ',' {
 		l.splice(e.value.end, e.value.end, ",")
 	}
 	for _, value := range values {
@@ -75,8 +75,8 @@ func (l layout) remove(chosen func(i int) bool) {
 	for i := 0; i < len(entries); i++ {
 		from := i
 		for ; i < len(entries) && chosen(i); i++ {
-			l.drop(entries[i].key)
-			l.drop(entries[i].value)
+			l.markDropped(entries[i].key)
+			l.markDropped(entries[i].value)
 			if !l.inline {
 				l.removeLines(i, i+1 < len(entries) && !chosen(i+1))
 			}
@@ -91,15 +91,15 @@ func (l layout) remove(chosen func(i int) bool) {
 	}
 }
 
-// removeLines takes the comments over an item with it. Those over a key often speak of more than that key.
+// removeLines takes the comments over a list item with it. Those over a key stay, as they often cover more keys.
 func (l layout) removeLines(i int, nextStays bool) {
 	e := l.n.entries[i]
-	end := l.below(e.value.end, l.column(e.start))
+	end := l.commentsBelow(e.value.end, l.column(e.start))
 	switch {
 	case l.startsLine(e.start) && l.member:
 		l.splice(l.lineStart(e.start), end, "")
 	case l.startsLine(e.start):
-		l.splice(l.above(e.start), end, "")
+		l.splice(l.commentsAbove(e.start), end, "")
 	case nextStays && isBlank(string(l.source[end:l.n.entries[i+1].start])):
 		l.splice(e.start, l.n.entries[i+1].start, "")
 	default:

@@ -48,7 +48,8 @@ func (n *node) walk(visit func(*node)) {
 // It visits them in the order of the text, so the work is linear.
 type locator struct {
 	source
-	at, line, column int // one place, as an offset and as the parser counts
+	at           int // an offset
+	line, column int // the same place, as the parser counts
 }
 
 // parse returns the documents between two offsets, less the empty ones.
@@ -57,7 +58,7 @@ func (s source) parse(start, end int) ([]*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := locator{s[:end], start, 1, 1}
+	l := locator{source: s[:end], at: start, line: 1, column: 1}
 	var roots []*node
 	for {
 		var document yaml.Node
@@ -66,20 +67,23 @@ func (s source) parse(start, end int) ([]*node, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if len(document.Content) > 0 && !unwritten(document.Content[0]) {
+		if len(document.Content) > 0 && !isOmitted(document.Content[0]) {
 			roots = append(roots, l.locate(document.Content[0], 0, false))
 		}
 	}
 }
 
-func unwritten(y *yaml.Node) bool {
+// isOmitted reports whether a value was left out, as after "key:".
+func isOmitted(y *yaml.Node) bool {
 	return y.Kind == yaml.ScalarNode && y.Value == "" && y.Style == 0 && y.Anchor == ""
 }
 
+// seek returns the offset at which y starts. It only moves forwards.
 func (l *locator) seek(y *yaml.Node) int {
 	for l.at < len(l.source) && (l.line < y.Line || l.line == y.Line && l.column < y.Column) {
 		r, size := utf8.DecodeRuneInString(string(l.source[l.at:]))
-		l.at, l.column = l.at+size, l.column+1
+		l.at += size
+		l.column++
 		if isBreak(r) && (r != '\r' || l.byteAt(l.at) != '\n') {
 			l.line, l.column = l.line+1, 1
 		}
@@ -92,7 +96,7 @@ func isBreak(r rune) bool { return r == '\n' || r == '\r' || r == 0x85 || r == 0
 // locate places y. A value that was left out lies at from.
 func (l *locator) locate(y *yaml.Node, from int, inFlow bool) *node {
 	n := &node{Node: y, start: from, body: from, end: from, inFlow: inFlow}
-	if unwritten(y) {
+	if isOmitted(y) {
 		return n
 	}
 	n.start = l.seek(y)
@@ -119,12 +123,13 @@ func (l *locator) properties(n *node) (body, end int) {
 		if !has {
 			continue
 		}
-		if end = body + 1 + len(n.Anchor); l.byteAt(body) != '&' {
+		end = body + 1 + len(n.Anchor)
+		if l.byteAt(body) != '&' {
 			for end = body; end < len(l.source) && !isSpace(l.source[end]); {
 				end++
 			}
 		}
-		body = l.skip(end)
+		body = l.skipSpace(end)
 	}
 	return body, end
 }
@@ -141,17 +146,20 @@ func (l *locator) collection(n *node) {
 		at = e.start
 		if n.Kind == yaml.MappingNode {
 			e.key = l.locate(n.Content[i], at, n.isFlow())
-			i, at = i+1, e.key.end
-			if colon := l.skip(at); l.byteAt(colon) == ':' {
+			i++
+			at = e.key.end
+			if colon := l.skipSpace(at); l.byteAt(colon) == ':' {
 				e.after = colon + 1
 			}
 		} else if !n.isFlow() {
 			e.after = at + 1
 		}
 		e.value = l.locate(n.Content[i], max(at, e.after), n.isFlow())
-		n.entries, at = append(n.entries, e), e.value.end
+		n.entries = append(n.entries, e)
+		at = e.value.end
 	}
-	if n.end = at; bracketed {
+	n.end = at
+	if bracketed {
 		n.end = min(l.skipComma(at)+1, len(l.source))
 	}
 }

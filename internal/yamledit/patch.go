@@ -24,7 +24,7 @@ func Patch(text string, before, after *doc.Node) (string, error) {
 		return "", ErrLayout
 	}
 	items[0].Patch(before, after)
-	if err := ed.detach(roots); err != nil {
+	if err := ed.expandStaleAliases(roots); err != nil {
 		return "", err
 	}
 	return ed.result()
@@ -38,7 +38,7 @@ func same(a, b *doc.Node) bool {
 		slices.EqualFunc(a.Items, b.Items, func(x, y doc.Node) bool { return x.Key == y.Key && same(&x, &y) })
 }
 
-func index(n *doc.Node) map[string]*doc.Node {
+func membersByKey(n *doc.Node) map[string]*doc.Node {
 	members := make(map[string]*doc.Node, len(n.Items))
 	for i := range n.Items {
 		members[n.Items[i].Key] = &n.Items[i]
@@ -48,9 +48,9 @@ func index(n *doc.Node) map[string]*doc.Node {
 
 // step is what happens to a collection at one of its entries.
 type step struct {
-	before, after *doc.Node   // the entry's change, if it has one
-	remove        bool        // or it goes
-	add           []*doc.Node // and these follow it
+	before, after *doc.Node // the entry's change, if it has one
+	remove        bool
+	add           []*doc.Node // new entries after it
 }
 
 // patch changes the value of e. before is nil if the caller reads nothing there.
@@ -62,38 +62,45 @@ func (ed *editor) patch(e entry, before, after *doc.Node) {
 	var first []*doc.Node
 	var steps []step
 	switch {
-	case before == nil || before.Kind != after.Kind || len(n.entries) == 0 || n.isFlow() && n.body == n.entries[0].start:
+	case before == nil || before.Kind != after.Kind || len(n.entries) == 0:
+	case n.isFlow() && n.body == n.entries[0].start: // a pair without braces, as in [a: 1]
 	case n.Kind == yaml.MappingNode && after.Kind == doc.Mapping:
 		steps = planMapping(n, before, after)
 	case n.Kind == yaml.SequenceNode && after.Kind == doc.List && len(n.entries) == len(before.Items):
 		first, steps = planList(before, after)
 	}
-	if !slices.ContainsFunc(steps, func(s step) bool { return !s.remove }) || len(first) > 0 && !n.isFlow() && !ed.startsLine(n.body) {
+	keepsAny := slices.ContainsFunc(steps, func(s step) bool { return !s.remove })
+	if !keepsAny || len(first) > 0 && !n.isFlow() && !ed.startsLine(n.body) {
 		ed.replace(e, after)
 		return
 	}
-	ed.touch(n)
-	ed.follow(n, first, steps)
+	ed.markChanged(n)
+	ed.applySteps(n, first, steps)
 }
 
 // planMapping returns nil if the mapping must be written anew.
 func planMapping(n *node, before, after *doc.Node) []step {
-	was, is := index(before), index(after)
-	steps, place := make([]step, len(n.entries)), map[string]int{}
+	was, is := membersByKey(before), membersByKey(after)
+	steps := make([]step, len(n.entries))
+	place := map[string]int{}
 	last := 0
 	for i, e := range n.entries {
 		key := e.key.Value
 		if e.key.Kind != yaml.ScalarNode || e.after == 0 || e.start != e.key.start {
 			return nil
 		}
-		if steps[i].remove = was[key] != nil && is[key] == nil; !steps[i].remove {
-			place[key], last = i, i
+		steps[i].remove = was[key] != nil && is[key] == nil
+		if !steps[i].remove {
+			place[key] = i
+			last = i
 		}
 		if is[key] != nil {
 			steps[i].before, steps[i].after = was[key], is[key]
 		}
 	}
-	if _, merges := place["<<"]; merges && (is["<<"] != nil || slices.ContainsFunc(before.Items, func(m doc.Node) bool { return is[m.Key] == nil })) {
+	// A key that is deleted here might come back through a merge key.
+	deletes := slices.ContainsFunc(before.Items, func(m doc.Node) bool { return is[m.Key] == nil })
+	if _, merges := place["<<"]; merges && (is["<<"] != nil || deletes) {
 		return nil
 	}
 	for i := range after.Items {
@@ -118,34 +125,38 @@ func planList(before, after *doc.Node) (first []*doc.Node, steps []step) {
 	}
 	steps = make([]step, len(before.Items))
 	next := 0
-	var waiting []*doc.Node
-	settle := func(upTo int) {
+	var waiting []*doc.Node // new values since the last item that is kept
+	pairUpTo := func(upTo int) {
 		for ; next < upTo; next++ {
-			if steps[next].remove = len(waiting) == 0; !steps[next].remove {
-				steps[next].before, steps[next].after, waiting = &before.Items[next], waiting[0], waiting[1:]
+			if len(waiting) == 0 {
+				steps[next].remove = true
+				continue
 			}
+			steps[next] = step{before: &before.Items[next], after: waiting[0]}
+			waiting = waiting[1:]
 		}
 		if next == 0 {
 			first = waiting
 		} else {
 			steps[next-1].add = waiting
 		}
-		next, waiting = next+1, nil
+		next++
+		waiting = nil
 	}
 	for i := range after.Items {
 		candidates := places[after.Items[i].JSON()]
 		if at, _ := slices.BinarySearch(candidates, next); at < len(candidates) {
-			settle(candidates[at])
+			pairUpTo(candidates[at])
 		} else {
 			waiting = append(waiting, &after.Items[i])
 		}
 	}
-	settle(len(steps))
+	pairUpTo(len(steps))
 	return first, steps
 }
 
-// follow makes the steps, of which at least one keeps its entry.
-func (ed *editor) follow(n *node, first []*doc.Node, steps []step) {
+// applySteps puts first before the entries of n, and changes those. At least one step must keep its entry.
+func (ed *editor) applySteps(n *node, first []*doc.Node, steps []step) {
 	layout := ed.layoutOf(n)
 	for _, value := range first {
 		layout.prepend(value)
@@ -164,7 +175,7 @@ func (ed *editor) follow(n *node, first []*doc.Node, steps []step) {
 // replace writes a value anew, in the quotes or brackets that the old one had.
 func (ed *editor) replace(e entry, value *doc.Node) {
 	n := e.value
-	ed.drop(n)
+	ed.markDropped(n)
 	quotes := n.Style & (yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle)
 	gap := ""
 	if n.isEmpty() {
@@ -183,7 +194,8 @@ func (ed *editor) replace(e entry, value *doc.Node) {
 }
 
 func (ed *editor) replaceBlock(e entry, value *doc.Node) {
-	n, column := e.value, ed.column(e.start)
+	n := e.value
+	column := ed.column(e.start)
 	text := ed.writerAt(ed.nextLine(n.end), column).value(value, e.key != nil, column)
 	head, rest, multiline := strings.Cut(text, "\n")
 	if !multiline && !n.isEmpty() && ed.lineEnd(e.after) >= n.end && !n.isBlockScalar() {
@@ -207,7 +219,8 @@ func (s source) innerComments(n *node) string {
 	at := n.start
 	n.walk(func(leaf *node) {
 		if leaf.Kind == yaml.ScalarNode || leaf.Kind == yaml.AliasNode {
-			if b.WriteString(s.comments(at, leaf.start)); leaf.isBlockScalar() {
+			b.WriteString(s.comments(at, leaf.start))
+			if leaf.isBlockScalar() {
 				b.WriteString(s.comments(leaf.body, s.lineEnd(leaf.body)))
 			}
 			at = leaf.end

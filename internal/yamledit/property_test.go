@@ -122,9 +122,12 @@ text: |
 }
 
 var awkward = []string{
-	"", " ", "plain", "two words", "007", "1.10", "1e3", "no", "null", "~", "true", "2026-01-02", "a: b", "a #b", "# c", "- x", "-", "? q", "a:",
-	"[x]", "{{y}}", "a, b", "it's", `"q"`, `back\slash`, "*a", "&a", "!t", "|", ">", "%", "@", "`", "<<", "---", "...", " lead", "trail ", "a\tb", "\tt",
-	"x\ny", "x\ny\n", "x\n\n", "\nx", "x\n y", "x\n\ty", "x \ny", "x\r\ny", "a\n# b\n- c\n---\nd", "é😀", "\x00\x1b\x7f", "\u0085\u2028\u2029\ufeff\uffff",
+	"", " ", "plain", "two words", "007", "1.10", "1e3", "no", "null", "~", "true", "2026-01-02", "a: b", "a #b",
+	"# c", "- x", "-", "? q", "a:",
+	"[x]", "{{y}}", "a, b", "it's", `"q"`, `back\slash`, "*a", "&a", "!t", "|", ">", "%", "@", "`", "<<", "---",
+	"...", " lead", "trail ", "a\tb", "\tt",
+	"x\ny", "x\ny\n", "x\n\n", "\nx", "x\n y", "x\n\ty", "x \ny", "x\r\ny", "a\n# b\n- c\n---\nd", "é😀",
+	"\x00\x1b\x7f", "\u0085\u2028\u2029\ufeff\uffff",
 	"\u00a0x\u00a0", "\u202eevil", "http://x/y?z", strings.Repeat("long ", 300) + "end", strings.Repeat("\x01", 90),
 }
 
@@ -157,7 +160,8 @@ func (d dice) value(depth int) doc.Node {
 func (d dice) insert(n *doc.Node, depth int) {
 	item := d.value(depth)
 	if n.Kind == doc.Mapping {
-		if item.Key = d.text(); n.Get(item.Key) != nil {
+		item.Key = d.text()
+		if n.Get(item.Key) != nil {
 			return
 		}
 	}
@@ -261,7 +265,8 @@ func (d dice) shuffle(tb testing.TB, text, story string) (string, []doc.Node) {
 	want = append(want, moved...)
 	expect(tb, result, want, story+" from\n"+text+"\nto")
 	for _, comment := range strings.Split(Comments(text), "\n") {
-		if id, _, _ := strings.Cut(strings.TrimPrefix(comment, "# "), " "); actions[id] > 4 && !strings.Contains(result, comment) {
+		id, _, _ := strings.Cut(strings.TrimPrefix(comment, "# "), " ")
+		if actions[id] > 4 && !strings.Contains(result, comment) {
 			tb.Fatalf("%s: lost %q in\n%s", story, comment, result)
 		}
 	}
@@ -284,7 +289,8 @@ func TestAnyEditsReadBack(t *testing.T) {
 				for round := range 2 {
 					var left []doc.Node
 					text, left = d.shuffle(t, text, fmt.Sprint("seed ", seed, " round ", round))
-					if crlf = crlf && len(left) > 1; crlf && strings.Contains(text, "\r") && strings.Count(text, "\n") != strings.Count(text, "\r\n") {
+					crlf = crlf && len(left) > 1
+					if crlf && strings.Contains(text, "\r") && strings.Count(text, "\n") != strings.Count(text, "\r\n") {
 						t.Fatalf("seed %d: mixed line ends in %q", seed, text)
 					}
 				}

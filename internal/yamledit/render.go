@@ -75,7 +75,7 @@ func (w writer) value(n *doc.Node, member bool, indent int) string {
 // suitsFlow picks brackets for small mappings and for lists of single words.
 func suitsFlow(n *doc.Node, member bool) bool {
 	if n.Kind == doc.Mapping {
-		return (member || len(n.Items) > 1) && room(n, flowWidth) >= 0
+		return (member || len(n.Items) > 1) && widthLeft(n, flowWidth) >= 0
 	}
 	for i := range n.Items {
 		if item := &n.Items[i]; !item.Scalar() || strings.ContainsAny(item.Text, " \n") {
@@ -85,13 +85,14 @@ func suitsFlow(n *doc.Node, member bool) bool {
 	return true
 }
 
-// room returns how much of width is left after n's text, or less than 0 if n does not fit a line.
-func room(n *doc.Node, width int) int {
-	if width -= len(n.Text) + 1; width < 0 || strings.Contains(n.Text, "\n") {
+// widthLeft returns how much of width is left after n's text, or less than 0 if n does not fit a line.
+func widthLeft(n *doc.Node, width int) int {
+	width -= len(n.Text) + 1
+	if width < 0 || strings.Contains(n.Text, "\n") {
 		return -1
 	}
 	for i := 0; i < len(n.Items) && width >= 0; i++ {
-		width = room(&n.Items[i], width-len(n.Items[i].Key))
+		width = widthLeft(&n.Items[i], width-len(n.Items[i].Key))
 	}
 	return width
 }
@@ -172,12 +173,15 @@ func needsEscape(r rune) bool {
 	if r < unicode.MaxASCII {
 		return r < ' '
 	}
-	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) || r == 0xFEFF || r == 0xFFFE || r == 0xFFFF
+	return r == 0xFEFF || r == 0xFFFE || r == 0xFFFF ||
+		unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }
 
+// fitsPlain reports whether text needs no quotes. What YAML 1.1 might read as a number or a boolean does.
 func fitsPlain(text string, inFlow bool) bool {
+	const indicators = " -?:,[]{}#&*!|>'\"%@`~<=.+"
 	switch {
-	case text == "", strings.ContainsAny(text[:1], " -?:,[]{}#&*!|>'\"%@`~<=.+"), strings.ContainsAny(text[len(text)-1:], " :"):
+	case text == "", strings.ContainsAny(text[:1], indicators), strings.ContainsAny(text[len(text)-1:], " :"):
 		return false
 	case strings.Contains(text, ": "), strings.Contains(text, " #"), strings.ContainsFunc(text, needsEscape):
 		return false
@@ -201,7 +205,7 @@ func fitsLiteral(text string) bool {
 
 func spaces(n int) string { return strings.Repeat(" ", n) }
 
-// indented moves the lines of text, less the empty ones, to the right, or to the left as far as their spaces allow.
+// indented moves the lines that are not empty to the right, or to the left as far as their spaces allow.
 func indented(text string, by int) string {
 	if by == 0 {
 		return text

@@ -56,8 +56,8 @@ func (s source) startsLine(i int) bool {
 	return before == "" || before[len(before)-1] == '\n'
 }
 
-// skip passes over white space and comments.
-func (s source) skip(i int) int {
+// skipSpace passes over white space and comments.
+func (s source) skipSpace(i int) int {
 	for i < len(s) {
 		switch {
 		case s[i] == '#':
@@ -72,14 +72,15 @@ func (s source) skip(i int) int {
 }
 
 func (s source) skipComma(i int) int {
-	if i = s.skip(i); s.byteAt(i) == ',' {
-		return s.skip(i + 1)
+	i = s.skipSpace(i)
+	if s.byteAt(i) == ',' {
+		return s.skipSpace(i + 1)
 	}
 	return i
 }
 
-// above returns the start of the comments directly over the line of i that are indented no further than i.
-func (s source) above(i int) int {
+// commentsAbove returns the start of the comments directly over the line of i that are indented no further than i.
+func (s source) commentsAbove(i int) int {
 	start, column := s.lineStart(i), s.column(i)
 	for start > 0 {
 		line := s.lineAt(s.lineStart(start - 1))
@@ -91,12 +92,13 @@ func (s source) above(i int) int {
 	return start
 }
 
-// below returns the start of the line after end, past the comments that are indented further than column.
-func (s source) below(end, column int) int {
+// commentsBelow returns the start of the line after end, past the comments that are indented further than column.
+func (s source) commentsBelow(end, column int) int {
 	end = s.nextLine(end)
 	for at := end; at < len(s); {
 		line := s.lineAt(at)
-		if at = s.nextLine(at); isComment(line) && indentOf(line) > column {
+		at = s.nextLine(at)
+		if isComment(line) && indentOf(line) > column {
 			end = at
 		} else if !isBlank(line) {
 			break
