@@ -16,7 +16,7 @@ import (
 )
 
 func newAgreement(sh *shell) *cobra.Command {
-	var o label.AgreementOptions
+	var since calendar.Date
 	command := &cobra.Command{
 		Use:     "agreement",
 		GroupID: groupTrust,
@@ -34,15 +34,15 @@ sample have not been mended. After reworking the set, label afresh and use --sin
 			if err != nil {
 				return err
 			}
-			book, err := label.Open(s)
+			labels, err := label.Open(s)
 			if err != nil {
 				return err
 			}
-			a := book.Agreement(o)
+			a := labels.Agreement(since)
 			return sh.print(a, func(p *screen.Printer) { viewAgreement(p, a) })
 		},
 	}
-	command.Flags().Var(textFlag[calendar.Date]{&o.Since}, "since", "count only what was labelled from this `DATE` on")
+	command.Flags().Var(textFlag[calendar.Date]{&since}, "since", "count only what was labelled from this `DATE` on")
 	return command
 }
 

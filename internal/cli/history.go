@@ -29,7 +29,7 @@ no more of a protected run than its look did, and costs no look.`,
 			if err := selection.Check(u.Runs); err != nil {
 				return err
 			}
-			history := u.History(selection)
+			history := upkeep.NewHistory(u.Runs, selection)
 			return sh.print(history, func(p *screen.Printer) { terminal.History(p, history, limit(20, all)) })
 		},
 	}

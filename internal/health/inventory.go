@@ -81,7 +81,7 @@ func List(s *set.Set, selection Selection) (Inventory, error) {
 	if err != nil {
 		return Inventory{}, err
 	}
-	agreement := book.Agreement(label.AgreementOptions{})
+	agreement := book.Agreement("")
 	inventory.LabelError, inventory.LabelErrorItems = agreement.Estimate(), agreement.ErrorItems()
 	return inventory, nil
 }

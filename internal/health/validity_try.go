@@ -7,6 +7,7 @@ import (
 
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
@@ -87,17 +88,25 @@ func (v *Validator) concurrency() int {
 	return v.judge.Concurrency
 }
 
-// Try grades one answer, which may be a whole reply, against a case that need not be
-// saved. A condition that cannot be checked as written is an error.
-func (v *Validator) Try(ctx context.Context, c *set.Case, answer set.Answer) (check.Grade, error) {
+// TryAnswer grades a person's answer against a case that need not be saved. The answer is their words or a whole
+// reply. The judge, which may cost money and time, is asked only if withJudge is set.
+func TryAnswer(ctx context.Context, s *set.Set, c *set.Case, answer set.Answer, withJudge bool) (check.Grade, error) {
+	v, err := NewValidator(ctx, s, nil, ValidatorOptions{NoJudge: !withJudge || check.Judged(s, []*set.Case{c}) == 0})
+	if err != nil {
+		return check.Grade{}, err
+	}
+	defer v.Close()
+	if words := doc.JSON(answer); words.Kind() == doc.Text {
+		return v.TryWords(ctx, c, words.Text())
+	}
 	if err := v.mayTry(c); err != nil {
 		return check.Grade{}, err
 	}
 	return v.grader.GradeAnswer(ctx, c, answer)
 }
 
-// TryWords is Try for what a person typed, which leaves out the conditions on tool
-// calls, context and state.
+// TryWords grades what a person typed, which leaves out the conditions on tool calls, context
+// and state. A condition that cannot be checked as written is an error.
 func (v *Validator) TryWords(ctx context.Context, c *set.Case, words string) (check.Grade, error) {
 	if err := v.mayTry(c); err != nil {
 		return check.Grade{}, err

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/calendar"
@@ -33,79 +32,80 @@ func (a Accuracy) Calibrated() bool {
 // FewestToCalibrate is the number of outputs below which every interval is some 40 points wide or more.
 const FewestToCalibrate = 20
 
-// pair is a graded trial and the labels of its output.
-type pair struct {
+// labelledTrial is a graded trial, with people's labels of its output.
+type labelledTrial struct {
 	trialRef
-	labels panel
+	labels outputLabels
 }
-
-func (p pair) decided() bool { return p.labels.has(Pass) != p.labels.has(Fail) }
 
 // judged reports whether the case has a judged condition. A result does not say which
 // condition failed, so the verdict on such a case counts as the judge's.
-func (p pair) judged() bool { return p.labels[0].Judged }
+func (t labelledTrial) judged() bool { return t.labels[0].Judged }
 
-func (p pair) passed() bool { return p.trial().Verdict == check.Pass }
+func (t labelledTrial) passed() bool { return t.trial().Verdict == check.Pass }
 
-func accuracyOf(pairs []pair) Accuracy {
-	var counts stats.Confusion
-	var newest time.Time
-	for _, p := range pairs {
-		counts.Add(p.labels.has(Pass), p.passed())
-		if last := p.labels[len(p.labels)-1].Time; last.After(newest) {
-			newest = last
-		}
+func accuracyOf(trials []labelledTrial) Accuracy {
+	a := Accuracy{Items: len(trials)}
+	for _, t := range trials {
+		a.Counts.Add(t.labels.has(Pass), t.passed())
+		a.Measured = max(a.Measured, calendar.Of(t.labels[len(t.labels)-1].Time))
 	}
-	a := Accuracy{len(pairs), counts, counts.Sensitivity().Interval(), counts.Specificity().Interval(), counts.Kappa(), ""}
-	if len(pairs) > 0 {
-		a.Measured = calendar.Of(newest)
-	}
+	a.Sensitivity = a.Counts.Sensitivity().Interval()
+	a.Specificity = a.Counts.Specificity().Interval()
+	a.Kappa = a.Counts.Kappa()
 	return a
 }
 
 // JudgeRecord is a judge's accuracy over all stored runs.
 type JudgeRecord struct {
 	Accuracy
-	Lean Verdict // the judge's verdict by which the labelled outputs seem picked, or ""
+	PickedBy Verdict // the judge's verdict by which the labelled outputs seem picked, or ""
 }
 
 // Caveat returns a sentence, with a space before it, if the figures may be distorted.
 func (r JudgeRecord) Caveat() string {
-	if r.Lean == "" {
+	if r.PickedBy == "" {
 		return ""
 	}
-	return fmt.Sprintf(" The labelled outputs lean towards those that it %sed; if they were picked by its verdict, both figures are distorted.", r.Lean)
+	return fmt.Sprintf(" The labelled outputs lean towards those that it %sed; "+
+		"if they were picked by its verdict, both figures are distorted.", r.PickedBy)
 }
 
 // JudgeRecord returns how the judge with that fingerprint (Run.Judge.Fingerprint) has
 // done against people, in all stored runs. It reads no run unless judged outputs have labels.
-func (v *Overlay) JudgeRecord(fingerprint set.Digest) (JudgeRecord, error) {
-	if !slices.ContainsFunc(v.book.Labels, func(l *Label) bool { return l.Judged }) {
+func (ov *Overlay) JudgeRecord(fingerprint set.Digest) (JudgeRecord, error) {
+	if !slices.ContainsFunc(ov.labels.Labels, func(l *Label) bool { return l.Judged }) {
 		return JudgeRecord{Accuracy: accuracyOf(nil)}, nil
 	}
-	pairs, err := v.pool(nil, func(r *result.Run) bool { return r.Judge.Fingerprint == fingerprint }, pair.judged)
+	byThisJudge := func(r *result.Run) bool { return r.Judge.Fingerprint == fingerprint }
+	trials, err := ov.pool(nil, byThisJudge, labelledTrial.judged)
 	judged := func(row result.Row) bool {
-		c := v.book.set.Case(row.ID)
-		return c != nil && (c.Encrypted() || check.Judged(v.book.set, []*set.Case{c}) > 0)
+		c := ov.labels.set.Case(row.ID)
+		return c != nil && (c.Encrypted() || check.Judged(ov.labels.set, []*set.Case{c}) > 0)
 	}
-	return JudgeRecord{accuracyOf(pairs), lean(pairs, judged)}, err
+	return JudgeRecord{accuracyOf(trials), pickedBy(trials, judged)}, err
 }
 
-// pool returns one decided pair from each family: from first if it has one, else from the newest run that has.
-func (v *Overlay) pool(first *result.Run, wantRun func(*result.Run) bool, want func(pair) bool) ([]pair, error) {
-	heads, err := v.store.Heads()
+// pool returns one conclusively labelled trial from each family: from first, which may be nil, if it has one,
+// and else from the newest wanted run that has.
+func (ov *Overlay) pool(
+	first *result.Run, wantRun func(*result.Run) bool, wantTrial func(labelledTrial) bool,
+) (pooled []labelledTrial, err error) {
+	heads, err := ov.runs.Heads()
 	if err != nil {
 		return nil, err
 	}
-	const logsSearched = 4 // for imported labels' text, since this is on the way of every run and show
-	var pairs []pair
-	families, runs, reader := map[string]bool{}, 0, *v
+	// Matching imported labels by their text takes a run's log. Few are read, since every run and show comes here.
+	logsLeft := 4
+	reader := *ov
+	families := map[string]bool{}
 	take := func(r *result.Run) {
-		runs++
-		reader.noLogs = runs > logsSearched
-		for _, p := range reader.pairsIn(r, families) {
-			if !families[p.row.FamilyID()] && p.decided() && want(p) {
-				families[p.row.FamilyID()], pairs = true, append(pairs, p)
+		reader.noLogs = logsLeft <= 0
+		logsLeft--
+		for _, t := range reader.labelledIn(r, families) {
+			if !families[t.row.FamilyID()] && t.labels.conclusive() && wantTrial(t) {
+				families[t.row.FamilyID()] = true
+				pooled = append(pooled, t)
 			}
 		}
 	}
@@ -116,70 +116,97 @@ func (v *Overlay) pool(first *result.Run, wantRun func(*result.Run) bool, want f
 		if head.Scoreless() || !wantRun(head) {
 			continue
 		}
-		r, err := v.store.ReadFile(head.Path)
+		r, err := ov.runs.ReadFile(head.Path)
 		if err != nil {
 			return nil, err
 		}
 		take(r)
 	}
-	return v.withoutFewProtected(pairs), nil
+	return ov.withoutFewProtected(pooled), nil
 }
 
 // withoutFewProtected drops the protected cases if they are so few that the counts would tell how each fared.
-func (v *Overlay) withoutFewProtected(pairs []pair) []pair {
-	open := slices.DeleteFunc(slices.Clone(pairs), v.protected)
-	if len(pairs)-len(open) < result.MinFamiliesShown {
+func (ov *Overlay) withoutFewProtected(trials []labelledTrial) []labelledTrial {
+	open := slices.DeleteFunc(slices.Clone(trials), ov.protected)
+	if len(trials)-len(open) < result.MinFamiliesShown {
 		return open
 	}
-	return pairs
+	return trials
 }
 
-func (v *Overlay) protected(p pair) bool {
-	return !access.MayShowCase(v.book.set, p.run, p.row.ID)
+func (ov *Overlay) protected(t labelledTrial) bool {
+	return !access.MayShowCase(ov.labels.set, t.run, t.row.ID)
 }
 
-// pairsIn returns, in random order, a run's labelled trials outside the given families.
-func (v *Overlay) pairsIn(r *result.Run, except map[string]bool) (pairs []pair) {
+// labelledIn returns, in random order, a run's labelled trials outside the given families.
+func (ov *Overlay) labelledIn(r *result.Run, except map[string]bool) (trials []labelledTrial) {
 	for i := range r.Rows {
 		row := &r.Rows[i]
-		if len(v.book.byCase[row.ID]) == 0 || except[row.FamilyID()] || row.Status == set.Ambiguous {
+		if len(ov.labels.byCase[row.ID]) == 0 || except[row.FamilyID()] || row.Status == set.Ambiguous {
 			continue
 		}
-		for _, t := range gradedTrials(r, row) {
-			if p, ok := v.pairOf(t); ok {
-				pairs = append(pairs, p)
+		for _, ref := range gradedTrials(r, row) {
+			if t, ok := ov.labelled(ref); ok {
+				trials = append(trials, t)
 			}
 		}
 	}
-	shuffle(pairs, func(p pair) set.Digest { return lot("pair", p.row.ID, p.repeat) })
-	return pairs
+	shuffle(trials, func(t labelledTrial) set.Digest { return randomKey("pair", t.row.ID, t.repeat) })
+	return trials
 }
 
-// pairOf fails if the trial has no label, or was graded by other rules than people went by.
-// Without a judge, only the failures among a judged case's trials are graded, which is no fair test.
-func (v *Overlay) pairOf(t trialRef) (pair, bool) {
-	p := pair{t, v.panelOf(t)}
-	if len(p.labels) == 0 || p.judged() && t.run.Judge.Name == "" {
-		return p, false
+// labelled returns a trial with its labels. ok is false if it has none, or was graded by other rules than people
+// went by. Without a judge, only the failures among a judged case's trials are graded, which is no fair test.
+func (ov *Overlay) labelled(ref trialRef) (t labelledTrial, ok bool) {
+	t = labelledTrial{ref, ov.labelsOf(ref)}
+	if len(t.labels) == 0 || t.judged() && t.run.Judge.Name == "" {
+		return t, false
 	}
-	for _, today := range v.todaysRules() {
+	for _, today := range ov.todaysRules() {
 		criterion, isCriterion := strings.CutPrefix(today.Name, "criterion:")
-		applies := today.Name == "conditions" || isCriterion && p.labels[0].Criteria[criterion] != ""
+		applies := today.Name == "conditions" || isCriterion && t.labels[0].Criteria[criterion] != ""
 		if then, used := t.run.GraderParts.Get(today.Name); applies && used && then != today.Value {
-			return p, false
+			return t, false
 		}
 	}
-	return p, true
+	return t, true
 }
 
 // todaysRules returns the set-wide conditions and the whole rubric, digested as a run's grader parts are.
-func (v *Overlay) todaysRules() doc.Map[set.Digest] {
-	if v.rules == nil {
+func (ov *Overlay) todaysRules() doc.Map[set.Digest] {
+	if ov.rules == nil {
 		var usesAll set.Case
-		for _, id := range v.book.set.Header.Rubric.Names() {
+		for _, id := range ov.labels.set.Header.Rubric.Names() {
 			usesAll.Must = append(usesAll.Must, set.Condition{Modifiers: set.Modifiers{Criterion: id}})
 		}
-		v.rules = check.Parts(v.book.set, []*set.Case{&usesAll}, nil)
+		ov.rules = check.Parts(ov.labels.set, []*set.Case{&usesAll}, nil)
 	}
-	return v.rules
+	return ov.rules
+}
+
+// pickedBy returns the grader's verdict that the labelled outputs have more often than chance would draw from
+// their runs, or "". Picking outputs by people's verdict does no harm, but picking them by the grader's
+// misstates its sensitivity and specificity. among says which rows of a run they could have come from.
+func pickedBy(trials []labelledTrial, among func(result.Row) bool) Verdict {
+	rates := map[*result.Run]stats.Number{}
+	var passed int
+	var expected stats.Number
+	for _, t := range trials {
+		if _, known := rates[t.run]; !known {
+			rows := slices.DeleteFunc(result.Headline(t.run.Rows), func(row result.Row) bool { return !among(row) })
+			rates[t.run] = result.Rate(rows).Rate
+		}
+		expected += rates[t.run]
+		if t.passed() {
+			passed++
+		}
+	}
+	expected /= stats.Number(len(trials))
+	switch share := stats.Proportion(passed, len(trials)); {
+	case share.High < expected:
+		return Fail
+	case share.Low > expected:
+		return Pass
+	}
+	return ""
 }

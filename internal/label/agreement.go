@@ -81,13 +81,6 @@ type View struct {
 	Note      string  `json:"note,omitempty"`
 }
 
-// AgreementOptions narrow what is measured.
-type AgreementOptions struct {
-	Since calendar.Date // count only what was labelled from this day on
-}
-
-func (o AgreementOptions) counts(t time.Time) bool { return o.Since == "" || calendar.Of(t) >= o.Since }
-
 // Estimate returns the label error, or nil if it was never measured.
 func (a *Agreement) Estimate() *stats.Estimate {
 	if a.Source == "" {
@@ -104,90 +97,90 @@ func (a *Agreement) ErrorItems() int {
 	return a.Items
 }
 
-// Agreement measures agreement on the first item of each family that two people
-// decided. Outdated labels count: mending the disputed cases of a sample leaves the
-// rest of the set as it was, and dropping them would always end at perfect agreement.
-func (b *Book) Agreement(o AgreementOptions) *Agreement {
-	items := b.doubleLabelled(o)
-	a := &Agreement{Outputs: agree(items), Encrypted: b.Encrypted, Criteria: byCriterion(items)}
+// Agreement measures agreement on the first item of each family that two people decided, from a day on if since
+// is not "". Outdated labels count: mending the disputed cases of a sample leaves the rest of the set as it was,
+// and dropping them would always end at perfect agreement.
+func (st *Store) Agreement(since calendar.Date) *Agreement {
+	tooEarly := func(t time.Time) bool { return since != "" && calendar.Of(t) < since }
+	items := st.doubleLabelled(tooEarly)
+	a := &Agreement{Outputs: agree(items), Encrypted: st.Encrypted, Criteria: byCriterion(items)}
 	a.Agreement = a.Outputs
-	for _, p := range items {
-		a.count(p.doubled(), p.split() && !b.disputable(p[0].Basis))
+	for _, item := range items {
+		a.noteItem(item[1].Time, item.disputed() && !st.stillDisputable(item[0].CaseVersion))
 	}
-	for _, group := range result.Group(items, func(p panel) []string { return []string{b.bookkeeping(p[0].Case).Capability} }) {
+	capability := func(item outputLabels) []string { return []string{st.caseOrStub(item[0].Case).Capability} }
+	for _, group := range result.Group(items, capability) {
 		a.Capabilities = append(a.Capabilities, doc.Entry[stats.Agreement]{Name: group.Name, Value: agree(group.Value)})
 	}
-	b.countOpinions(a, o)
+	st.countOpinions(a, tooEarly)
 	if a.Items > 0 {
 		a.Source = FromOutputs
 	}
 	if a.Opinions.Items > 0 && (a.Items == 0 || a.Opinions.LabelError.Estimate > a.LabelError.Estimate) {
-		a.Source, a.LabelError, a.Ceiling = FromOpinions, a.Opinions.LabelError, a.Opinions.Ceiling
+		a.Source = FromOpinions
+		a.LabelError, a.Ceiling = a.Opinions.LabelError, a.Opinions.Ceiling
 	}
-	b.countLabels(a, o)
-	b.listDisagreements(a)
+	labels := slices.DeleteFunc(slices.Clone(st.Labels), func(l *Label) bool { return tooEarly(l.Time) })
+	a.Labellers = labellersOf(labels)
+	a.Labels = len(labels)
+	a.Unsure = len(labels) - len(outputLabels(labels).decided())
+	st.listDisagreements(a)
 	return a
 }
 
-func (a *Agreement) count(at time.Time, mended bool) {
-	if a.Measured = max(a.Measured, calendar.Of(at)); mended {
+// noteItem takes in when an item got its second verdict, and whether it was a disagreement that is now closed.
+func (a *Agreement) noteItem(doubled time.Time, mended bool) {
+	a.Measured = max(a.Measured, calendar.Of(doubled))
+	if mended {
 		a.Mended++
 	}
 }
 
-// bookkeeping returns a case's family and capability. A removed case is a family of its own.
-func (b *Book) bookkeeping(id string) *set.Case {
-	if c := b.set.Case(id); c != nil {
+// caseOrStub stands in for a removed case with one that is a family of its own, and has no capability.
+func (st *Store) caseOrStub(id string) *set.Case {
+	if c := st.set.Case(id); c != nil {
 		return c
 	}
 	return &set.Case{Family: id}
 }
 
-// doubled returns when a panel of two or more got its second label.
-func (p panel) doubled() time.Time { return p[1].Time }
-
-// doubleLabelled takes each family's first item, which was labelled before people could talk the case over.
-func (b *Book) doubleLabelled(o AgreementOptions) []panel {
-	var items []panel
-	for _, p := range b.panels() {
-		if p = slices.DeleteFunc(p.decided(), func(l *Label) bool { return !o.counts(l.Time) }); len(p) > 1 {
-			items = append(items, p)
+// doubleLabelled takes each family's first item to get a second label, which was before people could talk it over.
+func (st *Store) doubleLabelled(tooEarly func(time.Time) bool) (items []outputLabels) {
+	for _, labels := range st.byOutput() {
+		counted := slices.DeleteFunc(labels.decided(), func(l *Label) bool { return tooEarly(l.Time) })
+		if len(counted) > 1 {
+			items = append(items, counted)
 		}
 	}
-	shuffle(items, func(p panel) set.Digest { return lot("item", p[0].Case, p[0].Text) })
-	slices.SortStableFunc(items, func(x, y panel) int { return x.doubled().Compare(y.doubled()) })
-	return firstOfEach(items, func(p panel) string { return b.bookkeeping(p[0].Case).Family })
+	// Imported labels all have one time, so chance decides among them.
+	shuffle(items, func(item outputLabels) set.Digest { return randomKey("item", item[0].Case, item[0].Text) })
+	slices.SortStableFunc(items, func(x, y outputLabels) int { return x[1].Time.Compare(y[1].Time) })
+	return firstOfEach(items, func(item outputLabels) string { return st.caseOrStub(item[0].Case).Family })
 }
 
-func firstOfEach[T any](items []T, group func(T) string) []T {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(items, func(item T) bool {
-		again := seen[group(item)]
-		seen[group(item)] = true
-		return again
-	})
-}
-
-func agree(items []panel) stats.Agreement {
-	numbers := map[string]int{}
+func agree(items []outputLabels) stats.Agreement {
+	numbers := map[string]int{} // of the labellers
 	numbered := make([][]stats.Label, len(items))
-	for i, p := range items {
-		for _, l := range p {
-			if _, ok := numbers[person(l.Who)]; !ok {
-				numbers[person(l.Who)] = len(numbers)
+	for i, item := range items {
+		for _, l := range item {
+			who := person(l.Who)
+			if _, ok := numbers[who]; !ok {
+				numbers[who] = len(numbers)
 			}
-			numbered[i] = append(numbered[i], stats.Label{Labeller: numbers[person(l.Who)], Category: slices.Index([]Verdict{Fail, Pass}, l.Verdict)})
+			category := slices.Index([]Verdict{Fail, Pass}, l.Verdict)
+			numbered[i] = append(numbered[i], stats.Label{Labeller: numbers[who], Category: category})
 		}
 	}
 	return stats.Agree(numbered, verdictsToChoose)
 }
 
-func byCriterion(items []panel) []CriterionAgreement {
+func byCriterion(items []outputLabels) []CriterionAgreement {
 	criteria := []CriterionAgreement{}
-	for _, group := range result.Group(items, func(p panel) []string { return slices.Collect(maps.Keys(p[0].Criteria)) }) {
+	applied := func(item outputLabels) []string { return slices.Collect(maps.Keys(item[0].Criteria)) }
+	for _, group := range result.Group(items, applied) {
 		c := CriterionAgreement{Criterion: group.Name, Agreement: agree(group.Value)}
-		for _, p := range group.Value {
-			if p.split() && slices.ContainsFunc(p, func(l *Label) bool { return l.Criterion == group.Name }) {
+		for _, item := range group.Value {
+			if item.disputed() && slices.ContainsFunc(item, func(l *Label) bool { return l.Criterion == group.Name }) {
 				c.Disputed++
 			}
 		}
@@ -200,48 +193,48 @@ func byCriterion(items []panel) []CriterionAgreement {
 }
 
 // countOpinions takes the author of the conditions and the second person as two labellers.
-func (b *Book) countOpinions(a *Agreement, o AgreementOptions) {
+func (st *Store) countOpinions(a *Agreement, tooEarly func(time.Time) bool) {
 	var marked []*Opinion
-	for _, opinion := range b.Opinions {
+	for _, opinion := range st.Opinions {
 		switch {
-		case !o.counts(opinion.Time):
+		case tooEarly(opinion.Time):
 		case opinion.Mark == nil:
 			a.Opinions.Unmarked++
 		default:
 			marked = append(marked, opinion)
 		}
 	}
-	marked = firstOfEach(marked, func(o *Opinion) string { return b.bookkeeping(o.Case).Family })
+	marked = firstOfEach(marked, func(o *Opinion) string { return st.caseOrStub(o.Case).Family })
 	agreeing := 0
 	for _, opinion := range marked {
-		if a.count(opinion.Mark.Time, !opinion.Mark.Agrees && !b.disputable(opinion.Basis)); opinion.Mark.Agrees {
+		a.noteItem(opinion.Mark.Time, !opinion.Mark.Agrees && !st.stillDisputable(opinion.CaseVersion))
+		if opinion.Mark.Agrees {
 			agreeing++
 		}
 	}
-	a.Opinions.Items, a.Opinions.Observed = len(marked), stats.Proportion(agreeing, len(marked)).Interval()
+	a.Opinions.Items = len(marked)
+	a.Opinions.Observed = stats.Proportion(agreeing, len(marked)).Interval()
 	a.Opinions.LabelError = stats.LabelError(a.Opinions.Observed, verdictsToChoose)
 	a.Opinions.Ceiling = 1 - a.Opinions.LabelError.Estimate
 }
 
-func (b *Book) countLabels(a *Agreement, o AgreementOptions) {
-	a.Labellers = []string{}
-	for _, l := range b.Labels {
-		if !o.counts(l.Time) {
-			continue
-		}
-		a.Labels, a.Labellers = a.Labels+1, append(a.Labellers, l.Who)
-		if l.Verdict == Unsure {
-			a.Unsure++
+// labellersOf returns the people's names in order, each as it was first spelt.
+func labellersOf(labels []*Label) []string {
+	names := []string{}
+	for _, l := range labels {
+		if !slices.Contains(names, l.Who) {
+			names = append(names, l.Who)
 		}
 	}
-	a.Labellers = firstOfEach(a.Labellers, person)
-	slices.Sort(a.Labellers)
+	names = firstOfEach(names, person)
+	slices.Sort(names)
+	return names
 }
 
-func (b *Book) listDisagreements(a *Agreement) {
+func (st *Store) listDisagreements(a *Agreement) {
 	a.Disagreements = []OpenDisagreement{}
-	for _, d := range b.openDisagreements() {
-		if !access.Public.Covers(b.set, d.Case) {
+	for _, d := range st.openDisagreements() {
+		if !access.Public.Covers(st.set, d.Case) {
 			a.Protected++
 			continue
 		}

@@ -2,7 +2,6 @@ package label
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -53,67 +52,50 @@ type AttemptDraw struct {
 	Time    time.Time    `json:"time"`
 }
 
-// Attempts is every draw and attempt in a set, oldest first. It is not safe for
-// concurrent use, but any number of them, in any processes, may share a set.
+// Attempts is every draw and attempt in a set, oldest first. It is not safe for concurrent use.
 type Attempts struct {
-	Draws     []AttemptDraw
-	All       []Attempt
-	Encrypted int // records that the key at hand cannot read
+	recordFolder
+	Draws []AttemptDraw
+	All   []Attempt
+}
 
-	set *set.Set
+// ReadAttempts reads everyone's draws and attempts.
+func ReadAttempts(s *set.Set) (*Attempts, error) {
+	a := &Attempts{}
+	a.recordFolder = recordFolder{set: s, dir: attemptsDir, index: a.indexRecords}
+	return a, a.Refresh()
+}
+
+func (a *Attempts) indexRecords(records []*record) {
+	a.Draws, a.All = nil, nil
+	for _, r := range records {
+		if r.Draw != nil {
+			a.Draws = append(a.Draws, *r.Draw)
+		} else {
+			a.All = append(a.All, *r.Attempt)
+		}
+	}
 }
 
 // DrawCases samples n of the cases, each from another family, and stores the draw. A
 // seed of 0 takes up the latest draw from those drawers if it has that size and is
 // unfinished, and otherwise starts the next.
-func (a *Attempts) DrawCases(who string, drawers []set.Drawer, cases []*set.Case, n int, seed int64) (AttemptDraw, error) {
+func (a *Attempts) DrawCases(
+	who string, drawers []set.Drawer, cases []*set.Case, n int, seed int64,
+) (AttemptDraw, error) {
 	draw := AttemptDraw{Seed: cmp.Or(seed, int64(len(a.Draws)+1)), Drawers: drawers, Who: who, Time: a.now()}
-	if draw.Cases = sampleFamilies(cases, n, draw.Seed); len(draw.Cases) == 0 {
+	draw.Cases = sampleFamilies(cases, n, draw.Seed)
+	if len(draw.Cases) == 0 {
 		return AttemptDraw{}, fault.Bad("there is no case to draw")
 	}
 	draw.ID = set.SumJSON([]any{draw.Seed, draw.Cases}).Short()
 	if latest, ok := a.LatestDraw(drawers); ok {
-		resumable := slices.Equal(latest.Drawers, drawers) && len(latest.Cases) == len(draw.Cases) && len(a.Remaining(latest)) > 0
-		if latest.ID == draw.ID || seed == 0 && resumable {
+		alike := slices.Equal(latest.Drawers, drawers) && len(latest.Cases) == len(draw.Cases)
+		if latest.ID == draw.ID || seed == 0 && alike && len(a.Remaining(latest)) > 0 {
 			return latest, nil
 		}
 	}
-	if err := appendAttemptLine(a.set, who, attemptLine{Draw: &draw}, nil); err != nil {
-		return AttemptDraw{}, err
-	}
-	a.Draws = append(a.Draws, draw)
-	return draw, nil
-}
-
-func (a *Attempts) now() time.Time {
-	var last time.Time
-	if len(a.Draws) > 0 {
-		last = a.Draws[len(a.Draws)-1].Time
-	}
-	if len(a.All) > 0 && a.All[len(a.All)-1].Time.After(last) {
-		last = a.All[len(a.All)-1].Time
-	}
-	return after(last)
-}
-
-// sampleFamilies orders by a hash, so the draw depends neither on the order of the
-// files nor on a release's random numbers. A large family is no likelier than a small one.
-func sampleFamilies(cases []*set.Case, n int, seed int64) []string {
-	type ticket struct {
-		family, member set.Digest
-		id             string
-	}
-	tickets := make([]ticket, len(cases))
-	for i, c := range cases {
-		tickets[i] = ticket{set.Sum(fmt.Appendf(nil, "%d family %s", seed, c.Family)), set.Sum(fmt.Appendf(nil, "%d case %s", seed, c.ID)), c.ID}
-	}
-	slices.SortFunc(tickets, func(a, b ticket) int { return cmp.Or(cmp.Compare(a.family, b.family), cmp.Compare(a.member, b.member)) })
-	tickets = slices.CompactFunc(tickets, func(a, b ticket) bool { return a.family == b.family })
-	var ids []string
-	for _, t := range tickets[:max(0, min(n, len(tickets)))] {
-		ids = append(ids, t.id)
-	}
-	return ids
+	return draw, a.change(func(lines newLines) error { return a.put(lines, who, record{Draw: &draw}) })
 }
 
 // LatestDraw returns the newest draw that took no case from any other drawer.
@@ -128,24 +110,31 @@ func (a *Attempts) LatestDraw(drawers []set.Drawer) (AttemptDraw, bool) {
 
 // Remaining returns the drawn cases that nobody has tried, less those that have since
 // been removed, retired or dealt to a protected drawer that the draw did not open.
-func (a *Attempts) Remaining(draw AttemptDraw) []*set.Case {
-	outcomes := a.outcomes(draw)
-	var cases []*set.Case
+func (a *Attempts) Remaining(draw AttemptDraw) (cases []*set.Case) {
+	outcomes := a.firstOutcomes(draw)
+	scope := access.PublicAnd(draw.Drawers...)
 	for _, id := range draw.Cases {
-		c := a.set.Case(id)
-		if outcomes[id] != "" || c == nil || c.Status == set.Retired || c.Encrypted() {
-			continue
-		}
-		if access.PublicAnd(draw.Drawers...).Covers(a.set, c) {
+		if c := a.set.Case(id); outcomes[id] == "" && scope.Shows(a.set, c) && c.Status != set.Retired {
 			cases = append(cases, c)
 		}
 	}
 	return cases
 }
 
-// outcomes keeps the first attempt at each case, the only one made without having
-// seen the conditions.
-func (a *Attempts) outcomes(draw AttemptDraw) map[string]AttemptOutcome {
+// Unsolved returns the latest draw that has a case in the scope, and its remaining cases there.
+// If there is no such draw, its ID is "".
+func (a *Attempts) Unsolved(scope access.Scope) (AttemptDraw, []*set.Case) {
+	for _, draw := range slices.Backward(a.Draws) {
+		if slices.ContainsFunc(draw.Cases, func(id string) bool { return scope.Shows(a.set, a.set.Case(id)) }) {
+			cases, _ := scope.Split(a.set, a.Remaining(draw))
+			return draw, cases
+		}
+	}
+	return AttemptDraw{}, nil
+}
+
+// firstOutcomes has the first attempt at each case, the only one made without having seen the conditions.
+func (a *Attempts) firstOutcomes(draw AttemptDraw) map[string]AttemptOutcome {
 	outcomes := map[string]AttemptOutcome{}
 	for _, attempt := range slices.Backward(a.All) {
 		if attempt.Draw == draw.ID && slices.Contains(draw.Cases, attempt.Case) {
@@ -158,7 +147,8 @@ func (a *Attempts) outcomes(draw AttemptDraw) map[string]AttemptOutcome {
 // InvalidShare estimates the share of invalid cases when the draw was made. Cases
 // mended since still count: those that were not drawn have not been mended.
 func (a *Attempts) InvalidShare(draw AttemptDraw) stats.Rate {
-	outcomes, invalid := a.outcomes(draw), 0
+	outcomes := a.firstOutcomes(draw)
+	invalid := 0
 	for _, outcome := range outcomes {
 		if outcome.Invalid() {
 			invalid++
@@ -183,10 +173,9 @@ func (a *Attempts) Record(c *set.Case, attempt Attempt) error {
 	if !attempt.Outcome.known() || attempt.Who == "" {
 		return fault.Bad("an attempt needs a person and one of the outcomes solved, rejected, mistaken and unsolvable")
 	}
-	attempt.Case, attempt.Digest, attempt.Time = c.ID, c.Digest, a.now()
-	if err := appendAttemptLine(a.set, attempt.Who, attemptLine{Attempt: &attempt}, c); err != nil {
-		return err
-	}
-	a.All = append(a.All, attempt)
-	return nil
+	attempt.Case, attempt.Digest = c.ID, c.Digest
+	return a.change(func(lines newLines) error {
+		attempt.Time = a.now()
+		return a.put(lines, attempt.Who, record{Attempt: &attempt})
+	})
 }

@@ -102,7 +102,7 @@ func TestDrawIsResumedAndEstimated(t *testing.T) {
 	if next := draw(); next.Seed != 2 {
 		t.Errorf("after a finished draw came %+v", next)
 	}
-	if files, _ := os.ReadDir(s.Path(AttemptsDir)); len(files) != 3 || files[1].Name() != "by-support-lead.jsonl" {
+	if files, _ := os.ReadDir(s.Path(attemptsDir)); len(files) != 3 || files[1].Name() != "by-support-lead.jsonl" {
 		t.Errorf("files: %v", files)
 	}
 }
@@ -137,7 +137,7 @@ func TestAttemptAtALockedCaseIsEncrypted(t *testing.T) {
 		if err := attemptsOf(t, s).Record(s.Cases[0], Attempt{Who: "a", Outcome: AttemptSolved, Answer: "the zebra"}); err != nil {
 			t.Fatal(err)
 		}
-		data, _ := os.ReadFile(s.Path(AttemptsDir, "by-a.jsonl"))
+		data, _ := os.ReadFile(s.Path(attemptsDir, "by-a.jsonl"))
 		if a := attemptsOf(t, s); !strings.HasPrefix(string(data), `{"age":`) || strings.Contains(string(data), "the zebra") || len(a.All) != want || a.Encrypted != 1-want {
 			t.Errorf("%s read as %+v", data, a)
 		}

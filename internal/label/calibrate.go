@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
@@ -54,8 +55,9 @@ type Difference struct {
 	Note      string  `json:"note,omitempty"`
 }
 
-// Calibrate needs only marks and digests, not outputs. No labels may have been laid over r.
-func (v *Overlay) Calibrate(r *result.Run) (*Calibration, error) {
+// Calibrate holds a run's verdicts against people's. It needs none of its outputs.
+// No labels may have been laid over r.
+func (ov *Overlay) Calibrate(r *result.Run) (*Calibration, error) {
 	if r.Scoreless() {
 		return nil, fault.Refused("%s shows no figures, being a verdict-only look or a shard of one", r.Name)
 	}
@@ -70,24 +72,25 @@ func (v *Overlay) Calibrate(r *result.Run) (*Calibration, error) {
 		Run: r.Name, System: r.System.Name, Drawer: r.Drawer, JudgeName: r.Judge.Name, Fingerprint: r.Judge.Fingerprint,
 		Graded: result.Rate(result.Headline(r.Rows)), Differences: []Difference{}, Notes: []string{},
 	}
-	pairs, method, err := v.evidence(r)
+	trials, method, err := ov.evidence(r)
 	if err != nil {
 		return nil, err
 	}
-	c.Accuracy = accuracyOf(pairs)
-	c.Judge = accuracyOf(slices.DeleteFunc(slices.Clone(pairs), func(p pair) bool { return !p.judged() }))
-	c.Code = accuracyOf(slices.DeleteFunc(slices.Clone(pairs), pair.judged))
-	for _, p := range v.pairsIn(r, nil) {
-		if !p.decided() {
+	c.Accuracy = accuracyOf(trials)
+	c.Judge = accuracyOf(slices.DeleteFunc(slices.Clone(trials), func(t labelledTrial) bool { return !t.judged() }))
+	c.Code = accuracyOf(slices.DeleteFunc(slices.Clone(trials), labelledTrial.judged))
+	for _, t := range ov.labelledIn(r, nil) {
+		if !t.labels.conclusive() {
 			c.Undecided++
 		}
 	}
-	v.listDifferences(c, pairs)
-	if c.correct(r, method); c.Method == OtherRun {
-		c.doubt(lean(pairs, func(result.Row) bool { return true }), v.possible(r, c.Corrected.Estimate))
+	ov.listDifferences(c, trials)
+	c.correctRate(r, method)
+	if c.Method == OtherRun {
+		c.checkOtherRun(pickedBy(trials, func(result.Row) bool { return true }), ov.possible(r, c.Corrected.Estimate))
 	}
-	if v.book.Encrypted > 0 {
-		c.note("Left out for want of a key: %s.", phrase.Count(v.book.Encrypted, "encrypted record"))
+	if ov.labels.Encrypted > 0 {
+		c.note("Left out for want of a key: %s.", phrase.Count(ov.labels.Encrypted, "encrypted record"))
 	}
 	return c, nil
 }
@@ -97,13 +100,13 @@ func (c *Calibration) note(format string, args ...any) {
 }
 
 // evidence prefers a random sample of the run, unless that is tiny and there are more labels elsewhere.
-func (v *Overlay) evidence(r *result.Run) ([]pair, Method, error) {
-	sample := v.withoutFewProtected(v.labelledSample(r))
+func (ov *Overlay) evidence(r *result.Run) ([]labelledTrial, Method, error) {
+	sample := ov.withoutFewProtected(ov.labelledSample(r))
 	if len(sample) >= FewestToCalibrate {
 		return sample, SameRun, nil
 	}
-	pooled, err := v.pool(r, func(other *result.Run) bool { return other.ID != r.ID && sameCheckers(r, other) },
-		func(p pair) bool { return !p.judged() || p.run.Judge.Fingerprint == r.Judge.Fingerprint })
+	pooled, err := ov.pool(r, func(other *result.Run) bool { return other.ID != r.ID && sameCheckers(r, other) },
+		func(t labelledTrial) bool { return !t.judged() || t.run.Judge.Fingerprint == r.Judge.Fingerprint })
 	if len(sample) >= len(pooled) {
 		return sample, SameRun, err
 	}
@@ -111,58 +114,53 @@ func (v *Overlay) evidence(r *result.Run) ([]pair, Method, error) {
 }
 
 func sameCheckers(a, b *result.Run) bool {
-	for _, part := range a.GraderParts {
-		if other, used := b.GraderParts.Get(part.Name); used && other != part.Value && strings.HasPrefix(part.Name, "checker:") {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(a.GraderParts, func(part doc.Entry[set.Digest]) bool {
+		other, used := b.GraderParts.Get(part.Name)
+		return used && other != part.Value && strings.HasPrefix(part.Name, "checker:")
+	})
 }
 
-// labelledSample returns the labelled beginning of a run's draw. A person may skip
+// labelledSample returns the labelled beginning of a run's random sample. A person may skip
 // an output now and then; beyond a skipped one, only what the queue drew counts.
-func (v *Overlay) labelledSample(r *result.Run) (sample []pair) {
+func (ov *Overlay) labelledSample(r *result.Run) (sample []labelledTrial) {
 	const labelledPerSkip = 5
 	labelled, skipped := 0, 0
-	for _, t := range drawFrom(r) {
-		p, ok := v.pairOf(t)
-		if c := v.book.set.Case(t.row.ID); !ok && (c == nil || c.Digest != t.row.Digest || c.Status == set.Retired) {
-			continue // the queue does not offer it
-		}
-		if !ok {
-			if skipped++; skipped > 1+labelled/labelledPerSkip {
-				break
-			}
-			continue
-		}
-		drawn := skipped == 0 || slices.ContainsFunc(p.labels, func(l *Label) bool { return l.Chosen == Sampled })
-		if drawn {
+	for _, ref := range sampleOf(r) {
+		t, ok := ov.labelled(ref)
+		c := ov.labels.set.Case(t.row.ID)
+		switch {
+		case !ok && (c == nil || c.Digest != t.row.Digest || c.Status == set.Retired): // the queue does not offer it
+		case !ok && skipped > labelled/labelledPerSkip:
+			return sample
+		case !ok:
+			skipped++
+		case skipped == 0 || slices.ContainsFunc(t.labels, func(l *Label) bool { return l.Chosen == Sampled }):
 			labelled++
-		}
-		if drawn && p.decided() {
-			sample = append(sample, p)
+			if t.labels.conclusive() {
+				sample = append(sample, t)
+			}
 		}
 	}
 	return sample
 }
 
-func (v *Overlay) listDifferences(c *Calibration, pairs []pair) {
-	for _, p := range pairs {
-		if p.passed() == p.labels.has(Pass) {
+func (ov *Overlay) listDifferences(c *Calibration, trials []labelledTrial) {
+	for _, t := range trials {
+		if t.passed() == t.labels.has(Pass) {
 			continue
 		}
-		if v.protected(p) {
+		if ov.protected(t) {
 			c.Protected++
 			continue
 		}
-		d := Difference{Case: p.row.ID, Run: p.run.Name, By: "code", Automatic: Fail, People: Pass}
-		if p.judged() {
+		d := Difference{Case: t.row.ID, Run: t.run.Name, By: "code", Automatic: Fail, People: Pass}
+		if t.judged() {
 			d.By = "judge"
 		}
-		if p.passed() {
+		if t.passed() {
 			d.Automatic, d.People = Pass, Fail
 		}
-		for _, l := range p.labels {
+		for _, l := range t.labels {
 			d.Note = cmp.Or(d.Note, l.Note)
 		}
 		c.Differences = append(c.Differences, d)
@@ -170,43 +168,73 @@ func (v *Overlay) listDifferences(c *Calibration, pairs []pair) {
 	slices.SortFunc(c.Differences, func(a, b Difference) int { return cmp.Compare(a.Case, b.Case) })
 }
 
-func (c *Calibration) correct(r *result.Run, method Method) {
+// correctRate sets Corrected and Method, or notes why the pass rate cannot be corrected.
+func (c *Calibration) correctRate(r *result.Run, method Method) {
 	c.Corrected = stats.UndefinedEstimate()
 	switch {
 	case c.Items == 0 && r.Counts().Pending > 0:
-		c.note("The run leaves trials to people. To hold a judge against their labels, name one in %s and run `goldset regrade %s`.", set.HeaderFile, r.Name)
+		c.note("The run leaves trials to people. "+
+			"To hold a judge against their labels, name one in %s and run `goldset regrade %s`.", set.HeaderFile, r.Name)
 		return
 	case c.Items == 0:
 		return
 	case r.Counts().Pending > 0:
-		c.note("The pass rate is not corrected, since the run leaves trials to people; `goldset show %s` has it with their labels.", r.Name)
+		c.note("The pass rate is not corrected, since the run leaves trials to people; "+
+			"`goldset show %s` has it with their labels.", r.Name)
 		return
 	case method == SameRun:
 		c.Corrected = c.Counts.CorrectSameRun(c.Graded)
 	case !c.Counts.Informative():
-		c.note("The pass rate cannot be corrected: the labels are no random sample of this run, and they lack good or bad outputs, or the grader did no better than chance on them.")
+		c.note("The pass rate cannot be corrected: the labels are no random sample of this run, " +
+			"and they lack good or bad outputs, or the grader did no better than chance on them.")
 		return
 	default:
 		c.Corrected = c.Counts.CorrectOtherRun(c.Graded)
 	}
 	if !c.Corrected.Estimate.Defined() {
-		c.note("The pass rate cannot be corrected: the grader's mistakes on the labelled outputs cannot explain its rate on this run. Label a sample of this run.")
+		c.note("The pass rate cannot be corrected: the grader's mistakes on the labelled outputs " +
+			"cannot explain its rate on this run. Label a sample of this run.")
 		return
 	}
 	c.Method = method
 }
 
-// doubt says where the labels speak against what method B assumes, and withdraws its
+// checkOtherRun notes where the labels speak against what the method OtherRun assumes, and withdraws its
 // figure where they show that it is wrong.
-func (c *Calibration) doubt(lean Verdict, possible bool) {
+func (c *Calibration) checkOtherRun(pickedBy Verdict, possible bool) {
 	beyond := c.Graded.Rate > c.Sensitivity.Estimate || c.Graded.Rate < 1-c.Specificity.Estimate
 	switch {
-	case lean != "" && (beyond || !possible):
-		c.Corrected, c.Method = stats.UndefinedEstimate(), ""
-		c.note("The pass rate cannot be corrected: the labelled outputs seem picked from those that the grader %sed, which distorts sensitivity and specificity too. Label a sample of this run.", lean)
-	case lean != "":
-		c.note("The labelled outputs lean towards those that the grader %sed. If they were picked by its verdict, every figure here is distorted. Label a sample of this run.", lean)
+	case pickedBy != "" && (beyond || !possible):
+		c.Corrected = stats.UndefinedEstimate()
+		c.Method = ""
+		c.note("The pass rate cannot be corrected: the labelled outputs seem picked from those that the grader %sed, "+
+			"which distorts sensitivity and specificity too. Label a sample of this run.", pickedBy)
+	case pickedBy != "":
+		c.note("The labelled outputs lean towards those that the grader %sed. "+
+			"If they were picked by its verdict, every figure here is distorted. Label a sample of this run.", pickedBy)
 	case beyond:
-		c.note("This run's rate is beyond what the grader's mistakes would allow, so it may err differently here, and the interval may be too narrow. Label a sample of this run.")
+		c.note("This run's rate is beyond what the grader's mistakes would allow, so it may err differently here, " +
+			"and the interval may be too narrow. Label a sample of this run.")
 	}
+}
+
+// possible reports whether people could give a run that pass rate, whatever they
+// made of the outputs that they have not decided.
+func (ov *Overlay) possible(r *result.Run, rate stats.Number) bool {
+	rows := result.Headline(r.Rows)
+	least, most := result.Scores(rows), result.Scores(rows)
+	for i := range rows {
+		least[i].Passes, most[i].Passes = 0, most[i].Trials
+		for _, ref := range gradedTrials(r, &rows[i]) {
+			switch t, labelled := ov.labelled(ref); {
+			case !labelled || !t.labels.conclusive():
+			case t.labels.has(Pass):
+				least[i].Passes++
+			default:
+				most[i].Passes--
+			}
+		}
+	}
+	const rounding = 1e-9
+	return stats.PassRate(least).Rate-rounding <= rate && rate <= stats.PassRate(most).Rate+rounding
 }

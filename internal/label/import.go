@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/phrase"
@@ -46,51 +45,51 @@ type SkippedRow struct {
 }
 
 type importer struct {
-	*Book
+	*Store
 	options  ImportOptions
 	report   *Import
-	lines    batch
-	time     time.Time
-	met      map[string][]*Label // each person's first row on each output, by case
+	lines    newLines
+	firstRow map[string][]*Label // each person's first label of each output in these files, by case
 	added    []*Label
-	kept     map[outputKey]string // the outputs whose text is on this machine
-	byFolded map[string]*set.Case // nil where two ids fold to one
+	outputs  importedOutputs
+	byFolded map[string]*set.Case // by foldID; nil where two ids fold to one
 }
 
 // Import adds the files' labels. Cases that are still encrypted cannot be labelled.
-func (b *Book) Import(files []*File, o ImportOptions) (*Import, error) {
+func (st *Store) Import(files []*File, o ImportOptions) (*Import, error) {
 	if err := checkLabeller(files, o.Labeller); err != nil {
 		return nil, err
 	}
-	im := &importer{Book: b, options: o, met: map[string][]*Label{}, byFolded: map[string]*set.Case{}}
-	im.report = &Import{Skipped: []SkippedRow{}, Labellers: []string{}, Warnings: []string{}, DryRun: o.DryRun}
-	for _, c := range b.set.Cases {
+	im := &importer{Store: st, options: o, firstRow: map[string][]*Label{}, byFolded: map[string]*set.Case{}}
+	im.report = &Import{Skipped: []SkippedRow{}, Warnings: []string{}, DryRun: o.DryRun}
+	for _, c := range st.set.Cases {
 		if _, twice := im.byFolded[foldID(c.ID)]; twice {
 			im.byFolded[foldID(c.ID)] = nil
 		} else {
 			im.byFolded[foldID(c.ID)] = c
 		}
 	}
-	err := b.change(func(lines batch) (err error) {
-		if im.kept, err = readKept(b.set); err != nil {
-			return err
+	return im.report, st.change(func(lines newLines) error {
+		im.lines = lines
+		if o.DryRun {
+			im.lines = newLines{}
 		}
-		if im.lines, im.time = lines, b.now(); o.DryRun {
-			im.lines = batch{}
+		if err := im.outputs.refresh(st.set); err != nil {
+			return err
 		}
 		for _, f := range files {
 			if err := im.takeFile(f); err != nil {
 				return err
 			}
 		}
-		return im.store()
+		return im.finish()
 	})
-	return im.report, err
 }
 
-// foldID also leaves out the zeros that a spreadsheet takes off the front of a number.
+// foldID is fold, which also leaves out the zeros that a spreadsheet takes off the front of a number.
 func foldID(id string) string {
-	if id = fold(id); id != "" && strings.Trim(id, "0123456789") == "" {
+	id = fold(id)
+	if id != "" && strings.Trim(id, "0123456789") == "" {
 		return cmp.Or(strings.TrimLeft(id, "0"), "0")
 	}
 	return id
@@ -112,7 +111,10 @@ func (im *importer) takeFile(f *File) error {
 			im.report.Skipped = append(im.report.Skipped, SkippedRow{f.table.Name, row.Line, refusal.Error()})
 			continue
 		}
-		if err := cmp.Or(im.accept(l, earlier), im.keep(l, row.Cell(f.columns.output))); err != nil {
+		if err := im.accept(l, earlier); err != nil {
+			return err
+		}
+		if err := im.saveOutput(l, row.Cell(f.columns.output)); err != nil {
 			return err
 		}
 	}
@@ -135,7 +137,8 @@ func (im *importer) read(row sheet.Row, at columns) (*Label, error) {
 	case who == "":
 		return nil, errors.New("it names no labeller; fill that in, or give --labeller NAME")
 	}
-	j := Judgement{verdict, conditionNamed(&im.set.Header, Conditions(&im.set.Header, c), cell(at.condition)), cell(at.note)}
+	condition := conditionNamed(&im.set.Header, Conditions(&im.set.Header, c), cell(at.condition))
+	j := Judgement{verdict, condition, cell(at.note)}
 	if cell(at.condition) != "" && (j.Condition == 0 || verdict != Fail) {
 		j.Note = fmt.Sprintf("%s (condition: %s)", j.Note, cell(at.condition))
 	}
@@ -156,23 +159,26 @@ func (im *importer) read(row sheet.Row, at columns) (*Label, error) {
 
 // admit returns the label that l repeats or replaces, if any, or why l cannot be taken.
 func (im *importer) admit(l *Label) (*Label, error) {
-	if twin := l.twinIn(im.met[l.Case]); twin == nil {
-		im.met[l.Case] = append(im.met[l.Case], l)
-	} else if twin.Verdict != l.Verdict {
+	switch first := l.duplicateIn(im.firstRow[l.Case]); {
+	case first == nil:
+		im.firstRow[l.Case] = append(im.firstRow[l.Case], l)
+	case first.Verdict != l.Verdict:
 		return nil, errors.New("an earlier row has the same labeller's other verdict on this output")
-	} else if twin.ID != "" {
-		return twin, nil
+	case first.ID != "": // it was accepted
+		return first, nil
 	}
 	earlier := im.earlier(l)
 	switch {
 	case earlier != nil && earlier.Verdict == l.Verdict:
 	case earlier != nil && im.shared(earlier):
-		return nil, errors.New("this labeller gave the output another verdict, which stands since someone else has labelled it too")
+		return nil, errors.New("this labeller gave the output another verdict, " +
+			"which stands since someone else has labelled it too")
 	case im.options.Again:
 	case earlier != nil:
 		return nil, errors.New("this labeller gave the output another verdict; --again replaces it")
 	case l.Chosen == Imported && im.labelledOlderVersion(l):
-		return nil, errors.New("this labeller labelled the output before its case or conditions changed; if they have looked again, give --again")
+		return nil, errors.New("this labeller labelled the output before its case or conditions changed; " +
+			"if they have looked again, give --again")
 	}
 	return earlier, nil
 }
@@ -189,51 +195,57 @@ func (im *importer) accept(l, earlier *Label) error {
 		im.report.Duplicates++
 		return nil
 	}
-	l.ID, l.Time = result.NewID(), im.time
-	if im.added = append(im.added, l); earlier == nil {
+	l.ID = result.NewID()
+	im.added = append(im.added, l)
+	if earlier == nil {
 		return nil
 	}
 	im.report.Replaced++
 	return im.retract(im.lines, earlier)
 }
 
-// keep saves an output's text for a second labeller, and for the page of disagreements.
-func (im *importer) keep(l *Label, text string) error {
+// saveOutput stores an output's text for a second labeller, and for the page of disagreements.
+func (im *importer) saveOutput(l *Label, text string) error {
 	key := outputKey{l.Case, l.output()}
-	if _, known := im.kept[key]; known || textDigest(text) != key.output {
+	if _, known := im.outputs.texts[key]; known || textDigest(text) != key.output {
 		return nil
 	}
-	im.kept[key] = ""
-	return im.lines.add(im.set, keptFile, im.set.Case(l.Case), keptOutput{format, l.Case, text})
+	im.outputs.texts[key] = text
+	return im.lines.add(im.set, importedOutputsFile, record{Case: l.Case, Output: &text})
 }
 
-// store writes the accepted labels, and sums them up.
-func (im *importer) store() error {
+// finish adds the accepted labels to the lines, and sums them up.
+func (im *importer) finish() error {
 	matched, err := im.findReplies()
 	if err != nil {
 		return err
 	}
-	report, unfinished := im.report, map[string]bool{}
-	report.Imported, report.Unmatched = len(im.added), len(im.added)-matched
 	var labelled []*set.Case
+	unfinished := map[string]bool{}
+	now := im.now() // the same for all, since a file does not say in which order its labels were given
 	for _, l := range im.added {
+		l.Time = now
 		if err := im.put(im.lines, l.Who, record{Label: l}); err != nil {
 			return err
 		}
 		c := im.set.Case(l.Case)
 		labelled = append(labelled, c)
-		if report.Labellers = append(report.Labellers, l.Who); !c.Finished() {
+		if !c.Finished() {
 			unfinished[c.ID] = true
 		}
 	}
-	report.Labellers = firstOfEach(report.Labellers, person)
-	slices.Sort(report.Labellers)
+	report := im.report
+	report.Imported = len(im.added)
+	report.Unmatched = len(im.added) - matched
+	report.Labellers = labellersOf(im.added)
 	report.scope = access.Holding(im.set, labelled)
 	if opened := report.scope.Opens(); len(opened) > 0 && !im.set.Header.Locks(opened[0]) {
-		report.Warnings = append(report.Warnings, "whoever reads labels/ can see which protected cases people failed; `goldset lock` encrypts that")
+		report.Warnings = append(report.Warnings,
+			"whoever reads labels/ can see which protected cases people failed; `goldset lock` encrypts that")
 	}
 	if len(unfinished) > 0 {
-		report.Warnings = append(report.Warnings, "not yet finished, so that writing their conditions will outdate these labels: "+phrase.Count(len(unfinished), "case"))
+		report.Warnings = append(report.Warnings, "not yet finished, so that writing their conditions "+
+			"will outdate these labels: "+phrase.Count(len(unfinished), "case"))
 	}
 	return nil
 }
@@ -243,21 +255,42 @@ func (im *importer) findReplies() (int, error) {
 	if len(im.added) == 0 {
 		return 0, nil
 	}
-	accepted := &Book{set: im.set, setWide: im.setWide, byCase: map[string][]*Label{}}
+	accepted := *im.Store
+	accepted.byCase = map[string][]*Label{}
 	for _, l := range im.added {
 		accepted.byCase[l.Case] = append(accepted.byCase[l.Case], l)
 	}
-	v, found := accepted.Over(result.NewStore(im.set)), map[*Label]bool{}
-	runs, err := v.store.All()
+	overlay := accepted.Over(result.NewStore(im.set))
+	found := map[*Label]bool{}
+	runs, err := overlay.runs.All()
 	for _, r := range runs {
 		for t := range trialsOf(r) {
-			for _, l := range v.panelOf(t) {
-				if found[l] = true; t.output() != l.output() && !slices.Contains(l.Replies, t.output()) {
+			for _, l := range overlay.labelsOf(t) {
+				found[l] = true
+				if t.output() != l.output() && !slices.Contains(l.Replies, t.output()) {
 					l.Replies = append(l.Replies, t.output())
 				}
 			}
 		}
-		clear(v.lookups)
+		clear(overlay.lookups) // so that only one run's log is in memory at a time
 	}
 	return len(found), err
+}
+
+// importedOutputs is the contents of importedOutputsFile.
+type importedOutputs struct {
+	file  *recordFile
+	texts map[outputKey]string
+}
+
+func (o *importedOutputs) refresh(s *set.Set) error {
+	file, err := readRecords(s, importedOutputsFile, o.file)
+	if err != nil || file == o.file {
+		return err
+	}
+	*o = importedOutputs{file, map[outputKey]string{}}
+	for _, r := range file.records {
+		o.texts[outputKey{r.Case, textDigest(*r.Output)}] = *r.Output
+	}
+	return nil
 }

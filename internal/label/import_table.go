@@ -1,7 +1,10 @@
 package label
 
 import (
+	"context"
+	"errors"
 	"io"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,14 +37,18 @@ type File struct {
 
 // ReadFile reads a sheet of goldset's, or a table with a row for each label.
 func ReadFile(name string, r io.Reader, o ImportOptions) (*File, error) {
-	all := strings.Join([]string{caseHeadings, outputHeadings, labellerHeadings, verdictHeadings, conditionHeadings, noteHeadings, keyHeadings}, ",")
-	table, err := sheet.Read(name, r, sheet.Options{Encoding: o.Encoding, Sheet: o.Sheet, Known: sheet.Among(strings.Split(all, ",")...)})
+	known := strings.Join([]string{
+		caseHeadings, outputHeadings, labellerHeadings, verdictHeadings, conditionHeadings, noteHeadings, keyHeadings,
+	}, ",")
+	options := sheet.Options{Encoding: o.Encoding, Sheet: o.Sheet, Known: sheet.Among(strings.Split(known, ",")...)}
+	table, err := sheet.Read(name, r, options)
 	if err != nil {
 		return nil, err
 	}
 	find := func(headings string) int { return table.Column(strings.Split(headings, ",")...) }
 	f := &File{table: table, columns: columns{
-		find(caseHeadings), find(outputHeadings), find(labellerHeadings), find(verdictHeadings), find(conditionHeadings), find(noteHeadings), find(keyHeadings),
+		find(caseHeadings), find(outputHeadings), find(labellerHeadings), find(verdictHeadings),
+		find(conditionHeadings), find(noteHeadings), find(keyHeadings),
 	}}
 	if err := f.checkColumns(o); err != nil {
 		return nil, err
@@ -58,14 +65,17 @@ func (f *File) checkColumns(o ImportOptions) error {
 		name   string
 		column int
 	}{{"case", at.caseID}, {"output", max(at.output, at.key)}, {"verdict", at.verdict}, {"labeller", at.labeller}} {
+		sameHeading := func(heading string) bool { return sheet.Key(heading) == sheet.Key(t.Columns[need.column]) }
 		switch {
-		case need.column >= 0 && slices.ContainsFunc(t.Columns[need.column+1:], func(h string) bool { return sheet.Key(h) == sheet.Key(t.Columns[need.column]) }):
-			return fault.Bad("%s:%d: there are two columns named %s", t.Name, t.Line, need.name).WithHint("give each label a row of its own")
+		case need.column >= 0 && slices.ContainsFunc(t.Columns[need.column+1:], sameHeading):
+			return fault.Bad("%s:%d: there are two columns named %s", t.Name, t.Line, need.name).
+				WithHint("give each label a row of its own")
 		case need.column < 0 && need.name != "labeller":
 			return fault.Bad("%s:%d: there is no column named %s", t.Name, t.Line, need.name).
 				WithHint("a table of labels has one row for each label, and the columns case, output, labeller and verdict")
 		case need.column < 0 && o.Labeller == "":
-			return fault.Bad("%s:%d: there is no column named labeller", t.Name, t.Line).WithHint("add one, or say whose labels these are with --labeller NAME")
+			return fault.Bad("%s:%d: there is no column named labeller", t.Name, t.Line).
+				WithHint("add one, or say whose labels these are with --labeller NAME")
 		}
 	}
 	return nil
@@ -121,9 +131,11 @@ func parseVerdict(text string) (Verdict, bool) {
 		text = strconv.FormatBool(value)
 	}
 	switch text {
-	case "pass", "passed", "passes", "p", "yes", "y", "true", "t", "1", "ok", "good", "correct", "✓", "✔", "✅", "ja", "oui", "sí":
+	case "pass", "passed", "passes", "p", "yes", "y", "true", "t", "1", "ok", "good", "correct",
+		"✓", "✔", "✅", "ja", "oui", "sí":
 		return Pass, true
-	case "fail", "failed", "fails", "f", "no", "n", "false", "0", "bad", "incorrect", "wrong", "✗", "✘", "❌", "nein", "non":
+	case "fail", "failed", "fails", "f", "no", "n", "false", "0", "bad", "incorrect", "wrong",
+		"✗", "✘", "❌", "nein", "non":
 		return Fail, true
 	case "unsure", "not sure", "u", "?", "maybe", "unclear", "unknown":
 		return Unsure, true
@@ -134,21 +146,58 @@ func parseVerdict(text string) (Verdict, bool) {
 // conditionNamed returns the number of the condition that a cell names by its number,
 // words or criterion, or 0. Of several numbers it takes one that blocks.
 func conditionNamed(h *set.Header, conditions []Condition, cell string) (named int) {
+	isCell := func(name string) bool { return name != "" && strings.EqualFold(name, cell) }
 	for i, c := range conditions {
-		if slices.ContainsFunc([]string{c.Text, c.String(), c.Criterion}, func(name string) bool { return name != "" && strings.EqualFold(name, cell) }) {
+		if isCell(c.Text) || isCell(c.String()) || isCell(c.Criterion) {
 			return i + 1
 		}
 	}
 	for word := range strings.FieldsFuncSeq(cell, func(r rune) bool { return strings.ContainsRune(" ,;.#+&/", r) }) {
 		n, err := strconv.Atoi(word)
-		if word == "and" || word == "0" {
-			continue
-		} else if err != nil || n < 1 || n > len(conditions) {
+		switch {
+		case word == "and" || word == "0": // as in "1 and 2" and "2.0"
+		case err != nil || n < 1 || n > len(conditions):
 			return 0
-		}
-		if named == 0 || h.Blocking(conditions[n-1].Criterion) {
+		case named == 0 || h.Blocking(conditions[n-1].Criterion):
 			named = n
 		}
 	}
 	return named
+}
+
+// ImportFiles adds the labels in the named files; "-" is stdin. If one cannot be read, none is imported.
+func ImportFiles(ctx context.Context, s *set.Set, names []string, stdin io.Reader, o ImportOptions) (*Import, error) {
+	files := make([]*File, len(names))
+	for i, name := range names {
+		var err error
+		if files[i], err = readLabelFile(name, stdin, o); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.Decrypt(set.Drawers()...); err != nil && !errors.Is(err, set.ErrNoKey) {
+		return nil, err
+	}
+	st, err := Open(s)
+	if err != nil {
+		return nil, err
+	}
+	done, err := st.Import(files, o)
+	if err != nil || o.DryRun {
+		return done, err
+	}
+	warnings, err := done.scope.Record(ctx, s, "imported labels")
+	done.Warnings = append(done.Warnings, warnings...)
+	return done, err
+}
+
+func readLabelFile(name string, stdin io.Reader, o ImportOptions) (*File, error) {
+	if name == "-" {
+		return ReadFile("stdin", stdin, o)
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return ReadFile(name, file, o)
 }

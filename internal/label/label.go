@@ -39,23 +39,23 @@ const (
 	Imported Reason = "import"  // it came in a file that does not say
 )
 
-// Basis is the version of a case that a person had before them.
-type Basis struct {
+// CaseVersion is the version of a case that a person had before them.
+type CaseVersion struct {
 	Case     string                `json:"case"`
 	Digest   set.Digest            `json:"digest"`
 	SetWide  set.Digest            `json:"set_wide,omitempty"` // of the set-wide conditions, if there were any
 	Criteria map[string]set.Digest `json:"criteria,omitempty"` // of the text of each criterion that applied
 }
 
-// basisOf needs the case's text at hand.
-func basisOf(h *set.Header, c *set.Case) Basis {
-	basis := Basis{Case: c.ID, Digest: c.Digest, SetWide: setWideDigest(h), Criteria: map[string]set.Digest{}}
+// versionOf returns the present version of a case, which must be decrypted.
+func versionOf(h *set.Header, c *set.Case) CaseVersion {
+	version := CaseVersion{Case: c.ID, Digest: c.Digest, SetWide: setWideDigest(h), Criteria: map[string]set.Digest{}}
 	set.Walk(func(condition *set.Condition) {
 		if condition.Criterion != "" {
-			basis.Criteria[condition.Criterion] = criterionDigest(h, condition.Criterion)
+			version.Criteria[condition.Criterion] = criterionDigest(h, condition.Criterion)
 		}
 	}, c.Must, c.Never, h.Must, h.Never)
-	return basis
+	return version
 }
 
 func setWideDigest(h *set.Header) set.Digest {
@@ -71,14 +71,15 @@ func criterionDigest(h *set.Header, id string) set.Digest {
 	return set.Sum([]byte(strings.Join(strings.Fields(criterion.Text), " ")))
 }
 
-func (b Basis) same(other Basis) bool {
-	return b.Case == other.Case && b.Digest == other.Digest && b.SetWide == other.SetWide && maps.Equal(b.Criteria, other.Criteria)
+func (b CaseVersion) same(other CaseVersion) bool {
+	return b.Case == other.Case && b.Digest == other.Digest && b.SetWide == other.SetWide &&
+		maps.Equal(b.Criteria, other.Criteria)
 }
 
 // Label is one person's verdict on one output for one version of a case.
 type Label struct {
 	ID string `json:"id"`
-	Basis
+	CaseVersion
 	Judged bool `json:"judged,omitzero"` // a judged condition applied
 
 	Output set.Digest `json:"output,omitempty"` // of the whole reply; "" if only its text is known
@@ -107,12 +108,7 @@ func fold(name string) string {
 
 // person makes one person of "Support Lead", "support-lead" and "support_lead".
 func person(who string) string {
-	return fold(strings.Map(func(r rune) rune {
-		if r == '-' || r == '_' {
-			return ' '
-		}
-		return r
-	}, who))
+	return fold(strings.ReplaceAll(strings.ReplaceAll(who, "-", " "), "_", " "))
 }
 
 // SamePerson reports whether labels under the two names count as one person's.
@@ -136,12 +132,14 @@ func (c Condition) String() string {
 }
 
 // Conditions lists a case's conditions, then the set-wide ones. People number them from 1.
-func Conditions(h *set.Header, c *set.Case) []Condition {
-	var all []Condition
+func Conditions(h *set.Header, c *set.Case) (all []Condition) {
 	for i, list := range [][]set.Condition{c.Must, c.Never, h.Must, h.Never} {
-		for _, condition := range list {
-			criterion, _ := h.Rubric.Get(condition.Criterion)
-			all = append(all, Condition{condition.String(), i%2 == 1, i >= 2, condition.Criterion, criterion.Text, condition})
+		for _, source := range list {
+			criterion, _ := h.Rubric.Get(source.Criterion)
+			all = append(all, Condition{
+				Text: source.String(), Never: i%2 == 1, SetWide: i >= 2,
+				Criterion: source.Criterion, CriterionText: criterion.Text, Source: source,
+			})
 		}
 	}
 	return all
@@ -154,10 +152,10 @@ type Judgement struct {
 	Note      string
 }
 
-// newLabel leaves the output to the caller. It needs the case's text at hand.
+// newLabel returns a label whose output the caller fills in. The case must be decrypted.
 func newLabel(s *set.Set, c *set.Case, who string, j Judgement, chosen Reason) *Label {
 	l := &Label{
-		Basis: basisOf(&s.Header, c), Judged: check.Judged(s, []*set.Case{c}) > 0,
+		CaseVersion: versionOf(&s.Header, c), Judged: check.Judged(s, []*set.Case{c}) > 0,
 		Verdict: j.Verdict, Note: strings.TrimSpace(j.Note), Chosen: chosen, Who: strings.TrimSpace(who),
 	}
 	conditions := Conditions(&s.Header, c)

@@ -2,8 +2,11 @@ package label
 
 import (
 	"cmp"
+	"encoding/base64"
 	"slices"
+	"strings"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -18,64 +21,66 @@ const sampledSystems = 2
 
 // QueueOptions say which outputs are to be labelled.
 type QueueOptions struct {
-	Drawer set.Drawer // a protected drawer, which the caller has decrypted and logged; else dev
+	Drawer set.Drawer // a protected drawer, which the caller has decrypted and logged; else dev and the inbox
 	Runs   []string   // names of runs; none means every run's pending trials, and samples of the latest
-	Share  *float64   // of each capability's labelled families, for a second person; nil is DefaultShare
+	Share  *float64   // of each capability's families, for a second person; nil is DefaultShare
 	Sample *int       // nil is DefaultSample
 }
 
-// Queue is the outputs on this machine that people could label. It follows its book's
-// labels; after a new run or a change to the set, make another.
+// Queue is the work that people could do on one drawer: outputs on this machine to label, second opinions
+// to give and disagreements to settle. After a new run or a change to the set, make another.
 type Queue struct {
-	Elsewhere int // pending trials whose outputs are on another machine
-
 	*Overlay
-	options QueueOptions
-	pending []trialRef // each output once
-	sample  []trialRef // in the order drawn
-	sources map[outputKey]trialRef
-	kept    map[outputKey]string
+	options   QueueOptions
+	scope     access.Scope
+	pending   []trialRef             // each output once
+	sample    []trialRef             // in the order drawn
+	elsewhere []trialRef             // pending too, but their outputs are on another machine
+	sources   map[outputKey]trialRef // the newest trial on this machine that gave each output
+	imported  importedOutputs
 }
 
-// Queue reads the runs' marks and digests, but no output.
-func (b *Book) Queue(o QueueOptions) (*Queue, error) {
-	o.Drawer = cmp.Or(o.Drawer, set.Dev)
-	q := &Queue{Overlay: b.Over(result.NewStore(b.set)), options: o, sources: map[outputKey]trialRef{}}
-	runs, err := q.runs()
+// OpenQueue reads a set's labels, and its runs' verdicts and digests, but none of their outputs.
+func OpenQueue(s *set.Set, o QueueOptions) (*Queue, error) {
+	st, err := Open(s)
 	if err != nil {
 		return nil, err
 	}
-	pending := map[outputKey]trialRef{}
-	for _, r := range runs {
-		if err := q.takeIn(r, pending); err != nil {
-			return nil, err
-		}
+	o.Drawer = cmp.Or(o.Drawer, set.Dev)
+	o.Share = cmp.Or(o.Share, new(DefaultShare))
+	o.Sample = cmp.Or(o.Sample, new(DefaultSample))
+	q := &Queue{Overlay: st.Over(result.NewStore(s)), options: o, scope: access.WorkOn(o.Drawer)}
+	runs, err := q.chosenRuns()
+	if err != nil {
+		return nil, err
 	}
-	for key, waiting := range pending {
-		if t, here := q.sources[key]; here {
-			q.pending = append(q.pending, t)
-		} else if len(q.panelOf(waiting).decided()) == 0 {
-			q.Elsewhere++
-		}
+	if err := q.findOutputs(runs); err != nil {
+		return nil, err
 	}
 	q.drawSample(runs)
-	q.kept, err = readKept(b.set)
-	return q, err
+	return q, q.imported.refresh(s)
 }
 
-// runs returns the runs to label, newest first.
-func (q *Queue) runs() ([]*result.Run, error) {
+// Refresh takes in the labels, and the outputs that came with them, that others have stored since.
+func (q *Queue) Refresh() error {
+	if err := q.labels.Refresh(); err != nil {
+		return err
+	}
+	return q.imported.refresh(q.labels.set)
+}
+
+// chosenRuns returns the runs that the options name, or else all, newest first.
+func (q *Queue) chosenRuns() (runs []*result.Run, err error) {
 	if len(q.options.Runs) == 0 {
-		runs, err := q.store.All()
+		runs, err = q.runs.All()
 		slices.Reverse(runs)
 		return runs, err
 	}
-	var runs []*result.Run
 	for _, name := range q.options.Runs {
-		r, err := q.store.Find(name, q.options.Drawer)
+		r, err := q.runs.Find(name, q.options.Drawer)
 		if err != nil {
-			if r, elsewhere := q.store.Find(name, ""); elsewhere == nil {
-				err = fault.Bad("%s is a run on %s", name, r.Drawer).WithHint("give --drawer %s", r.Drawer)
+			if other, otherErr := q.runs.Find(name, ""); otherErr == nil {
+				err = fault.Bad("%s is a run on %s", name, other.Drawer).WithHint("give --drawer %s", other.Drawer)
 			}
 			return nil, err
 		}
@@ -84,128 +89,154 @@ func (q *Queue) runs() ([]*result.Run, error) {
 	return runs, nil
 }
 
-// open reports whether a row's case can be labelled as the run had it.
-func (q *Queue) open(row *result.Row) bool {
-	c := q.book.set.Case(row.ID)
-	return q.book.covers(q.options.Drawer, c) && c.Digest == row.Digest && !c.Encrypted()
+// covers reports whether a case, which may be nil, belongs to the queue's work.
+func (q *Queue) covers(c *set.Case) bool {
+	return q.scope.Shows(q.labels.set, c) && c.Status != set.Retired
 }
 
-func (q *Queue) takeIn(r *result.Run, pending map[outputKey]trialRef) error {
-	lookup, err := q.lookup(r)
-	for t := range trialsOf(r) {
-		key := outputKey{t.row.ID, t.output()}
-		if key.output == "" || !q.open(t.row) {
-			continue
+// current reports whether a label or opinion is of one of the queue's cases, as that is today.
+func (q *Queue) current(version CaseVersion) bool {
+	return !q.labels.Outdated(version) && q.covers(q.labels.set.Case(version.Case))
+}
+
+// canLabel reports whether a row's case is one of the queue's, and is still as the run had it.
+func (q *Queue) canLabel(row *result.Row) bool {
+	c := q.labels.set.Case(row.ID)
+	return q.covers(c) && c.Digest == row.Digest
+}
+
+// findOutputs fills in sources, pending and elsewhere.
+func (q *Queue) findOutputs(runs []*result.Run) error {
+	q.sources = map[outputKey]trialRef{}
+	pending := map[outputKey]trialRef{}
+	for _, r := range runs {
+		log, err := q.lookup(r)
+		if err != nil {
+			return err
 		}
-		if _, known := q.sources[key]; !known && lookup != nil {
-			q.sources[key] = t
-		}
-		if t.trial().Waits() {
-			pending[key] = t
+		for t := range trialsOf(r) {
+			if t.output() == "" || !q.canLabel(t.row) {
+				continue
+			}
+			if _, known := q.sources[t.key()]; !known && log != nil {
+				q.sources[t.key()] = t
+			}
+			if t.trial().Waits() {
+				pending[t.key()] = t
+			}
 		}
 	}
-	return err
+	for key, waiting := range pending {
+		if t, here := q.sources[key]; here {
+			q.pending = append(q.pending, t)
+		} else {
+			q.elsewhere = append(q.elsewhere, waiting)
+		}
+	}
+	return nil
 }
 
-// drawSample deals the runs' draws together, so that wherever a person stops, each
+// Elsewhere counts the outputs that wait for a label, but are on another machine.
+func (q *Queue) Elsewhere() int { return len(q.unlabelled(q.elsewhere, "")) }
+
+// drawSample interleaves the runs' samples, so that wherever a person stops, each
 // run has a random sample, and the order says nothing about the system.
 func (q *Queue) drawSample(runs []*result.Run) {
-	var draws [][]trialRef
+	var samples [][]trialRef
 	systems := map[string]bool{}
 	for _, r := range runs {
-		unasked := !r.Whole() || r.Blockers() || r.Drawer != q.options.Drawer || systems[r.System.Name] || len(systems) == sampledSystems
+		ofDrawer := r.Whole() && !r.Blockers() && r.Drawer == q.options.Drawer
+		latest := ofDrawer && !systems[r.System.Name] && len(systems) < sampledSystems
 		// With trials pending, the graded ones are mostly those that code failed.
-		if q.lookups[r.Log] == nil || len(q.options.Runs) == 0 && unasked || r.Counts().Pending > 0 {
+		if q.lookups[r.Log] == nil || len(q.options.Runs) == 0 && !latest || r.Counts().Pending > 0 {
 			continue
 		}
 		systems[r.System.Name] = true
-		draws = append(draws, slices.DeleteFunc(drawFrom(r), func(t trialRef) bool { return !q.open(t.row) }))
+		samples = append(samples, slices.DeleteFunc(sampleOf(r), func(t trialRef) bool { return !q.canLabel(t.row) }))
 	}
-	for rank := range *cmp.Or(q.options.Sample, new(DefaultSample)) {
+	for rank := range *q.options.Sample {
 		var round []trialRef
-		for _, draw := range draws {
-			if rank < len(draw) {
-				round = append(round, draw[rank])
+		for _, sample := range samples {
+			if rank < len(sample) {
+				round = append(round, sample[rank])
 			}
 		}
 		if len(round) == 0 {
 			break
 		}
-		shuffle(round, func(t trialRef) set.Digest { return lot("round", t.row.ID, t.output()) })
+		shuffle(round, func(t trialRef) set.Digest { return randomKey("round", t.row.ID, t.output()) })
 		q.sample = append(q.sample, round...)
 	}
 }
 
 // Work is what a person has done, and what is left for them in the order to do it.
 type Work struct {
-	Tickets                 []Ticket
-	Done                    int // their labels that are not outdated
-	Pending, Second, Sample int // the tickets, by reason
+	Tasks                   []Task
+	Pending, Second, Sample int    // the tasks, by reason
+	Done                    int    // their labels that are not outdated
+	Latest                  *Label // of those, or nil
 }
 
 // Work lists the outputs that want a person's label: those that trials wait for,
 // then a share of what one other person has labelled, then the random sample.
-func (q *Queue) Work(who string) Work {
-	var work Work
+func (q *Queue) Work(who string) (work Work) {
 	listed := map[outputKey]bool{}
-	offer := func(key outputKey, why Reason, count *int) {
-		if !listed[key] {
-			listed[key] = true
-			work.Tickets = append(work.Tickets, Ticket{key.caseID, key.output, why})
-			*count++
-		}
-	}
-	unlabelled := func(trials []trialRef) (keys []outputKey) {
-		for _, t := range trials {
-			if p := q.panelOf(t); len(p.decided()) == 0 && !p.by(who) {
-				keys = append(keys, outputKey{t.row.ID, t.output()})
+	offer := func(keys []outputKey, why Reason) (offered int) {
+		for _, key := range keys {
+			if !listed[key] {
+				listed[key] = true
+				work.Tasks = append(work.Tasks, Task{key.caseID, key.output, why})
+				offered++
 			}
 		}
-		return keys
+		return offered
 	}
 	// Each person has an order of their own, so that two at once do not do the same work.
-	pending := unlabelled(q.pending)
-	shuffle(pending, func(key outputKey) set.Digest { return lot(person(who), key.caseID, key.output) })
-	for _, key := range pending {
-		offer(key, Pending, &work.Pending)
-	}
-	for _, key := range q.seconds(who) {
-		offer(key, Second, &work.Second)
-	}
-	for _, key := range unlabelled(q.sample) {
-		offer(key, Sampled, &work.Sample)
-	}
-	for _, l := range q.book.Labels {
-		if SamePerson(l.Who, who) && !q.book.Outdated(l.Basis) && q.book.covers(q.options.Drawer, q.book.set.Case(l.Case)) {
+	pending := q.unlabelled(q.pending, who)
+	seed := person(who)
+	shuffle(pending, func(key outputKey) set.Digest { return randomKey(seed, key.caseID, key.output) })
+	work.Pending = offer(pending, Pending)
+	work.Second = offer(q.forSecondLabel(who), Second)
+	work.Sample = offer(q.unlabelled(q.sample, who), Sampled)
+	for _, l := range q.labels.Labels {
+		if SamePerson(l.Who, who) && q.current(l.CaseVersion) {
 			work.Done++
+			work.Latest = l
 		}
 	}
 	return work
 }
 
-// seconds draws from the outputs that one person has decided, without regard to their verdict.
-func (q *Queue) seconds(who string) []outputKey {
-	var share quota
-	var singles []outputKey
-	for _, p := range q.book.panels() {
-		c, deciders := q.book.set.Case(p[0].Case), len(p.decided())
-		if deciders == 0 || !q.book.covers(q.options.Drawer, c) || c.Encrypted() || !q.book.disputable(p[0].Basis) {
-			continue
-		}
-		share.count(c, deciders > 1)
-		if key := (outputKey{c.ID, p.output()}); deciders == 1 && !p.by(who) && q.has(key) {
-			singles = append(singles, key)
+// unlabelled returns the outputs that nobody has decided, and that the person has not been unsure of.
+func (q *Queue) unlabelled(trials []trialRef, who string) (keys []outputKey) {
+	for _, t := range trials {
+		if labels := q.labelsOf(t); len(labels.decided()) == 0 && !labels.by(who) {
+			keys = append(keys, t.key())
 		}
 	}
-	share.fix(*cmp.Or(q.options.Share, new(DefaultShare)))
-	shuffle(singles, func(key outputKey) set.Digest { return lot("second", key.caseID, key.output) })
-	return slices.DeleteFunc(singles, func(key outputKey) bool { return !share.take(q.book.set.Case(key.caseID)) })
+	return keys
 }
 
-func (q *Queue) has(key outputKey) bool {
-	_, inRun := q.sources[key]
-	_, kept := q.kept[key]
-	return inRun || kept
+// forSecondLabel draws from the outputs that one other person has decided, without regard to their verdict.
+func (q *Queue) forSecondLabel(who string) (keys []outputKey) {
+	s := q.labels.set
+	sample := newSecondLookSample(*q.options.Share)
+	for _, labels := range q.labels.byOutput() {
+		c := s.Case(labels[0].Case)
+		deciders := len(labels.decided())
+		if deciders == 0 || !q.covers(c) || !q.labels.stillDisputable(labels[0].CaseVersion) {
+			continue
+		}
+		sample.add(c, deciders > 1)
+		key := outputKey{c.ID, labels.output()}
+		_, inRun := q.sources[key]
+		_, imported := q.imported.texts[key]
+		if deciders == 1 && !labels.by(who) && (inRun || imported) {
+			keys = append(keys, key)
+		}
+	}
+	shuffle(keys, func(key outputKey) set.Digest { return randomKey("second", key.caseID, key.output) })
+	return slices.DeleteFunc(keys, func(key outputKey) bool { return !sample.take(s.Case(key.caseID)) })
 }
 
 // Reply returns the part of a reply that a labeller sees, or nil if it is not on this
@@ -222,8 +253,93 @@ func (q *Queue) Reply(caseID string, output set.Digest) (*system.Reply, error) {
 			ToolCalls: r.ToolCalls, Context: r.Context, State: r.State,
 		}, nil
 	}
-	if text, ok := q.kept[key]; ok && q.book.covers(q.options.Drawer, q.book.set.Case(caseID)) {
+	if text, ok := q.imported.texts[key]; ok && q.covers(q.labels.set.Case(caseID)) {
 		return &system.Reply{Output: text}, nil
 	}
 	return nil, nil
+}
+
+// Task is an output that waits for a person's label.
+type Task struct {
+	Case   string
+	Output set.Digest
+	Chosen Reason
+}
+
+// Task returns the task that l was given for, to show its output again after an Undo.
+func (l *Label) Task() Task { return Task{l.Case, l.output(), l.Chosen} }
+
+// Item is all that a labeller is shown: no system, no automatic verdict, nobody's label.
+type Item struct {
+	Key        string // opaque; it goes back to Record
+	Case       *set.Case
+	Conditions []Condition
+	Reply      system.Reply
+}
+
+// Item reads a task's output.
+func (q *Queue) Item(t Task) (*Item, error) {
+	reply, err := q.Reply(t.Case, t.Output)
+	if err != nil {
+		return nil, err
+	} else if reply == nil {
+		return nil, fault.Bad("that output is no longer on this machine")
+	}
+	h := &q.labels.set.Header
+	c := q.labels.set.Case(t.Case)
+	key := itemKey{version: set.SumJSON(versionOf(h, c)), text: textDigest(reply.Output), chosen: t.Chosen}
+	if _, inRun := q.sources[outputKey{t.Case, t.Output}]; inRun {
+		key.output = t.Output
+	}
+	return &Item{key.String(), c, Conditions(h, c), *reply}, nil
+}
+
+// itemKey holds what a label needs of an item, so that a sheet can be imported on any machine.
+type itemKey struct {
+	version, output, text set.Digest
+	chosen                Reason
+}
+
+// String starts with a letter, which keeps spreadsheets from reading a number or a formula.
+func (k itemKey) String() string {
+	plain := strings.Join([]string{string(k.version), string(k.output), string(k.text), string(k.chosen)}, " ")
+	return "k" + base64.RawURLEncoding.EncodeToString([]byte(plain))
+}
+
+func parseItemKey(text string) (key itemKey, ok bool) {
+	plain, err := base64.RawURLEncoding.DecodeString(strings.TrimPrefix(strings.TrimSpace(text), "k"))
+	parts := strings.Split(string(plain), " ")
+	if err != nil || len(parts) != 4 {
+		return key, false
+	}
+	key = itemKey{set.Digest(parts[0]), set.Digest(parts[1]), set.Digest(parts[2]), Reason(parts[3])}
+	return key, key.chosen == Pending || key.chosen == Second || key.chosen == Sampled || key.chosen == Imported
+}
+
+// label returns nil if the case is no longer as the person saw it.
+func (k itemKey) label(s *set.Set, c *set.Case, who string, j Judgement) *Label {
+	l := newLabel(s, c, who, j, k.chosen)
+	if set.SumJSON(l.CaseVersion) != k.version {
+		return nil
+	}
+	l.Output, l.Text = k.output, k.text
+	return l
+}
+
+// Record stores a person's judgement of the item with that case and Key. Sent twice, it is stored once.
+func (q *Queue) Record(who, caseID, key string, j Judgement) (*Label, error) {
+	c := q.labels.set.Case(caseID)
+	item, ok := parseItemKey(key)
+	switch {
+	case !ok || !q.covers(c):
+		return nil, fault.Bad("there is no such output to label")
+	case !j.Verdict.known():
+		return nil, fault.Bad("a verdict is pass, fail or unsure")
+	}
+	l := item.label(q.labels.set, c, who, j)
+	if l == nil {
+		return nil, fault.Refused("the case changed while you were reading it, so the label was not saved").
+			WithHint("look at it again")
+	}
+	return q.labels.add(l)
 }

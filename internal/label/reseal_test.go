@@ -14,7 +14,7 @@ import (
 func TestLockConvertsTheRecordsOfProtectedCases(t *testing.T) {
 	const opinions = `{"format":1,"opinion":{"case":"held","answer":"secret"}}` + "\n" + `{"format":1,"opinion":{"case":"open","answer":"plain"}}` + "\n"
 	const outputs = `{"format":1,"case":"open","output":"plain"}` + "\n" + `{"format":1,"case":"held","output":"secret"}` + "\n"
-	dir := testkit.Tree(t, "-- goldset.yaml --\nformat: 1\nname: t\n-- labels/support-lead.jsonl --\n"+opinions+"-- "+keptFile+" --\n"+outputs+
+	dir := testkit.Tree(t, "-- goldset.yaml --\nformat: 1\nname: t\n-- labels/support-lead.jsonl --\n"+opinions+"-- "+importedOutputsFile+" --\n"+outputs+
 		"-- dev/a.yaml --\n- {id: open, input: x, must: y, capability: p}\n-- heldout/a.yaml --\n- {id: held, input: z, must: y, capability: p}\n")
 	key, _ := age.GenerateX25519Identity()
 	t.Setenv("GOLDSET_IDENTITY", key.String())
@@ -33,7 +33,7 @@ func TestLockConvertsTheRecordsOfProtectedCases(t *testing.T) {
 			t.Fatal(err)
 		}
 		labels, _ := os.ReadFile(dir + "/labels/support-lead.jsonl")
-		kept, _ := os.ReadFile(dir + "/" + keptFile)
+		kept, _ := os.ReadFile(dir + "/" + importedOutputsFile)
 		return string(labels) + string(kept)
 	}
 	if locked := convert(key.Recipient().String()); strings.Contains(locked, "secret") || strings.Count(locked, `"plain"`) != 2 {

@@ -175,3 +175,11 @@ func Millis(ms float64) string {
 	}
 	return fmt.Sprintf("%.1f ms", ms)
 }
+
+// If returns the text if it applies, and else "".
+func If(applies bool, text string) string {
+	if applies {
+		return text
+	}
+	return ""
+}

@@ -22,7 +22,7 @@ func (rs *Records) LabelError() *decide.LabelError {
 	if rs.Labels == nil {
 		return nil
 	}
-	agreement := rs.Labels.Agreement(label.AgreementOptions{})
+	agreement := rs.Labels.Agreement("")
 	if agreement.Estimate() == nil {
 		return nil
 	}
@@ -81,7 +81,7 @@ func pendingNotes(r *result.Run, left label.Settlement) (notes []string) {
 	}
 	note(left.Unsure, "the labellers were unsure", "Have someone else label them in "+serve+", or reword the conditions.")
 	note(left.Disputed, "people disagree", "Reword the conditions under Disagreements in "+serve+".")
-	note(left.Overtaken, "their cases have changed since", "`goldset regrade "+r.Name+"` grades the outputs by today's cases.")
+	note(left.Outdated, "their cases have changed since", "`goldset regrade "+r.Name+"` grades the outputs by today's cases.")
 	return notes
 }
 

@@ -21,7 +21,7 @@ type Records struct {
 	Set   *set.Set // nil if only files are to be found; then so are Labels and Overlay
 	Store *result.Store
 
-	Labels  *label.Book
+	Labels  *label.Store
 	Overlay *label.Overlay
 
 	// Foreign reads a name as a file of another tool's results. It returns nil for

@@ -49,7 +49,7 @@ type DrawerFacts struct {
 
 // AddHealth adds to a report what only its web page shows.
 func (rep *Report) AddHealth(ctx context.Context, u *upkeep.Upkeep) (err error) {
-	h := &SetHealth{Items: u.Items(), Trends: trendsFor(rep, u.History(upkeep.Selection{}))}
+	h := &SetHealth{Items: u.Items(), Trends: trendsFor(rep, upkeep.NewHistory(u.Runs, upkeep.Selection{}))}
 	if h.Audit, err = u.Audit(ctx); err != nil {
 		return err
 	}
@@ -61,10 +61,10 @@ func (rep *Report) AddHealth(ctx context.Context, u *upkeep.Upkeep) (err error) 
 			h.Costs = priced
 		}
 	}
-	labels, book := u.Evidence().Labels, u.Evidence().Ledger
+	labels, book := u.Labels, u.Ledger
 	h.Labels = LabelQuality{labels.Estimate(), labels.ErrorItems(), labels.Measured}
 	for _, d := range []set.Drawer{set.Dev, set.Heldout, set.Sealed} {
-		cases := u.Evidence().Set.Runnable(d)
+		cases := u.Set.Runnable(d)
 		facts := DrawerFacts{Drawer: d, Cases: len(cases), Digest: set.DigestOfCases(cases)}
 		if d != set.Dev {
 			facts.Looks = new(book.Status(d))

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/health"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -19,7 +21,7 @@ type draft struct {
 	must, never        []row
 	Answer, Capability string
 	Critical           bool
-	Settled            []string // the handles of the to-do items that are ticked
+	Settled            []string // the todoID of each to-do item that is ticked
 }
 
 func draftOf(c *set.Case) draft {
@@ -33,184 +35,253 @@ func draftOf(c *set.Case) draft {
 // wholeReply reports whether a case's solution is more than a text box can hold.
 func wholeReply(c *set.Case) bool { return c.Solution != "" && doc.JSON(c.Solution).Kind() != doc.Text }
 
-func (v *visit) typedDraft() draft {
-	return draft{v.typedRows("must"), v.typedRows("never"), v.typed("answer"), v.typed("capability"), v.r.Form.Has("critical"), v.r.Form["settled"]}
+func (rq *request) typedDraft() draft {
+	return draft{
+		must: rq.typedRows("must"), never: rq.typedRows("never"), Answer: rq.typed("answer"),
+		Capability: rq.typed("capability"), Critical: rq.http.Form.Has("critical"), Settled: rq.http.Form["settled"],
+	}
 }
 
-func todoHandle(text string) string { return handle(set.Sum([]byte(text))) }
+func todoID(text string) string { return digestID(set.Sum([]byte(text))) }
 
+// decisions reads the form. A solution that the person has not touched stays exactly as the case has it.
 func (d draft) decisions(c *set.Case) (r curate.Decisions, err error) {
 	r = curate.Decisions{Solution: c.Solution, Capability: d.Capability, Critical: d.Critical}
-	switch {
-	case d.Answer == tidy(draftOf(c).Answer):
-	case d.Answer == "":
+	switch d.Answer {
+	case tidy(draftOf(c).Answer):
+	case "":
 		r.Solution = ""
 	default:
 		r.Solution = set.Answer(doc.Quote(d.Answer))
 	}
-	r.Todo = slices.DeleteFunc(slices.Clone(c.Todo), func(text string) bool { return slices.Contains(d.Settled, todoHandle(text)) })
-	if r.Must, err = conditionsOf(d.must); err == nil {
-		r.Never, err = conditionsOf(d.never)
+	settled := func(text string) bool { return slices.Contains(d.Settled, todoID(text)) }
+	r.Todo = slices.DeleteFunc(slices.Clone(c.Todo), settled)
+	if r.Must, err = conditionsOf(d.must); err != nil {
+		return r, err
 	}
+	r.Never, err = conditionsOf(d.never)
 	return r, err
 }
 
-// subject is the case that a form is about, and where the form leads.
-type subject struct {
-	Case    *set.Case
-	Stamp   set.Digest
-	Given   given
-	Rules   []rule
-	Next    string
-	Step    stepper // zero outside the inbox
-	Problem string
-	Changed bool // the case is no longer what the person started from
+// caseForm is the case that a form is about, and where the form leads.
+type caseForm struct {
+	Case       *set.Case
+	Stamp      set.Digest // of the case as it was shown, which the form sends back
+	Input      caseInput
+	Conditions []shownCondition
+	Next       string
+	Step       stepper // zero outside the inbox
+	Problem    string
+	Changed    bool // the case is no longer what the person started from
 }
 
-func (v *visit) subjectOf(c *set.Case, err error) subject {
-	s := subject{Case: c, Stamp: curate.See(c).Stamp, Given: v.givenOf(c), Rules: v.rules(c), Next: v.next(link("/case", "case", c.ID))}
-	if s.Changed = errors.Is(err, curate.ErrChanged); !s.Changed {
-		s.Problem = problemOf(err)
+// caseFormOf takes the error of the save that has just failed, or nil.
+func (rq *request) caseFormOf(c *set.Case, err error) caseForm {
+	form := caseForm{
+		Case: c, Stamp: curate.See(c).Stamp, Input: rq.inputOf(c), Conditions: rq.conditions(c),
+		Next: rq.next(link("/case", "case", c.ID)), Changed: errors.Is(err, curate.ErrChanged),
 	}
-	if v.r.URL.Path == "/inbox" || strings.HasPrefix(s.Next, "/inbox") {
-		if s.Step = v.inboxStep(c); v.r.URL.Path == "/inbox" {
-			s.Next = cmp.Or(s.Step.Next, "/inbox")
-		}
+	if !form.Changed {
+		form.Problem = errorText(err)
 	}
-	return s
-}
-
-func (s subject) title(otherwise string) string {
-	if strings.HasPrefix(s.Next, "/inbox") {
-		return "Inbox"
+	if rq.http.URL.Path == "/inbox" {
+		form.Step = rq.inboxStep(c)
+		form.Next = cmp.Or(form.Step.Next, "/inbox")
+	} else if strings.HasPrefix(form.Next, "/inbox") {
+		form.Step = rq.inboxStep(c)
 	}
-	return "Cases · " + otherwise
+	return form
 }
 
 // Solution returns the case's right answer, or "".
-func (s subject) Solution() doc.JSON { return doc.JSON(s.Case.Solution) }
+func (s caseForm) Solution() doc.JSON { return doc.JSON(s.Case.Solution) }
 
 // SetWide returns the conditions that apply to every case.
-func (s subject) SetWide() []rule {
-	return slices.DeleteFunc(slices.Clone(s.Rules), func(r rule) bool { return !r.SetWide })
+func (s caseForm) SetWide() []shownCondition {
+	return slices.DeleteFunc(slices.Clone(s.Conditions), func(r shownCondition) bool { return !r.SetWide })
 }
 
 type editor struct {
-	subject
-	Draft        draft
-	Questions    []question
-	Capabilities doc.Map[string]
-	Open         bool // any capability may be typed, since the header lists none
-	Todo         []todo
-	WholeReply   bool
-	Judge        bool // the set has one
-	Trial        *trial
-	Insist       bool // the answer fails, and the person is asked whether to save all the same
+	caseForm
+	Draft         draft
+	Questions     []question
+	Capabilities  doc.Map[string]
+	AnyCapability bool // any may be typed, since the header lists none
+	Todo          []todo
+	WholeReply    bool
+	Judge         bool // the set has one
+	Check         *answerCheck
+	Insist        bool // the answer fails, and the person is asked whether to save all the same
 }
 
 type todo struct {
-	Text, Handle string
-	Settled      bool
+	Text, ID string
+	Settled  bool
 }
 
-func (v *visit) editorOf(c *set.Case, d draft, err error) editor {
-	e := editor{subject: v.subjectOf(c, err), Draft: d, Questions: v.questions(d.must, d.never), WholeReply: wholeReply(c)}
-	e.Capabilities, e.Open, e.Judge = v.capabilities(), len(v.set.Header.Capabilities) == 0, v.set.Header.Judge != ""
+func (rq *request) editorOf(c *set.Case, d draft, err error) editor {
+	e := editor{
+		caseForm: rq.caseFormOf(c, err), Draft: d, Questions: rq.questions(d.must, d.never), WholeReply: wholeReply(c),
+		Capabilities: rq.capabilities(), AnyCapability: len(rq.set.Header.Capabilities) == 0,
+		Judge: rq.set.Header.Judge != "",
+	}
 	for _, text := range c.Todo {
-		e.Todo = append(e.Todo, todo{text, todoHandle(text), slices.Contains(d.Settled, todoHandle(text))})
+		e.Todo = append(e.Todo, todo{text, todoID(text), slices.Contains(d.Settled, todoID(text))})
 	}
 	return e
 }
 
 // capabilities returns those of the header, or else those in use.
-func (v *visit) capabilities() doc.Map[string] {
-	if len(v.set.Header.Capabilities) > 0 {
-		return v.set.Header.Capabilities
+func (rq *request) capabilities() doc.Map[string] {
+	if len(rq.set.Header.Capabilities) > 0 {
+		return rq.set.Header.Capabilities
 	}
 	var used doc.Map[string]
 	listed := map[string]bool{"": true}
-	for _, c := range v.shown {
+	for _, c := range rq.readable.Cases {
 		if !listed[c.Capability] {
-			listed[c.Capability], used = true, append(used, doc.Entry[string]{Name: c.Capability})
+			listed[c.Capability] = true
+			used = append(used, doc.Entry[string]{Name: c.Capability})
 		}
 	}
 	return used
 }
 
-func (v *visit) showEditor(status int, e editor) (http.Handler, error) {
-	return v.page(status, "edit", e.title("Edit"), e), nil
+func (rq *request) showEditor(e editor, err error) (http.Handler, error) {
+	if strings.HasPrefix(e.Next, "/inbox") {
+		return rq.showAfter(err, "edit", "Inbox", e)
+	}
+	return rq.showAfter(err, "edit", "Cases · Edit", e)
 }
 
-func (v *visit) edit() (http.Handler, error) {
-	c, _, err := v.namedCase()
+func (rq *request) edit() (http.Handler, error) {
+	c, _, err := rq.namedCase()
 	if err != nil {
 		return nil, err
 	}
 	if c.VariantOf != "" {
-		return v.then("A variant has the conditions of its original, so this is the original.", link("/edit", "case", c.VariantOf, "next", v.next("")))
+		return rq.redirect("A variant has the conditions of its original, so this is the original.",
+			link("/edit", "case", c.VariantOf, "next", rq.next("")))
 	}
-	return v.showEditor(http.StatusOK, v.editorOf(c, draftOf(c), nil))
+	return rq.showEditor(rq.editorOf(c, draftOf(c), nil), nil)
 }
 
-func (v *visit) saveEdit() (http.Handler, error) {
-	c, seen, err := v.namedCase()
+// saveEdit serves the editor's three buttons: "try" asks the judge and saves nothing, "save"
+// stops if the person's own answer fails, and "insist" saves all the same.
+func (rq *request) saveEdit() (http.Handler, error) {
+	c, seen, err := rq.namedCase()
 	if err != nil {
 		return nil, err
 	}
-	d := v.typedDraft()
-	r, err := d.decisions(c)
+	d := rq.typedDraft()
+	decisions, err := d.decisions(c)
 	if err != nil {
 		return nil, err
 	}
-	if t, stop := v.tryBeforeSaving(r.Of(c)); stop {
-		e := v.editorOf(c, d, nil)
-		e.Stamp, e.Trial, e.Insist = seen.Stamp, t, v.field("do") == "save"
-		return v.showEditor(http.StatusOK, e)
-	}
-	if err := v.changed(curate.Revise(v.set.Dir, seen, v.who.name, r)); err != nil {
-		if errors.Is(err, curate.ErrChanged) && curate.See(c) == seen {
-			return v.server.again(v, (*visit).saveEdit)
-		}
-		e := v.editorOf(c, d, err)
-		if !e.Changed {
+	revised := decisions.Of(c)
+	if button := rq.field("do"); button == "try" || button == "save" {
+		checked := rq.checkAnswer(revised, revised.Solution, button == "try")
+		if button == "try" || checked != nil && checked.Verdict == check.Fail {
+			e := rq.editorOf(c, d, nil)
 			e.Stamp = seen.Stamp
+			e.Check = checked
+			e.Insist = button == "save"
+			return rq.showEditor(e, nil)
 		}
-		return v.showEditor(statusOf(err), e)
 	}
-	if missing := r.Of(c).Missing(); len(missing) > 0 {
-		return v.then("Saved. That case stays in the inbox: it still needs "+strings.Join(missing, " and ")+".", v.next("/inbox"))
+	if err := curate.Revise(rq.set.Dir, seen, rq.who.Name, decisions); err != nil {
+		return rq.showUnsaved(d, err)
 	}
-	return v.then("Saved. Thank you.", v.next("/inbox"))
+	notice := "Saved. Thank you."
+	if missing := revised.Missing(); len(missing) > 0 {
+		notice = "Saved. That case stays in the inbox: it still needs " + strings.Join(missing, " and ") + "."
+	}
+	return rq.saved(notice, rq.next("/inbox"))
 }
 
-// tryBeforeSaving stops a save for which the person's own answer fails, unless they insist.
-func (v *visit) tryBeforeSaving(revised *set.Case) (t *trial, stop bool) {
-	switch v.field("do") {
-	case "try":
-		return v.trySolution(revised, true), true
-	case "save":
-		t = v.trySolution(revised, false)
-		return t, t != nil && t.Verdict == check.Fail
+// showUnsaved shows the editor again with what was typed. After a conflict it reads the set
+// first, since the other person may have saved while this one's answer was being checked.
+func (rq *request) showUnsaved(d draft, saveErr error) (http.Handler, error) {
+	if errors.Is(saveErr, curate.ErrChanged) {
+		rq.server.snapshot.caseFiles = 0
+		if err := rq.server.refresh(rq.http.Context()); err != nil {
+			return nil, err
+		}
+		rq.snapshot = rq.server.snapshot
 	}
-	return nil, false
-}
-
-func (v *visit) saveStatus() (http.Handler, error) {
-	c, seen, err := v.namedCase()
+	c, seen, err := rq.namedCase()
 	if err != nil {
 		return nil, err
 	}
-	status := set.Status(v.field("status"))
+	e := rq.editorOf(c, d, saveErr)
+	if !e.Changed {
+		e.Stamp = seen.Stamp
+	}
+	return rq.showEditor(e, saveErr)
+}
+
+func (rq *request) saveStatus() (http.Handler, error) {
+	c, seen, err := rq.namedCase()
+	if err != nil {
+		return nil, err
+	}
+	status := set.Status(rq.field("status"))
 	notice, known := map[set.Status]string{
 		set.Active:    "The case counts again.",
 		set.Ambiguous: "Marked as ambiguous. The case still runs, but no longer counts in the score.",
 		set.Retired:   "Retired. You can find it under Cases, and bring it back from there.",
 	}[status]
-	if !known || !v.r.Form.Has("status") {
+	if !known || !rq.http.Form.Has("status") {
 		return nil, fault.Bad("a case can be retired, marked as ambiguous, or made to count again")
 	}
-	if err := v.changed(curate.SetStatus(v.set.Dir, seen, status, v.who.name, v.typed("note"))); err != nil {
+	if err := curate.SetStatus(rq.set.Dir, seen, status, rq.who.Name, rq.typed("note")); err != nil {
 		return nil, err
 	}
-	return v.then(notice, v.next(link("/case", "case", c.ID)))
+	return rq.saved(notice, rq.next(link("/case", "case", c.ID)))
+}
+
+// answerCheck is a person's answer held against a case's conditions.
+type answerCheck struct {
+	Verdict    check.Verdict
+	Conditions []shownCondition
+	Problem    string
+}
+
+// grade lets others be served meanwhile, since a judge is slow. The request's snapshot may be out of date afterwards.
+func (rq *request) grade(c *set.Case, answer set.Answer, withJudge bool) (check.Grade, error) {
+	rq.server.mu.Unlock()
+	defer rq.server.mu.Lock()
+	return health.TryAnswer(rq.http.Context(), rq.set, c, answer, withJudge)
+}
+
+func (rq *request) answerCheckOf(c *set.Case, grade check.Grade) *answerCheck {
+	return &answerCheck{grade.Verdict, withOutcomes(rq.conditions(c), grade.Conditions), sentence(grade.Error)}
+}
+
+// checkAnswer returns nil if there is no answer, or nothing to hold it against.
+func (rq *request) checkAnswer(c *set.Case, answer set.Answer, withJudge bool) *answerCheck {
+	if answer == "" || len(c.Must)+len(c.Never) == 0 {
+		return nil
+	}
+	grade, err := rq.grade(c, answer, withJudge)
+	if err != nil {
+		return &answerCheck{Verdict: check.Error, Problem: errorText(err)}
+	}
+	return rq.answerCheckOf(c, grade)
+}
+
+// tryLive answers the editor's script, as the person types, with a piece of the page.
+func (rq *request) tryLive() (http.Handler, error) {
+	c, _, err := rq.namedCase()
+	if err != nil {
+		return nil, err
+	}
+	decisions, err := rq.typedDraft().decisions(c)
+	if err != nil {
+		return nil, err
+	}
+	checked := rq.checkAnswer(decisions.Of(c), decisions.Solution, rq.field("do") == "try")
+	var piece bytes.Buffer
+	err = rq.server.pages["edit"].ExecuteTemplate(&piece, "answer-check", checked)
+	return htmlResponse(http.StatusOK, piece.Bytes()), err
 }

@@ -20,13 +20,12 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 
 // person is someone with a link.
 type person struct {
-	name        string
+	label.Person
 	key, cookie string // the link's secret, and the one that it is exchanged for
 
-	notice  string          // for their next page
-	seen    map[string]bool // the families whose conditions these pages have shown them
-	again   *undone
-	solving *solving
+	notice     string       // for their next page
+	undone     *label.Label // the one that they have just taken back, whose output is shown next
+	unreviewed *unreviewedAnswer
 }
 
 // Link is the secret address at which one person acts under their name.
@@ -39,22 +38,26 @@ type Link struct {
 func (s *Server) Links() []Link {
 	var links []Link
 	for _, p := range s.people {
-		links = append(links, Link{p.name, s.options.URL.String() + "/?key=" + p.key})
+		links = append(links, Link{p.Name, s.options.URL.String() + "/?key=" + p.key})
 	}
 	return links
 }
 
+// invite makes a link for the user, and for the others whom the options name.
 func (s *Server) invite(opened *set.Set) {
 	names := []string{opened.User()}
 	if s.options.Shared {
 		names = append(names, opened.Header.People.Names()...)
 	}
+	var invited []string
 	for _, name := range append(names, s.options.People...) {
 		name = strings.Join(strings.Fields(name), " ")
-		if name != "" && !slices.ContainsFunc(s.people, func(p *person) bool { return label.SamePerson(p.name, name) }) {
-			s.people = append(s.people, &person{name: name, key: rand.Text(), cookie: rand.Text(), seen: map[string]bool{}})
+		if name != "" && !slices.ContainsFunc(invited, func(other string) bool { return label.SamePerson(other, name) }) {
+			invited = append(invited, name)
+			s.people = append(s.people, &person{Person: label.NewPerson(name), key: rand.Text(), cookie: rand.Text()})
 		}
 	}
+	s.reader.Purpose = "serve, with links for " + strings.Join(invited, ", ")
 }
 
 type personKey struct{}
@@ -70,7 +73,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.Set("Cache-Control", "no-store")
 	switch {
 	case !s.knowsHost(r.Host):
-		http.Error(w, "goldset does not answer to this host name. Use the link that it printed, or name the address with --url.", http.StatusForbidden)
+		http.Error(w, "goldset does not answer to this host name. "+
+			"Use the link that it printed, or name the address with --url.", http.StatusForbidden)
 	case !s.fromOwnPages(r):
 		http.Error(w, "goldset refuses requests from other sites.", http.StatusForbidden)
 	case r.Method == http.MethodGet && strings.HasPrefix(r.URL.Path, "/assets/"):
@@ -82,7 +86,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// knowsHost refuses the names that a stranger could point at this machine.
+// knowsHost refuses host names that a stranger could point at this machine, which stops DNS rebinding.
 func (s *Server) knowsHost(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	if address, err := netip.ParseAddr(name); err == nil && (address.IsLoopback() || s.options.Shared) {
@@ -94,13 +98,14 @@ func (s *Server) knowsHost(host string) bool {
 // fromOwnPages allows another site to link to a page, and nothing else.
 func (s *Server) fromOwnPages(r *http.Request) bool {
 	reads := r.Method == http.MethodGet || r.Method == http.MethodHead
-	if site := r.Header.Get("Sec-Fetch-Site"); site == "cross-site" || site == "same-site" {
-		if !reads || r.Header.Get("Sec-Fetch-Dest") != "document" {
-			return false
-		}
+	site := r.Header.Get("Sec-Fetch-Site")
+	followsLink := reads && r.Header.Get("Sec-Fetch-Dest") == "document"
+	if (site == "cross-site" || site == "same-site") && !followsLink {
+		return false
 	}
 	origin := r.Header.Get("Origin")
-	return origin == "" && reads || strings.EqualFold(origin, "http://"+r.Host) || strings.EqualFold(origin, s.options.URL.String())
+	own := strings.EqualFold(origin, "http://"+r.Host) || strings.EqualFold(origin, s.options.URL.String())
+	return own || origin == "" && reads
 }
 
 // admit answers a link with the page itself, not a redirect, so that it also works
@@ -110,7 +115,8 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) {
 	name := "goldset-" + s.options.URL.Port()
 	var p *person
 	if query := r.URL.Query(); query.Has("key") {
-		if p = s.find(query.Get("key"), func(p *person) string { return p.key }); p != nil {
+		p = s.find(query.Get("key"), func(p *person) string { return p.key })
+		if p != nil {
 			http.SetCookie(w, &http.Cookie{
 				Name: name, Value: p.cookie, Path: "/",
 				HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: s.options.URL.Scheme == "https",
@@ -126,6 +132,7 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) {
 	s.routes.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), personKey{}, p)))
 }
 
+// find returns the person with that secret, or nil.
 func (s *Server) find(secret string, secretOf func(*person) string) *person {
 	for _, p := range s.people {
 		if subtle.ConstantTimeCompare([]byte(secret), []byte(secretOf(p))) == 1 {

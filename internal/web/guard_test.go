@@ -102,7 +102,7 @@ func TestProtectedCasesStayHidden(t *testing.T) {
 		has(t, w.Body.String(), "!HUSHED", "! style=", "!<style")
 	}
 	has(t, c.get("/cases?q=hushed"), "No case matches")
-	c.expect(http.StatusNotFound, getRequest("/files/"+handle(c.set().Case("secret").InputDigest)+"/0"))
+	c.expect(http.StatusNotFound, getRequest("/files/"+digestID(c.set().Case("secret").InputDigest)+"/0"))
 	for _, id := range []string{"secret", "secret-typos", "missing"} {
 		for _, path := range []string{"/case", "/edit", "/outputs"} {
 			has(t, c.expect(http.StatusNotFound, getRequest(path+"?case="+id)), "!HUSHED")
@@ -142,7 +142,7 @@ func TestOneLinkForEachPersonHoweverSpelt(t *testing.T) {
 	c := start(t, testkit.Tree(t, shop), Options{Shared: true, People: []string{"Support Lead", "support_lead", "TESTER", "auditor"}})
 	var names []string
 	for _, p := range c.server.people {
-		names = append(names, p.name)
+		names = append(names, p.Name)
 	}
 	if got := strings.Join(names, ", "); got != "tester, support-lead, auditor" {
 		t.Errorf("links for %s", got)
@@ -157,7 +157,7 @@ func TestAMissingFileIsSaidBeforeConditionsAreWritten(t *testing.T) {
 
 func TestAttachedFilesCannotRun(t *testing.T) {
 	c := startShop(t, "")
-	files := "/files/" + handle(c.set().Case("late").InputDigest)
+	files := "/files/" + digestID(c.set().Case("late").InputDigest)
 	for _, n := range []string{"/0", "/1"} {
 		w := c.send(getRequest(files + n))
 		has(t, w.Body.String(), "alert(1)")

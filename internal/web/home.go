@@ -1,77 +1,75 @@
 package web
 
 import (
-	"cmp"
 	"net/http"
 	"slices"
 
+	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/label"
-	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 )
 
-// work is all that waits for one person.
-type work struct {
+// worklist is all that waits for one person.
+type worklist struct {
 	inbox         []*set.Case
 	opinions      label.OpinionWork
 	labels        label.Work
 	disagreements []label.Disagreement
 	draw          label.AttemptDraw
-	unsolved      []*set.Case
+	unsolved      []*set.Case // of the draw
 }
 
-func (v *visit) waiting() *work {
-	if v.work != nil {
-		return v.work
+// waiting gathers the worklist, once for each request.
+func (rq *request) waiting() *worklist {
+	if rq.work == nil {
+		rq.work = &worklist{
+			inbox:         curate.InNeed(rq.readable.Cases, calendar.Today()),
+			opinions:      rq.queue.OpinionWork(rq.who.Person),
+			labels:        rq.queue.Work(rq.who.Name),
+			disagreements: rq.queue.Disagreements(),
+		}
+		rq.work.draw, rq.work.unsolved = rq.attempts.Unsolved(rq.server.reader.Scope)
 	}
-	o := label.OpinionOptions{Drawer: v.drawer, Share: *cmp.Or(v.server.options.Queue.Share, new(label.DefaultShare))}
-	w := &work{inbox: v.inboxCases(), opinions: v.book.OpinionWork(v.who.name, o), labels: v.queue.Work(v.who.name)}
-	w.opinions.Cases = slices.DeleteFunc(w.opinions.Cases, func(c *set.Case) bool { return o.Share == 0 || v.who.seen[c.Family] })
-	w.opinions.Unmarked = slices.DeleteFunc(w.opinions.Unmarked, func(o *label.Opinion) bool { return v.find(o.Case) == nil })
-	w.disagreements = slices.DeleteFunc(v.book.Disagreements(v.drawer), func(d label.Disagreement) bool { return !v.shows(d.Case) })
-	w.draw, w.unsolved = v.drawn()
-	v.work = w
-	return w
+	return rq.work
 }
 
-// task is a kind of work.
+// task is a kind of work, as the menu and the home page show it.
 type task struct {
 	tab
-	Waiting, Nothing, Purpose string
+	Noun, Waiting    string // as in 3 cases, in the inbox
+	Nothing, Purpose string // said if none waits, and if some do
 }
 
-func (v *visit) tasks() []task {
-	w := v.waiting()
-	counted := func(name, path string, n int, noun, waiting, nothing, purpose string) task {
-		return task{tab{Name: name, Path: path, Count: n}, phrase.Count(n, noun) + " " + waiting, nothing, purpose}
-	}
+func (rq *request) tasks() []task {
+	w := rq.waiting()
+	opinions := len(w.opinions.Cases) + len(w.opinions.Unmarked)
 	tasks := []task{
-		counted("Inbox", "/inbox", len(w.inbox), "case", "in the inbox", "The inbox is clear",
-			"Say what a good answer must do, and what it must never do."),
-		counted("Second opinion", "/opinion", len(w.opinions.Cases)+len(w.opinions.Unmarked), "case", "for a second opinion", "No second opinion is wanted",
-			"Say what you think is right before you see what a colleague wrote."),
-		counted("Label", "/label", len(w.labels.Tickets), "answer", "to label", "No answer waits for you",
-			"Read what the system said, and decide whether it meets the conditions."),
-		counted("Disagreements", "/disagreements", len(w.disagreements), "disagreement", "to settle", "No disagreement is open",
-			"Where two people differ, the wording usually needs to be clearer."),
+		{tab{Name: "Inbox", Path: "/inbox", Count: len(w.inbox)}, "case", "in the inbox",
+			"The inbox is clear", "Say what a good answer must do, and what it must never do."},
+		{tab{Name: opinionTitle, Path: "/opinion", Count: opinions}, "case", "for a second opinion",
+			"No second opinion is wanted", "Say what you think is right before you see what a colleague wrote."},
+		{tab{Name: "Label", Path: "/label", Count: len(w.labels.Tasks)}, "answer", "to label",
+			"No answer waits for you", "Read what the system said, and decide whether it meets the conditions."},
+		{tab{Name: disagreementsTitle, Path: "/disagreements", Count: len(w.disagreements)}, "disagreement", "to settle",
+			"No disagreement is open", "Where two people differ, the wording usually needs to be clearer."},
 	}
-	if w.draw.ID != "" {
-		tasks = append(tasks, counted("Solve", "/solve", len(w.unsolved), "case", "to solve yourself", "Every drawn case has been tried",
-			"Check that a person could answer, given only what the system is given."))
+	if w.draw.ID == "" {
+		return tasks
 	}
-	return tasks
+	return append(tasks, task{tab{Name: "Solve", Path: "/solve", Count: len(w.unsolved)}, "case", "to solve yourself",
+		"Every drawn case has been tried", "Check that a person could answer, given only what the system is given."})
 }
 
-func (v *visit) home() (http.Handler, error) {
-	page := struct {
-		Tasks                            []task
-		Busy                             bool
-		Version, Cases, Labelled, Locked int
-		Elsewhere                        int
-	}{Tasks: v.tasks(), Version: v.set.Header.Version, Cases: len(v.shown), Labelled: v.waiting().labels.Done, Elsewhere: v.queue.Elsewhere}
-	page.Busy = slices.ContainsFunc(page.Tasks, func(t task) bool { return t.Count > 0 })
-	if v.scope.CoversDrawer(set.Inbox) {
-		page.Locked = len(v.set.Where(func(c *set.Case) bool { return v.set.Home(c) == set.Inbox && c.Encrypted() }))
-	}
-	return v.show("home", "Home", page)
+func (rq *request) home() (http.Handler, error) {
+	tasks := rq.tasks()
+	return rq.show("home", "Home", struct {
+		Tasks                                       []task
+		Busy                                        bool
+		Version, Cases, Labelled, Locked, Elsewhere int
+	}{
+		Tasks: tasks, Busy: slices.ContainsFunc(tasks, func(t task) bool { return t.Count > 0 }),
+		Version: rq.set.Header.Version, Cases: len(rq.readable.Cases), Labelled: rq.waiting().labels.Done,
+		Locked: rq.readable.Locked, Elsewhere: rq.queue.Elsewhere(),
+	})
 }

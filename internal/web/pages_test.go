@@ -43,7 +43,7 @@ func TestFinishingACase(t *testing.T) {
 	has(t, c.read("inbox/new.yaml"), "contains: Friday", "On Friday.", "!classified_by")
 
 	has(t, c.submit(http.StatusUnprocessableEntity, c.get("/inbox"), "/edit", "must.text", "twelve", "must.kind", "number"), "twelve</textarea>")
-	c.submit(saved, c.get("/inbox"), "/edit", "settled", todoHandle("first"), "must.text", "greet", "must.kind", "tool", "answer", "Hello")
+	c.submit(saved, c.get("/inbox"), "/edit", "settled", todoID("first"), "must.text", "greet", "must.kind", "tool", "answer", "Hello")
 	has(t, c.get("/inbox"), "still needs", "second", "!>first<")
 	has(t, c.read("inbox/more.yaml"), "A right answer, in words: Hello", "!solution")
 	has(t, c.read("goldset.yaml"), "!version")

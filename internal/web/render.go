@@ -19,8 +19,8 @@ import (
 // frame is what surrounds every page.
 type frame struct {
 	Title, Set, Who, Notice string
-	Protected               set.Drawer
-	Tasks, Reading          []tab
+	Protected               []set.Drawer // those that are open, of which each page warns
+	Tasks, Reading          []tab        // the two halves of the menu
 	Page                    any
 }
 
@@ -35,8 +35,9 @@ type tab struct {
 func parsePages() map[string]*template.Template {
 	shared := template.Must(template.New("").Funcs(template.FuncMap{
 		"link": link, "sentence": sentence, "count": phrase.Count, "int": phrase.Int, "clip": phrase.Clip,
-		"percent": phrase.Percent[stats.Number], "day": day, "value": valueOf, "pieces": piecesOf,
+		"percent": phrase.Percent[stats.Number], "day": day, "value": jsonTreeOf, "split": strings.Split,
 		"inc": func(n int) string { return strconv.Itoa(n + 1) },
+		"odd": func(n int) bool { return n%2 == 1 },
 	}).ParseFS(embedded, "pages/part-*.html"))
 	pages := map[string]*template.Template{}
 	names, _ := fs.Glob(embedded, "pages/*.html")
@@ -68,18 +69,24 @@ func htmlResponse(status int, page []byte) http.HandlerFunc {
 	}
 }
 
-// page renders a page. The menu marks the tab whose name is the title's first part.
-func (v *visit) page(status int, name, title string, data any) http.Handler {
-	f := frame{Title: title, Set: v.set.Header.Name, Who: v.who.name, Notice: v.who.notice, Page: data}
-	v.who.notice = ""
-	f.Tasks, f.Reading = []tab{{Name: "Home", Path: "/"}}, []tab{{Name: "Cases", Path: "/cases"}}
-	for _, t := range v.tasks() {
+// show renders the named page. The menu marks the tab whose name is the title's first part.
+func (rq *request) show(name, title string, data any) (http.Handler, error) {
+	return rq.showAfter(nil, name, title, data)
+}
+
+// showAfter is show for a page that tells of an error, which may be nil, and has its status code.
+func (rq *request) showAfter(err error, name, title string, data any) (http.Handler, error) {
+	f := frame{Title: title, Set: rq.set.Header.Name, Who: rq.who.Name, Notice: rq.who.notice, Page: data}
+	rq.who.notice = ""
+	f.Protected = rq.server.reader.Opens()
+	f.Tasks = []tab{{Name: "Home", Path: "/"}}
+	for _, t := range rq.tasks() {
 		f.Tasks = append(f.Tasks, t.tab)
 	}
-	if !v.scope.SeesResults() {
-		f.Protected = v.drawer
-	} else {
-		f.Reading = append(f.Reading, tab{Name: "Results", Path: "/runs"}, tab{Name: "This week", Path: "/agenda"}, tab{Name: "Health", Path: "/audit"})
+	f.Reading = []tab{{Name: "Cases", Path: "/cases"}}
+	if rq.server.reader.SeesResults() {
+		f.Reading = append(f.Reading,
+			tab{Name: "Results", Path: "/runs"}, tab{Name: "This week", Path: "/agenda"}, tab{Name: "Health", Path: "/audit"})
 	}
 	section, _, _ := strings.Cut(title, " · ")
 	for _, tabs := range [][]tab{f.Tasks, f.Reading} {
@@ -87,11 +94,12 @@ func (v *visit) page(status int, name, title string, data any) http.Handler {
 			tabs[i].Current = tabs[i].Name == section
 		}
 	}
-	return v.server.render(status, name, f)
+	return rq.server.render(statusOf(err), name, f), nil
 }
 
-func (v *visit) show(name, title string, data any) (http.Handler, error) {
-	return v.page(http.StatusOK, name, title, data), nil
+// showEmpty renders a page with no work left on it.
+func (rq *request) showEmpty(title, heading, text string) (http.Handler, error) {
+	return rq.show("empty", title, struct{ Heading, Text string }{heading, text})
 }
 
 // serveAsset needs no link: the styles and the script say nothing of the set.
@@ -131,13 +139,13 @@ func stepTo(i, n int, linkTo func(int) string) stepper {
 }
 
 // place returns the index that the request's "at" asks for, in a list of n > 0.
-func (v *visit) place(n int) int {
-	at, _ := strconv.Atoi(v.field("at"))
+func (rq *request) place(n int) int {
+	at, _ := strconv.Atoi(rq.field("at"))
 	return max(at, 0) % n
 }
 
-func (v *visit) stepThrough(path string, n int) stepper {
-	return stepTo(v.place(n), n, func(i int) string { return link(path, "at", strconv.Itoa(i)) })
+func (rq *request) stepThrough(path string, n int) stepper {
+	return stepTo(rq.place(n), n, func(i int) string { return link(path, "at", strconv.Itoa(i)) })
 }
 
 // pager is a place in a long list.
@@ -147,15 +155,15 @@ type pager struct {
 }
 
 // pageOf returns the part of a list that the request's "page" asks for.
-func pageOf[T any](v *visit, items []T, size int) ([]T, pager) {
-	number, _ := strconv.Atoi(v.field("page"))
+func pageOf[T any](rq *request, items []T, size int) ([]T, pager) {
+	number, _ := strconv.Atoi(rq.field("page"))
 	number = max(1, min(number, (len(items)+size-1)/size))
 	p := pager{From: (number-1)*size + 1, To: min(number*size, len(items)), Of: len(items)}
 	linkTo := func(number int) string {
-		query := v.r.URL.Query()
+		query := rq.http.URL.Query()
 		query.Del("key")
 		query.Set("page", strconv.Itoa(number))
-		return v.r.URL.Path + "?" + query.Encode()
+		return rq.http.URL.Path + "?" + query.Encode()
 	}
 	if number > 1 {
 		p.Previous = linkTo(number - 1)

@@ -56,14 +56,14 @@ func (r row) Words() string {
 }
 
 // typedRows reads the rows of the list "must" or "never", less the empty ones.
-func (v *visit) typedRows(list string) (rows []row) {
+func (rq *request) typedRows(list string) (rows []row) {
 	column := func(name string, i int) string {
-		if values := v.r.PostForm[list+"."+name]; i < len(values) {
+		if values := rq.http.PostForm[list+"."+name]; i < len(values) {
 			return values[i]
 		}
 		return ""
 	}
-	for i, kind := range v.r.PostForm[list+".kind"] {
+	for i, kind := range rq.http.PostForm[list+".kind"] {
 		r := row{set.ConditionKind(kind), tidy(column("text", i)), column("criterion", i), doc.JSON(column("was", i))}
 		if r.Fixed() || r.Text != "" {
 			rows = append(rows, r)
@@ -98,14 +98,14 @@ type question struct {
 }
 
 // questions end each list with an empty row, which is all that a browser without scripts needs.
-func (v *visit) questions(must, never []row) []question {
+func (rq *request) questions(must, never []row) []question {
 	questions := []question{
 		{List: "must", Ask: "What must a good answer do?", Example: "For example: Says when the order will arrive", Rows: must},
 		{List: "never", Ask: "What must it never do?", Example: "For example: Promises a refund", Rows: never},
 	}
 	for i := range questions {
 		q := &questions[i]
-		q.Rows, q.Kinds, q.Rubric = append(slices.Clone(q.Rows), row{Kind: set.Judge}), simpleKinds(), v.set.Header.Rubric
+		q.Rows, q.Kinds, q.Rubric = append(slices.Clone(q.Rows), row{Kind: set.Judge}), simpleKinds(), rq.set.Header.Rubric
 	}
 	return questions
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/set"
 )
 
 //go:embed assets pages
@@ -42,55 +43,73 @@ type Server struct {
 	pages   map[string]*template.Template
 
 	mu       sync.Mutex // guards the rest, and what each person is in the middle of
-	desk     *desk
-	recorded *string // the rotation whose access is in the ledger
+	reader   access.Reader
+	snapshot *snapshot
 }
 
 // New opens the set in dir. The caller closes the server.
 func New(ctx context.Context, dir string, o Options) (*Server, error) {
-	s := &Server{dir: dir, options: o, pages: parsePages()}
-	if err := s.open(ctx); err != nil {
+	dir, err := set.Find(dir)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{dir: dir, options: o, pages: parsePages(), routes: http.NewServeMux()}
+	s.reader.Scope = access.WorkOn(o.Queue.Drawer)
+	if err := s.refresh(ctx); err != nil {
 		s.Close()
 		return nil, err
 	}
-	s.routes = http.NewServeMux()
 	for pattern, page := range s.handlers() {
-		s.routes.Handle(pattern, s.visiting(page))
+		s.routes.Handle(pattern, s.adapt(page))
 	}
 	return s, nil
 }
 
 func (s *Server) handlers() map[string]handler {
 	all := map[string]handler{
-		"/":                      (*visit).notFound,
-		"GET /{$}":               (*visit).home,
-		"GET /inbox":             (*visit).inbox,
-		"GET /edit":              (*visit).edit,
-		"POST /edit":             (*visit).saveEdit,
-		"POST /try":              (*visit).tryLive,
-		"POST /variant":          (*visit).saveVariant,
-		"POST /confirm":          (*visit).confirm,
-		"POST /status":           (*visit).saveStatus,
-		"GET /opinion":           (*visit).opinion,
-		"POST /opinion":          (*visit).saveOpinion,
-		"POST /opinion/mark":     (*visit).markOpinion,
-		"GET /label":             (*visit).label,
-		"POST /label":            (*visit).saveLabel,
-		"POST /label/undo":       (*visit).undoLabel,
-		"GET /disagreements":     (*visit).disagreements,
-		"POST /reword":           (*visit).reword,
-		"GET /solve":             (*visit).solve,
-		"POST /solve":            (*visit).saveAnswer,
-		"POST /solve/review":     (*visit).saveReview,
-		"GET /cases":             (*visit).cases,
-		"GET /case":              (*visit).oneCase,
-		"GET /files/{input}/{n}": (*visit).file,
+		"/":                      func(*request) (http.Handler, error) { return nil, errNoPage },
+		"GET /{$}":               (*request).home,
+		"GET /inbox":             (*request).inbox,
+		"GET /edit":              (*request).edit,
+		"POST /edit":             (*request).saveEdit,
+		"POST /try":              (*request).tryLive,
+		"POST /variant":          (*request).saveVariant,
+		"POST /confirm":          (*request).confirm,
+		"POST /status":           (*request).saveStatus,
+		"GET /opinion":           (*request).opinion,
+		"POST /opinion":          (*request).saveOpinion,
+		"POST /opinion/mark":     (*request).markOpinion,
+		"GET /label":             (*request).label,
+		"POST /label":            (*request).saveLabel,
+		"POST /label/undo":       (*request).undoLabel,
+		"GET /disagreements":     (*request).disagreements,
+		"POST /reword":           (*request).reword,
+		"GET /solve":             (*request).solve,
+		"POST /solve":            (*request).saveAnswer,
+		"POST /solve/review":     (*request).saveReview,
+		"GET /cases":             (*request).cases,
+		"GET /case":              (*request).oneCase,
+		"GET /files/{input}/{n}": (*request).file,
 	}
-	if access.WorkOn(s.options.Queue.Drawer).SeesResults() {
-		all["GET /runs"], all["GET /run"], all["GET /outputs"] = (*visit).runs, (*visit).oneRun, (*visit).outputs
-		all["GET /report"], all["GET /agenda"], all["GET /audit"] = (*visit).report, (*visit).agenda, (*visit).audit
+	if s.reader.SeesResults() {
+		all["GET /runs"] = withRuns((*request).runs)
+		all["GET /run"] = withRuns((*request).oneRun)
+		all["GET /outputs"] = withRuns((*request).outputs)
+		all["GET /report"] = withRuns((*request).report)
+		all["GET /agenda"] = withRuns((*request).agenda)
+		all["GET /audit"] = withRuns((*request).audit)
 	}
 	return all
+}
+
+// withRuns has the stored runs read before a page that needs them.
+func withRuns(page handler) handler {
+	return func(rq *request) (http.Handler, error) {
+		if err := rq.readRuns(); err != nil {
+			return nil, err
+		}
+		return page(rq)
+	}
 }
 
 // Serve answers requests until the context ends, and lets saves under way finish.
@@ -111,7 +130,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 func (s *Server) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.desk != nil {
-		s.desk.set.Close()
+	if s.snapshot != nil {
+		s.snapshot.set.Close()
 	}
 }

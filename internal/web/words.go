@@ -12,45 +12,33 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-// rule is a condition in words that need no manual.
-type rule struct {
-	Number    int // as label.Conditions numbers it
-	Words     string
-	Criterion string // its text
-	Never     bool
-	SetWide   bool
+// shownCondition is a condition in words that need no manual.
+type shownCondition struct {
+	label.Condition
+	Number int // from 1, as a label names it
+	Words  string
 
 	Verdict check.Verdict // "" if no answer was checked
 	Detail  string
-
-	source set.Condition
 }
 
-func rulesOf(h *set.Header, c *set.Case) []rule {
-	var rules []rule
-	for i, condition := range label.Conditions(h, c) {
-		rules = append(rules, rule{
-			Number: i + 1, Words: inWords(condition.Source), Criterion: condition.CriterionText,
-			Never: condition.Never, SetWide: condition.SetWide, source: condition.Source,
-		})
+// conditions returns those of a case, which the person then counts as having read.
+func (rq *request) conditions(c *set.Case) (shown []shownCondition) {
+	for i, condition := range rq.who.Read(&rq.set.Header, c) {
+		shown = append(shown, shownCondition{Condition: condition, Number: i + 1, Words: inWords(condition.Source)})
 	}
-	return rules
+	return shown
 }
 
-// rules returns a case's conditions to be shown. Whoever has read them can give no second opinion.
-func (v *visit) rules(c *set.Case) []rule {
-	v.who.seen[c.Family] = true
-	return rulesOf(&v.set.Header, c)
-}
-
-// checked words what checking an answer found. A condition that has been rewritten
+// withOutcomes words what checking an answer found. A condition that has been rewritten
 // since keeps the checker's own words.
-func checked(rules []rule, outcomes []check.Outcome) []rule {
-	found := make([]rule, len(outcomes))
+func withOutcomes(conditions []shownCondition, outcomes []check.Outcome) []shownCondition {
+	found := make([]shownCondition, len(outcomes))
 	for i, o := range outcomes {
-		found[i] = rule{Words: o.Condition, Never: o.Never}
-		if at := slices.IndexFunc(rules, func(r rule) bool { return r.Never == o.Never && r.source.String() == o.Condition }); at >= 0 {
-			found[i] = rules[at]
+		found[i] = shownCondition{Condition: label.Condition{Never: o.Never}, Words: o.Condition}
+		same := func(c shownCondition) bool { return c.Never == o.Never && c.Text == o.Condition }
+		if at := slices.IndexFunc(conditions, same); at >= 0 {
+			found[i] = conditions[at]
 		}
 		found[i].Verdict, found[i].Detail = o.Verdict, o.Detail
 	}

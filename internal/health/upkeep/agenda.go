@@ -2,6 +2,7 @@ package upkeep
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -69,38 +70,41 @@ type Dated struct {
 }
 
 // Agenda gathers what needs a person this week.
-func (e *Evidence) Agenda() *Agenda {
+func (u *Upkeep) Agenda(ctx context.Context) (*Agenda, error) {
+	if err := u.readEvidence(ctx); err != nil {
+		return nil, err
+	}
 	a := &Agenda{
-		Set: e.Set.Header.Name, Date: e.Today, Runs: []Entry{}, Failed: []Failure{}, New: []Arrival{},
+		Set: u.Set.Header.Name, Date: u.Today, Runs: []Entry{}, Failed: []Failure{}, New: []Arrival{},
 		Expired: []Dated{}, OverdueIncidents: []Dated{},
 	}
-	e.addResults(a)
-	for _, c := range e.Set.Cases {
+	u.addResults(a)
+	for _, c := range u.Set.Cases {
 		if c.Status != set.Retired {
-			e.addArrival(a, c)
-			e.addDeadlines(a, c)
+			u.addArrival(a, c)
+			u.addDeadlines(a, c)
 		}
 	}
 	byDate := func(x, y Dated) int { return cmp.Compare(x.Date, y.Date) }
 	slices.SortStableFunc(a.Expired, byDate)
 	slices.SortStableFunc(a.OverdueIncidents, byDate)
 	slices.SortStableFunc(a.New, func(x, y Arrival) int { return cmp.Compare(y.Added, x.Added) })
-	routines := e.routines()
-	a.Due = keep(routines, func(r Routine) bool { return r.DueOn <= e.Today })
-	a.Upcoming = keep(routines, func(r Routine) bool { return r.DueOn > e.Today })
-	return a
+	routines := u.routines()
+	a.Due = keep(routines, func(r Routine) bool { return r.DueOn <= u.Today })
+	a.Upcoming = keep(routines, func(r Routine) bool { return r.DueOn > u.Today })
+	return a, nil
 }
 
-func (e *Evidence) topic(c *set.Case) Topic {
+func (u *Upkeep) topic(c *set.Case) Topic {
 	const longestInput = 60
 	t := Topic{Case: c.ID, Drawer: c.Drawer, Capability: c.Capability}
-	if c.Input != "" && !e.Set.Confidential(c) {
+	if c.Input != "" && !u.Set.Confidential(c) {
 		t.Input = phrase.Clip(c.Input.Text(), longestInput)
 	}
 	return t
 }
 
-func (e *Evidence) thisWeek(day calendar.Date) bool { return day >= e.Today.Add(0, -weekDays) }
+func (u *Upkeep) thisWeek(day calendar.Date) bool { return day >= u.Today.Add(0, -weekDays) }
 
 // needs names what keeps a case from being run.
 func needs(c *set.Case) []string {
@@ -111,28 +115,28 @@ func needs(c *set.Case) []string {
 	return missing
 }
 
-func (e *Evidence) addArrival(a *Agenda, c *set.Case) {
-	recent := c.Added != "" && e.thisWeek(c.Added)
+func (u *Upkeep) addArrival(a *Agenda, c *set.Case) {
+	recent := c.Added != "" && u.thisWeek(c.Added)
 	switch {
 	case !recent && c.Runnable():
-	case !access.Public.Covers(e.Set, c):
+	case !access.Public.Covers(u.Set, c):
 		a.NewProtected++
 	default:
-		a.New = append(a.New, Arrival{e.topic(c), c.Added, recent, needs(c)})
+		a.New = append(a.New, Arrival{u.topic(c), c.Added, recent, needs(c)})
 	}
 }
 
 // addDeadlines passes over what a variant only inherits, so that one decision is one line.
-func (e *Evidence) addDeadlines(a *Agenda, c *set.Case) {
-	if c.AwaitsRenewal(e.Today) {
-		a.Expired = append(a.Expired, Dated{Topic: e.topic(c), Date: c.Expires})
+func (u *Upkeep) addDeadlines(a *Agenda, c *set.Case) {
+	if c.AwaitsRenewal(u.Today) {
+		a.Expired = append(a.Expired, Dated{Topic: u.topic(c), Date: c.Expires})
 	}
 	happened := cmp.Or(c.Origin.Date, c.Added)
 	if c.Origin.Kind != set.Incident || c.Anchor() != "" || c.Finished() || happened == "" {
 		return
 	}
-	if due := afterWorkingDays(happened, incidentWorkingDays); due < e.Today {
-		a.OverdueIncidents = append(a.OverdueIncidents, Dated{e.topic(c), due, needs(c)})
+	if due := afterWorkingDays(happened, incidentWorkingDays); due < u.Today {
+		a.OverdueIncidents = append(a.OverdueIncidents, Dated{u.topic(c), due, needs(c)})
 	}
 }
 
@@ -148,35 +152,35 @@ func afterWorkingDays(day calendar.Date, count int) calendar.Date {
 }
 
 // addResults leaves out a gate's baseline and systems as of old commits: nobody is working on those.
-func (e *Evidence) addResults(a *Agenda) {
-	runs := keep(measurements(e.Runs), func(m measurement) bool {
+func (u *Upkeep) addResults(a *Agenda) {
+	runs := keep(measurements(u.Runs), func(m measurement) bool {
 		return (m.Gate == nil || m.Gate.Role != result.Baseline) && systemOf(m.Run) == m.System.Name
 	})
 	if dev := keep(runs, func(m measurement) bool { return m.Drawer == set.Dev }); len(dev) > 0 {
 		a.System = last(dev).System.Name
-		a.Failed = e.failures(keep(dev, func(m measurement) bool { return m.System.Name == a.System }))
+		a.Failed = u.failures(keep(dev, func(m measurement) bool { return m.System.Name == a.System }))
 	}
 	for _, d := range set.Drawers() {
 		whole := keep(runs, func(m measurement) bool {
 			return m.Drawer == d && coversDrawer(m.Run) && (d != set.Dev || m.System.Name == a.System)
 		})
 		if len(whole) > 0 {
-			a.Runs = append(a.Runs, entryOf(last(whole).Run))
+			a.Runs = append(a.Runs, EntryOf(last(whole).Run))
 		}
 	}
 }
 
 // failures returns the cases whose latest result in one system's runs failed, the most pressing first.
-func (e *Evidence) failures(runs []measurement) []Failure {
+func (u *Upkeep) failures(runs []measurement) []Failure {
 	type streak struct {
 		Failure
 		since  calendar.Date // when it began to fail; "" while it passes
 		passed bool          // before that
 	}
 	streaks := map[*set.Case]*streak{}
-	for _, m := range e.sinceLastWeek(runs) {
-		for _, row := range m.Today(&e.Set.Header, e.Set.Runnable(set.Dev)) {
-			c := e.Set.Case(row.ID)
+	for _, m := range u.sinceLastWeek(runs) {
+		for _, row := range m.Today(&u.Set.Header, u.Set.Runnable(set.Dev)) {
+			c := u.Set.Case(row.ID)
 			if row.Trials.Decided() == 0 {
 				continue
 			}
@@ -189,9 +193,9 @@ func (e *Evidence) failures(runs []measurement) []Failure {
 		}
 	}
 	failed := []Failure{}
-	for _, c := range e.Set.Cases {
+	for _, c := range u.Set.Cases {
 		if s := streaks[c]; s != nil && s.since != "" {
-			s.Topic, s.Regressed = e.topic(c), s.passed && e.thisWeek(s.since)
+			s.Topic, s.Regressed = u.topic(c), s.passed && u.thisWeek(s.since)
 			failed = append(failed, s.Failure)
 		}
 	}
@@ -200,9 +204,9 @@ func (e *Evidence) failures(runs []measurement) []Failure {
 }
 
 // sinceLastWeek returns the runs from the last one of the whole drawer before this week.
-func (e *Evidence) sinceLastWeek(runs []measurement) []measurement {
+func (u *Upkeep) sinceLastWeek(runs []measurement) []measurement {
 	for i, m := range slices.Backward(runs) {
-		if coversDrawer(m.Run) && !e.thisWeek(m.answered) {
+		if coversDrawer(m.Run) && !u.thisWeek(m.answered) {
 			return runs[i:]
 		}
 	}

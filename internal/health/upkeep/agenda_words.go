@@ -84,20 +84,13 @@ func (w agendaWriter) topic(t Topic, facts ...string) string {
 	return line
 }
 
-func when(applies bool, text string) string {
-	if applies {
-		return text
-	}
-	return ""
-}
-
 func wordNeeds(needs []string) string {
-	return when(len(needs) > 0, "needs "+strings.Join(needs, " and "))
+	return phrase.If(len(needs) > 0, "needs "+strings.Join(needs, " and "))
 }
 
 func (w agendaWriter) failed() Section {
 	s := list(w, "Failed on dev", w.Failed, func(f Failure) string {
-		return w.topic(f.Topic, when(f.Critical, "critical"), when(f.Regressed, "passed before"))
+		return w.topic(f.Topic, phrase.If(f.Critical, "critical"), phrase.If(f.Regressed, "passed before"))
 	}, "Is the system wrong, or the case? `goldset show SYSTEM ID` has the output.")
 	if len(w.Failed) == 0 {
 		s.Title = "Results"
@@ -109,8 +102,8 @@ func (w agendaWriter) failed() Section {
 	}
 	for _, run := range w.Runs {
 		s.Remarks = append(s.Remarks, fmt.Sprintf("%s scored %s on %s on %s%s%s.", w.quote(run.System, longestName), phrase.Rate(*run.Headline), run.Drawer, run.Date,
-			when(run.CriticalFailures > 0, ", with "+phrase.Count(run.CriticalFailures, "critical failure")),
-			when(run.Undecided > 0, ", leaving "+phrase.Count(run.Undecided, "trial")+" undecided")))
+			phrase.If(run.CriticalFailures > 0, ", with "+phrase.Count(run.CriticalFailures, "critical failure")),
+			phrase.If(run.Undecided > 0, ", leaving "+phrase.Count(run.Undecided, "trial")+" undecided")))
 	}
 	return s
 }
@@ -125,7 +118,7 @@ func (w agendaWriter) overdue() Section {
 func (w agendaWriter) arrivals() Section {
 	open := keep(w.New, func(a Arrival) bool { return a.ThisWeek || len(a.Needs) > 0 })
 	s := list(w, "New or waiting", open, func(a Arrival) string {
-		return w.topic(a.Topic, when(a.ThisWeek, "new"), when(a.Drawer != set.Inbox, "in "+string(a.Drawer)), wordNeeds(a.Needs))
+		return w.topic(a.Topic, phrase.If(a.ThisWeek, "new"), phrase.If(a.Drawer != set.Inbox, "in "+string(a.Drawer)), wordNeeds(a.Needs))
 	}, "Write or read their conditions before anyone sees an output, in `goldset serve` or in their files.")
 	if ready := len(w.New) - len(open); ready > 0 {
 		s.Remarks = append(s.Remarks, fmt.Sprintf("Ready in the inbox for `goldset split` or `goldset rotate`: %s.", phrase.Count(ready, "older case")))

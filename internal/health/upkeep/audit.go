@@ -47,37 +47,37 @@ func (a *Audit) Summary() string {
 	return fmt.Sprintf("%s found, %d unknown, %d ok.", phrase.Count(len(a.With(Found)), "symptom"), len(a.With(Unknown)), len(a.With(OK)))
 }
 
-// Audit looks for each symptom.
-func (e *Evidence) Audit(ctx context.Context) *Audit {
-	a := &Audit{Date: e.Today}
-	for _, test := range []struct {
-		id, title string
-		finding   Symptom
-	}{
-		{"saturated", "Pass rate above 95% for three months", e.saturated()},
-		{"dev-gap", "Dev far above heldout", e.devGap()},
-		{"stale", "Cases unchanged for a quarter while the product shipped", e.stale(ctx)},
-		{"unverified", "Cases unverified for a year", e.ofCases(e.unverified)},
-		{"no-origin", "Cases with no origin", e.ofCases(e.noOrigin)},
-		{"little-traffic", "Real traffic is not the majority", e.ofCases(littleTraffic)},
-		{"many-variants", "Variants outnumber real cases", e.ofCases(manyVariants)},
-		{"benchmark-cases", "Cases from public benchmarks", e.ofCases(e.benchmarkCases)},
-		{"capability-count", "Fewer than 5 or more than 8 capabilities", e.ofCases(capabilityCount)},
-		{"small-capabilities", "Capabilities with under 30 cases", e.ofCases(e.smallCapabilities)},
-		{"builders-only", "No domain person wrote conditions", e.ofCases(e.buildersOnly)},
-		{"labels-unmeasured", "Label error never measured", e.labelsUnmeasured()},
-		{"judge-uncalibrated", "A judge that was never calibrated", e.judgeUncalibrated()},
-		{"looks-low", "Looks running out", e.ofHeldout(e.looksLow)},
-		{"rotation-due", "Time running out", e.ofHeldout(e.rotationDue)},
-		{"inbox-short", "Too few cases in the inbox for the next rotation", e.ofHeldout(e.inboxShort)},
-		{"no-owner", "No owner", e.noOwner()},
-		{"old-review", "No review for six months", e.oldReview()},
-	} {
-		s := test.finding
-		s.ID, s.Title, s.Cases = test.id, test.title, append([]string{}, s.Cases...)
+// Audit looks for each symptom of decay.
+func (u *Upkeep) Audit(ctx context.Context) (*Audit, error) {
+	if err := u.readEvidence(ctx); err != nil {
+		return nil, err
+	}
+	a := &Audit{Date: u.Today}
+	add := func(id, title string, s Symptom) {
+		s.ID, s.Title = id, title
+		s.Cases = append([]string{}, s.Cases...)
 		a.Symptoms = append(a.Symptoms, s)
 	}
-	return a
+	stale := func(cases []*set.Case) Symptom { return u.stale(ctx, cases) }
+	add("saturated", "Pass rate above 95% for three months", u.saturated())
+	add("dev-gap", "Dev far above heldout", u.devGap())
+	add("stale", "Cases unchanged for a quarter while the product shipped", u.ofCases(stale))
+	add("unverified", "Cases unverified for a year", u.ofCases(u.unverified))
+	add("no-origin", "Cases with no origin", u.ofCases(noOrigin))
+	add("little-traffic", "Real traffic is not the majority", u.ofCases(littleTraffic))
+	add("many-variants", "Variants outnumber real cases", u.ofCases(manyVariants))
+	add("benchmark-cases", "Cases from public benchmarks", u.ofCases(benchmarkCases))
+	add("capability-count", "Fewer than 5 or more than 8 capabilities", u.ofCases(capabilityCount))
+	add("small-capabilities", "Capabilities with under 30 cases", u.ofCases(u.smallCapabilities))
+	add("builders-only", "No domain person wrote conditions", u.ofCases(u.buildersOnly))
+	add("labels-unmeasured", "Label error never measured", u.labelsUnmeasured())
+	add("judge-uncalibrated", "A judge that was never calibrated", u.judgeUncalibrated())
+	add("looks-low", "Looks running out", u.ofHeldout(u.looksLow))
+	add("rotation-due", "Time running out", u.ofHeldout(u.rotationDue))
+	add("inbox-short", "Too few cases in the inbox for the next rotation", u.ofHeldout(u.inboxShort))
+	add("no-owner", "No owner", u.noOwner())
+	add("old-review", "No review for six months", u.oldReview())
+	return a, nil
 }
 
 func ok(format string, args ...any) Symptom {
@@ -115,23 +115,23 @@ func (s Symptom) naming(cases []*set.Case) Symptom {
 }
 
 // ofCases runs a test that needs cases in use.
-func (e *Evidence) ofCases(test func([]*set.Case) Symptom) Symptom {
-	if cases := e.inUse(); len(cases) > 0 {
+func (u *Upkeep) ofCases(test func([]*set.Case) Symptom) Symptom {
+	if cases := u.inUse(); len(cases) > 0 {
 		return test(cases)
 	}
 	return unknown("No drawer has a case that runs.").cure("Bring cases in with `goldset import` or `goldset add`, and deal them with `goldset split`.")
 }
 
 // ofHeldout runs a test that needs protected cases.
-func (e *Evidence) ofHeldout(test func() Symptom) Symptom {
-	if len(e.protectedDrawers()) == 0 {
+func (u *Upkeep) ofHeldout(test func() Symptom) Symptom {
+	if len(u.protectedDrawers()) == 0 {
 		return unknown("No case is held out, so nothing shows whether gains on dev are real.").cure("Deal fresh cases with `goldset split`.")
 	}
 	return test()
 }
 
-func (e *Evidence) protectedDrawers() []set.Drawer {
-	return slices.DeleteFunc([]set.Drawer{set.Heldout, set.Sealed}, func(d set.Drawer) bool { return len(e.Set.Runnable(d)) == 0 })
+func (u *Upkeep) protectedDrawers() []set.Drawer {
+	return slices.DeleteFunc([]set.Drawer{set.Heldout, set.Sealed}, func(d set.Drawer) bool { return len(u.Set.Runnable(d)) == 0 })
 }
 
 // share writes part of a count. It is a census, so it has no interval.

@@ -29,21 +29,21 @@ func from(kind set.OriginKind) func(*set.Case) bool {
 // confirmed returns when a case's conditions were last known to hold, or "".
 func confirmed(c *set.Case) calendar.Date { return cmp.Or(c.Verified, c.Added) }
 
-func (e *Evidence) unverified(cases []*set.Case) Symptom {
+func (u *Upkeep) unverified(cases []*set.Case) Symptom {
 	const step = "Read each against today's rules, then `goldset verify ID...`; set status: retired on those that no longer hold."
 	cases = keep(cases, notVariant)
-	old := keep(cases, func(c *set.Case) bool { return confirmed(c) != "" && confirmed(c) <= e.monthsAgo(year) })
+	old := keep(cases, func(c *set.Case) bool { return confirmed(c) != "" && confirmed(c) <= u.monthsAgo(year) })
 	undated := keep(cases, func(c *set.Case) bool { return confirmed(c) == "" })
 	switch {
 	case len(old) > 0:
-		return found("Not verified since %s or earlier: %s.", e.monthsAgo(year), share(len(old), len(cases), "case")).naming(old).cure(step)
+		return found("Not verified since %s or earlier: %s.", u.monthsAgo(year), share(len(old), len(cases), "case")).naming(old).cure(step)
 	case len(undated) > 0:
 		return unknown("With neither a verified nor an added date: %s.", share(len(undated), len(cases), "case")).naming(undated).cure(step)
 	}
 	return ok("Every case was verified or added within the last year.")
 }
 
-func (e *Evidence) noOrigin(cases []*set.Case) Symptom {
+func noOrigin(cases []*set.Case) Symptom {
 	cases = keep(cases, notVariant)
 	if lacking := keep(cases, from("")); len(lacking) > 0 {
 		return found("Nothing says what these stand for, or when they can go: %s.", share(len(lacking), len(cases), "case")).naming(lacking).
@@ -76,7 +76,7 @@ func manyVariants(cases []*set.Case) Symptom {
 	return ok("%s", evidence)
 }
 
-func (e *Evidence) benchmarkCases(cases []*set.Case) Symptom {
+func benchmarkCases(cases []*set.Case) Symptom {
 	cases = keep(cases, func(c *set.Case) bool { return notVariant(c) && c.InHeadline() })
 	if public := keep(cases, from(set.Benchmark)); len(public) > 0 {
 		return found("Presumed seen in training, yet counted in the headline: %s.", share(len(public), len(cases), "case")).naming(public).
@@ -105,8 +105,8 @@ func capabilityCount(cases []*set.Case) Symptom {
 	return ok("%s", evidence)
 }
 
-func (e *Evidence) smallCapabilities(cases []*set.Case) Symptom {
-	sizes := e.familiesByCapability(cases)
+func (u *Upkeep) smallCapabilities(cases []*set.Case) Symptom {
+	sizes := u.familiesByCapability(cases)
 	names := slices.Sorted(maps.Keys(sizes))
 	slices.SortStableFunc(names, func(a, b string) int { return sizes[a] - sizes[b] })
 	var small []string
@@ -124,9 +124,9 @@ func (e *Evidence) smallCapabilities(cases []*set.Case) Symptom {
 }
 
 // familiesByCapability counts the families in the headline. A capability with none is there too.
-func (e *Evidence) familiesByCapability(cases []*set.Case) map[string]int {
+func (u *Upkeep) familiesByCapability(cases []*set.Case) map[string]int {
 	sizes, seen := map[string]int{}, map[[2]string]bool{}
-	for _, name := range e.Set.Header.Capabilities.Names() {
+	for _, name := range u.Set.Header.Capabilities.Names() {
 		sizes[name] = 0
 	}
 	for _, c := range cases {

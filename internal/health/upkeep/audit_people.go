@@ -16,11 +16,11 @@ const (
 	stepKey         = "Run the audit with the key in GOLDSET_IDENTITY."
 )
 
-func (e *Evidence) buildersOnly(cases []*set.Case) Symptom {
+func (u *Upkeep) buildersOnly(cases []*set.Case) Symptom {
 	cases = keep(cases, notVariant)
 	written := map[set.Part]int{}
 	for _, c := range cases {
-		part, _ := e.Set.Header.People.Get(c.LabelledBy)
+		part, _ := u.Set.Header.People.Get(c.LabelledBy)
 		written[part]++
 	}
 	switch {
@@ -34,8 +34,8 @@ func (e *Evidence) buildersOnly(cases []*set.Case) Symptom {
 		cure("Have someone who knows the domain write conditions in `goldset serve`, and list them under people in goldset.yaml as domain.")
 }
 
-func (e *Evidence) labelsUnmeasured() Symptom {
-	l := e.Labels
+func (u *Upkeep) labelsUnmeasured() Symptom {
+	l := u.Labels
 	switch {
 	case l.Estimate() != nil:
 		return ok("Label error is %s, last measured on %s.", phrase.Rate(l.LabelError.Of(l.ErrorItems())), l.Measured)
@@ -45,39 +45,39 @@ func (e *Evidence) labelsUnmeasured() Symptom {
 	return found("No output has been labelled by two people, so nobody knows how small a difference the set can show.").cure(stepDoubleLabel)
 }
 
-func (e *Evidence) judgeUncalibrated() Symptom {
+func (u *Upkeep) judgeUncalibrated() Symptom {
 	const step = "Label outputs that it graded, good and bad ones, in `goldset serve`, then read `goldset calibrate`."
-	judge, c, cases := e.Set.Header.Judge, e.Judge.Counts, e.inUse()
-	used := check.Judged(e.Set, cases) > 0
+	judge, c, cases := u.Set.Header.Judge, u.Judge.Counts, u.inUse()
+	used := check.Judged(u.Set, cases) > 0
 	switch {
 	case judge == "":
 		return ok("The set has no judge.")
-	case e.Judge.Calibrated():
-		return ok("%s passes %s of good outputs and fails %s of bad ones.%s", judge, phrase.Rate(c.Sensitivity()), phrase.Rate(c.Specificity()), e.Judge.Caveat())
+	case u.Judge.Calibrated():
+		return ok("%s passes %s of good outputs and fails %s of bad ones.%s", judge, phrase.Rate(c.Sensitivity()), phrase.Rate(c.Specificity()), u.Judge.Caveat())
 	case !used && !slices.ContainsFunc(cases, (*set.Case).Encrypted):
 		return ok("No condition needs the judge.")
-	case !used && !slices.ContainsFunc(e.Runs, func(r *result.Run) bool { return r.Judge.Name == judge }):
+	case !used && !slices.ContainsFunc(u.Runs, func(r *result.Run) bool { return r.Judge.Name == judge }):
 		return unknown("%s is not calibrated, and only encrypted cases could need it.", judge).cure(stepKey)
-	case e.Labels.Encrypted > 0:
-		return unknown("The readable labels do not calibrate %s, and the set has %s.", judge, phrase.Count(e.Labels.Encrypted, "encrypted label")).cure(stepKey)
+	case u.Labels.Encrypted > 0:
+		return unknown("The readable labels do not calibrate %s, and the set has %s.", judge, phrase.Count(u.Labels.Encrypted, "encrypted label")).cure(stepKey)
 	case c.Total() > 0:
 		return found("People have labelled %s that %s graded; it takes %d, both good and bad.", phrase.Count(c.Total(), "output"), judge, label.FewestToCalibrate).cure(step)
 	}
 	return found("Nobody has checked the verdicts of %s, as it last ran, against people's.", judge).cure(step)
 }
 
-func (e *Evidence) noOwner() Symptom {
-	if owner := e.Set.Header.Owner; owner != "" {
+func (u *Upkeep) noOwner() Symptom {
+	if owner := u.Set.Header.Owner; owner != "" {
 		return ok("The owner is %s.", owner)
 	}
 	return found("The header names nobody who answers for the set.").cure("Name one person under owner in goldset.yaml.")
 }
 
-func (e *Evidence) oldReview() Symptom {
-	switch reviewed := e.Set.Header.Reviewed; {
+func (u *Upkeep) oldReview() Symptom {
+	switch reviewed := u.Set.Header.Reviewed; {
 	case reviewed == "":
 		return found("The header records no review.").cure(stepReview)
-	case reviewed <= e.monthsAgo(halfYear):
+	case reviewed <= u.monthsAgo(halfYear):
 		return found("The last review was on %s.", reviewed).cure(stepReview)
 	default:
 		return ok("The last review was on %s.", reviewed)

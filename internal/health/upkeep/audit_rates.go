@@ -25,25 +25,25 @@ func (m measurement) String() string {
 }
 
 // saturated goes by heldout where its runs settle the matter, since a team tunes against dev.
-func (e *Evidence) saturated() Symptom {
-	heldout, dev := rated(e.Runs, set.Heldout), rated(e.Runs, set.Dev)
+func (u *Upkeep) saturated() Symptom {
+	heldout, dev := rated(u.Runs, set.Heldout), rated(u.Runs, set.Dev)
 	if len(heldout) > 0 {
-		if s := e.saturation(heldout); s.Status != Unknown || len(dev) == 0 {
+		if s := u.saturation(heldout); s.Status != Unknown || len(dev) == 0 {
 			return s
 		}
 	}
 	if len(dev) == 0 {
 		return unknown("No run of a whole drawer shows a score.").cure("Make one with `goldset run SYSTEM`.")
 	}
-	return e.saturation(dev)
+	return u.saturation(dev)
 }
 
-func (e *Evidence) saturation(runs []measurement) Symptom {
+func (u *Upkeep) saturation(runs []measurement) Symptom {
 	best := bestOfEachDay(runs)
 	series := [][]measurement{best}
 	// One system can saturate the set while weaker ones are tried beside it.
 	for _, system := range result.Group(runs, func(m measurement) []string { return []string{systemOf(m.Run)} }) {
-		if latest := last(system.Value); latest.answered > e.monthsAgo(quarter) && breakBetween(latest.Run, last(runs).Run) == "" {
+		if latest := last(system.Value); latest.answered > u.monthsAgo(quarter) && breakBetween(latest.Run, last(runs).Run) == "" {
 			series = append(series, bestOfEachDay(system.Value))
 		}
 	}
@@ -55,7 +55,7 @@ func (e *Evidence) saturation(runs []measurement) Symptom {
 	}
 	latest, below := last(best), best[:len(best)-len(saturatedStreak(best))]
 	switch {
-	case len(below) > 0 && last(below).answered > e.monthsAgo(quarter):
+	case len(below) > 0 && last(below).answered > u.monthsAgo(quarter):
 		return ok("%s. A healthy set scores 70 to 90%%.", latest)
 	case latest.saturates():
 		return unknown("%s, but the runs above 95%% span under three months.", latest).cure("Keep running the system, and start collecting harder cases.")
@@ -85,8 +85,8 @@ func saturatedStreak(runs []measurement) []measurement {
 	return runs[start:]
 }
 
-func (e *Evidence) devGap() Symptom {
-	dev, heldout, paired := e.latestOnBoth()
+func (u *Upkeep) devGap() Symptom {
+	dev, heldout, paired := u.latestOnBoth()
 	if !paired {
 		return unknown("No version of a system has scores on both dev and today's heldout cases.").
 			cure("Run the version that you last gated on dev too, with `goldset run SYSTEM`; that costs no look.")
@@ -106,12 +106,12 @@ func (e *Evidence) devGap() Symptom {
 }
 
 // latestOnBoth returns the two runs of the last version that was measured on today's heldout cases and on dev.
-func (e *Evidence) latestOnBoth() (dev, heldout measurement, paired bool) {
-	onDev, today := map[set.Digest]measurement{}, set.DigestOfCases(e.Set.Runnable(set.Heldout))
-	for _, m := range rated(e.Runs, set.Dev) {
+func (u *Upkeep) latestOnBoth() (dev, heldout measurement, paired bool) {
+	onDev, today := map[set.Digest]measurement{}, set.DigestOfCases(u.Set.Runnable(set.Heldout))
+	for _, m := range rated(u.Runs, set.Dev) {
 		onDev[m.System.Fingerprint] = m
 	}
-	for _, m := range slices.Backward(rated(e.Runs, set.Heldout)) {
+	for _, m := range slices.Backward(rated(u.Runs, set.Heldout)) {
 		if dev, ran := onDev[m.System.Fingerprint]; ran && m.Cases == today {
 			return dev, m, true
 		}

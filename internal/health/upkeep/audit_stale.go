@@ -14,22 +14,22 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-func (e *Evidence) stale(ctx context.Context) Symptom {
-	return e.ofCases(func(cases []*set.Case) Symptom {
-		repo := repository{e.Set.Dir, e.Today}
-		unchanged, since := e.unchanged(ctx, repo, cases)
-		if unchanged.Status != Found {
-			return unchanged
-		}
-		switch shipped, known := e.shipped(ctx, repo, since); {
-		case len(shipped) > 0:
-			return found("%s Shipped since then: %s.", unchanged.Detail, strings.Join(shipped, ", ")).
-				cure("Add cases for what has shipped: sample recent traffic with `goldset import LOG --sample N`, then `goldset split` or `goldset rotate`.")
-		case known:
-			return ok("%s Nothing has shipped since then either.", unchanged.Detail)
-		}
-		return unknown("%s No commit or run says whether the product has shipped since.", unchanged.Detail).cure("Run today's system with `goldset run SYSTEM`.")
-	})
+func (u *Upkeep) stale(ctx context.Context, cases []*set.Case) Symptom {
+	repo := repository{u.Set.Dir, u.Today}
+	unchanged, since := u.unchanged(ctx, repo, cases)
+	if unchanged.Status != Found {
+		return unchanged
+	}
+	switch shipped, known := u.shipped(ctx, repo, since); {
+	case len(shipped) > 0:
+		return found("%s Shipped since then: %s.", unchanged.Detail, strings.Join(shipped, ", ")).
+			cure("Add cases for what has shipped: sample recent traffic with `goldset import LOG --sample N`, " +
+				"then `goldset split` or `goldset rotate`.")
+	case known:
+		return ok("%s Nothing has shipped since then either.", unchanged.Detail)
+	}
+	return unknown("%s No commit or run says whether the product has shipped since.", unchanged.Detail).
+		cure("Run today's system with `goldset run SYSTEM`.")
 }
 
 // moment is a day, and the commit too if git gave it.
@@ -40,13 +40,13 @@ type moment struct {
 
 // unchanged is found if the cases are as they were a quarter ago, and then says since
 // when they are known to have been so. It asks the surest source first.
-func (e *Evidence) unchanged(ctx context.Context, repo repository, cases []*set.Case) (Symptom, moment) {
-	start := e.monthsAgo(quarter)
+func (u *Upkeep) unchanged(ctx context.Context, repo repository, cases []*set.Case) (Symptom, moment) {
+	start := u.monthsAgo(quarter)
 	added := slices.MaxFunc(cases, func(a, b *set.Case) int { return cmp.Compare(a.Added, b.Added) }).Added
 	if added > start {
 		return ok("The newest case was added on %s.", added), moment{}
 	}
-	for _, event := range slices.Backward(e.Ledger.Events()) {
+	for _, event := range slices.Backward(u.Ledger.Events()) {
 		if event.Kind == ledger.KindRotation && len(event.Added) > 0 && event.Date() > start {
 			return ok("A rotation brought in fresh cases on %s.", event.Date()), moment{}
 		}
@@ -57,10 +57,10 @@ func (e *Evidence) unchanged(ctx context.Context, repo repository, cases []*set.
 		}
 		return ok("The cases differ from those that git had on %s.", start), moment{}
 	}
-	if s, day := e.unchangedInRuns(start); s.Status != Unknown {
+	if s, day := u.unchangedInRuns(start); s.Status != Unknown {
 		return s, moment{day: day}
 	}
-	if !slices.ContainsFunc(cases, func(c *set.Case) bool { return c.Added == "" }) && !e.editedSinceARun() {
+	if !slices.ContainsFunc(cases, func(c *set.Case) bool { return c.Added == "" }) && !u.editedSinceARun() {
 		return found("No case has been added since %s.", added), moment{day: added}
 	}
 	if day := repo.firstCommit(ctx); day > start {
@@ -70,22 +70,22 @@ func (e *Evidence) unchanged(ctx context.Context, repo repository, cases []*set.
 }
 
 // ownRuns returns the runs that record which cases their whole drawer had, each with whether it still has them.
-func (e *Evidence) ownRuns() (runs []*result.Run, current func(*result.Run) bool) {
+func (u *Upkeep) ownRuns() (runs []*result.Run, current func(*result.Run) bool) {
 	today := map[set.Drawer]set.Digest{}
 	for _, d := range set.Drawers() {
-		today[d] = set.DigestOfCases(e.Set.Runnable(d))
+		today[d] = set.DigestOfCases(u.Set.Runnable(d))
 	}
-	return keep(e.Runs, func(r *result.Run) bool { return coversDrawer(r) && r.Cases != "" && r.Regrades == "" }),
+	return keep(u.Runs, func(r *result.Run) bool { return coversDrawer(r) && r.Cases != "" && r.Regrades == "" }),
 		func(r *result.Run) bool { return r.Cases == today[r.Drawer] }
 }
 
-func (e *Evidence) editedSinceARun() bool {
-	runs, current := e.ownRuns()
+func (u *Upkeep) editedSinceARun() bool {
+	runs, current := u.ownRuns()
 	return len(keep(runs, current)) < len(runs)
 }
 
-func (e *Evidence) unchangedInRuns(start calendar.Date) (_ Symptom, since calendar.Date) {
-	runs, current := e.ownRuns()
+func (u *Upkeep) unchangedInRuns(start calendar.Date) (_ Symptom, since calendar.Date) {
+	runs, current := u.ownRuns()
 	first := map[set.Drawer]calendar.Date{} // of the drawer's runs on today's cases; "" after one on others
 	for _, r := range runs {
 		switch {
@@ -106,7 +106,7 @@ func (e *Evidence) unchangedInRuns(start calendar.Date) (_ Symptom, since calend
 }
 
 // shipped words the signs that the product has changed. known is false if nothing would have shown it.
-func (e *Evidence) shipped(ctx context.Context, repo repository, since moment) (signs []string, known bool) {
+func (u *Upkeep) shipped(ctx context.Context, repo repository, since moment) (signs []string, known bool) {
 	sign := func(n int, noun, rest string) {
 		if n > 0 {
 			signs = append(signs, phrase.Count(n, noun)+rest)
@@ -114,16 +114,16 @@ func (e *Evidence) shipped(ctx context.Context, repo repository, since moment) (
 	}
 	sign(repo.tags(ctx, since), "tag", "")
 	sign(repo.productCommits(ctx, since), "commit", " outside the set")
-	sign(e.newVersions(since.day), "new system version", " in the results")
-	start := e.monthsAgo(quarter)
-	ranThroughout := len(e.Runs) > 0 && e.Runs[0].Date() <= start && last(e.Runs).Date() > start
+	sign(u.newVersions(since.day), "new system version", " in the results")
+	start := u.monthsAgo(quarter)
+	ranThroughout := len(u.Runs) > 0 && u.Runs[0].Date() <= start && last(u.Runs).Date() > start
 	return signs, ranThroughout || repo.holdsProduct(ctx)
 }
 
 // newVersions counts the versions that first ran after a day, but for the first of all.
-func (e *Evidence) newVersions(since calendar.Date) (count int) {
+func (u *Upkeep) newVersions(since calendar.Date) (count int) {
 	seen := map[set.Digest]bool{}
-	for _, r := range e.Runs {
+	for _, r := range u.Runs {
 		if r.Date() > since && len(seen) > 0 && !seen[r.System.Fingerprint] {
 			count++
 		}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
@@ -98,11 +99,11 @@ func NewHistory(runs []*result.Run, selection Selection) *History {
 	h := &History{Runs: []Entry{}, Trends: []Trend{}, Drawers: []Trend{}}
 	runs = keep(runs, selection.picks)
 	for _, r := range runs {
-		h.Runs = append(h.Runs, entryOf(r))
+		h.Runs = append(h.Runs, EntryOf(r))
 	}
 	for _, d := range set.Drawers() {
 		scored := keep(runs, func(r *result.Run) bool {
-			e := entryOf(r)
+			e := EntryOf(r)
 			return r.Drawer == d && e.Scope == Whole && e.Headline != nil && e.Headline.N > 0
 		})
 		if len(scored) > 0 {
@@ -115,7 +116,8 @@ func NewHistory(runs []*result.Run, selection Selection) *History {
 	return h
 }
 
-func entryOf(r *result.Run) Entry {
+// EntryOf returns as much of a run as a list may show.
+func EntryOf(r *result.Run) Entry {
 	e := Entry{Ref: decide.RefOf(r), Scope: scopeOf(r), Source: r.Source, Regrades: r.Regrades}
 	if t := r.Totals; t != nil && !r.Scoreless() {
 		e.Headline, e.Undecided, e.CriticalFailures, e.Cost = &t.Headline, t.Trials.Undecided(), t.CriticalFailures, t.Cost
@@ -138,7 +140,7 @@ func scopeOf(r *result.Run) Scope {
 func trendOf(system string, runs []*result.Run) Trend {
 	t := Trend{System: system, Drawer: runs[0].Drawer, Points: make([]Point, len(runs))}
 	for i, r := range runs {
-		if t.Points[i].Entry = entryOf(r); i > 0 {
+		if t.Points[i].Entry = EntryOf(r); i > 0 {
 			t.Points[i].Break = breakBetween(runs[i-1], r)
 		}
 	}
@@ -178,4 +180,17 @@ func headlineCases(r *result.Run) map[string]*result.Case {
 		}
 	}
 	return cases
+}
+
+// CasesInWords says which cases the run took in, to someone who has not read the manual.
+func (e Entry) CasesInWords() string {
+	switch {
+	case !access.Public.CoversDrawer(e.Drawer):
+		return "protected cases (" + string(e.Drawer) + ")"
+	case e.Scope == Whole:
+		return "open cases"
+	case e.Scope == Blockers:
+		return "release checks"
+	}
+	return "chosen cases"
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -176,4 +177,21 @@ func (a *Items) leftOut(g *grid, runs []measurement) (notes []string) {
 	note(len(keep(runs, func(m measurement) bool { return m.Detailed() != nil })), "protected run",
 		"The per-case results of %s were left out: they are encrypted, or on the machine that ran them.")
 	return notes
+}
+
+// Items says which cases still tell versions apart.
+func (u *Upkeep) Items() *Items { return AnalyseItems(u.Set, u.Runs) }
+
+// ApplyItems turns dev's always-green cases to smoke, and records that in the analysis.
+// Protected cases stay as they are: their status is readable, and would tell which had passed.
+func (u *Upkeep) ApplyItems(items *Items) error {
+	green := map[string]set.Digest{}
+	for _, item := range items.With(AlwaysGreen) {
+		if item.InSet {
+			green[item.Case] = u.Set.Case(item.Case).Digest
+		}
+	}
+	report, err := curate.Smoke(u.Set.Dir, green)
+	items.Applied = (*SmokeChange)(report)
+	return err
 }

@@ -1,12 +1,15 @@
+// Package upkeep says whether a set still works: which cases tell versions apart (items), which symptoms
+// of decay it shows (audit), what is due this week (agenda), and how its runs went (history). What it
+// returns may be shown to anyone: it holds no protected case's text, and never says which of those failed.
 package upkeep
 
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/calendar"
-	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/result"
@@ -15,85 +18,108 @@ import (
 
 // Upkeep answers the questions about a set's health from one reading of its runs.
 type Upkeep struct {
-	Runs     []*result.Run // oldest first, with labels laid over them
-	Warnings []string      // about the ledger, once the audit or the agenda has read it
+	Records *records.Records
+	Set     *set.Set
+	Runs    []*result.Run // oldest first, with labels laid over them
 
-	records  *records.Records
-	evidence *Evidence
+	// Audit and Agenda read these afresh each time.
+	Ledger   *ledger.Ledger
+	Warnings []string // about the ledger
+	Labels   *label.Agreement
+	Judge    label.JudgeRecord // of the header's judge, as it was when it last graded a run
+	Today    calendar.Date
 }
 
 // Open reads every run of the set.
 func Open(rs *records.Records) (*Upkeep, error) {
 	runs, err := rs.All()
-	return Of(rs, runs), err
-}
-
-// Of is Open for a caller that already has every run.
-func Of(rs *records.Records, runs []*result.Run) *Upkeep { return &Upkeep{Runs: runs, records: rs} }
-
-// Items says which cases still tell versions apart.
-func (u *Upkeep) Items() *Items { return AnalyseItems(u.records.Set, u.Runs) }
-
-// History lists the selected runs, with their trends.
-func (u *Upkeep) History(selection Selection) *History {
-	return NewHistory(u.Runs, selection)
-}
-
-// Audit looks for the symptoms of decay.
-func (u *Upkeep) Audit(ctx context.Context) (*Audit, error) {
-	if err := u.gather(ctx); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	return u.evidence.Audit(ctx), nil
+	return &Upkeep{Records: rs, Set: rs.Set, Runs: runs}, nil
 }
 
-// Agenda gathers the week's work.
-func (u *Upkeep) Agenda(ctx context.Context) (*Agenda, error) {
-	if err := u.gather(ctx); err != nil {
-		return nil, err
-	}
-	return u.evidence.Agenda(), nil
-}
-
-// Evidence returns what the audit and the agenda go by, once either has been made.
-func (u *Upkeep) Evidence() *Evidence { return u.evidence }
-
-// gather reads the ledger and the labels, once.
-func (u *Upkeep) gather(ctx context.Context) (err error) {
-	if u.evidence != nil {
-		return nil
-	}
-	rs := u.records
-	e := &Evidence{Set: rs.Set, Runs: u.Runs, Labels: rs.Labels.Agreement(label.AgreementOptions{}), Today: calendar.Today()}
-	if e.Ledger, err = ledger.Open(ctx, rs.Set); err != nil {
+// readEvidence fills in what the audit and the agenda need besides the runs.
+func (u *Upkeep) readEvidence(ctx context.Context) (err error) {
+	if u.Ledger, err = ledger.Open(ctx, u.Set); err != nil {
 		return err
 	}
-	if e.Judge, err = u.judgeRecord(); err != nil {
-		return err
+	u.Warnings = u.Ledger.Warnings()
+	u.Labels = u.Records.Labels.Agreement("")
+	u.Today = calendar.Today()
+	for _, r := range slices.Backward(u.Runs) {
+		if r.Judge.Name != "" && r.Judge.Name == u.Set.Header.Judge {
+			u.Judge, err = u.Records.Overlay.JudgeRecord(r.Judge.Fingerprint)
+			return err
+		}
 	}
-	u.evidence, u.Warnings = e, e.Ledger.Warnings()
 	return nil
 }
 
-func (u *Upkeep) judgeRecord() (label.JudgeRecord, error) {
-	for _, r := range slices.Backward(u.Runs) {
-		if r.Judge.Name != "" && r.Judge.Name == u.records.Set.Header.Judge {
-			return u.records.Overlay.JudgeRecord(r.Judge.Fingerprint)
-		}
-	}
-	return label.JudgeRecord{}, nil
+// Spans of time, in months.
+const (
+	quarter  = 3
+	halfYear = 6
+	year     = 12
+)
+
+// inUse returns the cases that runs include, in any drawer.
+func (u *Upkeep) inUse() []*set.Case { return u.Set.Where((*set.Case).Runnable) }
+
+// monthsAgo returns the day that many months before today.
+func (u *Upkeep) monthsAgo(months int) calendar.Date { return u.Today.Add(-months, 0) }
+
+// measurement is a run that may show its score, dated by when its system answered.
+type measurement struct {
+	*result.Run
+	answered calendar.Date
 }
 
-// ApplyItems turns dev's always-green cases to smoke, and records that in the analysis.
-// Protected cases stay as they are: their status is readable, and would tell which had passed.
-func (u *Upkeep) ApplyItems(items *Items) error {
-	green := map[string]set.Digest{}
-	for _, item := range items.With(AlwaysGreen) {
-		if item.InSet {
-			green[item.Case] = u.records.Set.Case(item.Case).Digest
+// measurements returns the runs that may show a score, oldest first. A regraded run
+// takes the place of the one whose outputs it has.
+func measurements(runs []*result.Run) []measurement {
+	var list []measurement
+	place := make(map[string]int, len(runs))
+	for _, r := range runs {
+		switch at, regraded := place[r.Regrades]; {
+		case r.Scoreless() || r.Totals == nil:
+		case regraded:
+			list[at].Run, place[r.ID] = r, at
+		default:
+			place[r.ID], list = len(list), append(list, measurement{r, r.Date()})
 		}
 	}
-	report, err := curate.Smoke(u.records.Set.Dir, green)
-	items.Applied = (*SmokeChange)(report)
-	return err
+	return list
 }
+
+// coversDrawer reports whether a run was of all of its drawer's cases.
+func coversDrawer(r *result.Run) bool { return r.Whole() && !r.Blockers() }
+
+// rated returns the measurements whose headline stands for a whole drawer.
+func rated(runs []*result.Run, d set.Drawer) []measurement {
+	return slices.DeleteFunc(measurements(runs), func(m measurement) bool {
+		// Errors may fall on the hard cases, so more than one in ten makes a rate unfit to judge the set by.
+		t := m.Totals.Trials
+		return m.Drawer != d || !coversDrawer(m.Run) || m.Totals.Headline.N == 0 || 9*t.Undecided() > t.Pass+t.Fail
+	})
+}
+
+// systemOf returns the name of a run's system, less the commit in NAME@GITREF.
+func systemOf(r *result.Run) string {
+	name, _, _ := strings.Cut(r.System.Name, "@")
+	if r.Source != "" || name == "" || strings.Contains(name, ":") { // as in openai:model@2026
+		return r.System.Name
+	}
+	return name
+}
+
+// sameCase reports whether a result is of the case with that digest. Some tools record only ids.
+func sameCase(row *result.Case, digest set.Digest) bool {
+	return row.Digest == digest || row.Digest == ""
+}
+
+func keep[T any](items []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
+}
+
+func last[T any](items []T) T { return items[len(items)-1] }

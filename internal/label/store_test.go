@@ -53,22 +53,27 @@ func storeRun(tb testing.TB, s *set.Set, name string, verdict func(i int) check.
 
 func waiting(int) check.Verdict { return check.Pending }
 
-func queueOf(s *set.Set) *Queue { return must(must(Open(s)).Queue(QueueOptions{})) }
+func queueOf(s *set.Set) *Queue { return must(OpenQueue(s, QueueOptions{})) }
 
-func give(q *Queue, who string, t Ticket, v Verdict) *Label {
+func give(q *Queue, who string, t Task, v Verdict) *Label {
 	return must(q.Record(who, t.Case, must(q.Item(t)).Key, Judgement{Verdict: v}))
+}
+
+func undo(q *Queue, who, id string) error {
+	_, err := q.Undo(who, id)
+	return err
 }
 
 func TestPeopleSavingAtOnceLoseNothing(t *testing.T) {
 	s := judgedSet(t, 20)
 	storeRun(t, s, "bot", waiting)
-	tickets := queueOf(s).Work("lead").Tickets
+	tasks := queueOf(s).Work("lead").Tasks
 	var all sync.WaitGroup
 	for _, who := range []string{"a b", "A-B", "a.b", "a/b"} { // three people, one file
 		q := queueOf(s)
 		all.Go(func() {
-			for _, ticket := range tickets {
-				give(q, who, ticket, Pass)
+			for _, task := range tasks {
+				give(q, who, task, Pass)
 			}
 		})
 	}
@@ -83,10 +88,10 @@ func TestQueueIsBlind(t *testing.T) {
 	storeRun(t, s, "old", waiting)
 	storeRun(t, s, "new", waiting)
 	q := queueOf(s)
-	mine, theirs := q.Work("lead").Tickets, q.Work("qa").Tickets
+	mine, theirs := q.Work("lead").Tasks, q.Work("qa").Tasks
 	old := 0
-	for _, ticket := range mine[:100] {
-		reply := must(q.Item(ticket)).Reply
+	for _, task := range mine[:100] {
+		reply := must(q.Item(task)).Reply
 		if reply.Reasoning != "" || reply.LatencyMS != 0 {
 			t.Fatalf("the item shows %+v", reply)
 		}
@@ -95,7 +100,7 @@ func TestQueueIsBlind(t *testing.T) {
 		}
 	}
 	if len(mine) != 200 || old < 35 || old > 65 || slices.Equal(mine[:5], theirs[:5]) {
-		t.Errorf("%d tickets, %d of the first 100 from one system; two people start with %v and %v", len(mine), old, mine[:5], theirs[:5])
+		t.Errorf("%d tasks, %d of the first 100 from one system; two people start with %v and %v", len(mine), old, mine[:5], theirs[:5])
 	}
 }
 
@@ -103,17 +108,17 @@ func TestSecondPersonGetsAFifthOfEachCapability(t *testing.T) {
 	s := judgedSet(t, 50)
 	storeRun(t, s, "bot", waiting)
 	q := queueOf(s)
-	for _, ticket := range q.Work("lead").Tickets {
-		give(q, "lead", ticket, Pass)
+	for _, task := range q.Work("lead").Tasks {
+		give(q, "lead", task, Pass)
 	}
-	if work := q.Work("lead"); len(work.Tickets) != 0 || work.Done != 50 {
+	if work := q.Work("lead"); len(work.Tasks) != 0 || work.Done != 50 {
 		t.Errorf("the first person has %+v", work)
 	}
 	counts := map[string]int{}
-	for work := q.Work("qa"); len(work.Tickets) > 0; work = q.Work("qa") {
-		counts[s.Case(give(q, "qa", work.Tickets[0], Fail).Case).Capability]++
+	for work := q.Work("qa"); len(work.Tasks) > 0; work = q.Work("qa") {
+		counts[s.Case(give(q, "qa", work.Tasks[0], Fail).Case).Capability]++
 	}
-	if counts["rare"] != 2 || counts["common"] != 8 || len(q.Work("third").Tickets) != 0 || len(q.book.Disagreements(set.Dev)) != 10 {
+	if counts["rare"] != 2 || counts["common"] != 8 || len(q.Work("third").Tasks) != 0 || len(q.Disagreements()) != 10 {
 		t.Errorf("second labels %v, want 2 and 8, all disputed, and none for a third person", counts)
 	}
 }
@@ -123,55 +128,53 @@ func TestUndoIsNoVote(t *testing.T) {
 	s := judgedSet(t, 2)
 	storeRun(t, s, "bot", waiting)
 	q := queueOf(s)
-	b, tickets := q.book, q.Work("lead").Tickets
-	alone := give(q, "lead", tickets[0], Pass)
-	give(q, "lead", tickets[1], Pass)
-	slip := give(q, "qa", tickets[1], Unsure)
-	if b.Undo("lead", slip.ID) == nil || b.Undo("qa", slip.ID) != nil || b.Latest("qa", set.Dev) != nil {
+	tasks := q.Work("lead").Tasks
+	alone := give(q, "lead", tasks[0], Pass)
+	give(q, "lead", tasks[1], Pass)
+	slip := give(q, "qa", tasks[1], Unsure)
+	if undo(q, "lead", slip.ID) == nil || undo(q, "qa", slip.ID) != nil || q.Work("qa").Latest != nil {
 		t.Error("a label is undone by its person alone")
 	}
-	disputed := give(q, "qa", slip.Ticket(), Fail)
+	disputed := give(q, "qa", slip.Task(), Fail)
 	t.Setenv("GOLDSET_NOW", "2026-06-01T11:00:00Z")
-	if err := b.Undo("qa", disputed.ID); fault.KindOf(err) != fault.Refusal {
+	if err := undo(q, "qa", disputed.ID); fault.KindOf(err) != fault.Refusal {
 		t.Errorf("undoing one side of a disagreement an hour later: %v", err)
 	}
-	if err := b.Undo("lead", alone.ID); err != nil || !slices.Equal(queueOf(s).Work("lead").Tickets, tickets[:1]) {
+	if err := undo(q, "lead", alone.ID); err != nil || !slices.Equal(queueOf(s).Work("lead").Tasks, tasks[:1]) {
 		t.Errorf("an undone label's output is not back in the queue: %v", err)
 	}
 }
 
 func TestSecondOpinions(t *testing.T) {
 	s := judgedSet(t, 50)
-	b := must(Open(s))
-	work := b.OpinionWork("lead", OpinionOptions{})
+	q := queueOf(s)
+	lead := NewPerson("lead")
+	work := q.OpinionWork(lead)
 	rare := slices.DeleteFunc(slices.Clone(work.Cases), func(c *set.Case) bool { return c.Capability != "rare" })
 	if len(work.Cases) != 10 || len(rare) != 2 || slices.ContainsFunc(work.Cases, func(c *set.Case) bool { return c.LabelledBy == "lead" }) {
 		t.Fatalf("drew %d cases, %d rare; want 10 and 2, none the person's own", len(work.Cases), len(rare))
 	}
-	if slices.Equal(work.Cases, b.OpinionWork("lead", OpinionOptions{Seed: 1}).Cases) {
-		t.Error("the seed changes nothing")
-	}
-	if _, err := b.GiveOpinion("QA", work.Cases[0], Words{Answer: "x"}); fault.KindOf(err) != fault.Refusal {
+	if _, err := q.GiveOpinion(NewPerson("QA"), work.Cases[0], OpinionText{Answer: "x"}); fault.KindOf(err) != fault.Refusal {
 		t.Errorf("the author's own opinion: %v", err)
 	}
 	for i, c := range work.Cases {
-		opinion := must(b.GiveOpinion("lead", c, Words{Must: []string{"x", " "}}))
-		if left := b.OpinionWork("lead", OpinionOptions{}); len(left.Unmarked) != 1 || left.Done != i || !slices.Equal(left.Cases, work.Cases[i+1:]) {
+		opinion := must(q.GiveOpinion(lead, c, OpinionText{Must: []string{"x", " "}}))
+		if left := q.OpinionWork(lead); len(left.Unmarked) != 1 || left.Done != i || !slices.Equal(left.Cases, work.Cases[i+1:]) {
 			t.Fatalf("after %d opinions: %+v", i+1, left)
 		}
-		must(0, b.MarkOpinion("lead", opinion.ID, i >= 2, ""))
+		must(0, q.MarkOpinion("lead", opinion.ID, i >= 2, ""))
 	}
-	if _, err := b.GiveOpinion("lead", work.Cases[0], Words{Answer: "y"}); err == nil || b.MarkOpinion("qa", b.Opinions[0].ID, true, "") == nil {
+	if _, err := q.GiveOpinion(lead, work.Cases[0], OpinionText{Answer: "y"}); err == nil || q.MarkOpinion("qa", q.labels.Opinions[0].ID, true, "") == nil {
 		t.Error("an opinion or a mark can be overwritten")
 	}
 
 	// Labellers of outputs agree, and the worse figure counts: (1 - sqrt(1 - 2*0.2)) / 2.
 	storeRun(t, s, "bot", waiting)
-	q := queueOf(s)
-	ticket := q.Work("lead").Tickets[0]
-	give(q, "lead", ticket, Pass)
-	give(q, "qa", ticket, Pass)
-	a := q.book.Agreement(AgreementOptions{})
+	q = queueOf(s)
+	task := q.Work("lead").Tasks[0]
+	give(q, "lead", task, Pass)
+	give(q, "qa", task, Pass)
+	a := q.labels.Agreement("")
 	if a.Source != FromOpinions || math.Abs(float64(a.LabelError.Estimate)-0.11270) > 1e-5 || a.Outputs.LabelError.Estimate != 0 || len(a.Disagreements) != 2 {
 		t.Errorf("%s: %v, with %d disagreements", a.Source, a.LabelError, len(a.Disagreements))
 	}
@@ -181,21 +184,21 @@ func TestSecondOpinions(t *testing.T) {
 func TestOnlyARandomSampleGetsMethodA(t *testing.T) {
 	for _, c := range []struct {
 		name   string
-		pick   func(tickets []Ticket) []Ticket
+		pick   func(tasks []Task) []Task
 		method Method
 	}{
-		{"from the top", func(all []Ticket) []Ticket { return all[:60] }, SameRun},
-		{"with skips", func(all []Ticket) []Ticket { return slices.Delete(slices.Delete(all, 30, 33), 0, 1)[:60] }, SameRun},
-		{"here and there", func(all []Ticket) []Ticket {
+		{"from the top", func(all []Task) []Task { return all[:60] }, SameRun},
+		{"with skips", func(all []Task) []Task { return slices.Delete(slices.Delete(all, 30, 33), 0, 1)[:60] }, SameRun},
+		{"here and there", func(all []Task) []Task {
 			rand.New(rand.NewPCG(1, 2)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 			return all[:60]
 		}, OtherRun},
 	} {
 		s := judgedSet(t, 300)
 		r := storeRun(t, s, "bot", func(i int) check.Verdict { return []check.Verdict{check.Fail, check.Pass}[min(i%5, 1)] })
-		q := must(must(Open(s)).Queue(QueueOptions{Sample: new(300)}))
-		for _, ticket := range c.pick(q.Work("lead").Tickets) {
-			give(q, "lead", ticket, []Verdict{Fail, Pass}[min(slices.Index(s.Cases, s.Case(ticket.Case))%5/2, 1)])
+		q := must(OpenQueue(s, QueueOptions{Sample: new(300)}))
+		for _, task := range c.pick(q.Work("lead").Tasks) {
+			give(q, "lead", task, []Verdict{Fail, Pass}[min(slices.Index(s.Cases, s.Case(task.Case))%5/2, 1)])
 		}
 		got := must(q.Calibrate(r))
 		if got.Method != c.method || got.Items != 60 || got.Graded.Rate != 0.8 || got.Corrected.Low > 0.6 || got.Corrected.High < 0.6 || got.Corrected.Estimate > 0.72 {
@@ -264,6 +267,6 @@ func BenchmarkLabelOne(b *testing.B) {
 	must(must(Open(s)).Import([]*File{must(ReadFile("labels.csv", strings.NewReader(table), ImportOptions{}))}, ImportOptions{}))
 	q := queueOf(s)
 	for b.Loop() {
-		give(q, "lead", q.Work("lead").Tickets[0], Pass)
+		give(q, "lead", q.Work("lead").Tasks[0], Pass)
 	}
 }

@@ -1,0 +1,110 @@
+package label
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// randomKey is a hash to sort by. An order made with it depends on its parts alone: neither
+// on the order of the files nor on a release's random number generator.
+func randomKey(parts ...any) set.Digest { return set.Sum(fmt.Appendln(nil, parts...)) }
+
+// shuffle sorts items by their random keys, each of which it works out once.
+func shuffle[T any](items []T, keyOf func(T) set.Digest) {
+	type keyed struct {
+		key  set.Digest
+		item T
+	}
+	all := make([]keyed, len(items))
+	for i, item := range items {
+		all[i] = keyed{keyOf(item), item}
+	}
+	slices.SortStableFunc(all, func(a, b keyed) int { return cmp.Compare(a.key, b.key) })
+	for i := range all {
+		items[i] = all[i].item
+	}
+}
+
+// secondLookSample chooses the cases that go to a second person: a share of each capability's families, rounded up.
+type secondLookSample struct {
+	share    float64
+	families map[[2]string]bool // by capability and family: whether a second person has had it
+	all      map[string]int     // the number of families, by capability
+	taken    map[string]int     // the number of those that a second person has had
+}
+
+func newSecondLookSample(share float64) secondLookSample {
+	return secondLookSample{share, map[[2]string]bool{}, map[string]int{}, map[string]int{}}
+}
+
+// add counts a case that could be chosen. One that is done counts towards the share.
+func (s secondLookSample) add(c *set.Case, done bool) {
+	key := [2]string{c.Capability, c.Family}
+	wasDone, known := s.families[key]
+	if !known {
+		s.all[c.Capability]++
+	}
+	if done && !wasDone {
+		s.taken[c.Capability]++
+	}
+	s.families[key] = done || wasDone
+}
+
+// take chooses a case, once all have been added, if its capability has room and its family is not yet chosen.
+func (s secondLookSample) take(c *set.Case) bool {
+	wanted := int(math.Ceil(s.share*float64(s.all[c.Capability]) - 1e-9))
+	if s.taken[c.Capability] >= wanted || s.families[[2]string{c.Capability, c.Family}] {
+		return false
+	}
+	s.add(c, true)
+	return true
+}
+
+// sampleOf returns one graded trial from each family in a run's headline, in random
+// order, so that any beginning of the list is a random sample of the run. The order
+// follows the system's fingerprint: a regrade keeps its sample, a new version gets another.
+func sampleOf(r *result.Run) (sample []trialRef) {
+	var rows []*result.Row
+	for i := range r.Rows {
+		if row := &r.Rows[i]; row.InHeadline() && len(gradedTrials(r, row)) > 0 {
+			rows = append(rows, row)
+		}
+	}
+	seed := r.System.Fingerprint
+	shuffle(rows, func(row *result.Row) set.Digest { return randomKey(seed, "case", row.ID) })
+	rows = firstOfEach(rows, func(row *result.Row) string { return row.FamilyID() })
+	shuffle(rows, func(row *result.Row) set.Digest { return randomKey(seed, "family", row.FamilyID()) })
+	for _, row := range rows {
+		trials := gradedTrials(r, row)
+		shuffle(trials, func(t trialRef) set.Digest { return randomKey(seed, "repeat", row.FamilyID(), t.repeat) })
+		sample = append(sample, trials[0])
+	}
+	return sample
+}
+
+// sampleFamilies returns the ids of n cases, each of another family. A large family is no likelier than a small one.
+func sampleFamilies(cases []*set.Case, n int, seed int64) (ids []string) {
+	cases = slices.Clone(cases)
+	shuffle(cases, func(c *set.Case) set.Digest { return set.Sum(fmt.Appendf(nil, "%d case %s", seed, c.ID)) })
+	cases = firstOfEach(cases, func(c *set.Case) string { return c.Family })
+	shuffle(cases, func(c *set.Case) set.Digest { return set.Sum(fmt.Appendf(nil, "%d family %s", seed, c.Family)) })
+	for _, c := range cases[:max(0, min(n, len(cases)))] {
+		ids = append(ids, c.ID)
+	}
+	return ids
+}
+
+// firstOfEach keeps the first item of each group, in place.
+func firstOfEach[T any](items []T, group func(T) string) []T {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(items, func(item T) bool {
+		again := seen[group(item)]
+		seen[group(item)] = true
+		return again
+	})
+}
