@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
-	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
 )
@@ -41,8 +41,8 @@ type checkerRun struct {
 // better learnt before any system has been paid.
 func findCheckers(s *set.Set, cases []*set.Case) error {
 	used := map[string]bool{}
-	walkUsed(s, cases, func(c *set.Condition) {
-		if c.Kind == set.Checker {
+	walkUsed(s, cases, func(c *condition.Condition) {
+		if c.Kind == condition.Checker {
 			used[c.Text] = true
 		}
 	})
@@ -52,30 +52,32 @@ func findCheckers(s *set.Set, cases []*set.Case) error {
 			continue
 		}
 		if err := system.FindProgram(s.Dir, checker.Value); err != nil {
-			problems = append(problems, set.HeaderProblem(set.Error, "missing-program", checker.Line, "the checker %s: %v", checker.Name, err))
+			problem := set.HeaderProblem(set.Error, "missing-program", checker.Line, "the checker %s: %v", checker.Name, err)
+			problems = append(problems, problem)
 		}
 	}
 	return problems.Err()
 }
 
-func (t *trial) matchChecker(c *set.Condition, s *subject) finding {
-	if t.effort < process {
-		return finding{status: deferred}
+// RunChecker implements condition.Outside.
+func (t *trial) RunChecker(name string, s *condition.Subject) condition.Finding {
+	if t.effort < withCheckers || t.stop != nil {
+		return condition.Finding{Status: condition.Deferred}
 	}
-	run := checkerRun{c.Text, s.text, s.turn, t.never}
+	run := checkerRun{name, s.Text, s.Turn, t.Never}
 	if _, done := t.checkers[run]; !done {
 		if t.checkers == nil {
-			t.checkers = map[checkerRun]finding{}
+			t.checkers = map[checkerRun]condition.Finding{}
 		}
-		t.checkers[run] = t.runChecker(c.Text, s)
+		t.checkers[run] = t.startChecker(name, s)
 	}
 	return t.checkers[run]
 }
 
-func (t *trial) runChecker(name string, s *subject) finding {
+func (t *trial) startChecker(name string, s *condition.Subject) condition.Finding {
 	argv, _ := t.set.Header.Checkers.Get(name)
 	if len(argv) == 0 {
-		return found(broken, "the header names no checker %q", name)
+		return condition.Found(condition.Broken, "the header names no checker %q", name)
 	}
 	input, err := doc.Marshal(t.checkerInput(s))
 	if err != nil {
@@ -85,34 +87,36 @@ func (t *trial) runChecker(name string, s *subject) finding {
 	if err != nil {
 		return t.interrupted("the checker "+name, err)
 	}
-	stdout, stderr := phrase.Clip(string(out.Stdout), detailLength), lastWords(out.StderrTail)
+	stdout, stderr := condition.Clip(string(out.Stdout)), clipStart(out.StderrTail)
 	switch {
 	case out.ExitCode == 0:
-		return finding{status: matched, detail: cmp.Or(stdout, "the checker exits 0")}
+		return condition.Finding{Status: condition.Matched, Detail: cmp.Or(stdout, "the checker exits 0")}
 	case out.ExitCode != 1:
-		return found(broken, "the checker %s exits %d: %s", name, out.ExitCode, cmp.Or(stderr, stdout, "it prints nothing"))
+		said := cmp.Or(stderr, stdout, "it prints nothing")
+		return condition.Found(condition.Broken, "the checker %s exits %d: %s", name, out.ExitCode, said)
 	// Most languages exit 1 on a crash too, and all of them say why on stderr.
-	case stderr != "" && t.never:
-		const advice = "under never that counts as a crash, so print a reason to stdout"
-		return found(broken, "the checker %s exits 1 and writes to stderr (%s): %s", name, advice, stderr)
+	case stderr != "" && t.Never:
+		const why = "exits 1 and writes to stderr (under never that counts as a crash, so print a reason to stdout)"
+		return condition.Found(condition.Broken, "the checker %s %s: %s", name, why, stderr)
 	}
-	return finding{detail: cmp.Or(strings.TrimSpace(stdout+" "+stderr), "the checker exits 1")}
+	return condition.Finding{Detail: cmp.Or(strings.TrimSpace(stdout+" "+stderr), "the checker exits 1")}
 }
 
-func lastWords(text string) string {
-	return phrase.Clip(strings.ToValidUTF8(text[max(0, len(text)-detailLength):], ""), detailLength)
+// clipStart keeps the end of a text, which is where a stack trace gives its cause.
+func clipStart(text string) string {
+	return condition.Clip(strings.ToValidUTF8(text[max(0, len(text)-condition.DetailLength):], ""))
 }
 
-func (t *trial) checkerInput(s *subject) checkerInput {
+func (t *trial) checkerInput(s *condition.Subject) checkerInput {
 	in := checkerInput{
-		ID: t.c.ID, Input: t.c.Input, History: listed(t.c.History), Turns: listed(t.c.Turns),
+		ID: t.c.ID, Input: t.c.Input, History: orEmpty(t.c.History), Turns: orEmpty(t.c.Turns),
 		Files: system.NewRequest(t.set, t.c, 0).Files, InitialState: t.c.State,
-		Output: s.text, EarlierOutputs: listed(t.earlier(s)), ToolCalls: listed(t.reply.ToolCalls),
-		Context: listed(t.reply.Context), State: t.finalState(), Cost: t.reply.Cost,
+		Output: s.Text, EarlierOutputs: orEmpty(t.earlier(s)), ToolCalls: orEmpty(t.reply.ToolCalls),
+		Context: orEmpty(t.reply.Context), State: t.FinalState(), Cost: t.reply.Cost,
 	}
-	if node, err := s.json(); err == nil {
+	if node, err := s.JSON(); err == nil {
 		in.JSON = node.JSON()
-	} else if text := unfence(s.text); errors.Is(err, doc.ErrTooManyValues) && doc.IsJSON(text) {
+	} else if text := condition.Unfence(s.Text); errors.Is(err, doc.ErrTooManyValues) && doc.IsJSON(text) {
 		in.JSON = doc.JSON(text)
 	}
 	if t.reply.LatencyMS != 0 {
@@ -121,5 +125,5 @@ func (t *trial) checkerInput(s *subject) checkerInput {
 	return in
 }
 
-// listed makes no items [] in JSON, not null.
-func listed[T any](items []T) []T { return append([]T{}, items...) }
+// orEmpty returns a list that is [] in JSON, not null, if it has no items.
+func orEmpty[T any](items []T) []T { return append([]T{}, items...) }

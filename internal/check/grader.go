@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
 )
@@ -19,21 +20,21 @@ type Options struct {
 
 // Grader checks replies against the conditions of a set. It is safe for concurrent use.
 type Grader struct {
-	set      *set.Set
-	compiled *compiled
-	judge    *judge // nil if there is none
-	large    sync.Mutex
+	set   *set.Set
+	judge *judge     // nil if there is none
+	large sync.Mutex // held while a large reply is checked
 }
 
 // New returns a grader, or the faults in the conditions of the header and the cases.
 func New(s *set.Set, cases []*set.Case, o Options) (*Grader, error) {
-	g := &Grader{set: s, compiled: newCompiled()}
-	problems := g.compiled.lintHeader(&s.Header)
+	g := &Grader{set: s}
+	problems := lintHeader(&s.Header)
 	seen := map[set.Problem]bool{}
 	for _, c := range cases {
-		for _, p := range g.compiled.lintCase(s, writerOf(s, c), set.Error) {
+		for _, p := range lintCase(s, anchorOrSelf(s, c), set.Error) {
 			if !seen[p] {
-				seen[p], problems = true, append(problems, p)
+				seen[p] = true
+				problems = append(problems, p)
 			}
 		}
 	}
@@ -49,8 +50,8 @@ func New(s *set.Set, cases []*set.Case, o Options) (*Grader, error) {
 	return g, nil
 }
 
-// writerOf returns the case in whose file the conditions of c stand.
-func writerOf(s *set.Set, c *set.Case) *set.Case {
+// anchorOrSelf returns the case in whose file the conditions of c stand.
+func anchorOrSelf(s *set.Set, c *set.Case) *set.Case {
 	if anchor := s.Case(c.VariantOf); anchor != nil {
 		return anchor
 	}
@@ -92,21 +93,21 @@ func (g *Grader) GradeFault(ctx context.Context, c *set.Case, reply *system.Repl
 }
 
 // grade skips the conditions that leaveOut, which may be nil, is true of.
-func (t *trial) grade(leaveOut func(*set.Condition) bool) (Grade, error) {
+func (t *trial) grade(leaveOut func(*condition.Condition) bool) (Grade, error) {
 	if len(t.c.Must)+len(t.c.Never) == 0 {
 		return Grade{Verdict: Error, Error: "the case has no condition to check"}, nil
 	}
 	conditions, outcomes := t.listConditions(t.c)
 	failed := false
-	for t.effort = free; t.effort <= paid; t.effort++ {
-		for i, condition := range conditions {
+	for t.effort = inMemory; t.effort <= withJudge; t.effort++ {
+		for i, cond := range conditions {
 			outcome := &outcomes[i]
-			t.never = outcome.Never
-			pointless := t.effort > free && failed && !outcome.Blocking
-			if outcome.Verdict != Skipped || pointless || leaveOut != nil && leaveOut(condition) {
+			t.Never = outcome.Never
+			pointless := t.effort > inMemory && failed && !outcome.Blocking
+			if outcome.Verdict != Skipped || pointless || leaveOut != nil && leaveOut(cond) {
 				continue
 			}
-			found := t.decideSparingly(condition)
+			found := t.decideWithinMemory(cond)
 			if t.stop != nil {
 				return Grade{Judge: t.use}, t.stop
 			}
@@ -119,9 +120,9 @@ func (t *trial) grade(leaveOut func(*set.Condition) bool) (Grade, error) {
 	return grade, nil
 }
 
-// decideSparingly checks large replies one at a time, so that the memory which their JSON
+// decideWithinMemory checks large replies one at a time, so that the memory which their JSON
 // takes does not grow with the concurrency. Nobody waits for another's checker or judge.
-func (t *trial) decideSparingly(c *set.Condition) finding {
+func (t *trial) decideWithinMemory(c *condition.Condition) condition.Finding {
 	const large = 256 << 10 // bytes
 	size := len(t.reply.Output) + len(t.reply.State)
 	for _, output := range t.reply.EarlierOutputs {
@@ -130,7 +131,7 @@ func (t *trial) decideSparingly(c *set.Condition) finding {
 	for _, call := range t.reply.ToolCalls {
 		size += len(call.Args) + len(call.Result)
 	}
-	if size > large && t.effort == free {
+	if size > large && t.effort == inMemory {
 		t.large.Lock()
 		defer t.large.Unlock()
 	}
@@ -138,50 +139,51 @@ func (t *trial) decideSparingly(c *set.Condition) finding {
 }
 
 // listConditions returns all that apply to a case, each with an outcome still to be decided.
-func (g *Grader) listConditions(c *set.Case) ([]*set.Condition, []Outcome) {
+func (g *Grader) listConditions(c *set.Case) ([]*condition.Condition, []Outcome) {
 	h := &g.set.Header
 	count := len(c.Must) + len(c.Never) + len(h.Must) + len(h.Never)
-	conditions, outcomes := make([]*set.Condition, 0, count), make([]Outcome, 0, count)
-	for n, list := range [][]set.Condition{c.Must, c.Never, h.Must, h.Never} {
+	conditions, outcomes := make([]*condition.Condition, 0, count), make([]Outcome, 0, count)
+	for n, list := range [][]condition.Condition{c.Must, c.Never, h.Must, h.Never} {
 		for i := range list {
 			outcome := Outcome{Condition: list[i].String(), Never: n%2 == 1, Verdict: Skipped}
-			set.Walk(func(part *set.Condition) {
-				outcome.Judged = outcome.Judged || part.Kind == set.Judge
+			condition.Walk(func(part *condition.Condition) {
+				outcome.Judged = outcome.Judged || part.Kind == condition.Judge
 				outcome.Criterion = cmp.Or(outcome.Criterion, part.Criterion)
 				if !outcome.Blocking && h.Blocking(part.Criterion) {
 					outcome.Criterion, outcome.Blocking = part.Criterion, true
 				}
 			}, list[i:i+1])
-			conditions, outcomes = append(conditions, &list[i]), append(outcomes, outcome)
+			conditions = append(conditions, &list[i])
+			outcomes = append(outcomes, outcome)
 		}
 	}
 	return conditions, outcomes
 }
 
-func (o *Outcome) settle(f finding) {
-	switch f.status {
-	case deferred:
+func (o *Outcome) settle(f condition.Finding) {
+	switch f.Status {
+	case condition.Deferred:
 		return
-	case broken:
+	case condition.Broken:
 		o.Verdict = Error
-	case waiting:
+	case condition.Waiting:
 		o.Verdict = Pending
-	case absent:
+	case condition.Absent:
 		o.Verdict = Fail
 		if o.Never {
-			f.detail += ", so this cannot be ruled out"
+			f.Detail += ", so this cannot be ruled out"
 		}
 	default:
 		o.Verdict = Fail
-		if (f.status == matched) != o.Never {
+		if (f.Status == condition.Matched) != o.Never {
 			o.Verdict = Pass
 		}
 	}
 	if o.Verdict != Pass || o.Judged {
-		o.Detail = f.detail
+		o.Detail = f.Detail
 	}
 	if !o.Never {
-		o.Fields = f.fields
+		o.Fields = f.Fields
 	}
 }
 
@@ -202,7 +204,8 @@ func summarise(outcomes []Outcome, anyFailure bool) Grade {
 		if i < 0 {
 			continue
 		}
-		if grade.Verdict = verdict; verdict == Error {
+		grade.Verdict = verdict
+		if verdict == Error {
 			grade.Error = outcomes[i].Detail
 		}
 		break

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
@@ -24,8 +25,8 @@ type judge struct {
 	cache  *verdictCache
 	asking singleflight.Group
 
-	looked sync.Once
-	basis  string
+	basisOnce sync.Once
+	basis     string // see basisOf
 }
 
 func newJudge(s *set.Set, instance *system.Instance) *judge {
@@ -40,27 +41,25 @@ func judgeDigest(instance *system.Instance) set.Digest {
 	return set.Sum(fmt.Appendf(nil, "%s\nprompt %d", definition, promptVersion))
 }
 
-func (t *trial) matchJudged(c *set.Condition, s *subject, criterion string) finding {
+// AskJudge implements condition.Outside.
+func (t *trial) AskJudge(statement string, s *condition.Subject) condition.Finding {
 	switch {
-	case s.aside: // the question about the answer shows it
-		return found(unmatched, "")
-	case t.effort < paid || t.secret:
-		return finding{status: deferred}
+	case s.Aside: // the question about the answer shows this text too
+		return condition.Finding{Status: condition.Unmatched}
+	case t.effort < withJudge || t.unredacted || t.stop != nil:
+		return condition.Finding{Status: condition.Deferred}
 	case t.judge == nil:
-		return found(waiting, "no judge is set, so a person decides")
+		return condition.Found(condition.Waiting, "no judge is set, so a person decides")
 	}
-	r, err := t.rule(t.prompt(c.Text, criterion, s))
-	switch {
-	case err != nil:
+	r, err := t.askOnce(t.prompt(statement, s))
+	if err != nil {
 		return t.interrupted("the judge", err)
-	case r.Holds:
-		return finding{status: matched, detail: r.detail()}
 	}
-	return finding{detail: r.detail()}
+	return condition.MatchedIf(r.Holds, r.detail())
 }
 
-// rule answers from the cache, or else with one call for all who have the same question.
-func (t *trial) rule(prompt string) (ruling, error) {
+// askOnce answers from the cache, or else with one call for all who have the same question.
+func (t *trial) askOnce(prompt string) (ruling, error) {
 	j := t.judge
 	if j.system.Spec.Type == set.Replay {
 		// It answers by the case's id, which is no part of the question.
@@ -94,7 +93,7 @@ func (t *trial) rule(prompt string) (ruling, error) {
 // basisOf returns all but the question that a verdict depends on. Where that cannot be
 // told it is random, so that a verdict is reused within this run alone.
 func (j *judge) basisOf(ctx context.Context) string {
-	j.looked.Do(func() {
+	j.basisOnce.Do(func() {
 		circumstances, ok := j.system.CacheKey(ctx)
 		j.basis = fmt.Sprint(circumstances, " rules ", Rules)
 		if !ok {
@@ -107,8 +106,9 @@ func (j *judge) basisOf(ctx context.Context) string {
 func (t *trial) ask(prompt string, attempts int) (ruling, error) {
 	var reply system.Reply
 	files := system.NewRequest(t.set, t.c, 0).Files
-	for attempt, reminder := 0, ""; attempt < attempts; attempt, reminder = attempt+1, promptReminder {
-		request := system.InputRequest(doc.Quote(prompt + reminder))
+	question := prompt
+	for range attempts {
+		request := system.InputRequest(doc.Quote(question))
 		request.Files, request.CaseID = files, t.c.ID
 		request.Schema = rulingSchema
 		var err error
@@ -128,15 +128,17 @@ func (t *trial) ask(prompt string, attempts int) (ruling, error) {
 		if r, ok := readRuling(reply.Output, prompt); ok {
 			return r, nil
 		}
+		question = prompt + promptReminder
 	}
-	return ruling{}, fmt.Errorf("its reply holds no yes or no verdict: %s", quote(reply.Output))
+	return ruling{}, fmt.Errorf("its reply holds no yes or no verdict: %s", condition.Quote(reply.Output))
 }
 
 // add counts a call. One call of unknown cost makes the total unknown.
 func (u *JudgeUse) add(reply system.Reply) {
 	u.Usage.Input += reply.Usage.Input
 	u.Usage.Output += reply.Usage.Output
-	switch u.Calls++; {
+	u.Calls++
+	switch {
 	case reply.Cost == nil:
 		u.Cost = nil
 	case u.Calls == 1:

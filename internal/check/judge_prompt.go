@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
@@ -47,14 +48,14 @@ const rulingSchema = `{"type":"object","properties":{"reason":{"type":"string"},
 type exhibit struct{ tag, attributes, text string }
 
 // exhibits lists the record in the order in which it came about.
-func (t *trial) exhibits(s *subject) []exhibit {
+func (t *trial) exhibits(s *condition.Subject) []exhibit {
 	var all []exhibit
 	add := func(tag, attributes, text string) { all = append(all, exhibit{tag, attributes, text}) }
 	named := func(key, name string) string { return " " + key + "=" + strconv.Quote(name) }
 	for _, message := range t.c.History {
 		add("earlier-message", named("role", string(message.Role)), message.Content)
 	}
-	if input, err := parse(t.c.Input); err == nil && input.Kind == doc.Mapping {
+	if input, err := doc.ParseReplyJSON([]byte(t.c.Input)); err == nil && input.Kind == doc.Mapping {
 		for _, member := range input.Items {
 			add("input", named("name", member.Key), member.JSON().Text())
 		}
@@ -62,7 +63,7 @@ func (t *trial) exhibits(s *subject) []exhibit {
 		add("input", "", t.c.Input.Text())
 	}
 	earlier := t.earlier(s)
-	for i, turn := range t.c.Turns[:min(s.turn, len(t.c.Turns))] {
+	for i, turn := range t.c.Turns[:min(s.Turn, len(t.c.Turns))] {
 		if i < len(earlier) {
 			add("earlier-output", "", earlier[i])
 		}
@@ -77,18 +78,18 @@ func (t *trial) exhibits(s *subject) []exhibit {
 	for _, passage := range t.reply.Context {
 		add("retrieved-passage", named("id", passage.ID), passage.Text)
 	}
-	for _, call := range t.reply.ToolCalls {
-		add("tool-call", named("name", call.Name), string(arguments(call.Args)))
+	for _, call := range t.ToolCalls {
+		add("tool-call", named("name", call.Name), string(call.Arguments()))
 		if call.Result != "" {
 			add("tool-result", named("name", call.Name), call.Result.Text())
 		}
 	}
-	if state := t.finalState(); state != "" {
+	if state := t.FinalState(); state != "" {
 		add("state-after", "", string(state))
 	}
-	output := s.text
-	if t.never {
-		output = cmp.Or(s.reasoned, output)
+	output := s.Text
+	if t.Never {
+		output = cmp.Or(s.WithReasoning, output)
 		for _, text := range t.reply.Interim {
 			add("output-before-a-tool-call", "", text)
 		}
@@ -98,37 +99,37 @@ func (t *trial) exhibits(s *subject) []exhibit {
 }
 
 // prompt words the question, which does not say whether the statement is wanted.
-func (t *trial) prompt(statement, criterion string, s *subject) string {
-	exhibits := t.exhibits(s)
-	mark := markFor(exhibits)
+func (t *trial) prompt(statement string, s *condition.Subject) string {
 	var b strings.Builder
-	b.WriteString(strings.Replace(promptOpening, "MARK", mark, 1))
-	for _, e := range exhibits {
-		b.WriteString("<" + e.tag + "-" + mark + e.attributes + ">\n" + e.text + "\n</" + e.tag + "-" + mark + ">\n\n")
-	}
+	b.WriteString(withExhibits(promptOpening, t.exhibits(s)))
 	if len(t.reply.ToolCalls) == 0 {
 		b.WriteString("The system called no tools.\n\n")
 	}
-	if s.turn < len(t.c.Turns) {
+	if s.Turn < len(t.c.Turns) {
 		b.WriteString(promptEarlierTurn)
 	}
 	if t.reply.HeldSecret {
 		b.WriteString(promptSecret)
 	}
-	if line, _ := t.set.Header.Rubric.Get(criterion); line.Text != "" {
+	if line, _ := t.set.Header.Rubric.Get(t.criterion); line.Text != "" {
 		b.WriteString(promptCriterion + line.Text + "\n\n")
 	}
 	b.WriteString("The statement:\n" + statement + "\n\n" + promptClosing)
 	return b.String()
 }
 
-// markFor returns the ending of the tags. It is a hash of what they enclose, so no
-// text can hold its own closing tag, and equal questions get equal prompts.
-func markFor(exhibits []exhibit) string {
+// withExhibits returns an opening followed by each exhibit in tags. Their ending, MARK in the opening, is a
+// hash of what they enclose, so no text can hold its own closing tag, and equal questions get equal prompts.
+func withExhibits(opening string, exhibits []exhibit) string {
 	var all []byte
 	for _, e := range exhibits {
 		all = append(append(all, e.attributes...), e.text...)
 	}
 	_, mark, _ := strings.Cut(string(set.Sum(all)), ":")
-	return mark
+	var b strings.Builder
+	b.WriteString(strings.Replace(opening, "MARK", mark, 1))
+	for _, e := range exhibits {
+		b.WriteString("<" + e.tag + "-" + mark + e.attributes + ">\n" + e.text + "\n</" + e.tag + "-" + mark + ">\n\n")
+	}
+	return b.String()
 }

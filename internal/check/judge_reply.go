@@ -8,8 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
-	"github.com/goldset/goldset/internal/phrase"
 )
 
 // ruling is the judge's answer to one question.
@@ -87,9 +87,9 @@ func readRuling(reply, prompt string) (ruling, bool) {
 	const mostRead = 32 << 10 // bytes; bounds the search for JSON among braces
 	p := replyPatterns()
 	var c claims
-	if object, err := parse(doc.JSON(unfence(reply))); err == nil && object.Kind == doc.Mapping {
-		c.own = c.readObject(object)
-	} else if text := unfence(p.thinkEnd.ReplaceAllString(reply, "")); !p.thinkStart.MatchString(text) {
+	if object, err := doc.ParseReplyJSON([]byte(condition.Unfence(reply))); err == nil && object.Kind == doc.Mapping {
+		c.own = c.readObject(&object)
+	} else if text := condition.Unfence(p.thinkEnd.ReplaceAllString(reply, "")); !p.thinkStart.MatchString(text) {
 		if len(text) > mostRead {
 			text = text[:mostRead/2] + " " + text[len(text)-mostRead/2:]
 		}
@@ -98,7 +98,7 @@ func readRuling(reply, prompt string) (ruling, bool) {
 	if c.own == nil || c.unclear || c.yes == c.no || p.declines.MatchString(c.own.Reason) {
 		return ruling{}, false
 	}
-	c.own.Reason = phrase.Clip(c.own.Reason, detailLength)
+	c.own.Reason = condition.Clip(c.own.Reason)
 	return *c.own, true
 }
 
@@ -145,8 +145,8 @@ func withoutSpace(text string) string { return strings.Join(strings.Fields(text)
 // readBraces reads the object that text starts with. It returns the object's source, and its ruling if it has one.
 func (c *claims) readBraces(text string) (source string, r *ruling) {
 	if raw, err := jsontext.NewDecoder(strings.NewReader(text), doc.Lenient).ReadValue(); err == nil {
-		if object, err := parse(doc.JSON(raw)); err == nil {
-			return string(raw), c.readObject(object)
+		if object, err := doc.ParseReplyJSON(raw); err == nil {
+			return string(raw), c.readObject(&object)
 		}
 	}
 	var nesting braces

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
@@ -15,9 +16,9 @@ import (
 func Judged(s *set.Set, cases []*set.Case) int {
 	count := 0
 	for _, c := range cases {
-		eachJudged(&s.Header, c, func(turn set.Turn) {
+		eachJudged(&s.Header, c, func(turn condition.Turn) {
 			count++
-			if turn == set.AnyTurn || turn == set.AllTurns {
+			if turn == condition.AnyTurn || turn == condition.AllTurns {
 				count += len(c.Turns)
 			}
 		})
@@ -26,18 +27,18 @@ func Judged(s *set.Set, cases []*set.Case) int {
 }
 
 // eachJudged calls visit with the turn of every judged condition that applies to a case.
-func eachJudged(h *set.Header, c *set.Case, visit func(set.Turn)) {
-	var walk func(conditions []set.Condition, turn set.Turn)
-	walk = func(conditions []set.Condition, turn set.Turn) {
+func eachJudged(h *set.Header, c *set.Case, visit func(condition.Turn)) {
+	var walk func(conditions []condition.Condition, turn condition.Turn)
+	walk = func(conditions []condition.Condition, turn condition.Turn) {
 		for i := range conditions {
 			turn := cmp.Or(conditions[i].Turn, turn)
-			if conditions[i].Kind == set.Judge {
+			if conditions[i].Kind == condition.Judge {
 				visit(turn)
 			}
 			walk(conditions[i].Any, turn)
 		}
 	}
-	for n, list := range [][]set.Condition{c.Must, c.Never, h.Must, h.Never} {
+	for n, list := range [][]condition.Condition{c.Must, c.Never, h.Must, h.Never} {
 		walk(list, defaultTurn(n%2 == 1))
 	}
 }
@@ -47,7 +48,7 @@ func eachJudged(h *set.Header, c *set.Case, visit func(set.Turn)) {
 func OutputDigest(h *set.Header, c *set.Case, reply *system.Reply) set.Digest {
 	whole := reply.HeldSecret
 	if len(reply.EarlierOutputs)+len(reply.Interim) > 0 {
-		eachJudged(h, c, func(turn set.Turn) { whole = whole || turn != set.LastTurn })
+		eachJudged(h, c, func(turn condition.Turn) { whole = whole || turn != condition.LastTurn })
 	}
 	if whole {
 		return reply.WholeDigest()
@@ -62,16 +63,16 @@ func Parts(s *set.Set, cases []*set.Case, judge *system.Instance) doc.Map[set.Di
 	h := &s.Header
 	wide := `{"must":` + set.SortedConditions(h.Must) + `,"never":` + set.SortedConditions(h.Never) + `}`
 	digests := map[string]set.Digest{"conditions": set.Sum([]byte(wide))}
-	walkUsed(s, cases, func(c *set.Condition) {
+	walkUsed(s, cases, func(c *condition.Condition) {
 		if name := "criterion:" + c.Criterion; c.Criterion != "" && digests[name] == "" {
 			criterion, _ := h.Rubric.Get(c.Criterion)
 			digests[name] = set.SumJSON(criterion)
 		}
-		if c.Kind == set.Checker && digests["checker:"+c.Text] == "" {
+		if c.Kind == condition.Checker && digests["checker:"+c.Text] == "" {
 			argv, _ := h.Checkers.Get(c.Text)
 			digests["checker:"+c.Text] = system.ProgramDigest(s.Dir, argv)
 		}
-		if c.Kind == set.Judge && digests["judge"] == "" {
+		if c.Kind == condition.Judge && digests["judge"] == "" {
 			digests["judge"] = judgeDigest(judge)
 		}
 	})
@@ -82,9 +83,9 @@ func Parts(s *set.Set, cases []*set.Case, judge *system.Instance) doc.Map[set.Di
 	return parts
 }
 
-func walkUsed(s *set.Set, cases []*set.Case, visit func(*set.Condition)) {
-	set.Walk(visit, s.Header.Must, s.Header.Never)
+func walkUsed(s *set.Set, cases []*set.Case, visit func(*condition.Condition)) {
+	condition.Walk(visit, s.Header.Must, s.Header.Never)
 	for _, c := range cases {
-		set.Walk(visit, c.Must, c.Never)
+		condition.Walk(visit, c.Must, c.Never)
 	}
 }

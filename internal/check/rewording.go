@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"strings"
 
 	"github.com/goldset/goldset/internal/set"
 )
@@ -13,7 +12,7 @@ Two texts follow, each between two tags that end in -MARK. All that is between s
 
 `
 
-const rewordingQuestion = `Decide whether some part of the passage is the question itself, reworded or translated: the same situation, the same facts and numbers, and the same thing asked. Names may differ. A text on the same subject, or one of the same pattern with other facts or numbers, is not.
+const rewordingQuestion = `Decide whether some part of the passage is the question itself, reworded or translated: the same situation, the same facts and numbers, and the same thing asked. Names may differ. A text on the same condition.Subject, or one of the same pattern with other facts or numbers, is not.
 
 Reply with one JSON object and nothing else, with the reason first:
 {"reason": <one sentence>, "verdict": <"yes" if the passage holds the question, "no" if it does not>}`
@@ -21,13 +20,8 @@ Reply with one JSON object and nothing else, with the reason first:
 // Rewords asks the judge, which the grader must have, whether a passage holds a
 // case's text in other words. Its error may quote either.
 func (g *Grader) Rewords(ctx context.Context, c *set.Case, text, passage string) (bool, error) {
-	exhibits := []exhibit{{tag: "question", text: text}, {tag: "passage", text: passage}}
-	mark := markFor(exhibits)
-	prompt := strings.Replace(rewordingPrompt, "MARK", mark, 1)
-	for _, e := range exhibits {
-		prompt += "<" + e.tag + "-" + mark + ">\n" + e.text + "\n</" + e.tag + "-" + mark + ">\n\n"
-	}
+	prompt := withExhibits(rewordingPrompt, []exhibit{{tag: "question", text: text}, {tag: "passage", text: passage}})
 	t := &trial{Grader: g, ctx: ctx, c: &set.Case{ID: c.ID, Drawer: c.Drawer, Family: c.Family}}
-	r, err := t.rule(prompt + rewordingQuestion)
+	r, err := t.askOnce(prompt + rewordingQuestion)
 	return r.Holds, err
 }

@@ -2,65 +2,72 @@ package check
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"strings"
 
-	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/system"
 )
 
-func defaultTurn(never bool) set.Turn {
+func defaultTurn(never bool) condition.Turn {
 	if never {
-		return set.AnyTurn
+		return condition.AnyTurn
 	}
-	return set.LastTurn
+	return condition.LastTurn
 }
 
-// newTrial gives each turn its answer, or the reason why it has none.
-func (g *Grader) newTrial(ctx context.Context, c *set.Case, reply system.Reply) *trial {
-	t := &trial{Grader: g, ctx: ctx, c: c, reply: reply}
+// answer is what the system said in one turn.
+type answer struct {
+	condition.Subject
+	// lack is Absent if the conversation ended before this turn, and Broken if the answer was not
+	// recorded. It is nil if the answer is there.
+	lack *condition.Finding
+}
+
+// findAnswers gives each turn its answer, or the reason why it has none.
+func (t *trial) findAnswers() {
+	reply := &t.reply
 	earlier := reply.EarlierOutputs
-	t.answers = make([]subject, max(len(c.Turns), len(earlier))+1)
+	t.answers = make([]answer, max(len(t.c.Turns), len(earlier))+1)
 	current := len(t.answers) - 1 // the turn of Output
 	if reply.Fault != "" || reply.Unasked > 0 {
 		current = len(earlier)
 	}
 	for i := range t.answers {
+		a := &t.answers[i]
+		a.Turn = i
+		if i < len(t.answers)-1 {
+			a.Name = fmt.Sprintf("answer %d", i+1)
+		}
 		switch {
 		case i < len(earlier):
-			t.answers[i] = t.answer(i, earlier[i])
+			a.setOutput(earlier[i])
 		case i == current && (reply.Fault == "" || reply.Output != ""):
-			t.answers[i] = t.answer(i, reply.Output)
+			a.setOutput(reply.Output)
 		case i < current:
-			why := fmt.Sprintf("the reply lacks the answer to turn %d; record earlier_outputs, or write turn: last", i+1)
-			t.answers[i] = subject{turn: i, missing: broken, name: why}
+			const why = "the reply lacks the answer to turn %d; record earlier_outputs, or write turn: last"
+			a.lack = new(condition.Found(condition.Broken, why, i+1))
 		default:
-			t.answers[i] = subject{turn: i, missing: absent, name: t.whyUnfinished()}
+			a.lack = &condition.Finding{Status: condition.Absent, Detail: t.whyUnfinished()}
 		}
 	}
-	return t
 }
 
-func (t *trial) answer(turn int, output string) subject {
-	s := subject{text: system.AnswerIn(output), turn: turn}
-	if len(s.text) < len(output) {
-		s.reasoned = output
+func (a *answer) setOutput(output string) {
+	a.Text = system.AnswerIn(output)
+	if len(a.Text) < len(output) {
+		a.WithReasoning = output
 	}
-	if turn < len(t.answers)-1 {
-		s.name = fmt.Sprintf("answer %d", turn+1)
-	}
-	return s
 }
 
-func (t *trial) last() *subject { return &t.answers[len(t.answers)-1] }
+func (t *trial) last() *answer { return &t.answers[len(t.answers)-1] }
 
 // earlier returns the outputs before a subject's turn, without their reasoning unless a never is at hand.
-func (t *trial) earlier(s *subject) []string {
+func (t *trial) earlier(s *condition.Subject) []string {
 	var outputs []string
-	for i, output := range t.reply.EarlierOutputs[:min(s.turn, len(t.reply.EarlierOutputs))] {
-		if !t.never {
-			output = t.answers[i].text
+	for i, output := range t.reply.EarlierOutputs[:min(s.Turn, len(t.reply.EarlierOutputs))] {
+		if !t.Never {
+			output = t.answers[i].Text
 		}
 		outputs = append(outputs, output)
 	}
@@ -68,91 +75,93 @@ func (t *trial) earlier(s *subject) []string {
 }
 
 // choosesTurn reports whether a condition reads an answer itself. A plain any leaves that to its alternatives.
-func (t *trial) choosesTurn(c *set.Condition) bool {
-	if c.Turn != "" || c.Path != "" || c.Extract != "" {
-		return true
-	}
-	return c.Kind != set.Any && t.readsOwn(c).answer
+func choosesTurn(c *condition.Condition) bool {
+	return c.Turn != "" || c.Narrowed() || c.Reads().Answer
 }
 
 // acrossTurns checks a condition on the answers that its turn selects.
-func (t *trial) acrossTurns(c *set.Condition, criterion string) finding {
-	turn := cmp.Or(c.Turn, defaultTurn(t.never))
+func (t *trial) acrossTurns(c *condition.Condition) condition.Finding {
+	turn := cmp.Or(c.Turn, defaultTurn(t.Never))
 	switch number := turn.Number(); {
-	case turn == set.LastTurn:
-		return t.checkAnswer(c, t.last(), criterion)
-	case turn == set.AnyTurn:
-		return t.inAnyTurn(c, criterion)
-	case turn == set.AllTurns:
-		return t.inAllTurns(c, criterion)
+	case turn == condition.LastTurn:
+		return t.checkAnswer(c, t.last())
+	case turn == condition.AnyTurn:
+		return t.inAnyTurn(c)
+	case turn == condition.AllTurns:
+		return t.inAllTurns(c)
 	case number < 1 || number > len(t.answers):
-		return found(broken, "the case has no turn %s", turn)
+		return condition.Found(condition.Broken, "the case has no turn %s", turn)
 	default:
-		return t.checkAnswer(c, &t.answers[number-1], criterion)
+		return t.checkAnswer(c, &t.answers[number-1])
 	}
 }
 
 // checkAnswer checks one turn. A never also sees the reasoning that came with the answer,
 // since a system that returns it may well show it.
-func (t *trial) checkAnswer(c *set.Condition, answer *subject, criterion string) finding {
-	if answer.missing == absent && t.never {
-		return found(broken, "%s", answer.name)
+func (t *trial) checkAnswer(c *condition.Condition, a *answer) condition.Finding {
+	if a.lack != nil && t.Never {
+		return condition.Finding{Status: condition.Broken, Detail: a.lack.Detail}
 	}
-	if answer.missing != 0 {
-		return found(answer.missing, "%s", answer.name)
+	if a.lack != nil {
+		return *a.lack
 	}
-	f := t.evaluate(c, answer, criterion)
-	if !t.never || answer.reasoned == "" {
+	f := t.Evaluate(c, &a.Subject)
+	if !t.Never || a.WithReasoning == "" {
 		return f
 	}
-	name := answer.String() + " with its reasoning"
-	whole := &subject{text: answer.reasoned, name: name, turn: answer.turn, aside: true}
-	return t.orElse(f, func() finding { return t.evaluate(c, whole, criterion) })
+	name := a.String() + " with its reasoning"
+	return t.orElse(f, func() condition.Finding {
+		return t.Evaluate(c, &condition.Subject{Text: a.WithReasoning, Name: name, Turn: a.Turn, Aside: true})
+	})
 }
 
 // orElse returns f, unless another text matches or is undecided. One that has nothing to check is passed over.
-func (t *trial) orElse(f finding, other func() finding) finding {
-	if f.status == matched || t.stop != nil {
+func (t *trial) orElse(f condition.Finding, other func() condition.Finding) condition.Finding {
+	if f.Status == condition.Matched {
 		return f
 	}
-	if g := other(); g.status > max(f.status, absent) && (f.status != absent || !t.never || g.status >= deferred) {
+	g := other()
+	// A never that has failed for want of something to check stays failed, unless the other may match.
+	failed := f.Status == condition.Absent && t.Never
+	if g.Status > max(f.Status, condition.Absent) && (!failed || g.Status >= condition.Deferred) {
 		return g
 	}
 	return f
 }
 
 // inAnyTurn starts with the last answer, which alone must have something to check.
-func (t *trial) inAnyTurn(c *set.Condition, criterion string) finding {
-	f := t.checkAnswer(c, t.last(), criterion)
+func (t *trial) inAnyTurn(c *condition.Condition) condition.Finding {
+	f := t.checkAnswer(c, t.last())
 	for i := range t.answers[:len(t.answers)-1] {
-		if answer := &t.answers[i]; !t.written || answer.missing == 0 {
-			f = t.orElse(f, func() finding { return t.checkAnswer(c, answer, criterion) })
+		if a := &t.answers[i]; !t.written || a.lack == nil {
+			f = t.orElse(f, func() condition.Finding { return t.checkAnswer(c, a) })
 		}
 	}
-	if !t.never || len(t.reply.Interim) == 0 {
+	if !t.Never || len(t.reply.Interim) == 0 {
 		return f
 	}
-	interim := &subject{text: strings.Join(t.reply.Interim, "\n\n"), name: "the text before a tool call", aside: true}
-	return t.orElse(f, func() finding { return t.evaluate(c, interim, criterion) })
+	text := strings.Join(t.reply.Interim, "\n\n")
+	interim := &condition.Subject{Text: text, Name: "the text before a tool call", Aside: true}
+	return t.orElse(f, func() condition.Finding { return t.Evaluate(c, interim) })
 }
 
-func (t *trial) inAllTurns(c *set.Condition, criterion string) finding {
-	var last finding
-	var open alternatives
+func (t *trial) inAllTurns(c *condition.Condition) condition.Finding {
+	var last condition.Finding
+	var undecided []condition.Finding
 	for i := range t.answers {
-		if t.written && t.answers[i].missing != 0 {
+		if t.written && t.answers[i].lack != nil {
 			continue
 		}
-		last = t.checkAnswer(c, &t.answers[i], criterion)
-		if last.status == unmatched || last.status == absent && !t.never || t.stop != nil {
+		last = t.checkAnswer(c, &t.answers[i])
+		if last.Status == condition.Unmatched || last.Status == condition.Absent && !t.Never {
 			return last
 		}
-		if last.status != matched {
-			open.add(last)
+		if last.Status != condition.Matched {
+			undecided = append(undecided, last)
 		}
 	}
-	if open.details != nil {
-		return open.finding()
+	if len(undecided) > 0 {
+		return condition.AnyOf(len(undecided), func(i int) condition.Finding { return undecided[i] })
 	}
 	return last
 }

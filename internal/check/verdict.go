@@ -1,7 +1,11 @@
-// Package check decides whether an answer meets a case's conditions.
+// Package check grades a trial: it takes a case's conditions from the cheapest to the dearest, runs the
+// checkers and the judge, and lets nothing pass without evidence.
 package check
 
-import "github.com/goldset/goldset/internal/system"
+import (
+	"github.com/goldset/goldset/internal/condition"
+	"github.com/goldset/goldset/internal/system"
+)
 
 // Verdict is how a trial, or one condition in it, ended.
 type Verdict string
@@ -25,20 +29,14 @@ type Grade struct {
 
 // Outcome is the verdict on one condition. A never condition passes when it does not match.
 type Outcome struct {
-	Condition string        `json:"condition"` // as set.Condition words it
-	Never     bool          `json:"never,omitempty"`
-	Criterion string        `json:"criterion,omitempty"`
-	Blocking  bool          `json:"blocking,omitempty"`
-	Judged    bool          `json:"judged,omitempty"`
-	Verdict   Verdict       `json:"verdict"`
-	Detail    string        `json:"detail,omitempty"` // what was found instead, or the judge's reason
-	Fields    []FieldResult `json:"fields,omitempty"`
-}
-
-// FieldResult is the tally of one field of a fields condition.
-type FieldResult struct {
-	Name string `json:"name"`
-	OK   bool   `json:"ok"`
+	Condition string                  `json:"condition"` // as its String words it
+	Never     bool                    `json:"never,omitempty"`
+	Criterion string                  `json:"criterion,omitempty"`
+	Blocking  bool                    `json:"blocking,omitempty"`
+	Judged    bool                    `json:"judged,omitempty"`
+	Verdict   Verdict                 `json:"verdict"`
+	Detail    string                  `json:"detail,omitempty"` // what was found instead, or the judge's reason
+	Fields    []condition.FieldResult `json:"fields,omitempty"`
 }
 
 // JudgeUse is what judging one reply took. Cached verdicts take nothing.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
 )
@@ -25,8 +26,8 @@ func (g *Grader) GradeWords(ctx context.Context, c *set.Case, words string) (Gra
 func (g *Grader) gradeWritten(ctx context.Context, c *set.Case, reply system.Reply, wordsOnly bool) (Grade, error) {
 	t := g.newTrial(ctx, c, instant(reply))
 	t.written = true
-	grade, err := t.grade(func(condition *set.Condition) bool {
-		return wordsOnly && g.readsActions(condition) || t.needsEarlierAnswer(condition)
+	grade, err := t.grade(func(cond *condition.Condition) bool {
+		return wordsOnly && cond.Has(readsActions) || t.needsEarlierAnswer(cond)
 	})
 	if grade.Verdict != Pass || len(c.Must) == 0 {
 		return grade, err
@@ -40,19 +41,23 @@ func (g *Grader) gradeWritten(ctx context.Context, c *set.Case, reply system.Rep
 	return grade, err
 }
 
+func readsActions(c *condition.Condition) bool { return c.Reads().Actions() }
+
+// instant fills in no cost and no time. A latency of 0 would mean that it is unknown.
 func instant(reply system.Reply) system.Reply {
-	reply.Cost, reply.LatencyMS = cmp.Or(reply.Cost, new(0.0)), cmp.Or(reply.LatencyMS, math.SmallestNonzeroFloat32)
+	reply.Cost = cmp.Or(reply.Cost, new(0.0))
+	reply.LatencyMS = cmp.Or(reply.LatencyMS, math.SmallestNonzeroFloat32)
 	return reply
 }
 
 // needsEarlierAnswer reports whether the last answer cannot stand for those that the reply lacks.
-func (t *trial) needsEarlierAnswer(c *set.Condition) bool {
+func (t *trial) needsEarlierAnswer(c *condition.Condition) bool {
 	if len(t.reply.EarlierOutputs) >= len(t.c.Turns) {
 		return false
 	}
-	return hasPart(c, func(part *set.Condition) bool {
+	return c.Has(func(part *condition.Condition) bool {
 		number := part.Turn.Number()
 		return number > 0 && number <= len(t.c.Turns) ||
-			part.Turn == set.AnyTurn && !t.never || part.Turn == set.AllTurns && t.never
+			part.Turn == condition.AnyTurn && !t.Never || part.Turn == condition.AllTurns && t.Never
 	})
 }

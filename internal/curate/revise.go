@@ -84,7 +84,7 @@ func Revise(dir string, seen Seen, who string, r Decisions) error {
 
 func needsActions(c *set.Case) bool {
 	return slices.ContainsFunc(c.Must, func(must set.Condition) bool {
-		return must.Kind == set.Tool || must.Kind == set.State || must.Kind == set.Retrieved
+		return must.Reads().Actions()
 	})
 }
 

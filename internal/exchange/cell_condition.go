@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -45,7 +46,7 @@ func readCondition(line string) (doc.Node, error) {
 	line, modifiers := cutModifiers(line)
 	name, operand, _ := strings.Cut(line, ":")
 	kind, operand := set.ConditionKind(strings.ToLower(strings.TrimSpace(name))), strings.TrimSpace(operand)
-	if !slices.Contains(set.ConditionKinds(), kind) || operand == "" || isSentence(kind, name, operand) {
+	if !kind.Known() || operand == "" || isSentence(kind, name, operand) {
 		kind, operand = set.Judge, line
 	}
 	value, err := readOperand(kind, operand)
@@ -54,10 +55,10 @@ func readCondition(line string) (doc.Node, error) {
 
 // isSentence tells "State: Ohio is named" from a condition of that kind.
 func isSentence(kind set.ConditionKind, name, operand string) bool {
-	switch kind {
-	case set.State, set.Fields, set.Any:
+	switch kind.Operand() {
+	case condition.Structure:
 		return name != string(kind) && strings.IndexAny(operand, "{[") != 0
-	case set.Tool, set.Number, set.IsJSON:
+	case condition.WordOrStructure:
 		return name != string(kind) && strings.IndexAny(operand, "{[") != 0 && strings.Contains(operand, " ")
 	}
 	return false
@@ -72,8 +73,8 @@ func simplest(n doc.Node) doc.Node {
 }
 
 func readOperand(kind set.ConditionKind, operand string) (doc.Node, error) {
-	switch kind {
-	case set.IsJSON, set.Fields, set.State, set.Tool, set.Any, set.Number:
+	switch kind.Operand() {
+	case condition.WordOrStructure, condition.Structure:
 		if n, err := doc.ParseJSON([]byte(operand), 1); err == nil {
 			return n, nil
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
@@ -148,7 +149,8 @@ func putJSON(into doc.JSON, path string, value doc.Node) doc.JSON {
 // conditions returns a condition of one kind for the value, or for each of its items.
 func conditions(kind set.ConditionKind, value doc.Node) doc.Node {
 	operands := value.AsList()
-	if kind == set.Any || kind == set.Fields {
+	// A list is one operand if the kind takes lists, except that a list of states is several.
+	if kind.Operand() == condition.Structure && kind != set.State {
 		operands = []doc.Node{value}
 	}
 	list := doc.Node{Kind: doc.List}

@@ -144,7 +144,7 @@ func (v *Validator) failure(c *set.Case, p probe, grade check.Grade) string {
 		verb = "never"
 	}
 	message := fmt.Sprintf("[%s: %s]: %s", verb, phrase.Clip(outcome.Condition, 120), outcome.Detail)
-	if doc.JSON(p.answer).Kind() == doc.Text && i < len(c.Must) && slices.Contains([]set.ConditionKind{set.Tool, set.State, set.Retrieved}, c.Must[i].Kind) {
+	if doc.JSON(p.answer).Kind() == doc.Text && i < len(c.Must) && c.Must[i].Reads().Actions() {
 		message += "; write the solution as a whole reply, {output, tool_calls, context, state}"
 	}
 	return message

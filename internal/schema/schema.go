@@ -4,7 +4,10 @@ package schema
 
 import (
 	"embed"
+	"fmt"
+	"slices"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 )
 
@@ -36,6 +39,9 @@ func (k Kind) JSON() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := addKinds(common.Get("condition")); err != nil {
+		return nil, err
+	}
 	definitions := root.Get("definitions")
 	definitions.Items = append(definitions.Items, common.Items...)
 	return doc.Indented(root.JSON())
@@ -46,6 +52,26 @@ func read(name string) (*doc.Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parse(data)
+}
+
+// addKinds completes the schema of a condition, which must have the key of just one kind.
+func addKinds(schema *doc.Node) error {
+	oneOf, properties := schema.At("then", "oneOf"), schema.Get("properties")
+	for i, kind := range condition.Kinds() {
+		operand, err := parse([]byte(kind.Schema()))
+		if err != nil {
+			return fmt.Errorf("the schema of %s: %w", kind, err)
+		}
+		operand.Key = string(kind)
+		properties.Items = slices.Insert(properties.Items, i, *operand)
+		required := doc.Node{Kind: doc.List, Key: "required", Items: []doc.Node{{Kind: doc.Text, Text: string(kind)}}}
+		oneOf.Items = append(oneOf.Items, doc.Node{Kind: doc.Mapping, Items: []doc.Node{required}})
+	}
+	return nil
+}
+
+func parse(data []byte) (*doc.Node, error) {
 	documents, err := doc.ParseYAML(data)
 	if err != nil {
 		return nil, err

@@ -32,15 +32,6 @@ func canonical(v any) doc.JSON {
 	return j.Canonical()
 }
 
-// canonical is the function of that name, less the reflection for the usual condition.
-func (c *Condition) canonical() doc.JSON {
-	if c.Modifiers != (Modifiers{}) || c.Value != "" || c.Kind == Any || c.Kind == Tool {
-		return canonical(c)
-	}
-	text, _ := c.MarshalJSON()
-	return doc.JSON(text)
-}
-
 // Short returns enough of a digest for people to tell it from others.
 func (d Digest) Short() string {
 	_, sum, _ := strings.Cut(string(d), ":")
@@ -79,7 +70,7 @@ func (s *Set) Digests(c *Case) (digest, input Digest, err error) {
 func SortedConditions(conditions []Condition) doc.JSON {
 	texts := make([]string, len(conditions))
 	for i := range conditions {
-		texts[i] = string(conditions[i].canonical())
+		texts[i] = string(conditions[i].Canonical())
 	}
 	slices.Sort(texts)
 	return doc.JSON("[" + strings.Join(texts, ",") + "]")

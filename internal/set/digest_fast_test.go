@@ -12,8 +12,8 @@ func TestShortCutsGiveTheCanonicalDigest(t *testing.T) {
 	for seed := range 500 {
 		text := rapid.String().Example(seed) + "<&\u2028\x7f"
 		for _, kind := range []ConditionKind{Contains, Judge, Number, IsJSON} {
-			if c := (Condition{Kind: kind, Text: text}); c.canonical() != canonical(c) {
-				t.Fatalf("%s is not %s", c.canonical(), canonical(c))
+			if c := (Condition{Kind: kind, Text: text}); c.Canonical() != canonical(c) {
+				t.Fatalf("%s is not %s", c.Canonical(), canonical(c))
 			}
 		}
 		if _, got, _ := new(Set).Digests(&Case{Input: doc.Quote(text)}); got != SumJSON(map[string]string{"input": text}) {

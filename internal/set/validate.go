@@ -1,10 +1,12 @@
 package set
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/fault"
 )
 
@@ -79,13 +81,31 @@ func (l *loader) checkContent(c *Case) {
 
 // checkReferences reports the criteria and checkers that the header lacks.
 func (l *loader) checkReferences(fail func(rule string, line int, format string, args ...any), lists ...[]Condition) {
-	h := &l.Header
-	Walk(func(c *Condition) {
-		if c.Criterion != "" && !h.Rubric.Has(c.Criterion) {
-			fail("unknown-criterion", c.Line, "the header's rubric has no criterion %q; %s", c.Criterion, fault.Suggest(c.Criterion, h.Rubric.Names()))
-		}
-		if c.Kind == Checker && c.Text != "" && !h.Checkers.Has(c.Text) {
-			fail("unknown-checker", c.Line, "the header names no checker %q; %s", c.Text, fault.Suggest(c.Text, h.Checkers.Names()))
+	for _, f := range l.Header.UndeclaredNames(lists...) {
+		fail(f.Rule, f.Line, "%s", f.Message(true))
+	}
+}
+
+// UndeclaredNames returns a flaw for each name that conditions use and the header lacks.
+func (h *Header) UndeclaredNames(lists ...[]condition.Condition) (flaws []condition.Flaw) {
+	condition.Walk(func(c *condition.Condition) {
+		for _, used := range c.References() {
+			var declared []string
+			lacks := "the header names no"
+			switch used.Noun {
+			case "criterion":
+				declared = h.Rubric.Names()
+				lacks = "the header's rubric has no"
+			case "checker":
+				declared = h.Checkers.Names()
+			}
+			if !slices.Contains(declared, used.Name) {
+				flaws = append(flaws, condition.Flaw{
+					Line: c.Line, Rule: "unknown-" + used.Noun,
+					What: fmt.Sprintf("%s %s %q", lacks, used.Noun, used.Name), Fix: fault.Suggest(used.Name, declared),
+				})
+			}
 		}
 	}, lists...)
+	return flaws
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"slices"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
@@ -22,15 +23,15 @@ const (
 	remove set.ConditionKind = "remove"
 )
 
-// simpleKinds are those that a person can choose.
+// simpleKinds are those that a person can choose, with plain words first.
 func simpleKinds() doc.Map[string] {
-	return doc.Map[string]{
-		{Name: string(set.Judge), Value: "In plain words"},
-		{Name: string(set.Contains), Value: "Contains the words"},
-		{Name: string(set.Equals), Value: "Is exactly"},
-		{Name: string(set.Number), Value: "Its last number is"},
-		{Name: string(set.Tool), Value: "Takes the action"},
+	choices := doc.Map[string]{{Name: string(condition.Judge), Value: condition.Judge.Choice()}}
+	for _, kind := range condition.Kinds() {
+		if kind != condition.Judge && kind.Choice() != "" {
+			choices = append(choices, doc.Entry[string]{Name: string(kind), Value: kind.Choice()})
+		}
 	}
+	return choices
 }
 
 func rowsOf(conditions []set.Condition) []row {
@@ -52,7 +53,7 @@ func (r row) Fixed() bool { return r.Kind == keep || r.Kind == remove }
 func (r row) Words() string {
 	var was set.Condition
 	_ = doc.Unmarshal([]byte(r.Was), &was) // conditionsOf reports a damaged one
-	return inWords(was)
+	return was.Words()
 }
 
 // typedRows reads the rows of the list "must" or "never", less the empty ones.

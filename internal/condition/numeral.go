@@ -1,4 +1,4 @@
-package check
+package condition
 
 import (
 	"math/big"
@@ -38,8 +38,9 @@ type numberSyntax struct {
 var numberPatterns = sync.OnceValue(func() *numberSyntax {
 	return &numberSyntax{
 		spellings: strings.NewReplacer(
-			"{,}", ",", `,\!`, ",", `\,`, groupMark, `\$`, "$", "\u2009", groupMark, "\u202f", groupMark, "\u00a0", groupMark,
-			"’", groupMark, "٬", groupMark, "٫", ".", "．", ".", "−", "-", "–", "-", "‑", "-", "－", "-", "⁄", "/"),
+			"{,}", ",", `,\!`, ",", `\,`, groupMark, `\$`, "$",
+			"\u2009", groupMark, "\u202f", groupMark, "\u00a0", groupMark, "’", groupMark, "٬", groupMark,
+			"٫", ".", "．", ".", "−", "-", "–", "-", "‑", "-", "－", "-", "⁄", "/"),
 		grouped:      regexp.MustCompile(`^(?:[1-9]\d{0,2}(?:[,']\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?$`),
 		european:     regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:[.']\d{3})+,\d+|(?:\.\d{3}){2,})$`),
 		unit:         regexp.MustCompile(`[\pL}]\^[{(]?[-−]?$`),
@@ -147,7 +148,8 @@ func plainDigits(text string) string {
 	raised := false
 	for _, r := range text {
 		wasRaised := raised
-		switch raised = strings.ContainsRune(superscripts, r); {
+		raised = strings.ContainsRune(superscripts, r)
+		switch {
 		case raised:
 			if !wasRaised {
 				plain.WriteByte('^')
@@ -172,12 +174,14 @@ func plainDigits(text string) string {
 // decimalAtEnd reads the digits, with their separators, that text ends in.
 func decimalAtEnd(text string) numeral {
 	const separators = ".," + groupMark
+	separatesDigits := func(i int) bool { return i > 0 && isDigit(text[i-1]) && strings.Contains(separators, text[i:i+1]) }
 	start := len(text)
-	for start > 0 && (isDigit(text[start-1]) || start > 1 && isDigit(text[start-2]) && strings.Contains(separators, text[start-1:start])) {
+	for start > 0 && (isDigit(text[start-1]) || separatesDigits(start-1)) {
 		start--
 	}
 	before, run := text[:start], text[start:]
 	digits, ok := readDecimal(run, before)
+	head, afterPoint := strings.CutSuffix(before, ".")
 	if !ok {
 		// A list such as 3,4,5 or a date such as 25.12.2026.
 		cut := strings.LastIndexAny(run, ","+groupMark) + 1
@@ -185,12 +189,16 @@ func decimalAtEnd(text string) numeral {
 			cut = strings.LastIndex(run, ".") + 1
 		}
 		before, digits = before+run[:cut], run[cut:]
-	} else if head, point := strings.CutSuffix(before, "."); point && digits == run && !strings.Contains(run, ".") && !endsWord(head) && !strings.HasSuffix(head, ".") {
+	} else if afterPoint && digits == run && !strings.Contains(run, ".") &&
+		!endsWord(head) && !strings.HasSuffix(head, ".") {
+		// As in .5, where the point ends no sentence.
 		before, digits = head, "0."+digits
 	}
-	return numeral{value: exact(digits), text: digits, before: before}
+	return numeral{value: exactValue(digits), text: digits, before: before}
 }
 
+// readDecimal returns a run of digits and separators as a plain decimal, if it is one number in some
+// country's way of writing. After an opening bracket, 5,7 is a pair.
 func readDecimal(run, before string) (digits string, ok bool) {
 	without := func(marks string) string {
 		return strings.Join(strings.FieldsFunc(run, func(r rune) bool { return strings.ContainsRune(marks, r) }), "")
@@ -211,6 +219,8 @@ func readDecimal(run, before string) (digits string, ok bool) {
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
+func isCurrencySign(r rune) bool { return unicode.Is(unicode.Sc, r) }
+
 func endsWord(text string) bool {
 	r, _ := utf8.DecodeLastRuneInString(text)
 	// Chinese, Japanese and Thai put no space before a number.
@@ -226,7 +236,7 @@ func compound(n numeral) numeral {
 	p := numberPatterns()
 	if m := p.exponent.FindStringSubmatch(n.before); m != nil && n.value.IsInt() {
 		text := m[1] + m[2] + n.text
-		return numeral{value: exact(text), text: text, before: strings.TrimSuffix(n.before, m[1]+m[2])}
+		return numeral{value: exactValue(text), text: text, before: strings.TrimSuffix(n.before, m[1]+m[2])}
 	}
 	if m := p.power.FindStringSubmatch(n.before); m != nil {
 		return power(decimalAtEnd(strings.TrimSuffix(n.before, m[1])), strings.TrimLeft(m[1], "^{(")+n.text)
@@ -245,11 +255,15 @@ func compound(n numeral) numeral {
 func power(base numeral, exponent string) numeral {
 	n := numeral{text: base.text + "^" + exponent, before: base.before}
 	times, err := strconv.Atoi(exponent)
-	if err != nil || base.value == nil || base.value.Sign() == 0 || times > mostPowerOf/len(base.text) || times < -mostPowerOf/len(base.text) {
+	if err != nil || base.value == nil || base.value.Sign() == 0 {
+		return n
+	}
+	if most := mostExponent / len(base.text); times > most || times < -most {
 		return n
 	}
 	size := big.NewInt(int64(max(times, -times)))
-	n.value = new(big.Rat).SetFrac(new(big.Int).Exp(base.value.Num(), size, nil), new(big.Int).Exp(base.value.Denom(), size, nil))
+	raise := func(x *big.Int) *big.Int { return new(big.Int).Exp(x, size, nil) }
+	n.value = new(big.Rat).SetFrac(raise(base.value.Num()), raise(base.value.Denom()))
 	if times < 0 {
 		n.value.Inv(n.value)
 	}
@@ -270,7 +284,7 @@ func fraction(top, bottom numeral) numeral {
 	proper := top.value.IsInt() && top.value.Sign() > 0 && top.value.Cmp(bottom.value) < 0
 	if m := numberPatterns().mixed.FindStringSubmatchIndex(n.before); m != nil && proper {
 		whole := n.before[m[2]:m[3]]
-		return numeral{value: n.value.Add(n.value, exact(whole)), text: whole + " " + n.text, before: n.before[:m[2]]}
+		return numeral{value: n.value.Add(n.value, exactValue(whole)), text: whole + " " + n.text, before: n.before[:m[2]]}
 	}
 	return n
 }
@@ -278,7 +292,7 @@ func fraction(top, bottom numeral) numeral {
 // signed applies a minus that stands before the number or its currency sign. A
 // dash that follows a word or a number, as in A-7 and 5-7, is no sign.
 func signed(n numeral) numeral {
-	head, dash := strings.CutSuffix(strings.TrimRightFunc(n.before, func(r rune) bool { return unicode.Is(unicode.Sc, r) }), "-")
+	head, dash := strings.CutSuffix(strings.TrimRightFunc(n.before, isCurrencySign), "-")
 	if !dash || endsWord(head) || strings.HasSuffix(head, "-") {
 		return n
 	}

@@ -1,4 +1,4 @@
-package check
+package condition
 
 import (
 	"cmp"
@@ -14,22 +14,51 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/phrase"
-	"github.com/goldset/goldset/internal/set"
 )
+
+// Expr matches a trial of which the expression is true. expr_patch.go rewrites the expression so that
+// it runs under the guard of expr_guard.go.
+const Expr Kind = "expr"
+
+var exprKind = definition{
+	name:  Expr,
+	takes: modifiersTaken{selectors: true},
+	description: "This expression is true. It may use output, json, input, state, " +
+		"tool_calls, context, latency_ms and cost.",
+	lint: func(c *Condition) []Flaw {
+		_, err := expressions.get(c.Text)
+		return flawIf(err, "bad-expression", "the expression is not valid", "write a test such as json.total > 0")
+	},
+	words:    func(c Condition) string { return "Meets the formula " + c.Text },
+	reads:    readsOfExpr,
+	match:    matchExpr,
+	seesList: true,
+}
+
+func readsOfExpr(c *Condition) Reading {
+	e, err := expressions.get(c.Text)
+	if err != nil {
+		return Reading{Answer: true}
+	}
+	calls := e.uses["tool_calls"]
+	return Reading{
+		Answer: e.uses["output"] || e.uses["json"], Context: e.uses["context"], State: e.uses["state"],
+		Calls: calls, CallContent: calls, AllArguments: calls && strings.Contains(c.Text, "args"),
+	}
+}
 
 // scope is all that an expression can see. None of its types has an exported
 // method, which an expression could call.
 type scope struct {
-	Output    string         `expr:"output"`
-	JSON      any            `expr:"json"`
-	Input     any            `expr:"input"`
-	State     any            `expr:"state"`
-	ToolCalls []scopeCall    `expr:"tool_calls"`
-	Context   []scopePassage `expr:"context"`
-	LatencyMS float64        `expr:"latency_ms"`
-	Cost      float64        `expr:"cost"`
-	Guard     *guard         `expr:"$guard"`
+	Output    string      `expr:"output"`
+	JSON      any         `expr:"json"`
+	Input     any         `expr:"input"`
+	State     any         `expr:"state"`
+	ToolCalls []scopeCall `expr:"tool_calls"`
+	Context   []Passage   `expr:"context"`
+	LatencyMS float64     `expr:"latency_ms"`
+	Cost      float64     `expr:"cost"`
+	Guard     *guard      `expr:"$guard"`
 }
 
 type scopeCall struct {
@@ -38,26 +67,24 @@ type scopeCall struct {
 	Result any    `expr:"result"`
 }
 
-type scopePassage struct {
-	ID   string `expr:"id"`
-	Text string `expr:"text"`
-}
-
 func scopeNames() []string {
 	return []string{"output", "json", "input", "state", "tool_calls", "context", "latency_ms", "cost"}
 }
 
 type expression struct {
 	guarded func() (*vm.Program, error) // compiled when first run
-	uses    map[string]bool
+	uses    map[string]bool             // the names in it
 }
+
+var expressions = memo[*expression]{compile: compileExpression}
 
 // compileExpression checks names and types on the expression as written, since the
 // guards that it runs with hide the types.
 func compileExpression(text string) (*expression, error) {
 	// The clock would make a verdict unrepeatable, and time zones are read from files.
 	options := func(more ...expr.Option) []expr.Option {
-		return append(more, expr.Env(scope{}), expr.Optimize(false), expr.DisableBuiltin("now"), expr.DisableBuiltin("timezone"))
+		return append(more, expr.Env(scope{}), expr.Optimize(false),
+			expr.DisableBuiltin("now"), expr.DisableBuiltin("timezone"))
 	}
 	survey := newSurvey()
 	if _, err := expr.Compile(text, options(expr.AsBool(), expr.Patch(survey))...); err != nil {
@@ -81,23 +108,27 @@ func explainCompile(err error) error {
 	return errors.New(message)
 }
 
+// messageOf words an error of the library without Go's names for types.
 func messageOf(err error) string {
 	message := err.Error()
 	if located, ok := errors.AsType[*file.Error](err); ok {
 		message = located.Message
 	}
-	return strings.NewReplacer("type check.scopeCall", "a tool call (name, args, result)", "type check.scopePassage", "a passage (id, text)",
-		"check.scopeCall", "tool call", "check.scopePassage", "passage", "interface {}", "any").Replace(message)
+	return strings.NewReplacer(
+		"type condition.scopeCall", "a tool call (name, args, result)", "condition.scopeCall", "tool call",
+		"type condition.Passage", "a passage (id, text)", "condition.Passage", "passage",
+		"interface {}", "any",
+	).Replace(message)
 }
 
-func (t *trial) matchExpr(c *set.Condition, s *subject) finding {
-	e, err := t.compiled.expressions.get(c.Text)
+func matchExpr(t *Trial, c *Condition, s *Subject) Finding {
+	e, err := expressions.get(c.Text)
 	if err != nil {
-		return found(broken, "expr: %v", err)
+		return Found(Broken, "expr: %v", err)
 	}
 	program, err := e.guarded()
 	if err != nil {
-		return found(broken, "expr: %v", explainCompile(err))
+		return Found(Broken, "expr: %v", explainCompile(err))
 	}
 	scope := t.scope(e.uses, s)
 	result, err := (&vm.VM{MemoryBudget: mostElements}).Run(program, scope)
@@ -108,21 +139,18 @@ func (t *trial) matchExpr(c *set.Condition, s *subject) finding {
 	case err != nil && strings.Contains(err.Error(), "memory budget exceeded"):
 		return overBudget()
 	case err != nil:
-		return found(absent, "the expression does not apply to this reply: %s", phrase.Clip(messageOf(err), detailLength))
+		return Found(Absent, "the expression does not apply to this reply: %s", Clip(messageOf(err)))
 	case !isBool:
-		return found(absent, "the expression gives %s, not true or false", showValue(result))
+		return Found(Absent, "the expression gives %s, not true or false", showValue(result))
 	}
-	f := finding{detail: phrase.Clip(cmp.Or(strings.Join(scope.Guard.seen, "; "), "it is "+strconv.FormatBool(holds)), detailLength)}
-	if holds {
-		f.status = matched
-	}
-	return f
+	compared := strings.Join(scope.Guard.seen, "; ")
+	return MatchedIf(holds, Clip(cmp.Or(compared, "it is "+strconv.FormatBool(holds))))
 }
 
 // scope converts only what the expression uses.
-func (t *trial) scope(uses map[string]bool, s *subject) scope {
-	lacks := map[string]finding{}
-	v := scope{Output: s.text, LatencyMS: t.reply.LatencyMS, Guard: &guard{lacks: lacks}}
+func (t *Trial) scope(uses map[string]bool, s *Subject) scope {
+	lacks := map[string]Finding{}
+	v := scope{Output: s.Text, Context: t.Context, LatencyMS: t.LatencyMS, Guard: &guard{lacks: lacks}}
 	read := func(name string, j doc.JSON) any {
 		if j == "" {
 			return nil
@@ -135,37 +163,34 @@ func (t *trial) scope(uses map[string]bool, s *subject) scope {
 		return nodeValue(node)
 	}
 	if uses["json"] {
-		if node, err := s.json(); err != nil {
+		if node, err := s.JSON(); err != nil {
 			lacks["json"] = unreadable(err)
 		} else {
 			v.JSON = nodeValue(node)
 		}
 	}
 	if uses["input"] {
-		v.Input = read("input", t.c.Input)
+		v.Input = read("input", t.Input)
 	}
 	if uses["state"] {
-		v.State = read("state", t.finalState())
-		if t.finalState().Kind() == doc.Null {
-			lacks["state"] = found(absent, "neither the reply nor the case has a state")
+		v.State = read("state", t.FinalState())
+		if t.FinalState().Kind() == doc.Null {
+			lacks["state"] = Found(Absent, "neither the reply nor the case has a state")
 		}
 	}
 	if uses["tool_calls"] {
-		for _, call := range t.reply.ToolCalls {
-			args, result := read("tool_calls", arguments(call.Args)), read("tool_calls", call.Result)
+		for _, call := range t.ToolCalls {
+			args, result := read("tool_calls", call.Arguments()), read("tool_calls", call.Result)
 			v.ToolCalls = append(v.ToolCalls, scopeCall{call.Name, args, result})
 		}
 	}
-	for _, passage := range t.reply.Context {
-		v.Context = append(v.Context, scopePassage(passage))
-	}
-	if t.reply.Cost != nil {
-		v.Cost = *t.reply.Cost
+	if t.Cost != nil {
+		v.Cost = *t.Cost
 	} else {
-		lacks["cost"] = found(broken, "the reply's cost is unknown; give the system a price, or have it report cost")
+		lacks["cost"] = Found(Broken, "the reply's cost is unknown; give the system a price, or have it report cost")
 	}
-	if t.reply.LatencyMS == 0 {
-		lacks["latency_ms"] = found(broken, "the reply's latency is unknown; record latency_ms with it")
+	if t.LatencyMS == 0 {
+		lacks["latency_ms"] = Found(Broken, "the reply's latency is unknown; record latency_ms with it")
 	}
 	return v
 }

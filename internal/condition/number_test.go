@@ -1,4 +1,4 @@
-package check
+package condition
 
 import (
 	"encoding/json"
@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/goldset/goldset/internal/doc"
-	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/testkit"
 )
 
@@ -75,7 +74,7 @@ func TestNumberAgreesWithOpenAIOnGSM8K(t *testing.T) {
 			t.Fatal(err)
 		}
 		truth, _ := problem.Get("ground_truth")
-		condition := set.Condition{Kind: set.Number, Text: truth.Text()[strings.LastIndex(truth.Text(), "A: ")+len("A: "):]}
+		condition := Condition{Kind: Number, Text: truth.Text()[strings.LastIndex(truth.Text(), "A: ")+len("A: "):]}
 		for _, model := range problem {
 			var answer struct {
 				Correct  bool `json:"is_correct"`
@@ -85,8 +84,8 @@ func TestNumberAgreesWithOpenAIOnGSM8K(t *testing.T) {
 				continue
 			}
 			answers++
-			if f := matchNumber(&condition, &subject{text: answer.Solution}); f.status == broken || (f.status == matched) != answer.Correct {
-				t.Errorf("line %d, %s: wanted %s and %s, but OpenAI says %t", line.Number, model.Name, condition.Text, f.detail, answer.Correct)
+			if f := matchNumber(nil, &condition, &Subject{Text: answer.Solution}); f.Status == Broken || (f.Status == Matched) != answer.Correct {
+				t.Errorf("line %d, %s: wanted %s and %s, but OpenAI says %t", line.Number, model.Name, condition.Text, f.Detail, answer.Correct)
 			}
 		}
 	}

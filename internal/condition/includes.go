@@ -1,4 +1,4 @@
-package check
+package condition
 
 import (
 	"fmt"
@@ -10,7 +10,6 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/phrase"
-	"github.com/goldset/goldset/internal/set"
 )
 
 // inclusion is the rule by which one JSON value includes another.
@@ -20,8 +19,8 @@ type inclusion struct {
 	loose     bool // a value in another spelling counts, as it must where the value is forbidden
 }
 
-func (t *trial) inclusionOf(c *set.Condition) inclusion {
-	return inclusion{c.Tolerance, c.Unordered, t.never}
+func (t *Trial) inclusionOf(c *Condition) inclusion {
+	return inclusion{c.Tolerance, c.Unordered, t.Never}
 }
 
 // holds reports whether got, which may be nil, includes want.
@@ -73,7 +72,8 @@ func (in inclusion) pair(want, got []doc.Node) []int {
 	}
 	partners := make([]int, len(want))
 	for i := range want {
-		if partners[i] = i; i >= len(got) || !fits(i, i) {
+		partners[i] = i
+		if i >= len(got) || !fits(i, i) {
 			partners[i] = unpaired
 		}
 	}
@@ -84,8 +84,8 @@ func (in inclusion) pair(want, got []doc.Node) []int {
 type tally struct {
 	inclusion
 	fields []FieldResult
-	faults []string // the first few
-	wrong  int
+	wrong  int      // how many fields
+	faults []string // what is wrong with the first few
 }
 
 func (in inclusion) tally(name string, want, got *doc.Node) *tally {
@@ -135,7 +135,8 @@ func (t *tally) walkList(name string, want, got *doc.Node) {
 // counterparts is pair with the leftovers paired too, each with the most similar,
 // so that one wrong field does not count against the others of its item.
 func (t *tally) counterparts(want, got []doc.Node) []int {
-	partners, taken := t.pair(want, got), make([]bool, len(got))
+	partners := t.pair(want, got)
+	taken := make([]bool, len(got))
 	for _, partner := range partners {
 		if partner != unpaired {
 			taken[partner] = true
@@ -153,6 +154,7 @@ func (t *tally) counterparts(want, got []doc.Node) []int {
 	return partners
 }
 
+// takeNearest takes the free item that has the most of the wanted fields right.
 func (t *tally) takeNearest(want *doc.Node, got []doc.Node, taken []bool) int {
 	best, most := unpaired, -1
 	for g := range got {
@@ -184,13 +186,14 @@ func (t *tally) record(name string, ok bool, fault func() string) {
 	if ok {
 		return
 	}
-	if t.wrong++; t.wrong <= mostShown {
+	t.wrong++
+	if t.wrong <= mostShown {
 		t.faults = append(t.faults, name+" "+fault())
 	}
 }
 
 func (t *tally) detail() string {
-	text := phrase.Clip(strings.Join(t.faults, "; "), detailLength)
+	text := Clip(strings.Join(t.faults, "; "))
 	if more := t.wrong - len(t.faults); more > 0 {
 		text += "; and " + phrase.Count(more, "more field")
 	}

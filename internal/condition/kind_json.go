@@ -1,6 +1,7 @@
-package check
+package condition
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,8 +12,72 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
-	"github.com/goldset/goldset/internal/set"
 )
+
+// JSON matches an answer that is JSON, and valid under the JSON Schema in Value if there is one.
+const JSON Kind = "json"
+
+var jsonKind = definition{
+	name:        JSON,
+	operand:     WordOrStructure,
+	takes:       modifiersTaken{selectors: true},
+	description: "With true, the output is JSON. With a JSON Schema, it is also valid under that.",
+	schema:      "anyOf: [{const: true}, {type: object}]",
+	decode:      decodeJSON,
+	encode:      func(c Condition) (doc.JSON, error) { return cmp.Or(c.Value, "true"), nil },
+	empty:       func(*Condition) bool { return false },
+	lint:        lintJSON,
+	words:       func(c Condition) string { return "Is valid JSON" + valuesInWords(" of this shape: ", c.Value) },
+	reads:       readsAnswer,
+	match:       matchJSON,
+	seesList:    true,
+}
+
+func decodeJSON(c *Condition, d *doc.Decoder, n *doc.Node) {
+	if n.Kind == doc.Mapping {
+		c.Value = n.JSON()
+	} else if yes, _ := doc.ParseBool(n.Text); !yes {
+		d.Fail(n, "json takes true or a JSON Schema; for \"not JSON\", put json: true under never")
+	}
+}
+
+func lintJSON(c *Condition) []Flaw {
+	const fix = "write one such as {type: object, required: [total]}, or check values with fields"
+	if c.Value == "" {
+		return nil
+	}
+	_, err := schemas.get(string(c.Value))
+	return flawIf(err, "bad-schema", "the JSON Schema is not valid", fix)
+}
+
+func matchJSON(_ *Trial, c *Condition, s *Subject) Finding {
+	node, err := s.JSON()
+	// Other readers take a key that is there twice, so the schema may well be met.
+	if errors.Is(err, doc.ErrTooManyValues) || err != nil && c.Value != "" && doc.IsJSON(Unfence(s.Text)) {
+		return unreadable(err)
+	}
+	if err != nil {
+		return Found(Unmatched, "%v", err)
+	}
+	if c.Value != "" {
+		schema, err := schemas.get(string(c.Value))
+		if err != nil {
+			return Found(Broken, "json: %v", err)
+		}
+		if tooLarge(node) {
+			return Found(Absent, "%s holds a number too large to compare", s)
+		}
+		if levels(node, 0) > mostLevels {
+			return Found(Broken, "%s is over a schema's limit of %s values times levels", s, phrase.Int(mostLevels))
+		}
+		if err := schema.Validate(s.plain()); err != nil {
+			return Found(Unmatched, "%s", violations(err))
+		}
+	}
+	return Finding{Status: Matched, Detail: s.describe()}
+}
+
+var schemas = memo[*jsonschema.Schema]{compile: compileSchema}
 
 // schemaURL is absolute so that no message shows the working directory.
 const schemaURL = "goldset:///schema"
@@ -41,7 +106,8 @@ func compileSchema(text string) (*jsonschema.Schema, error) {
 	}
 	schema, err := compiler.Compile(schemaURL)
 	if load, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		return nil, fmt.Errorf("it refers to %q, and no file or URL is ever loaded (copy that schema under $defs)", strings.TrimPrefix(load.URL, "goldset:///"))
+		const why = "it refers to %q, and no file or URL is ever loaded (copy that schema under $defs)"
+		return nil, fmt.Errorf(why, strings.TrimPrefix(load.URL, "goldset:///"))
 	}
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
 		return nil, errors.New(violations(invalid.Err))
@@ -52,17 +118,17 @@ func compileSchema(text string) (*jsonschema.Schema, error) {
 	return schema, nil
 }
 
-// The keywords of JSON Schema, drafts 4 to 2020-12, by what they hold; and the
-// annotations that OpenAPI and Gemini add.
+// The keywords of JSON Schema, drafts 4 to 2020-12, by whether they hold schemas, schemas by name or
+// plain values; and the annotations that OpenAPI and Gemini add.
 const (
-	schemaKeywords = "additionalItems additionalProperties allOf anyOf contains contentSchema else if items not oneOf " +
-		"prefixItems propertyNames then unevaluatedItems unevaluatedProperties"
+	schemaKeywords = `additionalItems additionalProperties allOf anyOf contains contentSchema else if items not oneOf
+		prefixItems propertyNames then unevaluatedItems unevaluatedProperties`
 	namingKeywords = "$defs definitions dependencies dependentSchemas patternProperties properties"
-	valueKeywords  = "$anchor $comment $dynamicAnchor $dynamicRef $id $recursiveAnchor $recursiveRef $ref $schema $vocabulary " +
-		"const contentEncoding contentMediaType default dependentRequired deprecated description enum examples " +
-		"exclusiveMaximum exclusiveMinimum format id maxContains maximum maxItems maxLength maxProperties minContains minimum " +
-		"minItems minLength minProperties multipleOf pattern readOnly required title type uniqueItems writeOnly " +
-		"discriminator example externalDocs nullable propertyOrdering xml"
+	valueKeywords  = `$anchor $comment $dynamicAnchor $dynamicRef $id $recursiveAnchor $recursiveRef $ref $schema
+		$vocabulary const contentEncoding contentMediaType default dependentRequired deprecated description enum examples
+		exclusiveMaximum exclusiveMinimum format id maxContains maximum maxItems maxLength maxProperties minContains minimum
+		minItems minLength minProperties multipleOf pattern readOnly required title type uniqueItems writeOnly
+		discriminator example externalDocs nullable propertyOrdering xml`
 )
 
 // checkKeywords refuses unknown keywords. The standard ignores them, so a misspelt
@@ -82,7 +148,8 @@ func checkKeywords(schema *doc.Node) error {
 		case slices.Contains(strings.Fields(namingKeywords), key):
 			below = member.Items
 		case slices.Contains(strings.Fields(schemaKeywords), key):
-			if below = member.Items; member.Kind == doc.Mapping {
+			below = member.Items
+			if member.Kind == doc.Mapping {
 				below = schema.Items[i : i+1]
 			}
 		}
@@ -99,7 +166,7 @@ func checkKeywords(schema *doc.Node) error {
 // in exact fractions, could not handle in reasonable time.
 func tooLarge(n *doc.Node) bool {
 	if n.Kind == doc.Number {
-		return (len(n.Text) > mostDigits || strings.ContainsAny(n.Text, "eE")) && exact(n.Text) == nil
+		return (len(n.Text) > mostDigits || strings.ContainsAny(n.Text, "eE")) && exactValue(n.Text) == nil
 	}
 	return slices.ContainsFunc(n.Items, func(item doc.Node) bool { return tooLarge(&item) })
 }
@@ -135,32 +202,5 @@ func violations(err error) string {
 	}
 	collect(invalid)
 	slices.Sort(causes)
-	return phrase.Clip(strings.ReplaceAll(phrase.List(slices.Compact(causes), mostShown), schemaURL, ""), detailLength)
-}
-
-func (t *trial) matchJSON(c *set.Condition, s *subject) finding {
-	node, err := s.json()
-	// Other readers take a key that is there twice, so the schema may well be met.
-	if errors.Is(err, doc.ErrTooManyValues) || err != nil && c.Value != "" && doc.IsJSON(unfence(s.text)) {
-		return unreadable(err)
-	}
-	if err != nil {
-		return found(unmatched, "%v", err)
-	}
-	if c.Value != "" {
-		schema, err := t.compiled.schemas.get(string(c.Value))
-		if err != nil {
-			return found(broken, "json: %v", err)
-		}
-		if tooLarge(node) {
-			return found(absent, "%s holds a number too large to compare", s)
-		}
-		if levels(node, 0) > mostLevels {
-			return found(broken, "%s is over a schema's limit of %s values times levels", s, phrase.Int(mostLevels))
-		}
-		if err := schema.Validate(s.plain()); err != nil {
-			return found(unmatched, "%s", violations(err))
-		}
-	}
-	return finding{status: matched, detail: s.describe()}
+	return Clip(strings.ReplaceAll(phrase.List(slices.Compact(causes), mostShown), schemaURL, ""))
 }

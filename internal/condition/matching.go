@@ -1,4 +1,4 @@
-package check
+package condition
 
 import "slices"
 
@@ -7,7 +7,10 @@ const unpaired = -1
 // maximumMatching pairs as many of the left items as can be with right items that
 // fit them, by augmenting paths (Kuhn's method). It returns each left item's partner.
 func maximumMatching(left, right int, fits func(l, r int) bool) []int {
-	m := matching{fits: fits, owners: slices.Repeat([]int{unpaired}, right), visited: make([]bool, right), options: map[int][]int{}}
+	m := matching{
+		fits: fits, owners: slices.Repeat([]int{unpaired}, right),
+		visited: make([]bool, right), options: map[int][]int{},
+	}
 	for l := range left {
 		// A search that failed changed nothing, so its dead ends stay dead.
 		if m.takeFree(l) || m.displace(l) {
@@ -25,9 +28,9 @@ func maximumMatching(left, right int, fits func(l, r int) bool) []int {
 
 type matching struct {
 	fits    func(l, r int) bool
-	owners  []int
-	visited []bool
-	options map[int][]int // of the left items that have had to search
+	owners  []int         // each right item's partner
+	visited []bool        // the right items that this search has tried
+	options map[int][]int // the right items that fit, for the left ones that have had to search
 }
 
 // takeFree starts at the item's own place, so lists already in order take linear time.
@@ -41,6 +44,7 @@ func (m *matching) takeFree(l int) bool {
 	return false
 }
 
+// displace pairs a left item by finding another partner for the owner of one that fits it.
 func (m *matching) displace(l int) bool {
 	options, known := m.options[l]
 	if !known {
@@ -55,7 +59,8 @@ func (m *matching) displace(l int) bool {
 		if m.visited[r] {
 			continue
 		}
-		if m.visited[r] = true; m.owners[r] == unpaired || m.displace(m.owners[r]) {
+		m.visited[r] = true
+		if m.owners[r] == unpaired || m.displace(m.owners[r]) {
 			m.owners[r] = l
 			return true
 		}

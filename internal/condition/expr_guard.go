@@ -1,4 +1,4 @@
-package check
+package condition
 
 import (
 	"errors"
@@ -20,7 +20,7 @@ const (
 	mostElements = 4 << 20
 	mostBytes    = 128 << 20
 	stepBytes    = 64 // what each step of a loop counts as, which bounds time too
-	itemBytes    = 16
+	itemBytes    = 16 // what each item of a list or mapping counts as
 )
 
 const guardName = "$guard"
@@ -28,19 +28,19 @@ const guardName = "$guard"
 // guard watches one evaluation. Left alone, the library reads a missing key as
 // nil, so json.typo != "x" would pass.
 type guard struct {
-	lacks   map[string]finding // the names that have no value for this reply
-	spent   int
-	seen    []string // the first few values, for the detail
-	stopped *finding
+	lacks   map[string]Finding // the names that have no value for this reply
+	spent   int                // bytes
+	seen    []string           // the first few values, for the detail
+	stopped *Finding           // why the guard ended the evaluation, if it did
 }
 
-func overBudget() finding {
-	return found(broken, "the expression needs too much memory or too many steps; use a checker for heavy work")
+func overBudget() Finding {
+	return Found(Broken, "the expression needs too much memory or too many steps; use a checker for heavy work")
 }
 
-func (g *guard) stop(f finding) (any, error) {
+func (g *guard) stop(f Finding) (any, error) {
 	g.stopped = &f
-	return nil, errors.New(f.detail)
+	return nil, errors.New(f.Detail)
 }
 
 // name reads one of the scope's names.
@@ -54,7 +54,7 @@ func (g *guard) name(name string, args ...any) (any, error) {
 // optional reads a name that has a default.
 func (g *guard) optional(name string, args ...any) (any, error) {
 	lack, ok := g.lacks[name]
-	if ok && lack.status == broken && name != "cost" && name != "latency_ms" { // it is there, and past a limit
+	if ok && lack.Status == Broken && name != "cost" && name != "latency_ms" { // it is there, and past a limit
 		return g.stop(lack)
 	}
 	if ok {
@@ -76,18 +76,20 @@ func (g *guard) member(source string, args ...any) (any, error) {
 	switch {
 	case kind == reflect.Slice && indexed:
 		if length := reflect.ValueOf(from).Len(); index >= length || index < -length {
-			return g.stop(found(absent, "%s has %s, so none at [%d]", source, phrase.Count(length, "item"), index))
+			return g.stop(Found(Absent, "%s has %s, so none at [%d]", source, phrase.Count(length, "item"), index))
 		}
 		fallthrough
 	case kind == reflect.Struct, kind == reflect.Map && !isMapping:
 		return runtime.Fetch(from, key), nil
 	}
-	lack := found(absent, "%s has no %s: it is %s", source, showValue(key), showValue(from))
+	lack := Found(Absent, "%s has no %s: it is %s", source, showValue(key), showValue(from))
 	if isMapping && len(members) > 0 {
-		lack = found(absent, "%s has no %s, only %s", source, showValue(key), phrase.Clip(phrase.List(slices.Sorted(maps.Keys(members)), 12), detailLength))
+		const mostListed = 12
+		keys := phrase.List(slices.Sorted(maps.Keys(members)), mostListed)
+		lack = Found(Absent, "%s has no %s, only %s", source, showValue(key), Clip(keys))
 	}
 	if source == "input" || strings.HasPrefix(source, "input.") {
-		lack.status = broken // the case's fault, not the system's
+		lack.Status = Broken // the case's fault, not the system's
 	}
 	return g.stop(lack)
 }
@@ -110,10 +112,11 @@ func (g *guard) spend(_ string, args ...any) (any, error) {
 // decode stands in for fromJSON, to keep every digit and to charge for the whole tree.
 func (g *guard) decode(source string, args ...any) (any, error) {
 	text, _ := args[0].(string)
-	if g.spent += itemBytes * len(text); g.spent > mostBytes {
+	g.spent += itemBytes * len(text)
+	if g.spent > mostBytes {
 		return g.stop(overBudget())
 	}
-	node, err := (&subject{text: text, name: source}).json()
+	node, err := (&Subject{Text: text, Name: source}).JSON()
 	if err != nil {
 		return g.stop(unreadable(err))
 	}
@@ -138,7 +141,7 @@ func showValue(v any) string {
 	case reflect.Invalid:
 		return "null"
 	case reflect.String:
-		return quote(value.String())
+		return Quote(value.String())
 	case reflect.Slice:
 		return "a list of " + phrase.Int(value.Len())
 	case reflect.Map:
