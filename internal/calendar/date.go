@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -32,6 +33,14 @@ func (d Date) Add(months, days int) Date { return Of(d.Time().AddDate(0, months,
 func (d *Date) UnmarshalText(text []byte) (err error) {
 	*d, err = Parse(string(text), EitherOrder)
 	return err
+}
+
+// MarshalJSON writes no date as null.
+func (d Date) MarshalJSON() ([]byte, error) {
+	if d == "" {
+		return []byte("null"), nil
+	}
+	return strconv.AppendQuote(nil, string(d)), nil
 }
 
 // Now returns the time in UTC: GOLDSET_NOW if that is set and CheckNow accepts it.
@@ -78,9 +87,13 @@ const (
 var ErrAmbiguous = errors.New("could be day first or month first")
 
 var (
-	clockSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(T|,?\s+(at\s+)?)\d{1,2}:\d\d.*$`) })
-	dateNoise   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(?:st|nd|rd|th)\b|(sep)t\b|\bof\b|[-/.,年月日]`)
+	clockSuffix = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(T|,?\s+(at\s+)?)\d{1,2}:\d\d.*$`)
+	})
+	// dateNoise matches what a date may have beside its day, month and year. The groups hold what is to stay.
+	dateNoise = sync.OnceValue(func() *regexp.Regexp {
+		const weekday = `^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*`
+		return regexp.MustCompile(`(?i)` + weekday + `|(\d)(?:st|nd|rd|th)\b|(sep)t\b|\bof\b|[-/.,年月日]`)
 	})
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/doc"
-	"github.com/goldset/goldset/internal/exchange"
+	"github.com/goldset/goldset/internal/exchange/plain"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
@@ -27,8 +27,8 @@ func (f *conditionFlags) define(command *cobra.Command) {
 }
 
 func (f *conditionFlags) read() (must, never []set.Condition, err error) {
-	if must, err = exchange.TypedConditions(f.must); err == nil {
-		never, err = exchange.TypedConditions(f.never)
+	if must, err = plain.ParseConditions(f.must); err == nil {
+		never, err = plain.ParseConditions(f.never)
 	}
 	return must, never, err
 }

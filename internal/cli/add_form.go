@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/check"
-	"github.com/goldset/goldset/internal/exchange"
+	"github.com/goldset/goldset/internal/exchange/plain"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
@@ -81,7 +81,7 @@ func (f *caseForm) choose(question string, choices []string) string {
 func (f *addFlags) ask(form *caseForm, h *set.Header) error {
 	anything := func(string) error { return nil }
 	condition := func(line string) error {
-		conditions, err := exchange.TypedConditions([]string{line})
+		conditions, err := plain.ParseConditions([]string{line})
 		return cmp.Or(err, errors.Join(check.LintConditions(h, conditions)...))
 	}
 	if f.input = strings.Join(form.lines("What does the user say? End with an empty line.", anything), "\n"); f.input == "" {

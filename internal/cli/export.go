@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/goldset/goldset/internal/disk"
-	"github.com/goldset/goldset/internal/exchange/export"
+	"github.com/goldset/goldset/internal/exchange/formats"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/screen"
@@ -14,7 +14,7 @@ import (
 )
 
 func newExport(sh *shell) *cobra.Command {
-	var o export.Options
+	var o formats.ExportOptions
 	var drawers []string
 	command := &cobra.Command{
 		Use:     "export --to FORMAT [-o FILE]",
@@ -37,14 +37,14 @@ No cell becomes a formula. A sheet that someone has edited comes back with
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&o.To, "to", "", "the `FORMAT`: "+strings.Join(export.Formats(), ", ")+" (default: that of the file's name)")
+	flags.StringVar(&o.To, "to", "", "the `FORMAT`: "+strings.Join(formats.ExportNames(), ", ")+" (default: that of the file's name)")
 	flags.StringVarP(&o.File, "output", "o", "", "write to `FILE`, not to standard output")
 	flags.StringSliceVar(&drawers, "drawer", []string{string(set.Dev)}, "the `DRAWER`: dev, inbox or dev,inbox")
 	flags.StringArrayVar(&o.Capabilities, "capability", nil, "only this `CAPABILITY` (repeatable)")
 	return command
 }
 
-func runExport(sh *shell, o export.Options) error {
+func runExport(sh *shell, o formats.ExportOptions) error {
 	if o.File == "-" {
 		o.File = ""
 	}
@@ -52,7 +52,7 @@ func runExport(sh *shell, o export.Options) error {
 	if err != nil {
 		return err
 	}
-	e, err := export.Cases(s, o)
+	e, err := formats.Export(s, o)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/exchange"
-	"github.com/goldset/goldset/internal/exchange/foreign"
+	"github.com/goldset/goldset/internal/exchange/formats"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/importer"
 	"github.com/goldset/goldset/internal/screen"
@@ -54,7 +54,7 @@ or a condition (must.contains, must.equals, must.number, must.judge, never.conta
 func (f *importFlags) declare(command *cobra.Command) {
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.From, "from", "", "the `FORMAT`, if it is not recognised: "+strings.Join(exchange.Names(foreign.Formats()), ", "))
+	flags.StringVar(&f.From, "from", "", "the `FORMAT`, if it is not recognised: "+strings.Join(formats.ImportNames(), ", "))
 	flags.Var(assignments{&f.read.Map}, "map", "fill a field from a column or a dotted path, as `FIELD=COLUMN` (repeatable)")
 	flags.Var(assignments{&f.read.Set}, "set", "give every case a value, as `FIELD=VALUE` (repeatable)")
 	flags.Var(textFlag[set.Drawer]{&f.Drawer}, "drawer", "put the finished cases in this `DRAWER`")

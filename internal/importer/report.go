@@ -57,38 +57,47 @@ type ImportedCase struct {
 }
 
 func newReport(o Options) *Report {
-	return &Report{DryRun: o.DryRun, Skipped: []curate.Remark{}, Cases: []ImportedCase{}, Systems: []string{}, Warnings: []string{}}
+	return &Report{DryRun: o.DryRun, Skipped: []curate.Remark{}, Cases: []ImportedCase{}, Warnings: []string{}}
 }
+
+// orEmpty keeps a list that has no items from being null in JSON.
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
 
 func (r *Report) warn(format string, args ...any) {
 	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
 }
 
 func (r *Report) skip(remark curate.Remark) {
-	if r.SkippedCount++; len(r.Skipped) < mostSkipsListed {
+	r.SkippedCount++
+	if len(r.Skipped) < mostSkipsListed {
 		r.Skipped = append(r.Skipped, remark)
 	}
 }
 
 func (r *Report) describe(plan *curate.Plan, in curate.Intake) {
 	r.Imported, r.Updated, r.Duplicates = len(plan.Added), len(plan.Updated), len(plan.Duplicates)
+	r.Changes = orEmpty(plan.Updated)
+	r.Capabilities = orEmpty(plan.Capabilities)
+	r.DuplicateRows = orEmpty(plan.Duplicates)
+	r.Held = orEmpty(plan.Held)
+	r.NotCarried = orEmpty(plan.Lost)
+	r.PersonalData = plan.Personal
 	for _, remark := range plan.Skipped {
 		r.skip(remark)
 	}
-	slices.SortStableFunc(r.Skipped, func(a, b curate.Remark) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Row, b.Row)) })
+	slices.SortStableFunc(r.Skipped, func(a, b curate.Remark) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Row, b.Row))
+	})
 	for _, c := range plan.Added {
 		added := ImportedCase{ID: c.ID, Drawer: c.Drawer, Missing: []string{}}
 		if c.VariantOf == "" {
-			added.Missing = append(added.Missing, c.Missing()...)
+			added.Missing = orEmpty(c.Missing())
 		}
 		if r.DryRun && access.Public.CoversDrawer(in.Drawer) {
 			added.Preview = c
 		}
 		r.Cases = append(r.Cases, added)
 	}
-	r.Changes, r.Capabilities = append([]curate.Revision{}, plan.Updated...), append([]string{}, plan.Capabilities...)
-	r.DuplicateRows, r.Held = append([]curate.Remark{}, plan.Duplicates...), append([]curate.Remark{}, plan.Held...)
-	r.NotCarried, r.PersonalData = append([]curate.Remark{}, plan.Lost...), plan.Personal
 	for _, caution := range plan.Cautions {
 		r.warn("%s: %s", caution.Place, caution.Reason)
 	}
@@ -99,11 +108,11 @@ func (r *Report) describe(plan *curate.Plan, in curate.Intake) {
 
 // Personal words the personal data that was found, or returns "".
 func (r *Report) Personal() string {
-	names := map[curate.PersonalKind]string{curate.Email: "e-mail addresses", curate.Phone: "phone numbers", curate.Card: "card numbers", curate.IBAN: "IBANs"}
+	names := []string{"e-mail addresses", "phone numbers", "card numbers", "IBANs"}
 	var found []string
-	for _, kind := range []curate.PersonalKind{curate.Email, curate.Phone, curate.Card, curate.IBAN} {
+	for i, kind := range []curate.PersonalKind{curate.Email, curate.Phone, curate.Card, curate.IBAN} {
 		if n := r.PersonalData[kind]; n > 0 {
-			found = append(found, names[kind]+" in "+phrase.Count(n, "case"))
+			found = append(found, names[i]+" in "+phrase.Count(n, "case"))
 		}
 	}
 	return strings.Join(found, ", ")

@@ -13,7 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
-	"github.com/goldset/goldset/internal/exchange/export"
+	"github.com/goldset/goldset/internal/exchange/formats"
 	"github.com/goldset/goldset/internal/importer"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/testkit"
@@ -138,7 +138,7 @@ func TestExportThenImportChangesNothing(t *testing.T) {
 }
 
 func roundTrip(t *testing.T, original *set.Set, format string) {
-	exported, err := export.Cases(original, export.Options{To: format, Drawers: []set.Drawer{set.Dev}})
+	exported, err := formats.Export(original, formats.ExportOptions{To: format, Drawers: []set.Drawer{set.Dev}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,7 +1,9 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 
@@ -9,8 +11,10 @@ import (
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/exchange"
-	"github.com/goldset/goldset/internal/exchange/foreign/runs"
+	"github.com/goldset/goldset/internal/exchange/formats"
+	"github.com/goldset/goldset/internal/exchange/results"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
@@ -44,35 +48,53 @@ func Runs(s *set.Set, sources []*exchange.Source, name string, o Options) (*Runs
 	if err := access.MayImportResults(o.Drawer); err != nil {
 		return nil, err
 	}
-	all, warnings, err := runs.Read(s, strings.ToLower(o.From), sources...)
-	if err != nil {
-		return nil, err
+	report := &RunsReport{DryRun: o.DryRun, Skipped: []curate.Remark{}, Warnings: []string{}}
+	reader := results.NewReader(s)
+	for _, src := range sources {
+		if err := addResults(reader, o.From, src); err != nil {
+			return nil, err
+		}
+		report.Warnings = append(report.Warnings, src.Warnings...)
 	}
-	if name != "" && len(all) > 1 {
-		return nil, fault.Bad("--name is for one run, and these results make %d", len(all)).WithHint("leave it out: each is found by its system's name")
+	runs := reader.Runs()
+	if name != "" && len(runs) > 1 {
+		return nil, fault.Bad("--name is for one run, and these results make %d", len(runs)).
+			WithHint("leave it out: each is found by its system's name")
 	}
 	store := result.NewStore(s)
 	stored, err := store.Heads()
 	if err != nil {
 		return nil, err
 	}
-	report := &RunsReport{DryRun: o.DryRun, Skipped: []curate.Remark{}, Warnings: append([]string{}, warnings...)}
 	who := s.User()
-	for _, run := range all {
-		if run.Set, run.SetVersion, run.Who = s.Header.Name, s.Header.Version, who; name != "" {
-			run.Name = name
+	for _, run := range runs {
+		run.Set, run.SetVersion = s.Header.Name, s.Header.Version
+		run.Who = who
+		run.Name = cmp.Or(name, run.Name)
+		if i := slices.IndexFunc(stored, func(other *result.Run) bool { return other.ID == run.ID }); i >= 0 {
+			run.Name = stored[i].Name
+			report.add(s, run, true)
+			continue
 		}
-		at := slices.IndexFunc(stored, func(other *result.Run) bool { return other.ID == run.ID })
-		if at >= 0 {
-			run.Name = stored[at].Name
-		} else if stored = append(stored, run); !o.DryRun {
+		if !o.DryRun {
 			if err := store.Save(run); err != nil {
 				return nil, err
 			}
 		}
-		report.add(s, run, at >= 0)
+		stored = append(stored, run)
+		report.add(s, run, false)
 	}
 	return report, nil
+}
+
+var errNotResults = errors.New("these are not results that goldset knows")
+
+func addResults(reader *results.Reader, from string, src *exchange.Source) error {
+	format, err := formats.Choose(from, src)
+	if err != nil || format.ReadResults == nil {
+		return fault.Bad("%s: %w", src.Name, errNotResults)
+	}
+	return reader.Add(src, format.Name, format.ReadResults)
 }
 
 func (r *RunsReport) add(s *set.Set, run *result.Run, duplicate bool) {
@@ -85,22 +107,85 @@ func (r *RunsReport) add(s *set.Set, run *result.Run, duplicate bool) {
 			added.Known++
 		}
 	}
-	if r.Runs = append(r.Runs, added); duplicate {
+	r.Runs = append(r.Runs, added)
+	if duplicate {
 		r.Duplicates++
 	} else {
 		r.Imported++
 	}
 }
 
-// Unstored returns the reader, for records.Records.Foreign, of other tools' results where
-// they lie. s may be nil. scorer says which score counts in a file that has several.
+// Unstored returns the function, for records.Records.Foreign, that reads the run which FILE or FILE#SYSTEM stands for
+// without storing it. That returns no run and no error if the name is no file of another tool's results.
+// s may be nil. scorer says which score counts in a file that has several.
 func Unstored(s *set.Set, scorer string, warn func(...string)) func(name string) (*result.Run, error) {
 	return func(name string) (*result.Run, error) {
-		r, warnings, err := runs.Find(s, name, exchange.Options{Scorer: scorer})
-		if errors.Is(err, runs.ErrNotResults) {
+		path, system, ok := splitName(name)
+		if !ok {
 			return nil, nil
 		}
-		warn(warnings...)
-		return r, err
+		src, err := exchange.Open(path, nil, exchange.Options{Scorer: scorer})
+		if err != nil {
+			return nil, err
+		}
+		defer src.Close()
+		reader := results.NewReader(s)
+		switch err := addResults(reader, "", src); {
+		case errors.Is(err, calendar.ErrAmbiguous):
+			return nil, fault.Bad("%v", err).
+				WithHint("or store the runs first, with `goldset import --day-first` or --month-first")
+		case errors.Is(err, errNotResults) && slices.Contains([]string{".csv", ".tsv", ".xlsx"}, src.Ext):
+			return nil, results.ErrNoColumns(src) // goldset's own results are never a table
+		case errors.Is(err, errNotResults):
+			return nil, nil
+		case err != nil:
+			return nil, err
+		}
+		run, err := pickRun(reader.Runs(), path, system)
+		if err == nil {
+			warn(src.Warnings...)
+		}
+		return run, err
 	}
+}
+
+// pickRun returns the latest run of SYSTEM or SYSTEM@DATE, or for "" the only run.
+func pickRun(runs []*result.Run, path, system string) (picked *result.Run, err error) {
+	runsOf := map[string]int{}
+	for _, run := range runs {
+		runsOf[run.System.Name]++
+	}
+	var names []string
+	for _, run := range runs {
+		name := run.System.Name
+		dated := name + "@" + string(run.Date())
+		if name == system || dated == system || system == "" && len(runs) == 1 {
+			picked = run
+		}
+		if runsOf[name] > 1 {
+			name = dated
+		}
+		names = append(names, name)
+	}
+	switch {
+	case picked != nil:
+		return picked, nil
+	case system == "":
+		return nil, fault.Bad("%s holds %s: %s", path, phrase.Count(len(runs), "run"), phrase.List(names, 10)).
+			WithHint("pick one, as in '%s#%s'", path, names[0])
+	}
+	return nil, fault.Bad("%s has no system %q", path, system).WithHint("%s", fault.Suggest(system, names))
+}
+
+// splitName cuts at the first # that ends the name of a file.
+func splitName(name string) (path, system string, ok bool) {
+	for end := range len(name) + 1 {
+		if end < len(name) && name[end] != '#' {
+			continue
+		}
+		if info, err := os.Stat(name[:end]); err == nil && !info.IsDir() {
+			return name[:end], strings.TrimPrefix(name[end:], "#"), true
+		}
+	}
+	return "", "", false
 }

@@ -5,9 +5,9 @@ package sheet
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -25,7 +25,7 @@ const MaxColumns = 2000
 type Options struct {
 	Encoding string                // of text without a byte order mark; UTF-8 if empty
 	Sheet    string                // of a workbook; if empty, the one with the most known headings
-	Known    func(key string) bool // whether the caller expects a heading with that Key; it tells the header from a title
+	Known    func(key string) bool // whether a heading's Key is expected, which tells the header from a title
 }
 
 // Table is a header, and the rows below it. They can be read once.
@@ -36,13 +36,13 @@ type Table struct {
 	Separator rune     // 0 in a workbook
 	Notes     []string // what was passed over; complete once the rows are read
 
-	// Guarded says that Write made the file, so the apostrophe that keeps a cell of
+	// Guarded says that WriteCSV made the file, so the apostrophe that keeps a cell of
 	// a CSV from becoming a formula is taken off again. Set it before reading rows.
 	Guarded bool
 
-	padded    bool  // the header has spaces around its cells, so the rows' are layout too
-	continued []int // the file's columns that hold the rest of a long text, last first
-	rows      iter.Seq2[Row, error]
+	padded    bool                // the header has spaces around its cells, so those in the rows are layout too
+	continued []int               // the file's columns that hold the rest of a long text, last first
+	next      func() (Row, error) // returns the file's rows from its start, and then io.EOF
 }
 
 // Row is a row with a cell for each column.
@@ -74,13 +74,13 @@ func (r Row) filled() (n int) {
 	return n
 }
 
-// isRule reports whether the row is Markdown's: a fence, or the line below a header.
-func (r Row) isRule() bool {
-	dashes := func(cell string) bool { return strings.Trim(cell, " :-") == "" }
+// isMarkdown reports whether the row is a Markdown fence, or the line below a Markdown table's header.
+func (r Row) isMarkdown() bool {
 	if r.filled() == 1 {
 		return strings.TrimSpace(r.Cells[0]) == "```"
 	}
-	return len(r.Cells) > 2 && r.Cells[0] == "" && strings.Contains(r.Cells[1], "---") && !slices.ContainsFunc(r.Cells, func(cell string) bool { return !dashes(cell) })
+	return len(r.Cells) > 2 && r.Cells[0] == "" && strings.Contains(r.Cells[1], "---") &&
+		strings.Trim(strings.Join(r.Cells, ""), " :-") == ""
 }
 
 // Read finds the header of a CSV, a TSV or a workbook. Text is read as the rows
@@ -91,7 +91,8 @@ func Read(name string, r io.Reader, o Options) (*Table, error) {
 	case IsZip(start):
 		return readWorkbook(name, buffered, o)
 	case bytes.Equal(start, []byte("\xd0\xcf\x11\xe0")):
-		return nil, fault.Bad("%s: this is an old .xls workbook, or one with a password", name).WithHint("save it as .xlsx, without a password")
+		return nil, fault.Bad("%s: this is an old .xls workbook, or one with a password", name).
+			WithHint("save it as .xlsx, without a password")
 	}
 	text, err := Decode(buffered, o.Encoding)
 	if err != nil {
@@ -118,7 +119,8 @@ func Key(heading string) string {
 			b.WriteByte('_')
 		}
 		b.WriteRune(unicode.ToLower(r))
-		last, gap = r, false
+		last = r
+		gap = false
 	}
 	return b.String()
 }
@@ -141,43 +143,48 @@ func (t *Table) Column(headings ...string) int {
 	return -1
 }
 
-// Rows yields the rows, less empty ones and repeats of the header. After an
-// error nothing more is yielded.
-func (t *Table) Rows() iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
-		for row, err := range t.rows {
-			if err == nil && (row.Line <= t.Line || row.filled() == 0 || row.isRule()) {
-				continue
-			}
-			if err == nil {
-				err = t.fit(&row)
-			}
-			if err == nil && t.repeatsHeader(row) {
-				t.Notes = append(t.Notes, fmt.Sprintf("%s:%d: passed over a repeat of the header", t.Name, row.Line))
-			} else if !yield(row, err) || err != nil {
-				return
-			}
+// EachRow visits the rows, less empty ones and repeats of the header. It stops at the first error.
+func (t *Table) EachRow(visit func(Row) error) error {
+	for {
+		row, err := t.next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if row.Line <= t.Line || row.filled() == 0 || row.isMarkdown() {
+			continue
+		}
+		if err := t.fit(&row); err != nil {
+			return err
+		}
+		if t.repeatsHeader(row) {
+			t.note("%s:%d: passed over a repeat of the header", t.Name, row.Line)
+		} else if err := visit(row); err != nil {
+			return err
 		}
 	}
 }
 
-// All returns what Rows yields, less the empty cells at the end of each row.
-func (t *Table) All() ([]Row, error) {
-	var rows []Row
-	for row, err := range t.Rows() {
-		if err != nil {
-			return nil, err
-		}
+func (t *Table) note(format string, args ...any) {
+	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
+}
+
+// All returns what EachRow visits, less the empty cells at the end of each row.
+func (t *Table) All() (rows []Row, err error) {
+	err = t.EachRow(func(row Row) error {
 		end := len(row.Cells)
 		for end > 0 && row.Cells[end-1] == "" {
 			end--
 		}
 		row.Cells = slices.Clone(row.Cells[:end])
 		rows = append(rows, row)
-	}
-	return rows, nil
+		return nil
+	})
+	return rows, err
 }
 
+// fit joins the pieces of long texts, and gives a row one cell for each column.
 func (t *Table) fit(row *Row) error {
 	for _, x := range t.continued {
 		if x < len(row.Cells) {
@@ -196,7 +203,7 @@ func (t *Table) fit(row *Row) error {
 		return fault.Bad("%s:%d: line %[2]d has %d fields and the header %d", t.Name, row.Line, len(row.Cells), columns).
 			WithHint(`put double quotes around a cell that holds the separator, as in "Hello, world"`)
 	}
-	row.Cells = append(row.Cells, make([]string, max(0, columns-len(row.Cells)))...)[:columns]
+	row.Cells = padded(row.Cells, columns)[:columns]
 	for i, cell := range row.Cells {
 		if t.padded {
 			cell = strings.Trim(cell, " ")
@@ -210,26 +217,75 @@ func (t *Table) fit(row *Row) error {
 }
 
 func (t *Table) repeatsHeader(row Row) bool {
-	return len(t.Columns) > 1 && slices.EqualFunc(row.Cells, t.Columns, func(cell, heading string) bool { return trimHeading(cell) == heading })
+	same := func(cell, heading string) bool { return trimHeading(cell) == heading }
+	return len(t.Columns) > 1 && slices.EqualFunc(row.Cells, t.Columns, same)
 }
 
 func trimHeading(cell string) string { return strings.TrimSpace(strings.TrimPrefix(cell, "\ufeff")) }
 
 // newTable takes the header from the first rows of a table.
-func newTable(name string, first []Row, h header, rows iter.Seq2[Row, error]) *Table {
-	t := &Table{Name: name, Line: first[h.index].Line, rows: rows}
+func newTable(name string, first []Row, h header, next func() (Row, error)) *Table {
+	t := &Table{Name: name, Line: first[h.index].Line, next: next}
 	for _, cell := range first[h.index].Cells {
 		t.Columns = append(t.Columns, trimHeading(cell))
 	}
 	for x := len(t.Columns) - 1; x > 0; x-- {
 		if strings.TrimSuffix(t.Columns[x-1], continued)+continued == t.Columns[x] {
-			t.Columns, t.continued = slices.Delete(t.Columns, x, x+1), append(t.continued, x)
+			t.Columns = slices.Delete(t.Columns, x, x+1)
+			t.continued = append(t.continued, x)
 		}
 	}
 	if h.index > 0 {
-		t.Notes = append(t.Notes, fmt.Sprintf("%s:%d: took this as the header, and passed over %s above it", name, t.Line, phrase.Count(h.index, "title row")))
+		titles := phrase.Count(h.index, "title row")
+		t.note("%s:%d: took this as the header, and passed over %s above it", name, t.Line, titles)
 	}
 	return t
 }
 
 func errEmpty(name string) error { return fault.Bad("%s: the file is empty", name) }
+
+// mostTitleRows is how many rows that are not empty may stand above the header.
+const mostTitleRows = 20
+
+// header is the row that is most likely to name the columns.
+type header struct {
+	index  int
+	known  int // headings that the caller expects
+	filled int
+}
+
+// beats reports whether a row is the header, and the one above it only a title. A
+// row of data may hold a known word too, so one such word is not enough.
+func (h header) beats(above header) bool {
+	if h.known == above.known {
+		return h.known > 0 && above.filled == 1 && h.filled > 1
+	}
+	return h.known > above.known && (h.known > 1 || h.known == h.filled || h.filled > above.filled)
+}
+
+// findHeader picks, among rows that are not empty, the one with the most known
+// headings. If none has any, it is the first that is more than half as wide as the table.
+func findHeader(rows []Row, known func(string) bool) header {
+	widest := 0
+	for _, row := range rows {
+		widest = max(widest, row.filled())
+	}
+	var best header
+	for i, row := range rows {
+		h := header{index: i, known: countKnown(row, known), filled: row.filled()}
+		if i == 0 || h.beats(best) || best.known == 0 && 2*best.filled <= widest && h.filled > best.filled {
+			best = h
+		}
+	}
+	return best
+}
+
+func countKnown(row Row, known func(string) bool) (n int) {
+	const longestHeading = 100
+	for _, cell := range row.Cells {
+		if known != nil && len(cell) <= longestHeading && Key(cell) != "" && known(Key(cell)) {
+			n++
+		}
+	}
+	return n
+}

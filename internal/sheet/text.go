@@ -6,7 +6,6 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
-	"iter"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -51,7 +50,8 @@ func readText(name string, r io.Reader, o Options) (*Table, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, fault.Bad("%s: %w", name, err)
 	}
-	if r = buffered; bytes.Contains(start, []byte("\r")) && endsLinesWithCR(start) {
+	r = buffered
+	if bytes.Contains(start, []byte("\r")) && endsLinesWithCR(start) {
 		r = transform.NewReader(r, runes.Map(crToLF))
 		start = bytes.ReplaceAll(start, []byte("\r"), []byte("\n"))
 	}
@@ -63,7 +63,8 @@ func readText(name string, r io.Reader, o Options) (*Table, error) {
 		return nil, err
 	}
 	t := newTable(name, first, h, d.rows(name, r, first[h.index].Line))
-	t.Separator, t.padded = d.separator, d.padded
+	t.Separator = d.separator
+	t.padded = d.padded
 	return t, nil
 }
 
@@ -83,7 +84,7 @@ func crToLF(r rune) rune {
 // dialect is how a text file separates its cells.
 type dialect struct {
 	separator rune
-	padded    bool
+	padded    bool // with spaces around the separator
 }
 
 // sniff picks the separator that gives the best header.
@@ -102,7 +103,8 @@ func sniff(start []byte, known func(string) bool) (best dialect, first []Row, h 
 	headings := first[h.index].Cells
 	if len(headings) == 1 {
 		best.separator = noSeparator
-	} else if best.padded = !slices.ContainsFunc(headings[1:], unpadded); best.padded {
+	} else if !slices.ContainsFunc(headings[1:], unpadded) {
+		best.padded = true
 		first = best.firstRows(start)
 		h = findHeader(first, known)
 	}
@@ -120,14 +122,16 @@ func (h header) rank(rows []Row) []int {
 
 func (d dialect) reader(r io.Reader, lazy bool) *csv.Reader {
 	reader := csv.NewReader(r)
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = d.separator, -1, lazy
+	reader.Comma = d.separator
+	reader.FieldsPerRecord = -1
+	reader.LazyQuotes = lazy
 	reader.TrimLeadingSpace = d.padded && d.separator != '\t'
 	return reader
 }
 
 func (d dialect) firstRows(start []byte) []Row {
 	var rows []Row
-	for reader := d.reader(bytes.NewReader(start), true); len(rows) <= headerReach; {
+	for reader := d.reader(bytes.NewReader(start), true); len(rows) <= mostTitleRows; {
 		cells, err := reader.Read()
 		if err != nil {
 			break
@@ -140,33 +144,25 @@ func (d dialect) firstRows(start []byte) []Row {
 	return rows
 }
 
-// rows reads with lazy quotes, so that 5" screen needs none around it. That would
-// also let an open quote swallow the rows after it, which checkQuotes refuses.
-func (d dialect) rows(name string, r io.Reader, headerLine int) iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
-		unread := rawText{separator: byte(d.separator)}
-		reader := d.reader(io.TeeReader(r, &unread), true)
-		for line := 1; ; {
-			offset := reader.InputOffset()
-			cells, err := reader.Read()
-			if errors.Is(err, io.EOF) {
-				return
-			} else if err != nil {
-				yield(Row{}, fault.Bad("%s:%d: %w", name, line, err))
-				return
-			}
-			raw := unread.Next(int(reader.InputOffset() - offset))
-			unread.counted, unread.cells, unread.quoted = 0, 0, false
-			row := Row{Cells: cells}
-			row.Line, _ = reader.FieldPos(0)
-			if err = checkText(name, raw, line); err == nil && row.Line >= headerLine {
-				err = d.checkQuotes(name, row, raw)
-			}
-			line += bytes.Count(raw, []byte("\n"))
-			if !yield(row, err) {
-				return
-			}
+// rows returns a Table's next. It reads with lazy quotes, so that 5" screen needs none around it. That would also
+// let an open quote swallow the rows after it, which checkQuotes refuses.
+func (d dialect) rows(name string, r io.Reader, headerLine int) func() (Row, error) {
+	unread := rawText{separator: byte(d.separator)}
+	reader := d.reader(io.TeeReader(r, &unread), true)
+	line := 1
+	return func() (row Row, err error) {
+		offset := reader.InputOffset()
+		if row.Cells, err = reader.Read(); err != nil {
+			return row, fault.Bad("%s:%d: %w", name, line, err) // which keeps io.EOF in the chain
 		}
+		raw := unread.Next(int(reader.InputOffset() - offset))
+		unread.count = cellCount{}
+		row.Line, _ = reader.FieldPos(0)
+		if err = checkText(name, raw, line); err == nil && row.Line >= headerLine {
+			err = d.checkQuotes(name, row, raw)
+		}
+		line += bytes.Count(raw, []byte("\n"))
+		return row, err
 	}
 }
 
@@ -174,26 +170,29 @@ func (d dialect) rows(name string, r io.Reader, headerLine int) iter.Seq2[Row, e
 type rawText struct {
 	bytes.Buffer
 	separator byte
+	count     cellCount
+}
 
-	// The cells of a long row are counted as it comes, since each takes forty times the room of its separator.
-	counted, cells int
-	quoted         bool
+// cellCount counts the cells of a long row as it comes, since each takes forty times the room of its separator.
+type cellCount struct {
+	offset, cells int
+	quoted        bool
 }
 
 func (b *rawText) Write(p []byte) (int, error) {
 	const mostCells = 100_000 // far more than MaxColumns, as spreadsheets add empty ones
-	for ; b.Len() > mostCells && b.counted < b.Len(); b.counted++ {
-		switch c := b.Bytes()[b.counted]; {
+	for count := &b.count; b.Len() > mostCells && count.offset < b.Len(); count.offset++ {
+		switch c := b.Bytes()[count.offset]; {
 		case c == '"':
-			b.quoted = !b.quoted
-		case c == b.separator && !b.quoted:
-			b.cells++
+			count.quoted = !count.quoted
+		case c == b.separator && !count.quoted:
+			count.cells++
 		}
 	}
 	switch {
 	case b.Len() > maxRowBytes:
 		return 0, errors.New("the row is longer than 32 MiB, which is the limit; a quote may be left open")
-	case b.cells > mostCells:
+	case b.count.cells > mostCells:
 		return 0, errTooWide
 	}
 	return b.Buffer.Write(p)

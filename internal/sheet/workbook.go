@@ -1,7 +1,7 @@
 package sheet
 
 import (
-	"fmt"
+	"bytes"
 	"io"
 	"regexp"
 	"slices"
@@ -32,14 +32,15 @@ func readWorkbook(name string, r io.Reader, o Options) (t *Table, err error) {
 		}
 	}()
 	// With equal limits nothing is unpacked into temporary files.
-	file, err := excelize.OpenReader(r, excelize.Options{UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes})
+	limits := excelize.Options{UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes}
+	file, err := excelize.OpenReader(r, limits)
 	if err != nil && strings.Contains(err.Error(), "unzip size exceeds") {
 		return nil, tooLarge(name, "unpacks to more than 256 MiB")
 	} else if err != nil {
 		return nil, unreadable(err)
 	}
 	defer file.Close()
-	has, err := survey(name, file)
+	has, err := inspectXML(name, file)
 	if err != nil {
 		return nil, err
 	}
@@ -74,25 +75,32 @@ func chooseSheet(name string, sheets []worksheet) (*Table, error) {
 		return nil, errEmpty(name)
 	}
 	best := slices.MaxFunc(sheets, func(a, b worksheet) int { return a.rank() - b.rank() })
-	t := newTable(name, best.rows, best.header, func(yield func(Row, error) bool) {
-		for _, row := range best.rows {
-			if !yield(row, nil) {
-				return
-			}
+	unread := best.rows
+	t := newTable(name, best.rows, best.header, func() (row Row, err error) {
+		if len(unread) == 0 {
+			return row, io.EOF
 		}
+		row, unread = unread[0], unread[1:]
+		return row, nil
 	})
 	for _, row := range best.rows[best.header.index:] {
-		t.Columns = append(t.Columns, make([]string, max(0, len(row.Cells)-len(t.continued)-len(t.Columns)))...)
+		t.Columns = padded(t.Columns, len(row.Cells)-len(t.continued))
 	}
 	if best.uncalculated != "" {
-		t.Notes = append(t.Notes, fmt.Sprintf("%s: the formula in %s has no saved result, so it is read as empty; open the workbook and save it", name, best.uncalculated))
+		t.note("%s: the formula in %s has no saved result, so it is read as empty; open the workbook and save it",
+			name, best.uncalculated)
 	}
 	for _, other := range sheets {
 		if other.name != best.name {
-			t.Notes = append(t.Notes, fmt.Sprintf("%s: read the sheet %q and not %q; --sheet chooses another", name, best.name, other.name))
+			t.note("%s: read the sheet %q and not %q; --sheet chooses another", name, best.name, other.name)
 		}
 	}
 	return t, nil
+}
+
+// padded returns cells, with empty ones added until there are at least that many.
+func padded(cells []string, least int) []string {
+	return append(cells, make([]string, max(0, least-len(cells)))...)
 }
 
 type worksheet struct {
@@ -144,7 +152,7 @@ func (w *worksheet) read(known func(string) bool) error {
 			w.rows = append(w.rows, row)
 		}
 	}
-	w.header = findHeader(w.rows[:min(len(w.rows), headerReach+1)], known)
+	w.header = findHeader(w.rows[:min(len(w.rows), mostTitleRows+1)], known)
 	return nil
 }
 
@@ -153,7 +161,8 @@ func (w *worksheet) checkFormula(x, y int) {
 	if formula, _ := w.file.GetCellFormula(w.name, cell); formula == "" {
 		return
 	}
-	if kind, _ := w.file.GetCellType(w.name, cell); kind != excelize.CellTypeFormula { // that type is a result in text, here empty
+	// CellTypeFormula is a saved result in text, here an empty one.
+	if kind, _ := w.file.GetCellType(w.name, cell); kind != excelize.CellTypeFormula {
 		w.uncalculated = cell
 	}
 }
@@ -169,7 +178,8 @@ func (w *worksheet) value(x, y int, shown, stored string) (text, number string) 
 	cell, _ := excelize.CoordinatesToCellName(x+1, y+1)
 	kind, _ := w.file.GetCellType(w.name, cell)
 	serial, err := strconv.ParseFloat(stored, 64)
-	switch shown = strings.TrimSpace(shown); {
+	shown = strings.TrimSpace(shown)
+	switch {
 	case kind == excelize.CellTypeSharedString || kind == excelize.CellTypeInlineString || kind == excelize.CellTypeDate:
 		return stored, ""
 	case err != nil || kind == excelize.CellTypeBool || kind == excelize.CellTypeFormula:
@@ -181,8 +191,8 @@ func (w *worksheet) value(x, y int, shown, stored string) (text, number string) 
 		return shown, ""
 	case strings.Contains(shown, "E+"): // an order or card number, too long for the general format
 		shown = strconv.FormatFloat(serial, 'f', -1, 64)
-	case serial < 0 && strings.ContainsAny(shown, digits[1:]) && !strings.ContainsAny(shown, "-−–("): // its colour is its sign
-		shown = "-" + shown
+	case serial < 0 && strings.ContainsAny(shown, digits[1:]) && !strings.ContainsAny(shown, "-−–("):
+		shown = "-" + shown // the format shows the sign only by a colour
 	}
 	return shown, strconv.FormatFloat(serial, 'g', significantDigits, 64)
 }
@@ -220,10 +230,52 @@ func (w *worksheet) fillMerged(rows [][]string) error {
 		_, bottom, _ := excelize.CellNameToCoordinates(m.GetEndAxis())
 		for y := top; x > 0 && x <= MaxColumns && y > 0 && y < min(bottom, len(rows)); y++ {
 			if len(rows[y]) > 0 {
-				rows[y] = append(rows[y], make([]string, max(0, x-len(rows[y])))...)
+				rows[y] = padded(rows[y], x)
 				rows[y][x-1] = Row{Cells: rows[top-1]}.Cell(x - 1)
 			}
 		}
 	}
 	return err
+}
+
+func tooLarge(name, how string) error {
+	return fault.Bad("%s: the workbook %s, which is the limit", name, how).
+		WithHint("delete the sheets and columns that are not needed, or save it as CSV")
+}
+
+// features are what a workbook may lack. Asking excelize about either makes it hold every cell of the sheet.
+type features struct{ merges, formulas bool }
+
+// inspectXML looks over the XML, and checks its size, before excelize builds cells of it.
+func inspectXML(name string, file *excelize.File) (has features, err error) {
+	cells := 0
+	for _, part := range file.Pkg.Range {
+		data, _ := part.([]byte)
+		lastX, lastY := 0, 0
+		for tag := range bytes.SplitSeq(data, []byte("<")) {
+			if len(tag) > maxRowBytes && bytes.HasPrefix(data, []byte("<")) {
+				return has, tooLarge(name, "has a cell longer than 32 MiB")
+			}
+			end := bytes.IndexAny(tag, " \t\r\n/>")
+			element, attributes := tag[:max(end, 0)], tag[max(end, 0):]
+			element = element[bytes.IndexByte(element, ':')+1:]
+			has.merges = has.merges || string(element) == "mergeCell"
+			has.formulas = has.formulas || string(element) == "f"
+			if string(element) != "c" {
+				continue
+			}
+			_, place, _ := bytes.Cut(attributes, []byte(`r="`))
+			place, _, _ = bytes.Cut(place, []byte(`"`))
+			x, y, _ := excelize.CellNameToCoordinates(string(place))
+			if y != lastY {
+				lastX = 0
+			}
+			cells += max(x-lastX, 1)
+			lastX, lastY = x, y
+			if cells > maxWorkbookCells {
+				return has, tooLarge(name, "has more than 3,000,000 cells")
+			}
+		}
+	}
+	return has, nil
 }

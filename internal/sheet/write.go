@@ -37,7 +37,8 @@ func (s Sheet) WriteCSV(w io.Writer) error {
 	for _, row := range append([][]string{headings}, s.Rows...) {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			if cells[i] = strings.ReplaceAll(cell, "\x00", "\ufffd"); needsGuard(cell) {
+			cells[i] = strings.ReplaceAll(cell, "\x00", "\ufffd")
+			if needsGuard(cell) {
 				cells[i] = "'" + cells[i]
 			}
 		}

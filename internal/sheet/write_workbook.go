@@ -2,7 +2,6 @@ package sheet
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -22,7 +21,7 @@ const (
 // WriteXLSX writes a workbook whose cells are all text. Text too long for a cell
 // runs on in further columns, which Read joins again.
 func (s Sheet) WriteXLSX(w io.Writer) error {
-	s = s.spread()
+	s = s.withContinuations()
 	b := builder{file: excelize.NewFile(), tab: cmp.Or(s.Name, "Sheet1")}
 	defer b.file.Close()
 	b.check(b.file.SetSheetName("Sheet1", b.tab))
@@ -49,7 +48,7 @@ type builder struct {
 	err  error
 }
 
-func (b *builder) check(errs ...error) { b.err = cmp.Or(b.err, errors.Join(errs...)) }
+func (b *builder) check(err error) { b.err = cmp.Or(b.err, err) }
 
 func (b *builder) cell(x, y int) string {
 	name, err := excelize.CoordinatesToCellName(x+1, y+1)
@@ -86,7 +85,8 @@ func needsEscape(r rune, rest string) bool {
 }
 
 func (b *builder) style(font excelize.Font, wrap bool) int {
-	style, err := b.file.NewStyle(&excelize.Style{NumFmt: textFormat, Font: &font, Alignment: &excelize.Alignment{WrapText: wrap, Vertical: "top"}})
+	alignment := &excelize.Alignment{WrapText: wrap, Vertical: "top"}
+	style, err := b.file.NewStyle(&excelize.Style{NumFmt: textFormat, Font: &font, Alignment: alignment})
 	b.check(err)
 	return style
 }
@@ -94,20 +94,22 @@ func (b *builder) style(font excelize.Font, wrap bool) int {
 func (b *builder) layOut(columns []Column) {
 	plain, faint := b.style(excelize.Font{}, true), b.style(excelize.Font{Color: "808080"}, false)
 	for x, column := range columns {
-		letter, style := strings.TrimSuffix(b.cell(x, 0), "1"), plain
+		letter := strings.TrimSuffix(b.cell(x, 0), "1")
+		style := plain
 		if column.Faint {
 			style = faint
 		}
-		b.check(b.file.SetColWidth(b.tab, letter, letter, cmp.Or(column.Width, defaultWidth)), b.file.SetColStyle(b.tab, letter, style))
+		b.check(b.file.SetColWidth(b.tab, letter, letter, cmp.Or(column.Width, defaultWidth)))
+		b.check(b.file.SetColStyle(b.tab, letter, style))
 		b.put(x, 0, column.Heading)
-		b.offer(x, column.Choices)
+		b.addDropDown(x, column.Choices)
 	}
 	b.check(b.file.SetCellStyle(b.tab, "A1", b.cell(len(columns)-1, 0), b.style(excelize.Font{Bold: true}, true)))
 	b.check(b.file.SetPanes(b.tab, &excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}))
 }
 
-// offer adds a drop-down list, if Excel can hold it: 255 characters, separated by commas.
-func (b *builder) offer(x int, choices []string) {
+// addDropDown adds a drop-down list, if Excel can hold it: 255 characters, separated by commas.
+func (b *builder) addDropDown(x int, choices []string) {
 	list := excelize.NewDataValidation(true)
 	list.Sqref = b.cell(x, 1) + ":" + b.cell(x, excelize.TotalRows-1)
 	if len(choices) > 0 && !strings.ContainsAny(strings.Join(choices, ""), `,="`) && list.SetDropList(choices) == nil {
@@ -119,19 +121,22 @@ func (b *builder) guide(paragraphs []string) {
 	const width = 110
 	b.tab = guideSheet
 	_, err := b.file.NewSheet(b.tab)
-	b.check(err, b.file.SetColWidth(b.tab, "A", "A", width), b.file.SetColStyle(b.tab, "A", b.style(excelize.Font{}, true)))
+	b.check(err)
+	b.check(b.file.SetColWidth(b.tab, "A", "A", width))
+	b.check(b.file.SetColStyle(b.tab, "A", b.style(excelize.Font{}, true)))
 	for y, paragraph := range paragraphs {
 		b.put(0, y, paragraph)
 	}
 }
 
-// spread returns the sheet with enough columns for its longest texts.
-func (s Sheet) spread() Sheet {
+// withContinuations returns the sheet with enough columns for its longest texts.
+func (s Sheet) withContinuations() Sheet {
 	wide := Sheet{Name: s.Name, Guide: s.Guide, Rows: make([][]string, len(s.Rows))}
 	for x, column := range s.Columns {
-		pieces, most := make([][]string, len(s.Rows)), 1
+		pieces := make([][]string, len(s.Rows))
+		most := 1
 		for y, row := range s.Rows {
-			pieces[y] = cut(row[x])
+			pieces[y] = cellPieces(row[x])
 			most = max(most, len(pieces[y]))
 		}
 		wide.Columns = append(wide.Columns, column)
@@ -139,22 +144,24 @@ func (s Sheet) spread() Sheet {
 			wide.Columns = append(wide.Columns, Column{Heading: column.Heading + continued})
 		}
 		for y := range s.Rows {
-			wide.Rows[y] = append(append(wide.Rows[y], pieces[y]...), make([]string, most-len(pieces[y]))...)
+			wide.Rows[y] = append(wide.Rows[y], padded(pieces[y], most)...)
 		}
 	}
 	return wide
 }
 
-// cut splits text at Excel's limit for a cell, which counts UTF-16 units.
-func cut(text string) (pieces []string) {
+// cellPieces splits text at Excel's limit for a cell, which counts UTF-16 units.
+func cellPieces(text string) (pieces []string) {
 	start, units := 0, 0
 	for i, r := range text {
 		size := utf16.RuneLen(r)
 		if needsEscape(r, text[i:]) {
 			size = len("_x0000_")
 		}
-		if units += size; units > excelize.TotalCellChars {
-			pieces, start, units = append(pieces, text[start:i]), i, size
+		units += size
+		if units > excelize.TotalCellChars {
+			pieces = append(pieces, text[start:i])
+			start, units = i, size
 		}
 	}
 	return append(pieces, text[start:])

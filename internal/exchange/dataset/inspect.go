@@ -1,0 +1,184 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/exchange"
+	"github.com/goldset/goldset/internal/exchange/chat"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Inspect is a dataset with Inspect's standard fields.
+var Inspect = Tool{
+	input: "input", reference: "target", read: readSample,
+	recognise: func(first *doc.Node) bool { return hasAny(first, "input") && hasAny(first, "target") },
+	scorers: []exchange.Scorer{
+		{Name: "match", Meaning: "the output ends with it" + anyCase, Condition: inspectMatch("", stripped+"$")},
+		{Name: "match-begin", Meaning: "the output starts with it" + anyCase, Condition: inspectMatch("^"+stripped, "")},
+		{Name: "match-exact", Meaning: "the output is it" + anyCase, Condition: inspectMatch("^"+stripped, stripped+"$")},
+		{Name: "includes", Meaning: "the output holds it" + anyCase, Condition: func(target string) (set.Condition, error) {
+			return pattern("(?i)" + regexp.QuoteMeta(target)), nil
+		}},
+	},
+}
+
+const (
+	anyCase  = ", whatever the letter case"
+	stripped = `[[:punct:][:space:]]*` // what Inspect's match takes off both ends of the output and the target
+)
+
+// inspectMatch returns the condition of Inspect's match, with the target between two patterns.
+func inspectMatch(before, after string) func(string) (set.Condition, error) {
+	return func(target string) (set.Condition, error) {
+		target = strings.Trim(strings.TrimSpace(target), " \t\n\r\v\f!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~")
+		if target == "" {
+			return set.Condition{}, errors.New("it is only punctuation, so Inspect's match passes every output")
+		}
+		return pattern("(?i)" + before + regexp.QuoteMeta(target) + after), nil
+	}
+}
+
+func readSample(row *doc.Node, r *exchange.Record) []string {
+	embedded, err := exchange.EmbeddedIn(row.At("metadata").Unpacked())
+	switch {
+	case err != nil:
+		r.Skip = fmt.Sprintf("metadata.%s: %v", exchange.EmbeddedKey, err)
+		return nil
+	case embedded != nil:
+		r.Case = embedded.Case
+		r.Own = true
+		if target := row.At("target"); embedded.Edited(row.At("input"), target) {
+			setInput(r, row.At("input"))
+			r.Omit("the sample was edited after the export; check that the conditions fit its target, %s", target.AsText())
+		}
+		return nil
+	}
+	setInput(r, row.At("input"))
+	setMetadata(&r.Case, row, row.At("metadata"),
+		"id", "input", "target", "choices", "metadata", "setup", "files", "sandbox")
+	r.Case.ID = strings.TrimSpace(row.At("id").AsText())
+	for _, key := range []string{"setup", "files", "sandbox"} {
+		if row.Either(key) != nil {
+			r.Omit("%s: a case has no sandbox, and an import runs and copies nothing", key)
+		}
+	}
+	if choices := choicesOf(row.Either("choices").Unpacked()); len(choices) > 0 && r.Case.Input != "" {
+		askToChoose(r, choices, strings.Join(texts(row.At("target")), ","))
+		return nil
+	}
+	return texts(row.At("target"))
+}
+
+// choicesOf reads a list, or text that is cut at commas or else at spaces, as Inspect does.
+func choicesOf(n *doc.Node) (choices []string) {
+	switch {
+	case !n.Is(doc.Text):
+		for _, item := range n.AsList() {
+			choices = append(choices, item.AsText())
+		}
+	case strings.Contains(n.Text, ","):
+		for choice := range strings.SplitSeq(n.Text, ",") {
+			choices = append(choices, strings.TrimSpace(choice))
+		}
+	default:
+		choices = strings.Fields(n.Text)
+	}
+	return choices
+}
+
+// askToChoose puts the choices in the input, as Inspect's multiple_choice solver does.
+func askToChoose(r *exchange.Record, choices []string, target string) {
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	question := r.Case.Input.Text() + "\n\n"
+	for i, choice := range choices[:min(len(choices), len(letters))] {
+		question += fmt.Sprintf("%c) %s\n", letters[i], choice)
+	}
+	r.Case.Input = doc.Quote(question + "\nEnd your reply with the line ANSWER: and the letter of your choice.")
+	letter := strings.ToUpper(strings.TrimSpace(target))
+	if len(choices) > len(letters) || len(letter) != 1 || !strings.Contains(letters[:len(choices)], letter) {
+		r.Omit("the target %.60q is not one letter of up to 26 choices", target)
+		return
+	}
+	r.Case.Solution = set.Answer(doc.Quote("ANSWER: " + letter))
+	chosen := set.Modifiers{Extract: `(?i)ANSWER\s*:\s*([A-Z](?:\s*,\s*[A-Z])*)\b`}
+	r.Case.Must = []set.Condition{{Kind: set.Equals, Text: letter, Modifiers: chosen}}
+}
+
+type sample struct {
+	ID       string            `json:"id"`
+	Input    doc.JSON          `json:"input"`
+	Target   doc.JSON          `json:"target"`
+	Metadata map[string]string `json:"metadata"`
+}
+
+// WriteInspect writes a JSONL dataset for Inspect's json_dataset.
+func WriteInspect(w io.Writer, s *set.Set, cases []*set.Case) ([]string, error) {
+	var omitted exchange.Omissions
+	if len(s.Header.Must)+len(s.Header.Never) > 0 {
+		omitted.Add("Inspect cannot check the set-wide conditions", set.HeaderFile)
+	}
+	for _, c := range cases {
+		targets, advice := targetsOf(c)
+		omitted.AddUnsent(c, "Inspect")
+		omitted.Add(advice, c.ID)
+		if err := writeSample(w, c, targets); err != nil {
+			return nil, err
+		}
+	}
+	return omitted.Warnings(), nil
+}
+
+func writeSample(w io.Writer, c *set.Case, targets []string) error {
+	row := sample{ID: c.ID, Input: doc.Quote(c.Input.Text()), Target: doc.Quote(strings.Join(targets, ""))}
+	if len(c.History) > 0 {
+		row.Input = chat.Write(c)
+	}
+	if len(targets) > 1 {
+		row.Target, _ = doc.Marshal(targets) // text always marshals
+	}
+	embedded, err := exchange.Embed(c, row.Input, row.Target)
+	if err != nil {
+		return err
+	}
+	row.Metadata = map[string]string{"capability": c.Capability, exchange.EmbeddedKey: embedded}
+	line, _ := doc.Marshal(row) // it holds only text and JSON
+	_, err = fmt.Fprintln(w, line)
+	return err
+}
+
+// targetsOf returns answers of which any one is right, and what Inspect can do with them.
+func targetsOf(c *set.Case) (targets []string, advice string) {
+	checksWholeAnswer := func(c set.Condition) bool { return c.Path+c.Extract == "" && c.Turn == "" }
+	if len(c.Must) == 1 && len(c.Never) == 0 && checksWholeAnswer(c.Must[0]) {
+		alternatives := c.Must
+		if c.Must[0].Kind == set.Any {
+			alternatives = c.Must[0].Any
+		}
+		scorer := map[set.ConditionKind]string{
+			set.Contains: "includes()", set.Equals: `match("exact")`,
+			set.Number: "match(numeric=True)", set.Judge: "model_graded_qa()",
+		}[alternatives[0].Kind]
+		for _, alternative := range alternatives {
+			if alternative.Kind == alternatives[0].Kind && checksWholeAnswer(alternative) {
+				targets = append(targets, alternative.Text)
+			}
+		}
+		if scorer != "" && len(targets) == len(alternatives) {
+			return targets, "a dataset names no scorer; the nearest to the condition is " + scorer
+		}
+	}
+	var demands []string
+	for _, condition := range c.Must {
+		demands = append(demands, "Must: "+condition.String())
+	}
+	for _, condition := range c.Never {
+		demands = append(demands, "Never: "+condition.String())
+	}
+	return []string{strings.Join(demands, "\n")},
+		"no scorer of Inspect checks these conditions; the target words them for model_graded_qa()"
+}

@@ -1,0 +1,152 @@
+// Package results reads other tools' results as runs.
+package results
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/exchange"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+)
+
+// Reader collects the trials of several sources, and makes a run for each system in them.
+type Reader struct {
+	set       *set.Set
+	drafts    map[string]*draft
+	order     []*draft
+	protected *protectedCases
+
+	// Of the source being read.
+	src    *exchange.Source
+	format string
+	trials int
+	scoring
+}
+
+// NewReader returns a reader that groups cases as s does. s may be nil.
+func NewReader(s *set.Set) *Reader {
+	s = cmp.Or(s, &set.Set{})
+	return &Reader{set: s, drafts: map[string]*draft{}, protected: newProtectedCases(s)}
+}
+
+// Add reads a source with read, which is the Reader's method for the named format.
+func (r *Reader) Add(src *exchange.Source, format string, read func(*Reader) error) (err error) {
+	r.src = src
+	r.format = format
+	r.trials = 0
+	if r.scoring, err = parseScoring(src.Scorer); err != nil {
+		return err
+	}
+	if err := read(r); err != nil {
+		return err
+	}
+	if r.trials == 0 {
+		return fault.Bad("%s: it holds no result of any case", src.Name)
+	}
+	if r.partial > 0 {
+		r.warn("%s between 0 and 1 counted as failures; --scorer '>=0.5' sets another pass mark",
+			phrase.Count(r.partial, "score"))
+	}
+	return r.protected.refusal(src.Name)
+}
+
+// Runs returns the runs, with their totals.
+func (r *Reader) Runs() (runs []*result.Run) {
+	for _, d := range r.order {
+		runs = append(runs, d.run(r.set))
+	}
+	return runs
+}
+
+// draft is a run being read.
+type draft struct {
+	format  string
+	system  result.System
+	started time.Time
+	grader  string // what decided the verdicts, if the file says
+	cases   []*result.Case
+	trials  map[string]result.Trials
+}
+
+func (r *Reader) warn(format string, args ...any) {
+	r.src.Warn("%s: %s", r.src.Name, fmt.Sprintf(format, args...))
+}
+
+// draftOf returns the run with that key in the source being read, which is started if it is new.
+func (r *Reader) draftOf(key string, system result.System, started time.Time) *draft {
+	return r.sharedDraft(fmt.Sprintf("%p %s", r.src, key), system, started)
+}
+
+// sharedDraft is draftOf for a run that may span several sources.
+func (r *Reader) sharedDraft(key string, system result.System, started time.Time) *draft {
+	if r.drafts[key] == nil {
+		system.Name = cmp.Or(system.Name, strings.TrimSuffix(filepath.Base(r.src.Name), filepath.Ext(r.src.Name)))
+		r.drafts[key] = &draft{format: r.format, system: system, started: started, trials: map[string]result.Trials{}}
+		r.order = append(r.order, r.drafts[key])
+	}
+	return r.drafts[key]
+}
+
+// add records a trial. Those of one case are its repeats.
+func (r *Reader) add(d *draft, c result.Case, verdict check.Verdict) error {
+	if len(d.trials[c.ID]) == 0 {
+		if len(d.cases) == set.MaxCases {
+			return fault.Bad("%s: it has results of more than 1,000,000 cases, which is the limit", r.src.Name)
+		}
+		d.cases = append(d.cases, &c)
+	}
+	d.trials[c.ID] = append(d.trials[c.ID], result.Trial{Verdict: verdict})
+	r.trials++
+	r.protected.checkID(c.ID)
+	return nil
+}
+
+func (d *draft) run(s *set.Set) *result.Run {
+	run := result.New(d.system, set.Dev)
+	run.Source = d.format
+	if !d.started.IsZero() {
+		run.Started = d.started.UTC().Truncate(time.Second)
+	}
+	if d.grader != "" {
+		run.Grader = set.SumJSON([]string{d.format, d.grader})
+	}
+	content := []string{d.format, d.system.Name, string(d.system.Fingerprint), d.started.UTC().String()}
+	run.System.Fingerprint = cmp.Or(d.system.Fingerprint, set.SumJSON(content))
+	content = append(content, d.grader)
+	for _, c := range d.cases {
+		row := result.Row{Case: c, Trials: d.trials[c.ID]}
+		content = append(content, c.ID, string(c.Digest), row.Trials.Marks())
+		if known := s.Case(c.ID); known != nil {
+			row = asInSet(row, known)
+		}
+		run.Rows = append(run.Rows, row)
+		run.Repeats = max(run.Repeats, len(row.Trials))
+	}
+	// The id follows from the results, so importing a file twice makes one run.
+	id := strings.TrimPrefix(string(set.SumJSON(content)), "v1:")[:len(run.ID)]
+	run.Name = strings.TrimSuffix(run.Name, run.ID[:6]) + id[:6]
+	run.ID = id
+	run.UpdateTotals()
+	return run
+}
+
+// asInSet groups a row as the set groups its case. Where the file says what the case was, that digest stays, so
+// results of another version are not paired.
+func asInSet(row result.Row, known *set.Case) result.Row {
+	c := result.Snapshot(known)
+	c.Capability = cmp.Or(c.Capability, row.Capability)
+	if row.Digest != "" {
+		c.Digest, c.InputDigest = row.Digest, row.InputDigest
+	}
+	for i := 0; c.Critical && i < len(row.Trials); i++ {
+		row.Trials[i] = row.Trials[i].OfCriticalCase()
+	}
+	return result.Row{Case: c, Trials: row.Trials}
+}
