@@ -65,7 +65,8 @@ func (s *Set) fileDigest(name string) (Digest, error) {
 	return digest, nil
 }
 
-func (c *Case) fileError(file doc.Entry[string], err error) error {
+// attachmentError names the file, unless the name is part of a protected case.
+func (c *Case) attachmentError(file doc.Entry[string], err error) error {
 	if c.Drawer.Protected() {
 		return fmt.Errorf("an attached file %w", err)
 	}

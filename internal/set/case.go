@@ -1,6 +1,7 @@
 package set
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ type Case struct {
 
 	// Bookkeeping, which no digest covers.
 	Capability   string        `json:"capability,omitempty"`
-	ClassifiedBy string        `json:"classified_by,omitempty"` // the model that proposed the capability, until a person confirms it
+	ClassifiedBy string        `json:"classified_by,omitempty"` // the model that chose it, until confirmed
 	Origin       Origin        `json:"origin,omitzero"`
 	Critical     bool          `json:"critical,omitempty"`
 	Status       Status        `json:"status,omitempty"`
@@ -57,9 +58,10 @@ type Case struct {
 	Digest      Digest `json:"-"`
 	InputDigest Digest `json:"-"`
 
-	written *Case // a variant as its file has it
-	opened  bool  // it was decrypted
-	unseen  bool  // it inherits conditions from an anchor that is encrypted
+	written          *Case // a variant as its file has it
+	decrypted        bool
+	hiddenConditions bool // it inherits conditions from an anchor that is encrypted
+	misread          bool // a key could not be decoded, so what it lacks may only be misspelt
 }
 
 // Message is an earlier message of a conversation.
@@ -103,7 +105,8 @@ func textOrJSON(n *doc.Node) doc.JSON {
 func (c *Case) DecodeNode(d *doc.Decoder, n *doc.Node) {
 	type fields Case
 	d.Decode(n, (*fields)(c))
-	c.ID, c.Capability, c.Line = strings.TrimSpace(c.ID), strings.TrimSpace(c.Capability), n.Line
+	c.Line = n.Line
+	c.ID, c.Capability = strings.TrimSpace(c.ID), strings.TrimSpace(c.Capability)
 	c.VariantOf, c.ContrastOf = strings.TrimSpace(c.VariantOf), strings.TrimSpace(c.ContrastOf)
 	switch input := n.Get("input"); {
 	case input == nil:
@@ -126,8 +129,15 @@ func (c *Case) Written() Case {
 	return *c
 }
 
+// placedAs returns c with the place and digests that loading worked out for another case.
+func (c Case) placedAs(other *Case) Case {
+	c.Drawer, c.File, c.Line, c.Family = other.Drawer, other.File, other.Line, other.Family
+	c.Digest, c.InputDigest = other.Digest, other.InputDigest
+	return c
+}
+
 // Encrypted reports whether the case's text is not at hand.
-func (c *Case) Encrypted() bool { return c.Locked != nil && c.Input == "" && !c.opened }
+func (c *Case) Encrypted() bool { return c.Locked != nil && c.Input == "" && !c.decrypted }
 
 // Missing names what the case lacks to be finished.
 func (c *Case) Missing() []string {
@@ -135,7 +145,7 @@ func (c *Case) Missing() []string {
 	if c.Encrypted() {
 		missing = slices.Clone(c.Locked.Missing)
 	} else {
-		missing = c.MissingContent()
+		missing = c.missingContent()
 	}
 	if c.Capability == "" {
 		missing = append(missing, "a capability")
@@ -143,13 +153,13 @@ func (c *Case) Missing() []string {
 	return missing
 }
 
-// MissingContent is the part of Missing that encryption hides.
-func (c *Case) MissingContent() []string {
+// missingContent is the part of Missing that encryption hides.
+func (c *Case) missingContent() []string {
 	var missing []string
 	if c.Input == "" {
 		missing = append(missing, "an input")
 	}
-	if len(c.Must)+len(c.Never) == 0 && !c.unseen {
+	if len(c.Must)+len(c.Never) == 0 && !c.hiddenConditions {
 		missing = append(missing, "a condition")
 	}
 	if len(c.Todo) > 0 {
@@ -181,12 +191,7 @@ func (c *Case) Runnable() bool {
 func (c *Case) InHeadline() bool { return c.Status == Active && c.Burned == nil }
 
 // Anchor returns the id of the case that this one varies or contrasts with, or "".
-func (c *Case) Anchor() string {
-	if c.VariantOf != "" {
-		return c.VariantOf
-	}
-	return c.ContrastOf
-}
+func (c *Case) Anchor() string { return cmp.Or(c.VariantOf, c.ContrastOf) }
 
 // TestType returns what the case tests.
 func (c *Case) TestType() TestType {

@@ -20,26 +20,23 @@ import (
 // ErrNoKey in the chain. If it fails, the cases stay as they were. Nothing else may
 // use the set meanwhile. An inbox case whose Home is another drawer needs both named.
 func (s *Set) Decrypt(drawers ...Drawer) error {
-	cases := s.Where(func(c *Case) bool { return slices.Contains(drawers, c.Drawer) && slices.Contains(drawers, s.Home(c)) })
+	named := func(d Drawer) bool { return slices.Contains(drawers, d) }
+	cases := s.Where(func(c *Case) bool { return named(c.Drawer) && named(s.Home(c)) })
 	if !slices.ContainsFunc(cases, (*Case).Encrypted) {
 		return nil
 	}
-	opened := make(map[string]*Case, len(cases))
+	cases = slices.DeleteFunc(cases, func(c *Case) bool { return !c.Encrypted() && c.VariantOf == "" })
+	opened := make(map[string]*Case, len(cases)) // copies, which replace the cases once all is well
 	for _, c := range cases {
-		if c.Encrypted() || c.VariantOf != "" {
-			own := c.Written()
-			own.Family, own.Digest, own.InputDigest = c.Family, c.Digest, c.InputDigest
-			opened[c.ID] = &own
-		}
+		opened[c.ID] = new(c.Written().placedAs(c))
 	}
-	cases = slices.DeleteFunc(cases, func(c *Case) bool { return opened[c.ID] == nil })
-	if err := inParallel(cases, func(c *Case) error { return s.open(opened[c.ID]) }); err != nil {
+	if err := inParallel(cases, func(c *Case) error { return s.decryptCase(opened[c.ID]) }); err != nil {
 		return err
 	}
 	if err := s.decryptFiles(cases); err != nil {
 		return err
 	}
-	if err := inParallel(cases, func(c *Case) error { return s.complete(opened[c.ID], opened) }); err != nil {
+	if err := inParallel(cases, func(c *Case) error { return s.checkDecrypted(opened[c.ID], opened) }); err != nil {
 		return err
 	}
 	for _, c := range cases {
@@ -48,7 +45,7 @@ func (s *Set) Decrypt(drawers ...Drawer) error {
 	return nil
 }
 
-func (s *Set) open(c *Case) error {
+func (s *Set) decryptCase(c *Case) error {
 	if !c.Encrypted() {
 		return nil
 	}
@@ -56,26 +53,24 @@ func (s *Set) open(c *Case) error {
 	if err != nil {
 		return err
 	}
-	whole := inner.withReadable(c)
-	whole.Locked, whole.opened = c.Locked, true
-	whole.Drawer, whole.File, whole.Line, whole.Family = c.Drawer, c.File, c.Line, c.Family
+	whole := inner.withReadable(c).placedAs(c)
+	whole.Locked = c.Locked
+	whole.decrypted = true
 	whole.Digest, whole.InputDigest = c.Locked.Digest, c.Locked.InputDigest
-	// Lines inside the ciphertext are none of the file's.
+	// Line numbers inside the ciphertext mean nothing in the file.
 	Walk(func(condition *Condition) { condition.Line = c.Line }, whole.Must, whole.Never)
 	*c = whole
 	return nil
 }
 
-// complete gives a decrypted case what it inherits, and checks it against its stub and the header.
-func (s *Set) complete(c *Case, opened map[string]*Case) error {
-	anchor := opened[c.VariantOf]
-	if anchor == nil {
-		anchor = s.byID[c.VariantOf]
-	}
+// checkDecrypted gives a decrypted case what it inherits, and checks it against its stub and the header.
+func (s *Set) checkDecrypted(c *Case, opened map[string]*Case) error {
+	anchor := cmp.Or(opened[c.VariantOf], s.byID[c.VariantOf])
 	// An anchor in another drawer may have been edited since, or may stay encrypted.
 	apart := anchor != nil && anchor.Drawer != c.Drawer
 	if anchor != nil {
-		if c.Inherit(anchor); anchor.Encrypted() {
+		c.Inherit(anchor)
+		if anchor.Encrypted() {
 			return nil
 		}
 	}
@@ -84,17 +79,16 @@ func (s *Set) complete(c *Case, opened map[string]*Case) error {
 		return Problems{c.Problem(Error, "bad-file", 0, "%v", err)}.Err()
 	}
 	if c.Locked != nil && !apart && (digest != c.Locked.Digest || input != c.Locked.InputDigest) {
-		return fault.Bad("%s", c.Problem(Error, "bad-lock", 0, "the digest does not match the encrypted case and its attached files")).
+		problem := c.Problem(Error, "bad-lock", 0, "the digest does not match the encrypted case and its attached files")
+		return fault.Bad("%s", problem).
 			WithHint("restore them from git, or run `goldset lock` to accept them as they are")
 	}
 	if c.Locked == nil || apart {
 		c.Digest, c.InputDigest = digest, input
 	}
-	l := loader{Set: s}
-	l.checkReferences(func(rule string, line int, format string, args ...any) {
-		l.report(c.Problem(c.severity(), rule, line, format, args...))
-	}, c.Must, c.Never)
-	return l.problems.Err()
+	var problems Problems
+	s.checkReferences(&problems, c, c.Must, c.Never)
+	return problems.Err()
 }
 
 func (s *Set) decryptFiles(cases []*Case) error {
@@ -108,9 +102,9 @@ func (s *Set) decryptFiles(cases []*Case) error {
 			return err
 		}
 		if want, _ := c.Locked.Files.Get(name); Sum(plain) != want {
-			return c.damaged(name + sealedSuffix + " is not the file that it was encrypted with")
+			return c.lockError(name + sealedSuffix + " is not the file that it was encrypted with")
 		}
-		if err := s.keepPrivately(name, plain); err != nil {
+		if err := s.writePrivateCopy(name, plain); err != nil {
 			return err
 		}
 	}
@@ -134,7 +128,7 @@ func (v *Vault) openFile(source Source, name string) ([]byte, error) {
 	return plain, err
 }
 
-func (s *Set) keepPrivately(name string, data []byte) (err error) {
+func (s *Set) writePrivateCopy(name string, data []byte) (err error) {
 	if s.files.private == "" {
 		if s.files.private, err = os.MkdirTemp("", "goldset-files-"); err != nil {
 			return err
@@ -162,14 +156,20 @@ func (s *Set) Close() {
 
 // inParallel calls do for each item on every processor, and returns the error of the earliest that fails.
 func inParallel[T any](items []T, do func(T) error) error {
-	errs := make([]error, len(items))
+	return forEachIndex(len(items), func(i int) error { return do(items[i]) })
+}
+
+// forEachIndex is inParallel for the numbers from 0 up to count.
+func forEachIndex(count int, do func(i int) error) error {
+	errs := make([]error, count)
 	var next atomic.Int64
 	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(items)) {
+	for range min(runtime.GOMAXPROCS(0), count) {
 		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
-				if errs[i] = do(items[i]); errs[i] != nil {
-					next.Store(int64(len(items)))
+			for i := next.Add(1) - 1; i < int64(count); i = next.Add(1) - 1 {
+				errs[i] = do(int(i))
+				if errs[i] != nil {
+					next.Store(int64(count))
 				}
 			}
 		})

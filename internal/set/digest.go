@@ -52,7 +52,7 @@ func (s *Set) Digests(c *Case) (digest, input Digest, err error) {
 	for _, file := range c.Files {
 		content, fileErr := s.fileDigest(file.Value)
 		if fileErr != nil {
-			err = c.fileError(file, fileErr)
+			err = c.attachmentError(file, fileErr)
 		}
 		seen.Files = append(seen.Files, doc.Entry[Digest]{Name: file.Name, Value: content})
 	}
@@ -61,7 +61,8 @@ func (s *Set) Digests(c *Case) (digest, input Digest, err error) {
 	} else {
 		input = SumJSON(seen)
 	}
-	whole := `{"input":"` + string(input) + `","must":` + string(SortedConditions(c.Must)) + `,"never":` + string(SortedConditions(c.Never)) + `}`
+	must, never := SortedConditions(c.Must), SortedConditions(c.Never)
+	whole := `{"input":"` + doc.JSON(input) + `","must":` + must + `,"never":` + never + `}`
 	return Sum([]byte(whole)), input, err
 }
 
@@ -76,7 +77,7 @@ func SortedConditions(conditions []Condition) doc.JSON {
 	return doc.JSON("[" + strings.Join(texts, ",") + "]")
 }
 
-func (s *Set) digest(c *Case) (err error) {
+func (s *Set) setDigests(c *Case) (err error) {
 	if c.Encrypted() {
 		c.Digest, c.InputDigest = c.Locked.Digest, c.Locked.InputDigest
 		return nil

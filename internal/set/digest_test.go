@@ -29,7 +29,7 @@ scan
   capability: a
 - {id: variant, input: other, variant_of: rich}
 -- sealed/b.jsonl --
-{"id": "same", "note": "n", "critical": true, "solution": "s", "capability": "b", "must": [{"contains": "n\u006f"}], "input": "007"}
+{"id":"same","note":"n","critical":true,"solution":"s","capability":"b","must":[{"contains":"n\u006f"}],"input":"007"}
 `))
 	for id, want := range map[string][2]Digest{
 		"plain":   {"v1:7941c0965a0b5b865053b59d", "v1:abb613a6a0ef231cf2541f94"},

@@ -12,28 +12,32 @@ import (
 
 // draft is what a transaction makes of one case.
 type draft struct {
-	loaded  *Case   // nil for a new case
-	drawer  Drawer  // where it will be
-	now     Case    // as written, with the edits; a stub until it is opened
-	secret  *secret // set once it is opened
-	edited  bool
-	removed bool
+	loaded    *Case      // nil for a new case
+	drawer    Drawer     // where it will be
+	now       Case       // as written, with the edits; a stub until it is opened
+	plaintext *plaintext // set once it is opened
+	edited    bool
+	removed   bool
 
 	// Worked out for the commit.
-	locks   bool     // it is to be encrypted
-	seal    bool     // it gets a new ciphertext
-	final   Case     // what its file will hold
-	text    caseText // the same as text, if it does not stay where it is
-	evicted bool     // it stays in its drawer, but not in its place
+	locks     bool     // it is to be encrypted
+	seal      bool     // it gets a new ciphertext
+	final     Case     // what its file will hold
+	text      caseText // the case with its comments, if it moves or converts
+	displaced bool     // its new form cannot stand where the old one did, so it moves to the end of a file
 }
+
+func newDraft(c *Case) *draft { return &draft{loaded: c, drawer: c.Drawer, now: c.asStored()} }
 
 func (d *draft) wasLocked() bool { return d.loaded != nil && d.loaded.Locked != nil }
 
 // converts reports whether a plain case becomes a stub, or a stub a plain case.
 func (d *draft) converts() bool { return d.wasLocked() != (d.final.Locked != nil) }
 
-// leaves reports whether the case is added to the end of a file.
-func (d *draft) leaves() bool { return d.loaded == nil || d.drawer != d.loaded.Drawer || d.evicted }
+// isAppended reports whether the case is added to the end of a file.
+func (d *draft) isAppended() bool {
+	return d.loaded == nil || d.drawer != d.loaded.Drawer || d.displaced
+}
 
 func (d *draft) fail(err error) error {
 	return fault.New(fault.KindOf(err), "%s: %w", d.now.ID, err)
@@ -45,7 +49,8 @@ func (d *draft) open(v *Vault) error {
 	}
 	inner, err := v.openStub(d.loaded)
 	if err == nil {
-		d.secret, d.now = inner, inner.withReadable(&d.now)
+		d.plaintext = inner
+		d.now = inner.withReadable(&d.now)
 	}
 	return err
 }
@@ -55,15 +60,15 @@ func (d *draft) hiddenChanged() bool {
 	switch {
 	case !d.edited || d.loaded == nil:
 		return d.edited
-	case d.secret != nil:
-		return d.now.hidden() != d.secret.hidden()
+	case d.plaintext != nil:
+		return d.now.hiddenFields() != d.plaintext.hiddenFields()
 	}
-	before := d.loaded.onDisk()
-	return d.now.hidden() != before.hidden()
+	before := d.loaded.asStored()
+	return d.now.hiddenFields() != before.hiddenFields()
 }
 
-// decide works out what the case's file will hold, all but a new ciphertext.
-func (p *planner) decide(d *draft) error {
+// decideForm works out what the case's file will hold, all but a new ciphertext.
+func (p *rewriter) decideForm(d *draft) error {
 	if !d.locks {
 		if err := d.open(p.vault); err != nil {
 			return d.fail(err)
@@ -76,12 +81,12 @@ func (p *planner) decide(d *draft) error {
 		old = d.loaded.Locked
 		d.final = d.now.stubWith(old)
 	}
-	d.seal = old == nil || d.hiddenChanged() || p.tx.reseal && old.Recipients != p.vault.digest
+	d.seal = old == nil || d.hiddenChanged() || p.tx.resealAll && old.Recipients != p.vault.digest
 	needed := d.seal || d.now.VariantOf != d.loaded.VariantOf
-	if !needed && !p.tx.reseal && !p.changedAnchors[d.now.VariantOf] {
+	if !needed && !p.tx.resealAll && !p.changedAnchors[d.now.VariantOf] {
 		return nil
 	}
-	locked, err := p.describe(d)
+	locked, err := p.lockedPart(d)
 	if errors.Is(err, ErrNoKey) && !needed {
 		return nil
 	} else if err != nil {
@@ -94,8 +99,8 @@ func (p *planner) decide(d *draft) error {
 	return nil
 }
 
-// describe returns what a stub says of the case inside it.
-func (p *planner) describe(d *draft) (*Locked, error) {
+// lockedPart returns what a stub says of the case inside it.
+func (p *rewriter) lockedPart(d *draft) (*Locked, error) {
 	if err := d.open(p.vault); err != nil {
 		return nil, err
 	}
@@ -113,7 +118,7 @@ func (p *planner) describe(d *draft) (*Locked, error) {
 	if locked.Digest, locked.InputDigest, err = p.Digests(&whole); err != nil {
 		return nil, err
 	}
-	locked.Missing = whole.MissingContent()
+	locked.Missing = whole.missingContent()
 	for _, file := range d.now.Files {
 		if name := path.Clean(file.Value); !locked.Files.Has(name) {
 			digest, _ := p.fileDigest(name)
@@ -121,11 +126,12 @@ func (p *planner) describe(d *draft) (*Locked, error) {
 		}
 	}
 	// Once it is encrypted, loading cannot see what is wrong inside.
-	l := loader{Set: p.Set}
-	if whole.File = string(d.drawer); whole.Drawer != Inbox {
-		l.checkContent(&whole)
+	var problems Problems
+	if d.drawer != Inbox {
+		whole.File = string(d.drawer)
+		p.checkContent(&problems, &whole)
 	}
-	return locked, l.problems.Err()
+	return locked, problems.Err()
 }
 
 // change returns the case as its file has it and as it will, or nil if they are the same.
@@ -133,14 +139,15 @@ func (d *draft) change() (before, after *doc.Node, err error) {
 	if !d.edited && d.final.Locked == d.loaded.Locked {
 		return nil, nil, nil
 	}
-	was := d.loaded.onDisk()
+	was := d.loaded.asStored()
 	return difference(&was, &d.final)
 }
 
 func difference(was, is *Case) (before, after *doc.Node, err error) {
 	a, errA := doc.NodeOf(was)
 	b, errB := doc.NodeOf(is)
-	if err = cmp.Or(errA, errB); err != nil || a.JSON() == b.JSON() {
+	err = cmp.Or(errA, errB)
+	if err != nil || a.JSON() == b.JSON() {
 		return nil, nil, err
 	}
 	return &a, &b, nil
@@ -151,9 +158,9 @@ func (d *draft) plainText() (caseText, error) {
 	if d.loaded == nil {
 		return render(&d.now, false)
 	}
-	text, was := d.text, d.loaded.onDisk()
-	if d.secret != nil {
-		text, was = d.secret.text, d.secret.Case
+	text, was := d.text, d.loaded.asStored()
+	if d.plaintext != nil {
+		text, was = d.plaintext.text, d.plaintext.Case
 	} else if !d.edited {
 		return text, nil
 	}
@@ -177,8 +184,8 @@ func (d *draft) encrypt(v *Vault) error {
 	return err
 }
 
-// finish turns the text that was taken from the case's file into the one that it will have.
-func (d *draft) finish(v *Vault) (err error) {
+// finishText turns the text that was taken from the case's file into the one that it will have.
+func (d *draft) finishText(v *Vault) (err error) {
 	if d.seal && d.final.Locked.Age == "" {
 		if err := d.encrypt(v); err != nil {
 			return err
@@ -191,9 +198,10 @@ func (d *draft) finish(v *Vault) (err error) {
 		beside := d.text.comments()
 		d.text, err = d.plainText()
 		d.text = caseText(beside) + d.text
-	case d.leaves():
+	case d.isAppended():
 		var before, after *doc.Node
-		if before, after, err = d.change(); before != nil {
+		before, after, err = d.change()
+		if before != nil {
 			d.text, err = d.text.patch(before, after)
 		}
 	}

@@ -26,23 +26,24 @@ func (s *Set) Home(c *Case) Drawer {
 // Locks reports whether a case is to be kept encrypted.
 func (s *Set) Locks(c *Case) bool { return s.Header.Locks(s.Home(c)) }
 
-func (l *loader) linkFamilies() {
-	for _, c := range l.Cases {
-		l.findFamily(c)
+func (s *Set) linkFamilies(ps *Problems) {
+	for _, c := range s.Cases {
+		s.findFamily(ps, c)
 		if c.Anchor() != "" {
-			l.link(c)
+			s.link(ps, c)
 		}
 	}
 }
 
 // findFamily follows anchors up to the first, and names the family of all on the way.
-func (l *loader) findFamily(c *Case) {
-	const visiting = "\x00"
+func (s *Set) findFamily(ps *Problems, c *Case) {
+	const visiting = "\x00" // no id, and so the sign of a loop if it is met again
 	var chain []*Case
 	at := c
 	for at.Family == "" {
-		at.Family, chain = visiting, append(chain, at)
-		anchor := l.byID[at.Anchor()]
+		at.Family = visiting
+		chain = append(chain, at)
+		anchor := s.byID[at.Anchor()]
 		if anchor == nil {
 			at.Family = at.ID
 			break
@@ -50,7 +51,8 @@ func (l *loader) findFamily(c *Case) {
 		at = anchor
 	}
 	if at.Family == visiting {
-		l.report(at.Problem(Error, "bad-family", 0, "following variant_of and contrast_of leads back to this case; one of them must be a plain case"))
+		ps.add(at.Problem(Error, "bad-family", 0,
+			"following variant_of and contrast_of leads back to this case; one of them must be a plain case"))
 		at.Family = at.ID
 	}
 	for _, member := range chain {
@@ -58,9 +60,10 @@ func (l *loader) findFamily(c *Case) {
 	}
 }
 
-func (l *loader) link(c *Case) {
-	fail := func(rule, format string, args ...any) { l.report(c.Problem(Error, rule, 0, format, args...)) }
-	anchor := l.byID[c.Anchor()]
+// link checks a variant or contrast against its anchor, and gives a variant what it inherits.
+func (s *Set) link(ps *Problems, c *Case) {
+	fail := func(rule, format string, args ...any) { ps.add(c.Problem(Error, rule, 0, format, args...)) }
+	anchor := s.byID[c.Anchor()]
 	switch {
 	case anchor == nil:
 		fail("unknown-anchor", "there is no case %q; correct variant_of or contrast_of", c.Anchor())
@@ -70,12 +73,14 @@ func (l *loader) link(c *Case) {
 	case c.VariantOf != "" && anchor.VariantOf != "":
 		fail("bad-family", "%s is itself a variant; write variant_of: %s", anchor.ID, anchor.VariantOf)
 	case c.VariantOf != "" && len(c.Must)+len(c.Never) > 0:
-		fail("variant-conditions", "a variant inherits its anchor's conditions; remove these, or use contrast_of if the right answer differs")
+		fail("variant-conditions",
+			"a variant inherits its anchor's conditions; remove these, or use contrast_of if the right answer differs")
 	case c.VariantOf != "" && c.Input == "" && !c.Encrypted():
-		l.report(c.Problem(c.severity(), "unfinished", 0, "a variant needs an input of its own"))
+		ps.add(c.Problem(c.severity(), "unfinished", 0, "a variant needs an input of its own"))
 	}
 	if c.Drawer != Inbox && c.Drawer != anchor.Drawer {
-		fail("split-family", "the case is in %s and its anchor %s in %s; a family shares one drawer, the one nearer to dev", c.Drawer, anchor.ID, anchor.Drawer)
+		fail("split-family", "the case is in %s and its anchor %s in %s; a family shares one drawer, the one nearer to dev",
+			c.Drawer, anchor.ID, anchor.Drawer)
 	}
 	if c.VariantOf != "" {
 		c.Inherit(anchor)
@@ -85,16 +90,26 @@ func (l *loader) link(c *Case) {
 // Inherit gives a variant what it does not set itself.
 func (c *Case) Inherit(anchor *Case) {
 	own := c.Written()
-	c.written, c.unseen = &own, anchor.Encrypted() && !slices.Contains(anchor.Locked.Missing, "a condition")
+	c.written = &own
+	c.hiddenConditions = anchor.Encrypted() && !slices.Contains(anchor.Locked.Missing, "a condition")
 	c.Must, c.Never = anchor.Must, anchor.Never
-	c.History, c.Turns, c.Files = either(own.History, anchor.History), either(own.Turns, anchor.Turns), either(own.Files, anchor.Files)
-	c.State, c.ToolResults = cmp.Or(own.State, anchor.State), either(own.ToolResults, anchor.ToolResults)
-	c.Solution, c.Wrong = cmp.Or(own.Solution, anchor.Solution), either(own.Wrong, anchor.Wrong)
-	c.Capability, c.Origin = cmp.Or(own.Capability, anchor.Capability), cmp.Or(own.Origin, anchor.Origin)
-	c.Critical, c.Burned = own.Critical || anchor.Critical, cmp.Or(own.Burned, anchor.Burned)
-	c.LabelledBy, c.Tags = cmp.Or(own.LabelledBy, anchor.LabelledBy), either(own.Tags, anchor.Tags)
-	c.Verified, c.Expires = max(own.Verified, anchor.Verified), cmp.Or(own.Expires, anchor.Expires)
-	if c.Status = cmp.Or(own.Status, anchor.Status); anchor.Status == Retired {
+	c.History = either(own.History, anchor.History)
+	c.Turns = either(own.Turns, anchor.Turns)
+	c.Files = either(own.Files, anchor.Files)
+	c.State = cmp.Or(own.State, anchor.State)
+	c.ToolResults = either(own.ToolResults, anchor.ToolResults)
+	c.Solution = cmp.Or(own.Solution, anchor.Solution)
+	c.Wrong = either(own.Wrong, anchor.Wrong)
+	c.Capability = cmp.Or(own.Capability, anchor.Capability)
+	c.Origin = cmp.Or(own.Origin, anchor.Origin)
+	c.Critical = own.Critical || anchor.Critical
+	c.Burned = cmp.Or(own.Burned, anchor.Burned)
+	c.LabelledBy = cmp.Or(own.LabelledBy, anchor.LabelledBy)
+	c.Tags = either(own.Tags, anchor.Tags)
+	c.Verified = max(own.Verified, anchor.Verified)
+	c.Expires = cmp.Or(own.Expires, anchor.Expires)
+	c.Status = cmp.Or(own.Status, anchor.Status)
+	if anchor.Status == Retired {
 		c.Status = Retired
 	}
 }

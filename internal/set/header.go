@@ -39,7 +39,8 @@ type Criterion struct {
 // DecodeNode accepts plain text for a criterion that does not block.
 func (c *Criterion) DecodeNode(d *doc.Decoder, n *doc.Node) {
 	type fields Criterion
-	if c.Text = n.Text; !n.Scalar() {
+	c.Text = n.Text
+	if !n.Scalar() {
 		d.Decode(n, (*fields)(c))
 	}
 }

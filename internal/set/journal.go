@@ -26,14 +26,15 @@ const (
 	journalDir        = LocalDir + "/journal"
 	planFile          = journalDir + "/plan.json"
 	generationFile    = LocalDir + "/generation" // changes before any file does
-	commitLock        = "commit.lock"
-	interruptedSuffix = ".interrupted" // of a file that an earlier release could not put in place
+	setLock           = "set.lock"               // held from reading a set to writing it
+	commitLock        = "commit.lock"            // held while the journal is in use
+	interruptedSuffix = ".interrupted"           // of a file that an earlier release could not put in place
 	ruleInterrupted   = "interrupted"
 )
 
 type journal struct {
 	folder
-	step func() // called between any two changes to the disk
+	step func() // called between any two changes to the disk, where tests stop it
 }
 
 type plan struct {
@@ -49,9 +50,9 @@ type plannedFile struct {
 
 func (f plannedFile) local() bool { return strings.HasPrefix(f.Name, LocalDir+"/") }
 
-// turn orders the files so that a case is in its new file before it leaves its old one, wherever
-// the commit stops: new files come first, and cases only move towards dev. What git cannot undo is last.
-func (f plannedFile) turn() []int {
+// order sorts the files so that a case is in its new file before it leaves its old one, wherever the commit
+// stops: new files come first, and cases only move towards dev. Local files, which git cannot restore, are last.
+func (f plannedFile) order() []int {
 	if f.local() {
 		return []int{2}
 	}
@@ -78,8 +79,8 @@ func (j journal) current(name string) (Digest, error) {
 	return digestOfFile(data), err
 }
 
-func (j journal) lock() (unlock func(), err error) {
-	file, err := (&Set{Dir: j.dir}).Local(commitLock)
+func (j journal) lock(name string) (unlock func(), err error) {
+	file, err := (&Set{Dir: j.dir}).Local(name)
 	if err != nil {
 		return nil, err
 	}
@@ -94,20 +95,21 @@ func (j journal) commit(base Source, changed map[string][]byte) error {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		if file := (plannedFile{name, digestOfFile(before), digestOfFile(changed[name])}); file.Before != file.After {
+		file := plannedFile{name, digestOfFile(before), digestOfFile(changed[name])}
+		if file.Before != file.After {
 			p.Files = append(p.Files, file)
 		}
 	}
 	if len(p.Files) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(p.Files, func(a, b plannedFile) int { return slices.Compare(a.turn(), b.turn()) })
-	unlock, err := j.lock()
+	slices.SortStableFunc(p.Files, func(a, b plannedFile) int { return slices.Compare(a.order(), b.order()) })
+	unlock, err := j.lock(commitLock)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if err := j.discard(); err != nil { // one that no longer fits
+	if err := j.discard(); err != nil { // an unfinished commit that no longer fits the files
 		return err
 	}
 	if err := j.stage(p, changed); err != nil {
@@ -116,6 +118,7 @@ func (j journal) commit(base Source, changed map[string][]byte) error {
 	return j.apply(p)
 }
 
+// stage writes the journal. Its last step, the plan, is the point from which the commit counts as made.
 func (j journal) stage(p plan, changed map[string][]byte) error {
 	if err := os.Mkdir(j.path(journalDir), 0o755); err != nil {
 		return err
@@ -123,16 +126,16 @@ func (j journal) stage(p plan, changed map[string][]byte) error {
 	writable := map[string]bool{}
 	for i, file := range p.Files {
 		j.step()
+		var err error
 		if dir := filepath.Dir(j.target(file)); !writable[dir] {
-			if err := checkWritable(dir); err != nil {
-				return fault.Bad("%s cannot be written, so nothing was changed: %w", file.Name, err)
-			}
+			err = checkWritable(dir)
 			writable[dir] = true
 		}
-		if file.After != "" {
-			if err := disk.Write(j.staged(i), changed[file.Name]); err != nil {
-				return fault.Bad("%s cannot be written, so nothing was changed: %w", file.Name, err)
-			}
+		if err == nil && file.After != "" {
+			err = disk.Write(j.staged(i), changed[file.Name])
+		}
+		if err != nil {
+			return fault.Bad("%s cannot be written, so nothing was changed: %w", file.Name, err)
 		}
 	}
 	j.step()
@@ -140,7 +143,8 @@ func (j journal) stage(p plan, changed map[string][]byte) error {
 		if now, err := j.current(file.Name); err != nil {
 			return err
 		} else if now != file.Before {
-			return fault.Bad("%s was changed while this command ran, so nothing was written", file.Name).WithHint("run the command again")
+			return fault.Bad("%s was changed while this command ran, so nothing was written", file.Name).
+				WithHint("run the command again")
 		}
 	}
 	if err := os.WriteFile(j.path(generationFile), []byte(rand.Text()), 0o644); err != nil {
@@ -182,6 +186,7 @@ func (j journal) target(file plannedFile) string {
 	return j.path(file.Name)
 }
 
+// apply removes files only after all others are written, so that no case is ever in none of them.
 func (j journal) apply(p plan) error {
 	folders := map[string]bool{}
 	for _, removing := range []bool{false, true} {
@@ -191,7 +196,8 @@ func (j journal) apply(p plan) error {
 			}
 			j.step()
 			if err := j.place(i, file); err != nil {
-				return fault.Bad("a change to the set is half written: %w", err).WithHint("mend that; the next command finishes the change")
+				return fault.Bad("a change to the set is half written: %w", err).
+					WithHint("mend that; the next command finishes the change")
 			}
 			folders[filepath.Dir(j.path(file.Name))] = true
 		}
@@ -231,8 +237,8 @@ func (j journal) place(i int, file plannedFile) error {
 }
 
 func interrupted(name string) Problem {
-	return Problem{Severity: Error, Rule: ruleInterrupted, File: name, Line: 1, Message: "a command was stopped as it wrote this to " +
-		strings.TrimSuffix(name, interruptedSuffix) + ", which was then edited; merge the two, and delete this one"}
+	return fileError(ruleInterrupted, name, 1, "a command was stopped as it wrote this to "+
+		strings.TrimSuffix(name, interruptedSuffix)+", which was then edited; merge the two, and delete this one")
 }
 
 func (j journal) discard() error {

@@ -46,13 +46,14 @@ func TestKillAtAnyStepLeavesAllOrNothing(t *testing.T) {
 	for _, crashed := range crashes(t, dir, rotation) {
 		// A reader that cannot write sees the same as one that mends.
 		j := newJournal(crashed)
-		left, err := j.examine()
+		left, err := j.inspect()
 		must(t, err)
 		unmended, problems, err := LoadFrom(crashed, overlay{j.folder, left.toWrite()})
 		must(t, cmp.Or(err, problems.Err()))
 		mended := open(t, crashed)
 		equal(t, summary(unmended), summary(mended))
-		if outcomes[tree(t, crashed, false)]++; newJournal(crashed).pending() {
+		outcomes[tree(t, crashed, false)]++
+		if newJournal(crashed).pending() {
 			t.Error("the journal is still there")
 		}
 	}
@@ -95,7 +96,8 @@ func TestFileEditedDuringAnUpdateIsKept(t *testing.T) {
 
 func TestJournalHoldsNoTextOfACaseBeingLocked(t *testing.T) {
 	key := newKey(t)
-	for _, crashed := range crashes(t, testkit.Tree(t, commented), func(tx *Tx) error { return tx.SetHeader([]string{key}, "recipients") }) {
+	for _, crashed := range crashes(t, testkit.Tree(t, commented),
+		func(tx *Tx) error { return tx.SetHeader([]string{key}, "recipients") }) {
 		if local := tree(t, filepath.Join(crashed, LocalDir), true); strings.Contains(local, "secret") {
 			t.Fatal(local)
 		}
@@ -124,7 +126,8 @@ func TestWritersQueueAndReadersSeeWholeCommits(t *testing.T) {
 	for range writers {
 		writing.Go(func() {
 			for range rounds {
-				if err := Update(dir, func(tx *Tx) error { return tx.Move("d", []Drawer{Inbox, Dev}[tx.RaiseVersion()%2]) }); err != nil {
+				if err := Update(dir,
+					func(tx *Tx) error { return tx.Move("d", []Drawer{Inbox, Dev}[tx.RaiseVersion()%2]) }); err != nil {
 					t.Error(err)
 				}
 			}

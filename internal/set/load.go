@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -22,7 +21,7 @@ func Load(dir string) (*Set, Problems, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return loadSettled(dir)
+	return loadBetweenCommits(dir)
 }
 
 // LoadFrom is Load for the files of a set that lie elsewhere than in its folder, such as in a commit.
@@ -30,64 +29,19 @@ func LoadFrom(dir string, source Source) (*Set, Problems, error) { return load(d
 
 // load takes the cases of the known files as they are given, without reading them again.
 func load(dir string, source Source, known map[string][]*Case) (*Set, Problems, error) {
-	l := loader{Set: &Set{Dir: dir, source: source, byID: map[string]*Case{}}, misread: map[*Case]bool{}}
-	if err := l.readHeader(); err != nil {
+	s := &Set{Dir: dir, source: source, byID: map[string]*Case{}}
+	var problems Problems
+	if err := s.readHeader(&problems); err != nil {
 		return nil, nil, err
 	}
-	if err := l.readDrawers(known); err != nil {
+	if err := s.readDrawers(&problems, known); err != nil {
 		return nil, nil, err
 	}
-	l.linkFamilies()
-	l.checkCases()
-	l.checkLocks()
-	l.problems.Sort()
-	return l.Set, l.problems, nil
-}
-
-type loader struct {
-	*Set
-	problems     Problems
-	headerUnread bool           // so cases cannot be checked against it
-	misread      map[*Case]bool // so what they lack may only be misspelt
-}
-
-// fileLoader reads one file, beside others, into a Set of its own.
-type fileLoader struct {
-	loader
-	drawer Drawer
-	file   string
-	count  *atomic.Int64 // of the cases in all files
-}
-
-func (l *loader) report(p Problem) {
-	if drawer, _, _ := strings.Cut(p.File, "/"); Drawer(drawer).Protected() {
-		p.Message = withoutCaseText(p.Message)
-	}
-	l.problems = append(l.problems, p)
-}
-
-func (l *loader) reportSyntax(file string, err error) {
-	p := Problem{Severity: Error, Rule: "syntax", File: file, Line: 1, Message: err.Error()}
-	if at, ok := errors.AsType[*doc.Error](err); ok {
-		p.Line, p.Message = at.Line, at.Message
-	}
-	l.report(p)
-}
-
-func (l *loader) decode(file string, n *doc.Node, v any) (ok bool) {
-	var d doc.Decoder
-	d.Decode(n, v)
-	for _, p := range d.Problems {
-		problem := Problem{Severity: Error, Rule: "bad-value", File: file, Line: p.Line, Message: p.Message}
-		if p.UnknownKey {
-			problem.Rule = "unknown-key"
-		}
-		if c, ok := v.(*Case); ok {
-			problem.Case = c.ID
-		}
-		l.report(problem)
-	}
-	return len(d.Problems) == 0
+	s.linkFamilies(&problems)
+	s.checkCases(&problems)
+	s.checkLocks(&problems)
+	problems.Sort()
+	return s, problems, nil
 }
 
 // HoldsCases reports whether a file in a drawer is read for cases.
@@ -99,31 +53,31 @@ func HoldsCases(name string) bool {
 // IsJSONL reports whether a file of cases has one JSON object a line.
 func IsJSONL(name string) bool { return strings.EqualFold(path.Ext(name), ".jsonl") }
 
-func (l *loader) readDrawers(known map[string][]*Case) error {
-	var files []*fileLoader
+func (s *Set) readDrawers(ps *Problems, known map[string][]*Case) error {
+	var files []*fileReader
 	var count atomic.Int64
 	for _, drawer := range Drawers() {
-		names, err := l.caseFiles(drawer)
+		names, err := s.caseFiles(ps, drawer)
 		if err != nil {
 			return err
 		}
 		for _, name := range names {
-			files = append(files, &fileLoader{loader{Set: &Set{source: l.source, Cases: known[name]}, misread: map[*Case]bool{}}, drawer, name, &count})
+			files = append(files, &fileReader{name: name, drawer: drawer, cases: known[name], count: &count})
 			count.Add(int64(len(known[name])))
 		}
 	}
-	if err := inParallel(files, (*fileLoader).read); err != nil {
+	if err := inParallel(files, func(f *fileReader) error { return f.read(s.source) }); err != nil {
 		return err
 	}
 	for _, f := range files {
-		l.problems = append(l.problems, f.problems...)
-		maps.Copy(l.misread, f.misread)
-		for _, c := range f.Cases {
-			if first := l.byID[c.ID]; first != nil {
-				l.report(duplicate(first, c))
+		*ps = append(*ps, f.problems...)
+		for _, c := range f.cases {
+			if first := s.byID[c.ID]; first != nil {
+				ps.add(duplicate(first, c))
 				continue
 			}
-			l.Cases, l.byID[c.ID] = append(l.Cases, c), c
+			s.Cases = append(s.Cases, c)
+			s.byID[c.ID] = c
 		}
 	}
 	return nil
@@ -146,122 +100,124 @@ func duplicate(first, c *Case) Problem {
 func conflictIn(data []byte, cure string) error {
 	number := 0
 	for line := range bytes.Lines(data) {
-		if number++; bytes.HasPrefix(line, []byte("<<<<<<< ")) {
+		number++
+		if bytes.HasPrefix(line, []byte("<<<<<<< ")) {
 			return &doc.Error{Line: number, Message: "git left a conflict here; " + cure}
 		}
 	}
 	return nil
 }
 
-const keepWholeCases = "keep each case whole, since git shows the lines that both sides share only once " +
-	"(`git checkout --conflict=diff3 FILE` shows each side in full)"
-
 // caseFiles returns a drawer's files of cases, and reports the others.
-func (l *loader) caseFiles(drawer Drawer) ([]string, error) {
-	names, err := l.source.List(string(drawer))
+func (s *Set) caseFiles(ps *Problems, drawer Drawer) ([]string, error) {
+	names, err := s.source.List(string(drawer))
 	for _, name := range names {
 		switch {
 		case strings.HasSuffix(name, interruptedSuffix):
-			l.report(interrupted(name))
+			ps.add(interrupted(name))
 		case !HoldsCases(name) && !strings.EqualFold(path.Ext(name), ".md"):
-			l.report(Problem{Severity: Warning, Rule: "unread-file", File: name, Line: 1,
+			ps.add(Problem{Severity: Warning, Rule: "unread-file", File: name, Line: 1,
 				Message: "only .yaml, .yml and .jsonl files are read; bring its cases in with `goldset import`"})
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return !HoldsCases(name) }), err
 }
 
-func (l *fileLoader) read() error {
-	if len(l.Cases) > 0 {
+// fileReader reads one file of cases, while others read theirs.
+type fileReader struct {
+	name     string
+	drawer   Drawer
+	count    *atomic.Int64 // of the cases in all files
+	cases    []*Case
+	problems Problems
+}
+
+func (f *fileReader) read(source Source) error {
+	if len(f.cases) > 0 {
 		return nil
 	}
-	data, err := readText(l.source, l.file)
+	data, err := readText(source, f.name)
 	if err != nil {
 		return err
 	}
-	if IsJSONL(l.file) {
-		return l.readJSONL(data)
+	if IsJSONL(f.name) {
+		return f.readJSONL(data)
 	}
+	const cure = "keep each case whole, since git shows the lines that both sides share only once " +
+		"(`git checkout --conflict=diff3 FILE` shows each side in full)"
 	for n, err := range doc.YAMLItems(data) {
 		if err != nil {
-			l.reportSyntax(l.file, cmp.Or(conflictIn(data, keepWholeCases), err))
-		} else if err := l.add(n); err != nil {
+			f.problems.addSyntax(f.name, cmp.Or(conflictIn(data, cure), err))
+		} else if err := f.add(n); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *fileLoader) readJSONL(data []byte) error {
-	if cause := notJSONL(data); cause != "" {
-		l.reportSyntax(l.file, errors.New(cause))
-		return nil
-	}
-	if err := conflictIn(data, "keep one line for each case"); err != nil {
-		l.reportSyntax(l.file, err)
+func (f *fileReader) readJSONL(data []byte) error {
+	if err := cmp.Or(checkJSONL(data), conflictIn(data, "keep one line for each case")); err != nil {
+		f.problems.addSyntax(f.name, err)
 		return nil
 	}
 	var parser doc.JSONParser
 	for line := range doc.JSONLines(data) {
-		if len(line.Text) > MaxCaseBytes*lockedGrowth {
-			l.report(tooLarge(l.file, line.Number))
+		if len(line.Text) > maxLockedCaseBytes {
+			f.problems.add(fileError("too-large", f.name, line.Number, ErrTooLarge.Error()))
 			continue
 		}
 		n, err := parser.Parse(line.Text, line.Number)
 		if err != nil {
-			l.reportSyntax(l.file, err)
-		} else if err := l.add(&n); err != nil {
+			f.problems.addSyntax(f.name, err)
+		} else if err := f.add(&n); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// notJSONL names a fault of the whole file, which would otherwise be reported for every line.
-func notJSONL(data []byte) string {
+// checkJSONL finds a fault of the whole file, which would otherwise be reported for every line.
+func checkJSONL(data []byte) error {
 	if bytes.Contains(data, []byte("}\r{")) {
-		return "its lines end in CR alone; save it with LF or CRLF line ends"
+		return errors.New("its lines end in CR alone; save it with LF or CRLF line ends")
 	}
 	for line := range doc.JSONLines(data) {
 		if line.Text[0] == '[' || string(line.Text) == "{" {
-			return "a .jsonl file has one case on each line, and this is a JSON list or indented JSON; rename it to .yaml, which reads that too"
+			return errors.New("a .jsonl file has one case on each line, and this is a JSON list or indented JSON; " +
+				"rename it to .yaml, which reads that too")
 		}
 		break
-	}
-	return ""
-}
-
-// lockedGrowth bounds how much larger encryption and armour make a case.
-const lockedGrowth = 2
-
-func (l *fileLoader) add(n *doc.Node) error {
-	switch {
-	case n.Kind == doc.Null:
-		return nil
-	case l.count.Add(1) > MaxCases:
-		return fault.Bad("%s:%d: the set has more than 1,000,000 cases, which is the limit", l.file, n.Line)
-	case oversized(n):
-		l.report(tooLarge(l.file, n.Line))
-		return nil
-	}
-	c := &Case{Drawer: l.drawer, File: l.file}
-	ok := l.decode(l.file, n, c)
-	switch {
-	case n.Kind != doc.Mapping:
-	case c.ID == "":
-		l.report(c.Problem(c.severity(), "missing-id", 0, "the case has no id, so no command sees it; add one, such as id: refund-late"))
-	default:
-		l.Cases = append(l.Cases, c)
-		if !ok {
-			l.misread[c] = true
-		}
 	}
 	return nil
 }
 
+func (f *fileReader) add(n *doc.Node) error {
+	switch {
+	case n.Kind == doc.Null:
+		return nil
+	case f.count.Add(1) > MaxCases:
+		return fault.Bad("%s:%d: the set has more than 1,000,000 cases, which is the limit", f.name, n.Line)
+	case oversized(n):
+		f.problems.add(fileError("too-large", f.name, n.Line, ErrTooLarge.Error()))
+		return nil
+	}
+	c := &Case{Drawer: f.drawer, File: f.name}
+	c.misread = !f.problems.decode(f.name, n, c)
+	if c.ID != "" {
+		f.cases = append(f.cases, c)
+	} else if n.Kind == doc.Mapping {
+		f.problems.add(c.Problem(c.severity(), "missing-id", 0,
+			"the case has no id, so no command sees it; add one, such as id: refund-late"))
+	}
+	return nil
+}
+
+// maxLockedCaseBytes leaves room for what encryption and armour add to a case.
+const maxLockedCaseBytes = 2 * MaxCaseBytes
+
 func oversized(n *doc.Node) bool {
 	size, values := n.Size()
-	return values > doc.MaxItemValues || size > MaxCaseBytes*lockedGrowth || size > MaxCaseBytes && n.Get("locked") == nil
+	return values > doc.MaxItemValues || size > maxLockedCaseBytes || size > MaxCaseBytes && n.Get("locked") == nil
 }
 
 // TooLarge reports whether one of the fields that hold users' own data puts the case past the limits by itself.
@@ -278,7 +234,3 @@ func (c *Case) TooLarge() bool {
 // ErrTooLarge is the error for a case past the limits.
 var ErrTooLarge = errors.New("the case is larger than 16 MiB or 500,000 values, which is the limit; " +
 	"attach long documents under files")
-
-func tooLarge(file string, line int) Problem {
-	return Problem{Severity: Error, Rule: "too-large", File: file, Line: line, Message: ErrTooLarge.Error()}
-}

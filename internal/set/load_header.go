@@ -13,55 +13,57 @@ import (
 func ReadHeader(dir string) (Header, error) { return headerFrom(folder{dir: dir}) }
 
 func headerFrom(source Source) (Header, error) {
-	l := loader{Set: &Set{source: source}}
-	if err := l.readHeader(); err != nil {
+	s := &Set{source: source}
+	var problems Problems
+	if err := s.readHeader(&problems); err != nil {
 		return Header{}, err
 	}
-	return l.Header, l.problems.Err()
+	return s.Header, problems.Err()
 }
 
-func (l *loader) readHeader() error {
-	data, err := readText(l.source, HeaderFile)
+func (s *Set) readHeader(ps *Problems) error {
+	data, err := readText(s.source, HeaderFile)
 	if err != nil {
 		return err
 	}
-	if exists(l.source, HeaderFile+interruptedSuffix) {
-		l.report(interrupted(HeaderFile + interruptedSuffix))
+	if exists(s.source, HeaderFile+interruptedSuffix) {
+		ps.add(interrupted(HeaderFile + interruptedSuffix))
 	}
-	defer func() { l.vault = NewVault(l.Header.Recipients) }()
+	defer func() { s.vault = NewVault(s.Header.Recipients) }()
 	documents, err := doc.ParseYAML(data)
 	if err == nil && (len(documents) != 1 || documents[0].Kind != doc.Mapping) {
 		err = &doc.Error{Line: 1, Message: "the header must be one mapping, with at least format: 1 and a name"}
 	}
 	if err != nil {
-		l.headerUnread = true
+		s.headerUnread = true
 		const cure = "keep what each side added, the earlier rotate_on, and a version above those of both"
-		l.reportSyntax(HeaderFile, cmp.Or(conflictIn(data, cure), err))
+		ps.addSyntax(HeaderFile, cmp.Or(conflictIn(data, cure), err))
 		return nil
 	}
 	root := &documents[0]
 	if format := root.Get("format"); format != nil {
 		if version, _ := strconv.Atoi(format.Text); version > Format {
-			return fault.Bad("%s:%d: the set has format %d, and this goldset reads up to format %d", HeaderFile, format.Line, version, Format).
+			return fault.Bad("%s:%d: the set has format %d, and this goldset reads up to format %d",
+				HeaderFile, format.Line, version, Format).
 				WithHint("install a newer goldset")
 		}
 	}
-	l.decode(HeaderFile, root, &l.Header)
+	ps.decode(HeaderFile, root, &s.Header)
 	if root.Get("version") == nil {
-		l.Header.Version = 1
+		s.Header.Version = 1
 	}
-	l.checkHeader(root)
+	s.checkHeader(ps, root)
 	return nil
 }
 
-func (l *loader) checkHeader(root *doc.Node) {
-	h := &l.Header
+func (s *Set) checkHeader(ps *Problems, root *doc.Node) {
+	h := &s.Header
 	fail := func(rule string, at *doc.Node, format string, args ...any) {
 		line := 1
 		if at != nil {
 			line = at.Line
 		}
-		l.report(HeaderProblem(Error, rule, line, format, args...))
+		ps.add(HeaderProblem(Error, rule, line, format, args...))
 	}
 	if h.Format < 1 {
 		fail("missing-field", root.Get("format"), "the header needs format: %d", Format)
@@ -78,7 +80,8 @@ func (l *loader) checkHeader(root *doc.Node) {
 		fail("bad-value", root.Get("sealed").Get("ledger_remote"), "set ledger_remote under heldout; it serves both drawers")
 	}
 	if slices.ContainsFunc(h.Recipients, IsPrivateKey) {
-		fail("bad-value", root.Get("recipients"), "a recipient is a private key; put its public key here (`age-keygen -y` prints it), and use a new key if this one was shared")
+		fail("bad-value", root.Get("recipients"), "a recipient is a private key; "+
+			"put its public key here (`age-keygen -y` prints it), and use a new key if this one was shared")
 	}
 	gate := root.Get("gate")
 	fraction := func(at *doc.Node, value *float64) {
@@ -92,15 +95,15 @@ func (l *loader) checkHeader(root *doc.Node) {
 		at := gate.Get("floors").Get(floor.Name)
 		fraction(at, &floor.Value)
 		if len(h.Capabilities) > 0 && !h.Capabilities.Has(floor.Name) {
-			fail("unknown-capability", at, "a floor is set for the unknown capability %q; %s", floor.Name, fault.Suggest(floor.Name, h.Capabilities.Names()))
+			fail("unknown-capability", at, "a floor is set for the unknown capability %q; %s", floor.Name,
+				fault.Suggest(floor.Name, h.Capabilities.Names()))
 		}
 	}
 	for _, checker := range h.Checkers {
 		if len(checker.Value) == 0 {
-			fail("missing-field", root.Get("checkers").Get(checker.Name), "the checker %q needs a program, such as [python3, check.py]", checker.Name)
+			fail("missing-field", root.Get("checkers").Get(checker.Name),
+				"the checker %q needs a program, such as [python3, check.py]", checker.Name)
 		}
 	}
-	l.checkReferences(func(rule string, line int, format string, args ...any) {
-		l.report(HeaderProblem(Error, rule, line, format, args...))
-	}, h.Must, h.Never)
+	s.checkReferences(ps, &Case{File: HeaderFile, Line: 1}, h.Must, h.Never)
 }

@@ -91,7 +91,8 @@ func TestProblemsQuoteNoProtectedText(t *testing.T) {
 {"id": "c", "input": {"SECRET": 1, "SECRET": 2}}
 `
 	_, err := Open(testkit.Tree(t, plainHeader+files))
-	if message := fmt.Sprint(err); strings.Contains(message, "SECRET") || !strings.Contains(message, `"capabilty"; did you mean "capability"`) {
+	if message := fmt.Sprint(err); strings.Contains(message, "SECRET") ||
+		!strings.Contains(message, `"capabilty"; did you mean "capability"`) {
 		t.Error(message)
 	}
 	_, err = Open(testkit.Tree(t, plainHeader+strings.NewReplacer("heldout", "dev", "sealed", "dev").Replace(files)))

@@ -16,7 +16,7 @@ import (
 type Locked struct {
 	Digest      Digest          `json:"digest"`
 	InputDigest Digest          `json:"input_digest"`
-	Missing     []string        `json:"missing,omitempty"`    // the case's MissingContent
+	Missing     []string        `json:"missing,omitempty"`    // the case's missingContent
 	Files       doc.Map[Digest] `json:"files,omitempty"`      // the attached files' paths and contents
 	Recipients  Digest          `json:"recipients,omitempty"` // of the keys that it is encrypted to
 	Age         string          `json:"age"`                  // an armoured age file: the case as it was written
@@ -27,7 +27,8 @@ const sealedSuffix = ".age"
 
 // withReadable returns c with the fields of from that a stub keeps readable.
 func (c Case) withReadable(from *Case) Case {
-	c.Capability, c.ClassifiedBy, c.Critical, c.Status, c.Burned = from.Capability, from.ClassifiedBy, from.Critical, from.Status, from.Burned
+	c.Capability, c.ClassifiedBy = from.Capability, from.ClassifiedBy
+	c.Critical, c.Status, c.Burned = from.Critical, from.Status, from.Burned
 	c.Origin.Kind, c.Origin.Date = from.Origin.Kind, from.Origin.Date
 	c.VariantOf, c.Variation, c.ContrastOf = from.VariantOf, from.Variation, from.ContrastOf
 	c.ReviewedBy, c.LabelledBy, c.VerifiedBy = from.ReviewedBy, from.LabelledBy, from.VerifiedBy
@@ -44,17 +45,17 @@ func (c *Case) stubWith(locked *Locked) Case {
 	return stub
 }
 
-// hidden returns the id and all that only the ciphertext holds.
-func (c *Case) hidden() doc.JSON {
+// hiddenFields returns, for comparing, the id and the fields that a stub does not show.
+func (c *Case) hiddenFields() doc.JSON {
 	rest := c.withReadable(&Case{})
 	rest.Locked = nil
 	return canonical(rest)
 }
 
-// onDisk is Written, also for a case that has been decrypted since.
-func (c *Case) onDisk() Case {
+// asStored is Written, and gives the stub for a case that has been decrypted since it was loaded.
+func (c *Case) asStored() Case {
 	written := c.Written()
-	if written.opened {
+	if written.decrypted {
 		return written.stubWith(written.Locked)
 	}
 	return written
@@ -74,14 +75,14 @@ func (v *Vault) sealText(text caseText) (string, error) {
 	return out.String(), err
 }
 
-// secret is the content of a stub's ciphertext.
-type secret struct {
+// plaintext is what a stub's ciphertext holds.
+type plaintext struct {
 	text caseText
 	Case
 }
 
 // openStub decrypts a case. Its errors never quote the content.
-func (v *Vault) openStub(stub *Case) (*secret, error) {
+func (v *Vault) openStub(stub *Case) (*plaintext, error) {
 	if err := v.HasKey(); err != nil {
 		return nil, err
 	}
@@ -93,18 +94,18 @@ func (v *Vault) openStub(stub *Case) (*secret, error) {
 	if errors.Is(err, ErrNoKey) {
 		return nil, err
 	} else if err != nil {
-		return nil, stub.damaged("its ciphertext is damaged")
+		return nil, stub.lockError("its ciphertext is damaged")
 	}
 	inner, err := caseText(plain).decode()
 	if err != nil || inner.Locked != nil {
-		return nil, stub.damaged("its ciphertext does not hold a case")
+		return nil, stub.lockError("its ciphertext does not hold a case")
 	}
 	if inner.ID != stub.ID {
-		return nil, stub.damaged("its ciphertext holds a case with another id")
+		return nil, stub.lockError("its ciphertext holds a case with another id")
 	}
-	return &secret{caseText(plain), inner}, nil
+	return &plaintext{caseText(plain), inner}, nil
 }
 
-func (c *Case) damaged(what string) error {
+func (c *Case) lockError(what string) error {
 	return Problems{c.Problem(Error, "bad-lock", 0, "%s; restore the case from git", what)}.Err()
 }

@@ -68,7 +68,8 @@ func TestLockedSetHidesTextAndKeepsDigests(t *testing.T) {
 	equal(t, digests(s), digests(plain))
 	equal(t, s.Case("v").Must[0].Text, "secret condition")
 	copied := s.FilePath("files/own.txt")
-	if equal(t, readFile(t, "", copied), "secret file\n"); strings.HasPrefix(copied, dir) || filepath.Base(copied) != "own.txt" {
+	equal(t, readFile(t, "", copied), "secret file\n")
+	if strings.HasPrefix(copied, dir) || filepath.Base(copied) != "own.txt" {
 		t.Errorf("decrypted to %s", copied)
 	}
 	s.Close()
@@ -85,7 +86,9 @@ func TestWhatNeedsAKey(t *testing.T) {
 		return cmp.Or(tx.Edit("a", func(c *Case) { c.Status, c.Verified = Smoke, "2026-06-01" }),
 			tx.Move("a", Sealed), tx.Move("v", Sealed), tx.Add(Sealed, newCase("n", "p")))
 	}))
-	if a := open(t, dir).Case("a"); a.Locked.Age != before.Case("a").Locked.Age || a.Status != Smoke || strings.Contains(tree(t, dir, true), "question") {
+	a := open(t, dir).Case("a")
+	if a.Locked.Age != before.Case("a").Locked.Age || a.Status != Smoke ||
+		strings.Contains(tree(t, dir, true), "question") {
 		t.Errorf("%+v", a)
 	}
 	for name, err := range map[string]error{
@@ -103,7 +106,8 @@ func TestEditedAnchorRenewsItsVariantsDigests(t *testing.T) {
 	dir, plain := lockedFamily(t), testkit.Tree(t, family)
 	before := open(t, dir)
 	for _, dir := range []string{dir, plain} {
-		must(t, edit(dir, "a", func(c *Case) { c.State, c.Must = `{"day":1}`, append(c.Must, Condition{Kind: Regex, Text: "z"}) }))
+		must(t, edit(dir, "a",
+			func(c *Case) { c.State, c.Must = `{"day":1}`, append(c.Must, Condition{Kind: Regex, Text: "z"}) }))
 	}
 	after := open(t, dir)
 	equal(t, digests(after), digests(open(t, plain)))
@@ -118,7 +122,8 @@ func TestMovingToDevDecryptsTheFamilyAndItsFiles(t *testing.T) {
 	must(t, edit(dir, "a", func(c *Case) { c.Critical = true }))
 	must(t, Update(dir, func(tx *Tx) error { return cmp.Or(tx.Move("a", Dev), tx.Move("v", Dev)) }))
 	all := tree(t, dir, false)
-	for _, want := range []string{"- id: a # secret remark\n", "  capability: p\n  critical: true\n", "secret w", "-- files/own.txt --\nsecret file\n"} {
+	for _, want := range []string{"- id: a # secret remark\n", "  capability: p\n  critical: true\n", "secret w",
+		"-- files/own.txt --\nsecret file\n"} {
 		if !strings.Contains(all, want) || strings.Contains(all, "AGE") || strings.Contains(all, sealedSuffix) {
 			t.Fatalf("no %q in\n%s", want, all)
 		}
@@ -161,7 +166,8 @@ func TestTamperedStubIsNoticed(t *testing.T) {
 		write(t, dir, "heldout/p.yaml", tampered)
 		s, err := Open(dir)
 		if err == nil {
-			if err = s.Decrypt(Heldout); !s.Case("a").Encrypted() {
+			err = s.Decrypt(Heldout)
+			if !s.Case("a").Encrypted() {
 				t.Errorf("%s: half decrypted", cause)
 			}
 		}
@@ -187,11 +193,13 @@ func TestTheAgeToolDecrypts(t *testing.T) {
 	dir, keys := lockedFamily(t), t.TempDir()
 	write(t, keys, "key", os.Getenv("GOLDSET_IDENTITY"))
 	// The commands of docs/reference/encryption.md.
-	cmd := exec.Command(sh, "-c", `sed -n '/^- id: a$/,/END AGE/p' heldout/p.yaml | sed -n '/BEGIN AGE/,$s/^ *//p' | "$0" -d -i "$1" &&
+	cmd := exec.Command(sh, "-c", `sed -n '/^- id: a$/,/END AGE/p' heldout/p.yaml |
+		sed -n '/BEGIN AGE/,$s/^ *//p' | "$0" -d -i "$1" &&
 		"$0" -d -i "$1" files/own.txt.age`, age, filepath.Join(keys, "key"))
 	cmd.Dir = dir
 	out, err := cmd.CombinedOutput()
-	if !strings.HasPrefix(string(out), "- id: a # secret remark\n  input: secret a\n") || !strings.HasSuffix(string(out), "capability: p\nsecret file\n") {
+	if !strings.HasPrefix(string(out), "- id: a # secret remark\n  input: secret a\n") ||
+		!strings.HasSuffix(string(out), "capability: p\nsecret file\n") {
 		t.Errorf("%s%v", out, err)
 	}
 }

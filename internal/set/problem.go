@@ -2,12 +2,14 @@ package set
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 )
 
@@ -49,19 +51,17 @@ func (c *Case) Problem(severity Severity, rule string, line int, format string, 
 // withoutCaseText takes out what a message quotes of a case: in faulty YAML any of its
 // text may be read as a key, an alias or a name. A near miss of a known word is kept.
 func withoutCaseText(message string) string {
-	patterns := quotePatterns()
-	if patterns[0].MatchString(message) {
+	nearMiss, quotation := quotePatterns()
+	if nearMiss.MatchString(message) {
 		return message
 	}
-	return patterns[1].ReplaceAllString(message, "$1$2$3")
+	return quotation.ReplaceAllString(message, "$1$2$3")
 }
 
-var quotePatterns = sync.OnceValue(func() [2]*regexp.Regexp {
-	const quoted = `"(?:[^"\\]|\\.)*"`
-	return [2]*regexp.Regexp{
-		regexp.MustCompile(`^(unknown key|\w+:) "[\w-]{1,14}"( is not known)?; did you mean`),
-		regexp.MustCompile(`^(unknown key|the key|[\w ]+:) ` + quoted + `|(anchor|tag|handle) '.*'|(invalid (?:escape sequence|character)) .*`),
-	}
+var quotePatterns = sync.OnceValues(func() (nearMiss, quotation *regexp.Regexp) {
+	return regexp.MustCompile(`^(unknown key|\w+:) "[\w-]{1,14}"( is not known)?; did you mean`),
+		regexp.MustCompile(`^(unknown key|the key|[\w ]+:) "(?:[^"\\]|\\.)*"` +
+			`|(anchor|tag|handle) '.*'|(invalid (?:escape sequence|character)) .*`)
 })
 
 // HeaderProblem words a problem with the header.
@@ -69,8 +69,45 @@ func HeaderProblem(severity Severity, rule string, line int, format string, args
 	return Problem{severity, rule, HeaderFile, max(line, 1), "", fmt.Sprintf(format, args...)}
 }
 
+func fileError(rule, file string, line int, message string) Problem {
+	return Problem{Severity: Error, Rule: rule, File: file, Line: line, Message: message}
+}
+
 // Problems is a list of problems.
 type Problems []Problem
+
+// add leaves out of the message what it quotes of a protected case.
+func (ps *Problems) add(p Problem) {
+	if drawer, _, _ := strings.Cut(p.File, "/"); Drawer(drawer).Protected() {
+		p.Message = withoutCaseText(p.Message)
+	}
+	*ps = append(*ps, p)
+}
+
+func (ps *Problems) addSyntax(file string, err error) {
+	if at, ok := errors.AsType[*doc.Error](err); ok {
+		ps.add(fileError("syntax", file, at.Line, at.Message))
+	} else {
+		ps.add(fileError("syntax", file, 1, err.Error()))
+	}
+}
+
+// decode fills v, adds a problem for each part of n that does not fit it, and reports whether all did.
+func (ps *Problems) decode(file string, n *doc.Node, v any) (ok bool) {
+	var d doc.Decoder
+	d.Decode(n, v)
+	for _, p := range d.Problems {
+		problem := fileError("bad-value", file, p.Line, p.Message)
+		if p.UnknownKey {
+			problem.Rule = "unknown-key"
+		}
+		if c, ok := v.(*Case); ok {
+			problem.Case = c.ID
+		}
+		ps.add(problem)
+	}
+	return len(d.Problems) == 0
+}
 
 // Sort puts the header's problems first, then the others by file and line.
 func (ps Problems) Sort() {
@@ -89,7 +126,8 @@ func (ps Problems) Err() error {
 		if p.Severity != Error {
 			continue
 		}
-		if count++; count <= mostShown {
+		count++
+		if count <= mostShown {
 			lines = append(lines, p.String())
 		}
 	}

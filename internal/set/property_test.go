@@ -82,7 +82,8 @@ func (m model) String() string {
 }
 
 func anyText(r *rand.Rand) string {
-	parts := []string{"word", " ", "007", "no", ": ", " #", "\n", "\r\n", "\t", "'", `"`, "- ", "{", "😀", "\x1b", "\u2028", "---", "null", "*a"}
+	parts := []string{"word", " ", "007", "no", ": ", " #", "\n", "\r\n", "\t", "'", `"`, "- ", "{", "😀", "\x1b",
+		"\u2028", "---", "null", "*a"}
 	text := "t"[:r.IntN(2)]
 	for range 1 + r.IntN(4) {
 		text += parts[r.IntN(len(parts))]
@@ -118,7 +119,8 @@ func (m model) step(r *rand.Rand, tx *Tx, key string) error {
 		anyEdit(r)(&c)
 		return tx.Add(drawer, c)
 	case 1, 2:
-		return cmp.Or(tx.SetHeader([][]string{nil, {key}, {key}}[r.IntN(3)], "recipients"), tx.SetHeader(r.IntN(2) == 0, "lock_inbox"))
+		return cmp.Or(tx.SetHeader([][]string{nil, {key}, {key}}[r.IntN(3)], "recipients"),
+			tx.SetHeader(r.IntN(2) == 0, "lock_inbox"))
 	case 3, 4, 5:
 		c.Drawer = drawer
 		return tx.Move(id, drawer)

@@ -44,18 +44,21 @@ func (r *Resealer) Locks(id string) bool {
 // the new recipients, or is opened if there are none.
 func (r *Resealer) Record(record []byte, locks func(plain []byte) bool) (converted []byte, sealed bool, err error) {
 	var envelope Envelope
-	plain, locked := record, len(r.Header.Recipients) > 0
-	if !bytes.Contains(record, []byte(`"age"`)) || json.Unmarshal(record, &envelope, doc.V1) != nil || envelope.Age == nil {
-		if !locked || !locks(record) {
-			return record, false, nil
-		}
-	} else if locked && envelope.Recipients == r.vault.digest {
-		return record, true, nil
-	} else if plain, err = r.vault.Open(envelope.Age); err != nil {
-		r.unread.Add(1)
-		return record, true, nil //nolint:nilerr // a record that nobody can open must not hold up the rest
+	sealed = bytes.Contains(record, []byte(`"age"`)) && json.Unmarshal(record, &envelope, doc.V1) == nil &&
+		envelope.Age != nil
+	locked := len(r.Header.Recipients) > 0
+	if !sealed && (!locked || !locks(record)) || sealed && locked && envelope.Recipients == r.vault.digest {
+		return record, sealed, nil
 	}
-	if r.converted.Add(1); !locked {
+	plain := record
+	if sealed {
+		if plain, err = r.vault.Open(envelope.Age); err != nil {
+			r.unread.Add(1)
+			return record, true, nil //nolint:nilerr // a record that nobody can open must not hold up the rest
+		}
+	}
+	r.converted.Add(1)
+	if !locked {
 		return plain, false, nil
 	}
 	if envelope, err = r.vault.Wrap(plain); err != nil {
@@ -75,18 +78,14 @@ func (r *Resealer) Lines(name string, locks func(plain []byte) bool) error {
 		return err
 	}
 	lines := slices.Collect(bytes.Lines(data))
-	places := make([]*[]byte, len(lines))
-	for i := range lines {
-		places[i] = &lines[i]
-	}
-	err = inParallel(places, func(line *[]byte) error {
-		record := bytes.TrimSpace(*line)
+	err = forEachIndex(len(lines), func(i int) error {
+		record := bytes.TrimSpace(lines[i])
 		if len(record) == 0 {
 			return nil
 		}
 		converted, _, err := r.Record(record, locks)
 		if !bytes.Equal(converted, record) {
-			*line = append(bytes.TrimSpace(converted), '\n')
+			lines[i] = append(bytes.TrimSpace(converted), '\n')
 		}
 		return err
 	})

@@ -39,6 +39,8 @@ type Set struct {
 	byID   map[string]*Case
 	vault  *Vault
 	files  attachments
+
+	headerUnread bool // it has a syntax error, so cases cannot be checked against it
 }
 
 // Find returns the folder of the set that dir belongs to: dir or a folder above
@@ -85,7 +87,8 @@ func (s *Set) Path(names ...string) string {
 // Local returns a path in the folder that git ignores, and makes sure that git
 // does ignore it, whatever the user's .gitignore says.
 func (s *Set) Local(names ...string) (string, error) {
-	path, ignore := s.Path(LocalDir, filepath.Join(names...)), s.Path(LocalDir, ".gitignore")
+	path := s.Path(LocalDir, filepath.Join(names...))
+	ignore := s.Path(LocalDir, ".gitignore")
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return "", err
 	}
@@ -103,15 +106,20 @@ func (s *Set) Lookup(id string) (*Case, error) {
 	if c := s.byID[id]; c != nil {
 		return c, nil
 	}
-	var ids []string
-	for _, c := range s.Cases {
-		ids = append(ids, c.ID)
-	}
 	hint := "`goldset list` shows the ids"
-	if nearest := fault.Nearest(id, ids); nearest != "" {
+	if nearest := fault.Nearest(id, IDs(s.Cases)); nearest != "" {
 		hint = fault.Suggest(id, []string{nearest})
 	}
 	return nil, fault.Bad("there is no case %q", id).WithHint("%s", hint)
+}
+
+// IDs returns the ids of the cases, and never nil.
+func IDs(cases []*Case) []string {
+	ids := make([]string, len(cases))
+	for i, c := range cases {
+		ids[i] = c.ID
+	}
+	return ids
 }
 
 // Where returns the cases that keep accepts.

@@ -33,9 +33,9 @@ func render(c *Case, asJSON bool) (caseText, error) {
 // copyCase returns c as it would be read back from a file.
 func copyCase(c *Case) (Case, error) {
 	var copied Case
-	text, err := doc.Marshal(c)
+	node, err := doc.NodeOf(c)
 	if err == nil {
-		err = doc.Unmarshal([]byte(text), &copied)
+		err = node.Decode(&copied)
 	}
 	if at, ok := errors.AsType[*doc.Error](err); ok {
 		err = errors.New(at.Message)
@@ -53,7 +53,7 @@ func sameContent(a, b Case) bool {
 
 // unplaced clears what loading works out for most cases, so that they compare without being encoded.
 func unplaced(c Case) Case {
-	c.Drawer, c.File, c.Line, c.Family, c.Digest, c.InputDigest = "", "", 0, "", "", ""
+	c = c.placedAs(&Case{})
 	c.Must, c.Never = slices.Clone(c.Must), slices.Clone(c.Never)
 	for _, list := range [][]Condition{c.Must, c.Never} {
 		for i := range list {
@@ -76,7 +76,8 @@ func (t caseText) comments() string {
 	}
 	var b strings.Builder
 	for comment := range strings.Lines(comments) {
-		if comment = strings.TrimSpace(comment); comment != "" {
+		comment = strings.TrimSpace(comment)
+		if comment != "" {
 			b.WriteString("#" + strings.TrimPrefix(strings.TrimPrefix(comment, "//"), "#") + "\n")
 		}
 	}
@@ -89,13 +90,15 @@ func (t caseText) fitsJSONL() bool { return t.isJSON() || t.comments() == "" }
 func (t caseText) decode() (Case, error) {
 	var c Case
 	if _, object := yamledit.SplitLine(string(t)); object != "" {
-		return c, doc.Unmarshal([]byte(object), &c)
+		err := doc.Unmarshal([]byte(object), &c)
+		return c, err
 	}
 	list, err := onlyDocument(string(t))
 	if err != nil || list.Kind != doc.List || len(list.Items) != 1 {
 		return c, errors.New("not one case")
 	}
-	return c, list.Items[0].Decode(&c)
+	err = list.Items[0].Decode(&c)
+	return c, err
 }
 
 func (t caseText) patch(before, after *doc.Node) (caseText, error) {
@@ -115,15 +118,7 @@ func (t caseText) as(c *Case, asJSON bool) (caseText, error) {
 	return caseText(t.comments()) + text, err
 }
 
-// editText changes a text file, which keeps its encoding. A file that is left with nothing in it goes.
-func (tx *Tx) editText(name string, edit func(text string) (string, error)) error {
-	data, err := editedText(tx.next, name, edit)
-	if err == nil {
-		tx.next.changed[name] = data
-	}
-	return err
-}
-
+// editedText returns a text file's new content, in the encoding that it had; nil if nothing is left in it.
 func editedText(source Source, name string, edit func(text string) (string, error)) ([]byte, error) {
 	raw, err := source.ReadFile(name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -144,7 +139,8 @@ func editedText(source Source, name string, edit func(text string) (string, erro
 }
 
 func layoutError(name string, err error) error {
-	return fault.Bad("%s: %w, so nothing was changed", name, err).WithHint("make the change by hand, or write that part of the file more plainly")
+	return fault.Bad("%s: %w, so nothing was changed", name, err).
+		WithHint("make the change by hand, or write that part of the file more plainly")
 }
 
 func encodingOf(raw []byte) encoding.Encoding {

@@ -8,24 +8,25 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/git"
 )
 
-// Tx is a change to a set in the making. Its Set stays as it was loaded. It is
-// not safe for concurrent use.
+// Tx is a change to a set in the making. Its Set stays as it was loaded. It is not safe for concurrent use.
+//
+// A change takes three steps. The methods here keep a draft of each case that they touch. Then a rewriter
+// turns the drafts into the new content of files, and reads that back. Last, the journal puts it on disk.
 type Tx struct {
 	*Set
 	// Branchable reports whether the set is in git's history, so that another branch may be changing it too.
 	Branchable func() bool
 
-	next    overlay           // the files as they will be
-	drafts  []*draft          // in the order in which they were first touched
-	drafted map[string]*draft // by the id that each has now; nil for an id that was given up
-	raised  bool
-	reseal  bool
-	err     error // of a method that returns none
+	next          overlay           // the files as they will be
+	drafts        []*draft          // in the order in which they were first touched
+	drafted       map[string]*draft // by the id that each has now; nil for an id that was given up
+	versionRaised bool
+	resealAll     bool
+	err           error // of a method that returns none; it fails the commit
 }
 
 // Lock waits until no other command is changing the set that dir belongs to. Load
@@ -34,14 +35,11 @@ func Lock(dir string) (unlock func(), err error) {
 	if dir, err = Find(dir); err != nil {
 		return nil, err
 	}
-	file, err := (&Set{Dir: dir}).Local("set.lock")
-	if err != nil {
+	j := newJournal(dir)
+	if unlock, err = j.lock(setLock); err != nil {
 		return nil, err
 	}
-	if unlock, err = disk.Lock(file); err != nil {
-		return nil, err
-	}
-	left, err := newJournal(dir).settle()
+	left, err := j.lockAndRecover()
 	if err := cmp.Or(err, left.problems().Err()); err != nil {
 		unlock()
 		return nil, err
@@ -79,7 +77,7 @@ func (j journal) update(change func(tx *Tx) error) error {
 	if tx.err != nil || len(tx.drafts)+len(tx.next.changed) == 0 {
 		return tx.err
 	}
-	if err := tx.prepare(); err != nil {
+	if err := tx.rewrite(); err != nil {
 		return err
 	}
 	return j.commit(base, tx.next.changed)
@@ -90,7 +88,7 @@ func WriteFiles(dir string, files map[string][]byte) error {
 	return newJournal(dir).commit(folder{dir: dir}, files)
 }
 
-// Add puts a new case in a drawer, in the file that homes chooses.
+// Add puts a new case in a drawer, in a file that is named after its capability.
 func (tx *Tx) Add(d Drawer, c Case) error {
 	if c.Encrypted() {
 		return fault.Bad("%s: an encrypted case cannot be added", c.ID)
@@ -104,8 +102,7 @@ func (tx *Tx) Add(d Drawer, c Case) error {
 	if err := cmp.Or(checkDrawer(d), tx.checkFree(c.ID)); err != nil {
 		return err
 	}
-	added := &draft{drawer: d, now: c, edited: true}
-	tx.drafts, tx.drafted[c.ID] = append(tx.drafts, added), added
+	tx.track(&draft{drawer: d, now: c, edited: true})
 	return nil
 }
 
@@ -125,7 +122,8 @@ func (tx *Tx) Edit(id string, change func(c *Case)) error {
 	if err != nil {
 		return err
 	}
-	if c.Drawer = d.drawer; d.loaded != nil {
+	c.Drawer = d.drawer
+	if d.loaded != nil {
 		c.File, c.Line, c.Family = d.loaded.File, d.loaded.Line, d.loaded.Family
 	}
 	change(&c)
@@ -133,7 +131,7 @@ func (tx *Tx) Edit(id string, change func(c *Case)) error {
 	if c, err = copyCase(&c); err != nil {
 		return err
 	}
-	if noKey != nil && c.hidden() != d.now.hidden() {
+	if noKey != nil && c.hiddenFields() != d.now.hiddenFields() {
 		return d.fail(noKey)
 	}
 	if c.ID != id {
@@ -142,7 +140,8 @@ func (tx *Tx) Edit(id string, change func(c *Case)) error {
 		}
 		tx.drafted[id], tx.drafted[c.ID] = nil, d
 	}
-	d.now, d.edited = c, true
+	d.now = c
+	d.edited = true
 	return nil
 }
 
@@ -162,7 +161,8 @@ func (tx *Tx) Move(id string, to Drawer) error {
 func (tx *Tx) Remove(id string) error {
 	d, err := tx.draftOf(id)
 	if err == nil {
-		d.removed, tx.drafted[id] = true, nil
+		d.removed = true
+		tx.drafted[id] = nil
 	}
 	return err
 }
@@ -171,10 +171,10 @@ func (tx *Tx) Remove(id string) error {
 // for at the commit: encrypted to its recipients, or plain. A change to the
 // recipients or to lock_inbox does so by itself.
 func (tx *Tx) Reseal() {
-	tx.reseal = true
+	tx.resealAll = true
 	for _, c := range tx.Cases {
-		if _, touched := tx.drafted[c.ID]; !touched && (c.Locked != nil || c.Drawer != Dev) {
-			_, _ = tx.draftOf(c.ID)
+		if !tx.touched(c) && (c.Locked != nil || c.Drawer != Dev) {
+			tx.track(newDraft(c))
 		}
 	}
 }
@@ -186,11 +186,12 @@ func (tx *Tx) ReadFile(name string) ([]byte, error) { return tx.next.ReadFile(pa
 // WriteFile writes any other file of the set, named with forward slashes, in the same commit.
 func (tx *Tx) WriteFile(name string, data []byte) { tx.put(name, append([]byte{}, data...)) }
 
-// RemoveFile is WriteFile's opposite.
+// RemoveFile removes a file of the set in the same commit.
 func (tx *Tx) RemoveFile(name string) { tx.put(name, nil) }
 
 func (tx *Tx) put(name string, data []byte) {
-	if name = path.Clean(name); !fs.ValidPath(name) {
+	name = path.Clean(name)
+	if !fs.ValidPath(name) {
 		tx.err = fault.Bad("%q is not a path inside the set", name)
 		return
 	}
@@ -228,7 +229,17 @@ func (tx *Tx) draftOf(id string) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	d = &draft{loaded: c, drawer: c.Drawer, now: c.onDisk()}
-	tx.drafts, tx.drafted[id] = append(tx.drafts, d), d
-	return d, nil
+	return tx.track(newDraft(c)), nil
+}
+
+func (tx *Tx) track(d *draft) *draft {
+	tx.drafts = append(tx.drafts, d)
+	tx.drafted[d.now.ID] = d
+	return d
+}
+
+// touched reports whether a case of the loaded set has a draft, or had one and gave up its id.
+func (tx *Tx) touched(c *Case) bool {
+	_, ok := tx.drafted[c.ID]
+	return ok
 }

@@ -19,7 +19,7 @@ func (tx *Tx) SetHeader(value any, path ...string) error {
 	if err != nil {
 		return err
 	}
-	return tx.editText(HeaderFile, func(text string) (string, error) {
+	data, err := editedText(tx.next, HeaderFile, func(text string) (string, error) {
 		before, err := onlyDocument(text)
 		if err != nil {
 			return "", err
@@ -33,13 +33,18 @@ func (tx *Tx) SetHeader(value any, path ...string) error {
 		}
 		return text, nil
 	})
+	if err == nil {
+		tx.put(HeaderFile, data)
+	}
+	return err
 }
 
 // RaiseVersion raises the set's version by one, however often it is called, and returns the new one.
 func (tx *Tx) RaiseVersion() int {
 	version := tx.Header.Version + 1
-	if !tx.raised {
-		tx.raised, tx.err = true, cmp.Or(tx.err, tx.SetHeader(version, "version"))
+	if !tx.versionRaised {
+		tx.versionRaised = true
+		tx.err = cmp.Or(tx.err, tx.SetHeader(version, "version"))
 	}
 	return version
 }
@@ -62,10 +67,8 @@ func withMember(n doc.Node, path []string, value doc.Node) doc.Node {
 	case len(path) > 1:
 		value = withMember(*cmp.Or(old, &doc.Node{}), path[1:], value)
 	}
-	copied := doc.Node{Kind: doc.Mapping, Key: n.Key}
-	if value.Key = key; n.Kind == doc.Mapping {
-		copied.Items = slices.Clone(n.Items)
-	}
+	copied := doc.Node{Kind: doc.Mapping, Key: n.Key, Items: slices.Clone(n.Members())}
+	value.Key = key
 	at := func(key string) int {
 		return slices.IndexFunc(copied.Items, func(member doc.Node) bool { return member.Key == key })
 	}

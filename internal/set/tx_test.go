@@ -31,11 +31,11 @@ func open(tb testing.TB, dir string) *Set {
 }
 
 // tree returns a folder's files as a txtar archive, with or without the hidden ones.
-func tree(tb testing.TB, dir string, hidden bool) string {
+func tree(tb testing.TB, dir string, hiddenFields bool) string {
 	tb.Helper()
 	var b strings.Builder
 	must(tb, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || !hidden && strings.HasPrefix(name, ".") {
+		if err != nil || entry.IsDir() || !hiddenFields && strings.HasPrefix(name, ".") {
 			return err
 		}
 		data, err := fs.ReadFile(os.DirFS(dir), name)
@@ -53,7 +53,8 @@ func equal(tb testing.TB, got, want string) {
 }
 
 func newCase(id, capability string) Case {
-	return Case{ID: id, Input: doc.Quote("question " + id), Capability: capability, Must: []Condition{{Kind: Contains, Text: "yes please"}}}
+	return Case{ID: id, Input: doc.Quote("question " + id), Capability: capability,
+		Must: []Condition{{Kind: Contains, Text: "yes please"}}}
 }
 
 // newKey makes a key, sets it as the one at hand, and returns its public half.
@@ -169,11 +170,13 @@ func TestRefusedUpdateWritesNothing(t *testing.T) {
 	for cause, change := range map[string]func(tx *Tx) error{
 		"already used at dev/policy.yaml:1": func(tx *Tx) error { return tx.Add(Inbox, newCase("first", "p")) },
 		"lacks a condition":                 func(tx *Tx) error { return tx.Edit("a", func(c *Case) { c.Must = nil }) },
-		"a burned case cannot be":           func(tx *Tx) error { return tx.Edit("a", func(c *Case) { c.Burned = &Burn{Reason: "r"} }) },
-		"status":                            func(tx *Tx) error { return tx.Edit("a", func(c *Case) { c.Status = "odd" }) },
-		"any more":                          func(tx *Tx) error { return cmp.Or(tx.Remove("a"), tx.Move("a", Dev)) },
-		`did you mean "owner"`:              func(tx *Tx) error { return tx.SetHeader("x", "ownr") },
-		"not a path inside":                 func(tx *Tx) error { tx.WriteFile("../x", nil); return tx.Move("a", Dev) },
+		"a burned case cannot be": func(tx *Tx) error {
+			return tx.Edit("a", func(c *Case) { c.Burned = &Burn{Reason: "r"} })
+		},
+		"status":               func(tx *Tx) error { return tx.Edit("a", func(c *Case) { c.Status = "odd" }) },
+		"any more":             func(tx *Tx) error { return cmp.Or(tx.Remove("a"), tx.Move("a", Dev)) },
+		`did you mean "owner"`: func(tx *Tx) error { return tx.SetHeader("x", "ownr") },
+		"not a path inside":    func(tx *Tx) error { tx.WriteFile("../x", nil); return tx.Move("a", Dev) },
 	} {
 		refused(t, Update(dir, func(tx *Tx) error { tx.RaiseVersion(); return change(tx) }), cause)
 		equal(t, tree(t, dir, false), commented)
@@ -183,11 +186,14 @@ func TestRefusedUpdateWritesNothing(t *testing.T) {
 func TestRenameRemoveAndAddCompose(t *testing.T) {
 	dir := testkit.Tree(t, beforeRotation)
 	must(t, Update(dir, func(tx *Tx) error {
-		return cmp.Or(tx.Edit("a", func(c *Case) { c.ID = "z" }), tx.Remove("c"), tx.Add(Inbox, newCase("a", "CON")), tx.Move("a", Dev),
+		return cmp.Or(tx.Edit("a", func(c *Case) { c.ID = "z" }), tx.Remove("c"), tx.Add(Inbox, newCase("a", "CON")),
+			tx.Move("a", Dev),
 			tx.Edit("z", func(c *Case) { c.Must[0].Text = "changed" }), tx.Add(Dev, Case{ID: "v", Input: `"x"`, VariantOf: "d"}))
 	}))
-	equal(t, summary(open(t, dir)), "1 a:dev/con-cases.yaml d:dev/p.yaml v:dev/p.yaml z:heldout/old.yaml b:heldout/old.yaml")
-	if all := tree(t, dir, false); strings.Contains(all, "inbox") || !strings.Contains(all, "- {id: z, input: x, must: [changed], capability: p}\n") {
+	equal(t, summary(open(t, dir)),
+		"1 a:dev/con-cases.yaml d:dev/p.yaml v:dev/p.yaml z:heldout/old.yaml b:heldout/old.yaml")
+	all := tree(t, dir, false)
+	if strings.Contains(all, "inbox") || !strings.Contains(all, "- {id: z, input: x, must: [changed], capability: p}\n") {
 		t.Error(all)
 	}
 }
@@ -209,8 +215,10 @@ func TestFilesKeepTheirEncodingAndMode(t *testing.T) {
 			note := func(c *Case) { c.Note = "one\ntwo" }
 			return cmp.Or(tx.Edit("a", note), tx.Edit("b", note), tx.Add(Inbox, Case{ID: "d"}))
 		}))
-		equal(t, readFile(t, dir, "dev/p.yaml"), save("- id: a\n  input: é\n  must: y\n  capability: p\n  note: |-\n    one\n    two\n"))
-		equal(t, readFile(t, dir, "inbox/all.jsonl"), save("{\"id\": \"b\", \"note\": \"one\\ntwo\"}\n\n{\"id\": \"c\"}\n{\"id\":\"d\"}\n"))
+		equal(t, readFile(t, dir, "dev/p.yaml"),
+			save("- id: a\n  input: é\n  must: y\n  capability: p\n  note: |-\n    one\n    two\n"))
+		equal(t, readFile(t, dir, "inbox/all.jsonl"),
+			save("{\"id\": \"b\", \"note\": \"one\\ntwo\"}\n\n{\"id\": \"c\"}\n{\"id\":\"d\"}\n"))
 		if after, _ := os.Stat(dir + "/dev/p.yaml"); after.Mode() != before.Mode() {
 			t.Errorf("%s: mode %v", name, after.Mode())
 		}

@@ -18,71 +18,72 @@ func (c *Case) severity() Severity {
 	return Error
 }
 
-func (l *loader) checkCases() {
+func (s *Set) checkCases(ps *Problems) {
 	const casesAtOnce = 1000
-	type batch struct {
-		loader
-		cases []*Case
-	}
-	var batches []*batch
-	for cases := range slices.Chunk(l.Cases, casesAtOnce) {
-		batches = append(batches, &batch{loader{Set: l.Set, headerUnread: l.headerUnread, misread: l.misread}, cases})
-	}
-	_ = inParallel(batches, func(b *batch) error {
-		for _, c := range b.cases {
-			b.checkCase(c)
+	batches := slices.Collect(slices.Chunk(s.Cases, casesAtOnce))
+	found := make([]Problems, len(batches))
+	_ = forEachIndex(len(batches), func(i int) error {
+		for _, c := range batches[i] {
+			s.checkCase(&found[i], c)
 		}
 		return nil
 	})
-	for _, b := range batches {
-		l.problems = append(l.problems, b.problems...)
-	}
+	*ps = append(*ps, slices.Concat(found...)...)
+}
+
+// ErrorsOnceDealt returns the errors that an inbox case would have in a drawer.
+// While it waits in the inbox they are only warnings.
+func (s *Set) ErrorsOnceDealt(c *Case) (problems Problems) {
+	dealt := *c
+	dealt.Drawer = Dev
+	s.checkCase(&problems, &dealt)
+	return problems
 }
 
 // checkCase reports what would make a run of the case wrong, and sets its digests.
-func (l *loader) checkCase(c *Case) {
+func (s *Set) checkCase(ps *Problems, c *Case) {
 	if strings.ContainsFunc(c.ID, unicode.IsControl) {
-		l.report(c.Problem(Error, "bad-value", 0, "an id is one line of printable text"))
+		ps.add(c.Problem(Error, "bad-value", 0, "an id is one line of printable text"))
 	}
-	if missing := c.Missing(); len(missing) > 0 && c.severity() == Error && !l.misread[c] && c.VariantOf == "" {
-		l.report(c.Problem(Error, "unfinished", 0, "the case lacks %s; add that, or move it to inbox/", strings.Join(missing, " and ")))
+	if missing := c.Missing(); len(missing) > 0 && c.severity() == Error && !c.misread && c.VariantOf == "" {
+		ps.add(c.Problem(Error, "unfinished", 0, "the case lacks %s; add that, or move it to inbox/",
+			strings.Join(missing, " and ")))
 	}
 	if c.Burned != nil && c.Drawer.Protected() {
-		l.report(c.Problem(Error, "burned-protected", 0, "a burned case cannot be in %s; move it to dev/", c.Drawer))
+		ps.add(c.Problem(Error, "burned-protected", 0, "a burned case cannot be in %s; move it to dev/", c.Drawer))
 	}
-	if err := l.digest(c); err != nil {
-		l.report(c.Problem(c.severity(), "bad-file", 0, "%v", err))
+	if err := s.setDigests(c); err != nil {
+		ps.add(c.Problem(c.severity(), "bad-file", 0, "%v", err))
 	}
-	if l.checkContent(c); l.headerUnread {
+	s.checkContent(ps, c)
+	if s.headerUnread {
 		return
 	}
 	own := c.Written()
-	if known := l.Header.Capabilities; own.Capability != "" && len(known) > 0 && !known.Has(own.Capability) {
-		l.report(c.Problem(c.severity(), "unknown-capability", 0, "the header has no capability %q; add it there, or %s",
+	known := s.Header.Capabilities
+	if own.Capability != "" && len(known) > 0 && !known.Has(own.Capability) {
+		ps.add(c.Problem(c.severity(), "unknown-capability", 0, "the header has no capability %q; add it there, or %s",
 			own.Capability, fault.Suggest(own.Capability, known.Names())))
 	}
 }
 
 // checkContent is the part of checkCase that encryption hides.
-func (l *loader) checkContent(c *Case) {
+func (s *Set) checkContent(ps *Problems, c *Case) {
 	for _, message := range c.History {
-		if message.Role == "" && !l.misread[c] {
-			l.report(c.Problem(Error, "missing-field", 0, "a message in history has no role; write {role: user, content: …}"))
+		if message.Role == "" && !c.misread {
+			ps.add(c.Problem(Error, "missing-field", 0, "a message in history has no role; write {role: user, content: …}"))
 		}
 	}
-	if l.headerUnread {
-		return
+	if !s.headerUnread {
+		own := c.Written()
+		s.checkReferences(ps, c, own.Must, own.Never)
 	}
-	own := c.Written()
-	l.checkReferences(func(rule string, line int, format string, args ...any) {
-		l.report(c.Problem(c.severity(), rule, line, format, args...))
-	}, own.Must, own.Never)
 }
 
-// checkReferences reports the criteria and checkers that the header lacks.
-func (l *loader) checkReferences(fail func(rule string, line int, format string, args ...any), lists ...[]Condition) {
-	for _, f := range l.Header.UndeclaredNames(lists...) {
-		fail(f.Rule, f.Line, "%s", f.Message(true))
+// checkReferences reports the criteria and checkers that the header lacks, as problems of a case.
+func (s *Set) checkReferences(ps *Problems, c *Case, lists ...[]Condition) {
+	for _, f := range s.Header.UndeclaredNames(lists...) {
+		ps.add(c.Problem(c.severity(), f.Rule, f.Line, "%s", f.Message(true)))
 	}
 }
 

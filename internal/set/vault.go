@@ -33,7 +33,8 @@ func NewVault(recipients []string) *Vault {
 		recipients: sync.OnceValues(func() ([]age.Recipient, error) {
 			parsed, err := age.ParseRecipients(strings.NewReader(strings.Join(recipients, "\n")))
 			if err != nil {
-				return nil, fault.Bad("the recipients are not age public keys").WithHint("`age-keygen` makes one; it starts with age1")
+				return nil, fault.Bad("the recipients are not age public keys").
+					WithHint("`age-keygen` makes one; it starts with age1")
 			}
 			return parsed, nil
 		}),
@@ -51,7 +52,8 @@ func IsPrivateKey(text string) bool {
 func readIdentities() ([]age.Identity, error) {
 	value := strings.TrimSpace(os.Getenv("GOLDSET_IDENTITY"))
 	if value == "" {
-		return nil, fault.Refused("%w, and no key is set", ErrNoKey).WithHint("set GOLDSET_IDENTITY to an age key, or to the file that holds it")
+		return nil, fault.Refused("%w, and no key is set", ErrNoKey).
+			WithHint("set GOLDSET_IDENTITY to an age key, or to the file that holds it")
 	}
 	key := []byte(value)
 	if !IsPrivateKey(value) {

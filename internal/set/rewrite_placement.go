@@ -10,20 +10,20 @@ import (
 	"unicode"
 )
 
-// homes chooses the files of a drawer that new cases go to. Git cannot merge what two
+// placement chooses the files of a drawer that new cases go to. Git cannot merge what two
 // branches add to the end of one file, so in a set that may have branches they get new files.
-type homes struct {
+type placement struct {
 	drawer     Drawer
 	named      map[string]string // the files at its top, by their names in lower case
 	jsonl      string            // its first file, if all are JSONL
 	branchable func() bool
 }
 
-// homesIn looks at the drawer as it was, so that replacing all of its cases keeps its kind of file.
-func (p *planner) homesIn(drawer Drawer) (*homes, error) {
+// placementIn looks at the drawer as it was, so that replacing all of its cases keeps its kind of file.
+func (p *rewriter) placementIn(drawer Drawer) (*placement, error) {
 	names, err := p.tx.source.List(string(drawer))
 	names = slices.DeleteFunc(names, func(name string) bool { return !HoldsCases(name) })
-	h := &homes{drawer: drawer, named: map[string]string{}, branchable: p.tx.Branchable}
+	h := &placement{drawer: drawer, named: map[string]string{}, branchable: p.tx.Branchable}
 	for _, name := range names {
 		h.named[strings.ToLower(name)] = name
 	}
@@ -33,7 +33,7 @@ func (p *planner) homesIn(drawer Drawer) (*homes, error) {
 	return h, err
 }
 
-func (h *homes) of(capability string, text caseText) string {
+func (h *placement) fileFor(capability string, text caseText) string {
 	base := path.Join(string(h.drawer), safeName(capability))
 	switch asJSONL := h.jsonl != "" && text.fitsJSONL(); {
 	case h.branchable() && asJSONL:
@@ -49,9 +49,9 @@ func (h *homes) of(capability string, text caseText) string {
 // unhashed stands in a new file's name until its content is known.
 const unhashed = ".unhashed."
 
-// nameOf names a new file by a hash of its content, so that two branches use one name
+// finalName names a new file by a hash of its content, so that two branches use one name
 // only if they wrote the same.
-func (p *planner) nameOf(f *caseFile) string {
+func (p *rewriter) finalName(f *caseFile) string {
 	base, ext, isNew := strings.Cut(f.name, unhashed)
 	if !isNew {
 		return f.name
@@ -65,7 +65,7 @@ func (p *planner) nameOf(f *caseFile) string {
 
 // keepFolders leaves a hidden file in a folder whose last file goes. Git would take the
 // folder for renamed, and send another branch's new cases after the old ones.
-func (p *planner) keepFolders() error {
+func (p *rewriter) keepFolders() error {
 	folders := map[string]bool{}
 	for name, data := range p.tx.next.changed {
 		if data == nil && HoldsCases(name) {
@@ -98,4 +98,6 @@ func safeName(capability string) string {
 	return cmp.Or(name, "cases")
 }
 
-var windowsDevice = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(con|prn|aux|nul|(com|lpt)\d)$`) })
+var windowsDevice = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(con|prn|aux|nul|(com|lpt)\d)$`)
+})

@@ -16,6 +16,7 @@ type caseFile struct {
 	data   []byte // its new content
 }
 
+// byFile groups drafts by the file that fileOf names, and leaves out those for which it returns "".
 func byFile(drafts []*draft, fileOf func(*draft) string) []*caseFile {
 	files := map[string]*caseFile{}
 	for _, d := range drafts {
@@ -28,43 +29,41 @@ func byFile(drafts []*draft, fileOf func(*draft) string) []*caseFile {
 }
 
 // editFiles works out the files' new content.
-func (p *planner) editFiles(files []*caseFile, edit func(f *caseFile, text string) (string, error)) error {
+func (p *rewriter) editFiles(files []*caseFile, edit func(f *caseFile, text string) (string, error)) error {
 	return inParallel(files, func(f *caseFile) (err error) {
 		f.data, err = editedText(p.source, f.name, func(text string) (string, error) { return edit(f, text) })
 		return err
 	})
 }
 
-func (p *planner) keep(files []*caseFile) {
-	for _, f := range files {
-		p.tx.next.changed[f.name] = f.data
-	}
-}
-
 // spliceFiles changes the cases that stay where they are, and takes the others out.
-func (p *planner) spliceFiles() error {
-	staying := slices.DeleteFunc(slices.Clone(p.kept), (*draft).leaves)
+func (p *rewriter) spliceFiles() error {
+	staying := slices.DeleteFunc(slices.Clone(p.kept), (*draft).isAppended)
 	converting := byFile(staying, func(d *draft) string {
 		if !d.converts() {
 			return ""
 		}
 		return d.loaded.File
 	})
+	// Their texts are read in a pass of their own, so that the cases of one file are encrypted side by side.
 	readTexts := func(f *caseFile, text string) (string, error) { return f.visit(text, (*draft).readText) }
 	if err := p.editFiles(converting, readTexts); err != nil {
 		return err
 	}
-	if err := inParallel(staying, func(d *draft) error { return d.finish(p.vault) }); err != nil {
+	if err := inParallel(staying, func(d *draft) error { return d.finishText(p.vault) }); err != nil {
 		return err
 	}
 	files := byFile(p.tx.drafts, func(d *draft) string {
-		if d.loaded == nil || !d.removed && !d.edited && !d.leaves() && d.final.Locked == d.loaded.Locked {
+		if d.loaded == nil || !d.removed && !d.edited && !d.isAppended() && d.final.Locked == d.loaded.Locked {
 			return ""
 		}
 		return d.loaded.File
 	})
-	defer p.keep(files)
-	return p.editFiles(files, func(f *caseFile, text string) (string, error) { return f.visit(text, (*draft).splice) })
+	err := p.editFiles(files, func(f *caseFile, text string) (string, error) { return f.visit(text, (*draft).splice) })
+	for _, f := range files {
+		p.tx.next.changed[f.name] = f.data
+	}
+	return err
 }
 
 // visit calls do for each of the file's drafts, with the item that holds its case.
@@ -112,8 +111,8 @@ func (d *draft) splice(item yamledit.Editable) error {
 		if err != nil {
 			return err
 		}
-		d.evicted = !item.Replace(string(text))
-		if d.evicted {
+		d.displaced = !item.Replace(string(text))
+		if d.displaced {
 			item.Remove()
 		}
 	default:
@@ -125,34 +124,34 @@ func (d *draft) splice(item yamledit.Editable) error {
 }
 
 // appendCases writes the cases that are new to a file.
-func (p *planner) appendCases() error {
-	leaving := slices.DeleteFunc(slices.Clone(p.kept), func(d *draft) bool { return !d.leaves() })
+func (p *rewriter) appendCases() error {
+	leaving := slices.DeleteFunc(slices.Clone(p.kept), func(d *draft) bool { return !d.isAppended() })
 	err := inParallel(leaving, func(d *draft) error {
-		if d.evicted {
+		if d.displaced {
 			return nil
 		}
-		return d.finish(p.vault)
+		return d.finishText(p.vault)
 	})
 	if err != nil {
 		return err
 	}
-	homes := map[Drawer]*homes{}
+	placements := map[Drawer]*placement{}
 	for _, drawer := range Drawers() {
-		if homes[drawer], err = p.homesIn(drawer); err != nil {
+		if placements[drawer], err = p.placementIn(drawer); err != nil {
 			return err
 		}
 	}
 	files := byFile(leaving, func(d *draft) string {
-		if d.evicted && !IsJSONL(d.loaded.File) {
+		if d.displaced && !IsJSONL(d.loaded.File) {
 			return d.loaded.File
 		}
-		return homes[d.drawer].of(p.capabilityOf(d), d.text)
+		return placements[d.drawer].fileFor(p.capabilityOf(d), d.text)
 	})
 	if err := p.editFiles(files, (*caseFile).append); err != nil {
 		return err
 	}
 	for _, f := range files {
-		p.tx.next.changed[p.nameOf(f)] = f.data
+		p.tx.next.changed[p.finalName(f)] = f.data
 	}
 	return nil
 }
@@ -172,7 +171,7 @@ func (f *caseFile) append(text string) (string, error) {
 	return yamledit.Append(text, texts)
 }
 
-func (p *planner) capabilityOf(d *draft) string {
+func (p *rewriter) capabilityOf(d *draft) string {
 	if anchor := p.draftOrLoaded(d.now.VariantOf); d.now.Capability == "" && anchor != nil {
 		return anchor.now.Capability
 	}

@@ -16,9 +16,8 @@ import (
 	"github.com/goldset/goldset/internal/phrase"
 )
 
-// loadSettled loads a set as it is between two commits. It takes no lock and
-// writes nothing unless it meets one.
-func loadSettled(dir string) (*Set, Problems, error) {
+// loadBetweenCommits never returns half of a commit. Unless it meets one, it takes no lock and writes nothing.
+func loadBetweenCommits(dir string) (*Set, Problems, error) {
 	j := newJournal(dir)
 	before, _ := j.ReadFile(generationFile)
 	if !j.pending() {
@@ -27,11 +26,11 @@ func loadSettled(dir string) (*Set, Problems, error) {
 			return s, problems, err
 		}
 	}
-	if unlock, err := j.lock(); err == nil {
+	if unlock, err := j.lock(commitLock); err == nil {
 		defer unlock()
 		_, _ = j.recover() // what cannot be finished on disk is finished in memory
 	}
-	left, err := j.examine()
+	left, err := j.inspect()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -39,14 +38,14 @@ func loadSettled(dir string) (*Set, Problems, error) {
 	return s, append(left.problems(), problems...), err
 }
 
-// Unapplied returns a warning if a stopped command left a change of which the files
-// now hold no part, as after a reset or on another branch. Otherwise it returns "".
+// Unapplied finishes a change that a stopped command left, if it can. It returns a warning if it cannot and the
+// files hold no part of it, as after a reset or on another branch. Otherwise it returns "".
 func Unapplied(dir string) string {
 	dir, err := Find(dir)
 	if err != nil {
 		return ""
 	}
-	left, err := newJournal(dir).settle()
+	left, err := newJournal(dir).lockAndRecover()
 	if err != nil || left.fits() || len(left.written) > 0 {
 		return ""
 	}
@@ -61,14 +60,14 @@ func (j journal) pending() bool {
 	return err == nil
 }
 
-// settle is recover for a caller that lacks the journal's lock.
-func (j journal) settle() (remainder, error) {
+// lockAndRecover is recover for a caller that lacks the journal's lock.
+func (j journal) lockAndRecover() (unfinishedCommit, error) {
 	if !j.pending() {
-		return remainder{}, nil
+		return unfinishedCommit{}, nil
 	}
-	unlock, err := j.lock()
+	unlock, err := j.lock(commitLock)
 	if err != nil {
-		return remainder{}, err
+		return unfinishedCommit{}, err
 	}
 	defer unlock()
 	return j.recover()
@@ -76,16 +75,16 @@ func (j journal) settle() (remainder, error) {
 
 // recover finishes a commit that was cut short, if it fits. One that does not is kept,
 // since it fits again once a stash is popped or its branch is checked out.
-func (j journal) recover() (remainder, error) {
-	left, err := j.examine()
+func (j journal) recover() (unfinishedCommit, error) {
+	left, err := j.inspect()
 	if err != nil || !left.fits() {
 		return left, err
 	}
-	return remainder{}, j.apply(left.plan)
+	return unfinishedCommit{}, j.apply(left.plan)
 }
 
-// remainder is a commit that was cut short, held against the files as they are now.
-type remainder struct {
+// unfinishedCommit is a commit that was cut short, held against the files as they are now.
+type unfinishedCommit struct {
 	plan
 	waiting map[string][]byte // what is still to be written; nil bytes remove a file
 	written []string          // the files that are as the commit wrote them
@@ -93,9 +92,9 @@ type remainder struct {
 }
 
 // fits reports whether finishing the commit would give exactly the files that it planned.
-func (r remainder) fits() bool { return len(r.changed) == 0 }
+func (r unfinishedCommit) fits() bool { return len(r.changed) == 0 }
 
-func (r remainder) toWrite() map[string][]byte {
+func (r unfinishedCommit) toWrite() map[string][]byte {
 	if r.fits() {
 		return r.waiting
 	}
@@ -103,7 +102,7 @@ func (r remainder) toWrite() map[string][]byte {
 }
 
 // problems has an error if the files hold half of a commit that cannot be finished.
-func (r remainder) problems() Problems {
+func (r unfinishedCommit) problems() Problems {
 	if r.fits() || len(r.written) == 0 {
 		return nil
 	}
@@ -111,25 +110,25 @@ func (r remainder) problems() Problems {
 		"its change; undo what changed, and the next command finishes it; or undo what it wrote (with git: "+
 		"restore and clean); or mend the set by hand from the files in %s, and delete that folder",
 		phrase.List(r.written, mostNamed), phrase.List(r.changed, mostNamed), journalDir)
-	return Problems{{Severity: Error, Rule: ruleInterrupted, File: planFile, Line: 1, Message: message}}
+	return Problems{fileError(ruleInterrupted, planFile, 1, message)}
 }
 
-// examine returns no files if there is nothing to finish: the commit never started, or it has ended.
-func (j journal) examine() (remainder, error) {
+// inspect compares the journal with the files. It returns the zero value if the commit never started, or has ended.
+func (j journal) inspect() (unfinishedCommit, error) {
 	p, err := j.readPlan()
 	if err != nil {
-		return remainder{}, err
+		return unfinishedCommit{}, err
 	}
-	left := remainder{plan: p, waiting: map[string][]byte{}}
+	left := unfinishedCommit{plan: p, waiting: map[string][]byte{}}
 	for i, file := range p.Files {
 		now, err := j.current(file.Name)
 		if err != nil {
-			return remainder{}, err
+			return unfinishedCommit{}, err
 		}
 		// Putting a file in place takes it out of the journal, so a reset of that file cannot be made good.
 		staged, err := os.ReadFile(j.staged(i))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return remainder{}, err
+			return unfinishedCommit{}, err
 		}
 		if now != file.After && (staged != nil || file.After == "") {
 			left.waiting[file.Name] = staged
@@ -142,7 +141,7 @@ func (j journal) examine() (remainder, error) {
 		}
 	}
 	if len(left.waiting) == 0 {
-		return remainder{}, nil
+		return unfinishedCommit{}, nil
 	}
 	return left, nil
 }
@@ -157,7 +156,7 @@ func (j journal) readPlan() (plan, error) {
 	}
 	usable := json.Unmarshal(data, &p, doc.V1) == nil && p.Format == 1
 	for _, file := range p.Files {
-		usable = usable && j.owns(file.Name)
+		usable = usable && j.mayWrite(file.Name)
 	}
 	if !usable {
 		return p, fault.Bad("%s holds a change that was cut short, and cannot be finished", journalDir).
@@ -166,18 +165,22 @@ func (j journal) readPlan() (plan, error) {
 	return p, nil
 }
 
-// owns reports whether a file lies in the set, links followed, and outside hidden
+// mayWrite reports whether a file lies in the set, links followed, and outside hidden
 // folders such as .git. A journal may have come with a stranger's repository.
-func (j journal) owns(name string) bool {
+func (j journal) mayWrite(name string) bool {
 	root, err := filepath.EvalSymlinks(j.dir)
 	if err != nil || !fs.ValidPath(name) {
 		return false
 	}
-	for at, rest := j.path(name), ""; ; at, rest = filepath.Dir(at), filepath.Join(filepath.Base(at), rest) {
-		if linked, err := filepath.EvalSymlinks(at); err == nil {
-			inside, err := filepath.Rel(root, filepath.Join(linked, rest))
-			inside = filepath.ToSlash(inside)
-			return err == nil && (!strings.HasPrefix(inside, ".") || strings.HasPrefix(inside, LocalDir+"/"))
-		}
+	inside, err := filepath.Rel(root, followLinks(j.path(name)))
+	inside = filepath.ToSlash(inside)
+	return err == nil && (!strings.HasPrefix(inside, ".") || strings.HasPrefix(inside, LocalDir+"/"))
+}
+
+// followLinks resolves as much of a path as exists.
+func followLinks(path string) string {
+	if linked, err := filepath.EvalSymlinks(path); err == nil {
+		return linked
 	}
+	return filepath.Join(followLinks(filepath.Dir(path)), filepath.Base(path))
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/goldset/goldset/internal/fault"
 )
 
-// recallFiles takes the digests of encrypted attachments from the stubs.
-func (p *planner) recallFiles() {
+// recallAttachments takes the digests of encrypted attachments from the stubs.
+func (p *rewriter) recallAttachments() {
 	_, locked := fileUsers(p.tx.Cases)
 	p.sealedFiles = map[string]Digest{}
 	for name, c := range locked {
@@ -21,8 +21,8 @@ func (p *planner) recallFiles() {
 	}
 }
 
-// settleFiles leaves each attached file of the drafts in one form: plain if a plain case uses it, else encrypted.
-func (p *planner) settleFiles() error {
+// convertAttachments leaves each attached file of the drafts plain if a plain case uses it, and else encrypted.
+func (p *rewriter) convertAttachments() error {
 	var touched []*Case
 	after := p.untouched()
 	for _, d := range p.tx.drafts {
@@ -30,7 +30,8 @@ func (p *planner) settleFiles() error {
 			touched = append(touched, d.loaded)
 		}
 		if !d.removed {
-			touched, after = append(touched, &d.final), append(after, &d.final)
+			touched = append(touched, &d.final)
+			after = append(after, &d.final)
 		}
 	}
 	names, ofStubs := fileUsers(touched)
@@ -38,20 +39,20 @@ func (p *planner) settleFiles() error {
 		names[name] = true
 	}
 	plain, locked := fileUsers(after)
-	stale := p.staleFiles()
+	stale := p.staleAttachments()
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		if !sealable(name) || !plain[name] && locked[name] == nil {
 			continue
 		}
-		if err := p.settleFile(name, plain[name], stale[name]); err != nil {
+		if err := p.convertAttachment(name, plain[name], stale[name]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// staleFiles returns the attached files of the cases that get new recipients.
-func (p *planner) staleFiles() map[string]bool {
+// staleAttachments returns the attached files of the cases that get new recipients.
+func (p *rewriter) staleAttachments() map[string]bool {
 	stale := map[string]bool{}
 	for _, d := range p.kept {
 		if d.seal && d.wasLocked() && d.loaded.Locked.Recipients != p.vault.digest {
@@ -63,9 +64,11 @@ func (p *planner) staleFiles() map[string]bool {
 	return stale
 }
 
-func (p *planner) settleFile(name string, keepPlain, stale bool) error {
+func (p *rewriter) convertAttachment(name string, keepPlain, stale bool) error {
 	isPlain, isSealed := exists(p.source, name), exists(p.source, name+sealedSuffix)
-	if keepPlain && (!isSealed || p.sealedFiles[name] == "") || !isPlain && (!isSealed || !keepPlain && !stale) {
+	encrypts := !keepPlain && (isPlain || isSealed && stale)
+	decrypts := keepPlain && isSealed && p.sealedFiles[name] != ""
+	if !encrypts && !decrypts {
 		return nil
 	}
 	data, err := p.source.ReadFile(name)
@@ -76,7 +79,8 @@ func (p *planner) settleFile(name string, keepPlain, stale bool) error {
 		return err
 	}
 	if want, known := p.sealedFiles[name]; isSealed && known && want != Sum(data) {
-		return fault.Bad("%s is not the file that locked cases keep in %[1]s%s, so nothing was changed", name, sealedSuffix).WithHint("give it another name")
+		return fault.Bad("%s is not the file that locked cases keep in %[1]s%s, so nothing was changed", name, sealedSuffix).
+			WithHint("give it another name")
 	}
 	if keepPlain {
 		p.tx.WriteFile(name, data)

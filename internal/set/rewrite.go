@@ -8,33 +8,36 @@ import (
 	"github.com/goldset/goldset/internal/yamledit"
 )
 
-// planner turns a transaction's drafts into the new content of files. Its Set has
+// rewriter turns a transaction's drafts into the new content of files. Its Set has
 // the header, keys and attached files as they will be, and no cases.
-type planner struct {
+type rewriter struct {
 	*Set
 	tx             *Tx
 	kept           []*draft                         // those that are not removed
 	anchors        map[string]func() (*Case, error) // of the drafts that are variants, in plain text
-	changedAnchors map[string]bool
-	sealedFiles    map[string]Digest // what the stubs say of their attached files
+	changedAnchors map[string]bool                  // by id: their encrypted variants need new digests
+	sealedFiles    map[string]Digest                // what the stubs say of their attached files
 }
 
-func (tx *Tx) prepare() error {
+// rewrite puts the content of every file that changes in tx.next.
+func (tx *Tx) rewrite() error {
 	header, err := headerFrom(tx.next)
 	if err != nil {
 		return refusal(err)
 	}
-	p := &planner{Set: &Set{Dir: tx.Dir, Header: header, source: tx.next, vault: NewVault(header.Recipients)}, tx: tx}
+	next := &Set{Dir: tx.Dir, Header: header, source: tx.next, vault: NewVault(header.Recipients)}
+	p := &rewriter{Set: next, tx: tx}
 	if p.vault.digest != tx.vault.digest || header.Locks(Inbox) != tx.Header.Locks(Inbox) {
 		tx.Reseal()
 	}
-	p.draftRelatives()
+	p.draftDependents()
 	p.findAnchors()
-	p.recallFiles()
-	if err := inParallel(p.kept, p.decide); err != nil {
+	p.recallAttachments()
+	if err := inParallel(p.kept, p.decideForm); err != nil {
 		return err
 	}
-	for _, step := range []func() error{p.spliceFiles, p.appendCases, p.keepFolders, p.settleFiles, p.verify} {
+	steps := []func() error{p.spliceFiles, p.appendCases, p.keepFolders, p.convertAttachments, p.verify}
+	for _, step := range steps {
 		if err := step(); err != nil {
 			return err
 		}
@@ -46,9 +49,9 @@ func refusal(err error) error {
 	return fault.Bad("nothing was changed, because the set would have errors:\n%w", err)
 }
 
-// draftRelatives drafts the cases that change with their anchors: encrypted variants,
+// draftDependents drafts the cases that change with their anchors: encrypted variants,
 // whose stubs hold digests of what they inherit, and those in the inbox whose Home changes.
-func (p *planner) draftRelatives() {
+func (p *rewriter) draftDependents() {
 	tx := p.tx
 	p.changedAnchors = map[string]bool{}
 	for _, c := range tx.Cases {
@@ -58,14 +61,14 @@ func (p *planner) draftRelatives() {
 			p.changedAnchors[c.VariantOf] = true
 		}
 		rehomed := c.Drawer == Inbox && root != nil && root.loaded != nil && root.drawer != root.loaded.Drawer
-		if _, touched := tx.drafted[c.ID]; !touched && (stale || rehomed) {
-			_, _ = tx.draftOf(c.ID)
+		if !tx.touched(c) && (stale || rehomed) {
+			tx.track(newDraft(c))
 		}
 	}
 }
 
 // locks is Set.Locks for a draft.
-func (p *planner) locks(d *draft) bool {
+func (p *rewriter) locks(d *draft) bool {
 	const mostAnchors = 1000 // ends a loop of anchors, which is refused later
 	for range mostAnchors {
 		anchor := p.draftOrLoaded(d.now.Anchor())
@@ -77,7 +80,7 @@ func (p *planner) locks(d *draft) bool {
 	return p.Header.Locks(d.drawer)
 }
 
-func (p *planner) findAnchors() {
+func (p *rewriter) findAnchors() {
 	tx := p.tx
 	p.anchors = map[string]func() (*Case, error){}
 	p.kept = slices.DeleteFunc(slices.Clone(tx.drafts), func(d *draft) bool { return d.removed })
@@ -85,34 +88,33 @@ func (p *planner) findAnchors() {
 		id := d.now.VariantOf
 		d.locks = p.locks(d)
 		if anchor := p.draftOrLoaded(id); anchor != nil && p.anchors[id] == nil {
-			own := *anchor // so that opening it races with nothing
+			own := *anchor // a copy, since the anchor itself may be decrypted at the same time
 			p.anchors[id] = sync.OnceValues(func() (*Case, error) { return &own.now, own.open(p.vault) })
 		}
 	}
 }
 
-func (p *planner) draftOrLoaded(id string) *draft {
+func (p *rewriter) draftOrLoaded(id string) *draft {
 	if d, touched := p.tx.drafted[id]; touched {
 		return d
 	}
 	if c := p.tx.byID[id]; c != nil {
-		return &draft{loaded: c, drawer: c.Drawer, now: c.onDisk()}
+		return newDraft(c)
 	}
 	return nil
 }
 
-// untouched returns the cases that the transaction leaves alone.
-func (p *planner) untouched() []*Case {
-	return p.tx.Where(func(c *Case) bool { _, touched := p.tx.drafted[c.ID]; return !touched })
+func (p *rewriter) untouched() []*Case {
+	return p.tx.Where(func(c *Case) bool { return !p.tx.touched(c) })
 }
 
 // unchangedFiles returns copies of the cases in the files that stay as they are.
-func (p *planner) unchangedFiles() map[string][]*Case {
+func (p *rewriter) unchangedFiles() map[string][]*Case {
 	files := map[string][]*Case{}
 	for _, c := range p.tx.Cases {
 		if _, changed := p.tx.next.changed[c.File]; !changed {
-			copied := c.onDisk()
-			copied.Drawer, copied.File, copied.Line, copied.Family = c.Drawer, c.File, c.Line, ""
+			copied := c.asStored().placedAs(c)
+			copied.Family = "" // loading works it out again
 			files[c.File] = append(files[c.File], &copied)
 		}
 	}
@@ -120,7 +122,7 @@ func (p *planner) unchangedFiles() map[string][]*Case {
 }
 
 // verify reads the set as it will be, and compares the cases of every changed file with what was meant.
-func (p *planner) verify() error {
+func (p *rewriter) verify() error {
 	next, problems, err := load(p.Dir, p.source, p.unchangedFiles())
 	if err != nil {
 		return refusal(err)
@@ -136,7 +138,7 @@ func (p *planner) verify() error {
 	meant := slices.Clone(p.kept)
 	for _, c := range p.untouched() {
 		if _, changed := p.tx.next.changed[c.File]; changed {
-			meant = append(meant, &draft{drawer: c.Drawer, final: c.onDisk()})
+			meant = append(meant, &draft{drawer: c.Drawer, final: c.asStored()})
 		}
 	}
 	return inParallel(meant, func(d *draft) error {
