@@ -84,7 +84,7 @@ definitions:
         description: >-
           replay reads recorded replies, command starts a program for each trial, worker keeps one running,
           http calls a service, and the others call a model's API.
-        enum: [replay, command, worker, http, openai, anthropic, gemini]
+        enum: [replay, command, worker, http] # and each provider
       file: {description: 'For replay: a JSONL file of replies, each with its case''s id.', type: string}
       command: {description: The program and its arguments. No shell reads them., <<: *argv}
       env: {description: Environment variables for the program., <<: &values {type: *mapping, additionalProperties: {type: *text}}}

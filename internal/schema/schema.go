@@ -9,6 +9,7 @@ import (
 
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/provider"
 )
 
 // Kind is a kind of file.
@@ -43,6 +44,11 @@ func (k Kind) JSON() ([]byte, error) {
 		return nil, err
 	}
 	definitions := root.Get("definitions")
+	if types := definitions.At("system", "properties", "type", "enum"); types != nil {
+		for _, p := range provider.All() {
+			types.Items = append(types.Items, doc.Node{Kind: doc.Text, Text: p.Name})
+		}
+	}
 	definitions.Items = append(definitions.Items, common.Items...)
 	return doc.Indented(root.JSON())
 }

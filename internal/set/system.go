@@ -9,12 +9,13 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/provider"
 )
 
-// SystemType names an adapter.
+// SystemType is the value of type in a definition. Package system says what each takes and does.
 type SystemType string
 
-// The types of system.
+// The types of system that code refers to by name. A provider needs no constant.
 const (
 	Replay    SystemType = "replay"
 	Command   SystemType = "command"
@@ -25,30 +26,20 @@ const (
 	Gemini    SystemType = "gemini"
 )
 
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (t *SystemType) UnmarshalText(text []byte) error {
-	return oneOf(t, text, Replay, Command, Worker, HTTP, OpenAI, Anthropic, Gemini)
-}
-
-// IsModel reports whether the type is a provider's model API.
-func (t SystemType) IsModel() bool { return t == OpenAI || t == Anthropic || t == Gemini }
-
-// Keys returns the key that a definition of this type needs, and all that it may have.
-func (t SystemType) Keys() (required string, allowed []string) {
-	own := "model base_url api_key_env api_key_command headers query system system_file prompt prompt_file params tools tool_worker max_steps env setup"
-	switch t {
-	case Replay:
-		own = "file"
-	case Command, Worker:
-		own = "command env setup"
-	case HTTP:
-		own = "url headers query body output api_key_env api_key_command"
+// SystemTypes returns every type of system.
+func SystemTypes() []SystemType {
+	types := []SystemType{Replay, Command, Worker, HTTP}
+	for _, p := range provider.All() {
+		types = append(types, SystemType(p.Name))
 	}
-	allowed = strings.Fields(own + " type price timeout concurrency retries rpm version")
-	return allowed[0], allowed
+	return types
 }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (t *SystemType) UnmarshalText(text []byte) error { return oneOf(t, text, SystemTypes()...) }
 
 // System is the header's definition of a system, with ${ENV} not yet expanded.
+// Fingerprints are digests of its JSON, so fields keep their order, and a new one is omitted when empty.
 type System struct {
 	Type SystemType `json:"type"`
 
@@ -64,19 +55,19 @@ type System struct {
 	Body    doc.JSON        `json:"body,omitempty"`
 	Output  string          `json:"output,omitempty"`
 
-	Model         string     `json:"model,omitempty"`
-	BaseURL       string     `json:"base_url,omitempty"`
-	APIKeyEnv     string     `json:"api_key_env,omitempty"`
-	APIKeyCommand Argv       `json:"api_key_command,omitempty"`
-	System        string     `json:"system,omitempty"`
-	SystemFile    string     `json:"system_file,omitempty"`
-	Prompt        string     `json:"prompt,omitempty"`
-	PromptFile    string     `json:"prompt_file,omitempty"`
-	Params        doc.JSON   `json:"params,omitempty"`
-	Tools         []ToolSpec `json:"tools,omitempty"`
-	ToolWorker    Argv       `json:"tool_worker,omitempty"`
-	MaxSteps      int        `json:"max_steps,omitempty"`
-	Price         *Price     `json:"price,omitempty"`
+	Model         string          `json:"model,omitempty"`
+	BaseURL       string          `json:"base_url,omitempty"`
+	APIKeyEnv     string          `json:"api_key_env,omitempty"`
+	APIKeyCommand Argv            `json:"api_key_command,omitempty"`
+	System        string          `json:"system,omitempty"`
+	SystemFile    string          `json:"system_file,omitempty"`
+	Prompt        string          `json:"prompt,omitempty"`
+	PromptFile    string          `json:"prompt_file,omitempty"`
+	Params        doc.JSON        `json:"params,omitempty"`
+	Tools         []provider.Tool `json:"tools,omitempty"`
+	ToolWorker    Argv            `json:"tool_worker,omitempty"`
+	MaxSteps      int             `json:"max_steps,omitempty"`
+	Price         *Price          `json:"price,omitempty"`
 
 	Timeout     Duration `json:"timeout,omitempty"`
 	Concurrency int      `json:"concurrency,omitempty"`
@@ -87,13 +78,6 @@ type System struct {
 
 // RunsPrograms reports whether the user's own code has a part in the answers.
 func (s System) RunsPrograms() bool { return len(s.Command)+len(s.ToolWorker) > 0 }
-
-// ToolSpec declares a tool to a model.
-type ToolSpec struct {
-	Name        string   `json:"name"`
-	Description string   `json:"description,omitempty"`
-	Parameters  doc.JSON `json:"parameters,omitempty"` // a JSON Schema
-}
 
 // Price is the cost of a million tokens.
 type Price struct {

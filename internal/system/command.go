@@ -1,7 +1,6 @@
 package system
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -17,32 +16,37 @@ import (
 
 // command starts a process for each request.
 type command struct {
-	basic
+	noChecks
 	program process.Program
 	start   *startCheck
 }
 
-func (c command) Answer(ctx context.Context, request Request) (Reply, error) {
-	path, err := writeRequest(request)
+func openCommand(in *Instance) (adapter, error) {
+	program := in.program(in.expanded.Command)
+	return timed{command{program: program, start: newStartCheck(program, "")}, perMinute(in.Spec.RPM)}, nil
+}
+
+func (c command) answer(ctx context.Context, trial *conversation) (Reply, error) {
+	path, err := writeRequest(trial.request)
 	defer os.Remove(path)
 	if err != nil {
 		return Reply{}, &Fatal{fmt.Errorf("writing the file for GOLDSET_REQUEST: %w", err)}
 	}
 	c.program.Env = append(slices.Clip(c.program.Env), "GOLDSET_REQUEST="+path)
-	var out Output
+	var stdout string
 	err = c.start.call(ctx, func(ctx context.Context) (err error) {
-		out, err = c.program.Run(ctx, []byte(request.Input.Text()))
-		return cmp.Or(err, out.Failure())
+		stdout, err = c.program.Stdout(ctx, []byte(trial.request.Input.Text()))
+		return err
 	})
 	if err != nil {
 		return Reply{}, err
 	}
-	return textOnly(strings.TrimRight(strings.TrimPrefix(string(out.Stdout), "\ufeff"), "\r\n")), nil
+	return textOnly(strings.TrimRight(strings.TrimPrefix(stdout, "\ufeff"), "\r\n")), nil
 }
 
 // probe does not run the program: one that crashes on a made-up input may be sound.
 func (c command) probe(context.Context) error {
-	if err := c.program.CheckScript(); err != nil {
+	if err := c.program.CheckShebang(); err != nil {
 		return fault.Bad("%w", err)
 	}
 	return nil
@@ -65,5 +69,6 @@ func writeRequest(request Request) (path string, err error) {
 
 func (c command) preview(request Request) (string, error) {
 	line, err := doc.Marshal(request)
-	return fmt.Sprintf("$ %s\nstdin: %s\nGOLDSET_REQUEST: %s", shellquote.Join(c.program.Argv...), request.Input.Text(), line), err
+	commandLine := shellquote.Join(c.program.Argv...)
+	return fmt.Sprintf("$ %s\nstdin: %s\nGOLDSET_REQUEST: %s", commandLine, request.Input.Text(), line), err
 }

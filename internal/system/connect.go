@@ -8,18 +8,19 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/set"
-	"github.com/goldset/goldset/internal/system/provider"
+	"github.com/goldset/goldset/internal/provider"
 	"github.com/goldset/goldset/internal/system/remote"
 	"github.com/goldset/goldset/internal/system/secret"
 )
 
 // connect returns the client for a system behind HTTP.
-func (in *Instance) connect(spec set.System, address string, access provider.Access, warn func(string)) (*remote.Client, error) {
+func (in *Instance) connect(address string, access provider.Access) (*remote.Client, error) {
+	spec := in.expanded
 	target, err := url.Parse(address)
 	if err != nil || !isWebAddress(target) {
 		return nil, fault.Bad("%q is not an address that starts with http:// or https://", address)
@@ -27,7 +28,7 @@ func (in *Instance) connect(spec set.System, address string, access provider.Acc
 	for _, field := range spec.Query {
 		target.RawQuery = strings.TrimPrefix(target.RawQuery+"&"+url.Values{field.Name: {field.Value}}.Encode(), "&")
 	}
-	key, err := in.key(spec, access, target)
+	key, err := in.key(access, target)
 	if err != nil {
 		return nil, err
 	}
@@ -36,8 +37,9 @@ func (in *Instance) connect(spec set.System, address string, access provider.Acc
 		return nil, err
 	}
 	return remote.New(remote.Config{
-		URL: target, Header: header, Key: key, Timeout: in.timeout(), Retries: spec.Retries, Limiter: perMinute(spec.RPM),
-		Connections: in.Concurrency, Limit: maxReplyBytes, Scrub: in.secrets.Text, Warn: func(text string) { warn(in.Name + ": " + text) },
+		URL: target, Header: header, Key: key, Retries: spec.Retries, Limiter: perMinute(spec.RPM),
+		Timeout:     cmp.Or(time.Duration(spec.Timeout), defaultTimeout),
+		Connections: in.Concurrency, Limit: maxReplyBytes, Scrub: in.secrets.Text, Warn: in.warn,
 	}), nil
 }
 
@@ -45,17 +47,23 @@ func isWebAddress(address *url.URL) bool {
 	return address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
 }
 
+// placesKey reports whether a header says where the key goes, with {{api_key}}.
 func placesKey(field doc.Entry[string]) bool { return strings.Contains(field.Value, remote.KeyMark) }
 
 // key returns nil if there is none to send. Only the provider's own server is known to need one.
-func (in *Instance) key(spec set.System, access provider.Access, target *url.URL) (*remote.Key, error) {
+func (in *Instance) key(access provider.Access, target *url.URL) (*remote.Key, error) {
+	spec := in.expanded
 	if len(spec.APIKeyCommand) > 0 {
-		return &remote.Key{Fetch: func(ctx context.Context) (string, error) { return in.fetchKey(ctx, spec.APIKeyCommand) }}, nil
+		return &remote.Key{Fetch: in.fetchKey}, nil
 	}
-	names, placed := access.KeyEnvs, slices.ContainsFunc(spec.Headers, placesKey)
+	names := access.KeyEnvs
+	placed := slices.ContainsFunc(spec.Headers, placesKey)
+	// A definition that has a key of its own in a header or a parameter is not sent the provider's usual one.
+	keyFields := strings.Fields("authorization api-key x-api-key x-goog-api-key key " + strings.ToLower(access.KeyHeader))
+	holdsKey := func(field doc.Entry[string]) bool { return slices.Contains(keyFields, strings.ToLower(field.Name)) }
 	if spec.APIKeyEnv != "" {
 		names = []string{spec.APIKeyEnv}
-	} else if !placed && slices.ContainsFunc(slices.Concat(spec.Headers, spec.Query), signsRequest) {
+	} else if !placed && slices.ContainsFunc(slices.Concat(spec.Headers, spec.Query), holdsKey) {
 		return nil, nil
 	}
 	for _, name := range names {
@@ -76,16 +84,11 @@ func (in *Instance) key(spec set.System, access provider.Access, target *url.URL
 	return nil, secret.Unset(names[0])
 }
 
-// signsRequest reports whether a header or parameter is one in which providers take their key.
-func signsRequest(field doc.Entry[string]) bool {
-	return slices.Contains([]string{"authorization", "api-key", "x-api-key", "x-goog-api-key", "key"}, strings.ToLower(field.Name))
-}
-
-func (in *Instance) fetchKey(ctx context.Context, argv set.Argv) (string, error) {
-	out, err := in.program(argv, set.MaxCaseBytes).Run(ctx, nil)
-	key := strings.TrimSpace(string(out.Stdout))
-	in.secrets.Add(key)
-	if err = cmp.Or(err, out.Failure()); err != nil {
+func (in *Instance) fetchKey(ctx context.Context) (string, error) {
+	stdout, err := in.program(in.expanded.APIKeyCommand).Stdout(ctx, nil)
+	key := strings.TrimSpace(stdout)
+	in.secrets.Add(key) // also after an error, whose text may quote it
+	if err != nil {
 		return "", err
 	}
 	if key == "" || strings.ContainsFunc(key, unicode.IsControl) {
@@ -95,7 +98,8 @@ func (in *Instance) fetchKey(ctx context.Context, argv set.Argv) (string, error)
 }
 
 func requestHeader(fields doc.Map[string], access provider.Access, signed bool) (http.Header, error) {
-	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}, "User-Agent": {"goldset"}}
+	const json = "application/json"
+	header := http.Header{"Content-Type": {json}, "Accept": {json}, "User-Agent": {"goldset"}}
 	for name, value := range access.Headers {
 		header.Set(name, value)
 	}
@@ -103,37 +107,11 @@ func requestHeader(fields doc.Map[string], access provider.Access, signed bool) 
 		header.Set(access.KeyHeader, access.KeyScheme+remote.KeyMark)
 	}
 	for _, field := range fields {
-		if strings.ContainsFunc(field.Value, unicode.IsControl) || strings.ContainsAny(field.Name, " :\t\r\n") || field.Name == "" {
+		oneWord := field.Name != "" && !strings.ContainsAny(field.Name, " :\t\r\n")
+		if !oneWord || strings.ContainsFunc(field.Value, unicode.IsControl) {
 			return nil, fault.Bad("the header %q cannot be sent: its name must be one word, and its value one line", field.Name)
 		}
 		header.Set(field.Name, field.Value)
 	}
 	return header, nil
-}
-
-// stopping makes a *Fatal of an error that every call would meet.
-func stopping(err error) error {
-	if _, stop := errors.AsType[*remote.Stop](err); stop {
-		return &Fatal{err}
-	}
-	if hasStatus(err, http.StatusUnauthorized, http.StatusProxyAuthRequired) {
-		return &Fatal{fault.Bad("%w", err).WithHint("check the key: it comes from api_key_env, api_key_command or headers, and else from the provider's usual variable")}
-	}
-	return err
-}
-
-// Discreet words the error without anything that the system said, which may quote a case.
-func (f *Fatal) Discreet() string {
-	if _, ok := errors.AsType[cannotStart](f.Err); ok {
-		return "a program of the system or the judge fails whatever it is asked"
-	}
-	if failure, ok := errors.AsType[*remote.Failure](f.Err); ok {
-		return "the server of the system or the judge answered " + failure.Kind()
-	}
-	return "the system or the judge gave an error that every call would meet"
-}
-
-func hasStatus(err error, statuses ...int) bool {
-	failure, ok := errors.AsType[*remote.Failure](err)
-	return ok && slices.Contains(statuses, failure.Status)
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
-	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system/secret"
 )
 
@@ -20,10 +19,11 @@ type expander struct {
 	err     error
 }
 
-// expand returns the definition with its variables filled in, and adds its env to
-// the instance's. Prompts are left as they are.
-func (in *Instance) expand() (set.System, error) {
-	spec, e := in.Spec, expander{env: maps.Clone(in.env), secrets: in.secrets}
+// expand sets in.expanded, and adds the definition's env to the instance's. Prompts are left as
+// they are. The error names the first variable that has no value, which stays as it is written.
+func (in *Instance) expand() error {
+	spec := in.Spec
+	e := expander{env: maps.Clone(in.env), secrets: in.secrets} // a clone, so that no value in env sees another
 	for _, variable := range spec.Env {
 		value := e.text(variable.Value)
 		in.secrets.AddVariable(variable.Name, value)
@@ -34,9 +34,10 @@ func (in *Instance) expand() (set.System, error) {
 	spec.URL, spec.BaseURL = e.address(spec.URL), e.address(spec.BaseURL)
 	spec.Headers, spec.Query = e.fields(spec.Headers), e.fields(spec.Query)
 	spec.Body, spec.Params = e.json(spec.Body), e.json(spec.Params)
-	spec.Command, spec.Setup = e.argv(spec.Command), e.argv(spec.Setup)
-	spec.ToolWorker, spec.APIKeyCommand = e.argv(spec.ToolWorker), e.argv(spec.APIKeyCommand)
-	return spec, e.err
+	spec.Command, spec.Setup = mapped(spec.Command, e.argument), mapped(spec.Setup, e.argument)
+	spec.ToolWorker, spec.APIKeyCommand = mapped(spec.ToolWorker, e.argument), mapped(spec.APIKeyCommand, e.argument)
+	in.expanded = spec
+	return e.err
 }
 
 func (e *expander) text(text string) string {
@@ -45,15 +46,12 @@ func (e *expander) text(text string) string {
 	return expanded
 }
 
-// argv leaves unknown variables alone: they may belong to the script of `sh -c`.
-func (e *expander) argv(argv set.Argv) set.Argv {
-	argv = slices.Clone(argv)
-	for i, word := range argv {
-		if !strings.Contains(word, "${GOLDSET_REQUEST") {
-			argv[i], _ = e.env.Expand(word)
-		}
+// argument leaves unknown variables alone: they may belong to the script of `sh -c`.
+func (e *expander) argument(word string) string {
+	if !strings.Contains(word, "${GOLDSET_REQUEST") {
+		word, _ = e.env.Expand(word)
 	}
-	return argv
+	return word
 }
 
 func (e *expander) address(text string) string {

@@ -2,28 +2,41 @@ package system
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/git"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system/secret"
 	"github.com/goldset/goldset/internal/system/source"
 )
 
-// identify works out Definition and Fingerprint from the expanded definition.
-func (in *Instance) identify(ctx context.Context, s *set.Set, spec set.System) (err error) {
+// identify works out Commit, Definition and Fingerprint. Stored runs hold these
+// digests, so they must stay the same for a definition that uses no new key.
+func (in *Instance) identify(ctx context.Context, s *set.Set) (err error) {
+	spec := in.expanded
 	var tree source.Tree
-	if in.origin.checkout != nil {
-		tree = in.origin.checkout.Tree
-	} else if spec.RunsPrograms() && (spec.Version == "" || len(spec.Setup) > 0) {
-		if tree, err = source.Working(ctx, s.Dir); err != nil {
-			return err
+	if checkout := in.origin.checkout; checkout != nil {
+		in.Commit = checkout.Commit
+		tree = checkout.Tree
+		if checkout.HasSubmodules() && spec.RunsPrograms() {
+			in.warn("the folders of git submodules are empty in the old checkout")
 		}
+	} else {
+		in.Commit = git.Head(s.Dir)
+		if spec.RunsPrograms() && (spec.Version == "" || len(spec.Setup) > 0) {
+			tree, err = source.Working(ctx, s.Dir)
+		}
+	}
+	if err != nil {
+		return err
 	}
 	in.Definition = set.SumJSON(struct {
 		System set.System          `json:"system"`
 		Files  doc.Map[set.Digest] `json:"files,omitempty"`
-	}{in.behaviour(spec), in.fileDigests(tree)})
+	}{in.behaviour(), in.fileDigests(tree)})
 	switch {
 	case spec.Version != "":
 		in.Fingerprint = declaredVersion(in.Base, spec.Version)
@@ -40,12 +53,14 @@ func declaredVersion(name, version string) set.Digest { return set.SumJSON([]str
 
 // behaviour returns the part of the definition that decides the answers. Addresses
 // and paths keep their ${ENV}, which differs between machines; the model does not.
-func (in *Instance) behaviour(expanded set.System) set.System {
+func (in *Instance) behaviour() set.System {
 	spec := in.Spec
-	spec.Params = in.json(expanded.Params)
+	spec.Params = rewriteJSON(in.expanded.Params, in.redactText)
 	spec.Timeout, spec.Concurrency, spec.Retries, spec.RPM, spec.Price = 0, 0, nil, 0, nil
 	spec.File, spec.APIKeyEnv, spec.APIKeyCommand = "", "", nil
-	spec.Env, spec.Headers, spec.Query = withoutSecrets(spec.Env), withoutSecrets(spec.Headers), withoutSecrets(spec.Query)
+	spec.Env = withoutSecrets(spec.Env)
+	spec.Headers = withoutSecrets(spec.Headers)
+	spec.Query = withoutSecrets(spec.Query)
 	return spec
 }
 
@@ -70,5 +85,42 @@ func (in *Instance) fileDigests(tree source.Tree) doc.Map[set.Digest] {
 
 // files returns all that could be the name of a file that shapes the system's answers.
 func (o origin) files() []string {
-	return slices.Concat([]string{o.spec.SystemFile, o.spec.PromptFile}, programFiles(o.spec.Command), programFiles(o.spec.ToolWorker))
+	return append([]string{o.spec.SystemFile, o.spec.PromptFile}, programFiles(o.spec.Command, o.spec.ToolWorker)...)
+}
+
+// ProgramDigest identifies a command line and the files that it names.
+func ProgramDigest(dir string, argv []string) set.Digest {
+	return set.SumJSON(struct {
+		Argv  []string            `json:"argv"`
+		Files doc.Map[set.Digest] `json:"files"`
+	}{argv, digestFiles(dir, programFiles(argv))})
+}
+
+// programFiles returns the words of command lines that could name their files.
+// An interpreter is left out, since it differs from machine to machine.
+func programFiles(lines ...[]string) []string {
+	var names []string
+	for _, argv := range lines {
+		for i, word := range argv {
+			if _, value, ok := strings.Cut(word, "="); ok && strings.HasPrefix(word, "-") {
+				word = value
+			}
+			interpreter := i == 0 && (filepath.IsAbs(word) || filepath.Base(word) == word)
+			if !interpreter && !source.Generated(filepath.ToSlash(word)) {
+				names = append(names, word)
+			}
+		}
+	}
+	return names
+}
+
+// digestFiles leaves out the names that are no files.
+func digestFiles(dir string, names []string) doc.Map[set.Digest] {
+	var digests doc.Map[set.Digest]
+	for _, name := range names {
+		if digest := source.FileDigest(pathFrom(dir, name)); digest != "" && !digests.Has(name) {
+			digests = append(digests, doc.Entry[set.Digest]{Name: name, Value: digest})
+		}
+	}
+	return digests
 }

@@ -8,8 +8,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
-	"github.com/goldset/goldset/internal/set"
-	"github.com/goldset/goldset/internal/system/provider"
+	"github.com/goldset/goldset/internal/provider"
 	"github.com/goldset/goldset/internal/system/remote"
 	"github.com/goldset/goldset/internal/system/template"
 )
@@ -21,20 +20,21 @@ const probeText = `This is a connection test. Reply only with the JSON {"ok":tru
 type service struct {
 	client *remote.Client
 	body   *template.Body // nil to send the request itself
-	output string         // "" if the response is a reply
+	output string         // the path of the answer, as written; "" if the response is a reply
 	path   template.Path
 }
 
-func (in *Instance) newService(spec set.System, warn func(string)) (adapter, error) {
-	client, err := in.connect(spec, spec.URL, provider.Access{KeyHeader: "Authorization", KeyScheme: "Bearer "}, warn)
-	s := &service{client: client, output: spec.Output, path: template.ParsePath(spec.Output)}
-	if err == nil && spec.Body != "" {
-		s.body, err = parseBody(spec.Body)
-	}
+func openService(in *Instance) (adapter, error) {
+	spec := in.expanded
+	client, err := in.connect(spec.URL, provider.Access{KeyHeader: "Authorization", KeyScheme: "Bearer "})
 	if err != nil {
 		return nil, err
 	}
-	return turnByTurn{s}, nil
+	s := &service{client: client, output: spec.Output, path: template.ParsePath(spec.Output)}
+	if spec.Body != "" {
+		s.body, err = parseBody(spec.Body)
+	}
+	return s, err
 }
 
 // parseBody takes a body that is written as a string of JSON, too.
@@ -55,7 +55,8 @@ func (s *service) render(request Request, lookup template.Lookup) (doc.JSON, err
 	return s.body.Render(lookup)
 }
 
-func (s *service) Answer(ctx context.Context, request Request) (Reply, error) {
+func (s *service) answer(ctx context.Context, c *conversation) (Reply, error) {
+	request := c.templateRequest()
 	return s.post(ctx, request, request.lookup)
 }
 
@@ -65,14 +66,15 @@ func (s *service) post(ctx context.Context, request Request, lookup template.Loo
 		return Reply{}, external{err}
 	}
 	attempts, err := s.client.Post(ctx, []byte(body), func(response remote.Response) (err error) {
-		if reply, err = s.read(response); err != nil && !isReported(err) {
+		reply, err = s.read(response)
+		if err != nil && !is[reportedError](err) {
 			return s.client.Unusable(response, err)
 		}
 		return err
 	})
 	reply.LatencyMS = milliseconds(attempts.Took)
 	reply.Crashes = attempts.Crashes
-	return reply, stopping(err)
+	return reply, markFatal(err)
 }
 
 func (s *service) read(response remote.Response) (Reply, error) {
@@ -85,7 +87,7 @@ func (s *service) read(response remote.Response) (Reply, error) {
 	}
 	if s.output == "" {
 		reply, err := readReply(&root)
-		if err != nil && !isReported(err) {
+		if err != nil && !is[reportedError](err) {
 			err = fmt.Errorf("%w, or else set output to the path of the answer", err)
 		}
 		return reply, err
@@ -94,38 +96,19 @@ func (s *service) read(response remote.Response) (Reply, error) {
 	if answer == nil || answer.Kind == doc.Null && errorIn(&root) != "" {
 		return Reply{}, fmt.Errorf("there is nothing at %s", s.output)
 	}
-	reply := Reply{Output: textOf(answer)}
+	reply := Reply{Output: answer.AsText()}
 	for depth := range max(len(s.path), 1) {
 		reply.readExtras(s.path[:depth].Find(&root))
 	}
-	reply.noteSilence(answer)
+	reply.markNullOutput(answer)
 	return reply, nil
-}
-
-// readExtras reads those members of a response that are named and shaped as in a reply.
-func (r *Reply) readExtras(n *doc.Node) {
-	for _, part := range []Part{PartToolCalls, PartContext, PartState} {
-		if found := n.At(string(part)); found != nil {
-			r.readIfShaped(part, *found)
-		}
-	}
-	r.readRespelt(n)
-	for _, key := range []string{"usage", "cost"} {
-		var d doc.Decoder
-		with := *r
-		if found := n.At(key); found != nil && found.Scalar() == (key == "cost") {
-			with.read(&d, found)
-		}
-		if len(d.Problems) == 0 {
-			*r = with
-		}
-	}
 }
 
 // probe counts only what cannot be due to its made-up input, which a sound service may well refuse.
 func (s *service) probe(ctx context.Context) error {
-	request, invented := InputRequest(doc.Quote(probeText)), false
+	request := InputRequest(doc.Quote(probeText))
 	request.session = "connection-test"
+	invented := false // a value that the body needs
 	_, err := s.post(ctx, request, func(ref template.Ref) (doc.JSON, error) {
 		if value, err := request.lookup(ref); err == nil {
 			return value, nil
@@ -133,11 +116,14 @@ func (s *service) probe(ctx context.Context) error {
 		invented = true
 		return `"test"`, nil
 	})
-	telling := []int{http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
-	if !invented {
-		telling = append(telling, http.StatusNotFound)
+	whateverTheInput := []int{
+		http.StatusForbidden, http.StatusMethodNotAllowed,
+		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
 	}
-	if _, fatal := errors.AsType[*Fatal](err); fatal || hasStatus(err, telling...) {
+	if !invented {
+		whateverTheInput = append(whateverTheInput, http.StatusNotFound)
+	}
+	if is[*Fatal](err) || hasStatus(err, whateverTheInput...) {
 		return err
 	}
 	return ctx.Err()

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,29 +9,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system/secret"
 )
 
 var errTooLarge = fmt.Errorf("the output is over the limit of %d MiB", set.MaxCaseBytes>>20)
-
-// adapter is one type of system.
-type adapter interface {
-	System
-	probe(ctx context.Context) error
-	check(request Request) error
-	preview(request Request) (string, error)
-	close()
-}
-
-// basic is embedded by the adapters that have nothing to probe, check or close.
-type basic struct{}
-
-func (basic) probe(context.Context) error { return nil }
-func (basic) check(Request) error         { return nil }
-func (basic) close()                      {}
 
 // Instance is a system that is ready to be called. It is safe for concurrent use.
 type Instance struct {
@@ -43,26 +27,25 @@ type Instance struct {
 	Concurrency int        // Answer lets no more calls through at once
 
 	adapter  adapter
+	warn     func(string) // puts Name before the text
 	origin   origin
 	expanded set.System // Spec with every ${ENV} filled in, and so with secrets
 	env      secret.Env
 	secrets  *secret.Scrubber
-	slots    chan struct{}
+	slots    chan struct{} // holds a value for each call under way
 	answered atomic.Bool
 
-	setup    func(context.Context) error // nil if there is none
-	prepared sync.Once
-	setupErr error
-	closed   sync.Once
+	needsSetup bool
+	prepared   sync.Once
+	setupErr   error
+	closed     sync.Once
 }
 
 // Prepare runs the system's setup, once. Probe and Answer do so if nobody has.
 func (in *Instance) Prepare(ctx context.Context) error {
-	in.prepared.Do(func() {
-		if in.setup != nil {
-			in.setupErr = in.fatal(in.setup(ctx))
-		}
-	})
+	if in.needsSetup {
+		in.prepared.Do(func() { in.setupErr = in.fatal(in.setUp(ctx)) })
+	}
 	return in.setupErr
 }
 
@@ -86,9 +69,10 @@ func (in *Instance) Answer(ctx context.Context, request Request) (Reply, error) 
 	case <-ctx.Done():
 		return Reply{}, ctx.Err()
 	}
-	reply, err := in.adapter.Answer(ctx, request)
+	reply, err := converse(ctx, in.adapter, request)
 	if len(reply.Output) > set.MaxCaseBytes {
-		reply.Output, err = "", errTooLarge
+		reply.Output = ""
+		err = errTooLarge
 	}
 	if err == nil && reply.Truncated && len(reply.ToolCalls) == 0 && strings.TrimSpace(AnswerIn(reply.Output)) == "" {
 		err = errors.New("the token limit was reached before any answer")
@@ -97,18 +81,18 @@ func (in *Instance) Answer(ctx context.Context, request Request) (Reply, error) 
 		reply.Cost = new((float64(reply.Usage.Input)*price.Input + float64(reply.Usage.Output)*price.Output) / 1e6)
 	}
 	reply = in.redact(reply)
-	switch _, fatal := errors.AsType[*Fatal](err); {
+	switch {
 	case err == nil:
 		in.answered.Store(true)
 		return reply, nil
 	case ctx.Err() != nil:
 		return reply, ctx.Err()
-	case fatal:
+	case is[*Fatal](err):
 		return reply, in.fatal(err)
 	case ownFault(err):
-		return reply, crash{in.scrub(err)}
+		return reply, crash{in.redactError(err)}
 	}
-	return reply, in.scrub(err)
+	return reply, in.redactError(err)
 }
 
 // Check finds, without a call, what would keep these requests from being sent.
@@ -118,9 +102,8 @@ func (in *Instance) Check(requests []Request) error {
 	failed := 0
 	for _, request := range requests {
 		if err := in.adapter.check(request); err != nil {
-			if failed++; first == nil {
-				first = err
-			}
+			failed++
+			first = cmp.Or(first, err)
 		}
 	}
 	if first == nil {
@@ -132,13 +115,13 @@ func (in *Instance) Check(requests []Request) error {
 // Preview returns the first request of a trial as it would be sent, less secrets.
 func (in *Instance) Preview(request Request) (string, error) {
 	text, err := in.adapter.preview(request)
-	return in.text(text), in.scrub(err)
+	return in.redactText(text), in.redactError(err)
 }
 
 // Recorded returns the fewest repeats that a replay file has of any id, and 0 for other systems.
 func (in *Instance) Recorded() int {
 	if r, ok := in.adapter.(*replay); ok {
-		return r.recorded()
+		return r.fewestRepeats
 	}
 	return 0
 }
@@ -155,33 +138,10 @@ func (in *Instance) Close() {
 	})
 }
 
-func (in *Instance) text(text string) string {
-	return in.secrets.Text(strings.ToValidUTF8(text, "\uFFFD"))
-}
-
-func (in *Instance) json(value doc.JSON) doc.JSON {
-	return in.secrets.JSON(doc.JSON(strings.ToValidUTF8(string(value), "\uFFFD")))
-}
-
-// scrub returns an error with the same kind and hint, of bounded length and without secrets.
-func (in *Instance) scrub(err error) error {
-	const longest = 4000
-	if err == nil {
-		return nil
-	}
-	text := in.text(err.Error())
-	if len(text) > longest {
-		text = strings.ToValidUTF8(text[:longest], "") + "…"
-	}
-	if text == err.Error() {
-		return err
-	}
-	return fault.New(fault.KindOf(err), "%s", text).WithHint("%s", in.text(fault.HintOf(err)))
-}
-
+// fatal returns an error that stops the run, with the system's name and without its secrets; nil for nil.
 func (in *Instance) fatal(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &Fatal{in.scrub(fmt.Errorf("%s: %w", in.Name, err))}
+	return &Fatal{in.redactError(fmt.Errorf("%s: %w", in.Name, err))}
 }

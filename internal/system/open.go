@@ -3,20 +3,17 @@ package system
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"runtime"
-	"time"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/git"
 	"github.com/goldset/goldset/internal/set"
-	"github.com/goldset/goldset/internal/system/process"
 	"github.com/goldset/goldset/internal/system/secret"
-)
-
-const (
-	defaultTimeout = 5 * time.Minute
-	setupTimeout   = time.Hour
+	"github.com/goldset/goldset/internal/system/source"
 )
 
 // Options adjust Open.
@@ -28,16 +25,6 @@ type Options struct {
 	Remote bool
 }
 
-func defaultConcurrency(t set.SystemType) int {
-	switch {
-	case t == set.Replay:
-		return runtime.GOMAXPROCS(0)
-	case t.IsModel():
-		return 8
-	}
-	return 4
-}
-
 // Open resolves a name from the header, NAME@GITREF or an inline system, and
 // checks its files, keys and programs. It starts and calls nothing. The caller closes it.
 func Open(ctx context.Context, s *set.Set, name string, o Options) (*Instance, error) {
@@ -45,15 +32,13 @@ func Open(ctx context.Context, s *set.Set, name string, o Options) (*Instance, e
 	if err != nil {
 		return nil, err
 	}
-	in := &Instance{Name: name, Base: from.base, Spec: from.spec, origin: from}
-	in.Concurrency = cmp.Or(max(o.Concurrency, 0), max(from.spec.Concurrency, 0), defaultConcurrency(from.spec.Type))
-	in.slots = make(chan struct{}, in.Concurrency)
-	if o.Warn == nil {
-		o.Warn = func(string) {}
+	in := &Instance{Name: name, Base: from.name, Spec: from.spec, origin: from, warn: func(string) {}}
+	if o.Warn != nil {
+		in.warn = func(text string) { o.Warn(in.Name + ": " + text) }
 	}
 	if err := in.open(ctx, s, o); err != nil {
 		in.Close()
-		return nil, in.scrub(err)
+		return nil, in.redactError(err)
 	}
 	return in, nil
 }
@@ -64,96 +49,121 @@ func (in *Instance) open(ctx context.Context, s *set.Set, o Options) (err error)
 	if err != nil && in.Spec.Type != set.Replay {
 		return err
 	}
-	spec, err := in.expand()
+	unset := in.expand()  // first, since it finds the secrets that no message may show
 	if in.origin.inline { // a URL may hold a key
-		in.Name, in.Base = in.text(in.Name), in.text(in.Base)
+		in.Name, in.Base = in.redactText(in.Name), in.redactText(in.Base)
 	}
 	if err := in.origin.validate(in.Name); err != nil {
 		return err
 	}
-	if o.Remote && spec.Type != set.Replay && !lacksIdentity(spec) {
-		in.adapter, err = absent{}, nil
-	} else if err == nil {
-		if err = in.findPrograms(spec, o.Warn); err == nil {
-			in.adapter, err = in.newAdapter(spec, o.Warn)
-		}
-	}
-	if err != nil {
+	if err := in.openAdapter(o, unset); err != nil {
 		return fmt.Errorf("%s: %w", in.Name, err)
 	}
-	if checkout := in.origin.checkout; checkout == nil {
-		in.Commit = git.Head(s.Dir)
-	} else if in.Commit = checkout.Commit; checkout.HasSubmodules() && spec.RunsPrograms() {
-		o.Warn(in.Name + ": the folders of git submodules are empty in the old checkout")
+	in.Spec.Model, in.Spec.Version = in.expanded.Model, in.expanded.Version
+	return in.identify(ctx, s)
+}
+
+// openAdapter takes the error of a variable that has no value. A remote
+// system does without that variable, unless its fingerprint needs it.
+func (in *Instance) openAdapter(o Options, unset error) (err error) {
+	spec := in.expanded
+	t, _ := typeNamed(string(spec.Type))
+	in.Concurrency = cmp.Or(max(o.Concurrency, 0), spec.Concurrency, t.concurrency)
+	in.slots = make(chan struct{}, in.Concurrency)
+	fingerprinted := spec.Model + " " + spec.Version + " " + string(spec.Params)
+	if o.Remote && spec.Type != set.Replay && !strings.Contains(fingerprinted, "${") {
+		in.adapter = onOtherMachine{}
+		return nil
 	}
-	in.Spec.Model, in.Spec.Version = spec.Model, spec.Version
-	in.expanded = spec
-	return in.identify(ctx, s, spec)
-}
-
-func (in *Instance) newAdapter(spec set.System, warn func(string)) (adapter, error) {
-	switch spec.Type {
-	case set.Replay:
-		r, err := openReplay(spec.File, pathFrom(in.origin.dir, spec.File))
-		if err != nil {
-			return nil, err
-		}
-		return r, nil
-	case set.Command:
-		program := in.program(spec.Command, set.MaxCaseBytes)
-		return turnByTurn{timed{command{program: program, start: newStartCheck(program, "")}, perMinute(spec.RPM)}}, nil
-	case set.Worker:
-		return turnByTurn{timed{newWorker(in.pool(spec.Command)), perMinute(spec.RPM)}}, nil
-	case set.HTTP:
-		return in.newService(spec, warn)
+	if unset != nil {
+		return unset
 	}
-	return in.newModel(spec, warn)
-}
-
-func (in *Instance) timeout() time.Duration {
-	return cmp.Or(time.Duration(in.Spec.Timeout), defaultTimeout)
-}
-
-func (in *Instance) program(argv set.Argv, limit int) process.Program {
-	env := withPipeDefaults(in.env.List())
-	return process.Program{Dir: in.origin.dir, Argv: argv, Env: env, Timeout: in.timeout(), Limit: limit, Scrub: in.secrets.Text}
-}
-
-func (in *Instance) pool(argv set.Argv) *process.Pool {
-	return &process.Pool{Program: in.program(argv, maxReplyBytes)}
-}
-
-// findPrograms checks that the programs exist: now, or after a setup that may build them.
-func (in *Instance) findPrograms(spec set.System, warn func(string)) error {
-	programs := []set.Argv{spec.Command, spec.ToolWorker, spec.APIKeyCommand}
-	if len(spec.Setup) == 0 {
-		return in.find(programs...)
+	if err := in.findPrograms(); err != nil {
+		return err
 	}
-	in.setup = func(ctx context.Context) error {
-		program := in.program(spec.Setup, 0)
-		program.Timeout = setupTimeout
-		slow := time.AfterFunc(5*time.Second, func() { warn(in.Name + ": waiting for its setup") })
-		defer slow.Stop()
-		out, err := program.Run(ctx, nil)
-		if err = cmp.Or(err, out.Failure()); err != nil {
-			return fmt.Errorf("setup failed: %w", err)
-		}
-		return in.find(programs...)
-	}
-	return in.find(spec.Setup)
+	in.adapter, err = t.open(in)
+	return err
 }
 
-func (in *Instance) find(programs ...set.Argv) error {
-	for _, argv := range programs {
-		if len(argv) == 0 {
-			continue
-		}
-		_, err := in.program(argv, 0).Find()
-		if err = cmp.Or(err, findScript(in.origin.dir, argv)); err != nil && in.origin.checkout != nil {
-			return fault.Bad("%w", err).WithHint("an old checkout holds only what was committed; the system's setup must make the rest")
-		} else if err != nil {
-			return err
-		}
+// onOtherMachine is the adapter of a system that was opened with Options.Remote.
+type onOtherMachine struct{ noChecks }
+
+func (onOtherMachine) answer(context.Context, *conversation) (Reply, error) {
+	return Reply{}, &Fatal{errors.New("it runs on another machine")}
+}
+
+func (onOtherMachine) preview(Request) (string, error) { return "", nil }
+
+// origin is a definition and the place that it comes from.
+type origin struct {
+	name     string // less @GITREF
+	spec     set.System
+	dir      string // where its paths start
+	inline   bool
+	checkout *source.Checkout // nil for the work tree
+}
+
+// InHeader reports whether Open would take name for one of the header's systems,
+// today's or as of a commit, and not for an inline one.
+func InHeader(h *set.Header, name string) bool {
+	_, inline, _ := parseInline(name)
+	base, _, _ := strings.Cut(name, "@")
+	return h.Systems.Has(name) || !inline && h.Systems.Has(base)
+}
+
+func resolve(ctx context.Context, s *set.Set, name string) (origin, error) {
+	if spec, ok := s.Header.Systems.Get(name); ok {
+		return origin{name: name, spec: spec, dir: s.Dir}, nil
 	}
-	return nil
+	if spec, ok, err := parseInline(name); ok {
+		return origin{name: name, spec: spec, dir: inlineDir(s, spec), inline: true}, err
+	}
+	if base, ref, ok := strings.Cut(name, "@"); ok {
+		return resolveAt(ctx, s, base, ref)
+	}
+	return origin{}, fault.Bad("there is no system %q; %s", name, fault.Suggest(name, s.Header.Systems.Names())).
+		WithHint("define it under systems in %s, or write %s", set.HeaderFile, inlineForms())
+}
+
+// resolveAt checks out a commit, and finds the definition in that commit's header.
+func resolveAt(ctx context.Context, s *set.Set, base, ref string) (origin, error) {
+	checkout, err := source.CheckOut(ctx, s, ref)
+	if err != nil {
+		return origin{}, fault.Bad("%s@%s: %w", base, ref, err)
+	}
+	header, err := set.ReadHeader(checkout.SetDir)
+	spec, ok := header.Systems.Get(base)
+	if err == nil && !ok {
+		err = fmt.Errorf("there is no system %q; %s", base, fault.Suggest(base, header.Systems.Names()))
+	}
+	if err != nil {
+		checkout.Remove()
+		return origin{}, fault.Bad("in the header as of %s: %w", ref, err)
+	}
+	return origin{name: base, spec: spec, dir: checkout.SetDir, checkout: checkout}, nil
+}
+
+// inlineDir is the folder where the user typed, unless the named files are only in the set's.
+func inlineDir(s *set.Set, spec set.System) string {
+	names := append(programFiles(spec.Command), spec.File)
+	hasFiles := func(dir string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return isFile(pathFrom(dir, name)) })
+	}
+	here, err := os.Getwd()
+	if err != nil || !hasFiles(here) && hasFiles(s.Dir) {
+		return s.Dir
+	}
+	return here
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
+
+func pathFrom(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(dir, filepath.FromSlash(name))
 }

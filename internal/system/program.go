@@ -4,16 +4,19 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system/process"
 	"github.com/goldset/goldset/internal/system/secret"
-	"github.com/goldset/goldset/internal/system/source"
+)
+
+const (
+	defaultTimeout = 5 * time.Minute // of one request to a program or a server
+	setupTimeout   = time.Hour
 )
 
 // Program is one run of a program that the header names.
@@ -25,87 +28,97 @@ type Program struct {
 	Timeout time.Duration // 0 for the default of systems
 }
 
-// Output is what a program left behind, without secrets.
-type Output = process.Output
-
-// RunProgram runs a program as systems are run. An exit code is no error; a
-// missing program, a time-out, a flood of output or death by a signal is.
-func RunProgram(ctx context.Context, p Program) (Output, error) {
+// RunProgram runs a program as systems are run, and returns its output without secrets. An exit
+// code is no error; a missing program, a time-out, a flood of output or death by a signal is.
+func RunProgram(ctx context.Context, p Program) (process.Output, error) {
 	env, err := secret.Load(p.Dir)
 	if err != nil {
-		return Output{}, err
+		return process.Output{}, err
 	}
 	for _, entry := range p.Env {
 		name, value, _ := strings.Cut(entry, "=")
 		env.Set(name, value)
 	}
-	scrub := secret.NewScrubber(env).Text
-	out, err := process.Program{
-		Dir: p.Dir, Argv: p.Argv, Env: withPipeDefaults(env.List()), Scrub: scrub,
-		Timeout: cmp.Or(p.Timeout, defaultTimeout), Limit: set.MaxCaseBytes,
-	}.Run(ctx, p.Stdin)
-	out.Stdout = []byte(scrub(string(out.Stdout)))
+	secrets := secret.NewScrubber(env)
+	out, err := newProgram(p.Dir, p.Argv, p.Timeout, env, secrets).Run(ctx, p.Stdin)
+	out.Stdout = []byte(secrets.Text(string(out.Stdout)))
 	return out, err
 }
 
-// withPipeDefaults puts settings for Python before env, which can override them. It holds
-// back what it prints to a pipe, which would stall a worker that does not flush, and on
-// Windows it reads and writes pipes in the system's code page.
-func withPipeDefaults(env []string) []string {
-	return append([]string{"PYTHONUNBUFFERED=1", "PYTHONIOENCODING=utf-8"}, env...)
+// FindProgram fails if RunProgram would find no program to start.
+func FindProgram(dir string, argv []string) error {
+	env, err := secret.Load(dir)
+	if err != nil {
+		return err
+	}
+	_, err = process.Program{Dir: dir, Argv: argv, Env: env.List()}.Find()
+	return err
 }
 
-// ProgramDigest identifies a command line and the files that it names.
-func ProgramDigest(dir string, argv []string) set.Digest {
-	return set.SumJSON(struct {
-		Argv  []string            `json:"argv"`
-		Files doc.Map[set.Digest] `json:"files"`
-	}{argv, digestFiles(dir, programFiles(argv))})
+func newProgram(dir string, argv []string, timeout time.Duration, env secret.Env, s *secret.Scrubber) process.Program {
+	// Python holds back what it prints to a pipe, which would stall a worker that does not flush, and on
+	// Windows it reads and writes pipes in the system's code page. The user's own variables override these.
+	defaults := []string{"PYTHONUNBUFFERED=1", "PYTHONIOENCODING=utf-8"}
+	return process.Program{
+		Dir: dir, Argv: argv, Env: append(defaults, env.List()...), Scrub: s.Text,
+		Timeout: cmp.Or(timeout, defaultTimeout), Limit: set.MaxCaseBytes,
+	}
 }
 
-// programFiles returns the words of a command line that could name its files.
-// An interpreter is left out, since it differs from machine to machine.
-func programFiles(argv []string) []string {
-	var names []string
-	for i, word := range argv {
-		if _, value, ok := strings.Cut(word, "="); ok && strings.HasPrefix(word, "-") {
-			word = value
-		}
-		interpreter := i == 0 && (filepath.IsAbs(word) || filepath.Base(word) == word)
-		if !interpreter && !source.Generated(filepath.ToSlash(word)) {
-			names = append(names, word)
+// program returns one of the definition's programs.
+func (in *Instance) program(argv set.Argv) process.Program {
+	return newProgram(in.origin.dir, argv, time.Duration(in.Spec.Timeout), in.env, in.secrets)
+}
+
+// findPrograms checks that the definition's programs exist. If there is a setup, which
+// may build the others, it checks only that one.
+func (in *Instance) findPrograms() error {
+	in.needsSetup = len(in.expanded.Setup) > 0
+	if in.needsSetup {
+		return in.find(in.expanded.Setup)
+	}
+	return in.find(in.expanded.Command, in.expanded.ToolWorker, in.expanded.APIKeyCommand)
+}
+
+func (in *Instance) setUp(ctx context.Context) error {
+	program := in.program(in.expanded.Setup)
+	program.Timeout = setupTimeout
+	program.Limit = 0 // its stdout is a log
+	defer time.AfterFunc(5*time.Second, func() { in.warn("waiting for its setup") }).Stop()
+	if _, err := program.Stdout(ctx, nil); err != nil {
+		return fmt.Errorf("setup failed: %w", err)
+	}
+	return in.find(in.expanded.Command, in.expanded.ToolWorker, in.expanded.APIKeyCommand)
+}
+
+func (in *Instance) find(programs ...set.Argv) (err error) {
+	for _, argv := range programs {
+		if len(argv) > 0 && err == nil {
+			err = in.program(argv).FindWithScript()
 		}
 	}
-	return names
+	if err != nil && in.origin.checkout != nil {
+		return fault.Bad("%w", err).
+			WithHint("an old checkout holds only what was committed; the system's setup must make the rest")
+	}
+	return err
 }
 
-// findScript checks that the script after an interpreter is there.
-func findScript(dir string, argv []string) error {
-	interpreter := strings.TrimRight(strings.TrimSuffix(filepath.Base(argv[0]), ".exe"), "0123456789.")
-	if len(argv) < 2 || !slices.Contains([]string{"python", "node", "sh", "bash", "ruby"}, interpreter) {
+// Tracing names the environment variables that would have the system's own code
+// send what it sees to LangSmith, Langfuse or an OTLP collector.
+func (in *Instance) Tracing() []string {
+	if in.Spec.Type != "" && !in.Spec.RunsPrograms() { // a Go function has no type
 		return nil
 	}
-	script := argv[1]
-	if slices.Contains([]string{".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb"}, filepath.Ext(script)) && script[0] != '-' && !isFile(pathFrom(dir, script)) {
-		return fmt.Errorf("there is no file %s for %s to run", script, argv[0])
+	value := func(name string) string { return strings.ToLower(strings.TrimSpace(in.env[name])) }
+	names := []string{"LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING", "LANGCHAIN_TRACING_V2"}
+	if value("LANGFUSE_TRACING_ENABLED") != "false" {
+		names = append(names, "LANGFUSE_PUBLIC_KEY", "LANGFUSE_SECRET_KEY")
 	}
-	return nil
-}
-
-// digestFiles leaves out the names that are no files.
-func digestFiles(dir string, names []string) doc.Map[set.Digest] {
-	var digests doc.Map[set.Digest]
-	for _, name := range names {
-		if digest := source.FileDigest(pathFrom(dir, name)); digest != "" && !digests.Has(name) {
-			digests = append(digests, doc.Entry[set.Digest]{Name: name, Value: digest})
-		}
+	if value("OTEL_SDK_DISABLED") != "true" {
+		names = append(names,
+			"OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "OTEL_EXPORTER_OTLP_LOGS_ENDPOINT")
 	}
-	return digests
-}
-
-func pathFrom(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(dir, filepath.FromSlash(name))
+	off := []string{"", "false", "0"}
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(off, value(name)) })
 }

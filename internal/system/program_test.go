@@ -102,7 +102,7 @@ func TestWorkerIsKeptAndLeavesInOrder(t *testing.T) {
 }
 
 func TestProbeFindsAWorkerThatCannotStart(t *testing.T) {
-	w := script(t, "worker", "", "echo no module >&2; exit 1").adapter.(turnByTurn).adapter.(timed).adapter.(worker)
+	w := script(t, "worker", "", "echo no module >&2; exit 1").adapter.(timed).adapter.(*worker)
 	wantError(t, w.pool.Warm(t.Context(), time.Minute), "before any request: exit status 1; stderr: no module")
 }
 

@@ -33,7 +33,7 @@ func (in *Instance) Prompts() []Source {
 func Prompts(s *set.Set) []Source {
 	var sources []Source
 	for _, entry := range s.Header.Systems {
-		for _, found := range (origin{base: entry.Name, spec: entry.Value, dir: s.Dir}).prompts() {
+		for _, found := range (origin{name: entry.Name, spec: entry.Value, dir: s.Dir}).prompts() {
 			if !slices.ContainsFunc(sources, func(known Source) bool { return known.Name == found.Name }) {
 				sources = append(sources, found)
 			}
@@ -46,7 +46,7 @@ func (o origin) prompts() []Source {
 	var sources []Source
 	add := func(key, text string) {
 		if text != "" {
-			sources = append(sources, Source{"systems." + o.base + "." + key, []byte(text)})
+			sources = append(sources, Source{"systems." + o.name + "." + key, []byte(text)})
 		}
 	}
 	add("system", o.spec.System)
@@ -71,36 +71,5 @@ func (o origin) prompts() []Source {
 }
 
 func values(fields doc.Map[string]) []string {
-	var texts []string
-	for _, field := range fields {
-		texts = append(texts, field.Value)
-	}
-	return texts
-}
-
-// Tracing names the environment variables that would have the system's own code
-// send what it sees to LangSmith, Langfuse or an OTLP collector.
-func (in *Instance) Tracing() []string {
-	if in.Spec.Type != "" && !in.Spec.RunsPrograms() {
-		return nil
-	}
-	value := func(name string) string { return strings.ToLower(strings.TrimSpace(in.env[name])) }
-	var names []string
-	for _, tracer := range []struct{ name, unless, is string }{
-		{name: "LANGSMITH_TRACING"},
-		{name: "LANGSMITH_TRACING_V2"},
-		{name: "LANGCHAIN_TRACING"},
-		{name: "LANGCHAIN_TRACING_V2"},
-		{"LANGFUSE_PUBLIC_KEY", "LANGFUSE_TRACING_ENABLED", "false"},
-		{"LANGFUSE_SECRET_KEY", "LANGFUSE_TRACING_ENABLED", "false"},
-		{"OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_SDK_DISABLED", "true"},
-		{"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "OTEL_SDK_DISABLED", "true"},
-		{"OTEL_EXPORTER_OTLP_LOGS_ENDPOINT", "OTEL_SDK_DISABLED", "true"},
-	} {
-		on := !slices.Contains([]string{"", "false", "0"}, value(tracer.name))
-		if on && (tracer.unless == "" || value(tracer.unless) != tracer.is) {
-			names = append(names, tracer.name)
-		}
-	}
-	return names
+	return mapped(fields, func(field doc.Entry[string]) string { return field.Value })
 }

@@ -5,64 +5,87 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/system/secret"
 )
 
 // Mask stands where a secret was.
 const Mask = secret.Mask
 
-// TakeUnredacted removes and returns the reply as it was before its secrets were redacted. It is nil if
-// there were none, or the reply has been stored since. No text of it may be kept, shown or sent.
+// TakeUnredacted removes and returns the reply as it was before its secrets were redacted. It is nil
+// if there were none, or the reply has been stored since. No text of it may be kept, shown or sent.
 func (r *Reply) TakeUnredacted() *Reply {
-	said := r.said
-	r.said = nil
-	return said
+	unredacted := r.unredacted
+	r.unredacted = nil
+	return unredacted
 }
 
 // redact returns the reply as valid Unicode and without secrets.
 func (in *Instance) redact(raw Reply) Reply {
-	valid := func(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
-	validJSON := func(value doc.JSON) doc.JSON { return doc.JSON(valid(string(value))) }
-	held := false
-	text := func(said string) string {
-		said = valid(said)
-		kept := in.secrets.Text(said)
-		held = held || kept != said
+	heldSecret := false
+	reply := raw.rewritten(func(text string) string {
+		text = validUTF8(text)
+		kept := in.secrets.Text(text)
+		heldSecret = heldSecret || kept != text
 		return kept
-	}
-	json := func(said doc.JSON) doc.JSON {
-		said = validJSON(said)
-		kept := in.secrets.JSON(said)
-		held = held || kept != said
-		return kept
-	}
-	reply := raw.rewritten(text, json)
-	if held {
+	})
+	if heldSecret {
 		reply.HeldSecret = true
-		reply.said = new(raw.rewritten(valid, validJSON))
+		reply.unredacted = new(raw.rewritten(validUTF8))
 	}
 	return reply
 }
 
-// rewritten works on copies of the lists, which a Go function may hand out more than once.
-func (r Reply) rewritten(text func(string) string, json func(doc.JSON) doc.JSON) Reply {
-	texts := func(list []string) []string {
-		list = slices.Clone(list)
-		for i := range list {
-			list[i] = text(list[i])
-		}
-		return list
-	}
-	r.Output, r.EarlierOutputs, r.Interim = text(r.Output), texts(r.EarlierOutputs), texts(r.Interim)
-	r.Reasoning, r.Blocked = text(r.Reasoning), text(r.Blocked)
-	r.State = json(r.State)
-	r.ToolCalls = slices.Clone(r.ToolCalls)
-	for i, call := range r.ToolCalls {
-		r.ToolCalls[i] = ToolCall{text(call.Name), json(call.Args), json(call.Result)}
-	}
-	r.Context = slices.Clone(r.Context)
-	for i, passage := range r.Context {
-		r.Context[i] = Passage{text(passage.ID), text(passage.Text)}
-	}
+// rewritten returns the reply with every text and JSON value in it changed. It works
+// on copies of the lists, which a Go function may hand out more than once.
+func (r Reply) rewritten(change func(string) string) Reply {
+	r.Output = change(r.Output)
+	r.Reasoning = change(r.Reasoning)
+	r.Blocked = change(r.Blocked)
+	r.State = rewriteJSON(r.State, change)
+	r.EarlierOutputs = mapped(r.EarlierOutputs, change)
+	r.Interim = mapped(r.Interim, change)
+	r.ToolCalls = mapped(r.ToolCalls, func(c ToolCall) ToolCall {
+		return ToolCall{change(c.Name), rewriteJSON(c.Args, change), rewriteJSON(c.Result, change)}
+	})
+	r.Context = mapped(r.Context, func(p Passage) Passage { return Passage{change(p.ID), change(p.Text)} })
 	return r
+}
+
+// rewriteJSON changes the text of a value. If that breaks it, the result is that text as a string.
+func rewriteJSON(value doc.JSON, change func(string) string) doc.JSON {
+	text := change(string(value))
+	if text != string(value) && !doc.IsJSON(text) {
+		return doc.Quote(text)
+	}
+	return doc.JSON(text)
+}
+
+// mapped returns a new list, or nil for an empty one.
+func mapped[From, To any](list []From, convert func(From) To) []To {
+	converted := slices.Grow([]To(nil), len(list))
+	for _, item := range list {
+		converted = append(converted, convert(item))
+	}
+	return converted
+}
+
+func validUTF8(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
+
+func (in *Instance) redactText(text string) string { return in.secrets.Text(validUTF8(text)) }
+
+// redactError returns an error with the same kind and hint, of bounded length and without secrets.
+func (in *Instance) redactError(err error) error {
+	const longest = 4000
+	if err == nil {
+		return nil
+	}
+	text := in.redactText(err.Error())
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "…"
+	}
+	if text == err.Error() {
+		return err
+	}
+	return fault.New(fault.KindOf(err), "%s", text).WithHint("%s", in.redactText(fault.HintOf(err)))
 }

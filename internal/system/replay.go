@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"strings"
 	"sync"
@@ -26,30 +27,36 @@ const maxReplyBytes = 2 * set.MaxCaseBytes
 
 // replay answers from a file of recorded replies. It holds only where each line is.
 type replay struct {
-	parsers sync.Pool
-	basic
-	name    string
-	file    *os.File
-	content io.ReaderAt
-	lines   map[string][]span
-	digest  set.Digest
+	noChecks
+	name          string
+	file          *os.File
+	content       io.ReaderAt       // the file, or its text in memory
+	lines         map[string][]span // by case id, in the order of the repeats
+	fewestRepeats int
+	digest        set.Digest
+	parsers       sync.Pool // of *doc.JSONParser
 }
 
 type span struct{ offset, length int64 }
 
-func openReplay(name, path string) (*replay, error) {
-	file, err := os.Open(path)
+func openReplay(in *Instance) (adapter, error) {
+	file, err := os.Open(pathFrom(in.origin.dir, in.expanded.File))
 	if err != nil {
 		return nil, err
 	}
-	r := &replay{name: name, file: file, content: file, lines: map[string][]span{}}
+	r := &replay{name: in.expanded.File, file: file, content: file, lines: map[string][]span{}, fewestRepeats: math.MaxInt}
+	r.parsers.New = func() any { return new(doc.JSONParser) }
 	if err := r.load(); err != nil {
 		r.close()
 		return nil, err
 	}
+	for _, spans := range r.lines {
+		r.fewestRepeats = min(r.fewestRepeats, len(spans))
+	}
 	return r, nil
 }
 
+// load checks every line, and notes where it is.
 func (r *replay) load() error {
 	// A pipe has no offsets, and those of UTF-16 (whose mark starts with FE or FF) are of no use.
 	var first [1]byte
@@ -60,7 +67,7 @@ func (r *replay) load() error {
 		}
 		r.content = bytes.NewReader(text)
 	}
-	var at, next int64
+	var at, next int64 // the offsets of the current line and the next
 	scanner := bufio.NewScanner(io.NewSectionReader(r.content, 0, 1<<62))
 	scanner.Buffer(make([]byte, 64<<10), maxReplyBytes)
 	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
@@ -69,15 +76,17 @@ func (r *replay) load() error {
 		return advance, line, err
 	})
 	var parser doc.JSONParser
-	hash, number := sha256.New(), 1
+	hash := sha256.New()
+	number := 1
 	for ; scanner.Scan(); number++ {
 		text := doc.JSONContent(scanner.Bytes())
 		if text == nil {
 			continue
 		}
 		id, _, err := readRecorded(&parser, text)
-		if err != nil && !isReported(err) {
-			return fault.Bad("%s:%d: %w", r.name, number, err).WithHint(`each line is one reply, such as {"id": "case-1", "output": "..."}`)
+		if err != nil && !is[reportedError](err) {
+			return fault.Bad("%s:%d: %w", r.name, number, err).
+				WithHint(`each line is one reply, such as {"id": "case-1", "output": "..."}`)
 		}
 		r.lines[id] = append(r.lines[id], span{at, int64(len(scanner.Bytes()))})
 		hash.Write(text)
@@ -116,14 +125,17 @@ func readRecorded(parser *doc.JSONParser, text []byte) (id string, reply Reply, 
 	if err != nil {
 		return "", Reply{}, withoutLine(err)
 	}
-	if id = strings.TrimSpace(textOf(member(&n, "id"))); id == "" {
+	id = strings.TrimSpace(n.At("id").AsText())
+	if id == "" {
 		return "", Reply{}, errors.New(`the line is not an object with the "id" of its case`)
 	}
 	reply, err = readReply(&n)
 	return id, reply, err
 }
 
-func (r *replay) Answer(_ context.Context, request Request) (Reply, error) {
+func (r *replay) answer(_ context.Context, c *conversation) (Reply, error) {
+	request := &c.request
+	request.Turns = nil // a line holds the answers to all of them
 	spans := r.lines[request.CaseID]
 	if len(spans) == 0 {
 		return Reply{}, external{fmt.Errorf("%s has no reply with this case's id", r.name)}
@@ -135,10 +147,7 @@ func (r *replay) Answer(_ context.Context, request Request) (Reply, error) {
 	}
 	line := make([]byte, spans[request.Repeat].length)
 	n, _ := r.content.ReadAt(line, spans[request.Repeat].offset)
-	parser, ok := r.parsers.Get().(*doc.JSONParser)
-	if !ok {
-		parser = new(doc.JSONParser)
-	}
+	parser := r.parsers.Get().(*doc.JSONParser)
 	defer r.parsers.Put(parser)
 	id, reply, err := readRecorded(parser, doc.JSONContent(line[:n]))
 	if id != request.CaseID {
@@ -149,16 +158,6 @@ func (r *replay) Answer(_ context.Context, request Request) (Reply, error) {
 
 func (r *replay) preview(Request) (string, error) {
 	return "Nothing is sent: the replies are read from " + r.name + ".", nil
-}
-
-func (r *replay) recorded() int {
-	fewest := 0
-	for _, spans := range r.lines {
-		if fewest == 0 || len(spans) < fewest {
-			fewest = len(spans)
-		}
-	}
-	return fewest
 }
 
 func (r *replay) close() { _ = r.file.Close() }

@@ -11,30 +11,28 @@ import (
 	"github.com/goldset/goldset/internal/system/process"
 )
 
-// cannotStart is the error of a program that fails whatever it is asked.
-type cannotStart struct{ error }
-
-func (c cannotStart) Unwrap() error { return c.error }
+// startWatch is how long a new copy of a program is watched for a crash.
+const startWatch = 500 * time.Millisecond
 
 // startCheck stops a run on a program that has never answered, once the fault has been
 // seen again in a copy that was given no case. Counting failures is not enough: the first
 // cases may be just those that a sound program fails on, as they are after --resume.
 type startCheck struct {
-	program  process.Program
-	ping     doc.JSON      // a made-up request; "" for a command, which takes no lines
-	patience time.Duration // after which a call that still waits has the program examined; 0 for never
+	program       process.Program
+	ping          doc.JSON      // a made-up request; "" for a command, which takes no lines
+	diagnoseAfter time.Duration // how long a first call may wait before a diagnosis begins; 0 for no limit
 
-	answered atomic.Bool
-	failures atomic.Int32
-	turn     chan struct{} // holds a value during an examination
-	examined bool
-	broken   context.Context // ends, with a *Fatal as its cause, if the examination finds the fault
-	condemn  context.CancelCauseFunc
+	answered   atomic.Bool
+	failures   atomic.Int32
+	diagnosing chan struct{} // holds a value during a diagnosis
+	diagnosed  bool
+	broken     context.Context // ends, with a *Fatal as its cause, if the diagnosis finds the fault
+	markBroken context.CancelCauseFunc
 }
 
 func newStartCheck(program process.Program, ping doc.JSON) *startCheck {
-	s := &startCheck{program: program, ping: ping, turn: make(chan struct{}, 1)}
-	s.broken, s.condemn = context.WithCancelCause(context.Background())
+	s := &startCheck{program: program, ping: ping, diagnosing: make(chan struct{}, 1)}
+	s.broken, s.markBroken = context.WithCancelCause(context.Background())
 	return s
 }
 
@@ -48,13 +46,13 @@ func (s *startCheck) call(ctx context.Context, ask func(context.Context) error) 
 		return ask(ctx)
 	}
 	start := time.Now()
-	err := s.await(ctx, ask)
+	err := s.watch(ctx, ask)
 	if err == nil {
 		s.answered.Store(true)
 		return nil
 	}
 	if s.failures.Add(1) >= suspicious {
-		s.examine(ctx, err, time.Since(start))
+		s.diagnose(ctx, err, time.Since(start))
 	}
 	if s.broken.Err() != nil {
 		return context.Cause(s.broken)
@@ -62,18 +60,18 @@ func (s *startCheck) call(ctx context.Context, ask func(context.Context) error) 
 	return err
 }
 
-// await calls ask, and cuts it short if the program is found broken meanwhile.
-func (s *startCheck) await(ctx context.Context, ask func(context.Context) error) error {
+// watch calls ask, and cuts it short if the program is found broken meanwhile.
+func (s *startCheck) watch(ctx context.Context, ask func(context.Context) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.broken, cancel)()
-	if s.patience == 0 {
+	if s.diagnoseAfter == 0 {
 		return ask(ctx)
 	}
 	done := make(chan struct{})
-	timer := time.AfterFunc(s.patience, func() {
+	timer := time.AfterFunc(s.diagnoseAfter, func() {
 		defer close(done)
-		s.examine(ctx, process.ErrTimedOut, s.patience)
+		s.diagnose(ctx, process.ErrTimedOut, s.diagnoseAfter)
 	})
 	err := ask(ctx)
 	if !timer.Stop() {
@@ -83,21 +81,22 @@ func (s *startCheck) await(ctx context.Context, ask func(context.Context) error)
 	return err
 }
 
-// examine tries to reproduce a failure that took so long to show. It does so once, unless it is interrupted.
-func (s *startCheck) examine(ctx context.Context, failure error, took time.Duration) {
+// diagnose tries to reproduce a failure, and took is how long that needed to show.
+// It does so once, unless it is interrupted.
+func (s *startCheck) diagnose(ctx context.Context, failure error, took time.Duration) {
 	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
+	case s.diagnosing <- struct{}{}:
+		defer func() { <-s.diagnosing }()
 	case <-ctx.Done():
 		return
 	}
-	if s.examined || s.answered.Load() {
+	if s.diagnosed || s.answered.Load() {
 		return
 	}
 	err := s.reproduce(ctx, failure, took)
-	s.examined = ctx.Err() == nil
-	if err != nil && s.examined && !s.answered.Load() {
-		s.condemn(&Fatal{cannotStart{err}})
+	s.diagnosed = ctx.Err() == nil
+	if err != nil && s.diagnosed && !s.answered.Load() {
+		s.markBroken(&Fatal{cannotStart{err}})
 	}
 }
 
@@ -106,7 +105,7 @@ func (s *startCheck) reproduce(ctx context.Context, failure error, took time.Dur
 	pool := &process.Pool{Program: s.program}
 	defer pool.Close()
 	if errors.Is(failure, process.ErrTimedOut) {
-		return s.silence(ctx, pool)
+		return s.reproduceSilence(ctx, pool)
 	}
 	err := pool.Warm(ctx, min(2*took+startWatch, time.Minute))
 	stderr := process.StderrOf(err)
@@ -117,8 +116,8 @@ func (s *startCheck) reproduce(ctx context.Context, failure error, took time.Dur
 	return fault.New(fault.NoAnswer, "the program cannot start: %w", err)
 }
 
-// silence takes any line, and even a crash, for a sign that the program reads its requests.
-func (s *startCheck) silence(ctx context.Context, pool *process.Pool) error {
+// reproduceSilence takes any line, and even a crash, for a sign that the program reads its requests.
+func (s *startCheck) reproduceSilence(ctx context.Context, pool *process.Pool) error {
 	if s.ping == "" {
 		return nil
 	}

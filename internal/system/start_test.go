@@ -64,8 +64,8 @@ func TestASilentToolWorkerIsNotWaitedFor(t *testing.T) {
 	start := func(script string, responses ...string) *Instance {
 		const definition = "{type: openai, model: m, base_url: '%s', tools: [{name: add}], tool_worker: [sh, tools.sh]}"
 		in := open(t, load(t, fmt.Sprintf(definition, serve(t, responses...).URL), "-- tools.sh --\n"+script+"\n"), "bot")
-		check := in.adapter.(*model).tools.start
-		check.patience = 50 * time.Millisecond
+		check := in.adapter.(*model).tools.worker.start
+		check.diagnoseAfter = 50 * time.Millisecond
 		check.program.Timeout = 500 * time.Millisecond
 		return in
 	}

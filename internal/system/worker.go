@@ -3,7 +3,6 @@ package system
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/kballard/go-shellquote"
 
@@ -12,50 +11,61 @@ import (
 	"github.com/goldset/goldset/internal/system/process"
 )
 
-// startWatch is how long a probe watches a new worker for a crash. It sends no
-// request, since a sound worker may fail on one that is not shaped like its cases.
-const startWatch = 500 * time.Millisecond
-
-// worker keeps processes that answer a line with a line.
+// worker is a program that stays running and answers a line of JSON with a line. It is the
+// adapter of type worker, and also serves a model's tool calls.
 type worker struct {
-	basic
+	noChecks
 	pool  *process.Pool
 	start *startCheck
 }
 
-func newWorker(pool *process.Pool) worker {
-	ping, _ := doc.Marshal(InputRequest(doc.Quote(probeText)))
-	return worker{pool: pool, start: newStartCheck(pool.Program, ping)}
+func openWorker(in *Instance) (adapter, error) {
+	ping, err := doc.Marshal(InputRequest(doc.Quote(probeText)))
+	return timed{newWorker(in.program(in.expanded.Command), ping), perMinute(in.Spec.RPM)}, err
 }
 
-func (w worker) Answer(ctx context.Context, request Request) (reply Reply, err error) {
-	line, err := doc.Marshal(request)
+// newWorker takes a made-up line, which tells a program that answers nothing from a slow one.
+func newWorker(program process.Program, ping doc.JSON) *worker {
+	program.Limit = maxReplyBytes
+	return &worker{pool: &process.Pool{Program: program}, start: newStartCheck(program, ping)}
+}
+
+// ask sends a line, and hands the answer to read. An error of read says why that is no reply.
+func (w *worker) ask(ctx context.Context, request doc.JSON, read func(line []byte) error) error {
+	accept := func(line []byte) error {
+		if err := read(line); err != nil {
+			shown := phrase.Clip(w.pool.Program.Scrub(string(line)), 200)
+			return fmt.Errorf("the worker wrote %q, which is no reply (%w); print anything else to stderr", shown, err)
+		}
+		return nil
+	}
+	return w.start.call(ctx, func(ctx context.Context) error { return w.pool.Ask(ctx, []byte(request), accept) })
+}
+
+func (w *worker) answer(ctx context.Context, c *conversation) (reply Reply, replyErr error) {
+	line, err := doc.Marshal(c.request)
 	if err != nil {
 		return Reply{}, err
 	}
-	var reported error
-	accept := func(line []byte) error {
-		if reply, reported = parseReply(line); reported == nil || isReported(reported) {
+	err = w.ask(ctx, line, func(line []byte) error {
+		reply, replyErr = parseReply(line)
+		if is[reportedError](replyErr) {
 			return nil
 		}
-		return strayLine(w.pool, line, reported)
-	}
-	err = w.start.call(ctx, func(ctx context.Context) error { return w.pool.Ask(ctx, []byte(line), accept) })
+		return replyErr
+	})
 	if err != nil {
 		return Reply{}, err
 	}
-	return reply, reported
+	return reply, replyErr
 }
 
-func strayLine(pool *process.Pool, line []byte, cause error) error {
-	return fmt.Errorf("the worker wrote %q, which is no reply (%w); print anything else to stderr", phrase.Clip(pool.Program.Scrub(string(line)), 200), cause)
-}
+// probe sends no request, since a sound worker may fail on one that is not shaped like its cases.
+func (w *worker) probe(ctx context.Context) error { return w.pool.Warm(ctx, startWatch) }
 
-func (w worker) probe(ctx context.Context) error { return w.pool.Warm(ctx, startWatch) }
-
-func (w worker) preview(request Request) (string, error) {
+func (w *worker) preview(request Request) (string, error) {
 	line, err := doc.Marshal(request)
 	return fmt.Sprintf("$ %s\nstdin: %s", shellquote.Join(w.pool.Program.Argv...), line), err
 }
 
-func (w worker) close() { w.pool.Close() }
+func (w *worker) close() { w.pool.Close() }

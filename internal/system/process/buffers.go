@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	tailKept  = 32 << 10
+	tailKept  = 32 << 10 // bytes; more than is shown, so that a secret across the cut is still found
 	tailShown = 2000
 )
 
@@ -20,7 +20,8 @@ type tail struct {
 func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.data = append(t.data, p...); len(t.data) > 2*tailKept {
+	t.data = append(t.data, p...)
+	if len(t.data) > 2*tailKept {
 		t.data = append(t.data[:0], t.data[len(t.data)-tailKept:]...)
 	}
 	return len(p), nil
@@ -52,7 +53,8 @@ type bounded struct {
 
 func (b *bounded) Write(p []byte) (int, error) {
 	if b.over || len(b.data)+len(p) > b.limit {
-		b.over, b.data = true, nil
+		b.over = true
+		b.data = nil
 		b.full()
 	} else {
 		b.data = append(b.data, p...)

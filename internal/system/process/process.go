@@ -7,12 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -30,7 +27,7 @@ type Program struct {
 	Dir     string
 	Argv    []string
 	Env     []string            // the whole environment
-	Timeout time.Duration       // of one Run or Ask; 0 for none
+	Timeout time.Duration       // of one Run or Ask
 	Limit   int                 // bytes of one answer; 0 takes stdout for a log, like stderr
 	Scrub   func(string) string // applied to stderr before it is cut, which could halve a secret
 }
@@ -42,61 +39,6 @@ type Output struct {
 	ExitCode   int
 }
 
-// Failure returns nil after exit code 0, and otherwise an error with the tail of stderr.
-func (o Output) Failure() error {
-	if o.ExitCode == 0 {
-		return nil
-	}
-	return withStderr(fmt.Errorf("exit status %d", o.ExitCode), o.StderrTail)
-}
-
-// Find returns the file that Argv starts. The name goldset stands for the running binary.
-func (p Program) Find() (string, error) {
-	if len(p.Argv) == 0 {
-		return "", errors.New("the command is empty")
-	}
-	name := p.Argv[0]
-	if name == "goldset" {
-		return os.Executable()
-	}
-	if filepath.Base(name) == name {
-		return p.onPath(name)
-	}
-	path, err := exec.LookPath(p.fromDir(name))
-	if errors.Is(err, fs.ErrPermission) {
-		return "", fmt.Errorf("%s is not executable; chmod +x it, or put its interpreter first", name)
-	} else if err != nil {
-		return "", fmt.Errorf("there is no program %s", name)
-	}
-	return path, nil
-}
-
-// onPath searches the program's own PATH, which may name a virtual environment.
-func (p Program) onPath(name string) (string, error) {
-	var folders string
-	for _, entry := range p.Env {
-		if key, value, _ := strings.Cut(entry, "="); strings.EqualFold(key, "PATH") {
-			folders = value
-		}
-	}
-	for _, folder := range filepath.SplitList(folders) {
-		if path, err := exec.LookPath(p.fromDir(filepath.Join(folder, name))); err == nil {
-			return path, nil
-		}
-	}
-	if _, err := os.Stat(p.fromDir(name)); err == nil {
-		return "", fmt.Errorf("there is no program %s on PATH; write ./%[1]s, or put its interpreter first", name)
-	}
-	return "", fmt.Errorf("there is no program %s on PATH", name)
-}
-
-func (p Program) fromDir(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(p.Dir, path)
-}
-
 // command returns the program in a process group of its own, which ends with ctx.
 func (p Program) command(ctx context.Context) (*exec.Cmd, *tail, error) {
 	path, err := p.Find()
@@ -105,7 +47,9 @@ func (p Program) command(ctx context.Context) (*exec.Cmd, *tail, error) {
 	}
 	stderr := &tail{scrub: p.Scrub}
 	cmd := exec.CommandContext(ctx, path, p.Argv[1:]...)
-	cmd.Dir, cmd.Stderr, cmd.WaitDelay = p.Dir, stderr, childGrace
+	cmd.Dir = p.Dir
+	cmd.Stderr = stderr
+	cmd.WaitDelay = childGrace
 	cmd.Env = slices.Concat(p.Env, []string{"PWD=" + p.Dir})
 	cmd.SysProcAttr = ownGroup()
 	cmd.Cancel = func() error { return killGroup(cmd.Process) }
@@ -113,13 +57,10 @@ func (p Program) command(ctx context.Context) (*exec.Cmd, *tail, error) {
 }
 
 func (p Program) deadline(ctx context.Context) (context.Context, context.CancelFunc) {
-	if p.Timeout == 0 {
-		return context.WithCancel(ctx)
-	}
 	return context.WithTimeoutCause(ctx, p.Timeout, fmt.Errorf("%w after %s (timeout)", ErrTimedOut, p.Timeout))
 }
 
-func (p Program) flooded() error {
+func (p Program) overLimit() error {
 	return fmt.Errorf("the output is over the limit of %d MiB", p.Limit>>20)
 }
 
@@ -134,7 +75,7 @@ func (p Program) Run(ctx context.Context, stdin []byte) (Output, error) {
 	if err != nil {
 		return Output{}, err
 	}
-	stdout := &bounded{limit: p.Limit, full: func() { stop(p.flooded()) }}
+	stdout := &bounded{limit: p.Limit, full: func() { stop(p.overLimit()) }}
 	var sink io.Writer = stdout
 	if p.Limit == 0 {
 		sink = stderr
@@ -153,6 +94,15 @@ func (p Program) Run(ctx context.Context, stdin []byte) (Output, error) {
 		return out, withStderr(err, out.StderrTail)
 	}
 	return out, nil
+}
+
+// Stdout is Run for a program that must succeed: an exit code is an error too.
+func (p Program) Stdout(ctx context.Context, stdin []byte) (string, error) {
+	out, err := p.Run(ctx, stdin)
+	if err == nil && out.ExitCode != 0 {
+		err = withStderr(fmt.Errorf("exit status %d", out.ExitCode), out.StderrTail)
+	}
+	return string(out.Stdout), err
 }
 
 // startPiped starts cmd and returns its stdout. Wait would close a pipe of exec's
@@ -186,24 +136,24 @@ func collect(cmd *exec.Cmd, stdout *os.File, sink io.Writer) error {
 	return err
 }
 
-// logged is an error with the end of the program's stderr.
-type logged struct {
+// stderrError is an error with the end of the program's stderr.
+type stderrError struct {
 	error
 	stderr string
 }
 
-func (l logged) Error() string { return fmt.Sprintf("%v; stderr: %s", l.error, l.stderr) }
-func (l logged) Unwrap() error { return l.error }
+func (e stderrError) Error() string { return fmt.Sprintf("%v; stderr: %s", e.error, e.stderr) }
+func (e stderrError) Unwrap() error { return e.error }
 
 func withStderr(err error, tail string) error {
 	if tail == "" {
 		return err
 	}
-	return logged{err, tail}
+	return stderrError{err, tail}
 }
 
 // StderrOf returns the end of stderr that came with a program's error, or "".
 func StderrOf(err error) string {
-	l, _ := errors.AsType[logged](err)
-	return l.stderr
+	e, _ := errors.AsType[stderrError](err)
+	return e.stderr
 }

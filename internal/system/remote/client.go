@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -45,10 +46,12 @@ type Client struct {
 	Config
 	http *http.Client
 
-	pausedUntil atomic.Pointer[time.Time]
-	answered    atomic.Bool
-	recoveries  atomic.Int64 // calls that succeeded on a retry
-	throttled   atomic.Int64 // calls in a row that spent their retries on 429
+	answered   atomic.Bool
+	recoveries atomic.Int64 // calls that succeeded on a retry
+	throttled  atomic.Int64 // calls in a row that spent their retries on 429
+
+	mu          sync.Mutex
+	pausedUntil time.Time
 }
 
 // New returns a client. It connects to nothing yet.
@@ -64,8 +67,9 @@ func New(config Config) *Client {
 // since both its key and its body are meant for that one.
 func sameServer(next *http.Request, via []*http.Request) error {
 	const mostHops = 5
-	if first := via[0].URL; len(via) > mostHops || next.Method != http.MethodPost || next.URL.Host != first.Host ||
-		next.URL.Scheme != first.Scheme && next.URL.Scheme != "https" {
+	first := via[0].URL
+	same := next.URL.Host == first.Host && (next.URL.Scheme == first.Scheme || next.URL.Scheme == "https")
+	if !same || len(via) > mostHops || next.Method != http.MethodPost {
 		return http.ErrUseLastResponse
 	}
 	return nil
@@ -95,23 +99,24 @@ func (c *Client) attempt(ctx context.Context, key string, body []byte, accept fu
 	request.Host = c.Header.Get("Host")
 	response, err := c.http.Do(request)
 	if err != nil {
-		return c.broken(timed, err)
+		return c.connectionError(timed, err)
 	}
 	defer response.Body.Close()
 	content := bytes.NewBuffer(make([]byte, 0, min(max(response.ContentLength, 0), 1<<20)+bytes.MinRead))
 	_, err = content.ReadFrom(io.LimitReader(response.Body, int64(c.Limit)+1))
 	switch status := response.StatusCode; {
 	case status >= 400:
-		return c.failure(status, response.Header, content.Bytes())
+		return c.readFailure(status, response.Header, content.Bytes())
 	case status >= 300:
 		return &Stop{fault.Bad("HTTP %d: the server redirects to %s", status, response.Header.Get("Location")).
 			WithHint("if that address is right, put it in the system's definition")}
 	case err != nil:
-		return c.broken(timed, err)
+		return c.connectionError(timed, err)
 	case content.Len() > c.Limit:
 		return fmt.Errorf("the response is over the limit of %d MiB", c.Limit>>20)
 	}
-	return accept(Response{bytes.TrimPrefix(content.Bytes(), []byte("\ufeff")), strings.Contains(response.Header.Get("Content-Type"), "json")})
+	isJSON := strings.Contains(response.Header.Get("Content-Type"), "json")
+	return accept(Response{bytes.TrimPrefix(content.Bytes(), []byte("\ufeff")), isJSON})
 }
 
 func (c *Client) header(key string) http.Header {
@@ -124,12 +129,13 @@ func (c *Client) header(key string) http.Header {
 	return header
 }
 
-// broken words a failure below HTTP. A time-out is not tried again: the server may be charging for it.
-func (c *Client) broken(timed context.Context, err error) error {
+// connectionError words a failure below HTTP. A time-out is not tried again: the server may be charging for it.
+func (c *Client) connectionError(timed context.Context, err error) error {
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err // less the address, whose query may hold a key
 	}
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, http.ErrSchemeMismatch) {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	if untrusted || errors.Is(err, http.ErrSchemeMismatch) {
 		return &Stop{fault.Bad("%s: %w", c.URL.Host, err)}
 	}
 	if timed.Err() != nil {
@@ -150,4 +156,48 @@ func (c *Client) Preview(body []byte) string {
 		text += name + ": " + value + "\n"
 	}
 	return text + "\n" + string(body)
+}
+
+// keyLife is well under the hour that cloud tokens last, since a command may hand
+// out one that it has kept for most of that.
+const keyLife = 5 * time.Minute
+
+// Key is a credential: a fixed Value, or one that Fetch renews when it is old or refused.
+type Key struct {
+	Value string
+	Fetch func(context.Context) (string, error)
+
+	mu      sync.Mutex
+	expires time.Time
+}
+
+func (k *Key) get(ctx context.Context) (string, error) {
+	if k == nil {
+		return "", nil
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.Fetch != nil && !time.Now().Before(k.expires) {
+		value, err := k.Fetch(ctx)
+		if err != nil {
+			return "", &Stop{fmt.Errorf("api_key_command: %w", err)}
+		}
+		k.Value = value
+		k.expires = time.Now().Add(keyLife)
+	}
+	return k.Value, nil
+}
+
+// expire drops a key that the server refused, unless another call has renewed it
+// since, and reports whether there is any way to get a new one.
+func (k *Key) expire(refused string) bool {
+	if k == nil || k.Fetch == nil {
+		return false
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.Value == refused {
+		k.expires = time.Time{}
+	}
+	return true
 }

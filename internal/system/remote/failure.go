@@ -32,9 +32,9 @@ type Failure struct {
 	Param  string // the setting that the server blames, if it does
 
 	message string
-	body    string // in lower case
-	wait    time.Duration
-	advice  string // X-Should-Retry
+	body    string        // in lower case
+	wait    time.Duration // the pause that the server asks for
+	advice  string        // X-Should-Retry
 }
 
 func (f *Failure) Error() string { return fmt.Sprintf("HTTP %d: %s", f.Status, f.message) }
@@ -57,14 +57,15 @@ func (f *Failure) Says(marks ...string) bool {
 	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(f.body, mark) })
 }
 
-func (c *Client) failure(status int, header http.Header, body []byte) *Failure {
+func (c *Client) readFailure(status int, header http.Header, body []byte) *Failure {
 	const mostRead = 64 << 10
 	text := c.Scrub(string(body[:min(len(body), mostRead)]))
-	f := &Failure{Status: status, body: strings.ToLower(text), wait: retryAfter(header), advice: header.Get("X-Should-Retry")}
+	f := &Failure{Status: status, body: strings.ToLower(text), wait: retryAfter(header)}
+	f.advice = header.Get("X-Should-Retry")
 	root, _ := doc.ParseJSON([]byte(text), 1)
 	field := func(paths ...string) string {
 		for _, path := range paths {
-			if n := template.ParsePath(path).Find(&root); n != nil && n.Kind == doc.Text && n.Text != "" {
+			if n := template.ParsePath(path).Find(&root); n.Is(doc.Text) && n.Text != "" {
 				return n.Text
 			}
 		}
@@ -78,12 +79,9 @@ func (c *Client) failure(status int, header http.Header, body []byte) *Failure {
 			f.message += " (" + detail + ")"
 		}
 	}
-	if details := root.Get("error").Get("details"); details != nil && f.wait == 0 {
-		for i := range details.Items { // Google's RetryInfo
-			if delay := details.Items[i].Get("retryDelay"); delay != nil {
-				f.wait, _ = time.ParseDuration(delay.Text)
-			}
-		}
+	for _, detail := range root.At("error", "details").AsList() { // Google's RetryInfo
+		delay, _ := time.ParseDuration(detail.At("retryDelay").AsText())
+		f.wait = cmp.Or(f.wait, delay)
 	}
 	return f
 }
@@ -99,10 +97,8 @@ func (c *Client) Unusable(response Response, cause error) error {
 	if err != nil && (response.JSON || len(body) == 0 || body[0] == '{' || body[0] == '[') {
 		return &Transit{errors.New("the response is not complete JSON")}
 	}
-	if code := root.Get("error").Get("code"); code != nil {
-		if status, _ := strconv.Atoi(code.Text); status >= 400 && status < 600 {
-			return c.failure(status, nil, body)
-		}
+	if status, _ := strconv.Atoi(root.At("error", "code").AsText()); status >= 400 && status < 600 {
+		return c.readFailure(status, nil, body)
 	}
 	return fmt.Errorf("%w; the response is: %s", cause, phrase.Clip(c.Scrub(string(body)), 300))
 }
@@ -129,12 +125,12 @@ func (f *Failure) InTransit() bool {
 	return f.Status >= http.StatusBadGateway || slices.Contains(busy, f.Status)
 }
 
-// passing reports whether the same request may succeed later.
-func (f *Failure) passing() bool {
+// retryable reports whether the same request may succeed later.
+func (f *Failure) retryable() bool {
 	if advice, err := strconv.ParseBool(f.advice); err == nil {
 		return advice
 	}
-	return f.Status == http.StatusRequestTimeout || f.Status == http.StatusConflict || f.Status == http.StatusTooManyRequests || f.Status >= 500
+	return f.InTransit() || f.Status >= http.StatusInternalServerError
 }
 
 // spentQuota tells an empty account from a rate limit. Gemini words its limit by

@@ -23,9 +23,9 @@ const (
 	flakyRetries = 11
 	flakyAfter   = 3 // recoveries
 
-	longestPause = 2 * time.Minute // a longer Retry-After stops the run
-	mostRenewals = 2               // of the key, in one call
-	throttledRun = 3               // calls in a row that spend their retries on 429 stop the run
+	longestPause  = 2 * time.Minute // a longer Retry-After stops the run
+	mostRenewals  = 2               // of the key, in one call
+	mostThrottled = 3               // calls in a row that spend their retries on 429 stop the run
 )
 
 // Attempts describes the requests that one Post made.
@@ -39,7 +39,7 @@ type Attempts struct {
 func (c *Client) Post(ctx context.Context, body []byte, accept func(Response) error) (Attempts, error) {
 	var attempts Attempts
 	for retries, renewals := 0, 0; ; {
-		key, err := c.ready(ctx)
+		key, err := c.awaitTurn(ctx)
 		if err != nil {
 			return attempts, err
 		}
@@ -65,8 +65,8 @@ func (c *Client) Post(ctx context.Context, body []byte, accept func(Response) er
 	}
 }
 
-// ready waits for the rate limit and for any pause that the server has asked for.
-func (c *Client) ready(ctx context.Context) (key string, err error) {
+// awaitTurn waits for the rate limit and for any pause that the server has asked for, and returns the key.
+func (c *Client) awaitTurn(ctx context.Context) (key string, err error) {
 	for {
 		if err := sleep(ctx, c.pauseLeft()); err != nil {
 			return "", err
@@ -90,28 +90,26 @@ func (c *Client) succeeded(retries int) {
 
 // backOff waits until cause may be tried again, or returns the error that ends the call.
 func (c *Client) backOff(ctx context.Context, cause error, retries int) error {
-	failure, _ := errors.AsType[*Failure](cause)
-	if _, transit := errors.AsType[*Transit](cause); !transit && failure == nil {
+	failure, answered := errors.AsType[*Failure](cause)
+	if _, transit := errors.AsType[*Transit](cause); transit && !answered {
+		failure = &Failure{Status: http.StatusBadGateway} // a broken connection is treated as a gateway's report of one
+	}
+	switch {
+	case failure != nil && failure.spentQuota():
+		return &Stop{fault.New(fault.NoAnswer, "the quota is spent: %w", cause)}
+	case failure == nil || !failure.retryable():
 		return cause
+	case failure.wait > longestPause:
+		length := failure.wait.Round(time.Second)
+		return &Stop{fault.New(fault.NoAnswer, "the server asks for a pause of %s: %w", length, cause)}
 	}
-	asked, throttled := time.Duration(0), false
-	if failure != nil {
-		asked, throttled = failure.wait, failure.Status == http.StatusTooManyRequests
-		switch {
-		case failure.spentQuota():
-			return &Stop{fault.New(fault.NoAnswer, "the quota is spent: %w", cause)}
-		case !failure.passing():
-			return cause
-		case asked > longestPause:
-			return &Stop{fault.New(fault.NoAnswer, "the server asks for a pause of %s: %w", asked.Round(time.Second), cause)}
-		}
-		c.pause(asked)
-	}
+	c.pause(failure.wait)
+	throttled := failure.Status == http.StatusTooManyRequests
 	if retries >= c.retries() {
 		return c.giveUp(cause, retries, throttled)
 	}
-	if asked > 0 {
-		return sleep(ctx, asked+rand.N(asked/10+1)) // so that the waiting calls do not all return at once
+	if failure.wait > 0 {
+		return sleep(ctx, failure.wait+rand.N(failure.wait/10+1)) // so that the waiting calls do not all return at once
 	}
 	return sleep(ctx, delay(retries, throttled))
 }
@@ -131,7 +129,7 @@ func (c *Client) giveUp(cause error, retries int, throttled bool) error {
 	if network, ok := errors.AsType[*net.OpError](cause); ok && (network.Op == "dial" || network.Op == "proxyconnect") {
 		return &Stop{err.WithHint("check that the server is running, and its address")}
 	}
-	if throttled && retries > 0 && c.throttled.Add(1) >= throttledRun {
+	if throttled && retries > 0 && c.throttled.Add(1) >= mostThrottled {
 		return &Stop{err.WithHint("lower the system's concurrency, or set its rpm")}
 	}
 	return err
@@ -153,18 +151,17 @@ func (c *Client) pause(length time.Duration) {
 	if length >= noticeable && c.pauseLeft() <= 0 {
 		c.Warn(fmt.Sprintf("the server asks for a pause; waiting %s", length.Round(time.Second)))
 	}
-	for until := time.Now().Add(length); length > 0; {
-		if old := c.pausedUntil.Load(); old != nil && old.After(until) || c.pausedUntil.CompareAndSwap(old, &until) {
-			return
-		}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if length > time.Until(c.pausedUntil) {
+		c.pausedUntil = time.Now().Add(length)
 	}
 }
 
 func (c *Client) pauseLeft() time.Duration {
-	if until := c.pausedUntil.Load(); until != nil {
-		return time.Until(*until)
-	}
-	return 0
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return time.Until(c.pausedUntil)
 }
 
 func sleep(ctx context.Context, length time.Duration) error {

@@ -139,5 +139,6 @@ func Unset(name string) error {
 	if name == identityVariable {
 		return fmt.Errorf("%s is never given to a system", name)
 	}
-	return fault.Bad("%s is not set", name).WithHint("export it, or put %s=... in a .env file beside goldset.yaml that git ignores", name)
+	return fault.Bad("%s is not set", name).
+		WithHint("export it, or put %s=... in a .env file beside goldset.yaml that git ignores", name)
 }

@@ -72,11 +72,12 @@ func (s *Scrubber) Add(value string) {
 	quoted := doc.Quote(value)
 	inJSON := string(quoted[1 : len(quoted)-1])
 	forHTML, _ := json.Marshal(value, doc.V1)
+	inQuery := url.QueryEscape(value)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, spelling := range []string{
 		value, inJSON, strings.ReplaceAll(inJSON, "/", `\/`), string(forHTML[1 : len(forHTML)-1]), html.EscapeString(value),
-		url.QueryEscape(value), url.PathEscape(value), strings.ReplaceAll(url.QueryEscape(value), "%2F", "/"), strings.ReplaceAll(url.QueryEscape(value), "+", "%20"),
+		inQuery, url.PathEscape(value), strings.ReplaceAll(inQuery, "%2F", "/"), strings.ReplaceAll(inQuery, "+", "%20"),
 		base64.RawStdEncoding.EncodeToString([]byte(value)),
 	} {
 		if !slices.Contains(s.spellings, spelling) {
@@ -96,22 +97,14 @@ func (s *Scrubber) Text(text string) string {
 	return text
 }
 
-// JSON is Text for a JSON value. If masking breaks it, the result is its text as a string.
-func (s *Scrubber) JSON(value doc.JSON) doc.JSON {
-	text := s.Text(string(value))
-	if text != string(value) && !doc.IsJSON(text) {
-		return doc.Quote(text)
-	}
-	return doc.JSON(text)
-}
-
 // Named reports whether the name of a variable, header or parameter marks a secret.
 func Named(name string) bool {
-	for _, word := range strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) }) {
+	const endings = "apikey token secret password passwd authorization credential credentials cookie signature"
+	for _, word := range strings.FieldsFunc(strings.ToLower(name), notLetter) {
 		if slices.Contains([]string{"key", "auth", "pass", "pat", "sig", "dsn"}, word) {
 			return true
 		}
-		for _, ending := range []string{"apikey", "token", "secret", "password", "passwd", "authorization", "credential", "credentials", "cookie", "signature"} {
+		for ending := range strings.FieldsSeq(endings) {
 			if strings.HasSuffix(word, ending) {
 				return true
 			}
@@ -122,16 +115,18 @@ func Named(name string) bool {
 
 // Plausible reports whether a value that is used as a key could be a real one.
 func Plausible(value string) bool {
-	standIns := []string{"anything", "password", "whatever", "placeholder", "not-needed", "lm-studio", "no-key", "sk-no-key-required"}
+	standIns := strings.Fields("anything password whatever placeholder not-needed lm-studio no-key sk-no-key-required")
 	return distinctive(value, 8) && !slices.Contains(standIns, strings.ToLower(value))
 }
 
 // distinctive reports whether a value is long, or mixes letters with other characters.
 func distinctive(value string, long int) bool {
 	const shortest = 6
-	mixed := strings.ContainsFunc(value, unicode.IsLetter) && strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
+	mixed := strings.ContainsFunc(value, unicode.IsLetter) && strings.ContainsFunc(value, notLetter)
 	return len(value) >= long || len(value) >= shortest && mixed
 }
+
+func notLetter(r rune) bool { return !unicode.IsLetter(r) }
 
 // Credential returns a header's value without a scheme such as Bearer.
 func Credential(value string) string { return value[strings.LastIndexByte(value, ' ')+1:] }

@@ -28,11 +28,11 @@ func CheckOut(ctx context.Context, s *set.Set, ref string) (*Checkout, error) {
 		return nil, err
 	}
 	root := git.Root(s.Dir)
-	lines, err := list(ctx, root, "ls-tree", "-r", "-z", commit)
+	lines, err := gitList(ctx, root, "ls-tree", "-r", "-z", commit)
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkout{Tree: Tree{ids: entries(lines, 2)}, Commit: commit}
+	c := &Checkout{Tree: Tree{ids: idsByPath(lines, 2)}, Commit: commit}
 	today, _ := below(root, s.Dir)
 	folder, ok := c.findSet(today)
 	if !ok {
@@ -57,7 +57,8 @@ func (c *Checkout) findSet(today string) (folder string, ok bool) {
 		if path.Base(name) != set.HeaderFile {
 			continue
 		}
-		if folder = path.Dir(name); folder == today {
+		folder = path.Dir(name)
+		if folder == today {
 			return folder, true
 		}
 		sets++
@@ -82,12 +83,16 @@ func protectedFiles(s *set.Set, folder string) map[string]bool {
 // .git, and `git archive` drops the files marked export-ignore.
 func (c *Checkout) write(ctx context.Context, repository string, hidden map[string]bool) error {
 	command := git.Command{Dir: repository, Env: []string{"GIT_INDEX_FILE=" + filepath.Join(c.temp, "index")}}
+	hiddenFolders := []string{string(set.Inbox), string(set.Heldout), string(set.Sealed), set.LabelsDir, set.LocalDir}
 	for name := range c.ids {
-		if !hidden[name] && !c.inSet(name, string(set.Inbox), string(set.Heldout), string(set.Sealed), set.LabelsDir, set.LocalDir) {
+		if !hidden[name] && !c.inSet(name, hiddenFolders...) {
 			command.Stdin = append(command.Stdin, name+"\x00"...)
 		}
 	}
-	settings := []string{"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull}
+	settings := []string{
+		"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false",
+		"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull,
+	}
 	for _, args := range [][]string{
 		{"read-tree", c.Commit},
 		{"checkout-index", "--prefix=" + filepath.ToSlash(c.Root) + "/", "-z", "--stdin"},

@@ -28,32 +28,35 @@ type Tree struct {
 func Working(ctx context.Context, dir string) (Tree, error) {
 	root := git.Root(dir)
 	if root == "" {
-		return folder(dir)
+		return walkFolder(dir)
 	}
-	staged, err := list(ctx, root, "ls-files", "-z", "--stage")
+	staged, err := gitList(ctx, root, "ls-files", "-z", "--stage")
 	if err != nil {
 		return Tree{}, err
 	}
-	t := Tree{root, entries(staged, 1)}
-	modified, err := list(ctx, root, "ls-files", "-z", "--modified")
+	t := Tree{root, idsByPath(staged, 1)}
+	modified, err := gitList(ctx, root, "ls-files", "-z", "--modified")
 	if err != nil {
 		return Tree{}, err
 	}
-	untracked, err := list(ctx, root, "ls-files", "-z", "--others", "--exclude-standard")
+	untracked, err := gitList(ctx, root, "ls-files", "-z", "--others", "--exclude-standard")
 	if err != nil {
 		return Tree{}, err
 	}
-	untracked = slices.DeleteFunc(untracked, func(name string) bool { return !isCode(name) && path.Base(name) != set.HeaderFile })
+	untracked = slices.DeleteFunc(untracked, func(name string) bool {
+		return !isCode(name) && path.Base(name) != set.HeaderFile
+	})
 	return t, t.refresh(ctx, append(modified, untracked...))
 }
 
-func list(ctx context.Context, root string, args ...string) ([]string, error) {
+// gitList runs a git command whose output is separated by NUL.
+func gitList(ctx context.Context, root string, args ...string) ([]string, error) {
 	out, err := git.Run(ctx, root, args...)
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
 }
 
-// entries reads git's lines of three fields, a tab and a path.
-func entries(lines []string, idField int) map[string]string {
+// idsByPath reads git's lines of three fields, a tab and a path.
+func idsByPath(lines []string, idField int) map[string]string {
 	ids := make(map[string]string, len(lines))
 	for _, line := range lines {
 		fields, name, _ := strings.Cut(line, "\t")
@@ -91,7 +94,8 @@ func (t Tree) refresh(ctx context.Context, names []string) error {
 	return nil
 }
 
-func folder(dir string) (Tree, error) {
+// walkFolder lists the code in a folder that is in no repository.
+func walkFolder(dir string) (Tree, error) {
 	t := Tree{dir, map[string]string{set.HeaderFile: ""}}
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, _ error) error {
 		if entry != nil && entry.IsDir() && (Generated(name) || t.ownedBySet(name+"/")) {
@@ -131,8 +135,8 @@ func (t Tree) Digest() set.Digest {
 }
 
 func (t Tree) ownedBySet(name string) bool {
-	return t.inSet(name, set.HeaderFile, ".gitignore", ".gitattributes", set.FilesDir, set.LabelsDir, set.LedgerDir, set.ResultsDir,
-		string(set.Inbox), string(set.Dev), string(set.Heldout), string(set.Sealed))
+	return t.inSet(name, set.HeaderFile, ".gitignore", ".gitattributes", set.FilesDir, set.LabelsDir, set.LedgerDir,
+		set.ResultsDir, string(set.Inbox), string(set.Dev), string(set.Heldout), string(set.Sealed))
 }
 
 // inSet reports whether name is, or lies below, one of those entries of a set's folder.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -23,9 +24,9 @@ const (
 
 // Ref is one {{…}}.
 type Ref struct {
-	Written string
-	Root    string
-	Path    Path
+	Written string // with its braces
+	Root    string // one of the names above
+	Path    Path   // what follows the root
 }
 
 // Lookup returns the value that a Ref names.
@@ -35,7 +36,7 @@ type Lookup func(Ref) (doc.JSON, error)
 type Template struct {
 	texts []string // the text before each reference
 	refs  []Ref
-	last  string
+	last  string // the text after them
 }
 
 // Braces around anything but a name, such as an example of JSON, are plain text.
@@ -49,7 +50,8 @@ func Parse(text string) (Template, error) {
 	at := 0
 	for _, m := range reference().FindAllStringSubmatchIndex(text, -1) {
 		t.last += text[at:m[0]]
-		if at = m[1]; m[2] < 0 {
+		at = m[1]
+		if m[2] < 0 { // \{{
 			t.last += "{{"
 			continue
 		}
@@ -58,12 +60,15 @@ func Parse(text string) (Template, error) {
 			ref.Path = ParsePath(text[m[4]:m[5]])
 		}
 		if !slices.Contains([]string{Input, State, Files, Messages, Session}, ref.Root) {
-			return Template{}, fmt.Errorf(`%s is not known; write {{input}}, {{input.%s}}, {{state.PATH}} or {{files.NAME}}, or \{{ for the braces themselves`, ref.Written, ref.Root)
+			return Template{}, fmt.Errorf(`%s is not known; write {{input}}, {{input.%s}}, {{state.PATH}} `+
+				`or {{files.NAME}}, or \{{ for the braces themselves`, ref.Written, ref.Root)
 		}
 		if ref.Root == Files && len(ref.Path) == 0 {
 			return Template{}, fmt.Errorf("%s must name a file, as in {{files.invoice}}", ref.Written)
 		}
-		t.texts, t.refs, t.last = append(t.texts, t.last), append(t.refs, ref), ""
+		t.texts = append(t.texts, t.last)
+		t.refs = append(t.refs, ref)
+		t.last = ""
 	}
 	t.last += text[at:]
 	return t, nil
@@ -121,7 +126,8 @@ func (b *Body) parse(n *doc.Node) error {
 		return nil
 	}
 	t, err := Parse(n.Text)
-	b.templates[n.Text], b.refs = t, append(b.refs, t.refs...)
+	b.templates[n.Text] = t
+	b.refs = append(b.refs, t.refs...)
 	return err
 }
 
@@ -154,4 +160,44 @@ func (b *Body) fill(n doc.Node, lookup Lookup) (_ doc.Node, err error) {
 	whole, err := doc.ParseJSON([]byte(value), 1)
 	whole.Key = n.Key
 	return whole, err
+}
+
+// Path leads to a part of a JSON value: keys, and positions in lists.
+type Path []string
+
+// ParsePath reads order.items[0], with or without `$.` before it.
+func ParsePath(text string) Path {
+	var path Path
+	for rest := strings.TrimPrefix(strings.TrimSpace(text), "$"); rest != ""; {
+		var step string
+		if rest[0] == '[' {
+			step, rest, _ = strings.Cut(rest[1:], "]")
+			step = strings.Trim(step, `'"`)
+		} else {
+			rest = strings.TrimPrefix(rest, ".")
+			end := strings.IndexAny(rest+".", ".[")
+			step, rest = rest[:end], rest[end:]
+		}
+		path = append(path, step)
+	}
+	return slices.DeleteFunc(path, func(step string) bool { return step == "" })
+}
+
+// Find returns the part of n at the path, or nil. A negative position counts from the end.
+func (p Path) Find(n *doc.Node) *doc.Node {
+	for _, step := range p {
+		if !n.Is(doc.List) {
+			n = n.Get(step)
+			continue
+		}
+		i, err := strconv.Atoi(step)
+		if i < 0 {
+			i += len(n.Items)
+		}
+		if err != nil || i < 0 || i >= len(n.Items) {
+			return nil
+		}
+		n = &n.Items[i]
+	}
+	return n
 }

@@ -7,26 +7,26 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
-	"github.com/goldset/goldset/internal/set"
 )
 
 // gemini is the generateContent API.
 type gemini struct{ model, settings string }
 
-func newGemini(spec set.System, params doc.Node, schema doc.JSON) gemini {
+func newGemini(c Config) API {
 	var declarations, tools []doc.JSON
-	for _, tool := range spec.Tools {
-		declarations = append(declarations, object("name", doc.Quote(tool.Name), "description", optional(tool.Description), "parametersJsonSchema", tool.Parameters))
+	for _, tool := range c.Tools {
+		declarations = append(declarations, tool.declaration("parametersJsonSchema"))
 	}
 	if len(declarations) > 0 {
 		tools = append(tools, object("functionDeclarations", list(declarations...)))
 	}
-	return gemini{spec.Model, settings(nestGeneration(params, schema), tools)}
+	return gemini{c.Model, settings(nestGeneration(tree(c.Params), c.Schema), tools)}
 }
 
 // nestGeneration moves all but the request's own fields into generationConfig, as Google's SDKs do.
 func nestGeneration(params doc.Node, schema doc.JSON) doc.Node {
-	top, generation := doc.Node{Kind: doc.Mapping}, doc.Node{Kind: doc.Mapping, Key: "generationConfig"}
+	top := doc.Node{Kind: doc.Mapping}
+	generation := doc.Node{Kind: doc.Mapping, Key: "generationConfig"}
 	for _, param := range params.Items {
 		switch geminiName(param) {
 		case "generationconfig":
@@ -38,7 +38,7 @@ func nestGeneration(params doc.Node, schema doc.JSON) doc.Node {
 		}
 	}
 	if schema != "" && !slices.ContainsFunc(generation.Items, setsGeminiFormat) {
-		generation = with(with(generation, "responseMimeType", `"application/json"`), "responseJsonSchema", schema)
+		generation.Put(nil, tree(object("responseMimeType", `"application/json"`, "responseJsonSchema", schema)))
 	}
 	if len(generation.Items) > 0 {
 		top.Items = append(top.Items, generation)
@@ -56,13 +56,6 @@ func setsGeminiFormat(param doc.Node) bool {
 	return slices.Contains(formats, geminiName(param))
 }
 
-func (gemini) Access() Access {
-	return Access{
-		BaseURL: "https://generativelanguage.googleapis.com", BaseURLEnv: "GOOGLE_GEMINI_BASE_URL",
-		KeyEnvs: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, KeyHeader: "X-Goog-Api-Key",
-	}
-}
-
 func (g gemini) Path(base string) string {
 	if !strings.Contains(base, "/v1") {
 		base += "/v1beta"
@@ -74,18 +67,19 @@ func (g gemini) Path(base string) string {
 	return strings.TrimSuffix(base, "/models") + "/" + model + ":generateContent"
 }
 
-func (gemini) Message(role set.Role, text string, media []Media) doc.JSON {
+func (gemini) Message(m Message) doc.JSON {
 	var parts []doc.JSON
-	for _, m := range media {
-		parts = append(parts, object("inlineData", object("mimeType", doc.Quote(m.Type), "data", doc.Quote(m.base64()))))
+	for _, file := range m.Media {
+		data := object("mimeType", doc.Quote(file.Type), "data", doc.Quote(file.base64()))
+		parts = append(parts, object("inlineData", data))
 	}
-	if text != "" || len(parts) == 0 {
-		parts = append(parts, object("text", doc.Quote(text)))
+	if m.Text != "" || len(parts) == 0 {
+		parts = append(parts, object("text", doc.Quote(m.Text)))
 	}
-	if role == set.RoleAssistant {
-		role = "model"
+	if m.Role == "assistant" {
+		m.Role = "model"
 	}
-	return object("role", doc.Quote(string(role)), "parts", list(parts...))
+	return object("role", doc.Quote(m.Role), "parts", list(parts...))
 }
 
 func (gemini) Results(calls []Call) []doc.JSON {
@@ -95,7 +89,8 @@ func (gemini) Results(calls []Call) []doc.JSON {
 		if call.Failed {
 			response = object("error", call.Result)
 		}
-		parts = append(parts, object("functionResponse", object("id", optional(call.ID), "name", doc.Quote(call.Name), "response", response)))
+		result := object("id", optional(call.ID), "name", doc.Quote(call.Name), "response", response)
+		parts = append(parts, object("functionResponse", result))
 	}
 	return []doc.JSON{object("role", `"user"`, "parts", list(parts...))}
 }

@@ -1,25 +1,20 @@
-// Package provider writes and reads the wire formats of model APIs. It does no I/O.
 package provider
 
 import (
 	"encoding/base64"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/goldset/goldset/internal/doc"
-	"github.com/goldset/goldset/internal/set"
 )
 
 // API is one provider's API, set up for one model with its tools and parameters.
 type API interface {
-	// Access says where requests go and how they are signed.
-	Access() Access
 	// Path completes the path of a base URL, which has no slash at its end.
 	Path(base string) string
 	// Message writes a user's or an assistant's message.
-	Message(role set.Role, text string, media []Media) doc.JSON
+	Message(m Message) doc.JSON
 	// Results writes the messages that answer tool calls.
 	Results(calls []Call) []doc.JSON
 	// Request writes the body of a request.
@@ -28,41 +23,37 @@ type API interface {
 	Read(body []byte) (Step, error)
 }
 
-// Access is the convention of a provider's own SDKs.
-type Access struct {
-	BaseURL    string
-	BaseURLEnv string
-	KeyEnvs    []string // the first that is set counts
-	KeyHeader  string
-	KeyScheme  string
-	Headers    map[string]string
+// Config is what stays the same in all of a model's requests.
+type Config struct {
+	Model  string
+	Params doc.JSON // the user's own fields of a request: a mapping, or ""
+	Tools  []Tool
+	Schema doc.JSON // a JSON Schema to hold the answer to, or ""; a format among Params wins over it
 }
 
-// New returns the API for a model system's definition. schema, unless it is "", is a JSON Schema
-// for the server to hold the answer to. A format among the user's own params wins over it.
-func New(spec set.System, schema doc.JSON) API {
-	params, _ := doc.ParseJSON([]byte(spec.Params), 1)
-	switch spec.Type {
-	case set.Anthropic:
-		return newAnthropic(spec, params, schema)
-	case set.Gemini:
-		return newGemini(spec, params, schema)
-	}
-	return newOpenAI(spec, params, schema)
+// Tool declares a tool to a model, as the header does.
+type Tool struct {
+	Name        string   `json:"name"`
+	Description string   `json:"description,omitempty"`
+	Parameters  doc.JSON `json:"parameters,omitempty"` // a JSON Schema
 }
 
-// with returns a mapping with one more member.
-func with(mapping doc.Node, key string, value doc.JSON) doc.Node {
-	member, _ := doc.ParseJSON([]byte(value), 1)
-	member.Key = key
-	others := slices.DeleteFunc(slices.Clone(mapping.Items), func(n doc.Node) bool { return n.Key == key })
-	return doc.Node{Kind: doc.Mapping, Key: mapping.Key, Items: append(others, member)}
+// declaration writes the tool as the APIs take it, which differ in the key of its parameters.
+func (t Tool) declaration(parametersKey doc.JSON) doc.JSON {
+	return object("name", doc.Quote(t.Name), "description", optional(t.Description), parametersKey, t.Parameters)
+}
+
+// Message is a message of a conversation.
+type Message struct {
+	Role  string // "user" or "assistant"
+	Text  string
+	Media []Media
 }
 
 // Media is an image or a PDF.
 type Media struct {
 	Name string
-	Type string
+	Type string // a MIME type
 	Data []byte
 }
 
@@ -110,6 +101,12 @@ func decode(body []byte, v any) error {
 	return json.Unmarshal(body, v, doc.Lenient)
 }
 
+// tree parses JSON that is known to be valid; "" gives null.
+func tree(value doc.JSON) doc.Node {
+	n, _ := doc.ParseJSON([]byte(value), 1)
+	return n
+}
+
 // members writes keys and their values, given in turn, without braces. A key without a value is left out.
 func members(pairs ...doc.JSON) string {
 	var b strings.Builder
@@ -127,9 +124,10 @@ func members(pairs ...doc.JSON) string {
 	return b.String()
 }
 
+// object writes keys and their values, given in turn, as a JSON object.
 func object(pairs ...doc.JSON) doc.JSON { return doc.JSON("{" + members(pairs...) + "}") }
 
-// list is no value if it has no items.
+// list writes a JSON list, or "" if there are no items, so that its key is left out.
 func list(items ...doc.JSON) doc.JSON {
 	if len(items) == 0 {
 		return ""
@@ -141,7 +139,7 @@ func list(items ...doc.JSON) doc.JSON {
 	return doc.JSON("[" + strings.Join(texts, ",") + "]")
 }
 
-// optional is no value for empty text.
+// optional quotes text, but gives "" for empty text, so that its key is left out.
 func optional(text string) doc.JSON {
 	if text == "" {
 		return ""
@@ -164,6 +162,7 @@ func settings(params doc.Node, tools []doc.JSON, pairs ...doc.JSON) string {
 	return members(append(pairs, "tools", list(tools...))...)
 }
 
+// request writes a body from the settings and further keys and values.
 func request(settings string, pairs ...doc.JSON) []byte {
 	if settings != "" {
 		settings += ","

@@ -7,51 +7,44 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
-	"github.com/goldset/goldset/internal/set"
 )
 
 // openAI is the chat completions API, which many other servers offer too.
 type openAI struct{ settings string }
 
-func newOpenAI(spec set.System, params doc.Node, schema doc.JSON) openAI {
-	if schema != "" && params.Get("response_format") == nil {
-		format := object("name", `"answer"`, "strict", "true", "schema", schema)
-		params = with(params, "response_format", object("type", `"json_schema"`, "json_schema", format))
+func newOpenAI(c Config) API {
+	params := tree(c.Params)
+	if c.Schema != "" && params.Get("response_format") == nil {
+		format := object("name", `"answer"`, "strict", "true", "schema", c.Schema)
+		params.Put([]string{"response_format"}, tree(object("type", `"json_schema"`, "json_schema", format)))
 	}
 	var tools []doc.JSON
-	for _, tool := range spec.Tools {
-		function := object("name", doc.Quote(tool.Name), "description", optional(tool.Description), "parameters", tool.Parameters)
-		tools = append(tools, object("type", `"function"`, "function", function))
+	for _, tool := range c.Tools {
+		tools = append(tools, object("type", `"function"`, "function", tool.declaration("parameters")))
 	}
-	return openAI{settings(params, tools, "model", doc.Quote(spec.Model))}
-}
-
-func (openAI) Access() Access {
-	return Access{
-		BaseURL: "https://api.openai.com/v1", BaseURLEnv: "OPENAI_BASE_URL",
-		KeyEnvs: []string{"OPENAI_API_KEY"}, KeyHeader: "Authorization", KeyScheme: "Bearer ",
-	}
+	return openAI{settings(params, tools, "model", doc.Quote(c.Model))}
 }
 
 func (openAI) Path(base string) string {
 	return strings.TrimSuffix(cmp.Or(base, "/v1"), "/chat/completions") + "/chat/completions"
 }
 
-func (openAI) Message(role set.Role, text string, media []Media) doc.JSON {
-	content := doc.Quote(text)
-	if len(media) > 0 {
+func (openAI) Message(m Message) doc.JSON {
+	content := doc.Quote(m.Text)
+	if len(m.Media) > 0 {
 		parts := []doc.JSON{object("type", `"text"`, "text", content)}
-		for _, m := range media {
-			if m.Type == PDF {
-				file := object("filename", doc.Quote(strings.TrimSuffix(m.Name, ".pdf")+".pdf"), "file_data", doc.Quote(m.DataURL()))
-				parts = append(parts, object("type", `"file"`, "file", file))
+		for _, file := range m.Media {
+			data := doc.Quote(file.DataURL())
+			if file.Type == PDF {
+				name := doc.Quote(strings.TrimSuffix(file.Name, ".pdf") + ".pdf")
+				parts = append(parts, object("type", `"file"`, "file", object("filename", name, "file_data", data)))
 			} else {
-				parts = append(parts, object("type", `"image_url"`, "image_url", object("url", doc.Quote(m.DataURL()))))
+				parts = append(parts, object("type", `"image_url"`, "image_url", object("url", data)))
 			}
 		}
 		content = list(parts...)
 	}
-	return object("role", doc.Quote(string(role)), "content", content)
+	return object("role", doc.Quote(m.Role), "content", content)
 }
 
 func (openAI) Results(calls []Call) []doc.JSON {
@@ -60,14 +53,15 @@ func (openAI) Results(calls []Call) []doc.JSON {
 		if call.Failed {
 			call.Result = object("error", call.Result)
 		}
-		messages = append(messages, object("role", `"tool"`, "tool_call_id", doc.Quote(call.ID), "content", doc.Quote(call.Result.Text())))
+		content := doc.Quote(call.Result.Text())
+		messages = append(messages, object("role", `"tool"`, "tool_call_id", doc.Quote(call.ID), "content", content))
 	}
 	return messages
 }
 
 func (o openAI) Request(system string, messages []doc.JSON) []byte {
 	if system != "" {
-		messages = append([]doc.JSON{o.Message(set.RoleSystem, system, nil)}, messages...)
+		messages = append([]doc.JSON{o.Message(Message{Role: "system", Text: system})}, messages...)
 	}
 	return request(o.settings, "messages", list(messages...))
 }
@@ -106,12 +100,14 @@ func (openAI) Read(body []byte) (Step, error) {
 		return Step{}, errors.New("this is no chat completion")
 	}
 	choice := response.Choices[0]
-	step := Step{Message: choice.Message, Reason: choice.FinishReason, InputTokens: response.Usage.Prompt, OutputTokens: response.Usage.Completion}
+	step := Step{Message: choice.Message, Reason: choice.FinishReason}
+	step.InputTokens, step.OutputTokens = response.Usage.Prompt, response.Usage.Completion
 	switch choice.FinishReason {
 	case "length":
 		step.Ending = CutOff
 	case "content_filter":
-		step.Ending, choice.Message = Blocked, cmp.Or(choice.Message, "{}")
+		step.Ending = Blocked
+		choice.Message = cmp.Or(choice.Message, "{}")
 	case "error":
 		return Step{}, errors.New("the server gave up on the completion")
 	}
@@ -120,7 +116,8 @@ func (openAI) Read(body []byte) (Step, error) {
 		return Step{}, errors.New("the completion has no message that can be read")
 	}
 	thought, text := SplitThought(contentText(message.Content), "think")
-	step.Text, step.Reasoning = cmp.Or(text, message.Refusal), cmp.Or(message.Reasoning.Text(), message.ReasoningContent, thought)
+	step.Text = cmp.Or(text, message.Refusal)
+	step.Reasoning = cmp.Or(message.Reasoning.Text(), message.ReasoningContent, thought)
 	if message.Refusal != "" {
 		step.Ending, step.Reason = Blocked, "refusal"
 	}

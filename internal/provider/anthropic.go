@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
-	"github.com/goldset/goldset/internal/set"
 )
 
 // anthropicAnswerTokens is the room for an answer when the user sets no max_tokens, which the API requires.
@@ -16,56 +15,46 @@ const anthropicAnswerTokens = 4096
 // anthropic is the messages API.
 type anthropic struct{ settings string }
 
-func newAnthropic(spec set.System, params doc.Node, schema doc.JSON) anthropic {
-	config := cmp.Or(params.Get("output_config"), &doc.Node{})
-	if schema != "" && config.Get("format") == nil && params.Get("output_format") == nil {
-		formatted := with(*config, "format", object("type", `"json_schema"`, "schema", schema))
-		params = with(params, "output_config", formatted.JSON())
+func newAnthropic(c Config) API {
+	params := tree(c.Params)
+	if c.Schema != "" && params.Get("output_config").Get("format") == nil && params.Get("output_format") == nil {
+		params.Put([]string{"output_config", "format"}, tree(object("type", `"json_schema"`, "schema", c.Schema)))
 	}
 	var tools []doc.JSON
-	for _, tool := range spec.Tools {
-		input := cmp.Or(tool.Parameters, `{"type":"object"}`)
-		tools = append(tools, object("name", doc.Quote(tool.Name), "description", optional(tool.Description), "input_schema", input))
+	for _, tool := range c.Tools {
+		tool.Parameters = cmp.Or(tool.Parameters, `{"type":"object"}`)
+		tools = append(tools, tool.declaration("input_schema"))
 	}
 	var limit doc.JSON
 	if params.Get("max_tokens") == nil {
-		thinking := 0
-		if budget := params.Get("thinking").Get("budget_tokens"); budget != nil {
-			thinking, _ = strconv.Atoi(budget.Text)
-		}
+		thinking, _ := strconv.Atoi(params.At("thinking", "budget_tokens").AsText())
 		limit = doc.JSON(strconv.Itoa(thinking + anthropicAnswerTokens))
 	}
-	return anthropic{settings(params, tools, "model", doc.Quote(spec.Model), "max_tokens", limit)}
-}
-
-func (anthropic) Access() Access {
-	return Access{
-		BaseURL: "https://api.anthropic.com", BaseURLEnv: "ANTHROPIC_BASE_URL",
-		KeyEnvs: []string{"ANTHROPIC_API_KEY"}, KeyHeader: "X-Api-Key", Headers: map[string]string{"Anthropic-Version": "2023-06-01"},
-	}
+	return anthropic{settings(params, tools, "model", doc.Quote(c.Model), "max_tokens", limit)}
 }
 
 func (anthropic) Path(base string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(base, "/messages"), "/v1") + "/v1/messages"
 }
 
-func (anthropic) Message(role set.Role, text string, media []Media) doc.JSON {
-	content := doc.Quote(text)
-	if len(media) > 0 {
+func (anthropic) Message(m Message) doc.JSON {
+	content := doc.Quote(m.Text)
+	if len(m.Media) > 0 {
 		var blocks []doc.JSON
-		for _, m := range media {
+		for _, file := range m.Media {
 			kind := doc.JSON(`"image"`)
-			if m.Type == PDF {
+			if file.Type == PDF {
 				kind = `"document"`
 			}
-			blocks = append(blocks, object("type", kind, "source", object("type", `"base64"`, "media_type", doc.Quote(m.Type), "data", doc.Quote(m.base64()))))
+			source := object("type", `"base64"`, "media_type", doc.Quote(file.Type), "data", doc.Quote(file.base64()))
+			blocks = append(blocks, object("type", kind, "source", source))
 		}
-		if text != "" {
+		if m.Text != "" {
 			blocks = append(blocks, object("type", `"text"`, "text", content))
 		}
 		content = list(blocks...)
 	}
-	return object("role", doc.Quote(string(role)), "content", content)
+	return object("role", doc.Quote(m.Role), "content", content)
 }
 
 func (anthropic) Results(calls []Call) []doc.JSON {
@@ -75,7 +64,8 @@ func (anthropic) Results(calls []Call) []doc.JSON {
 		if call.Failed {
 			failed = "true"
 		}
-		blocks = append(blocks, object("type", `"tool_result"`, "tool_use_id", doc.Quote(call.ID), "content", optional(call.Result.Text()), "is_error", failed))
+		blocks = append(blocks, object("type", `"tool_result"`, "tool_use_id", doc.Quote(call.ID),
+			"content", optional(call.Result.Text()), "is_error", failed))
 	}
 	return []doc.JSON{object("role", `"user"`, "content", list(blocks...))}
 }
