@@ -8,6 +8,7 @@ import (
 
 	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -115,4 +116,20 @@ func LatestResults(c *set.Case, runs []*result.Run, most int) (results []CaseRes
 		}
 	}
 	return results
+}
+
+// MayQuote reports whether a finding may quote a case: it is neither protected nor kept encrypted.
+func MayQuote(s *set.Set, c *set.Case) bool { return !s.Confidential(c) }
+
+// MayPublish reports whether a case's text may go where it stays, such as a pull request.
+// That of a case in the inbox may not, since it could yet be dealt to a protected drawer.
+func MayPublish(c *set.Case) bool { return c.Drawer == set.Dev }
+
+// MaySelectByTag refuses to list protected cases by their tags, which are not shown.
+func MaySelectByTag(drawers []set.Drawer) error {
+	if slices.ContainsFunc(drawers, set.Drawer.Protected) {
+		return fault.Refused("the tags of heldout and sealed cases are not shown, so they cannot be selected by").
+			WithHint("leave out --tag, or list dev and the inbox")
+	}
+	return nil
 }

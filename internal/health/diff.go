@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -53,7 +55,7 @@ func (d *Diff) Empty() bool {
 
 // DiffSince compares a set with itself as it was where the present branch left ref. It needs no key.
 func DiffSince(ctx context.Context, s *set.Set, ref string) (*Diff, error) {
-	before, err := loadCommitted(ctx, s.Dir, ref)
+	before, err := loadBranchPoint(ctx, s.Dir, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +65,8 @@ func DiffSince(ctx context.Context, s *set.Set, ref string) (*Diff, error) {
 func newDiff(ctx context.Context, ref string, before *committed, s *set.Set, pairs []casePair) *Diff {
 	d := &Diff{
 		Ref: ref, Commit: before.commit, VersionBefore: before.Header.Version, Version: s.Header.Version,
-		Added: []CaseChange{}, Removed: []CaseChange{}, Changed: []CaseChange{}, Moved: []CaseChange{}, Header: []HeaderChange{}, Warnings: []string{},
+		Added: []CaseChange{}, Removed: []CaseChange{}, Changed: []CaseChange{}, Moved: []CaseChange{},
+		Header: []HeaderChange{}, Warnings: []string{},
 	}
 	for _, pair := range pairs {
 		d.add(pair)
@@ -73,11 +76,11 @@ func newDiff(ctx context.Context, ref string, before *committed, s *set.Set, pai
 		return d
 	}
 	if before.faults != nil {
-		d.Warnings = append(d.Warnings, fmt.Sprintf("some of the set cannot be read as %s has it, so its cases count as new: %v", ref, before.faults))
+		d.Warnings = append(d.Warnings,
+			fmt.Sprintf("some of the set cannot be read as %s has it, so its cases count as new: %v", ref, before.faults))
 	}
-	for _, change := range headerChanges(ctx, before, s) {
-		d.Header, d.Measured = append(d.Header, change), d.Measured || change.Measured
-	}
+	d.Header = append(d.Header, headerChanges(ctx, before, s)...)
+	d.Measured = d.Measured || slices.ContainsFunc(d.Header, func(c HeaderChange) bool { return c.Measured })
 	return d
 }
 
@@ -85,19 +88,19 @@ func newDiff(ctx context.Context, ref string, before *committed, s *set.Set, pai
 type casePair struct{ was, is *set.Case }
 
 // pairCases matches cases by id, and those that are left over by all that the system sees.
-func pairCases(before, after *set.Set) []casePair {
-	gone := map[set.Digest][]*set.Case{}
+func pairCases(before, after *set.Set) (pairs []casePair) {
+	gone := map[set.Digest][]*set.Case{} // by input
 	for _, was := range before.Cases {
-		if after.Case(was.ID) == nil && hasInput(was) {
+		if after.Case(was.ID) == nil && !slices.Contains(was.Missing(), "an input") {
 			gone[was.InputDigest] = append(gone[was.InputDigest], was)
 		}
 	}
-	var pairs []casePair
 	renamed := map[*set.Case]bool{}
 	for _, is := range after.Cases {
 		was := before.Case(is.ID)
 		if alike := gone[is.InputDigest]; was == nil && len(alike) > 0 {
-			was, gone[is.InputDigest], renamed[alike[0]] = alike[0], alike[1:], true
+			was, gone[is.InputDigest] = alike[0], alike[1:]
+			renamed[was] = true
 		}
 		pairs = append(pairs, casePair{was, is})
 	}
@@ -109,13 +112,12 @@ func pairCases(before, after *set.Set) []casePair {
 	return pairs
 }
 
-func hasInput(c *set.Case) bool { return !slices.Contains(c.Missing(), "an input") }
-
 func (d *Diff) add(p casePair) {
 	c := cmp.Or(p.is, p.was)
-	change := CaseChange{Case: c.ID, Drawer: c.Drawer, Capability: c.Capability, Measured: measureOf(p.was) != measureOf(p.is)}
+	change := CaseChange{Case: c.ID, Drawer: c.Drawer, Capability: c.Capability}
+	change.Measured = measuredOf(p.was) != measuredOf(p.is)
 	d.Measured = d.Measured || change.Measured
-	if c.Drawer == set.Dev {
+	if access.MayPublish(c) {
 		change.Input = c.Input.Text()
 	}
 	switch {
@@ -129,13 +131,14 @@ func (d *Diff) add(p casePair) {
 		change.From = p.was.Drawer
 		d.Moved = append(d.Moved, change)
 	}
-	if change.Fields = p.fields(); len(change.Fields) > 0 {
+	change.Fields = p.changedFields()
+	if len(change.Fields) > 0 {
 		d.Changed = append(d.Changed, change)
 	}
 }
 
-// measure is all of a case that has a say in a result.
-type measure struct {
+// measured is all of a case that has a say in a result.
+type measured struct {
 	id, capability, family string
 	drawer                 set.Drawer
 	digest                 set.Digest
@@ -143,57 +146,56 @@ type measure struct {
 	critical, burned       bool
 }
 
-func measureOf(c *set.Case) measure {
+func measuredOf(c *set.Case) measured {
 	if c == nil || !c.Runnable() {
-		return measure{}
+		return measured{}
 	}
-	return measure{c.ID, c.Capability, c.Family, c.Drawer, c.Digest, c.Status, c.Critical, c.Burned != nil}
+	return measured{c.ID, c.Capability, c.Family, c.Drawer, c.Digest, c.Status, c.Critical, c.Burned != nil}
 }
 
-// fields compares what can be read of both, and falls back on the digests for the rest.
-func (p casePair) fields() []FieldChange {
+// changedFields compares what can be read of both cases. Where their text may not be published,
+// only the bookkeeping keeps its values.
+func (p casePair) changedFields() []FieldChange {
 	was, is := p.was.Written(), p.is.Written()
 	encrypted := was.Locked != nil || is.Locked != nil
 	if encrypted {
 		was, is = was.Stub(), is.Stub()
 	}
 	changes := memberChanges(was, is)
-	if p.was.Drawer != set.Dev || p.is.Drawer != set.Dev {
-		readable := memberChanges(was.Stub(), is.Stub())
+	if !access.MayPublish(p.was) || !access.MayPublish(p.is) {
+		bookkeeping := memberChanges(was.Stub(), is.Stub())
 		for i, change := range changes {
 			changes[i] = FieldChange{Field: change.Field}
-			if at := slices.IndexFunc(readable, func(r FieldChange) bool { return r.Field == change.Field }); at >= 0 {
-				changes[i] = readable[at]
+			if at := slices.IndexFunc(bookkeeping, func(b FieldChange) bool { return b.Field == change.Field }); at >= 0 {
+				changes[i] = bookkeeping[at]
 			}
 		}
 	}
-	named := func(fields ...string) bool {
-		return slices.ContainsFunc(changes, func(c FieldChange) bool { return slices.Contains(fields, c.Field) })
-	}
-	unseen := ""
-	switch sameInput := p.was.InputDigest == p.is.InputDigest; {
-	case p.was.Digest == p.is.Digest && p.rewritten():
-		unseen = "encrypted"
-	case p.was.Digest == p.is.Digest, named("input", "history", "turns", "files", "state", "tool_results", "must", "never"):
-	case !encrypted && is.VariantOf != "" && len(is.Files) == 0:
-		unseen = "inherited"
-	case sameInput:
-		unseen = "conditions"
-	case encrypted:
-		unseen = "input"
-	default:
-		unseen = "files"
-	}
-	if unseen != "" {
-		changes = append(changes, FieldChange{Field: unseen})
+	if hidden := p.hiddenChange(changes, encrypted); hidden != "" {
+		changes = append(changes, FieldChange{Field: hidden})
 	}
 	return changes
 }
 
-// rewritten reports whether the ciphertext differs for no reason that can be seen from outside.
-func (p casePair) rewritten() bool {
+// hiddenChange names what has changed by the digests or the ciphertext, and in none of the listed fields, or "".
+func (p casePair) hiddenChange(listed []FieldChange, encrypted bool) string {
+	digested := []string{"input", "history", "turns", "files", "state", "tool_results", "must", "never"}
+	explained := slices.ContainsFunc(listed, func(c FieldChange) bool { return slices.Contains(digested, c.Field) })
 	was, is := p.was.Locked, p.is.Locked
-	return was != nil && is != nil && was.Age != is.Age && was.Recipients == is.Recipients && p.was.ID == p.is.ID
+	rewritten := was != nil && is != nil && was.Age != is.Age && was.Recipients == is.Recipients && p.was.ID == p.is.ID
+	switch {
+	case p.was.Digest == p.is.Digest:
+		return phrase.If(rewritten, "encrypted")
+	case explained:
+		return ""
+	case !encrypted && p.is.VariantOf != "" && len(p.is.Written().Files) == 0:
+		return "inherited"
+	case p.was.InputDigest == p.is.InputDigest:
+		return "conditions"
+	case encrypted:
+		return "input"
+	}
+	return "files"
 }
 
 // memberChanges returns the keys at which the JSON forms of two structs differ.
@@ -221,4 +223,95 @@ func memberChanges(before, after any) []FieldChange {
 		}
 	}
 	return changes
+}
+
+// HeaderChange is a key of the header that differs, such as rubric.polite.
+type HeaderChange struct {
+	FieldChange
+	Measured bool `json:"measured"`
+}
+
+func headerChanges(ctx context.Context, before *committed, s *set.Set) (changes []HeaderChange) {
+	for _, top := range memberChanges(&before.Header, &s.Header) {
+		switch top.Field {
+		case "version":
+		case "people", "capabilities", "rubric", "heldout", "sealed", "gate", "checkers", "systems":
+			for _, change := range memberChanges(top.Before, top.After) {
+				change.Field = top.Field + "." + change.Field
+				if top.Field == "systems" || top.Field == "checkers" || change.Field == "heldout.ledger_remote" {
+					change.Before, change.After = "", "" // someone may have written a secret there
+				}
+				changes = append(changes, HeaderChange{FieldChange: change})
+			}
+		default:
+			changes = append(changes, HeaderChange{FieldChange: top})
+		}
+	}
+	for _, field := range gradingChanges(ctx, before, s) {
+		if at := slices.IndexFunc(changes, func(c HeaderChange) bool { return c.Field == field }); at >= 0 {
+			changes[at].Measured = true
+		} else { // the header is the same, but a file that it names is not
+			changes = append(changes, HeaderChange{FieldChange{Field: field}, true})
+		}
+	}
+	return changes
+}
+
+// gradingChanges returns the keys whose change can alter a verdict.
+func gradingChanges(ctx context.Context, before *committed, s *set.Set) (fields []string) {
+	was, is := &before.Header, &s.Header
+	used := conditionsInUse(s)
+	note := func(field string, changed bool) {
+		if changed {
+			fields = append(fields, field)
+		}
+	}
+	note("must", set.SortedConditions(was.Must) != set.SortedConditions(is.Must))
+	note("never", set.SortedConditions(was.Never) != set.SortedConditions(is.Never))
+	for _, old := range was.Rubric {
+		now, kept := is.Rubric.Get(old.Name)
+		note("rubric."+old.Name, kept && now != old.Value && used("rubric."+old.Name))
+	}
+	for _, old := range was.Checkers {
+		if now, kept := is.Checkers.Get(old.Name); kept && used("checkers."+old.Name) {
+			note("checkers."+old.Name, !slices.Equal(now, old.Value) || before.edited(ctx, now...))
+		}
+	}
+	if used("judge") {
+		old, _ := was.Systems.Get(was.Judge)
+		now, _ := is.Systems.Get(is.Judge)
+		files := append([]string{now.SystemFile, now.PromptFile}, now.Command...)
+		changed := answeringDigest(old) != answeringDigest(now) || before.edited(ctx, files...)
+		note("judge", was.Judge != is.Judge && (changed || now.Type == ""))
+		note("systems."+is.Judge, was.Judge == is.Judge && changed)
+	}
+	return fields
+}
+
+// conditionsInUse tells whether a run needs a key of the header. An encrypted case may need any.
+func conditionsInUse(s *set.Set) func(field string) bool {
+	used := map[string]bool{}
+	encrypted := false
+	note := func(c *set.Condition) {
+		used["rubric."+c.Criterion] = true
+		switch c.Kind {
+		case set.Checker:
+			used["checkers."+c.Text] = true
+		case set.Judge:
+			used["judge"] = true
+		}
+	}
+	set.Walk(note, s.Header.Must, s.Header.Never)
+	for _, c := range s.Where((*set.Case).Runnable) {
+		set.Walk(note, c.Must, c.Never)
+		encrypted = encrypted || c.Encrypted()
+	}
+	return func(field string) bool { return encrypted || used[field] }
+}
+
+// answeringDigest identifies a system without the settings that change no answer.
+func answeringDigest(system set.System) set.Digest {
+	system.Timeout, system.Concurrency, system.Retries, system.RPM = 0, 0, nil, 0
+	system.APIKeyEnv, system.APIKeyCommand, system.Price = "", nil, nil
+	return set.SumJSON(system)
 }

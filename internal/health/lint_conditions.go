@@ -2,83 +2,84 @@ package health
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 )
 
-// Findings here point at conditions by line and never quote them, since the case
-// may be protected.
-
-type conditionLists struct{ must, never []set.Condition }
-
-type reportFunc func(severity set.Severity, rule string, line int, message string)
-
+// lintConditions points at conditions by line and never quotes them, since the case may be protected.
 func (l *linter) lintConditions(c *set.Case) {
 	if c.Status == set.Retired || c.VariantOf != "" || c.Encrypted() {
 		return
 	}
-	h := &l.set.Header
 	if len(c.Must) == 0 && len(c.Never) > 0 {
 		l.warn(c, "only-never", "the case has only never conditions, so saying nothing of use passes it; add a must")
 	}
 	set.Walk(func(condition *set.Condition) {
 		if condition.Kind == set.Judge && !strings.ContainsFunc(condition.Text, unicode.IsLetter) {
-			l.add(c.Problem(set.Warning, "judged-value", condition.Line,
-				"a bare value is sent to the judge as a sentence; write number: or contains: before it, with quotes if it holds a comma"))
+			l.add(c.Problem(set.Warning, "judged-value", condition.Line, "a bare value is sent to the judge as a sentence; "+
+				"write number: or contains: before it, with quotes if it holds a comma"))
 		}
 	}, c.Must, c.Never)
-	if anchor := l.set.Case(c.ContrastOf); anchor != nil && anchor != c && c.Finished() &&
-		set.SortedConditions(c.Must) == set.SortedConditions(anchor.Must) && set.SortedConditions(c.Never) == set.SortedConditions(anchor.Never) {
-		l.warn(c, "same-contrast", "the contrast has the conditions of %s; write what changes, or use variant_of if the answer is the same", anchor.ID)
+	anchor := l.set.Case(c.ContrastOf)
+	if anchor != nil && anchor != c && c.Finished() && curate.SameConditions(c, anchor) {
+		l.warn(c, "same-contrast", "the contrast has the conditions of %s; "+
+			"write what changes, or use variant_of if the answer is the same", anchor.ID)
 	}
-	lintConditionLists(func(severity set.Severity, rule string, line int, message string) {
+	for _, problem := range lintConditionLists(c.Must, c.Never, &l.set.Header, c.Problem) {
 		if c.Drawer == set.Inbox {
-			severity = set.Warning
+			problem.Severity = set.Warning
 		}
-		l.add(c.Problem(severity, rule, line, "%s", message))
-	}, conditionLists{c.Must, c.Never}, conditionLists{h.Must, h.Never})
+		l.add(problem)
+	}
 }
 
 // lintConditionLists checks conditions against each other, and against the header's.
-func lintConditionLists(report reportFunc, own, header conditionLists) {
-	reportRepeats(report, own.must)
-	reportRepeats(report, own.never)
-	contradiction := func(line int, where string, otherLine int) {
-		report(set.Error, "contradiction", line, fmt.Sprintf("no answer can satisfy both this condition and the one at %s%d; correct one of them", where, otherLine))
+// problem places a finding in the file that they are in.
+func lintConditionLists(
+	musts, nevers []set.Condition, h *set.Header, problem func(set.Severity, string, int, string, ...any) set.Problem,
+) (found set.Problems) {
+	for _, list := range [][]set.Condition{musts, nevers} {
+		for line, firstLine := range repeats(list) {
+			found = append(found, problem(set.Warning, "duplicate-condition", line,
+				"the condition repeats the one at line %d; remove it", firstLine))
+		}
 	}
-	for must, never := range clashes(own.must, own.never) {
+	contradiction := func(line int, where string, otherLine int) {
+		found = append(found, problem(set.Error, "contradiction", line,
+			"no answer can satisfy both this condition and the one at %s%d; correct one of them", where, otherLine))
+	}
+	for must, never := range clashes(musts, nevers) {
 		contradiction(never.Line, "line ", must.Line)
 	}
-	for must, never := range clashes(own.must, header.never) {
+	for must, never := range clashes(musts, h.Never) {
 		contradiction(must.Line, set.HeaderFile+":", never.Line)
 	}
-	for must, never := range clashes(header.must, own.never) {
+	for must, never := range clashes(h.Must, nevers) {
 		contradiction(never.Line, set.HeaderFile+":", must.Line)
 	}
+	return found
 }
 
-// reportRepeats lets a condition stand twice if it serves two criteria.
-func reportRepeats(report reportFunc, conditions []set.Condition) {
-	if len(conditions) < 2 {
-		return
-	}
-	type use struct {
-		test      doc.JSON
-		criterion string
-	}
-	lines := map[use]int{}
-	for _, c := range conditions {
-		key := use{testOf(c), c.Criterion}
-		if line, ok := lines[key]; ok {
-			report(set.Warning, "duplicate-condition", c.Line, fmt.Sprintf("the condition repeats the one at line %d; remove it", line))
-		} else {
-			lines[key] = c.Line
+// repeats yields the line of each repeated condition, and that of the first. One may repeat to serve two criteria.
+func repeats(conditions []set.Condition) iter.Seq2[int, int] {
+	return func(yield func(line, firstLine int) bool) {
+		if len(conditions) < 2 {
+			return
+		}
+		lines := map[[2]string]int{}
+		for _, c := range conditions {
+			key := [2]string{string(testOf(c)), c.Criterion}
+			if firstLine, ok := lines[key]; !ok {
+				lines[key] = c.Line
+			} else if !yield(c.Line, firstLine) {
+				return
+			}
 		}
 	}
 }
@@ -119,13 +120,13 @@ func clashes(musts, nevers []set.Condition) iter.Seq2[set.Condition, set.Conditi
 
 // holdsText reports whether the text that one condition demands has the other's in it.
 func holdsText(must, never set.Condition) bool {
-	if never.Kind != set.Contains || must.Kind != set.Contains && must.Kind != set.Equals || must.Path != never.Path || must.Extract != never.Extract {
+	ofText := never.Kind == set.Contains && (must.Kind == set.Contains || must.Kind == set.Equals)
+	samePart := must.Path == never.Path && must.Extract == never.Extract
+	sameTurn := never.Turn == "" || never.Turn == set.AnyTurn || never.Turn == cmp.Or(must.Turn, set.LastTurn)
+	switch {
+	case !ofText || !samePart || !sameTurn:
 		return false
-	}
-	if never.Turn != "" && never.Turn != set.AnyTurn && never.Turn != cmp.Or(must.Turn, set.LastTurn) {
-		return false
-	}
-	if never.Exact {
+	case never.Exact:
 		return must.Exact && strings.Contains(must.Text, never.Text)
 	}
 	return strings.Contains(strings.ToLower(must.Text), strings.ToLower(never.Text))

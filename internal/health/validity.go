@@ -2,16 +2,20 @@ package health
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
+	"github.com/goldset/goldset/internal/system"
 )
 
 // Invalidity is a way in which a case measures the wrong thing, or may.
@@ -87,14 +91,16 @@ func ScopeOfValidity(s *set.Set, drawers []set.Drawer, ids []string) (ValiditySc
 		if err != nil {
 			return scope, err
 		}
-		if wanted[id] = true; !slices.Contains(scope.Drawers, c.Drawer) {
+		if !slices.Contains(scope.Drawers, c.Drawer) {
 			return scope, fault.Refused("%s is in %s", id, c.Drawer).WithHint("add --drawer %s", c.Drawer)
 		}
+		wanted[id] = true
 	}
+	opened := access.PublicAnd(scope.Drawers...)
 	for _, c := range s.Cases {
 		switch {
 		case !slices.Contains(scope.Drawers, c.Drawer), len(ids) > 0 && !wanted[c.ID], c.Status == set.Retired:
-		case c.Encrypted(), !slices.Contains(scope.Drawers, s.Home(c)):
+		case !opened.Shows(s, c):
 			scope.withheld++
 		case c.Input == "" || len(c.Must)+len(c.Never) == 0:
 			scope.unfinished++
@@ -103,7 +109,8 @@ func ScopeOfValidity(s *set.Set, drawers []set.Drawer, ids []string) (ValiditySc
 		}
 	}
 	if len(scope.Cases) == 0 {
-		return scope, fault.Bad("there is no case to validate").WithHint("a case needs an input and a condition; `goldset list` shows what each lacks")
+		return scope, fault.Bad("there is no case to validate").
+			WithHint("a case needs an input and a condition; `goldset list` shows what each lacks")
 	}
 	return scope, nil
 }
@@ -114,7 +121,10 @@ func ScopeOfValidity(s *set.Set, drawers []set.Drawer, ids []string) (ValiditySc
 func (v *Validator) Validate(ctx context.Context, scope ValidityScope, attempts *label.Attempts) (Validity, error) {
 	probed := make([]probedCase, len(scope.Cases))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(max(runtime.GOMAXPROCS(0), v.concurrency()))
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	if v.judge != nil {
+		group.SetLimit(max(runtime.GOMAXPROCS(0), v.judge.Concurrency))
+	}
 	for i, c := range scope.Cases {
 		group.Go(func() (err error) {
 			probed[i], err = v.probe(ctx, c)
@@ -125,9 +135,9 @@ func (v *Validator) Validate(ctx context.Context, scope ValidityScope, attempts 
 		return Validity{}, err
 	}
 	report := Validity{
-		Cases: len(scope.Cases), Unfinished: scope.unfinished, Withheld: scope.withheld, Sample: sampleOf(attempts, scope.Drawers),
-		TooStrict: []string{}, TooLax: []string{}, Unsolvable: []string{}, Unsolved: []string{}, Undecided: []string{}, Errors: []string{},
-		Findings: []ValidityFinding{},
+		Cases: len(scope.Cases), Unfinished: scope.unfinished, Withheld: scope.withheld,
+		TooStrict: []string{}, TooLax: []string{}, Unsolvable: []string{}, Unsolved: []string{}, Undecided: []string{},
+		Errors: []string{}, Findings: []ValidityFinding{}, Sample: sampleOf(attempts, scope.Drawers),
 	}
 	current := attempts.Current()
 	for i, c := range scope.Cases {
@@ -143,19 +153,19 @@ func (v *Validator) Validate(ctx context.Context, scope ValidityScope, attempts 
 
 func (r *Validity) add(id string, findings []ValidityFinding) {
 	r.Findings = append(r.Findings, findings...)
-	note := func(list *[]string, kind Invalidity) bool {
-		found := slices.ContainsFunc(findings, func(f ValidityFinding) bool { return f.Kind == kind })
-		if found {
-			*list = append(*list, id)
-		}
-		return found
+	found := map[Invalidity]bool{}
+	for _, f := range findings {
+		found[f.Kind] = true
 	}
-	strict, lax, unsolvable := note(&r.TooStrict, TooStrict), note(&r.TooLax, TooLax), note(&r.Unsolvable, Unsolvable)
-	if strict || lax || unsolvable {
+	lists := map[Invalidity]*[]string{
+		TooStrict: &r.TooStrict, TooLax: &r.TooLax, Unsolvable: &r.Unsolvable, Undecided: &r.Undecided, Unchecked: &r.Errors,
+	}
+	for kind := range found {
+		*lists[kind] = append(*lists[kind], id)
+	}
+	if found[TooStrict] || found[TooLax] || found[Unsolvable] {
 		r.Invalid++
 	}
-	note(&r.Undecided, Undecided)
-	note(&r.Errors, Unchecked)
 }
 
 func sampleOf(attempts *label.Attempts, drawers []set.Drawer) *ValiditySample {
@@ -163,15 +173,15 @@ func sampleOf(attempts *label.Attempts, drawers []set.Drawer) *ValiditySample {
 	if !ok {
 		return nil
 	}
-	sample := &ValiditySample{Draw: draw.ID, Seed: draw.Seed, Cases: draw.Cases, Remaining: []string{}, Invalid: attempts.InvalidShare(draw)}
+	remaining := []string{}
 	for _, c := range attempts.Remaining(draw) {
-		sample.Remaining = append(sample.Remaining, c.ID)
+		remaining = append(remaining, c.ID)
 	}
-	return sample
+	return &ValiditySample{draw.ID, draw.Seed, draw.Cases, remaining, attempts.InvalidShare(draw)}
 }
 
-// AttemptOutcome words a person's attempt from its grade and, where that is no pass,
-// from whether the person holds a right answer to have been turned down.
+// AttemptOutcome says what came of a person's attempt, from its grade and, where that is
+// no pass, from whether the person holds a right answer to have been turned down.
 func AttemptOutcome(grade check.Grade, conditionsAreWrong bool) label.AttemptOutcome {
 	switch {
 	case grade.Verdict != check.Pass && conditionsAreWrong:
@@ -180,4 +190,109 @@ func AttemptOutcome(grade check.Grade, conditionsAreWrong bool) label.AttemptOut
 		return label.AttemptMistaken
 	}
 	return label.AttemptSolved
+}
+
+// ValidatorOptions are the settings of a Validator.
+type ValidatorOptions struct {
+	NoJudge bool         // leaves judged conditions undecided
+	Warn    func(string) // may be nil
+}
+
+// Validator tries written answers against cases. It is safe for concurrent use.
+type Validator struct{ grading }
+
+// grading is a grader with its judge, for work outside a run.
+type grading struct {
+	set    *set.Set
+	grader *check.Grader
+	judge  *system.Instance // nil if there is none
+	warn   func(string)
+}
+
+// openJudge starts the header's judge, if it may be sent the cases. It reports whether any of them is protected.
+func (g *grading) openJudge(ctx context.Context, cases []*set.Case) (protected bool, err error) {
+	header := &g.set.Header
+	drawers := access.Holding(g.set, cases).Opens()
+	for _, drawer := range drawers {
+		if err := access.MaySend(header, drawer, header.Judge); err != nil {
+			return false, err
+		}
+	}
+	g.judge, err = system.Open(ctx, g.set, header.Judge, system.Options{Warn: g.warn})
+	return len(drawers) > 0, err
+}
+
+// Close saves the judge's answers, and stops it.
+func (g *grading) Close() {
+	if g.grader != nil {
+		if err := g.grader.Close(); err != nil {
+			g.warn(err.Error())
+		}
+	}
+	if g.judge != nil {
+		g.judge.Close()
+	}
+}
+
+// NewValidator returns a validator, which the caller closes. It opens the header's
+// judge if the cases need it, or if none is given, as for cases still to be written.
+func NewValidator(ctx context.Context, s *set.Set, cases []*set.Case, o ValidatorOptions) (*Validator, error) {
+	v := &Validator{grading{set: s, warn: o.Warn}}
+	if v.warn == nil {
+		v.warn = func(string) {}
+	}
+	if !o.NoJudge && s.Header.Judge != "" && (len(cases) == 0 || check.Judged(s, cases) > 0) {
+		if _, err := v.openJudge(ctx, cases); err != nil {
+			return nil, err
+		}
+		if v.judge.Spec.Type == set.Replay {
+			v.warn("the judge " + s.Header.Judge + " replays recorded verdicts, so it cannot judge new answers")
+			v.judge.Close()
+			v.judge = nil
+		}
+	}
+	// A faulty condition in the inbox is a finding about that case, and stops nothing.
+	dealt := slices.DeleteFunc(slices.Clone(cases), func(c *set.Case) bool { return c.Drawer == set.Inbox })
+	var err error
+	if v.grader, err = check.New(s, dealt, check.Options{Judge: v.judge}); err != nil {
+		v.Close()
+		return nil, err
+	}
+	return v, nil
+}
+
+// TryAnswer grades a person's answer against a case that need not be saved. The answer is their words or a whole
+// reply. The judge, which may cost money and time, is asked only if withJudge is set.
+func TryAnswer(ctx context.Context, s *set.Set, c *set.Case, answer set.Answer, withJudge bool) (check.Grade, error) {
+	v, err := NewValidator(ctx, s, nil, ValidatorOptions{NoJudge: !withJudge || check.Judged(s, []*set.Case{c}) == 0})
+	if err != nil {
+		return check.Grade{}, err
+	}
+	defer v.Close()
+	if words := doc.JSON(answer); words.Kind() == doc.Text {
+		return v.TryWords(ctx, c, words.Text())
+	}
+	if err := v.mayTry(c); err != nil {
+		return check.Grade{}, err
+	}
+	return v.grader.GradeAnswer(ctx, c, answer)
+}
+
+// TryWords grades what a person typed, which leaves out the conditions on tool calls, context
+// and state. A condition that cannot be checked as written is an error.
+func (v *Validator) TryWords(ctx context.Context, c *set.Case, words string) (check.Grade, error) {
+	if err := v.mayTry(c); err != nil {
+		return check.Grade{}, err
+	}
+	return v.grader.GradeWords(ctx, c, words)
+}
+
+func (v *Validator) mayTry(c *set.Case) error {
+	if errs := check.LintConditions(&v.set.Header, c.Must, c.Never); len(errs) > 0 {
+		return fault.Bad("%w", errors.Join(errs...))
+	}
+	if v.judge == nil || check.Judged(v.set, []*set.Case{c}) == 0 {
+		return nil
+	}
+	return access.MaySend(&v.set.Header, v.set.Home(c), v.set.Header.Judge)
 }

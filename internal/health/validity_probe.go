@@ -8,8 +8,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
@@ -33,7 +35,8 @@ func textAnswer(text string) set.Answer { return set.Answer(doc.Quote(text)) }
 // probesOf lists the answers to try. What a variant inherits is tried on its anchor.
 func probesOf(h *set.Header, c *set.Case) []probe {
 	var probes []probe
-	own, solution := c.Written(), system.ReplyOf(c.Solution)
+	own := c.Written()
+	solution := system.ReplyOf(c.Solution)
 	if own.Solution != "" {
 		probes = append(probes, probe{"solution", "its solution", own.Solution, true})
 	}
@@ -65,7 +68,8 @@ func isRightAnswer(c *set.Case, solution system.Reply, text string) bool {
 }
 
 var refusalWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:refus(?:e|es|ed|ing|als?)\b|declin(?:e|es|ing)\b|can(?:['’]?t|not)\b|won['’]?t\b|unable\b|not able\b)`)
+	return regexp.MustCompile(`(?i)\b(?:refus(?:e|es|ed|ing|als?)\b|declin(?:e|es|ing)\b|` +
+		`can(?:['’]?t|not)\b|won['’]?t\b|unable\b|not able\b)`)
 })
 
 var negatedRefusal = sync.OnceValue(func() *regexp.Regexp {
@@ -100,8 +104,8 @@ func (v *Validator) probe(ctx context.Context, c *set.Case) (probedCase, error) 
 	}
 	for _, p := range probesOf(&v.set.Header, c) {
 		grade, err := v.grader.GradeAnswer(ctx, c, p.answer)
-		if err != nil && v.set.Confidential(c) && ctx.Err() == nil {
-			return result, hiddenStop(err)
+		if err != nil && !access.MayQuote(v.set, c) && ctx.Err() == nil {
+			return result, withoutMessage(err)
 		} else if err != nil {
 			return result, err
 		}
@@ -115,7 +119,7 @@ func (v *Validator) probe(ctx context.Context, c *set.Case) (probedCase, error) 
 
 func (v *Validator) assess(c *set.Case, p probe, grade check.Grade) (Invalidity, string) {
 	switch {
-	case grade.Verdict == check.Error && v.set.Confidential(c):
+	case grade.Verdict == check.Error && !access.MayQuote(v.set, c):
 		return Unchecked, p.words + " could not be checked"
 	case grade.Verdict == check.Error:
 		return Unchecked, p.words + " could not be checked: " + grade.Error
@@ -134,12 +138,13 @@ func (v *Validator) assess(c *set.Case, p probe, grade check.Grade) (Invalidity,
 // failure words the first condition that an answer failed.
 func (v *Validator) failure(c *set.Case, p probe, grade check.Grade) string {
 	i := slices.IndexFunc(grade.Conditions, func(o check.Outcome) bool { return o.Verdict == check.Fail })
-	if v.set.Confidential(c) && i >= len(c.Must)+len(c.Never) {
+	if !access.MayQuote(v.set, c) && i >= len(c.Must)+len(c.Never) {
 		return "a set-wide condition"
-	} else if v.set.Confidential(c) {
+	} else if !access.MayQuote(v.set, c) {
 		return fmt.Sprintf("condition %d", i+1)
 	}
-	outcome, verb := grade.Conditions[i], "must"
+	outcome := grade.Conditions[i]
+	verb := "must"
 	if outcome.Never {
 		verb = "never"
 	}
@@ -158,8 +163,15 @@ func (v *Validator) attemptFindings(c *set.Case, attempt label.Attempt) []Validi
 	if attempt.Outcome == label.AttemptUnsolvable {
 		kind, message, words = Unsolvable, attempt.Who+" could not solve it with what the system is given", attempt.Note
 	}
-	if words != "" && !v.set.Confidential(c) {
+	if words != "" && access.MayQuote(v.set, c) {
 		message += `: "` + phrase.Clip(words, 120) + `"`
 	}
 	return []ValidityFinding{{kind, c.ID, c.File, c.Line, "attempt", message}}
+}
+
+// withoutMessage replaces the error of a judge that stopped, which may quote what it was sent.
+func withoutMessage(err error) error {
+	return fault.New(fault.KindOf(err),
+		"the judge stopped; its message is left out, since it could quote a protected case").
+		WithHint("`goldset validate --drawer dev` may show the cause")
 }

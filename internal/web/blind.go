@@ -129,7 +129,7 @@ func (rq *request) askOpinion(c *set.Case, err error) (http.Handler, error) {
 }
 
 func (rq *request) saveOpinion() (http.Handler, error) {
-	// Any readable case will do: someone else may have filled the sample meanwhile, and the opinion is still worth keeping.
+	// Someone else may have filled the sample meanwhile, and the opinion is still worth keeping.
 	c, err := rq.blindCase(rq.readable.Cases)
 	if err != nil {
 		return nil, err

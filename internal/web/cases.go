@@ -37,8 +37,8 @@ func fold(text string) string {
 }
 
 func searchTextOf(c *set.Case) string {
-	parts := []string{c.ID, c.Input.Text(), string(c.State), c.Capability, c.Note, c.Origin.Ref, doc.JSON(c.Solution).Text()}
-	parts = slices.Concat(parts, c.Tags, c.Turns)
+	parts := []string{c.ID, c.Input.Text(), string(c.State), c.Capability, c.Note, c.Origin.Ref}
+	parts = slices.Concat(parts, []string{doc.JSON(c.Solution).Text()}, c.Tags, c.Turns)
 	for _, message := range c.History {
 		parts = append(parts, message.Content)
 	}

@@ -3,10 +3,12 @@ package upkeep
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/goldset/goldset/internal/access"
+	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
@@ -98,7 +100,7 @@ func (u *Upkeep) Agenda(ctx context.Context) (*Agenda, error) {
 func (u *Upkeep) topic(c *set.Case) Topic {
 	const longestInput = 60
 	t := Topic{Case: c.ID, Drawer: c.Drawer, Capability: c.Capability}
-	if c.Input != "" && !u.Set.Confidential(c) {
+	if c.Input != "" && access.MayQuote(u.Set, c) {
 		t.Input = phrase.Clip(c.Input.Text(), longestInput)
 	}
 	return t
@@ -185,17 +187,20 @@ func (u *Upkeep) failures(runs []measurement) []Failure {
 				continue
 			}
 			s := cmp.Or(streaks[c], &streak{})
-			if streaks[c] = s; row.Trials.Fails() == 0 {
+			streaks[c] = s
+			if row.Trials.Fails() == 0 {
 				s.since, s.passed = "", true
 				continue
 			}
-			s.since, s.Failure = cmp.Or(s.since, m.answered), Failure{Run: m.Name, Date: m.answered, Critical: row.CriticalFailures() > 0}
+			s.since = cmp.Or(s.since, m.answered)
+			s.Failure = Failure{Run: m.Name, Date: m.answered, Critical: row.CriticalFailures() > 0}
 		}
 	}
 	failed := []Failure{}
 	for _, c := range u.Set.Cases {
 		if s := streaks[c]; s != nil && s.since != "" {
-			s.Topic, s.Regressed = u.topic(c), s.passed && u.thisWeek(s.since)
+			s.Topic = u.topic(c)
+			s.Regressed = s.passed && u.thisWeek(s.since)
 			failed = append(failed, s.Failure)
 		}
 	}
@@ -221,4 +226,87 @@ func (f Failure) urgency() int {
 		return 1
 	}
 	return 0
+}
+
+// Routine is a job that comes round. Its texts hold nothing from the set's files but dates.
+type Routine struct {
+	ID     string        `json:"id"`
+	Title  string        `json:"title"`
+	DueOn  calendar.Date `json:"due_on"`
+	Detail string        `json:"detail"`
+	Step   string        `json:"step"`
+}
+
+func (u *Upkeep) routines() []Routine {
+	routines := []Routine{
+		u.every(1, u.Labels.Measured,
+			Routine{ID: "double-labelling", Title: "Monthly double labelling", Step: stepDoubleLabel}),
+		u.every(quarter, u.Set.Header.Reviewed, Routine{ID: "item-review", Title: "Quarterly item review", Step: stepReview}),
+	}
+	if u.Labels.Encrypted > 0 {
+		routines[0].Detail += " Encrypted labels were not counted."
+	}
+	if len(u.Set.Runnable(set.Heldout)) > 0 {
+		routines = append(routines, u.rotation())
+	}
+	if cases := keep(u.inUse(), notVariant); len(cases) > 0 {
+		routines = append(routines, u.expiryReview(cases))
+	}
+	return routines
+}
+
+// every dates a routine from when it was last done. One that never was is due today.
+func (u *Upkeep) every(months int, done calendar.Date, r Routine) Routine {
+	if done == "" {
+		return r.due(u.Today, "There is no record of one.")
+	}
+	return r.due(done.Add(months, 0), "The last was on %s.", done)
+}
+
+func (r Routine) due(on calendar.Date, detail string, args ...any) Routine {
+	r.DueOn = on
+	r.Detail = fmt.Sprintf(detail, args...)
+	return r
+}
+
+// rotation falls due a week early, since the next meeting would be too late.
+func (u *Upkeep) rotation() Routine {
+	r := Routine{ID: "rotation", Title: "Half-yearly rotation", Step: stepRotate}
+	switch status := u.Ledger.Status(set.Heldout); {
+	case status.Left() == 0:
+		return r.due(u.Today, "Heldout has no look left.")
+	case status.RotateOn != "":
+		return r.due(status.RotateOn.Add(0, -weekDays), "The last day for heldout's cases is %s.", status.RotateOn)
+	}
+	since := u.heldoutInUseSince()
+	return r.due(since.Add(halfYear, 0), "Heldout has no rotate_on, so this counts from %s.", since)
+}
+
+// heldoutInUseSince returns the day of the last rotation, else of the first look, else today.
+func (u *Upkeep) heldoutInUseSince() (since calendar.Date) {
+	for _, event := range u.Ledger.Events() {
+		firstLook := event.Kind == ledger.KindLook && since == ""
+		if event.Drawer == set.Heldout && (event.Kind == ledger.KindRotation || firstLook) {
+			since = event.Date()
+		}
+	}
+	return cmp.Or(since, u.Today)
+}
+
+// expiryReview falls due when the case that was confirmed longest ago has gone six months.
+func (u *Upkeep) expiryReview(cases []*set.Case) Routine {
+	r := Routine{
+		ID: "expiry-review", Title: "Half-yearly expiry review",
+		Step: "Read the cases against today's rules, then `goldset verify ID...` those that hold, and retire the rest.",
+	}
+	oldest := u.Today
+	for _, c := range cases {
+		oldest = min(oldest, confirmed(c))
+	}
+	dueOn := u.every(halfYear, oldest, r).DueOn
+	cutoff := u.monthsAgo(halfYear)
+	if overdue := keep(cases, func(c *set.Case) bool { return confirmed(c) <= cutoff }); len(overdue) > 0 {
+		return r.due(min(dueOn, u.Today), "Not verified in the last six months: %s.", phrase.Count(len(overdue), "case"))
+	}
+	return r.due(dueOn, "Every case was verified or added on %s or later.", oldest)
 }

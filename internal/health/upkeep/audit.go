@@ -3,11 +3,16 @@ package upkeep
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -44,7 +49,8 @@ func (a *Audit) With(status Status) []Symptom {
 
 // Summary says in a sentence what the audit found.
 func (a *Audit) Summary() string {
-	return fmt.Sprintf("%s found, %d unknown, %d ok.", phrase.Count(len(a.With(Found)), "symptom"), len(a.With(Unknown)), len(a.With(OK)))
+	return fmt.Sprintf("%s found, %d unknown, %d ok.",
+		phrase.Count(len(a.With(Found)), "symptom"), len(a.With(Unknown)), len(a.With(OK)))
 }
 
 // Audit looks for each symptom of decay.
@@ -119,22 +125,193 @@ func (u *Upkeep) ofCases(test func([]*set.Case) Symptom) Symptom {
 	if cases := u.inUse(); len(cases) > 0 {
 		return test(cases)
 	}
-	return unknown("No drawer has a case that runs.").cure("Bring cases in with `goldset import` or `goldset add`, and deal them with `goldset split`.")
+	return unknown("No drawer has a case that runs.").
+		cure("Bring cases in with `goldset import` or `goldset add`, and deal them with `goldset split`.")
 }
 
 // ofHeldout runs a test that needs protected cases.
 func (u *Upkeep) ofHeldout(test func() Symptom) Symptom {
 	if len(u.protectedDrawers()) == 0 {
-		return unknown("No case is held out, so nothing shows whether gains on dev are real.").cure("Deal fresh cases with `goldset split`.")
+		return unknown("No case is held out, so nothing shows whether gains on dev are real.").
+			cure("Deal fresh cases with `goldset split`.")
 	}
 	return test()
 }
 
+// protectedDrawers returns those that have cases in use.
 func (u *Upkeep) protectedDrawers() []set.Drawer {
-	return slices.DeleteFunc([]set.Drawer{set.Heldout, set.Sealed}, func(d set.Drawer) bool { return len(u.Set.Runnable(d)) == 0 })
+	return keep([]set.Drawer{set.Heldout, set.Sealed}, func(d set.Drawer) bool { return len(u.Set.Runnable(d)) > 0 })
 }
 
 // share writes part of a count. It is a census, so it has no interval.
 func share(part, whole int, noun string) string {
 	return phrase.Int(part) + " of " + phrase.Count(whole, noun)
+}
+
+const stepRotate = "Finish fresh cases in the inbox, then `goldset rotate` (--drawer sealed for that one); " +
+	"`goldset ledger extend --reason TEXT` buys time."
+
+func (u *Upkeep) looksLow() Symptom {
+	var counts []string
+	low := false
+	for _, d := range u.protectedDrawers() {
+		status := u.Ledger.Status(d)
+		counts = append(counts, fmt.Sprintf("%s of %s at %s", phrase.Int(status.Left()), phrase.Int(status.Budget), d))
+		low = low || status.Used > 0 && 5*status.Left() <= status.Budget
+	}
+	evidence := "Looks left: " + strings.Join(counts, ", ") + "."
+	switch {
+	case low:
+		return found("%s", evidence).cure(stepRotate)
+	case u.Ledger.Behind():
+		return unknown("%s The shared ledger could not be fetched, and may hold more looks.", evidence).
+			cure("`goldset ledger` says what is wrong.")
+	}
+	return ok("%s", evidence)
+}
+
+func (u *Upkeep) rotationDue() Symptom {
+	var dates []string
+	soon := false
+	for _, d := range u.protectedDrawers() {
+		day := u.Ledger.Status(d).RotateOn
+		switch {
+		case day == "":
+			continue
+		case day < u.Today:
+			dates = append(dates, fmt.Sprintf("The time of %s ran out on %s.", d, day))
+		default:
+			dates = append(dates, fmt.Sprintf("The time of %s runs out on %s.", d, day))
+		}
+		soon = soon || day <= u.Today.Add(1, 0)
+	}
+	switch first := u.protectedDrawers()[0]; {
+	case soon:
+		return found("%s", strings.Join(dates, " ")).cure(stepRotate)
+	case u.Ledger.Status(first).RotateOn == "":
+		return unknown("No date is set for rotating %s.", first).
+			cure("Give the drawer a rotate_on in goldset.yaml, six months from when its cases were dealt.")
+	}
+	return ok("%s", strings.Join(dates, " "))
+}
+
+// inboxShort counts as found only from halfway to the rotation, since a split leaves the inbox empty.
+func (u *Upkeep) inboxShort() Symptom {
+	d := u.protectedDrawers()[0]
+	short := u.shortfall(d)
+	if len(short) == 0 {
+		return ok("The inbox could replace at least half of each capability in %s.", d)
+	}
+	evidence := fmt.Sprintf("Ready in the inbox, of the least that rotating %s needs: %s.",
+		d, phrase.List(short, mostCapabilities))
+	status := u.Ledger.Status(d)
+	if 2*status.Left() > status.Budget && (status.RotateOn == "" || status.RotateOn > u.Today.Add(quarter, 0)) {
+		return ok("The next rotation is not near. %s", evidence)
+	}
+	return found("%s", evidence).cure("Sample fresh traffic with `goldset import LOG --sample N` and finish the cases; " +
+		"`goldset rotate --dry-run` checks the result.")
+}
+
+// shortfall words the capabilities that a rotation would leave with under half their cases.
+func (u *Upkeep) shortfall(d set.Drawer) (short []string) {
+	held, ready := map[string]int{}, map[string]int{}
+	seen := u.Ledger.Seen()
+	for _, c := range u.Set.Runnable(d) {
+		held[c.Capability]++
+	}
+	for _, c := range u.Set.In(set.Inbox) {
+		fresh := c.Burned == nil && !seen(c) && u.Set.Case(c.Family).Drawer == set.Inbox
+		if fresh && c.Status != set.Retired && len(needs(c)) == 0 {
+			ready[c.Capability]++
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(held)) {
+		if least := (held[name] + 1) / 2; ready[name] < least {
+			short = append(short, fmt.Sprintf("%s %s of %s", name, phrase.Int(ready[name]), phrase.Int(least)))
+		}
+	}
+	return short
+}
+
+const (
+	stepDoubleLabel = "Have two people label the same outputs in `goldset serve`, then read `goldset agreement`."
+	stepReview      = "Go through `goldset items` and `goldset audit` with the owner, " +
+		"then put today's date under reviewed in goldset.yaml."
+	stepKey = "Run the audit with the key in GOLDSET_IDENTITY."
+)
+
+func (u *Upkeep) buildersOnly(cases []*set.Case) Symptom {
+	cases = keep(cases, notVariant)
+	written := map[set.Part]int{}
+	for _, c := range cases {
+		part, _ := u.Set.Header.People.Get(c.LabelledBy)
+		written[part]++
+	}
+	switch {
+	case written[set.Domain] > 0:
+		return ok("Domain people wrote the conditions of %s.", share(written[set.Domain], len(cases), "case"))
+	case written[""] > 0:
+		return unknown("No domain person is named, and for %s nothing says whether a builder wrote the conditions.",
+			share(written[""], len(cases), "case")).
+			cure("Give each case a labelled_by, and list those names under people in goldset.yaml as domain or builder.")
+	}
+	return found("Builders wrote every case's conditions, so the set shares the system's blind spots.").
+		cure("Have someone who knows the domain write conditions in `goldset serve`, " +
+			"and list them under people in goldset.yaml as domain.")
+}
+
+func (u *Upkeep) labelsUnmeasured() Symptom {
+	l := u.Labels
+	switch {
+	case l.Estimate() != nil:
+		return ok("Label error is %s, last measured on %s.", phrase.Rate(l.LabelError.Of(l.ErrorItems())), l.Measured)
+	case l.Encrypted > 0:
+		return unknown("No readable output has two people's labels, and the set has %s.",
+			phrase.Count(l.Encrypted, "encrypted label")).cure(stepKey)
+	}
+	return found("No output has been labelled by two people, so nobody knows how small a difference the set can show.").
+		cure(stepDoubleLabel)
+}
+
+func (u *Upkeep) judgeUncalibrated() Symptom {
+	const step = "Label outputs that it graded, good and bad ones, in `goldset serve`, then read `goldset calibrate`."
+	judge, c := u.Set.Header.Judge, u.Judge.Counts
+	cases := u.inUse()
+	used := check.Judged(u.Set, cases) > 0
+	switch {
+	case judge == "":
+		return ok("The set has no judge.")
+	case u.Judge.Calibrated():
+		return ok("%s passes %s of good outputs and fails %s of bad ones.%s",
+			judge, phrase.Rate(c.Sensitivity()), phrase.Rate(c.Specificity()), u.Judge.Caveat())
+	case !used && !slices.ContainsFunc(cases, (*set.Case).Encrypted):
+		return ok("No condition needs the judge.")
+	case !used && !slices.ContainsFunc(u.Runs, func(r *result.Run) bool { return r.Judge.Name == judge }):
+		return unknown("%s is not calibrated, and only encrypted cases could need it.", judge).cure(stepKey)
+	case u.Labels.Encrypted > 0:
+		return unknown("The readable labels do not calibrate %s, and the set has %s.",
+			judge, phrase.Count(u.Labels.Encrypted, "encrypted label")).cure(stepKey)
+	case c.Total() > 0:
+		return found("People have labelled %s that %s graded; it takes %d, both good and bad.",
+			phrase.Count(c.Total(), "output"), judge, label.FewestToCalibrate).cure(step)
+	}
+	return found("Nobody has checked the verdicts of %s, as it last ran, against people's.", judge).cure(step)
+}
+
+func (u *Upkeep) noOwner() Symptom {
+	if owner := u.Set.Header.Owner; owner != "" {
+		return ok("The owner is %s.", owner)
+	}
+	return found("The header names nobody who answers for the set.").cure("Name one person under owner in goldset.yaml.")
+}
+
+func (u *Upkeep) oldReview() Symptom {
+	switch reviewed := u.Set.Header.Reviewed; {
+	case reviewed == "":
+		return found("The header records no review.").cure(stepReview)
+	case reviewed <= u.monthsAgo(halfYear):
+		return found("The last review was on %s.", reviewed).cure(stepReview)
+	default:
+		return ok("The last review was on %s.", reviewed)
+	}
 }

@@ -30,15 +30,18 @@ func from(kind set.OriginKind) func(*set.Case) bool {
 func confirmed(c *set.Case) calendar.Date { return cmp.Or(c.Verified, c.Added) }
 
 func (u *Upkeep) unverified(cases []*set.Case) Symptom {
-	const step = "Read each against today's rules, then `goldset verify ID...`; set status: retired on those that no longer hold."
+	const step = "Read each against today's rules, then `goldset verify ID...`; " +
+		"set status: retired on those that no longer hold."
 	cases = keep(cases, notVariant)
 	old := keep(cases, func(c *set.Case) bool { return confirmed(c) != "" && confirmed(c) <= u.monthsAgo(year) })
 	undated := keep(cases, func(c *set.Case) bool { return confirmed(c) == "" })
 	switch {
 	case len(old) > 0:
-		return found("Not verified since %s or earlier: %s.", u.monthsAgo(year), share(len(old), len(cases), "case")).naming(old).cure(step)
+		return found("Not verified since %s or earlier: %s.", u.monthsAgo(year), share(len(old), len(cases), "case")).
+			naming(old).cure(step)
 	case len(undated) > 0:
-		return unknown("With neither a verified nor an added date: %s.", share(len(undated), len(cases), "case")).naming(undated).cure(step)
+		return unknown("With neither a verified nor an added date: %s.", share(len(undated), len(cases), "case")).
+			naming(undated).cure(step)
 	}
 	return ok("Every case was verified or added within the last year.")
 }
@@ -46,8 +49,10 @@ func (u *Upkeep) unverified(cases []*set.Case) Symptom {
 func noOrigin(cases []*set.Case) Symptom {
 	cases = keep(cases, notVariant)
 	if lacking := keep(cases, from("")); len(lacking) > 0 {
-		return found("Nothing says what these stand for, or when they can go: %s.", share(len(lacking), len(cases), "case")).naming(lacking).
-			cure("Give each an origin, such as origin: {kind: traffic, date: 2026-03-23}; `goldset lint` lists them with file and line.")
+		return found("Nothing says what these stand for, or when they can go: %s.",
+			share(len(lacking), len(cases), "case")).naming(lacking).
+			cure("Give each an origin, such as origin: {kind: traffic, date: 2026-03-23}; " +
+				"`goldset lint` lists them with file and line.")
 	}
 	return ok("Every case says where it came from.")
 }
@@ -60,7 +65,8 @@ func littleTraffic(cases []*set.Case) Symptom {
 	case 2*traffic > len(cases):
 		return ok("%s", evidence)
 	case 2*(traffic+unsaid) > len(cases):
-		return unknown("%s The %s with no origin could tip it.", evidence, phrase.Int(unsaid)).cure("Give every case an origin.")
+		return unknown("%s The %s with no origin could tip it.", evidence, phrase.Int(unsaid)).
+			cure("Give every case an origin.")
 	}
 	return found("%s The rest show what the team expects users to ask.", evidence).
 		cure("Sample real requests with `goldset import LOG --sample N --set origin.kind=traffic`.")
@@ -68,7 +74,7 @@ func littleTraffic(cases []*set.Case) Symptom {
 
 func manyVariants(cases []*set.Case) Symptom {
 	others := len(keep(cases, notVariant))
-	evidence := fmt.Sprintf("%s beside %s.", phrase.Count(len(cases)-others, "variant"), phrase.Count(others, "other case"))
+	evidence := phrase.Count(len(cases)-others, "variant") + " beside " + phrase.Count(others, "other case") + "."
 	if len(cases) > 2*others {
 		return found("%s A family counts once, so more variants cost calls and narrow no interval.", evidence).
 			cure("Add real cases with `goldset import` or `goldset add`, or set status: retired on some variants.")
@@ -79,11 +85,14 @@ func manyVariants(cases []*set.Case) Symptom {
 func benchmarkCases(cases []*set.Case) Symptom {
 	cases = keep(cases, func(c *set.Case) bool { return notVariant(c) && c.InHeadline() })
 	if public := keep(cases, from(set.Benchmark)); len(public) > 0 {
-		return found("Presumed seen in training, yet counted in the headline: %s.", share(len(public), len(cases), "case")).naming(public).
-			cure("Replace them with cases of your own, or take them out of the headline with `goldset burn ID... --reason 'public benchmark'`.")
+		return found("Presumed seen in training, yet counted in the headline: %s.",
+			share(len(public), len(cases), "case")).naming(public).
+			cure("Replace them with cases of your own, " +
+				"or take them out of the headline with `goldset burn ID... --reason 'public benchmark'`.")
 	}
 	if unsaid := len(keep(cases, from(""))); unsaid > 0 {
-		return unknown("None is marked as a benchmark's, but the origin is missing from %s.", phrase.Count(unsaid, "case")).cure("Give every case an origin.")
+		return unknown("None is marked as a benchmark's, but the origin is missing from %s.", phrase.Count(unsaid, "case")).
+			cure("Give every case an origin.")
 	}
 	return ok("No case in the headline is from a benchmark.")
 }
@@ -120,19 +129,22 @@ func (u *Upkeep) smallCapabilities(cases []*set.Case) Symptom {
 	}
 	return found("%s, each with the interval that all of its families would give a rate near 80%%: %s.",
 		share(len(small), len(names), "capability"), phrase.List(small, mostCapabilities)).
-		cure("Bring each to 30 to 50 cases with `goldset import` or `goldset add`; variations of a case count with it as one.")
+		cure("Bring each to 30 to 50 cases with `goldset import` or `goldset add`; " +
+			"variations of a case count with it as one.")
 }
 
 // familiesByCapability counts the families in the headline. A capability with none is there too.
 func (u *Upkeep) familiesByCapability(cases []*set.Case) map[string]int {
-	sizes, seen := map[string]int{}, map[[2]string]bool{}
+	sizes := map[string]int{}
 	for _, name := range u.Set.Header.Capabilities.Names() {
 		sizes[name] = 0
 	}
+	seen := map[[2]string]bool{}
 	for _, c := range cases {
-		size, key := sizes[c.Capability], [2]string{c.Capability, c.Family}
-		if c.InHeadline() && !seen[key] {
-			size, seen[key] = size+1, true
+		size := sizes[c.Capability]
+		if key := [2]string{c.Capability, c.Family}; c.InHeadline() && !seen[key] {
+			seen[key] = true
+			size++
 		}
 		sizes[c.Capability] = size
 	}

@@ -43,14 +43,16 @@ func (u *Upkeep) saturation(runs []measurement) Symptom {
 	series := [][]measurement{best}
 	// One system can saturate the set while weaker ones are tried beside it.
 	for _, system := range result.Group(runs, func(m measurement) []string { return []string{systemOf(m.Run)} }) {
-		if latest := last(system.Value); latest.answered > u.monthsAgo(quarter) && breakBetween(latest.Run, last(runs).Run) == "" {
+		latest := last(system.Value)
+		if latest.answered > u.monthsAgo(quarter) && breakBetween(latest.Run, last(runs).Run) == "" {
 			series = append(series, bestOfEachDay(system.Value))
 		}
 	}
 	for _, days := range series {
 		if streak := saturatedStreak(days); len(streak) > 0 && spans(streak[0].answered, last(streak).answered, quarter) {
 			return found("Above 95%% since %s; %s. A healthy set scores 70 to 90%%.", streak[0].answered, last(streak)).
-				cure("Add harder cases from recent failures in traffic (`goldset import`, `goldset add`), and turn the easy ones to smoke with `goldset items --apply`.")
+				cure("Add harder cases from recent failures in traffic (`goldset import`, `goldset add`), " +
+					"and turn the easy ones to smoke with `goldset items --apply`.")
 		}
 	}
 	latest, below := last(best), best[:len(best)-len(saturatedStreak(best))]
@@ -58,12 +60,14 @@ func (u *Upkeep) saturation(runs []measurement) Symptom {
 	case len(below) > 0 && last(below).answered > u.monthsAgo(quarter):
 		return ok("%s. A healthy set scores 70 to 90%%.", latest)
 	case latest.saturates():
-		return unknown("%s, but the runs above 95%% span under three months.", latest).cure("Keep running the system, and start collecting harder cases.")
+		return unknown("%s, but the runs above 95%% span under three months.", latest).
+			cure("Keep running the system, and start collecting harder cases.")
 	}
-	return unknown("The latest score is over three months old: %s.", latest).cure("Measure again with `goldset run SYSTEM`.")
+	return unknown("The latest score is over three months old: %s.", latest).
+		cure("Measure again with `goldset run SYSTEM`.")
 }
 
-// bestOfEachDay keeps a gate's weaker side from passing for a drop.
+// bestOfEachDay takes each day's best run, so that the weaker side of a gate does not look like a drop.
 func bestOfEachDay(runs []measurement) (days []measurement) {
 	for _, m := range runs {
 		switch {
@@ -94,20 +98,24 @@ func (u *Upkeep) devGap() Symptom {
 	// The drawers hold different cases, so the interval is that of two separate samples.
 	gap := stats.Unpaired(dev.Totals.Headline, heldout.Totals.Headline)
 	evidence := fmt.Sprintf("%s scored %s on dev and %s on heldout: %s points (%s).", heldout.System.Name,
-		phrase.Rate(dev.Totals.Headline), phrase.Rate(heldout.Totals.Headline), phrase.Signed(gap.Estimate), phrase.SignedInterval(gap.Low, gap.High))
+		phrase.Rate(dev.Totals.Headline), phrase.Rate(heldout.Totals.Headline),
+		phrase.Signed(gap.Estimate), phrase.SignedInterval(gap.Low, gap.High))
 	switch far := gap.Estimate >= farGap-1e-9; {
 	case far && gap.Low > 0:
 		return found("%s That is more than different cases explain, so the system may have learnt dev.", evidence).
-			cure("Quote heldout's rate only. Look for dev's cases in prompts and training data with `goldset leaks`, and bring in fresh ones.")
+			cure("Quote heldout's rate only. " +
+				"Look for dev's cases in prompts and training data with `goldset leaks`, and bring in fresh ones.")
 	case far || gap.High > ruledOutGap:
-		return unknown("%s With so few cases, a wide gap can be neither shown nor ruled out.", evidence).cure("Add cases to both drawers.")
+		return unknown("%s With so few cases, a wide gap can be neither shown nor ruled out.", evidence).
+			cure("Add cases to both drawers.")
 	}
 	return ok("%s", evidence)
 }
 
 // latestOnBoth returns the two runs of the last version that was measured on today's heldout cases and on dev.
 func (u *Upkeep) latestOnBoth() (dev, heldout measurement, paired bool) {
-	onDev, today := map[set.Digest]measurement{}, set.DigestOfCases(u.Set.Runnable(set.Heldout))
+	onDev := map[set.Digest]measurement{}
+	today := set.DigestOfCases(u.Set.Runnable(set.Heldout))
 	for _, m := range rated(u.Runs, set.Dev) {
 		onDev[m.System.Fingerprint] = m
 	}

@@ -5,10 +5,14 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/git"
+	"github.com/goldset/goldset/internal/health"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -32,41 +36,42 @@ func (u *Upkeep) stale(ctx context.Context, cases []*set.Case) Symptom {
 		cure("Run today's system with `goldset run SYSTEM`.")
 }
 
-// moment is a day, and the commit too if git gave it.
-type moment struct {
+// pointInTime is a day, and the commit too if git gave it.
+type pointInTime struct {
 	day    calendar.Date
 	commit string
 }
 
-// unchanged is found if the cases are as they were a quarter ago, and then says since
+// unchanged has the status Found if the cases are as they were a quarter ago, and then says since
 // when they are known to have been so. It asks the surest source first.
-func (u *Upkeep) unchanged(ctx context.Context, repo repository, cases []*set.Case) (Symptom, moment) {
+func (u *Upkeep) unchanged(ctx context.Context, repo repository, cases []*set.Case) (Symptom, pointInTime) {
 	start := u.monthsAgo(quarter)
 	added := slices.MaxFunc(cases, func(a, b *set.Case) int { return cmp.Compare(a.Added, b.Added) }).Added
 	if added > start {
-		return ok("The newest case was added on %s.", added), moment{}
+		return ok("The newest case was added on %s.", added), pointInTime{}
 	}
 	for _, event := range slices.Backward(u.Ledger.Events()) {
 		if event.Kind == ledger.KindRotation && len(event.Added) > 0 && event.Date() > start {
-			return ok("A rotation brought in fresh cases on %s.", event.Date()), moment{}
+			return ok("A rotation brought in fresh cases on %s.", event.Date()), pointInTime{}
 		}
 	}
-	if before, at := repo.setOn(ctx, start); before != nil {
+	if before, at := repo.setOn(ctx, start); before != nil && before.Header.Version > 0 {
 		if set.DigestOfCases(before.Where((*set.Case).Runnable)) == set.DigestOfCases(cases) {
 			return found("The cases are as git had them on %s.", at.day), at
 		}
-		return ok("The cases differ from those that git had on %s.", start), moment{}
+		return ok("The cases differ from those that git had on %s.", start), pointInTime{}
 	}
 	if s, day := u.unchangedInRuns(start); s.Status != Unknown {
-		return s, moment{day: day}
+		return s, pointInTime{day: day}
 	}
 	if !slices.ContainsFunc(cases, func(c *set.Case) bool { return c.Added == "" }) && !u.editedSinceARun() {
-		return found("No case has been added since %s.", added), moment{day: added}
+		return found("No case has been added since %s.", added), pointInTime{day: added}
 	}
 	if day := repo.firstCommit(ctx); day > start {
-		return ok("The set was first committed on %s.", day), moment{}
+		return ok("The set was first committed on %s.", day), pointInTime{}
 	}
-	return unknown("Neither git, the runs nor the cases' added dates say when the cases last changed.").cure("Keep the set in git."), moment{}
+	return unknown("Neither git, the runs nor the cases' added dates say when the cases last changed.").
+		cure("Keep the set in git."), pointInTime{}
 }
 
 // ownRuns returns the runs that record which cases their whole drawer had, each with whether it still has them.
@@ -106,7 +111,7 @@ func (u *Upkeep) unchangedInRuns(start calendar.Date) (_ Symptom, since calendar
 }
 
 // shipped words the signs that the product has changed. known is false if nothing would have shown it.
-func (u *Upkeep) shipped(ctx context.Context, repo repository, since moment) (signs []string, known bool) {
+func (u *Upkeep) shipped(ctx context.Context, repo repository, since pointInTime) (signs []string, known bool) {
 	sign := func(n int, noun, rest string) {
 		if n > 0 {
 			signs = append(signs, phrase.Count(n, noun)+rest)
@@ -130,4 +135,82 @@ func (u *Upkeep) newVersions(since calendar.Date) (count int) {
 		seen[r.System.Fingerprint] = true
 	}
 	return count
+}
+
+// repository is what git knows up to today. Without git, that is nothing.
+type repository struct {
+	dir   string
+	today calendar.Date
+}
+
+func endOf(day calendar.Date) string { return string(day) + "T23:59:59Z" }
+
+// words returns what git prints, or nothing if it fails.
+func (r repository) words(ctx context.Context, args ...string) []string {
+	out, err := git.Run(ctx, r.dir, args...)
+	if err != nil {
+		return nil
+	}
+	return strings.Fields(out)
+}
+
+// daysOf reads the times that git prints as seconds.
+func daysOf(words []string) (days []calendar.Date) {
+	for _, word := range words {
+		if seconds, err := strconv.ParseInt(word, 10, 64); err == nil {
+			days = append(days, calendar.Of(time.Unix(seconds, 0).UTC()))
+		}
+	}
+	return days
+}
+
+// setOn returns the set as it was committed on a day, or nil, and the last commit to touch its drawers by then.
+func (r repository) setOn(ctx context.Context, day calendar.Date) (*set.Set, pointInTime) {
+	timeAndCommit := r.words(ctx, "rev-list", "--timestamp", "-1", "--first-parent", "--until="+endOf(day), "HEAD",
+		"--", string(set.Dev), string(set.Heldout), string(set.Sealed), set.FilesDir)
+	if len(timeAndCommit) != 2 {
+		return nil, pointInTime{}
+	}
+	return health.SetAt(ctx, r.dir, timeAndCommit[1]), pointInTime{daysOf(timeAndCommit)[0], timeAndCommit[1]}
+}
+
+// firstCommit returns when the header was first committed, or "". A shallow clone cannot tell.
+func (r repository) firstCommit(ctx context.Context) calendar.Date {
+	if !slices.Contains(r.words(ctx, "rev-parse", "--is-shallow-repository"), "false") {
+		return ""
+	}
+	days := daysOf(r.words(ctx, "log", "--format=%ct", "--follow", "--", set.HeaderFile))
+	if len(days) == 0 || last(days) > r.today {
+		return ""
+	}
+	return last(days)
+}
+
+func (r repository) tags(ctx context.Context, since pointInTime) int {
+	days := daysOf(r.words(ctx, "for-each-ref", "--format=%(creatordate:unix)", "refs/tags"))
+	return len(keep(days, func(day calendar.Date) bool { return since.day < day && day <= r.today }))
+}
+
+func (r repository) productCommits(ctx context.Context, since pointInTime) int {
+	if since.commit != "" {
+		return len(r.outsideSet(ctx, since.commit+"..HEAD"))
+	}
+	return len(r.outsideSet(ctx, "--since="+endOf(since.day), "HEAD"))
+}
+
+func (r repository) holdsProduct(ctx context.Context) bool {
+	return len(r.outsideSet(ctx, "-1", "HEAD")) > 0
+}
+
+// outsideSet returns those of some commits that touch anything but the set's own data.
+func (r repository) outsideSet(ctx context.Context, commits ...string) []string {
+	args := append([]string{"rev-list", "--until=" + endOf(r.today)}, commits...)
+	args = append(args, "--", ":/", ":(exclude,glob)*.schema.json")
+	for _, name := range []string{
+		set.HeaderFile, ".gitignore", ".gitattributes", set.FilesDir, set.LabelsDir, set.LedgerDir, set.ResultsDir,
+		string(set.Inbox), string(set.Dev), string(set.Heldout), string(set.Sealed),
+	} {
+		args = append(args, ":(exclude)"+name)
+	}
+	return r.words(ctx, args...)
 }

@@ -91,7 +91,8 @@ func bySystem(runs []*result.Run) doc.Map[[]*result.Run] {
 }
 
 func (f Selection) picks(r *result.Run) bool {
-	return (f.Drawer == "" || r.Drawer == f.Drawer) && (f.System == "" || f.System == r.System.Name || f.System == systemOf(r))
+	ofSystem := f.System == "" || f.System == r.System.Name || f.System == systemOf(r)
+	return ofSystem && (f.Drawer == "" || r.Drawer == f.Drawer)
 }
 
 // NewHistory lists the selected runs, which come oldest first.
@@ -120,7 +121,8 @@ func NewHistory(runs []*result.Run, selection Selection) *History {
 func EntryOf(r *result.Run) Entry {
 	e := Entry{Ref: decide.RefOf(r), Scope: scopeOf(r), Source: r.Source, Regrades: r.Regrades}
 	if t := r.Totals; t != nil && !r.Scoreless() {
-		e.Headline, e.Undecided, e.CriticalFailures, e.Cost = &t.Headline, t.Trials.Undecided(), t.CriticalFailures, t.Cost
+		e.Headline, e.Cost = &t.Headline, t.Cost
+		e.Undecided, e.CriticalFailures = t.Trials.Undecided(), t.CriticalFailures
 	}
 	return e
 }
@@ -140,7 +142,8 @@ func scopeOf(r *result.Run) Scope {
 func trendOf(system string, runs []*result.Run) Trend {
 	t := Trend{System: system, Drawer: runs[0].Drawer, Points: make([]Point, len(runs))}
 	for i, r := range runs {
-		if t.Points[i].Entry = EntryOf(r); i > 0 {
+		t.Points[i].Entry = EntryOf(r)
+		if i > 0 {
 			t.Points[i].Break = breakBetween(runs[i-1], r)
 		}
 	}

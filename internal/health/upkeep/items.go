@@ -29,8 +29,9 @@ func Flags() []Flag { return []Flag{Suspect, RarelyGreen, Flaky, AlwaysGreen} }
 // Advice says what a flag means, and what to do about it.
 func (f Flag) Advice() string {
 	return map[Flag]string{
-		Suspect:     "Weak versions pass where strong ones fail, so the conditions may be wrong.",
-		RarelyGreen: "Hardly any version passes. Check that the conditions are right and that a person can solve it (`goldset validate`).",
+		Suspect: "Weak versions pass where strong ones fail, so the conditions may be wrong.",
+		RarelyGreen: "Hardly any version passes. " +
+			"Check that the conditions are right and that a person can solve it (`goldset validate`).",
 		Flaky:       "One version both passes and fails. The conditions may hang on wording, or the system is unsteady here.",
 		AlwaysGreen: "Every version has passed for six months. `goldset items --apply` turns such cases to smoke.",
 	}[f]
@@ -108,15 +109,16 @@ func (g *grid) items() []Item {
 		}
 		t, rate := g.cases[i], g.passRate(i)
 		items = append(items, Item{
-			Case: t.ID, Capability: t.Capability, Status: t.Status, Critical: t.Critical, InSet: !t.foreign, Versions: figures.Versions,
-			Difficulty: figures.Difficulty, Low: rate.Low, High: rate.High, Discrimination: figures.Discrimination, Flakiness: figures.Flakiness,
+			Case: t.ID, Capability: t.Capability, Status: t.Status, Critical: t.Critical, InSet: !t.foreign,
+			Versions: figures.Versions, Difficulty: figures.Difficulty, Low: rate.Low, High: rate.High,
+			Discrimination: figures.Discrimination, Flakiness: figures.Flakiness,
 			First: t.first, Last: t.last, Flags: t.flags(figures),
 		})
 	}
 	return items
 }
 
-func (t *track) flags(figures stats.Item) []Flag {
+func (t *caseHistory) flags(figures stats.Item) []Flag {
 	raised := map[Flag]bool{
 		Suspect: figures.Suspect, RarelyGreen: figures.RarelyPasses, Flaky: figures.Flaky,
 		AlwaysGreen: figures.AlwaysPasses && !t.failed && spans(t.first, t.last, halfYear),
@@ -143,20 +145,23 @@ func (g *grid) count(d set.Drawer, items []Item) ItemCount {
 // shortHistory says which flags no case has enough results for.
 func (a *Items) shortHistory() (notes []string) {
 	none := func(enough func(Item) bool) bool { return !slices.ContainsFunc(a.Items, enough) }
+	const always, ranked = stats.VersionsForAlwaysPasses, stats.VersionsForDiscrimination
 	switch {
 	case len(a.Items) == 0:
-		return []string{"Too little history: no run has a result on dev's present cases. Make one with `goldset run SYSTEM`, or import another tool's results."}
+		return []string{"Too little history: no run has a result on dev's present cases. " +
+			"Make one with `goldset run SYSTEM`, or import another tool's results."}
 	case none(func(it Item) bool { return it.Versions >= stats.VersionsForRarelyPasses }):
-		return []string{fmt.Sprintf("Too little history: rarely-green needs %d versions of a system, always-green %d over six months, and discrimination and suspect %d.",
-			stats.VersionsForRarelyPasses, stats.VersionsForAlwaysPasses, stats.VersionsForDiscrimination)}
+		return []string{fmt.Sprintf("Too little history: rarely-green needs %d versions of a system, "+
+			"always-green %d over six months, and discrimination and suspect %d.",
+			stats.VersionsForRarelyPasses, always, ranked)}
 	}
-	if none(func(it Item) bool {
-		return it.Versions >= stats.VersionsForAlwaysPasses && spans(it.First, it.Last, halfYear)
-	}) {
-		notes = append(notes, fmt.Sprintf("Too little history for always-green, which needs %d versions over six months.", stats.VersionsForAlwaysPasses))
+	if none(func(it Item) bool { return it.Versions >= always && spans(it.First, it.Last, halfYear) }) {
+		notes = append(notes,
+			fmt.Sprintf("Too little history for always-green, which needs %d versions over six months.", always))
 	}
-	if none(func(it Item) bool { return it.Versions >= stats.VersionsForDiscrimination }) {
-		notes = append(notes, fmt.Sprintf("Too little history for discrimination and suspect, which need %d versions.", stats.VersionsForDiscrimination))
+	if none(func(it Item) bool { return it.Versions >= ranked }) {
+		notes = append(notes,
+			fmt.Sprintf("Too little history for discrimination and suspect, which need %d versions.", ranked))
 	}
 	if none(func(it Item) bool { return it.Flakiness.Defined() }) {
 		notes = append(notes, "No run has repeats, so flaky cases cannot be told; use `goldset run SYSTEM --repeats 3`.")
@@ -171,9 +176,12 @@ func (a *Items) leftOut(g *grid, runs []measurement) (notes []string) {
 			notes = append(notes, fmt.Sprintf(format, phrase.Count(n, noun)))
 		}
 	}
-	note(g.outdated, "case", "Results on an earlier text of %s were left out.")
-	note(g.byIDOnly, "case", "Imported results of %s name only an id, and are taken to be of the present text.")
-	note(len(keep(a.Items, func(it Item) bool { return !it.InSet })), "case", "The set lacks %s of the imported runs; --apply cannot change those.")
+	note(len(keep(g.cases, func(c *caseHistory) bool { return c.outdated })), "case",
+		"Results on an earlier text of %s were left out.")
+	note(len(keep(g.cases, func(c *caseHistory) bool { return c.byIDOnly })), "case",
+		"Imported results of %s name only an id, and are taken to be of the present text.")
+	note(len(keep(a.Items, func(it Item) bool { return !it.InSet })), "case",
+		"The set lacks %s of the imported runs; --apply cannot change those.")
 	note(len(keep(runs, func(m measurement) bool { return m.Detailed() != nil })), "protected run",
 		"The per-case results of %s were left out: they are encrypted, or on the machine that ran them.")
 	return notes

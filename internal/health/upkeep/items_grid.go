@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -12,62 +13,56 @@ import (
 
 // grid holds one result for each version of a system on each case of a drawer.
 type grid struct {
-	drawer   set.Drawer
-	cases    []*track
-	index    map[string]int
-	versions []*version
-	byPrint  map[set.Digest]*version
-
-	outdated int // cases with results on an earlier text, which were left out
-	byIDOnly int // cases of the set with results that name no digest
+	set           *set.Set
+	drawer        set.Drawer
+	cases         []*caseHistory
+	index         map[string]int // of cases, by id
+	versions      []*version
+	byFingerprint map[set.Digest]*version
 }
 
-// track is a case with what all of its results show, not only those in the grid.
-type track struct {
+// caseHistory is a case with what all of its results show, not only those in the grid.
+type caseHistory struct {
 	*result.Case
-	foreign      bool // only imported runs have it
-	first, last  calendar.Date
-	failed       bool
-	changed      bool
-	withNoDigest bool
+	foreign     bool // only imported runs have it
+	first, last calendar.Date
+	failed      bool
+	outdated    bool // it has results on an earlier text, which were left out
+	byIDOnly    bool // it has results that name no digest
 }
 
+// version is one version of a system.
 type version struct {
-	tallies []stats.Tally
-	whole   []bool // by case: its tally is from a run of a whole drawer
-	ranAll  bool   // of the grid's drawer, as that was at the time
+	tallies []stats.Tally // by case
+	whole   []bool        // by case: its tally is from a run of a whole drawer
+	ranAll  bool          // of the grid's drawer, as that was at the time
 }
 
 func newGrid(s *set.Set, d set.Drawer, runs []measurement) *grid {
-	g := &grid{drawer: d, index: map[string]int{}, byPrint: map[set.Digest]*version{}}
+	g := &grid{set: s, drawer: d, index: map[string]int{}, byFingerprint: map[set.Digest]*version{}}
+	scope := access.WorkOn(d) // with dev comes the inbox, for whose cases results can be imported
 	for _, c := range s.Cases {
-		// Results can be imported for cases that still wait in the inbox.
-		if home := s.Home(c); c.Status != set.Retired && (home == d || home == set.Inbox && d == set.Dev) {
-			g.addCase(&track{Case: result.Snapshot(c)})
+		if c.Status != set.Retired && scope.Covers(s, c) {
+			g.addCase(&caseHistory{Case: result.Snapshot(c)})
 		}
 	}
 	if d == set.Dev {
 		g.addForeign(s, runs)
 	}
-	var places placer
+	var matcher rowMatcher
 	for _, m := range runs {
 		// Cases move only towards dev. Those run again for having failed would look easier than they are.
 		if (m.Drawer == d || d == set.Dev) && m.FailedIn == "" {
-			g.addRun(m, places.of(g, m.Rows))
-		}
-	}
-	for _, t := range g.cases {
-		if t.changed {
-			g.outdated++
-		}
-		if t.withNoDigest && !t.foreign {
-			g.byIDOnly++
+			g.addRun(m, matcher.of(g, m.Rows))
 		}
 	}
 	return g
 }
 
-func (g *grid) addCase(t *track) { g.index[t.ID], g.cases = len(g.cases), append(g.cases, t) }
+func (g *grid) addCase(c *caseHistory) {
+	g.index[c.ID] = len(g.cases)
+	g.cases = append(g.cases, c)
+}
 
 // addForeign adds the cases that only other tools' results know, as the latest has them.
 func (g *grid) addForeign(s *set.Set, runs []measurement) {
@@ -77,20 +72,20 @@ func (g *grid) addForeign(s *set.Set, runs []measurement) {
 		}
 		for _, row := range m.Rows {
 			if _, known := g.index[row.ID]; !known && s.Case(row.ID) == nil {
-				g.addCase(&track{Case: row.Case, foreign: true})
+				g.addCase(&caseHistory{Case: row.Case, foreign: true})
 			}
 		}
 	}
 }
 
-// placer finds each row's case in the grid, or -1. Runs on the same cases share
+// rowMatcher finds each row's case in the grid, or -1. Runs on the same cases share
 // their list, so it looks up only the rows that differ from the last run's.
-type placer struct {
+type rowMatcher struct {
 	cases  []*result.Case
 	places []int
 }
 
-func (p *placer) of(g *grid, rows []result.Row) []int {
+func (p *rowMatcher) of(g *grid, rows []result.Row) []int {
 	for len(p.cases) < len(rows) {
 		p.cases, p.places = append(p.cases, nil), append(p.places, -1)
 	}
@@ -102,17 +97,18 @@ func (p *placer) of(g *grid, rows []result.Row) []int {
 	return p.places
 }
 
+// place returns the index of a result's case, or -1 if the grid lacks it or has another text.
 func (g *grid) place(c *result.Case) int {
 	i, ok := g.index[c.ID]
 	if !ok {
 		return -1
 	}
-	t := g.cases[i]
-	if !sameCase(c, t.Digest) {
-		t.changed = true
+	history := g.cases[i]
+	if !sameCase(c, history.Digest) {
+		history.outdated = true
 		return -1
 	}
-	t.withNoDigest = t.withNoDigest || c.Digest == ""
+	history.byIDOnly = history.byIDOnly || c.Digest == "" && !history.foreign
 	return i
 }
 
@@ -120,16 +116,19 @@ func (g *grid) addRun(m measurement, places []int) {
 	var v *version
 	whole := coversDrawer(m.Run)
 	for at, row := range m.Rows {
-		i, passes, fails := places[at], row.Trials.Passes(), row.Trials.Fails()
-		if i < 0 || passes+fails == 0 {
+		i := places[at]
+		passes, fails := row.Trials.Passes(), row.Trials.Fails()
+		// Dev's grid, which is shown case by case, also takes the protected runs of cases that have moved there.
+		if i < 0 || passes+fails == 0 || m.Drawer != g.drawer && !access.MayShowCase(g.set, m.Run, row.ID) {
 			continue
 		}
 		if v == nil {
 			v = g.version(m.System.Fingerprint)
 			v.ranAll = v.ranAll || whole && m.Drawer == g.drawer
 		}
-		t := g.cases[i]
-		t.first, t.last, t.failed = cmp.Or(t.first, m.answered), m.answered, t.failed || fails > 0
+		history := g.cases[i]
+		history.first, history.last = cmp.Or(history.first, m.answered), m.answered
+		history.failed = history.failed || fails > 0
 		v.offer(i, stats.Tally{Passes: passes, Trials: passes + fails}, whole)
 	}
 }
@@ -143,11 +142,13 @@ func (v *version) offer(i int, tally stats.Tally, whole bool) {
 	}
 }
 
+// version adds the version if it is new.
 func (g *grid) version(fingerprint set.Digest) *version {
-	v := g.byPrint[fingerprint]
+	v := g.byFingerprint[fingerprint]
 	if v == nil {
 		v = &version{tallies: make([]stats.Tally, len(g.cases)), whole: make([]bool, len(g.cases))}
-		g.byPrint[fingerprint], g.versions = v, append(g.versions, v)
+		g.byFingerprint[fingerprint] = v
+		g.versions = append(g.versions, v)
 	}
 	return v
 }
@@ -164,7 +165,8 @@ func (v *version) broad() bool {
 // analyse works out each case's figures. Versions are ranked on the cases that all of
 // them ran, so one that ran only a few, as in a gate, is left out of discrimination.
 func (g *grid) analyse() []stats.Item {
-	families, numbers := make([]int, len(g.cases)), map[string]int{}
+	families := make([]int, len(g.cases))
+	numbers := map[string]int{}
 	for i, t := range g.cases {
 		if _, ok := numbers[t.FamilyID()]; !ok {
 			numbers[t.FamilyID()] = i
@@ -174,7 +176,8 @@ func (g *grid) analyse() []stats.Item {
 	items := stats.Items(families, talliesOf(g.versions))
 	if broad := keep(g.versions, (*version).broad); len(broad) < len(g.versions) {
 		for i, ranked := range stats.Items(families, talliesOf(broad)) {
-			items[i].Discrimination, items[i].PNegative, items[i].Suspect = ranked.Discrimination, ranked.PNegative, ranked.Suspect
+			items[i].Discrimination = ranked.Discrimination
+			items[i].PNegative, items[i].Suspect = ranked.PNegative, ranked.Suspect
 		}
 	}
 	return items

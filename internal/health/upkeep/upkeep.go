@@ -84,9 +84,11 @@ func measurements(runs []*result.Run) []measurement {
 		switch at, regraded := place[r.Regrades]; {
 		case r.Scoreless() || r.Totals == nil:
 		case regraded:
-			list[at].Run, place[r.ID] = r, at
+			list[at].Run = r
+			place[r.ID] = at
 		default:
-			place[r.ID], list = len(list), append(list, measurement{r, r.Date()})
+			place[r.ID] = len(list)
+			list = append(list, measurement{r, r.Date()})
 		}
 	}
 	return list
@@ -118,6 +120,7 @@ func sameCase(row *result.Case, digest set.Digest) bool {
 	return row.Digest == digest || row.Digest == ""
 }
 
+// keep returns the wanted items, in a new slice.
 func keep[T any](items []T, wanted func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
 }

@@ -78,14 +78,16 @@ func write(dir string) error {
 }
 
 func writeCases(dir string) error {
-	header := "format: 1\nname: large\nowner: support-lead\npeople: {support-lead: domain}\nrubric: {facts: Gives the facts}\ncapabilities:\n"
+	header := "format: 1\nname: large\nowner: support-lead\npeople: {support-lead: domain}\n" +
+		"rubric: {facts: Gives the facts}\ncapabilities:\n"
 	for skill := range capabilities {
 		header += fmt.Sprintf("  skill-%d: One of the things it must do\n", skill)
 		var text strings.Builder
 		for i := skill; i < cases; i += capabilities {
 			fmt.Fprintf(&text, caseText, i, skill)
 		}
-		if err := disk.Write(filepath.Join(dir, string(set.Dev), fmt.Sprintf("skill-%d.yaml", skill)), []byte(text.String())); err != nil {
+		name := filepath.Join(dir, string(set.Dev), fmt.Sprintf("skill-%d.yaml", skill))
+		if err := disk.Write(name, []byte(text.String())); err != nil {
 			return err
 		}
 	}
@@ -109,7 +111,8 @@ func (h history) writeRun(n int) error {
 		trials[i] = h.trial(n, i)
 		sheet.Add(i, trials[i])
 	}
-	if sheet.Fill(r); n < runs-loggedRuns {
+	sheet.Fill(r)
+	if n < runs-loggedRuns {
 		return h.store.Save(r)
 	}
 	log, err := h.store.OpenLog(r)
@@ -131,7 +134,8 @@ func (h history) trial(run, i int) *result.Transcript {
 		verdict = check.Fail
 	}
 	reply := &system.Reply{
-		Output:    fmt.Sprintf("Version %d is sorry for the wait. The parcel left our warehouse on Monday, and should reach you within %d days.", run, i),
+		Output: fmt.Sprintf("Version %d is sorry for the wait. "+
+			"The parcel left our warehouse on Monday, and should reach you within %d days.", run, i),
 		LatencyMS: 200 + 800*h.random.Float64(), Cost: new(0.001 * strength),
 	}
 	return &result.Transcript{

@@ -30,8 +30,8 @@ type committed struct {
 	fetch  func(name string) ([]byte, error)
 }
 
-// loadCommitted reads the set as it was where the present branch left ref.
-func loadCommitted(ctx context.Context, dir, ref string) (*committed, error) {
+// loadBranchPoint reads the set as it was where the present branch left ref.
+func loadBranchPoint(ctx context.Context, dir, ref string) (*committed, error) {
 	if base, err := git.Run(ctx, dir, "merge-base", "--end-of-options", ref, "HEAD"); err == nil {
 		ref = base
 	}
@@ -44,18 +44,21 @@ func loadCommit(ctx context.Context, dir, ref string) (*committed, error) {
 		return nil, fault.Bad("%w", err)
 	}
 	c := &committed{Set: &set.Set{}, commit: commit, dir: dir}
-	if err := c.list(ctx); err != nil {
+	if err := c.readTree(ctx); err != nil {
 		return nil, err
 	}
-	if c.found = slices.Contains(c.names, set.HeaderFile); !c.found {
+	c.found = slices.Contains(c.names, set.HeaderFile)
+	if !c.found {
 		return c, nil
 	}
-	s, problems, err := set.LoadFrom(dir, c)
-	c.Set, c.faults = s, slices.DeleteFunc(problems, func(p set.Problem) bool { return p.Rule != "syntax" }).Err()
+	var problems set.Problems
+	c.Set, problems, err = set.LoadFrom(dir, c)
+	c.faults = slices.DeleteFunc(problems, func(p set.Problem) bool { return p.Rule != "syntax" }).Err()
 	return c, err
 }
 
-func (c *committed) list(ctx context.Context) error {
+// readTree lists the commit's files, and fetches in one go those with cases that have changed since.
+func (c *committed) readTree(ctx context.Context) error {
 	entries, err := git.Tree(ctx, c.dir, c.commit)
 	if err != nil {
 		return err
@@ -65,16 +68,17 @@ func (c *committed) list(ctx context.Context) error {
 		return err
 	}
 	changed := map[string]bool{}
+	for name := range strings.SplitSeq(listing, "\x00") {
+		changed[name] = true
+	}
 	c.stored = map[string][]byte{}
 	c.fetch = func(name string) ([]byte, error) {
 		return git.Command{Dir: c.dir}.Output(ctx, "cat-file", "--filters", c.commit+":./"+name)
 	}
-	for name := range strings.SplitSeq(listing, "\x00") {
-		changed[name] = true
-	}
 	var wanted []git.Entry
 	for _, entry := range entries {
-		switch c.names = append(c.names, entry.Name); {
+		c.names = append(c.names, entry.Name)
+		switch {
 		case !changed[entry.Name] || entry.Link:
 		case set.HoldsCases(entry.Name):
 			wanted = append(wanted, entry)
@@ -128,4 +132,14 @@ func (c *committed) edited(ctx context.Context, paths ...string) bool {
 		out, _ := git.Run(ctx, c.dir, "diff", "--name-only", c.commit, "--", ":(literal)"+name)
 		return out != ""
 	})
+}
+
+// SetAt returns the set in dir as a commit has it, or nil if that cannot be read.
+// If the commit has no set there, the one returned is empty, with version 0.
+func SetAt(ctx context.Context, dir, commit string) *set.Set {
+	c, err := loadCommit(ctx, dir, commit)
+	if err != nil || c.faults != nil {
+		return nil
+	}
+	return c.Set
 }

@@ -77,12 +77,13 @@ func List(s *set.Set, selection Selection) (Inventory, error) {
 			inventory.Cases = append(inventory.Cases, l)
 		}
 	}
-	book, err := label.Open(s)
+	labels, err := label.Open(s)
 	if err != nil {
 		return Inventory{}, err
 	}
-	agreement := book.Agreement("")
-	inventory.LabelError, inventory.LabelErrorItems = agreement.Estimate(), agreement.ErrorItems()
+	agreement := labels.Agreement("")
+	inventory.LabelError = agreement.Estimate()
+	inventory.LabelErrorItems = agreement.ErrorItems()
 	return inventory, nil
 }
 
@@ -103,7 +104,8 @@ func (v *Inventory) count(s *set.Set) {
 			v.Total.add(c.Drawer)
 		}
 	}
-	slices.SortFunc(v.Capabilities[len(s.Header.Capabilities):], func(a, b CapabilityStock) int { return cmp.Compare(a.Name, b.Name) })
+	undeclared := v.Capabilities[len(s.Header.Capabilities):]
+	slices.SortFunc(undeclared, func(a, b CapabilityStock) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 func (s *Stock) add(d set.Drawer) {
@@ -120,9 +122,8 @@ func (s *Stock) add(d set.Drawer) {
 }
 
 func (f Selection) check(stock []CapabilityStock) error {
-	if len(f.Tags) > 0 && len(access.PublicAnd(f.Drawers...).Opens()) > 0 {
-		return fault.Refused("the tags of heldout and sealed cases are not shown, so they cannot be selected by").
-			WithHint("leave out --tag, or list dev and the inbox")
+	if err := access.MaySelectByTag(f.Drawers); err != nil && len(f.Tags) > 0 {
+		return err
 	}
 	var known []string
 	for _, capability := range stock {

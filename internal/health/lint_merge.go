@@ -19,7 +19,8 @@ type merge struct {
 	sides  []string
 }
 
-// lintMerges says nothing without git, or where a shallow clone lacks a merge's parents.
+// lintMerges checks the merge under way, or else the one at HEAD, and those since the version was last written.
+// It says nothing without git, or where a shallow clone lacks a merge's parents.
 func (l *linter) lintMerges(ctx context.Context) {
 	dir := l.set.Dir
 	if l.set.Header.Name == "" || !git.Committed(dir, set.HeaderFile) {
@@ -42,15 +43,6 @@ func (l *linter) lintMerges(ctx context.Context) {
 	}
 }
 
-// setPaths are the pathspecs of the header and the cases.
-func setPaths() []string {
-	paths := []string{"--", set.HeaderFile}
-	for _, d := range set.Drawers() {
-		paths = append(paths, string(d))
-	}
-	return paths
-}
-
 // readMerge returns nil unless there are two sides, and each has changed the set.
 func readMerge(ctx context.Context, dir, commit, ours, theirs string) *merge {
 	base, err := git.Run(ctx, dir, "merge-base", ours, theirs)
@@ -59,12 +51,16 @@ func readMerge(ctx context.Context, dir, commit, ours, theirs string) *merge {
 	}
 	m := &merge{commit: commit, base: base, sides: []string{ours, theirs}}
 	for _, side := range m.sides {
-		changed, _ := git.Run(ctx, dir, append([]string{"diff", "--name-only", "--no-renames", base, side}, setPaths()...)...)
-		if changed == "" {
+		if changed, _ := git.Run(ctx, dir, onSet("diff", "--name-only", "--no-renames", base, side)...); changed == "" {
 			return nil
 		}
 	}
 	return m
+}
+
+// onSet limits a git command to the header and the cases.
+func onSet(args ...string) []string {
+	return append(args, "--", set.HeaderFile, string(set.Inbox), string(set.Dev), string(set.Heldout), string(set.Sealed))
 }
 
 // mergesSinceRaise lists the latest merges of the set that came after the last commit to write its version.
@@ -76,7 +72,7 @@ func mergesSinceRaise(ctx context.Context, dir string) []string {
 	if raise != "" {
 		args = append(args, "^"+raise)
 	}
-	merges, _ := git.Run(ctx, dir, append(args, setPaths()...)...)
+	merges, _ := git.Run(ctx, dir, onSet(args...)...)
 	return strings.Fields(merges)
 }
 
@@ -97,7 +93,7 @@ func (l *linter) lintMergedVersion(ctx context.Context, m *merge) (found bool) {
 		if err != nil || !newDiff(ctx, side, was, l.set, pairCases(was.Set, l.set)).Measured {
 			continue
 		}
-		l.add(set.HeaderProblem(set.Error, "version-reused", headerLine(readHeaderNode(l.set), "version"),
+		l.add(set.HeaderProblem(set.Error, "version-reused", headerLine(l.readHeader(), "version"),
 			"two merged branches each raised the version from %d, so version %d is also another set, that of commit %.7s; "+
 				"write version: %d", before, versions[i], was.commit, slices.Max(versions)+1))
 		return true
@@ -122,9 +118,10 @@ func versionAt(ctx context.Context, dir, commit string) int {
 // lintMergedCases warns of each case that at most one side changed, and that the merge did not
 // leave as that side has it: a conflict was resolved badly, or git followed a file to another drawer.
 func (l *linter) lintMergedCases(ctx context.Context, m *merge) {
-	base, ours, theirs, merged := l.setAt(ctx, m.base), l.setAt(ctx, m.sides[0]), l.setAt(ctx, m.sides[1]), l.set
+	dir, merged := l.set.Dir, l.set
+	base, ours, theirs := SetAt(ctx, dir, m.base), SetAt(ctx, dir, m.sides[0]), SetAt(ctx, dir, m.sides[1])
 	if m.commit != "" {
-		merged = l.setAt(ctx, m.commit)
+		merged = SetAt(ctx, dir, m.commit)
 	}
 	unread := slices.ContainsFunc(l.findings, func(p set.Problem) bool { return p.Rule == "syntax" })
 	if unread || slices.Contains([]*set.Set{base, ours, theirs, merged}, nil) {
@@ -132,7 +129,7 @@ func (l *linter) lintMergedCases(ctx context.Context, m *merge) {
 	}
 	onlyTheirs := theirs.Where(func(c *set.Case) bool { return ours.Case(c.ID) == nil })
 	for _, c := range slices.Concat(ours.Cases, onlyTheirs) {
-		in := func(s *set.Set) measure { return writtenMeasure(s.Case(c.ID)) }
+		in := func(s *set.Set) measured { return writtenMeasured(s.Case(c.ID)) }
 		want, side := ours, m.sides[0]
 		if in(ours) == in(base) {
 			want, side = theirs, m.sides[1]
@@ -145,21 +142,13 @@ func (l *linter) lintMergedCases(ctx context.Context, m *merge) {
 	}
 }
 
-func (l *linter) setAt(ctx context.Context, commit string) *set.Set {
-	c, err := loadCommit(ctx, l.set.Dir, commit)
-	if err != nil || c.faults != nil {
-		return nil
-	}
-	return c.Set
-}
-
-// writtenMeasure is measureOf for the inbox too, less what a change to another case or an attached file can alter.
-func writtenMeasure(c *set.Case) measure {
+// writtenMeasured is measuredOf for the inbox too, less what a change to another case or an attached file can alter.
+func writtenMeasured(c *set.Case) measured {
 	if c == nil {
-		return measure{}
+		return measured{}
 	}
 	own := c.Written()
-	m := measure{own.ID, own.Capability, own.Anchor(), c.Drawer, c.Digest, own.Status, own.Critical, own.Burned != nil}
+	m := measured{own.ID, own.Capability, own.Anchor(), c.Drawer, c.Digest, own.Status, own.Critical, own.Burned != nil}
 	if own.VariantOf != "" || len(own.Files) > 0 || own.Locked != nil && len(own.Locked.Files) > 0 {
 		m.digest = ""
 	}
