@@ -2,14 +2,12 @@ package curate
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/goldset/goldset/internal/calendar"
-	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
@@ -25,7 +23,7 @@ type AddReport struct {
 
 // Add puts one case in the inbox. It fills in the day, an id, and who wrote the conditions.
 func Add(dir string, c set.Case) (*AddReport, error) {
-	if err := checkNewCase(&c); err != nil {
+	if err := checkAndDate(&c); err != nil {
 		return nil, err
 	}
 	r := &AddReport{}
@@ -36,8 +34,8 @@ func Add(dir string, c set.Case) (*AddReport, error) {
 		if c.Digest, c.InputDigest, err = tx.Digests(&c); err != nil {
 			return fault.Bad("%w", err)
 		}
-		if twins := tx.Where(func(other *set.Case) bool { return repeats(&c, other) }); len(twins) > 0 {
-			r.ID, r.Duplicate, r.Missing = twins[0].ID, true, append([]string{}, twins[0].Missing()...)
+		if known := tx.Where(func(other *set.Case) bool { return repeats(&c, other) }); len(known) > 0 {
+			*r = AddReport{ID: known[0].ID, Duplicate: true, Missing: append([]string{}, known[0].Missing()...)}
 			return nil
 		}
 		return r.add(tx, c)
@@ -45,7 +43,7 @@ func Add(dir string, c set.Case) (*AddReport, error) {
 	return r, err
 }
 
-func checkNewCase(c *set.Case) error {
+func checkAndDate(c *set.Case) error {
 	switch text := c.Input.Text(); {
 	case strings.TrimSpace(text) == "":
 		return fault.Bad("a case needs an input").WithHint("give what the user said with --input")
@@ -54,17 +52,12 @@ func checkNewCase(c *set.Case) error {
 	case !utf8.ValidString(text):
 		return fault.Bad("the input is not UTF-8 text")
 	case c.Origin.Date > calendar.Today().Add(0, 1): // it may be tomorrow where the user is
-		return fault.Bad("the date %s is in the future", c.Origin.Date).WithHint("give the day on which it happened, as YEAR-MONTH-DAY")
+		return fault.Bad("the date %s is in the future", c.Origin.Date).
+			WithHint("give the day on which it happened, as YEAR-MONTH-DAY")
 	}
-	if c.Added = calendar.Today(); c.Origin.Kind == set.Incident {
+	c.Added = calendar.Today()
+	if c.Origin.Kind == set.Incident {
 		c.Origin.Date = cmp.Or(c.Origin.Date, c.Added)
-	}
-	return nil
-}
-
-func checkConditions(h *set.Header, must, never []set.Condition) error {
-	if err := errors.Join(check.LintConditions(h, must, never)...); err != nil {
-		return fault.Bad("%w", err)
 	}
 	return nil
 }
@@ -80,28 +73,34 @@ func (r *AddReport) add(tx *set.Tx, c set.Case) (err error) {
 	if c.Capability, err = r.capability(tx, strings.TrimSpace(c.Capability)); err != nil {
 		return err
 	}
-	if c.ID = strings.TrimSpace(c.ID); c.ID == "" {
-		c.ID = NewID(cmp.Or(c.Capability, string(c.Origin.Kind)), string(c.InputDigest), func(id string) bool { return tx.Case(id) != nil })
+	c.ID = strings.TrimSpace(c.ID)
+	if c.ID == "" {
+		taken := func(id string) bool { return tx.Case(id) != nil }
+		c.ID = NewID(cmp.Or(c.Capability, string(c.Origin.Kind)), string(c.InputDigest), taken)
 	}
 	if len(c.Must)+len(c.Never) > 0 {
 		c.LabelledBy = cmp.Or(c.LabelledBy, tx.User())
 	}
 	if same := tx.Where(func(other *set.Case) bool { return other.InputDigest == c.InputDigest }); len(same) > 0 {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("the same input is also in %s; check that the conditions agree", phrase.List(idsOf(same), 3)))
+		const warning = "the same input is also in %s; check that the conditions agree"
+		r.Warnings = append(r.Warnings, fmt.Sprintf(warning, phrase.List(set.IDs(same), 3)))
 	}
-	r.ID, r.Missing = c.ID, append([]string{}, c.Missing()...)
+	r.ID = c.ID
+	r.Missing = append([]string{}, c.Missing()...)
 	return tx.Add(set.Inbox, c)
 }
 
 // capability returns a name as the header spells it. A new one joins the header's
-// list, if there is one, unless it looks like a slip of the hand.
+// list, if there is one, unless it looks like a typo.
 func (r *AddReport) capability(tx *set.Tx, name string) (string, error) {
 	known := tx.Header.Capabilities.Names()
 	if name == "" || len(known) == 0 || slices.Contains(known, name) {
 		return name, nil
 	}
-	if i := slices.IndexFunc(known, func(k string) bool { return capabilityKey(k) == capabilityKey(name) }); i >= 0 {
-		return known[i], nil
+	for _, spelling := range known {
+		if capabilityKey(spelling) == capabilityKey(name) {
+			return spelling, nil
+		}
 	}
 	if fault.Nearest(name, known) != "" {
 		return "", fault.Bad("the header has no capability %q; %s", name, fault.Suggest(name, known)).

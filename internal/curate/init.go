@@ -23,8 +23,8 @@ var starterFiles embed.FS
 // nestedFolder is where commands look for a set that is not here or above.
 const nestedFolder = "goldset"
 
-// Started is a new set.
-type Started struct {
+// InitReport is what Init wrote.
+type InitReport struct {
 	Dir     string   `json:"dir"`
 	Written []string `json:"written"` // relative to Dir, with forward slashes
 }
@@ -45,60 +45,59 @@ func Vacant(dir string) bool {
 }
 
 // HasSet reports whether the folder itself holds a header.
-func HasSet(dir string) bool { return present(filepath.Join(dir, set.HeaderFile)) }
+func HasSet(dir string) bool { return exists(filepath.Join(dir, set.HeaderFile)) }
 
-func present(path string) bool {
+func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
 
 // Init starts a set with a commented header and one example case.
-func Init(dir string) (Started, error) {
-	const monthsToRotation = 6
+func Init(dir string) (InitReport, error) {
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
-		return Started{}, err
+		return InitReport{}, err
 	}
 	if filepath.Base(absolute) == nestedFolder {
 		absolute = filepath.Dir(absolute)
 	}
 	files, err := fs.Sub(starterFiles, "starter")
 	if err != nil {
-		return Started{}, err
+		return InitReport{}, err
 	}
 	return InitFrom(dir, files, "NAME", string(doc.Quote(filepath.Base(absolute))),
-		"ROTATE_ON", string(calendar.Today().Add(monthsToRotation, 0)))
+		"ROTATE_ON", string(calendar.Today().Add(rotationMonths, 0)))
 }
 
 // InitFrom starts a set from files, with the schemas and git's settings, and leaves
 // alone any file that is there already. fill is pairs of old and new text.
-func InitFrom(dir string, files fs.FS, fill ...string) (Started, error) {
+func InitFrom(dir string, files fs.FS, fill ...string) (InitReport, error) {
 	if HasSet(dir) {
-		return Started{}, fault.Bad("%s is there already; nothing was changed", filepath.Join(dir, set.HeaderFile)).
+		return InitReport{}, fault.Bad("%s is there already; nothing was changed", filepath.Join(dir, set.HeaderFile)).
 			WithHint("`goldset list` shows that set; to start another, name a new folder")
 	}
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return Started{}, fault.Bad("%s is a file", dir).WithHint("name another folder for the set")
+		return InitReport{}, fault.Bad("%s is a file", dir).WithHint("name another folder for the set")
 	}
-	started := Started{Dir: dir}
-	err := started.addLines(".gitignore", set.LocalDir+"/", ".env")
-	if err == nil {
-		// An attached file's bytes are in its case's digest, and git on Windows would change its line ends.
-		err = started.addLines(".gitattributes", "/"+set.FilesDir+"/** -text")
-	}
-	for _, kind := range schema.Kinds() {
-		if err == nil {
-			err = started.create(kind.File(), kind.JSON)
-		}
-	}
-	if err == nil {
-		err = started.copy(files, strings.NewReplacer(fill...))
-	}
+	started := InitReport{Dir: dir}
+	err := started.writeAll(files, strings.NewReplacer(fill...))
 	return started, err
 }
 
-// copy writes the header last, so that a start that was cut short can be repeated.
-func (s *Started) copy(files fs.FS, fill *strings.Replacer) error {
+// writeAll writes the header last, so that a start that was cut short can be repeated.
+func (s *InitReport) writeAll(files fs.FS, fill *strings.Replacer) error {
+	if err := s.addLines(".gitignore", set.LocalDir+"/", ".env"); err != nil {
+		return err
+	}
+	// An attached file's bytes are in its case's digest, and git on Windows would change its line ends.
+	if err := s.addLines(".gitattributes", "/"+set.FilesDir+"/** -text"); err != nil {
+		return err
+	}
+	for _, kind := range schema.Kinds() {
+		if err := s.create(kind.File(), kind.JSON); err != nil {
+			return err
+		}
+	}
 	create := func(name string) error {
 		return s.create(name, func() ([]byte, error) {
 			text, err := fs.ReadFile(files, name)
@@ -117,8 +116,8 @@ func (s *Started) copy(files fs.FS, fill *strings.Replacer) error {
 	return create(set.HeaderFile)
 }
 
-func (s *Started) create(name string, content func() ([]byte, error)) error {
-	if present(filepath.Join(s.Dir, name)) {
+func (s *InitReport) create(name string, content func() ([]byte, error)) error {
+	if exists(filepath.Join(s.Dir, name)) {
 		return nil
 	}
 	data, err := content()
@@ -128,20 +127,22 @@ func (s *Started) create(name string, content func() ([]byte, error)) error {
 	return s.write(name, data)
 }
 
-func (s *Started) write(name string, data []byte) error {
+func (s *InitReport) write(name string, data []byte) error {
 	s.Written = append(s.Written, name)
 	return disk.Write(filepath.Join(s.Dir, name), data)
 }
 
 // addLines adds to one of git's files of patterns those that it lacks.
-func (s *Started) addLines(name string, patterns ...string) error {
+func (s *InitReport) addLines(name string, patterns ...string) error {
 	data, err := os.ReadFile(filepath.Join(s.Dir, name))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	text, newline := string(data), "\n"
+	text := string(data)
+	newline := "\n"
 	for line := range strings.Lines(text) {
-		patterns = slices.DeleteFunc(patterns, func(p string) bool { return strings.Trim(p, "/") == strings.Trim(line, "/ \r\n") })
+		line = strings.Trim(line, "/ \r\n")
+		patterns = slices.DeleteFunc(patterns, func(p string) bool { return strings.Trim(p, "/") == line })
 	}
 	if len(patterns) == 0 {
 		return nil

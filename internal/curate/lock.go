@@ -1,7 +1,6 @@
 package curate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -36,13 +35,11 @@ type Locking struct {
 
 // Lock encrypts the protected cases and all that is stored about them, in one commit.
 func Lock(ctx context.Context, dir string, options LockOptions) (Locking, error) {
-	var removed []string
 	done, before, after, err := convert(dir, func(tx *set.Tx) error {
 		recipients, err := options.recipients(tx.Header.Recipients)
 		if err != nil {
 			return err
 		}
-		removed = slices.DeleteFunc(slices.Clone(tx.Header.Recipients), func(key string) bool { return slices.Contains(recipients, key) })
 		if err := tx.SetHeader(recipients, "recipients"); err != nil || options.Inbox == nil {
 			return err
 		}
@@ -55,8 +52,10 @@ func Lock(ctx context.Context, dir string, options LockOptions) (Locking, error)
 		return done, err
 	}
 	defer after.Close()
-	if len(removed) > 0 {
-		done.Warnings = append(done.Warnings, "a removed key still opens the cases as they were committed before; `goldset rotate` replaces them")
+	removed := func(key string) bool { return !slices.Contains(after.Header.Recipients, key) }
+	if slices.ContainsFunc(before.Header.Recipients, removed) {
+		done.Warnings = append(done.Warnings,
+			"a removed key still opens the cases as they were committed before; `goldset rotate` replaces them")
 	}
 	done.Warnings = append(done.Warnings, keyWarnings(ctx, after)...)
 	done.Warnings = append(done.Warnings, historyWarnings(ctx, after)...)
@@ -72,7 +71,10 @@ func Unlock(dir string) (Locking, error) {
 				return err
 			}
 		}
-		return cmp.Or(tx.SetHeader(nil, "recipients"), tx.SetHeader(nil, "lock_inbox"))
+		if err := tx.SetHeader(nil, "recipients"); err != nil {
+			return err
+		}
+		return tx.SetHeader(nil, "lock_inbox")
 	})
 	return done, err
 }
@@ -100,9 +102,10 @@ func convert(dir string, changeHeader func(tx *set.Tx) error) (done Locking, bef
 		return Locking{}, nil, nil, err
 	}
 	done.count(before, after)
-	if done.Warnings = []string{}; unread > 0 {
-		done.Warnings = append(done.Warnings, fmt.Sprintf("no key here opens %s, so that much was not converted; run this again with a key that does",
-			phrase.Count(unread, "stored record")))
+	done.Warnings = []string{}
+	if unread > 0 {
+		const warning = "no key here opens %s, so that much was not converted; run this again with a key that does"
+		done.Warnings = append(done.Warnings, fmt.Sprintf(warning, phrase.Count(unread, "stored record")))
 	}
 	return done, before, after, nil
 }
@@ -113,11 +116,15 @@ func resealRecords(r *set.Resealer) error {
 	}
 	// Plain verdicts may be of protected cases only if those were run unlocked on this machine.
 	converted, _ := r.Counts()
-	return cmp.Or(check.ResealCache(r, converted > 0 || len(r.Tx.Header.Recipients) == 0), label.Reseal(r))
+	if err := check.ResealCache(r, converted > 0 || len(r.Tx.Header.Recipients) == 0); err != nil {
+		return err
+	}
+	return label.Reseal(r)
 }
 
 func (l *Locking) count(before, after *set.Set) {
-	l.Recipients, l.Inbox = append([]string{}, after.Header.Recipients...), after.Header.Locks(set.Inbox)
+	l.Recipients = append([]string{}, after.Header.Recipients...)
+	l.Inbox = after.Header.Locks(set.Inbox)
 	for _, c := range after.Cases {
 		if c.Locked != nil {
 			l.Locked++
@@ -139,14 +146,16 @@ func (o LockOptions) recipients(present []string) ([]string, error) {
 	o.Add, o.Remove = withFilesRead(o.Add), withFilesRead(o.Remove)
 	if slices.ContainsFunc(slices.Concat(o.Add, o.Remove), set.IsPrivateKey) {
 		return nil, fault.Bad("that is a private key, and a recipient is a public one").
-			WithHint("`age-keygen -y KEYFILE` prints the public key; if the private one is now in a shared log or history, make a new one")
+			WithHint("`age-keygen -y KEYFILE` prints the public key; if the private one is now in a shared log or history, " +
+				"make a new one")
 	}
 	list := slices.Clone(present)
 	for i, key := range o.Add {
 		key = strings.ToLower(key)
 		if _, err := set.NewVault([]string{key}).Seal(nil); err != nil {
 			return nil, fault.Bad("recipient %d is not an age public key, or is mistyped", i+1).
-				WithHint("a public key starts with age1; `age-keygen -o KEYFILE` makes one, and `age-keygen -y KEYFILE` prints it again")
+				WithHint("a public key starts with age1; `age-keygen -o KEYFILE` makes one, " +
+					"and `age-keygen -y KEYFILE` prints it again")
 		}
 		if !slices.Contains(list, key) {
 			list = append(list, key)
@@ -155,15 +164,18 @@ func (o LockOptions) recipients(present []string) ([]string, error) {
 	for i, key := range o.Remove {
 		at := slices.Index(list, strings.ToLower(key))
 		if at < 0 {
-			return nil, fault.Bad("key %d to remove is not a recipient", i+1).WithHint("they are listed under recipients in %s", set.HeaderFile)
+			return nil, fault.Bad("key %d to remove is not a recipient", i+1).
+				WithHint("they are listed under recipients in %s", set.HeaderFile)
 		}
 		list = slices.Delete(list, at, at+1)
 	}
 	switch {
 	case len(list) == 0 && len(o.Remove) > 0:
-		return nil, fault.Bad("that would leave no recipient").WithHint("add another with --recipient, or run `goldset unlock`")
+		return nil, fault.Bad("that would leave no recipient").
+			WithHint("add another with --recipient, or run `goldset unlock`")
 	case len(list) == 0:
-		return nil, fault.Bad("the set has no recipients yet").WithHint("make a key with `age-keygen -o KEYFILE`, and give its public key with --recipient")
+		return nil, fault.Bad("the set has no recipients yet").
+			WithHint("make a key with `age-keygen -o KEYFILE`, and give its public key with --recipient")
 	}
 	_, err := set.NewVault(list).Seal(nil)
 	return list, err
@@ -178,7 +190,8 @@ func withFilesRead(values []string) []string {
 		}
 		before := len(keys)
 		for line := range strings.Lines(value) {
-			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			line = strings.TrimSpace(line)
+			if line != "" && line[0] != '#' {
 				keys = append(keys, line)
 			}
 		}

@@ -25,7 +25,8 @@ const mostFilesNamed = 5
 
 // keyWarnings tells of the two ways to go wrong with a key: not having it, and committing it.
 func keyWarnings(ctx context.Context, s *set.Set) []string {
-	const risk = "; without a recipient's private key nobody can ever read these cases again, so have one checked with `goldset lock` before you delete other copies"
+	const risk = "; without a recipient's private key nobody can ever read these cases again, " +
+		"so have one checked with `goldset lock` before you delete other copies"
 	if s.Vault().HasKey() != nil {
 		return []string{"GOLDSET_IDENTITY holds no key, so nothing shows that anyone can open the set" + risk}
 	}
@@ -35,7 +36,8 @@ func keyWarnings(ctx context.Context, s *set.Set) []string {
 	}
 	if value := strings.TrimSpace(os.Getenv("GOLDSET_IDENTITY")); !set.IsPrivateKey(value) {
 		file, _ := filepath.Abs(value)
-		if listed, _ := git.Run(ctx, s.Dir, "ls-files", "--cached", "--others", "--exclude-standard", "--", file); listed != "" {
+		listed, _ := git.Run(ctx, s.Dir, "ls-files", "--cached", "--others", "--exclude-standard", "--", file)
+		if listed != "" {
 			return []string{"the key's file is in this repository, where it can be committed and read; move it out"}
 		}
 	}
@@ -54,8 +56,9 @@ func historyWarnings(ctx context.Context, s *set.Set) []string {
 	case exposed == 0:
 		return nil
 	}
-	return []string{fmt.Sprintf("the plain text of %s is still in git history or staged, where anyone with the repository can read it; "+
-		"replace them at the next `goldset rotate` with cases that were never committed plain (`goldset lock --inbox`), or rewrite the history",
+	return []string{fmt.Sprintf("the plain text of %s is still in git history or staged, where anyone with the "+
+		"repository can read it; replace them at the next `goldset rotate` with cases that were never committed "+
+		"plain (`goldset lock --inbox`), or rewrite the history",
 		phrase.Count(exposed, "locked case"))}
 }
 
@@ -66,7 +69,8 @@ func plainInHistory(ctx context.Context, s *set.Set) (int, error) {
 		return 0, err
 	}
 	versions = slices.DeleteFunc(versions, func(e git.Entry) bool { return !set.HoldsCases(e.Name) })
-	exposed, locked := map[string]bool{}, len(s.Where(isLocked))
+	exposed := map[string]bool{}
+	locked := len(s.Where(isLocked))
 	for files := range slices.Chunk(versions, filesAtOnce) {
 		if len(exposed) == locked {
 			break
@@ -90,10 +94,8 @@ func isLocked(c *set.Case) bool { return c.Locked != nil }
 
 // lockedID returns the item's id if it is that of a locked case.
 func lockedID(s *set.Set, item *doc.Node) string {
-	if id := item.Get("id"); id != nil {
-		if c := s.Case(strings.TrimSpace(id.Text)); c != nil && isLocked(c) {
-			return c.ID
-		}
+	if c := s.Case(strings.TrimSpace(item.Get("id").AsText())); c != nil && isLocked(c) {
+		return c.ID
 	}
 	return ""
 }
@@ -152,8 +154,10 @@ func leftoverWarnings(before, after *set.Set) []string {
 		}
 	}
 	warn(notes, "comments or notes in %s are not encrypted; make sure that they give no case away")
-	warn(replays, "replay files are not encrypted, and recorded answers to locked cases are in %s; keep them outside the repository")
-	warn(copies, "the text of locked cases is also in %s; delete it there or move those files away (`goldset leaks` gives the lines)")
+	warn(replays, "replay files are not encrypted, and recorded answers to locked cases are in %s; "+
+		"keep them outside the repository")
+	warn(copies, "the text of locked cases is also in %s; delete it there or move those files away "+
+		"(`goldset leaks` gives the lines)")
 	return warnings
 }
 
@@ -190,10 +194,12 @@ func textFiles(dir string) iter.Seq2[string, []byte] {
 			if entry.IsDir() && (base[0] == '.' || base == "node_modules" || base == "venv") {
 				return fs.SkipDir
 			}
-			if info, _ := entry.Info(); info == nil || !info.Mode().IsRegular() || info.Size() > largest || info.Size() == 0 {
+			info, _ := entry.Info()
+			if info == nil || !info.Mode().IsRegular() || info.Size() > largest || info.Size() == 0 {
 				return nil
 			}
-			if data, _ := disk.ReadText(filepath.Join(dir, name)); bytes.IndexByte(data, 0) < 0 && !yield(name, data) {
+			data, _ := disk.ReadText(filepath.Join(dir, name))
+			if bytes.IndexByte(data, 0) < 0 && !yield(name, data) {
 				return fs.SkipAll
 			}
 			return nil

@@ -14,9 +14,14 @@ import (
 func Redact(c set.Case) (set.Case, []PersonalKind) {
 	var r redactor
 	c.ID, c.VariantOf, c.ContrastOf = r.text(c.ID), r.text(c.VariantOf), r.text(c.ContrastOf)
-	c.Input, c.State, c.Meta, c.Solution = r.json(c.Input), r.json(c.State), r.json(c.Meta), r.answer(c.Solution)
+	c.Input = r.json(c.Input)
+	c.State = r.json(c.State)
+	c.Meta = r.json(c.Meta)
+	c.Solution = r.answer(c.Solution)
 	c.Note, c.Origin.Ref, c.Origin.Who = r.text(c.Note), r.text(c.Origin.Ref), r.text(c.Origin.Who)
-	c.Turns, c.Tags, c.Wrong = mapped(c.Turns, r.text), mapped(c.Tags, r.text), mapped(c.Wrong, r.answer)
+	c.Turns = mapped(c.Turns, r.text)
+	c.Tags = mapped(c.Tags, r.text)
+	c.Wrong = mapped(c.Wrong, r.answer)
 	c.Todo = mapped(mapped(c.Todo, r.text), r.regex) // one may quote a regex
 	c.Must, c.Never = mapped(c.Must, r.condition), mapped(c.Never, r.condition)
 	c.History = mapped(c.History, func(m set.Message) set.Message {
@@ -50,7 +55,8 @@ func (r *redactor) text(text string) string {
 			continue
 		}
 		if replaced := d.replace(text); replaced != text {
-			if text = replaced; !slices.Contains(r.found, d.kind) {
+			text = replaced
+			if !slices.Contains(r.found, d.kind) {
 				r.found = append(r.found, d.kind)
 			}
 		}
@@ -70,7 +76,9 @@ func holdsLongNumber(text string) bool {
 		if i-last > widestGap {
 			digits = 0
 		}
-		if digits, last = digits+1, i; digits == fewest {
+		digits++
+		last = i
+		if digits == fewest {
 			return true
 		}
 	}
@@ -87,7 +95,9 @@ func (r *redactor) condition(c set.Condition) set.Condition {
 	case set.Expr:
 		c.Text = r.expr(c.Text)
 	default:
-		c.Text, c.Value, c.Any = r.text(c.Text), r.json(c.Value), mapped(c.Any, r.condition)
+		c.Text = r.text(c.Text)
+		c.Value = r.json(c.Value)
+		c.Any = mapped(c.Any, r.condition)
 	}
 	return c
 }

@@ -1,6 +1,7 @@
 package curate
 
 import (
+	"math"
 	"regexp"
 	"strings"
 	"sync"
@@ -29,19 +30,25 @@ type detector struct {
 }
 
 var detectors = sync.OnceValue(func() []detector {
-	const gap = `[ \x{a0}\x{202f}.\-\x{2011}\x{2013}]`
-	digits := func(least, most int) func(string) bool {
+	const gap = `[ \x{a0}\x{202f}.\-\x{2011}\x{2013}]` // between groups of digits; ~ stands for it below
+	length := func(least, most int) func(string) bool {
 		return func(identity string) bool { return len(identity) >= least && len(identity) <= most }
 	}
-	pattern := func(text string) *regexp.Regexp { return regexp.MustCompile(strings.ReplaceAll(text, "~", gap)) }
+	detect := func(kind PersonalKind, valid func(string) bool, pattern string) detector {
+		return detector{kind, regexp.MustCompile(strings.ReplaceAll(pattern, "~", gap)), valid}
+	}
 	return []detector{
-		{Email, pattern(`([\p{Latin}\d_][\p{Latin}\d._%+'-]*@(?:[\p{Latin}\d-]+\.)+[A-Za-z]{2,})`), func(string) bool { return true }},
-		{IBAN, pattern(`\b([A-Za-z]{2}\d\d(?:[ \x{a0}-]?[A-Za-z\d]{4}){2,7}(?:[ \x{a0}-]?[A-Za-z\d]{1,3})?)\b`), isIBAN},
-		{Card, pattern(`(?:^|[^\w.]|\D\.)([2-6]\d{3}(?:~?\d{3,6}){2,4})\b`), isCard},
-		{Phone, pattern(`(?:^|[^\w+)])(\(?\+ ?[1-9]\d{0,2}\)?(?:~?\(\d{1,4}\))?(?:[/ ]?~?\d{2,}|~\d){1,7})\b`), digits(9, 15)},
-		{Phone, pattern(`(?:^|[^\w.-])((?:1~)?(?:\([2-9]\d\d\)~?|[2-9]\d\d~)\d{3}~\d{4})\b`), digits(10, 11)},
-		{Phone, pattern(`(?:^|[^\w.:/ -]|(?:^|\D) )(\(?0[1-9]\d{0,3}\)?(?:(?: ?/ ?|~)\d{2,3}~\d{2,4}(?:~\d{2,4}){1,2}|(?: ?/ ?|~)\d{3,4}~\d{3,4}|[ /]\d{6,8}))(?:$|[^\w:])`), digits(10, 12)},
-		{Phone, pattern(`(?i)\b(?:(?:tele)?phone|tel|mobile|cell|call|whatsapp|fax)\b(?:[ .:]+(?:me|us|back|number|no|is|on|at))*[ .:#]+(\d{3}~\d{4}|\d{9,12})\b`), digits(7, 12)},
+		detect(Email, length(0, math.MaxInt), `([\p{Latin}\d_][\p{Latin}\d._%+'-]*@(?:[\p{Latin}\d-]+\.)+[A-Za-z]{2,})`),
+		detect(IBAN, isIBAN, `\b([A-Za-z]{2}\d\d(?:[ \x{a0}-]?[A-Za-z\d]{4}){2,7}(?:[ \x{a0}-]?[A-Za-z\d]{1,3})?)\b`),
+		detect(Card, isCard, `(?:^|[^\w.]|\D\.)([2-6]\d{3}(?:~?\d{3,6}){2,4})\b`),
+		// With a country code; North American; national, with a leading 0; and bare digits after a word like "call".
+		detect(Phone, length(9, 15),
+			`(?:^|[^\w+)])(\(?\+ ?[1-9]\d{0,2}\)?(?:~?\(\d{1,4}\))?(?:[/ ]?~?\d{2,}|~\d){1,7})\b`),
+		detect(Phone, length(10, 11), `(?:^|[^\w.-])((?:1~)?(?:\([2-9]\d\d\)~?|[2-9]\d\d~)\d{3}~\d{4})\b`),
+		detect(Phone, length(10, 12), `(?:^|[^\w.:/ -]|(?:^|\D) )(\(?0[1-9]\d{0,3}\)?`+
+			`(?:(?: ?/ ?|~)\d{2,3}~\d{2,4}(?:~\d{2,4}){1,2}|(?: ?/ ?|~)\d{3,4}~\d{3,4}|[ /]\d{6,8}))(?:$|[^\w:])`),
+		detect(Phone, length(7, 12), `(?i)\b(?:(?:tele)?phone|tel|mobile|cell|call|whatsapp|fax)\b`+
+			`(?:[ .:]+(?:me|us|back|number|no|is|on|at))*[ .:#]+(\d{3}~\d{4}|\d{9,12})\b`),
 	}
 })
 
@@ -52,7 +59,8 @@ func (d detector) replace(text string) string {
 		if match == nil {
 			return b.String() + text
 		}
-		start, candidate := match[2], text[match[2]:match[3]]
+		start := match[2]
+		candidate := text[match[2]:match[3]]
 		if value := d.longestValid(candidate); value != "" && !startsWithDate(value) {
 			b.WriteString(text[:start] + placeholder(d.kind, d.identity(value)))
 			text = text[start+len(value):]
@@ -85,7 +93,8 @@ func (d detector) longestValid(candidate string) string {
 
 // identity is the same for every spelling of a value.
 func (d detector) identity(value string) string {
-	if value = strings.ToUpper(value); d.kind == Email {
+	value = strings.ToUpper(value)
+	if d.kind == Email {
 		return value
 	}
 	return strings.Map(func(r rune) rune {

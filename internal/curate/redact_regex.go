@@ -22,7 +22,8 @@ func (r *redactor) regex(pattern string) string {
 		var plain []byte
 		var offsets []int // in piece, of each byte of plain and of its end
 		for i := 0; i < len(piece); i++ {
-			if offsets = append(offsets, i); piece[i] == '\\' {
+			offsets = append(offsets, i)
+			if piece[i] == '\\' {
 				i++
 			}
 			plain = append(plain, piece[i])

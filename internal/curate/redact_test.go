@@ -41,8 +41,10 @@ func TestRedactFindsPersonalData(t *testing.T) {
 
 func TestRedactLeavesOtherNumbers(t *testing.T) {
 	for _, text := range []string{
-		"Order A-1042 of 2026-03-23 10:30, 03.04.2026 12:00, 01-02-2026 11 am", "4111 1111 1111 1112", "DE00 3704 0044 0532 0130 00", "$1,234,567.89 or 1 234 567 890",
-		"order 4155550132 at 1774224000000", "192.168.100.200 v1.22.333", "3+123456789 and 0.4111111111111111", "@team at 5@3", "4bf92f3577b34da6a3ce929d0e0e4736",
+		"Order A-1042 of 2026-03-23 10:30, 03.04.2026 12:00, 01-02-2026 11 am", "4111 1111 1111 1112",
+		"DE00 3704 0044 0532 0130 00", "$1,234,567.89 or 1 234 567 890",
+		"order 4155550132 at 1774224000000", "192.168.100.200 v1.22.333", "3+123456789 and 0.4111111111111111",
+		"@team at 5@3", "4bf92f3577b34da6a3ce929d0e0e4736",
 		"123e4567-e89b-12d3-a456-426614174000", "ISBN 978-0-306-40615-7", "0.25 100 200 300",
 	} {
 		if got := redacted(text); got != text {
@@ -52,7 +54,8 @@ func TestRedactLeavesOtherNumbers(t *testing.T) {
 }
 
 func TestRedactIsConsistent(t *testing.T) {
-	for _, pair := range [][2]string{{"Jo@Example.com", "jo@example.com"}, {"4111-1111-1111-1111", "4111111111111111"}, {"+44 20 7946 0958", "020 7946 0958"}} {
+	for _, pair := range [][2]string{{"Jo@Example.com", "jo@example.com"},
+		{"4111-1111-1111-1111", "4111111111111111"}, {"+44 20 7946 0958", "020 7946 0958"}} {
 		if redacted(pair[0]) != redacted(pair[1]) {
 			t.Errorf("%q get different placeholders", pair)
 		}
@@ -61,10 +64,15 @@ func TestRedactIsConsistent(t *testing.T) {
 		t.Error("two addresses get one placeholder")
 	}
 	var original set.Case
-	if err := doc.Unmarshal([]byte(`{"id":"x","input":{"to":"a@example.com"},"history":[{"role":"user","content":"a@example.com"}],"turns":["a@example.com"],
-		"state":{"a@example.com":{"card":4111111111111111,"phone":"4155550132"}},"tool_results":{"t":["a@example.com"]},"solution":"a@example.com","wrong":["a@example.com"],
-		"must":[{"any":[{"contains":"a@example.com"}]},{"tool":{"name":"t","args":{"to":"a@example.com"}}}],"never":["a@example.com"],
-		"origin":{"who":"a@example.com"},"note":"a@example.com","tags":["a@example.com"],"meta":{"by":"a@example.com"}}`), &original); err != nil {
+	if err := doc.Unmarshal([]byte(`{"id":"x","input":{"to":"a@example.com"},
+		"history":[{"role":"user","content":"a@example.com"}],
+		"turns":["a@example.com"],
+		"state":{"a@example.com":{"card":4111111111111111,"phone":"4155550132"}},
+		"tool_results":{"t":["a@example.com"]},"solution":"a@example.com","wrong":["a@example.com"],
+		"must":[{"any":[{"contains":"a@example.com"}]},{"tool":{"name":"t","args":{"to":"a@example.com"}}}],
+		"never":["a@example.com"],
+		"origin":{"who":"a@example.com"},"note":"a@example.com","tags":["a@example.com"],
+		"meta":{"by":"a@example.com"}}`), &original); err != nil {
 		t.Fatal(err)
 	}
 	before := set.SumJSON(original)

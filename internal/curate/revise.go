@@ -37,8 +37,13 @@ type Decisions struct {
 }
 
 func (r Decisions) apply(c *set.Case) {
-	c.Must, c.Never, c.Solution, c.Todo = r.Must, r.Never, r.Solution, r.Todo
-	c.Capability, c.ClassifiedBy, c.Critical = r.Capability, "", r.Critical
+	c.Must = r.Must
+	c.Never = r.Never
+	c.Solution = r.Solution
+	c.Todo = r.Todo
+	c.Capability = r.Capability
+	c.ClassifiedBy = ""
+	c.Critical = r.Critical
 }
 
 // Of returns a copy of the case with the decisions made. Its digests are the old ones.
@@ -68,12 +73,14 @@ func Revise(dir string, seen Seen, who string, r Decisions) error {
 		}
 		newAnswer := r.Solution != c.Solution
 		return tx.Edit(c.ID, func(c *set.Case) {
-			if r.apply(c); rewritten {
+			r.apply(c)
+			if rewritten {
 				c.LabelledBy = who
 			}
 			// As a solution, words alone would fail the case and have it reported as too strict.
 			if words := doc.JSON(c.Solution); newAnswer && words.Kind() == doc.Text && needsActions(c) {
-				c.Solution, c.Note = "", withNote(c.Note, "A right answer, in words: "+words.Text(), who)
+				c.Solution = ""
+				c.Note = withNote(c.Note, "A right answer, in words: "+words.Text(), who)
 			}
 			if c.Finished() {
 				c.Verified, c.VerifiedBy = calendar.Today(), who
@@ -92,12 +99,10 @@ func withNote(note, more, who string) string {
 	return strings.TrimSpace(note + "\n" + more + " (" + who + ", " + string(calendar.Today()) + ")")
 }
 
-// RenewedUntil returns the date that Verify gives an expired case by default.
-func RenewedUntil() calendar.Date { return calendar.Today().Add(renewalMonths, 0) }
-
 // SameConditions reports whether two cases ask the same of an answer.
 func SameConditions(a, b *set.Case) bool {
-	return set.SortedConditions(a.Must) == set.SortedConditions(b.Must) && set.SortedConditions(a.Never) == set.SortedConditions(b.Never)
+	return set.SortedConditions(a.Must) == set.SortedConditions(b.Must) &&
+		set.SortedConditions(a.Never) == set.SortedConditions(b.Never)
 }
 
 func checkRevised(h *set.Header, c *set.Case) error {
@@ -124,7 +129,8 @@ func SetStatus(dir string, seen Seen, status set.Status, who, reason string) err
 			tx.RaiseVersion()
 		}
 		return tx.Edit(c.ID, func(c *set.Case) {
-			if c.Status, reason = status, strings.TrimSpace(reason); reason != "" {
+			c.Status = status
+			if reason := strings.TrimSpace(reason); reason != "" {
 				c.Note = withNote(c.Note, reason, who)
 			}
 		})
@@ -147,50 +153,45 @@ func updateCase(dir, id string, change func(*set.Tx, *set.Case) error) error {
 
 // RewordCriterion replaces the text of a line of the rubric, which outdates the labels that leaned on it.
 func RewordCriterion(dir, id, was, text string) error {
-	return reword(dir, was, text, func(h *set.Header) (string, headerChange) {
-		criterion, _ := h.Rubric.Get(id)
-		if criterion.Blocking {
-			return criterion.Text, headerChange{text, []string{"rubric", id, "text"}}
+	return reword(dir, was, text, func(tx *set.Tx) error {
+		switch criterion, _ := tx.Header.Rubric.Get(id); {
+		case criterion.Text != was:
+			return ErrChanged
+		case criterion.Blocking:
+			return tx.SetHeader(text, "rubric", id, "text")
 		}
-		return criterion.Text, headerChange{text, []string{"rubric", id}}
+		return tx.SetHeader(text, "rubric", id)
 	})
 }
 
 // RewordSetWide replaces the text of a plain-language condition that applies to every case.
 func RewordSetWide(dir string, never bool, was, text string) error {
-	return reword(dir, was, text, func(h *set.Header) (string, headerChange) {
-		key, list := "must", slices.Clone(h.Must)
+	return reword(dir, was, text, func(tx *set.Tx) error {
+		key, list := "must", slices.Clone(tx.Header.Must)
 		if never {
-			key, list = "never", slices.Clone(h.Never)
+			key, list = "never", slices.Clone(tx.Header.Never)
 		}
 		i := slices.IndexFunc(list, func(c set.Condition) bool { return c.Kind == set.Judge && c.Text == was })
 		if i < 0 {
-			return "", headerChange{}
+			return ErrChanged
 		}
 		list[i].Text = text
-		return was, headerChange{list, []string{key}}
+		return tx.SetHeader(list, key)
 	})
 }
 
-type headerChange struct {
-	value any
-	path  []string
-}
-
-// reword makes the change that find returns, if the text that it finds is still the old one.
-func reword(dir, was, text string, find func(*set.Header) (string, headerChange)) error {
+// reword checks the new text, and makes the change as a new version of the set.
+func reword(dir, was, text string, change func(*set.Tx) error) error {
 	switch words := strings.Fields(text); {
 	case len(words) == 0:
 		return fault.Bad("the new wording is empty")
 	case slices.Equal(words, strings.Fields(was)):
 		return fault.Bad("the wording is the same as before")
+	case was == "":
+		return ErrChanged
 	}
 	return set.Update(dir, func(tx *set.Tx) error {
-		now, change := find(&tx.Header)
-		if now == "" || now != was {
-			return ErrChanged
-		}
 		tx.RaiseVersion()
-		return tx.SetHeader(change.value, change.path...)
+		return change(tx)
 	})
 }

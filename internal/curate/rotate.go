@@ -49,19 +49,14 @@ func Rotate(ctx context.Context, dir string, o RotateOptions) (*RotateReport, er
 		return nil, fault.Bad("%s is never rotated", o.Drawer).WithHint("name heldout or sealed")
 	}
 	report := &RotateReport{Drawer: o.Drawer, DryRun: o.DryRun}
-	var book *ledger.Ledger
-	err := change(dir, o.DryRun, func(s *set.Set, l *ledger.Ledger) (*plan, error) {
-		book = l
+	warnings, err := planAndMove(ctx, dir, o.DryRun, func(s *set.Set, l *ledger.Ledger) (*movePlan, error) {
 		return report.plan(s, l, o)
 	})
-	if err == nil && !o.DryRun {
-		book.Share(ctx)
-		report.Warnings = append(report.Warnings, book.Warnings()...)
-	}
+	report.Warnings = append(report.Warnings, warnings...)
 	return report, err
 }
 
-func (r *RotateReport) plan(s *set.Set, l *ledger.Ledger, o RotateOptions) (*plan, error) {
+func (r *RotateReport) plan(s *set.Set, l *ledger.Ledger, o RotateOptions) (*movePlan, error) {
 	d := o.Drawer
 	if err := s.Decrypt(d); err != nil {
 		return nil, err
@@ -72,26 +67,31 @@ func (r *RotateReport) plan(s *set.Set, l *ledger.Ledger, o RotateOptions) (*pla
 	}
 	r.Waiting, r.Warnings = survey.waiting, survey.warnings
 	before := countByCapability(s.Runnable(d))
-	demoted, added := s.In(d), r.choose(survey.batches, before, o.SameSize)
+	demoted := s.In(d)
+	added := r.choose(survey.batches, before, o.SameSize)
 	if len(demoted)+len(added) == 0 {
-		return nil, fault.Bad("%s is empty, and the inbox has no fresh, finished case for it", d).WithHint("bring some in with `goldset import` or `goldset add`")
+		return nil, fault.Bad("%s is empty, and the inbox has no fresh, finished case for it", d).
+			WithHint("bring some in with `goldset import` or `goldset add`")
 	}
-	if thinned := r.compare(before, countByCapability(added)); len(thinned) > 0 {
+	if thinned := r.countTurnover(before, countByCapability(added)); len(thinned) > 0 {
 		problem := fmt.Sprintf("%s with under half its cases of %s", d, phrase.List(thinned, 8))
 		if !o.Force {
 			return nil, r.refusal(problem)
 		}
 		r.Warnings = append(r.Warnings, "this leaves "+problem)
 	}
-	p, policy := &plan{}, s.Header.Policy(d)
-	p.move(demoted, set.Dev)
-	p.move(added, d)
-	p.record = func() (ledger.Event, error) { return l.Rotated(d, demoted, added, o.Reason), nil }
+	policy := s.Header.Policy(d)
+	p := &movePlan{shareAfter: true}
+	p.move(set.Dev, demoted...)
+	p.move(d, added...)
+	p.event = func() (ledger.Event, error) { return l.Rotated(d, demoted, added, o.Reason), nil }
 	if d == set.Heldout || policy.RotateOn != "" {
 		r.RotateOn = p.schedule(d)
 	}
-	r.Demoted, r.Added, r.Left = len(demoted), len(added), len(s.In(set.Inbox))-len(added)
-	r.Budget, r.Version = *policy.Budget, p.version(s)
+	r.Demoted, r.Added = len(demoted), len(added)
+	r.Left = len(s.In(set.Inbox)) - len(added)
+	r.Budget = *policy.Budget
+	r.Version = p.version(s)
 	return p, nil
 }
 
@@ -103,14 +103,15 @@ func (r *RotateReport) choose(batches []*batch, before map[string]int, sameSize 
 		case b.bound != "":
 			r.Waiting = append(r.Waiting, b.notes()...)
 		case !sameSize || taken[name] < before[name]:
-			added, taken[name] = append(added, b.cases...), taken[name]+len(b.cases)
+			added = append(added, b.cases...)
+			taken[name] += len(b.cases)
 		}
 	}
 	return added
 }
 
-// compare words the capabilities that would keep under half their cases.
-func (r *RotateReport) compare(before, after map[string]int) (thinned []string) {
+// countTurnover fills in the capabilities, and words those that would keep under half their cases.
+func (r *RotateReport) countTurnover(before, after map[string]int) (thinned []string) {
 	r.Capabilities = map[string]Turnover{}
 	for name, count := range after {
 		r.Capabilities[name] = Turnover{After: count}
@@ -126,7 +127,8 @@ func (r *RotateReport) compare(before, after map[string]int) (thinned []string) 
 
 func (r *RotateReport) refusal(problem string) error {
 	if len(r.Waiting) > 0 {
-		problem += fmt.Sprintf("; %s in the inbox cannot go there (--dry-run --force says why)", phrase.Count(len(r.Waiting), "case"))
+		problem += fmt.Sprintf("; %s in the inbox cannot go there (--dry-run --force says why)",
+			phrase.Count(len(r.Waiting), "case"))
 	}
 	return fault.Refused("nothing was changed: rotating would leave %s", problem).
 		WithHint("finish more cases in the inbox, or use --force; `goldset ledger extend --reason TEXT` buys time")

@@ -15,7 +15,7 @@ import (
 )
 
 // Sampler draws the same number of cases for each capability from a stream of any
-// length. A case's place in the draw is a hash of the seed and its input, so a
+// length. A case's rank in the draw is a hash of the seed and its input, so a
 // question is no likelier to be drawn for being asked often, or early.
 type Sampler struct {
 	size, unsorted int
@@ -38,8 +38,9 @@ func (s *Sampler) Offer(a Arrival) error {
 			return tooManyCapabilities()
 		}
 		// The spare cases stand in for those that resemble another capability's.
-		p = &pool{size: 2*s.size + 16, bar: math.MaxUint64}
-		if s.pools[key] = p; key == "" {
+		p = &pool{size: 2*s.size + 16, cutoff: math.MaxUint64}
+		s.pools[key] = p
+		if key == "" {
 			p.size = max(p.size, s.unsorted)
 		}
 	}
@@ -79,11 +80,13 @@ func (s *Sampler) Draw(capabilities []string, sort func([]Arrival) error) (Sampl
 		}
 		d.take(slices.DeleteFunc(slices.Clone(batch), func(a Arrival) bool { return a.Case.Capability == "" }))
 	}
-	slices.SortStableFunc(d.drawn, func(a, b Arrival) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Row, b.Row)) })
-	sample.Arrivals, sample.Short = d.drawn, d.short(capabilities)
+	slices.SortStableFunc(d.drawn, func(a, b Arrival) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Row-b.Row) })
+	sample.Arrivals = d.drawn
+	sample.Short = d.short(capabilities)
 	return sample, nil
 }
 
+// draw is a sample in the making. Its counts are by capabilityKey.
 type draw struct {
 	size    int
 	counts  map[string]int
@@ -94,21 +97,25 @@ type draw struct {
 
 func (d *draw) take(arrivals []Arrival) {
 	for _, a := range arrivals {
-		if key := capabilityKey(a.Case.Capability); d.counts[key] < d.size && d.seen.Add(leak.CaseText(&a.Case)) {
+		key := capabilityKey(a.Case.Capability)
+		if d.counts[key] < d.size && d.seen.Add(leak.CaseText(&a.Case)) {
 			d.counts[key]++
-			d.byInput[a.Case.Input], d.drawn = len(d.drawn), append(d.drawn, a)
+			d.byInput[a.Case.Input] = len(d.drawn)
+			d.drawn = append(d.drawn, a)
 		} else if i, ok := d.byInput[a.Case.Input]; ok {
-			d.drawn[i].noteRival(&a)
+			d.drawn[i].noteConflict(&a)
 		}
 	}
 }
 
-func (a *Arrival) noteRival(other *Arrival) {
+// noteConflict remembers the first row that has the same input and expects something else.
+func (a *Arrival) noteConflict(other *Arrival) {
 	expectation := func(c *set.Case) string {
 		return capabilityKey(c.Capability) + string(set.SortedConditions(c.Must)+set.SortedConditions(c.Never))
 	}
-	if a.rival == nil && slices.Equal(a.Case.History, other.Case.History) && expectation(&a.Case) != expectation(&other.Case) {
-		a.rival = new(other.Place)
+	if a.conflict == nil && slices.Equal(a.Case.History, other.Case.History) &&
+		expectation(&a.Case) != expectation(&other.Case) {
+		a.conflict = new(other.Place)
 	}
 }
 
@@ -139,47 +146,50 @@ func (d *draw) short(capabilities []string) map[string]int {
 // pool holds the cases of one capability that come first in the draw.
 type pool struct {
 	size    int
-	bar     uint64 // a case placed after this cannot be drawn
-	entries []placed
+	cutoff  uint64 // a case ranked after this cannot be drawn
+	entries []ranked
 }
 
-type placed struct {
-	place   uint64
+type ranked struct {
+	rank    uint64
 	arrival *Arrival
 }
 
-func (p *pool) offer(place uint64, a Arrival) {
-	if place > p.bar {
+func (p *pool) offer(rank uint64, a Arrival) {
+	if rank > p.cutoff {
 		return
 	}
-	if p.entries = append(p.entries, placed{place, new(a)}); len(p.entries) >= 2*p.size {
-		p.thin()
+	p.entries = append(p.entries, ranked{rank, new(a)})
+	if len(p.entries) >= 2*p.size {
+		p.prune()
 	}
 }
 
-// thin drops near-duplicates before it cuts the pool to size, so a flood of one
+// prune drops near-duplicates before it cuts the pool to size, so a flood of one
 // message cannot push the rare ones out.
-func (p *pool) thin() {
-	slices.SortStableFunc(p.entries, func(a, b placed) int { return cmp.Compare(a.place, b.place) })
-	seen, kept := leak.NewDeduper(), 0
-	var last placed
-	p.entries = slices.DeleteFunc(p.entries, func(e placed) bool {
-		if last.arrival != nil && last.place == e.place {
-			last.arrival.noteRival(e.arrival)
+func (p *pool) prune() {
+	slices.SortStableFunc(p.entries, func(a, b ranked) int { return cmp.Compare(a.rank, b.rank) })
+	seen := leak.NewDeduper()
+	kept := 0
+	var last ranked
+	p.entries = slices.DeleteFunc(p.entries, func(e ranked) bool {
+		if last.arrival != nil && last.rank == e.rank {
+			last.arrival.noteConflict(e.arrival)
 		}
 		if kept == p.size || !seen.Add(leak.CaseText(&e.arrival.Case)) {
 			return true
 		}
-		kept, last = kept+1, e
+		kept++
+		last = e
 		return false
 	})
 	if kept == p.size {
-		p.bar = p.entries[kept-1].place
+		p.cutoff = p.entries[kept-1].rank
 	}
 }
 
 func (p *pool) arrivals() []Arrival {
-	p.thin()
+	p.prune()
 	arrivals := make([]Arrival, len(p.entries))
 	for i, e := range p.entries {
 		arrivals[i] = *e.arrival

@@ -40,7 +40,9 @@ func TestSampleFindsRareCasesInAFlood(t *testing.T) {
 			log = append(log, logged("a", "rare %d", i), logged("B", "other %d", i))
 		}
 	}
-	if got := sampled(t, 5, 0, log); len(got) != 7 || !slices.Equal(got[1:], []string{"other 0", "other 1000", "other 2000", "rare 0", "rare 1000", "rare 2000"}) {
+	got := sampled(t, 5, 0, log)
+	if len(got) != 7 ||
+		!slices.Equal(got[1:], []string{"other 0", "other 1000", "other 2000", "rare 0", "rare 1000", "rare 2000"}) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -82,6 +84,7 @@ func TestSampleSortsOnlyWhatItNeeds(t *testing.T) {
 		return nil
 	})
 	if err != nil || len(sample.Arrivals) != 10 || len(sample.Short) != 0 || calls != 20 {
-		t.Errorf("%d cases in %d calls, short %v, %v; the fifth b is the twentieth", len(sample.Arrivals), calls, sample.Short, err)
+		t.Errorf("%d cases in %d calls, short %v, %v; the fifth b is the twentieth", len(sample.Arrivals), calls,
+			sample.Short, err)
 	}
 }

@@ -10,18 +10,20 @@ type SmokeReport struct {
 }
 
 // Smoke takes dev cases out of the headline, and leaves them to block a release
-// if they regress. Each is named by its id with the digest that earned it that.
+// if they regress. earned has, by id, the digest
+// under which each case always passed; one that has changed since stays as it is.
 func Smoke(dir string, earned map[string]set.Digest) (*SmokeReport, error) {
 	r := &SmokeReport{Smoke: []string{}, Kept: []string{}}
 	err := set.Update(dir, func(tx *set.Tx) error {
 		r.Version = tx.Header.Version
-		turns := r.choose(tx.Set, earned)
+		becomesSmoke := r.choose(tx.Set, earned)
 		for _, c := range tx.Cases {
-			if !turns[c.ID] {
+			if !becomesSmoke[c.ID] {
 				continue
 			}
-			r.Smoke, r.Version = append(r.Smoke, c.ID), tx.RaiseVersion()
-			if turns[c.VariantOf] {
+			r.Smoke = append(r.Smoke, c.ID)
+			r.Version = tx.RaiseVersion()
+			if becomesSmoke[c.VariantOf] {
 				continue // it inherits the status
 			}
 			if err := tx.Edit(c.ID, func(c *set.Case) { c.Status = set.Smoke }); err != nil {
@@ -34,14 +36,15 @@ func Smoke(dir string, earned map[string]set.Digest) (*SmokeReport, error) {
 }
 
 func (r *SmokeReport) choose(s *set.Set, earned map[string]set.Digest) map[string]bool {
-	turns := map[string]bool{}
+	becomesSmoke := map[string]bool{}
 	for _, c := range s.Runnable(set.Dev) {
-		turns[c.ID] = c.InHeadline() && earned[c.ID] == c.Digest
+		becomesSmoke[c.ID] = c.InHeadline() && earned[c.ID] == c.Digest
 	}
 	for _, c := range s.Cases {
-		if turns[c.VariantOf] && !turns[c.ID] && c.InHeadline() {
-			turns[c.VariantOf], r.Kept = false, append(r.Kept, c.VariantOf)
+		if becomesSmoke[c.VariantOf] && !becomesSmoke[c.ID] && c.InHeadline() {
+			becomesSmoke[c.VariantOf] = false
+			r.Kept = append(r.Kept, c.VariantOf)
 		}
 	}
-	return turns
+	return becomesSmoke
 }

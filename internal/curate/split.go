@@ -1,6 +1,7 @@
 package curate
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math"
@@ -29,7 +30,7 @@ type Dealt struct {
 }
 
 func (d *Dealt) of(drawer set.Drawer) *int {
-	return map[set.Drawer]*int{set.Dev: &d.Dev, set.Heldout: &d.Heldout, set.Sealed: &d.Sealed, set.Inbox: &d.Kept}[drawer]
+	return []*int{&d.Dev, &d.Heldout, &d.Sealed, &d.Kept}[pileOf(drawer)]
 }
 
 // Moved counts the cases that left the inbox.
@@ -52,29 +53,34 @@ type SplitReport struct {
 // Split deals the inbox's finished cases to the drawers.
 func Split(dir string, o SplitOptions) (*SplitReport, error) {
 	weights := amounts{o.Dev, o.Heldout, o.Sealed, o.Keep}
-	if total := weights.sum(); slices.Min(weights[:]) < 0 || math.IsNaN(total) || math.IsInf(total, 0) || total == 0 {
-		return nil, fault.Bad("weights are numbers from 0 up, and one must be above 0").WithHint("such as --dev 25 --heldout 15")
+	total := weights.sum()
+	if slices.Min(weights[:]) < 0 || math.IsNaN(total) || math.IsInf(total, 0) || total == 0 {
+		return nil, fault.Bad("weights are numbers from 0 up, and one must be above 0").
+			WithHint("such as --dev 25 --heldout 15")
 	}
 	report := &SplitReport{Capabilities: map[string]*Dealt{}, Placed: []Note{}, Seed: o.Seed, DryRun: o.DryRun}
-	return report, change(dir, o.DryRun, func(s *set.Set, l *ledger.Ledger) (*plan, error) {
+	_, err := planAndMove(context.Background(), dir, o.DryRun, func(s *set.Set, l *ledger.Ledger) (*movePlan, error) {
 		survey, err := surveyInbox(s, l, "")
 		if err != nil {
 			return nil, err
 		}
 		report.Waiting, report.Warnings = survey.waiting, survey.warnings
-		p, drawers := &plan{}, deal(survey.batches, weights, o.Seed)
+		p := &movePlan{}
+		drawers := deal(survey.batches, weights, o.Seed)
 		for _, b := range survey.batches {
-			p.move(b.cases, drawers[b])
+			p.move(drawers[b], b.cases...)
 			report.count(b, drawers[b])
 		}
 		report.Left = len(s.In(set.Inbox)) - report.Moved()
 		report.warnOfGaps(s, weights)
-		if due := s.Header.Heldout.RotateOn; report.Heldout > 0 && len(s.In(set.Heldout)) == 0 && due <= calendar.Today() {
+		startsHeldout := report.Heldout > 0 && len(s.In(set.Heldout)) == 0
+		if startsHeldout && s.Header.Heldout.RotateOn <= calendar.Today() {
 			report.RotateOn = p.schedule(set.Heldout)
 		}
 		report.Version = p.version(s)
 		return p, nil
 	})
+	return report, err
 }
 
 func (r *SplitReport) count(b *batch, d set.Drawer) {
@@ -86,30 +92,28 @@ func (r *SplitReport) count(b *batch, d set.Drawer) {
 		*r.of(d)++
 	}
 	if b.bound != "" {
-		r.Placed, r.Warnings = append(r.Placed, b.notes()...), append(r.Warnings, b.warnings()...)
+		r.Placed = append(r.Placed, b.notes()...)
+		r.Warnings = append(r.Warnings, b.warnings()...)
 	}
 }
 
-// warnOfGaps names the capabilities that a gate would be blind to.
+// warnOfGaps warns of capabilities that a gate would be blind to, and of a --keep that kept nothing.
 func (r *SplitReport) warnOfGaps(s *set.Set, weights amounts) {
 	if r.Moved() == 0 {
 		return
 	}
-	for pile, d := range pileDrawers() {
-		if weights[pile] == 0 || d == set.Dev {
-			continue
-		}
-		if d == set.Inbox {
-			if r.Kept == 0 {
-				r.Warnings = append(r.Warnings, fmt.Sprintf("nothing is kept: --keep is a weight like the others, here %g of %g", weights[pile], weights.sum()))
-			}
-			continue
-		}
+	for _, d := range []set.Drawer{set.Heldout, set.Sealed} {
 		held := countByCapability(s.Runnable(d))
-		lacking := slices.DeleteFunc(slices.Sorted(maps.Keys(r.Capabilities)), func(name string) bool { return held[name]+*r.Capabilities[name].of(d) > 0 })
-		if len(lacking) > 0 {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("%s has no case of %s, so a gate on it cannot see that get worse", d, phrase.List(lacking, 5)))
+		covered := func(name string) bool { return held[name]+*r.Capabilities[name].of(d) > 0 }
+		lacking := slices.DeleteFunc(slices.Sorted(maps.Keys(r.Capabilities)), covered)
+		if weights[pileOf(d)] > 0 && len(lacking) > 0 {
+			const warning = "%s has no case of %s, so a gate on it cannot see that get worse"
+			r.Warnings = append(r.Warnings, fmt.Sprintf(warning, d, phrase.List(lacking, 5)))
 		}
+	}
+	if keep := weights[pileOf(set.Inbox)]; keep > 0 && r.Kept == 0 {
+		const warning = "nothing is kept: --keep is a weight like the others, here %g of %g"
+		r.Warnings = append(r.Warnings, fmt.Sprintf(warning, keep, weights.sum()))
 	}
 }
 

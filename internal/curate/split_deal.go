@@ -15,6 +15,8 @@ const pileCount = 4
 
 func pileDrawers() []set.Drawer { return []set.Drawer{set.Dev, set.Heldout, set.Sealed, set.Inbox} }
 
+func pileOf(d set.Drawer) int { return slices.Index(pileDrawers(), d) }
+
 // amounts holds a weight or a number of cases for each pile.
 type amounts [pileCount]float64
 
@@ -27,26 +29,28 @@ func (a amounts) sum() (total float64) {
 
 // stratum is the batches of one capability.
 type stratum struct {
-	due, held amounts
+	due, held amounts             // the cases that each pile should get, and those that it has
 	free      [pileCount][]*batch // those that may change piles, the smallest last
 }
 
-// deal returns the drawer of every batch. Each capability is dealt by the weights,
-// and what rounding leaves over is carried between capabilities until the totals
-// are as exact as whole batches allow. Batches that follow a family are extra.
+// deal returns the drawer of every batch. Each capability is dealt by the weights, and then batches change piles
+// until the totals are as exact as whole batches allow. A batch whose family is in a drawer already joins it there,
+// and does not count towards the weights.
 func deal(batches []*batch, weights amounts, seed int64) map[*batch]set.Drawer {
 	drawers := map[*batch]set.Drawer{}
 	byCapability := map[string][]*batch{}
 	for _, b := range batches {
-		if drawers[b] = b.bound; !b.follows {
+		drawers[b] = b.bound
+		if !b.joinsFamily {
 			byCapability[b.capability()] = append(byCapability[b.capability()], b)
 		}
 	}
 	var strata []*stratum
-	for _, capability := range shuffled(slices.Collect(maps.Keys(byCapability)), seed, func(name string) string { return name }) {
+	names := slices.Collect(maps.Keys(byCapability))
+	for _, capability := range shuffled(names, seed, func(name string) string { return name }) {
 		strata = append(strata, newStratum(shuffledBatches(byCapability[capability], seed), weights))
 	}
-	carry(strata)
+	balanceTotals(strata)
 	for _, s := range strata {
 		for pile, d := range pileDrawers() {
 			for _, b := range s.free[pile] {
@@ -74,10 +78,12 @@ func shuffledBatches(batches []*batch, seed int64) []*batch {
 func (b *batch) size() float64 { return float64(len(b.cases)) }
 
 func newStratum(batches []*batch, weights amounts) *stratum {
-	s, total := &stratum{}, 0.0
+	s := &stratum{}
+	total := 0.0
 	for _, b := range batches {
-		if total += b.size(); b.bound != "" {
-			s.held[slices.Index(pileDrawers(), b.bound)] += b.size()
+		total += b.size()
+		if b.bound != "" {
+			s.held[pileOf(b.bound)] += b.size()
 		}
 	}
 	s.due = shares(total, weights, s.held)
@@ -108,7 +114,8 @@ func shares(total float64, weights, bound amounts) (due amounts) {
 	return due
 }
 
-// neediest follows Sainte-Laguë's rule, which favours neither large piles nor small.
+// neediest returns the pile that is furthest from its share, by Sainte-Laguë's rule, which favours neither large
+// piles nor small.
 func (s *stratum) neediest(b *batch) int {
 	fill := func(pile int) float64 { return (s.held[pile] + b.size()/2) / s.due[pile] }
 	best := 0
@@ -128,13 +135,14 @@ func (s *stratum) put(pile int, b *batch) {
 	s.held[pile] += b.size()
 }
 
-// carry moves batches from piles that are too large in all to those that are too
+// balanceTotals moves batches from piles that are too large in all to those that are too
 // small, each time in the capability whose own shares that suits best.
-func carry(strata []*stratum) {
+func balanceTotals(strata []*stratum) {
 	var due, held amounts
 	for _, s := range strata {
 		for pile := range pileCount {
-			due[pile], held[pile] = due[pile]+s.due[pile], held[pile]+s.held[pile]
+			due[pile] += s.due[pile]
+			held[pile] += s.held[pile]
 		}
 	}
 	due = rounded(due)
@@ -145,9 +153,11 @@ func carry(strata []*stratum) {
 		}
 		last := len(s.free[from]) - 1
 		b := s.free[from][last]
-		s.free[from], s.held[from] = s.free[from][:last], s.held[from]-b.size()
+		s.free[from] = s.free[from][:last]
+		s.held[from] -= b.size()
 		s.put(to, b)
-		held[from], held[to] = held[from]-b.size(), held[to]+b.size()
+		held[from] -= b.size()
+		held[to] += b.size()
 	}
 }
 
@@ -160,7 +170,8 @@ func bestMove(strata []*stratum, due, held amounts) (best *stratum, bestFrom, be
 					continue
 				}
 				size := free[len(free)-1].size()
-				if cost := moveCost(s.due, s.held, from, to, size); cost < least-roundingNoise && moveCost(due, held, from, to, size) < 0 {
+				cost := moveCost(s.due, s.held, from, to, size)
+				if cost < least-roundingNoise && moveCost(due, held, from, to, size) < 0 {
 					best, bestFrom, bestTo, least = s, from, to, cost
 				}
 			}

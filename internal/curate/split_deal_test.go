@@ -36,7 +36,8 @@ func tally(drawers map[*batch]set.Drawer) map[string]amounts {
 func TestDealtTotalsAreExactAndEachCapabilityIsNear(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for seed := range int64(2000) {
-		weights := amounts{float64(1 + random.IntN(30)), float64(random.IntN(30)), float64(random.IntN(2) * random.IntN(10)), float64(random.IntN(2) * random.IntN(20))}
+		weights := amounts{float64(1 + random.IntN(30)), float64(random.IntN(30)),
+			float64(random.IntN(2) * random.IntN(10)), float64(random.IntN(2) * random.IntN(20))}
 		var batches []*batch
 		for capability := range 1 + random.IntN(12) {
 			batches = append(batches, batchesOf(fmt.Sprint("c", capability, "-"), "", singles(1+random.IntN(20))...)...)
@@ -57,16 +58,20 @@ func TestDealtTotalsAreExactAndEachCapabilityIsNear(t *testing.T) {
 
 func TestDealWithFamiliesAndBoundCases(t *testing.T) {
 	followers := batchesOf("a", set.Heldout, 30)
-	followers[0].follows = true
+	followers[0].joinsFamily = true
 	for name, c := range map[string]struct {
 		batches []*batch
 		want    amounts
 	}{
-		"families":                     {slices.Concat(batchesOf("a", "", 5, 4, 3, 1, 1, 1, 1), batchesOf("b", "", 6, 6, 3, 3, 2, 1, 1, 1, 1)), amounts{25, 15}},
-		"incidents are part of dev":    {slices.Concat(batchesOf("a", set.Dev, singles(10)...), batchesOf("a", "", singles(30)...)), amounts{25, 15}},
-		"others do not make up":        {slices.Concat(batchesOf("a", set.Dev, singles(32)...), batchesOf("b", "", singles(8)...)), amounts{37, 3}},
-		"followers are extra":          {slices.Concat(followers, batchesOf("a", "", singles(8)...)), amounts{5, 33}},
-		"bound for a drawer of no use": {slices.Concat(batchesOf("a", set.Sealed, 2), batchesOf("a", "", singles(8)...)), amounts{5, 3, 2}},
+		"families": {slices.Concat(batchesOf("a", "", 5, 4, 3, 1, 1, 1, 1),
+			batchesOf("b", "", 6, 6, 3, 3, 2, 1, 1, 1, 1)), amounts{25, 15}},
+		"incidents are part of dev": {slices.Concat(batchesOf("a", set.Dev, singles(10)...),
+			batchesOf("a", "", singles(30)...)), amounts{25, 15}},
+		"others do not make up": {slices.Concat(batchesOf("a", set.Dev, singles(32)...),
+			batchesOf("b", "", singles(8)...)), amounts{37, 3}},
+		"followers are extra": {slices.Concat(followers, batchesOf("a", "", singles(8)...)), amounts{5, 33}},
+		"bound for a drawer of no use": {slices.Concat(batchesOf("a", set.Sealed, 2), batchesOf("a", "", singles(8)...)),
+			amounts{5, 3, 2}},
 	} {
 		for seed := range int64(20) {
 			if got := tally(deal(c.batches, amounts{25, 15}, seed))[""]; got != c.want {
@@ -78,7 +83,8 @@ func TestDealWithFamiliesAndBoundCases(t *testing.T) {
 
 func TestEveryBatchHasItsChanceOfHeldout(t *testing.T) {
 	const seeds = 1000
-	batches := slices.Concat(batchesOf("a", "", singles(7)...), batchesOf("b", "", singles(7)...), batchesOf("c", "", 4, 4, 4, 4, 4, 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1))
+	batches := slices.Concat(batchesOf("a", "", singles(7)...), batchesOf("b", "", singles(7)...),
+		batchesOf("c", "", 4, 4, 4, 4, 4, 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1))
 	held := map[*batch]float64{}
 	for seed := range int64(seeds) {
 		for b, d := range deal(batches, amounts{25, 15}, seed) {

@@ -21,12 +21,14 @@ const drawersArchive = `-- goldset.yaml --
 format: 1
 name: support
 -- heldout/cases.yaml --
-- {id: parcel, input: My parcel was left in the rain outside the wrong house and every book in it is ruined, capability: c, must: [ok]}
+- {id: parcel, input: My parcel was left in the rain outside the wrong house and every book in it is ruined,
+  capability: c, must: [ok]}
 - {id: wet, variant_of: parcel, input: Wet books, reviewed_by: support-lead}
 - {id: other, input: Where is my order, capability: c, must: [ok]}
 -- inbox/cases.yaml --
 - {id: copy, input: Where is my order, capability: c, must: [fine]}
-- {id: twin, input: My parcel was left in the rain outside the wrong house and every shoe in it is ruined, capability: c, must: [ok]}
+- {id: twin, input: My parcel was left in the rain outside the wrong house and every shoe in it is ruined,
+  capability: c, must: [ok]}
 `
 
 // lockedDrawers returns a locked set, and leaves its key at hand.
@@ -37,7 +39,8 @@ func lockedDrawers(t *testing.T) string {
 	}
 	t.Setenv("GOLDSET_IDENTITY", key.String())
 	dir := testkit.Tree(t, drawersArchive)
-	if err := set.Update(dir, func(tx *set.Tx) error { return tx.SetHeader([]string{key.Recipient().String()}, "recipients") }); err != nil {
+	if err := set.Update(dir,
+		func(tx *set.Tx) error { return tx.SetHeader([]string{key.Recipient().String()}, "recipients") }); err != nil {
 		t.Fatal(err)
 	}
 	return dir
@@ -61,7 +64,7 @@ func TestNothingLeavesALockedDrawerWithoutTheKey(t *testing.T) {
 	t.Setenv("GOLDSET_IDENTITY", "")
 	_, rotateErr := Rotate(t.Context(), dir, RotateOptions{Drawer: set.Heldout, Force: true})
 	_, burnErr := Burn(dir, []string{"parcel"}, "seen")
-	_, revealErr := Reveal(dir, []string{"parcel"}, "run")
+	_, revealErr := reveal(dir, []string{"parcel"}, "run")
 	for _, err := range []error{rotateErr, burnErr, revealErr} {
 		if fault.KindOf(err) != fault.Refusal {
 			t.Errorf("got %v, want a refusal", err)
@@ -75,7 +78,7 @@ func TestNothingLeavesALockedDrawerWithoutTheKey(t *testing.T) {
 func TestRevealMovesTheFamilyOnceAndBurnsNothing(t *testing.T) {
 	dir := lockedDrawers(t)
 	for _, want := range [][]string{{"parcel", "wet"}, {}} {
-		if moved, err := Reveal(dir, []string{"wet"}, "bot-1"); err != nil || !slices.Equal(moved, want) {
+		if moved, err := reveal(dir, []string{"wet"}, "bot-1"); err != nil || !slices.Equal(moved, want) {
 			t.Fatalf("moved %q, %v; want %q", moved, err, want)
 		}
 	}
@@ -100,7 +103,9 @@ func BenchmarkSplit(b *testing.B) {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			var cases strings.Builder
 			for i := range n {
-				fmt.Fprintf(&cases, `{"id": "c%[1]d", "input": "Where is order %[1]d?", "capability": "k%[2]d", "must": [{"contains": "%[1]d"}]}`+"\n", i, i%8)
+				fmt.Fprintf(&cases,
+					`{"id": "c%[1]d", "input": "Where is order %[1]d?", "capability": "k%[2]d", "must": [{"contains": "%[1]d"}]}`+"\n",
+					i, i%8)
 			}
 			for b.Loop() {
 				dir := testkit.Tree(b, "-- goldset.yaml --\nformat: 1\nname: large\n")

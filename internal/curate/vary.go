@@ -78,13 +78,13 @@ type VaryReport struct {
 	Skipped []Note   `json:"skipped"`
 }
 
-// subject is an anchor being varied.
-type subject struct {
+// varyJob is the making of variants of one anchor.
+type varyJob struct {
 	anchor *set.Case
-	wording
-	known []string // that value in the anchor and its relatives
-	made  []string
-	short string // why fewer were made than were asked for
+	variedText
+	known    []string // the varied text of each case in the family, the new ones too
+	made     []string
+	whyFewer string // why fewer were made than were asked for
 }
 
 // Vary writes variants of the cases into their drawers, where they wait for a review.
@@ -93,7 +93,7 @@ func Vary(ctx context.Context, s *set.Set, ids []string, o VaryOptions) (*VaryRe
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	subjects, err := subjectsOf(s, ids, &o)
+	jobs, err := newVaryJobs(s, ids, &o)
 	if err != nil {
 		return nil, err
 	}
@@ -104,54 +104,52 @@ func Vary(ctx context.Context, s *set.Set, ids []string, o VaryOptions) (*VaryRe
 			return nil, err
 		}
 		defer model.Close()
-		stopped = varyByModel(ctx, model, subjects, &o)
+		stopped = varyByModel(ctx, model, jobs, &o)
 	} else {
-		for _, subject := range subjects {
-			subject.varyByRule(&o)
+		for _, job := range jobs {
+			job.varyByRule(&o)
 		}
 	}
 	report := &VaryReport{Created: []string{}, Skipped: []Note{}}
-	if err := set.Update(s.Dir, func(tx *set.Tx) error { return report.write(tx, subjects, &o) }); err != nil {
+	if err := set.Update(s.Dir, func(tx *set.Tx) error { return report.write(tx, jobs, &o) }); err != nil {
 		return nil, err
 	}
 	return report, stopped
 }
 
-func subjectsOf(s *set.Set, ids []string, o *VaryOptions) ([]*subject, error) {
-	var subjects []*subject
-	seen, drawers := map[string]bool{}, map[set.Drawer]bool{}
-	for _, id := range ids {
-		anchor, err := s.Lookup(id)
-		if err != nil {
-			return nil, err
-		}
-		if err := mayAnchor(s, anchor, o.Kind); err != nil {
-			return nil, err
-		}
-		if !seen[id] {
-			seen[id], drawers[anchor.Drawer], subjects = true, true, append(subjects, &subject{anchor: anchor})
-		}
+func newVaryJobs(s *set.Set, ids []string, o *VaryOptions) ([]*varyJob, error) {
+	var jobs []*varyJob
+	err := forEachCase(s, ids, func(anchor *set.Case) error {
+		jobs = append(jobs, &varyJob{anchor: anchor})
+		return checkAnchor(s, anchor, o.Kind)
+	})
+	if err != nil {
+		return nil, err
 	}
-	for drawer := range drawers {
-		if err := s.Decrypt(drawer); err != nil {
-			return nil, err
+	for _, drawer := range set.Drawers() {
+		if slices.ContainsFunc(jobs, func(v *varyJob) bool { return v.anchor.Drawer == drawer }) {
+			if err := s.Decrypt(drawer); err != nil {
+				return nil, err
+			}
 		}
 	}
 	families := s.Families()
-	for _, subject := range subjects {
-		if err := subject.read(families[subject.anchor.Family], o.Field); err != nil {
+	for _, job := range jobs {
+		if err := job.read(families[job.anchor.Family], o.Field); err != nil {
 			return nil, err
 		}
 	}
-	return subjects, nil
+	return jobs, nil
 }
 
-func mayAnchor(s *set.Set, c *set.Case, kind Variation) error {
+func checkAnchor(s *set.Set, c *set.Case, kind Variation) error {
 	switch {
 	case c.VariantOf != "":
-		return fault.Refused("%s is itself a variant, and variants of variants drift from the real case", c.ID).WithHint("vary its anchor, %s", c.VariantOf)
+		return fault.Refused("%s is itself a variant, and variants of variants drift from the real case", c.ID).
+			WithHint("vary its anchor, %s", c.VariantOf)
 	case c.Origin.Kind == set.Hypothesis:
-		return fault.Refused("%s is a hypothesis, and its variants would only multiply a guess", c.ID).WithHint("vary a case from traffic or an incident")
+		return fault.Refused("%s is a hypothesis, and its variants would only multiply a guess", c.ID).
+			WithHint("vary a case from traffic or an incident")
 	case c.Status == set.Retired:
 		return fault.Refused("%s is retired, so its variants would never run", c.ID)
 	case kind.takesModel():
@@ -160,26 +158,29 @@ func mayAnchor(s *set.Set, c *set.Case, kind Variation) error {
 	return nil
 }
 
-func (v *subject) read(family []*set.Case, field string) (err error) {
-	if v.wording, err = wordingOf(v.anchor, field); err != nil {
+func (v *varyJob) read(family []*set.Case, field string) (err error) {
+	if v.variedText, err = variedTextOf(v.anchor, field); err != nil {
 		return err
 	}
 	for _, relative := range family {
-		if w, err := wordingOf(relative, v.field); err == nil {
+		if w, err := variedTextOf(relative, v.field); err == nil {
 			v.known = append(v.known, w.text)
 		}
 	}
 	return nil
 }
 
-func (v *subject) keep(text string) { v.known, v.made = append(v.known, text), append(v.made, text) }
+func (v *varyJob) keep(text string) {
+	v.known = append(v.known, text)
+	v.made = append(v.made, text)
+}
 
-func (r *VaryReport) write(tx *set.Tx, subjects []*subject, o *VaryOptions) error {
+func (r *VaryReport) write(tx *set.Tx, jobs []*varyJob, o *VaryOptions) error {
 	inputs := map[set.Digest]bool{}
 	for _, c := range tx.Cases {
 		inputs[c.InputDigest] = true
 	}
-	for _, v := range subjects {
+	for _, v := range jobs {
 		anchor := tx.Case(v.anchor.ID)
 		if anchor == nil || anchor.InputDigest != v.anchor.InputDigest || anchor.Drawer != v.anchor.Drawer {
 			r.Skipped = append(r.Skipped, Note{v.anchor.ID, "it was changed or moved meanwhile"})
@@ -190,17 +191,22 @@ func (r *VaryReport) write(tx *set.Tx, subjects []*subject, o *VaryOptions) erro
 			return err
 		}
 		if made := len(r.Created) - before; made < o.Count {
-			r.Skipped = append(r.Skipped, Note{anchor.ID, fmt.Sprintf("%d of %d made: %s", made, o.Count, cmp.Or(v.short, "the set has the others"))})
+			why := cmp.Or(v.whyFewer, "the set has the others")
+			r.Skipped = append(r.Skipped, Note{anchor.ID, fmt.Sprintf("%d of %d made: %s", made, o.Count, why)})
 		}
 	}
 	return nil
 }
 
-func (r *VaryReport) writeVariants(tx *set.Tx, v *subject, o *VaryOptions, inputs map[set.Digest]bool) error {
-	number, first := 0, len(r.Created)
+func (r *VaryReport) writeVariants(tx *set.Tx, v *varyJob, o *VaryOptions, inputs map[set.Digest]bool) error {
+	number := 0
+	first := len(r.Created)
 	taken := func(id string) bool { return tx.Case(id) != nil || slices.Contains(r.Created[first:], id) }
 	for _, text := range v.made {
-		c := set.Case{Input: v.with(text), VariantOf: v.anchor.ID, Variation: string(o.Kind), Added: calendar.Today(), Note: o.credit()}
+		c := set.Case{
+			Input: v.with(text), VariantOf: v.anchor.ID, Variation: string(o.Kind),
+			Added: calendar.Today(), Note: o.credit(),
+		}
 		whole := c
 		whole.Inherit(v.anchor)
 		_, input, err := tx.Digests(&whole)

@@ -24,7 +24,7 @@ func AcceptVariants(dir string, ids []string, who string) (*VariantReview, error
 			return nil
 		}
 		r.Accepted = append(r.Accepted, c.ID)
-		r.measures(tx, c)
+		r.raiseVersion(tx, c)
 		return tx.Edit(c.ID, func(c *set.Case) { c.ReviewedBy = cmp.Or(who, tx.User()) })
 	})
 }
@@ -33,7 +33,8 @@ func AcceptVariants(dir string, ids []string, who string) (*VariantReview, error
 func RejectVariants(dir string, ids []string) (*VariantReview, error) {
 	return reviewVariants(dir, ids, func(tx *set.Tx, c *set.Case, r *VariantReview) error {
 		if !c.AwaitsReview() {
-			return fault.Refused("%s was accepted by %s, and may have results", c.ID, c.ReviewedBy).WithHint("give it status: retired instead")
+			return fault.Refused("%s was accepted by %s, and may have results", c.ID, c.ReviewedBy).
+				WithHint("give it status: retired instead")
 		}
 		r.Rejected = append(r.Rejected, c.ID)
 		return tx.Remove(c.ID)
@@ -44,46 +45,55 @@ func RejectVariants(dir string, ids []string) (*VariantReview, error) {
 // case with conditions of its own, in the same family.
 func MakeContrast(dir, id string, must, never []set.Condition, who string) (*VariantReview, error) {
 	if len(must)+len(never) == 0 {
-		return nil, fault.Bad("a contrast needs conditions of its own").WithHint("say what its right answer must do, or never do")
+		return nil, fault.Bad("a contrast needs conditions of its own").
+			WithHint("say what its right answer must do, or never do")
 	}
 	return reviewVariants(dir, []string{id}, func(tx *set.Tx, whole *set.Case, r *VariantReview) error {
-		if err := cmp.Or(checkConditions(&tx.Header, must, never), tx.Decrypt(tx.Case(whole.VariantOf).Drawer), tx.Decrypt(whole.Drawer)); err != nil {
+		if err := checkConditions(&tx.Header, must, never); err != nil {
 			return err
 		}
-		whole.Inherit(tx.Case(whole.VariantOf))
+		anchor := tx.Case(whole.VariantOf)
+		for _, drawer := range []set.Drawer{anchor.Drawer, whole.Drawer} {
+			if err := tx.Decrypt(drawer); err != nil {
+				return err
+			}
+		}
+		whole.Inherit(anchor)
 		r.Contrasts = append(r.Contrasts, id)
-		r.measures(tx, whole)
+		r.raiseVersion(tx, whole)
 		return tx.Edit(id, func(c *set.Case) {
-			c.ContrastOf, c.VariantOf, c.Variation, c.ReviewedBy = c.VariantOf, "", "", ""
-			c.Must, c.Never, c.LabelledBy = must, never, cmp.Or(who, tx.User())
-			c.History, c.Turns, c.Files, c.State, c.ToolResults = whole.History, whole.Turns, whole.Files, whole.State, whole.ToolResults
-			c.Capability, c.Origin, c.Burned, c.Tags, c.Expires = whole.Capability, whole.Origin, whole.Burned, whole.Tags, whole.Expires
+			c.ContrastOf = c.VariantOf
+			c.VariantOf, c.Variation, c.ReviewedBy = "", "", ""
+			c.Must, c.Never = must, never
+			c.LabelledBy = cmp.Or(who, tx.User())
+			// A contrast inherits nothing, so it gets its own copy of these.
+			c.History, c.Turns, c.Files = whole.History, whole.Turns, whole.Files
+			c.State, c.ToolResults = whole.State, whole.ToolResults
+			c.Capability, c.Origin, c.Tags = whole.Capability, whole.Origin, whole.Tags
+			c.Burned, c.Expires = whole.Burned, whole.Expires
 		})
 	})
 }
 
-func reviewVariants(dir string, ids []string, review func(*set.Tx, *set.Case, *VariantReview) error) (*VariantReview, error) {
+func reviewVariants(
+	dir string, ids []string, review func(*set.Tx, *set.Case, *VariantReview) error,
+) (*VariantReview, error) {
 	r := &VariantReview{Accepted: []string{}, Rejected: []string{}, Contrasts: []string{}}
-	return r, set.Update(dir, func(tx *set.Tx) error {
+	err := set.Update(dir, func(tx *set.Tx) error {
 		r.Version = tx.Header.Version
-		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
-			c, err := tx.Lookup(id)
-			if err != nil {
-				return err
-			}
+		return forEachCase(tx.Set, slices.Sorted(slices.Values(ids)), func(c *set.Case) error {
 			if c.VariantOf == "" {
-				return fault.Bad("%s is not a variant", id).WithHint("`goldset vary --waiting` lists those that wait for a review")
+				return fault.Bad("%s is not a variant", c.ID).
+					WithHint("`goldset vary --waiting` lists those that wait for a review")
 			}
-			if err := review(tx, c, r); err != nil {
-				return err
-			}
-		}
-		return nil
+			return review(tx, c, r)
+		})
 	})
+	return r, err
 }
 
-// measures raises the version if the case now changes what a drawer measures.
-func (r *VariantReview) measures(tx *set.Tx, c *set.Case) {
+// raiseVersion does nothing for a case in the inbox, which no run measures.
+func (r *VariantReview) raiseVersion(tx *set.Tx, c *set.Case) {
 	if c.Drawer != set.Inbox {
 		r.Version = tx.RaiseVersion()
 	}

@@ -14,18 +14,21 @@ const (
 	wordsPerTypo    = 6 // of those that can take one
 )
 
-func (v *subject) varyByRule(o *VaryOptions) {
+func (v *varyJob) varyByRule(o *VaryOptions) {
 	random := rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Appendf(nil, "%d %s %s", o.Seed, o.Kind, v.text))))
-	change := map[Variation]func(*rand.Rand, string) string{Typos: withTypos, Casing: recased, Context: surrounded}[o.Kind]
+	rules := map[Variation]func(*rand.Rand, string) string{
+		Typos: withTypos, Casing: withOtherCase, Context: withSmallTalk,
+	}
 	// The same seed gives again what an earlier call made, before it gives anything new.
 	for range triesPerVariant*o.Count + len(v.known) {
-		if text := change(random, v.text); !slices.Contains(v.known, text) {
-			if v.keep(text); len(v.made) == o.Count {
+		if text := rules[o.Kind](random, v.text); !slices.Contains(v.known, text) {
+			v.keep(text)
+			if len(v.made) == o.Count {
 				return
 			}
 		}
 	}
-	v.short = "its text allows no more of this kind"
+	v.whyFewer = "its text allows no more of this kind"
 }
 
 // freeWord is a word that a rule may change.
@@ -41,7 +44,9 @@ func freeWords(text string) []freeWord {
 		copy(masked[at[0]:at[1]], strings.Repeat("0", at[1]-at[0]))
 	}
 	var words []freeWord
-	shouted, from, opens := text == strings.ToUpper(text), -1, true
+	shouted := text == strings.ToUpper(text)
+	from := -1
+	startsSentence := true
 	for i, r := range string(masked) + " " {
 		if unicode.In(r, unicode.L, unicode.M) || r == '0' {
 			if from < 0 {
@@ -52,11 +57,12 @@ func freeWords(text string) []freeWord {
 		if from >= 0 {
 			word := []rune(string(masked[from:i]))
 			if !slices.Contains(word, '0') && (shouted || !slices.ContainsFunc(word[1:], unicode.IsUpper)) {
-				words = append(words, freeWord{from, i, !shouted && !opens && unicode.IsUpper(word[0])})
+				words = append(words, freeWord{from, i, !shouted && !startsSentence && unicode.IsUpper(word[0])})
 			}
-			from, opens = -1, false
+			from = -1
+			startsSentence = false
 		}
-		opens = opens || strings.ContainsRune(".!?\n", r)
+		startsSentence = startsSentence || strings.ContainsRune(".!?\n", r)
 	}
 	return words
 }
@@ -104,7 +110,7 @@ func mistyped(random *rand.Rand, word []rune) string {
 	return string(word)
 }
 
-func recased(random *rand.Rand, text string) string {
+func withOtherCase(random *rand.Rand, text string) string {
 	title := func(word string) string {
 		letters := []rune(strings.ToLower(word))
 		return string(unicode.ToTitle(letters[0])) + string(letters[1:])
@@ -114,8 +120,8 @@ func recased(random *rand.Rand, text string) string {
 	return rewrite(text, freeWords(text), append(styles, mixed)[random.IntN(len(styles)+1)])
 }
 
-// surrounded adds small talk that holds no number, request, mood or fact about an order or a person.
-func surrounded(random *rand.Rand, text string) string {
+// withSmallTalk adds small talk that holds no number, request, mood or fact about an order or a person.
+func withSmallTalk(random *rand.Rand, text string) string {
 	before := []string{
 		"Hello there, I hope that your day is going well so far.",
 		"I am typing this on the train, so forgive me if it rambles a little.",

@@ -13,10 +13,12 @@ func TestRulesLeaveNumbersAndIdentifiersAlone(t *testing.T) {
 		"iPhone", "SEPA", "`git Status`", "invoice.pdf", `"Keep This Wording"`, "2026-03-02", "AB12cd", "{{customer}}",
 	}
 	text := "Please check " + strings.Join(kept, " against these ") + " before replying, très bientôt."
-	for name, change := range map[string]func(*rand.Rand, string) string{"typos": withTypos, "casing": recased, "context": surrounded} {
+	for name, change := range map[string]func(*rand.Rand, string) string{"typos": withTypos,
+		"casing": withOtherCase, "context": withSmallTalk} {
 		for seed := range uint64(200) {
 			varied := change(rand.New(rand.NewPCG(seed, 0)), text)
-			if lost := slices.IndexFunc(kept, func(fact string) bool { return !strings.Contains(varied, fact) }); lost >= 0 || varied == text {
+			lost := slices.IndexFunc(kept, func(fact string) bool { return !strings.Contains(varied, fact) })
+			if lost >= 0 || varied == text {
 				t.Fatalf("%s gives %q", name, varied)
 			}
 		}
@@ -34,7 +36,7 @@ func TestTyposSpareNamesAndNegations(t *testing.T) {
 
 func TestOneSeedGivesTheSameVariants(t *testing.T) {
 	made := func(seed int64) []string {
-		v := subject{wording: wording{text: "Could somebody please explain where these charges came from"}}
+		v := varyJob{variedText: variedText{text: "Could somebody please explain where these charges came from"}}
 		v.varyByRule(&VaryOptions{Kind: Typos, Count: 3, Seed: seed})
 		return v.made
 	}
@@ -66,7 +68,8 @@ func TestAModelsFactsAreChecked(t *testing.T) {
 }
 
 func TestAReplyIsUnwrapped(t *testing.T) {
-	for _, reply := range []string{" Hi \n", `"Hi"`, "```text\nHi\n```", "<think>hm</think>\nHi", "Here it is:\n<message>\nHi\n</message>"} {
+	for _, reply := range []string{" Hi \n", `"Hi"`, "```text\nHi\n```", "<think>hm</think>\nHi",
+		"Here it is:\n<message>\nHi\n</message>"} {
 		if got := messageIn(reply, "Hello"); got != "Hi" {
 			t.Errorf("%q gives %q", reply, got)
 		}

@@ -11,35 +11,36 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-// wording is the text of an input that a variation changes.
-type wording struct {
+// variedText is the text of an input that a variation changes.
+type variedText struct {
 	text   string
 	field  string   // its name, if the input has named values
 	values doc.Node // all of those
 }
 
-func wordingOf(c *set.Case, field string) (wording, error) {
+func variedTextOf(c *set.Case, field string) (variedText, error) {
 	if c.Input.Kind() != doc.Mapping {
 		if strings.TrimSpace(c.Input.Text()) == "" {
-			return wording{}, fault.Bad("%s has no input to vary", c.ID)
+			return variedText{}, fault.Bad("%s has no input to vary", c.ID)
 		}
-		return wording{text: c.Input.Text()}, nil
+		return variedText{text: c.Input.Text()}, nil
 	}
 	values, err := doc.ParseJSON([]byte(c.Input), 1)
 	if err != nil {
-		return wording{}, err
+		return variedText{}, err
 	}
 	if field == "" {
-		field = spokenField(&values)
+		field = messageField(&values)
 	}
 	if value := values.Get(field); value != nil && value.Kind == doc.Text {
-		return wording{value.Text, field, values}, nil
+		return variedText{value.Text, field, values}, nil
 	}
-	return wording{}, fault.Bad("which text of %s's input is the user's message?", c.ID).WithHint("name one of its text values with --field")
+	return variedText{}, fault.Bad("which text of %s's input is the user's message?", c.ID).
+		WithHint("name one of its text values with --field")
 }
 
-// spokenField returns the name of the value that a user wrote, or "" if that is in doubt.
-func spokenField(values *doc.Node) string {
+// messageField returns the name of the value that a user wrote, or "" if that is in doubt.
+func messageField(values *doc.Node) string {
 	texts := slices.DeleteFunc(slices.Clone(values.Items), func(n doc.Node) bool { return n.Kind != doc.Text })
 	for _, usual := range []string{"question", "query", "message", "request", "input", "prompt"} {
 		if i := slices.IndexFunc(texts, func(n doc.Node) bool { return strings.EqualFold(n.Key, usual) }); i >= 0 {
@@ -55,8 +56,8 @@ func spokenField(values *doc.Node) string {
 	return ""
 }
 
-// with returns the input with other text in the wording's place.
-func (w *wording) with(text string) doc.JSON {
+// with returns the input with other text in place of the varied one.
+func (w *variedText) with(text string) doc.JSON {
 	if w.field == "" {
 		return doc.Quote(text)
 	}
@@ -65,6 +66,7 @@ func (w *wording) with(text string) doc.JSON {
 	return values.JSON()
 }
 
+// factSyntax finds what a variant must keep: code, links, numbers and identifiers.
 type factSyntax struct{ fact, number, counted, spelt, untouchable *regexp.Regexp }
 
 var factPatterns = sync.OnceValue(func() *factSyntax {
@@ -74,8 +76,9 @@ var factPatterns = sync.OnceValue(func() *factSyntax {
 		coded  = `(?:\B[-−])?(?:[A-Za-z]+[-_#/]?)*\d\w*(?:[.,:]\d+|[-/_]\w+)*`
 		joined = `\b(?:[A-Za-z]+(?:_\w+)+|[a-z]+[A-Z]\w*|\w{2,}(?:\.[a-z]{2,4})+\b)`
 		fact   = code + "|" + link + "|" + coded + "|" + joined
-		spelt  = `\b(?i:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|` +
-			`hundred|thousand|[mb]illion|dozen|half|twice|double|triple|first|second|third|(?:four|fif|six|seven|eigh|nin|ten)th|quarter)s?\b`
+		spelt  = `\b(?i:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|` +
+			`(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion|dozen|half|twice|double|triple|` +
+			`first|second|third|(?:four|fif|six|seven|eigh|nin|ten)th|quarter)s?\b`
 	)
 	return &factSyntax{
 		fact:    regexp.MustCompile(fact),
@@ -83,7 +86,8 @@ var factPatterns = sync.OnceValue(func() *factSyntax {
 		counted: regexp.MustCompile(`^([-−]?\d[\d.,:]*)(?:[a-z]{1,3}|(?:-[a-z]+)+)$`), // as in 3rd, 5kg and 45-day
 		spelt:   regexp.MustCompile(spelt),
 		// A short word after a number may be its unit, and a quotation is often the point.
-		untouchable: regexp.MustCompile(code + "|" + link + "|" + coded + `(?: \pL{1,3}\b)?|` + joined + "|" + spelt + `|"[^"\n]*"|“[^”\n]*”`),
+		untouchable: regexp.MustCompile(code + "|" + link + "|" + coded + `(?: \pL{1,3}\b)?|` +
+			joined + "|" + spelt + `|"[^"\n]*"|“[^”\n]*”`),
 	}
 })
 
@@ -99,8 +103,9 @@ func facts(text string) []string {
 
 // alteredFact says how a model's text departs from the original's numbers and identifiers, or returns "".
 func alteredFact(original, text string, kind Variation) string {
-	p, before, after := factPatterns(), facts(original), facts(text)
-	for _, fact := range before {
+	p := factPatterns()
+	after := facts(text)
+	for _, fact := range facts(original) {
 		if !slices.Contains(after, fact) && (p.number.MatchString(fact) || !holdsWhole(text, fact)) {
 			return "it lost or changed " + fact
 		}

@@ -32,24 +32,18 @@ type VerifyReport struct {
 func Verify(dir string, ids []string, o VerifyOptions) (*VerifyReport, error) {
 	r := &VerifyReport{Verified: []string{}, Renewed: []string{}, Date: calendar.Today()}
 	if o.Expires != "" && o.Expires < r.Date {
-		return nil, fault.Bad("%s has already passed", o.Expires).WithHint("if the case no longer holds, change its conditions or set status: retired")
+		return nil, fault.Bad("%s has already passed", o.Expires).
+			WithHint("if the case no longer holds, change its conditions or set status: retired")
 	}
 	err := set.Update(dir, func(tx *set.Tx) error {
 		r.By = cmp.Or(o.Who, tx.User())
-		done := map[string]bool{}
-		for _, id := range ids {
-			c, err := tx.Lookup(id)
-			if err == nil && !done[id] {
-				done[id], err = true, r.verify(tx, c, o)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
+		return forEachCase(tx.Set, ids, func(c *set.Case) error { return r.verify(tx, c, o) })
 	})
 	return r, err
 }
+
+// RenewedUntil returns the date that Verify gives an expired case by default.
+func RenewedUntil() calendar.Date { return calendar.Today().Add(renewalMonths, 0) }
 
 func (r *VerifyReport) verify(tx *set.Tx, c *set.Case, o VerifyOptions) error {
 	expires := c.Written().Expires
@@ -63,10 +57,16 @@ func (r *VerifyReport) verify(tx *set.Tx, c *set.Case, o VerifyOptions) error {
 	case o.NoExpiry || o.Expires != "":
 		expires = o.Expires
 	case c.Expired(r.Date):
-		expires = r.Date.Add(renewalMonths, 0)
+		expires = RenewedUntil()
 	}
-	if r.Verified = append(r.Verified, c.ID); expires != c.Written().Expires {
-		r.Renewed, r.Expires = append(r.Renewed, c.ID), expires
+	r.Verified = append(r.Verified, c.ID)
+	if expires != c.Written().Expires {
+		r.Renewed = append(r.Renewed, c.ID)
+		r.Expires = expires
 	}
-	return tx.Edit(c.ID, func(c *set.Case) { c.Verified, c.VerifiedBy, c.Expires = r.Date, r.By, expires })
+	return tx.Edit(c.ID, func(c *set.Case) {
+		c.Verified = r.Date
+		c.VerifiedBy = r.By
+		c.Expires = expires
+	})
 }

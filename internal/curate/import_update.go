@@ -16,11 +16,7 @@ import (
 func Fields(c *set.Case) (doc.Map[doc.JSON], error) {
 	written := c.Written()
 	written.Locked = nil
-	text, err := doc.Marshal(written)
-	if err != nil {
-		return nil, err
-	}
-	whole, err := doc.ParseJSON([]byte(text), 1)
+	whole, err := doc.NodeOf(written)
 	var fields doc.Map[doc.JSON]
 	for _, member := range whole.Items {
 		splits := member.Kind == doc.Mapping && len(member.Items) > 0 && (member.Key == "origin" || member.Key == "meta")
@@ -38,6 +34,7 @@ func Fields(c *set.Case) (doc.Map[doc.JSON], error) {
 	return fields, err
 }
 
+// isHeading reports whether a key can be the heading of a column, and come back unchanged.
 func isHeading(key string) bool {
 	const longest = 60
 	odd := func(r rune) bool {
@@ -56,7 +53,8 @@ func assemble(fields doc.Map[doc.JSON]) (c set.Case, err error) {
 		}
 		whole.Put(strings.SplitN(field.Name, ".", 2), value)
 	}
-	return c, doc.Unmarshal([]byte(whole.JSON()), &c)
+	err = doc.Unmarshal([]byte(whole.JSON()), &c)
+	return c, err
 }
 
 // Stamp records what each field of a case held when it was exported, so that an
@@ -67,50 +65,50 @@ const stampVersion = "v1"
 
 // StampOf returns the stamp for a case's Fields.
 func StampOf(fields doc.Map[doc.JSON]) Stamp {
-	marks := []string{stampVersion}
+	hashes := []string{stampVersion}
 	for _, field := range fields {
-		marks = append(marks, field.Name+"="+mark(field.Value))
+		hashes = append(hashes, field.Name+"="+fieldHash(field.Value))
 	}
-	return Stamp(strings.Join(marks, ";"))
+	return Stamp(strings.Join(hashes, ";"))
 }
 
-func mark(value doc.JSON) string {
+func fieldHash(value doc.JSON) string {
 	if value == "" {
 		return ""
 	}
 	return set.Sum([]byte(value.Canonical())).Short()
 }
 
-// marks returns the stamp's mark for each field, or nil if it is not that case's stamp.
-func (s Stamp) marks(id string) map[string]string {
+// hashes returns the stamp's hash for each field, or nil if it is not that case's stamp.
+func (s Stamp) hashes(id string) map[string]string {
 	parts := strings.Split(strings.TrimSpace(string(s)), ";")
-	marks := map[string]string{}
+	hashes := map[string]string{}
 	for _, part := range parts {
 		name, value, _ := strings.Cut(part, "=")
-		marks[name] = value
+		hashes[name] = value
 	}
-	if parts[0] != stampVersion || marks["id"] != mark(doc.Quote(id)) {
+	if parts[0] != stampVersion || hashes["id"] != fieldHash(doc.Quote(id)) {
 		return nil
 	}
-	return marks
+	return hashes
 }
 
-// idMark returns the mark of the id that the row was exported with.
-func (s Stamp) idMark() string {
+// idHash returns the hash of the id that the row was exported with.
+func (s Stamp) idHash() string {
 	_, rest, _ := strings.Cut(string(s), ";id=")
-	mark, _, _ := strings.Cut(rest, ";")
-	return mark
+	hash, _, _ := strings.Cut(rest, ";")
+	return hash
 }
 
-// rowless returns, by their marks, the ids of the cases that no row names. A row with
+// idsWithoutRow returns, by their hashes, the ids of the cases that no row names. A row with
 // such a stamp is no copy: its id was changed, as a spreadsheet turns 007 into 7.
-func rowless(s *set.Set, arrivals []Arrival) map[string]string {
+func idsWithoutRow(s *set.Set, arrivals []Arrival) map[string]string {
 	ids := map[string]string{}
 	for _, c := range s.Cases {
-		ids[mark(doc.Quote(c.ID))] = c.ID
+		ids[fieldHash(doc.Quote(c.ID))] = c.ID
 	}
 	for i := range arrivals {
-		delete(ids, mark(doc.Quote(arrivals[i].Case.ID)))
+		delete(ids, fieldHash(doc.Quote(arrivals[i].Case.ID)))
 	}
 	return ids
 }
@@ -121,11 +119,11 @@ type Revision struct {
 	Fields []string `json:"fields"` // that change
 	Case   set.Case `json:"-"`
 
-	measured bool // runs of its drawer will differ
+	changesMeasure bool // runs of its drawer will differ
 }
 
 // edits returns the fields that a row sets; an empty value clears one. With a stamp's
-// marks these are only the fields that differ from them.
+// hashes these are only the fields that differ from them.
 func (a *Arrival) edits(exported map[string]string) (doc.Map[doc.JSON], error) {
 	fields, err := Fields(&a.Case)
 	for _, name := range a.Given {
@@ -143,25 +141,26 @@ func (a *Arrival) edits(exported map[string]string) (doc.Map[doc.JSON], error) {
 		}
 	}
 	return slices.DeleteFunc(fields, func(field doc.Entry[doc.JSON]) bool {
-		return field.Name == "id" || exported != nil && exported[field.Name] == mark(field.Value)
+		return field.Name == "id" || exported != nil && exported[field.Name] == fieldHash(field.Value)
 	}), err
 }
 
-// meant leaves out, with a caution, the edits of an exported row that may be a spreadsheet's own.
-func (p *planner) meant(a *Arrival, fields, edits doc.Map[doc.JSON]) doc.Map[doc.JSON] {
+// withoutSpreadsheetEdits leaves out, with a caution, the edits of an exported row that may be a spreadsheet's own.
+func (p *importPlanner) withoutSpreadsheetEdits(a *Arrival, fields, edits doc.Map[doc.JSON]) doc.Map[doc.JSON] {
 	return slices.DeleteFunc(edits, func(edit doc.Entry[doc.JSON]) bool {
 		value, _ := fields.Get(edit.Name)
-		was, now := loneValue(value), loneValue(edit.Value)
-		respelt := was != now && p.respelt(was, now)
-		if respelt {
-			p.caution(a, "%s of %s stays %.40q: a spreadsheet may have turned it into %.40q by itself; if that was meant, change it in the set", edit.Name, a.Case.ID, was, now)
+		was, now := singleValue(value), singleValue(edit.Value)
+		automatic := was != now && p.spreadsheetChanged(was, now)
+		if automatic {
+			p.caution(a, "%s of %s stays %.40q: a spreadsheet may have turned it into %.40q by itself; if that was meant, "+
+				"change it in the set", edit.Name, a.Case.ID, was, now)
 		}
-		return respelt
+		return automatic
 	})
 }
 
-// loneValue returns the text of a single value, or of a list of one, and else "".
-func loneValue(value doc.JSON) string {
+// singleValue returns the text of a single value, or of a list of one, and else "".
+func singleValue(value doc.JSON) string {
 	n, err := doc.ParseJSON([]byte(value), 1)
 	if items := n.AsList(); err == nil && len(items) == 1 && items[0].Scalar() {
 		return items[0].Text
@@ -175,11 +174,12 @@ func revise(id string, exported map[string]string, fields, edits doc.Map[doc.JSO
 	r.ID = id
 	for _, edit := range edits {
 		now, _ := fields.Get(edit.Name)
-		if mark(now) == mark(edit.Value) {
+		if fieldHash(now) == fieldHash(edit.Value) {
 			continue
 		}
-		if exported != nil && exported[edit.Name] != mark(now) {
-			return r, fmt.Errorf("%s of %s was changed both here and, since the export, in the set; export again and redo the edit", edit.Name, id)
+		if exported != nil && exported[edit.Name] != fieldHash(now) {
+			return r, fmt.Errorf("%s of %s was changed both here and, since the export, in the set; "+
+				"export again and redo the edit", edit.Name, id)
 		}
 		if i := slices.Index(fields.Names(), edit.Name); i >= 0 {
 			fields[i] = edit
@@ -196,9 +196,9 @@ func revise(id string, exported map[string]string, fields, edits doc.Map[doc.JSO
 }
 
 // update plans the change to the case that a row names, and returns why it cannot be made.
-func (p *planner) update(a *Arrival, current *set.Case) (reason string) {
-	a.Case.Capability = p.spelling(a.Case.Capability)
-	exported := a.Stamp.marks(a.Case.ID)
+func (p *importPlanner) update(a *Arrival, current *set.Case) (reason string) {
+	a.Case.Capability = p.spellCapability(a.Case.Capability)
+	exported := a.Stamp.hashes(a.Case.ID)
 	edits, err := a.edits(exported)
 	switch {
 	case err != nil:
@@ -216,7 +216,7 @@ func (p *planner) update(a *Arrival, current *set.Case) (reason string) {
 		return err.Error()
 	}
 	if exported != nil {
-		edits = p.meant(a, fields, edits)
+		edits = p.withoutSpreadsheetEdits(a, fields, edits)
 	}
 	r, err := revise(current.ID, exported, fields, edits)
 	if err != nil {
@@ -230,17 +230,19 @@ func (p *planner) update(a *Arrival, current *set.Case) (reason string) {
 		return current.ID + " is burned, which is permanent"
 	}
 	if current.Drawer != set.Inbox && r.Case.Status != set.Retired {
-		reason = p.unfit(&r.Case, current.Drawer)
+		reason = p.whyUnfit(&r.Case, current.Drawer)
 	}
-	if reason = cmp.Or(p.badFamily(&r.Case), reason); reason != "" {
+	reason = cmp.Or(p.whyBadFamily(&r.Case), reason)
+	if reason != "" {
 		return fmt.Sprintf("%s is left as it was, since with this edit %s", current.ID, reason)
 	}
 	digest, _, _ := p.set.Digests(p.inherited(&r.Case))
-	counts := func(field string) bool {
+	affectsResults := func(field string) bool {
 		return slices.Contains([]string{"capability", "status", "critical", "reviewed_by"}, field)
 	}
-	r.measured = current.Drawer != set.Inbox && (digest != current.Digest || slices.ContainsFunc(r.Fields, counts))
-	p.need(r.Case.Capability)
+	differs := digest != current.Digest || slices.ContainsFunc(r.Fields, affectsResults)
+	r.changesMeasure = differs && current.Drawer != set.Inbox
+	p.requireCapability(r.Case.Capability)
 	p.Updated = append(p.Updated, r)
 	return ""
 }

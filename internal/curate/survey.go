@@ -14,19 +14,13 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-// Note says why a case was treated as it was.
-type Note struct {
-	Case   string `json:"case"`
-	Reason string `json:"reason"`
-}
-
 // batch is inbox cases that must share a drawer: families, joined by near-duplicates.
 type batch struct {
-	cases   []*set.Case
-	bound   set.Drawer // the only drawer that it may enter, or ""
-	why     string     // it is bound
-	follows bool       // its family is already in that drawer
-	beside  []string   // protected cases that it nearly repeats, though bound for another drawer
+	cases       []*set.Case
+	bound       set.Drawer // the only drawer that it may enter, or ""
+	whyBound    string
+	joinsFamily bool     // its family is already in that drawer
+	repeats     []string // protected cases that it nearly repeats, though bound for another drawer
 }
 
 func (b *batch) capability() string { return b.cases[0].Capability }
@@ -34,7 +28,7 @@ func (b *batch) capability() string { return b.cases[0].Capability }
 func (b *batch) notes() []Note {
 	notes := make([]Note, len(b.cases))
 	for i, c := range b.cases {
-		notes[i] = Note{c.ID, b.why}
+		notes[i] = Note{c.ID, b.whyBound}
 	}
 	return notes
 }
@@ -44,36 +38,38 @@ type inboxSurvey struct {
 	batches  []*batch
 	waiting  []Note
 	warnings []string
+
+	set     *set.Set
+	rotated set.Drawer // whose cases are on their way to dev, or ""
+	ready   map[*set.Case]bool
+	whySeen func(*set.Case) string
 }
 
-// surveyInbox treats the cases of the drawer leaving, if any, as already in dev.
-func surveyInbox(s *set.Set, l *ledger.Ledger, leaving set.Drawer) (*inboxSurvey, error) {
-	survey := &inboxSurvey{waiting: []Note{}}
+func surveyInbox(s *set.Set, l *ledger.Ledger, rotated set.Drawer) (*inboxSurvey, error) {
+	survey := &inboxSurvey{waiting: []Note{}, set: s, rotated: rotated, ready: map[*set.Case]bool{}}
 	if len(s.In(set.Inbox)) == 0 {
 		return survey, nil
 	}
 	if err := s.Decrypt(set.Drawers()...); errors.Is(err, set.ErrNoKey) {
-		survey.warnings = append(survey.warnings, "without the key in GOLDSET_IDENTITY, only exact copies of encrypted cases were looked for; "+
-			"someone with the key can find near-duplicates with `goldset leaks`")
+		survey.warnings = []string{"without the key in GOLDSET_IDENTITY, only exact copies of encrypted cases were " +
+			"looked for; someone with the key can find near-duplicates with `goldset leaks`"}
 	} else if err != nil {
 		return nil, err
 	}
-	ready := map[*set.Case]bool{}
 	for _, c := range s.In(set.Inbox) {
 		if why := whyWaiting(s, c); why != "" {
 			survey.waiting = append(survey.waiting, Note{c.ID, why})
 		} else {
-			ready[c] = true
+			survey.ready[c] = true
 		}
 	}
-	whySeen, err := exposure(s, l)
-	if err != nil {
+	var err error
+	if survey.whySeen, err = exposure(s, l); err != nil {
 		return nil, err
 	}
-	p := placer{s, leaving, whySeen}
-	for _, kin := range leak.Related(s.Cases) {
-		if slices.ContainsFunc(kin, func(c *set.Case) bool { return ready[c] }) {
-			survey.add(p, kin, ready)
+	for _, related := range leak.Related(s.Cases) {
+		if slices.ContainsFunc(related, func(c *set.Case) bool { return survey.ready[c] }) {
+			survey.add(related)
 		}
 	}
 	return survey, nil
@@ -106,19 +102,21 @@ func whyUnready(s *set.Set, c *set.Case) string {
 	return ""
 }
 
-func (v *inboxSurvey) add(p placer, kin []*set.Case, ready map[*set.Case]bool) {
+func (v *inboxSurvey) add(related []*set.Case) {
 	b := &batch{}
-	b.bound, b.why = p.bind(kin)
-	for _, c := range kin {
-		home := p.drawer(p.set.Case(c.Family))
-		switch at := p.drawer(c); {
+	b.bound, b.whyBound = v.bind(related)
+	for _, c := range related {
+		home := v.drawerOf(v.set.Case(c.Family))
+		switch at := v.drawerOf(c); {
 		case at.Protected() && at != b.bound:
-			b.beside = append(b.beside, c.ID)
-		case !ready[c]:
+			b.repeats = append(b.repeats, c.ID)
+		case !v.ready[c]:
 		case home != set.Inbox && home != b.bound:
-			v.waiting = append(v.waiting, Note{c.ID, fmt.Sprintf("belongs in %s (%s), but its family is in %s; `goldset burn` moves a family to dev", b.bound, b.why, home)})
+			const why = "belongs in %s (%s), but its family is in %s; `goldset burn` moves a family to dev"
+			v.waiting = append(v.waiting, Note{c.ID, fmt.Sprintf(why, b.bound, b.whyBound, home)})
 		default:
-			b.cases, b.follows = append(b.cases, c), b.follows || home != set.Inbox
+			b.cases = append(b.cases, c)
+			b.joinsFamily = b.joinsFamily || home != set.Inbox
 		}
 	}
 	if len(b.cases) > 0 {
@@ -127,36 +125,31 @@ func (v *inboxSurvey) add(p placer, kin []*set.Case, ready map[*set.Case]bool) {
 }
 
 func (b *batch) warnings() []string {
-	if len(b.beside) == 0 {
+	if len(b.repeats) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s goes to %s (%s), but nearly repeats the protected %s; `goldset burn` moves that to dev too",
-		b.cases[0].ID, b.bound, b.why, phrase.List(b.beside, 3))}
+	const warning = "%s goes to %s (%s), but nearly repeats the protected %s; `goldset burn` moves that to dev too"
+	return []string{fmt.Sprintf(warning, b.cases[0].ID, b.bound, b.whyBound, phrase.List(b.repeats, 3))}
 }
 
-// placer knows which drawer a case ties its kin to.
-type placer struct {
-	set     *set.Set
-	leaving set.Drawer
-	whySeen func(*set.Case) string
-}
-
-func (p placer) drawer(c *set.Case) set.Drawer {
-	if c.Drawer == p.leaving {
+// drawerOf treats the cases of a drawer that is being rotated as already in dev.
+func (v *inboxSurvey) drawerOf(c *set.Case) set.Drawer {
+	if c.Drawer == v.rotated {
 		return set.Dev
 	}
 	return c.Drawer
 }
 
-// bind picks the drawer nearest to dev, since cases only move that way.
-func (p placer) bind(kin []*set.Case) (d set.Drawer, why string) {
-	for _, c := range kin {
-		if why := p.whySeen(c); why != "" && c.Drawer == set.Inbox {
+// bind returns the drawer that related cases are bound to, if any. It is the one nearest to dev, since cases
+// only move that way.
+func (v *inboxSurvey) bind(related []*set.Case) (d set.Drawer, why string) {
+	for _, c := range related {
+		if why := v.whySeen(c); why != "" && c.Drawer == set.Inbox {
 			return set.Dev, why
 		}
 	}
 	for _, d := range []set.Drawer{set.Dev, set.Heldout, set.Sealed} {
-		if slices.ContainsFunc(kin, func(c *set.Case) bool { return p.drawer(c) == d }) {
+		if slices.ContainsFunc(related, func(c *set.Case) bool { return v.drawerOf(c) == d }) {
 			return d, "family or near-duplicate of a case in " + string(d)
 		}
 	}

@@ -3,9 +3,6 @@ package curate
 import (
 	"fmt"
 	"slices"
-	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/fault"
@@ -30,7 +27,7 @@ type Arrival struct {
 	Stamp Stamp
 	Given []string // the fields that its row speaks of, if only by leaving them empty
 
-	rival *Place // of a row that a sample passed over, with this input and other expectations
+	conflict *Place // of a row that a sample passed over, with this input and other expectations
 }
 
 // Remark says what became of a row, and why.
@@ -62,7 +59,7 @@ type Plan struct {
 	Personal     map[PersonalKind]int // how many of the cases hold each kind, or held it before redaction
 }
 
-type planner struct {
+type importPlanner struct {
 	Plan
 	Intake
 	set       *set.Set
@@ -70,30 +67,34 @@ type planner struct {
 	byDigest  map[set.Digest]*set.Case
 	byInput   map[set.Digest]*set.Case
 	renamed   map[string]string // from a file's id to that of the case which stands for it
-	spellings map[string]string
-	needed    map[string]bool
-	rowless   map[string]string
+	spellings map[string]string // of the capabilities, by capabilityKey
+	required  map[string]bool   // the names in Plan.Capabilities
 	similar   *leak.Deduper
-	respelt   func(was, now string) bool
+
+	// For an update.
+	idsWithoutRow      map[string]string
+	spreadsheetChanged func(was, now string) bool
 }
 
 // Plan works out what taking the arrivals into s changes. It changes nothing in s.
-// respelt tells what a spreadsheet does to a cell by itself from an edit.
-func (in Intake) Plan(s *set.Set, arrivals []Arrival, respelt func(was, now string) bool) (*Plan, error) {
-	p := newPlanner(in, s)
+// spreadsheetChanged reports whether a spreadsheet may have changed a cell in that way by itself.
+func (in Intake) Plan(s *set.Set, arrivals []Arrival, spreadsheetChanged func(was, now string) bool) (*Plan, error) {
+	p := newImportPlanner(in, s)
 	rows := map[string]Place{}
 	if in.Update {
-		p.rowless, p.respelt = rowless(s, arrivals), respelt
+		p.idsWithoutRow = idsWithoutRow(s, arrivals)
+		p.spreadsheetChanged = spreadsheetChanged
 	}
 	for _, a := range anchorsFirst(arrivals) {
 		if first, twice := rows[a.Case.ID]; twice && in.Update && a.Case.ID != "" {
-			return nil, fault.Bad("%s: the id %s is also at %s", a.Place, a.Case.ID, first).WithHint("empty the id of the row that is a new case")
+			return nil, fault.Bad("%s: the id %s is also at %s", a.Place, a.Case.ID, first).
+				WithHint("empty the id of the row that is a new case")
 		}
 		if a.Case.TooLarge() {
 			return nil, fault.Bad("%s: %w", a.Place, set.ErrTooLarge)
 		}
 		rows[a.Case.ID] = a.Place
-		if reason := p.take(a); reason != "" {
+		if reason := p.planRow(a); reason != "" {
 			p.Skipped = append(p.Skipped, Remark{Place: a.Place, Reason: reason})
 		}
 	}
@@ -105,7 +106,7 @@ func (in Intake) Plan(s *set.Set, arrivals []Arrival, respelt func(was, now stri
 	}
 	if len(p.Capabilities) > 0 && len(s.Header.Capabilities) == 0 {
 		for _, c := range s.Cases { // a header that lists any capability must list all
-			p.need(c.Capability)
+			p.requireCapability(c.Capability)
 		}
 	}
 	return &p.Plan, nil
@@ -130,7 +131,7 @@ func (p *Plan) Apply(tx *set.Tx) error {
 		if err := tx.Edit(r.ID, func(c *set.Case) { *c = r.Case }); err != nil {
 			return err
 		}
-		if r.measured {
+		if r.changesMeasure {
 			tx.RaiseVersion()
 		}
 	}
@@ -146,19 +147,24 @@ func tooManyCapabilities() error {
 
 // TooManyCases is the error for an import past the limit of a set.
 func TooManyCases() error {
-	return fault.Bad("the set would have more than 1,000,000 cases, which is the limit").WithHint("take some of them with --sample N")
+	return fault.Bad("the set would have more than 1,000,000 cases, which is the limit").
+		WithHint("take some of them with --sample N")
 }
 
-func newPlanner(in Intake, s *set.Set) *planner {
-	p := &planner{Intake: in, set: s, added: map[string]*set.Case{}, renamed: map[string]string{}, needed: map[string]bool{},
-		byDigest: map[set.Digest]*set.Case{}, byInput: map[set.Digest]*set.Case{}, spellings: map[string]string{}, similar: leak.NewDeduper()}
+func newImportPlanner(in Intake, s *set.Set) *importPlanner {
+	p := &importPlanner{
+		Intake: in, set: s, similar: leak.NewDeduper(),
+		added: map[string]*set.Case{}, byDigest: map[set.Digest]*set.Case{}, byInput: map[set.Digest]*set.Case{},
+		renamed: map[string]string{}, spellings: map[string]string{}, required: map[string]bool{},
+	}
 	p.Personal = map[PersonalKind]int{}
 	for _, name := range s.Header.Capabilities.Names() {
-		p.spelling(name)
+		p.spellCapability(name)
 	}
 	for _, c := range s.Cases {
 		p.byDigest[c.Digest], p.byInput[c.InputDigest] = c, c
-		if p.spelling(c.Capability); in.Distinct {
+		p.spellCapability(c.Capability)
+		if in.Distinct {
 			p.similar.Add(leak.CaseText(c))
 		}
 	}
@@ -173,7 +179,8 @@ func anchorsFirst(arrivals []Arrival) []*Arrival {
 		byID[arrivals[i].Case.ID] = &arrivals[i]
 	}
 	delete(byID, "")
-	ordered, done := make([]*Arrival, 0, len(arrivals)), map[*Arrival]bool{nil: true}
+	ordered := make([]*Arrival, 0, len(arrivals))
+	done := map[*Arrival]bool{nil: true}
 	var visit func(*Arrival)
 	visit = func(a *Arrival) {
 		if !done[a] {
@@ -188,15 +195,15 @@ func anchorsFirst(arrivals []Arrival) []*Arrival {
 	return ordered
 }
 
-func (p *planner) lookup(id string) *set.Case {
+func (p *importPlanner) lookup(id string) *set.Case {
 	if c := p.added[id]; c != nil {
 		return c
 	}
 	return p.set.Case(id)
 }
 
-// take plans one arrival, and returns why it is skipped, or "".
-func (p *planner) take(a *Arrival) (reason string) {
+// planRow plans one arrival, and returns why it is skipped, or "".
+func (p *importPlanner) planRow(a *Arrival) (reason string) {
 	a.Case.Todo = slices.Concat(a.Case.Todo, a.Lost)
 	unredacted := a.Case
 	redacted, personal := Redact(a.Case)
@@ -207,10 +214,11 @@ func (p *planner) take(a *Arrival) (reason string) {
 	switch current := p.set.Case(a.Case.ID); {
 	case p.Update && current != nil:
 		reason = p.update(a, current)
-	case p.Update && a.Stamp.marks(a.Case.ID) != nil:
+	case p.Update && a.Stamp.hashes(a.Case.ID) != nil:
 		reason = fmt.Sprintf("the set no longer has a case %s; empty the id to add it again", a.Case.ID)
-	case p.rowless[a.Stamp.idMark()] != "" && a.Case.ID != "":
-		reason = fmt.Sprintf("it was exported with the id %s, and now has %s; put the id back, or empty it for a new case", p.rowless[a.Stamp.idMark()], a.Case.ID)
+	case p.idsWithoutRow[a.Stamp.idHash()] != "" && a.Case.ID != "":
+		reason = fmt.Sprintf("it was exported with the id %s, and now has %s; "+
+			"put the id back, or empty it for a new case", p.idsWithoutRow[a.Stamp.idHash()], a.Case.ID)
 	case p.Redact && len(personal) > 0:
 		reason = p.add(a, &unredacted)
 	case len(personal) > 0:
@@ -226,22 +234,23 @@ func (p *planner) take(a *Arrival) (reason string) {
 	return reason
 }
 
-// add plans a new case. twin is the case as an import with the other choice of
-// redaction would have stored it.
-func (p *planner) add(a *Arrival, twin *set.Case) (reason string) {
+// add plans a new case. otherwiseRedacted is the case as an import with the other choice of redaction would
+// have stored it, or nil if that is the same.
+func (p *importPlanner) add(a *Arrival, otherwiseRedacted *set.Case) (reason string) {
 	c := &a.Case
-	c.Capability, c.Locked = p.spelling(c.Capability), nil
+	c.Capability = p.spellCapability(c.Capability)
+	c.Locked = nil
 	for _, anchor := range []*string{&c.VariantOf, &c.ContrastOf} {
 		if id, ok := p.renamed[*anchor]; ok {
 			*anchor = id
 		}
 	}
-	if reason := p.badFamily(c); reason != "" {
+	if reason := p.whyBadFamily(c); reason != "" {
 		return reason
 	}
 	c.Digest, c.InputDigest, _ = p.set.Digests(p.inherited(c))
-	if twin != nil && !a.Own {
-		_, input, _ := p.set.Digests(twin)
+	if otherwiseRedacted != nil && !a.Own {
+		_, input, _ := p.set.Digests(otherwiseRedacted)
 		if known := p.byInput[input]; known != nil && p.added[known.ID] == nil && p.byInput[c.InputDigest] == nil {
 			p.duplicate(a, known.ID)
 			return ""
@@ -250,42 +259,39 @@ func (p *planner) add(a *Arrival, twin *set.Case) (reason string) {
 	if isNew, reason := p.isNew(a); !isNew {
 		return reason
 	}
-	if p.name(a); a.rival != nil {
-		p.caution(a, "%s has the same input with other conditions or another capability; the sample took this row only", a.rival)
+	p.assignID(a)
+	if a.conflict != nil {
+		p.caution(a, "%s has the same input with other conditions or another capability; the sample took this row only",
+			a.conflict)
 	}
 	if c.Added == "" && !a.Own {
 		c.Added = calendar.Today()
 	}
-	p.place(a)
-	p.need(c.Capability)
+	p.assignDrawer(a)
+	p.requireCapability(c.Capability)
 	p.Added = append(p.Added, c)
-	p.added[c.ID], p.byDigest[c.Digest], p.byInput[c.InputDigest] = c, c, c
+	p.added[c.ID] = c
+	p.byDigest[c.Digest], p.byInput[c.InputDigest] = c, c
 	return ""
 }
 
-func (p *planner) duplicate(a *Arrival, id string) {
+func (p *importPlanner) duplicate(a *Arrival, id string) {
 	p.rename(a, id)
 	p.Duplicates = append(p.Duplicates, Remark{a.Place, id, "the set has it"})
 }
 
-func (p *planner) rename(a *Arrival, id string) {
+func (p *importPlanner) rename(a *Arrival, id string) {
 	if a.Case.ID != "" && p.added[a.Case.ID] == nil {
 		p.renamed[a.Case.ID] = id
 	}
 }
 
-func (p *planner) caution(a *Arrival, format string, args ...any) {
+func (p *importPlanner) caution(a *Arrival, format string, args ...any) {
 	p.Cautions = append(p.Cautions, Remark{Place: a.Place, Reason: fmt.Sprintf(format, args...)})
 }
 
-// capabilityKey is the same for "Late refund" and "late_refund".
-func capabilityKey(name string) string {
-	name = strings.TrimSuffix(strings.ToLower(norm.NFKC.String(name)), ".")
-	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(" \t\n_-", r) }), " ")
-}
-
-// spelling returns a capability as the set, or else its first row, spells it.
-func (p *planner) spelling(name string) string {
+// spellCapability returns a capability as the set, or else its first row, spells it.
+func (p *importPlanner) spellCapability(name string) string {
 	key := capabilityKey(name)
 	if _, ok := p.spellings[key]; !ok && key != "" {
 		p.spellings[key] = name
@@ -296,9 +302,9 @@ func (p *planner) spelling(name string) string {
 	return p.spellings[key]
 }
 
-func (p *planner) need(capability string) {
-	if capability != "" && !p.needed[capability] && !p.set.Header.Capabilities.Has(capability) {
-		p.needed[capability] = true
+func (p *importPlanner) requireCapability(capability string) {
+	if capability != "" && !p.required[capability] && !p.set.Header.Capabilities.Has(capability) {
+		p.required[capability] = true
 		p.Capabilities = append(p.Capabilities, capability)
 	}
 }

@@ -12,32 +12,37 @@ import (
 
 // isNew reports whether the set lacks the arrival. If not, it is either recorded
 // as a duplicate, or there is a reason to skip it.
-func (p *planner) isNew(a *Arrival) (_ bool, reason string) {
+func (p *importPlanner) isNew(a *Arrival) (_ bool, reason string) {
 	c := &a.Case
-	namesake, equal, sameInput := p.lookup(c.ID), p.byDigest[c.Digest], p.byInput[c.InputDigest]
-	if namesake != nil && namesake.InputDigest == c.InputDigest {
-		sameInput = namesake
+	sameID := p.lookup(c.ID)
+	sameCase := p.byDigest[c.Digest]
+	sameInput := p.byInput[c.InputDigest]
+	if sameID != nil && sameID.InputDigest == c.InputDigest {
+		sameInput = sameID
 	}
-	if namesake != nil && namesake.Digest == c.Digest {
-		equal = namesake
+	if sameID != nil && sameID.Digest == c.Digest {
+		sameCase = sameID
 	}
-	arrivedNow := func(other *set.Case) bool { return other == nil || p.added[other.ID] != nil }
+	notInSet := func(other *set.Case) bool { return other == nil || p.added[other.ID] != nil }
 	switch {
-	case a.Own && c.ID != "" && namesake == nil && arrivedNow(sameInput):
+	case a.Own && c.ID != "" && sameID == nil && notInSet(sameInput):
 		return true, ""
-	case equal != nil && (len(a.Lost) == 0 || !arrivedNow(equal)):
-		if arrivedNow(equal) && c.Capability != "" && equal.Capability != c.Capability {
-			p.caution(a, "the row equals %s but for its capability; %q is kept and %q is not", equal.ID, equal.Capability, c.Capability)
+	case sameCase != nil && (len(a.Lost) == 0 || !notInSet(sameCase)):
+		if notInSet(sameCase) && c.Capability != "" && sameCase.Capability != c.Capability {
+			p.caution(a, "the row equals %s but for its capability; %q is kept and %q is not", sameCase.ID,
+				sameCase.Capability, c.Capability)
 		}
-		p.duplicate(a, equal.ID)
-	case a.Own && namesake != nil:
+		p.duplicate(a, sameCase.ID)
+	case a.Own && sameID != nil:
 		return false, fmt.Sprintf("it differs from the set's case %s; --update takes the changes over", c.ID)
 	case sameInput != nil && len(c.Must)+len(c.Never)+len(a.Lost) == 0:
 		p.duplicate(a, sameInput.ID)
-	case !arrivedNow(sameInput) && (!a.Own || sameInput.Drawer.Protected()):
-		return false, fmt.Sprintf("the set's case %s has this input with other conditions; edit that case, or give the row its id and use --update", sameInput.ID)
+	case !notInSet(sameInput) && (!a.Own || sameInput.Drawer.Protected()):
+		return false, fmt.Sprintf("the set's case %s has this input with other conditions; "+
+			"edit that case, or give the row its id and use --update", sameInput.ID)
 	case sameInput != nil:
-		p.caution(a, "the row has the input of %s with other conditions; both are kept, so check that they agree", sameInput.ID)
+		p.caution(a, "the row has the input of %s with other conditions; both are kept, so check that they agree",
+			sameInput.ID)
 		return true, ""
 	case p.editedSince(c) != "":
 		p.duplicate(a, p.editedSince(c))
@@ -51,18 +56,19 @@ func (p *planner) isNew(a *Arrival) (_ bool, reason string) {
 
 // editedSince returns the id that an earlier import gave this input, if that
 // case's input has been edited since.
-func (p *planner) editedSince(c *set.Case) string {
+func (p *importPlanner) editedSince(c *set.Case) string {
 	first := func(input set.Digest) string {
 		return NewID(c.Capability, string(input), func(string) bool { return false })
 	}
-	if known := p.set.Case(first(c.InputDigest)); c.ID == "" && known != nil && first(known.InputDigest) != known.ID {
+	known := p.set.Case(first(c.InputDigest))
+	if c.ID == "" && known != nil && first(known.InputDigest) != known.ID {
 		return known.ID
 	}
 	return ""
 }
 
-// name gives the case an id, unless it has one that is free.
-func (p *planner) name(a *Arrival) {
+// assignID gives the case an id, unless it has one that is free.
+func (p *importPlanner) assignID(a *Arrival) {
 	c := &a.Case
 	taken := func(id string) bool { return p.lookup(id) != nil }
 	if c.ID != "" && !taken(c.ID) {
@@ -76,8 +82,8 @@ func (p *planner) name(a *Arrival) {
 	c.ID = id
 }
 
-// place chooses the case's drawer.
-func (p *planner) place(a *Arrival) {
+// assignDrawer puts a case that is unfit for the drawer that was asked for in the inbox.
+func (p *importPlanner) assignDrawer(a *Arrival) {
 	c := &a.Case
 	c.Drawer = set.Inbox
 	for _, lost := range a.Lost {
@@ -86,7 +92,7 @@ func (p *planner) place(a *Arrival) {
 	if p.Drawer == set.Inbox {
 		return
 	}
-	reason := p.unfit(c, p.Drawer)
+	reason := p.whyUnfit(c, p.Drawer)
 	if len(a.Lost) > 0 {
 		reason = "part of it could not be carried over"
 	}
@@ -98,7 +104,7 @@ func (p *planner) place(a *Arrival) {
 }
 
 // inherited returns the case as it will be once it is loaded.
-func (p *planner) inherited(c *set.Case) *set.Case {
+func (p *importPlanner) inherited(c *set.Case) *set.Case {
 	whole := *c
 	if anchor := p.lookup(c.VariantOf); anchor != nil {
 		whole.Inherit(anchor)
@@ -106,8 +112,8 @@ func (p *planner) inherited(c *set.Case) *set.Case {
 	return &whole
 }
 
-// badFamily returns why the case can be in no drawer, nor in the inbox.
-func (p *planner) badFamily(c *set.Case) string {
+// whyBadFamily returns why the case can be in no drawer, nor in the inbox.
+func (p *importPlanner) whyBadFamily(c *set.Case) string {
 	switch anchor := p.lookup(c.Anchor()); {
 	case c.Anchor() == "":
 	case anchor == nil:
@@ -122,8 +128,8 @@ func (p *planner) badFamily(c *set.Case) string {
 	return ""
 }
 
-// unfit returns why the case cannot be in a drawer, or "".
-func (p *planner) unfit(written *set.Case, drawer set.Drawer) string {
+// whyUnfit returns why the case cannot be in a drawer, or "".
+func (p *importPlanner) whyUnfit(written *set.Case, drawer set.Drawer) string {
 	c := p.inherited(written)
 	if missing := c.Missing(); len(missing) > 0 && c.Status != set.Retired {
 		return "it lacks " + strings.Join(missing, " and ")
