@@ -29,7 +29,7 @@ func (o *Omissions) Add(what, id string) {
 	if i < 0 {
 		o.cases = append(o.cases, doc.Entry[[]string]{Name: what, Value: []string{id}})
 	} else if ids := o.cases[i].Value; ids[len(ids)-1] != id {
-		o.cases[i].Value = append(ids, id)
+		o.cases[i].Value = append(o.cases[i].Value, id)
 	}
 }
 

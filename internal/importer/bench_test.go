@@ -27,15 +27,19 @@ func writeLog(b *testing.B, size int) string {
 	if err != nil {
 		b.Fatal(err)
 	}
-	w, random := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 1))
-	words := strings.Fields("my the card order refund parcel late lost why when can you please help change cancel address price twice account")
+	w := bufio.NewWriter(file)
+	random := rand.New(rand.NewPCG(1, 1))
+	words := strings.Fields("my the card order refund parcel late lost why when can you please help " +
+		"change cancel address price twice account")
 	for written := 0; written < size; {
 		var question strings.Builder
 		for range 8 + random.IntN(20) {
 			question.WriteString(words[random.IntN(len(words))] + " ")
 		}
-		n, _ := fmt.Fprintf(w, `{"timestamp":"2026-03-23T09:30:00Z","trace_id":"%016x","intent":"intent-%d","request":{"text":"%s?"},"response":{"text":"%s"}}`+"\n",
-			random.Uint64(), min(7, int(random.ExpFloat64()/0.693)), &question, strings.Repeat("We are sorry to hear that. ", 25))
+		n, _ := fmt.Fprintf(w, `{"timestamp":"2026-03-23T09:30:00Z","trace_id":"%016x","intent":"intent-%d",`+
+			`"request":{"text":"%s?"},"response":{"text":"%s"}}`+"\n",
+			random.Uint64(), min(7, int(random.ExpFloat64()/0.693)), &question,
+			strings.Repeat("We are sorry to hear that. ", 25))
 		written += n
 	}
 	if err := errors.Join(w.Flush(), file.Close()); err != nil {
@@ -53,7 +57,8 @@ func BenchmarkSampleLog(b *testing.B) {
 	}
 	for _, megabytes := range []int{largest / 10, largest} {
 		b.Run(fmt.Sprint(megabytes, "MB"), func(b *testing.B) {
-			src, err := exchange.Open(writeLog(b, megabytes*1e6), nil, exchange.Options{Map: []exchange.Assignment{{Field: "input", Value: "request.text"}}})
+			src, err := exchange.Open(writeLog(b, megabytes*1e6), nil,
+				exchange.Options{Map: []exchange.Assignment{{Field: "input", Value: "request.text"}}})
 			if err != nil {
 				b.Fatal(err)
 			}
@@ -61,7 +66,8 @@ func BenchmarkSampleLog(b *testing.B) {
 			b.SetBytes(int64(megabytes) * 1e6)
 			for b.Loop() {
 				o := importer.Options{Intake: curate.Intake{Drawer: set.Inbox, Redact: true}, Sample: 40}
-				if report, err := importer.Cases(b.Context(), testkit.Tree(b, importHeader), []*exchange.Source{src}, o); err != nil || report.Imported != 8*40 {
+				report, err := importer.Cases(b.Context(), testkit.Tree(b, importHeader), []*exchange.Source{src}, o)
+				if err != nil || report.Imported != 8*40 {
 					b.Fatalf("%+v, %v", report, err)
 				}
 			}

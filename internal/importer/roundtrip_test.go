@@ -29,9 +29,12 @@ func pick[T any](g awkward, choices ...T) T { return choices[g.IntN(len(choices)
 func (g awkward) text() string {
 	var b strings.Builder
 	for range 1 + g.IntN(3) {
-		b.WriteString(pick(g, "refund", "two words", "=1+1", "'=1+1", "''", "+", "-3", "@me", "- item", "007", "1,50", "1e3", "TRUE", "null", "03/04/2026",
-			" ", "\t", "\n", "\r", "\r\n", "\u00a0", "\ufeff", "\u2028", "\x00", "\x1b[0m", "\x7f", "\uffff", "\ufffd", "é", "e\u0301", "😀", "日本語", "＝",
-			`"`, `""`, `"quoted"`, `"a\nb"`, `\`, ",", ";", "|", "{", `{"a":1}`, `["x"]`, "[]", "{{input}}", "<b>&amp;", "_x000D_", "_x005F_", "#N/A", "```",
+		b.WriteString(pick(g, "refund", "two words", "=1+1", "'=1+1", "''", "+", "-3", "@me", "- item", "007", "1,50",
+			"1e3", "TRUE", "null", "03/04/2026",
+			" ", "\t", "\n", "\r", "\r\n", "\u00a0", "\ufeff", "\u2028", "\x00", "\x1b[0m", "\x7f", "\uffff", "\ufffd", "é",
+			"e\u0301", "😀", "日本語", "＝",
+			`"`, `""`, `"quoted"`, `"a\nb"`, `\`, ",", ";", "|", "{", `{"a":1}`, `["x"]`, "[]", "{{input}}", "<b>&amp;",
+			"_x000D_", "_x005F_", "#N/A", "```",
 			"contains: x", "judge: ", "State: Ohio", " [criterion: policy]", "user: hi", "id", "Total"))
 	}
 	return b.String()
@@ -50,11 +53,13 @@ func (g awkward) condition() set.Condition {
 		set.Condition{Kind: set.Contains, Text: g.words(), Modifiers: set.Modifiers{Exact: g.IntN(2) == 0}},
 		set.Condition{Kind: set.Equals, Text: pick(g, "", g.text()), Modifiers: set.Modifiers{Path: pick(g, "", "a.b[0]")}},
 		set.Condition{Kind: set.Regex, Text: pick(g, `^\d{1,3}$`, `a, b: [c]`, " ")},
-		set.Condition{Kind: set.Number, Text: pick(g, "18", "-0.50", "1e3", "1,234"), Modifiers: set.Modifiers{Tolerance: pick(g, 0, 0.01, 1e-9)}},
+		set.Condition{Kind: set.Number, Text: pick(g, "18", "-0.50", "1e3", "1,234"),
+			Modifiers: set.Modifiers{Tolerance: pick(g, 0, 0.01, 1e-9)}},
 		set.Condition{Kind: set.IsJSON, Value: pick[doc.JSON](g, "", `{"type":"object"}`)},
 		set.Condition{Kind: set.Fields, Value: g.mapping()},
 		set.Condition{Kind: set.Tool, Text: "refund", Value: pick(g, "", g.mapping())},
-		set.Condition{Kind: set.Any, Any: []set.Condition{{Kind: set.Contains, Text: g.words()}, {Kind: set.Judge, Text: g.words()}}})
+		set.Condition{Kind: set.Any, Any: []set.Condition{{Kind: set.Contains, Text: g.words()},
+			{Kind: set.Judge, Text: g.words()}}})
 	if c.Kind != set.Any {
 		c.Criterion = pick(g, "", "policy")
 	}
@@ -80,7 +85,8 @@ func (g awkward) aCase(n int) set.Case {
 		}),
 		Solution: set.Answer(pick(g, "", doc.Quote(g.text()), g.mapping())),
 		Wrong:    several(g, func() set.Answer { return set.Answer(pick(g, doc.Quote(g.text()), g.mapping())) }),
-		Critical: g.IntN(2) == 0, Status: pick(g, set.Active, set.Smoke), Burned: pick(g, nil, &set.Burn{Date: "2026-01-02", Reason: g.text()}),
+		Critical: g.IntN(2) == 0, Status: pick(g, set.Active, set.Smoke),
+		Burned: pick(g, nil, &set.Burn{Date: "2026-01-02", Reason: g.text()}),
 		Origin: pick(g, set.Origin{}, set.Origin{Kind: set.Incident, Date: "2026-03-04", Ref: g.text()}),
 	}
 	if n%40 == 1 {
@@ -93,7 +99,8 @@ func (g awkward) aCase(n int) set.Case {
 }
 
 func awkwardSet(t *testing.T, seed uint64) *set.Set {
-	g, dir := awkward{rand.New(rand.NewPCG(seed, 0))}, testkit.Tree(t, importHeader)
+	g := awkward{rand.New(rand.NewPCG(seed, 0))}
+	dir := testkit.Tree(t, importHeader)
 	var lines bytes.Buffer
 	for n := range 80 {
 		c := g.aCase(n)
@@ -102,7 +109,8 @@ func awkwardSet(t *testing.T, seed uint64) *set.Set {
 			fmt.Fprintln(&lines, line)
 		}
 	}
-	if err := errors.Join(os.Mkdir(filepath.Join(dir, "dev"), 0o755), os.WriteFile(filepath.Join(dir, "dev", "cases.jsonl"), lines.Bytes(), 0o644)); err != nil {
+	if err := errors.Join(os.Mkdir(filepath.Join(dir, "dev"), 0o755),
+		os.WriteFile(filepath.Join(dir, "dev", "cases.jsonl"), lines.Bytes(), 0o644)); err != nil {
 		t.Fatal(err)
 	}
 	return openImported(t, dir)
@@ -157,9 +165,11 @@ func roundTrip(t *testing.T, original *set.Set, format string) {
 		}
 	}
 	for _, update := range []bool{false, true} {
-		again := importContent(t, original.Dir, exported.Content, importer.Options{Intake: curate.Intake{Drawer: set.Inbox, Update: update}})
+		again := importContent(t, original.Dir, exported.Content,
+			importer.Options{Intake: curate.Intake{Drawer: set.Inbox, Update: update}})
 		if again.Duplicates != len(original.Cases) {
-			t.Errorf("update %t: %d of %d are duplicates; changes %v, skipped %v", update, again.Duplicates, len(original.Cases), again.Changes, again.Skipped)
+			t.Errorf("update %t: %d of %d are duplicates; changes %v, skipped %v", update, again.Duplicates,
+				len(original.Cases), again.Changes, again.Skipped)
 		}
 	}
 }

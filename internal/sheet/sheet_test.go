@@ -35,12 +35,13 @@ func read(content string, o sheet.Options, guarded bool) ([][]string, error) {
 func TestTextAsPeopleSaveIt(t *testing.T) {
 	want := [][]string{{"input", "expected"}, {"Café, please", "1,50"}, {"two\nlines", `5" screen`}}
 	for name, content := range map[string]string{
-		"commas":        "input,expected\n\"Café, please\",\"1,50\"\n\"two\nlines\",\"5\"\" screen\"\n",
-		"a bare quote":  "input,expected\n\"Café, please\",\"1,50\"\n\"two\nlines\",5\" screen",
-		"semicolons":    "\ufeffinput;expected\r\nCafé, please;1,50\r\n\"two\r\nlines\";5\" screen\r\n",
-		"tabs":          "input\texpected\nCafé, please\t1,50\n\"two\nlines\"\t5\" screen\n",
-		"Macintosh":     "input;expected\rCafé, please;1,50\r\"two\rlines\";5\" screen\r",
-		"titles":        "sep=;\nQuestions, by a, b, c;\n\ninput;\n;\ninput;expected\nCafé, please;1,50\n;\n\"two\nlines\";5\" screen\n",
+		"commas":       "input,expected\n\"Café, please\",\"1,50\"\n\"two\nlines\",\"5\"\" screen\"\n",
+		"a bare quote": "input,expected\n\"Café, please\",\"1,50\"\n\"two\nlines\",5\" screen",
+		"semicolons":   "\ufeffinput;expected\r\nCafé, please;1,50\r\n\"two\r\nlines\";5\" screen\r\n",
+		"tabs":         "input\texpected\nCafé, please\t1,50\n\"two\nlines\"\t5\" screen\n",
+		"Macintosh":    "input;expected\rCafé, please;1,50\r\"two\rlines\";5\" screen\r",
+		"titles": "sep=;\nQuestions, by a, b, c;\n\ninput;\n;\ninput;expected\nCafé, please;1,50\n;\n\"two\n" +
+			"lines\";5\" screen\n",
 		"padding":       "input , expected\n\"Café, please\", \"1,50\"\n\"two\nlines\",  5\" screen \n",
 		"joined files":  "input;expected\nCafé, please;1,50\n\ufeffinput;expected\n\"two\nlines\";5\" screen;;\n",
 		"a pasted file": "```csv\ninput|expected\nCafé, please|1,50\n\"two\nlines\"|5\" screen\n```\n",
@@ -69,13 +70,15 @@ func TestRefusals(t *testing.T) {
 		"input,expected\nok,1\nHello, world,hi\n":         "f:3: line 3 has 3 fields and the header 2",
 		"input,expected\n\"open,1\nnext,2\n":              "f:2: a cell starts with a double quote",
 		"input,expected\n\"Hi\" she said,1\n\"next\",2\n": "f:2: a cell starts with a double quote",
-		"input,expected\nok,1\nCaf\xe9,2":                 "f:3: the text is not Unicode save the file as UTF-8, or name its encoding, as in --encoding",
-		"i\x00n\x00\n\x00":                                "--encoding utf-16le",
-		"\xd0\xcf\x11\xe0":                                "save it as .xlsx",
-		"PK\x03\x04":                                      "not a readable .xlsx",
-		" \n,,\n":                                         "empty",
+		"input,expected\nok,1\nCaf\xe9,2": "f:3: the text is not Unicode save the file as UTF-8," +
+			" or name its encoding, as in --encoding",
+		"i\x00n\x00\n\x00": "--encoding utf-16le",
+		"\xd0\xcf\x11\xe0": "save it as .xlsx",
+		"PK\x03\x04":       "not a readable .xlsx",
+		" \n,,\n":          "empty",
 	} {
-		if _, err := read(content, sheet.Options{}, false); err == nil || !strings.Contains(err.Error()+" "+fault.HintOf(err), want) {
+		_, err := read(content, sheet.Options{}, false)
+		if err == nil || !strings.Contains(err.Error()+" "+fault.HintOf(err), want) {
 			t.Errorf("%q: got %v, want %s", content, err, want)
 		}
 	}
@@ -100,22 +103,27 @@ func TestWorkbookAsItsAuthorSeesIt(t *testing.T) {
 		f.SetSheetRow("Cases", "A3", &[]any{"input", "expected", "day", "group"}),
 		f.SetSheetRow("Cases", "A4", &[]any{7, tenth + 0.2, 46115, "merged"}),
 		f.SetSheetRow("Cases", "A5", &[]any{4111111111111111, true, time.Date(2026, 3, 4, 0, 0, 0, 0, time.UTC)}),
-		f.SetCellStyle("Cases", "A4", "A4", zeros), f.SetCellStyle("Cases", "C4", "C4", german), f.SetCellStyle("Cases", "C5", "C5", short),
+		f.SetCellStyle("Cases", "A4", "A4", zeros), f.SetCellStyle("Cases", "C4", "C4", german),
+		f.SetCellStyle("Cases", "C5", "C5", short),
 		f.MergeCell("Cases", "D4", "D5"), f.Write(&content)); err != nil {
 		t.Fatal(err)
 	}
-	want := [][]string{{"input", "expected", "day", "group"}, {"007", "0.3", "2026-04-03", "merged"}, {"4111111111111111", "TRUE", "2026-03-04", "merged"}}
+	want := [][]string{{"input", "expected", "day", "group"}, {"007", "0.3", "2026-04-03", "merged"},
+		{"4111111111111111", "TRUE", "2026-03-04", "merged"}}
 	if got, err := read(content.String(), sheet.Options{}, false); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if got, err := read(content.String(), sheet.Options{Sheet: "sheet1"}, false); err != nil || got[0][0] != "Read me first" {
+	got, err := read(content.String(), sheet.Options{Sheet: "sheet1"}, false)
+	if err != nil || got[0][0] != "Read me first" {
 		t.Errorf("with a sheet's name: got %q, %v", got, err)
 	}
 }
 
 func TestCellsNeverBecomeFormulas(t *testing.T) {
-	s := sheet.Sheet{Columns: []sheet.Column{{Heading: "input"}, {Heading: "expected"}}, Guide: []string{"input"}, Rows: [][]string{
-		{"=1+1", "+1"}, {"-1", "@A1"}, {" =1", "'=1"}, {"'tis", "_x000D_\x1b_x0041\x01"}, {strings.Repeat("😀", 40_000), "\t1"}}}
+	s := sheet.Sheet{Columns: []sheet.Column{{Heading: "input"}, {Heading: "expected"}}, Guide: []string{"input"},
+		Rows: [][]string{
+			{"=1+1", "+1"}, {"-1", "@A1"}, {" =1", "'=1"}, {"'tis", "_x000D_\x1b_x0041\x01"},
+			{strings.Repeat("😀", 40_000), "\t1"}}}
 	var text, workbook bytes.Buffer
 	if err := errors.Join(s.WriteCSV(&text), s.WriteXLSX(&workbook)); err != nil {
 		t.Fatal(err)
@@ -139,10 +147,14 @@ func TestCellsNeverBecomeFormulas(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	var workbook bytes.Buffer
-	if err := (sheet.Sheet{Columns: []sheet.Column{{Heading: "input"}}, Rows: [][]string{{"a"}}}).WriteXLSX(&workbook); err != nil {
+	small := sheet.Sheet{Columns: []sheet.Column{{Heading: "input"}}, Rows: [][]string{{"a"}}}
+	if err := small.WriteXLSX(&workbook); err != nil {
 		f.Fatal(err)
 	}
-	for _, seed := range []string{"input,expected\n\"a\"\"\nb\",c\n", "Title\r\ninput; b\r\n;\r\n1;2", "\xff\xfei\x00\t\x00", "|a|b|\n|---|---|\n", workbook.String()} {
+	for _, seed := range []string{
+		"input,expected\n\"a\"\"\nb\",c\n", "Title\r\ninput; b\r\n;\r\n1;2", "\xff\xfei\x00\t\x00", "|a|b|\n|---|---|\n",
+		workbook.String(),
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, content string) {

@@ -57,7 +57,8 @@ func inspectSample(id, epoch int, value string) string {
 }
 
 func inspectJSON(samples ...string) string {
-	return `{"status":"success",` + inspectEval + `,"results":{"stderr":-Infinity},"samples":[` + strings.Join(samples, ",") + `]}`
+	return `{"status":"success",` + inspectEval + `,"results":{"stderr":-Infinity},"samples":[` +
+		strings.Join(samples, ",") + `]}`
 }
 
 func archive(namesAndTexts ...string) string {
@@ -83,13 +84,16 @@ func TestVerdictsAndRepeats(t *testing.T) {
 {"doc_id":0,"resps":[],"filter":"loose","metrics":["em","f1"],"em":1,"f1":1}`
 	const lmName = "model/samples_gsm_8k_2026-01-02T03-04-05.678.jsonl"
 	row := func(column int, description, rest string) string {
-		return fmt.Sprintf(`{"promptIdx":%d,"provider":{"id":"p"},"testCase":{"description":%q},%s}`+"\n", column, description, rest)
+		return fmt.Sprintf(`{"promptIdx":%d,"provider":{"id":"p"},"testCase":{"description":%q},%s}`+"\n", column,
+			description, rest)
 	}
 	for _, test := range []struct{ name, scorer, text, want string }{
-		{"log.json", "", inspectJSON(inspectSample(1, 1, `"C"`), inspectSample(1, 2, `"I"`), inspectSample(2, 1, "NaN"), inspectSample(3, 1, `"P"`),
+		{"log.json", "", inspectJSON(inspectSample(1, 1, `"C"`), inspectSample(1, 2, `"I"`), inspectSample(2, 1, "NaN"),
+			inspectSample(3, 1, `"P"`),
 			`{"id":4,"error":{"message":"boom"},"scores":{"match":{"value":"I"}}}`),
 			"m[1:pf 2:e 3:f 4:e] log.json: 1 score between 0 and 1 counted as failures"},
-		{"log.json", "match.b>=3", inspectJSON(inspectSample(1, 1, `{"a":0,"b":3}`), inspectSample(2, 1, `{"b":2}`)), "m[1:p 2:f]"},
+		{"log.json", "match.b>=3", inspectJSON(inspectSample(1, 1, `{"a":0,"b":3}`), inspectSample(2, 1, `{"b":2}`)),
+			"m[1:p 2:f]"},
 		{"log.json", "", inspectJSON(inspectSample(1, 1, "4")), "log.json:1: the score 4 is not between 0 and 1"},
 		{"log.json", "other", inspectJSON(inspectSample(1, 1, "1")), `log.json: it has no scorer "other"`},
 		{"log.json", "", inspectJSON(inspectSample(1, 1, "1"))[:190], "log.json: not valid JSON: it ends before"},
@@ -99,10 +103,12 @@ func TestVerdictsAndRepeats(t *testing.T) {
 		{lmName, "em,loose", lmEval, "model[gsm_8k/0:p]"},
 		{lmName, "f1,strict>=0.5", lmEval, "model[gsm_8k/0:p]"},
 		{"r.jsonl", "", row(0, "A", `"success":false,"failureReason":1,"error":"wrong"`) + row(0, "A", `"success":true`) +
-			row(0, "B", `"success":false,"failureReason":2`) + row(1, "A", `"success":false,"error":"old versions give no reason"`),
+			row(0, "B", `"success":false,"failureReason":2`) +
+			row(1, "A", `"success":false,"error":"old versions give no reason"`),
 			"p-prompt-1[a:fp b:e] p-prompt-2[a:e]"},
 		{"r.csv", "", "system,case,pass,date\ns,a,1,2026-01-01\ns,b,0,2026-01-02\ns,a,,2026-02-01\n", "s[a:p b:f] s[a:e]"},
-		{"r.csv", "", "system,case,pass,date\nold,a,1,46104\nOld,b,0,2026-03-22\n", `Old[b:f] old[a:p] r.csv: "Old" and "old" are taken as two`},
+		{"r.csv", "", "system,case,pass,date\nold,a,1,46104\nOld,b,0,2026-03-22\n",
+			`Old[b:f] old[a:p] r.csv: "Old" and "old" are taken as two`},
 		{"r.csv", "", "system,case,pass,date\ns,a,1,7\n", `r.csv:2: "7" is not a date`},
 		{"mine.csv", "", "Run of May\n\ncase,passed\na,yes\n", "mine[a:p]"},
 		{"r.csv", "", "system,case,pass\ns,a,maybe\n", `r.csv:2: "maybe" is neither`},
@@ -117,7 +123,8 @@ func TestVerdictsAndRepeats(t *testing.T) {
 func TestArchiveThatUnpacksTooFarIsRefused(t *testing.T) {
 	var buf bytes.Buffer
 	w := zip.NewWriter(&buf)
-	if _, err := w.CreateRaw(&zip.FileHeader{Name: "_journal/start.json", UncompressedSize64: 1 << 40}); err != nil || w.Close() != nil {
+	_, err := w.CreateRaw(&zip.FileHeader{Name: "_journal/start.json", UncompressedSize64: 1 << 40})
+	if err != nil || w.Close() != nil {
 		t.Fatal(err)
 	}
 	if got := readResults("log.eval", "", buf.String()); !strings.Contains(got, "which is the limit") {

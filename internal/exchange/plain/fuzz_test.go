@@ -14,10 +14,14 @@ import (
 // FuzzPlain checks that whatever is read as a case can be written to a set and loaded again.
 func FuzzPlain(f *testing.F) {
 	for _, seed := range []string{
-		"Title\nquestion;expected;date;must number;state;history\nHi;a;03/04/2026;1.234;{\"a\":1};user: hi\nHo;b;23/03/2026;1,5;x;y\n",
-		"id,input,must,never,tags,critical,meta.a,goldset_stamp\na,\"\"\" a\"\"\",contains: x [exact: true],tool: {name: t},\"a, b\",yes,1,v1;id=1\n",
-		`{"id":"a","input":{"q":1},"must":[{"any":["a",{"number":1}]}],"origin":{"kind":"traffic"}}` + "\n" + `{"q":"mail jo@example.com, +44 20 7946 0958","target":["a",{}],"timestamp":1774260000}`,
-		"```\n{\"data\": [{\"prompt\": [{\"role\":\"user\",\"content\":[{\"text\":\"a\"}]}], \"answer\": NaN},\n\"text\", 1]}", `["a", {"input.a.b": 1}]`,
+		"Title\nquestion;expected;date;must number;state;history\nHi;a;03/04/2026;1.234;{\"a\":1};user: hi\n" +
+			"Ho;b;23/03/2026;1,5;x;y\n",
+		"id,input,must,never,tags,critical,meta.a,goldset_stamp\na,\"\"\" a\"\"\",contains: x [exact: true]," +
+			"tool: {name: t},\"a, b\",yes,1,v1;id=1\n",
+		`{"id":"a","input":{"q":1},"must":[{"any":["a",{"number":1}]}],"origin":{"kind":"traffic"}}` + "\n" +
+			`{"q":"mail jo@example.com, +44 20 7946 0958","target":["a",{}],"timestamp":1774260000}`,
+		"```\n{\"data\": [{\"prompt\": [{\"role\":\"user\",\"content\":[{\"text\":\"a\"}]}], \"answer\": NaN},\n" +
+			"\"text\", 1]}", `["a", {"input.a.b": 1}]`,
 	} {
 		f.Add(seed, "")
 	}
@@ -56,7 +60,9 @@ func checkLoads(t *testing.T, r exchange.Record) error {
 
 // FuzzCell checks that any text comes back from the cell that it is exported as.
 func FuzzCell(f *testing.F) {
-	for _, seed := range []string{"plain", " padded", `"quoted"`, `"\"a\\r\""`, `{"a":1}`, "contains: a [exact: true]", "a, b\nc", "#N/A"} {
+	for _, seed := range []string{
+		"plain", " padded", `"quoted"`, `"\"a\\r\""`, `{"a":1}`, "contains: a [exact: true]", "a, b\nc", "#N/A",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, content string) {
@@ -64,7 +70,9 @@ func FuzzCell(f *testing.F) {
 			return
 		}
 		quoted := doc.Quote(content)
-		for field, value := range map[string]doc.JSON{"input": quoted, "state": quoted, "tags": "[" + quoted + "]", "must": `[` + quoted + `,{"contains":` + quoted + `}]`} {
+		for field, value := range map[string]doc.JSON{
+			"input": quoted, "state": quoted, "tags": "[" + quoted + "]", "must": `[` + quoted + `,{"contains":` + quoted + `}]`,
+		} {
 			cell := writeCell(field, value)
 			if back, err := readCell(field, cell); err != nil || back.JSON() != value || !survives(cell) {
 				t.Errorf("%s %s was written as %q and read as %s, %v", field, value, cell, back.JSON(), err)

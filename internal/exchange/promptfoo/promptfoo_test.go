@@ -123,12 +123,14 @@ two
 -- config/vars.yaml --
 q: from vars
 `)
-	want := []string{"from yaml", "from jsonl", "one", "two", "from vars", "runs and fetches nothing", "runs and fetches nothing", "there is no file"}
+	want := []string{"from yaml", "from jsonl", "one", "two", "from vars", "runs and fetches nothing",
+		"runs and fetches nothing", "there is no file"}
 	if len(records) != len(want) {
 		t.Fatalf("%+v", records)
 	}
 	for i, r := range records {
-		if r.Skip == "" && (r.Case.Input.Text() != want[i] || r.Case.Must[0].Text != "sure") || r.Skip != "" && !strings.Contains(r.Skip, want[i]) {
+		if r.Skip == "" && (r.Case.Input.Text() != want[i] || r.Case.Must[0].Text != "sure") ||
+			r.Skip != "" && !strings.Contains(r.Skip, want[i]) {
 			t.Errorf("%+v, want %s", r, want[i])
 		}
 	}
@@ -154,7 +156,8 @@ private
 }
 
 func TestPromptsAndProvidersBecomeSystems(t *testing.T) {
-	records, extras := readConfig(t, `prompts: [file://prompts.txt, {id: "file://chat.json", label: Chat}, "{% if a %}{{text}}{% endif %}"]
+	records, extras := readConfig(t,
+		`prompts: [file://prompts.txt, {id: "file://chat.json", label: Chat}, "{% if a %}{{text}}{% endif %}"]
 providers:
   - {id: "openai:chat:gpt-x", config: {temperature: 0, apiKey: sk-secret, stop: "${HOME}"}}
   - exec:./run.sh

@@ -48,7 +48,8 @@ func lookaheadRule(tokens []string) (rule, error) {
 		end := len(tokens) - 1
 		piece := append([]string{"^(?:)"}, tokens...)
 		if isLookahead(tokens[0]) {
-			if end = groupEnd(tokens, 0); end < 0 {
+			end = groupEnd(tokens, 0)
+			if end < 0 {
 				return rule{}, errLookaround
 			}
 			piece = append([]string{"^(?:"}, tokens[1:end+1]...)

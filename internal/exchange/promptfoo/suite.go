@@ -195,7 +195,8 @@ func (s *suite) addScenario(scenario *doc.Node, file string) error {
 		if err := s.addTests(entries, file, s.refs); err != nil {
 			return err
 		}
-		parts[i], s.tests = slices.Clone(s.tests[start:]), s.tests[:start]
+		parts[i] = slices.Clone(s.tests[start:])
+		s.tests = s.tests[:start]
 	}
 	if len(parts[0])*len(parts[1]) > mostExpansions {
 		return fault.Bad("%s:%d: the scenario makes more than 10,000 tests, which is the limit", file, scenario.Line)

@@ -151,7 +151,7 @@ func (t *trace) keep(s *step) bool {
 	if t.first == nil || s.Input != "" && (t.first.Input == "" || s.before(t.first)) {
 		t.first = s
 	}
-	if s.Input != "" && len(s.Dialogue()) > 0 && s.before(t.withHistory) {
+	if s.Input != "" && s.before(t.withHistory) && len(s.Dialogue()) > 0 {
 		t.withHistory = s
 	}
 	return t.first == s || t.withHistory == s
@@ -164,7 +164,8 @@ func (ts *traces) addMessage(s *step, span string, message doc.Node) {
 		return
 	}
 	if t.logged == nil || span != t.loggedID && s.before(t.logged) {
-		t.logged, t.loggedID, t.loggedMessages = s, span, nil
+		t.logged, t.loggedID = s, span
+		t.loggedMessages = nil
 	}
 	if span == t.loggedID {
 		t.loggedMessages = append(t.loggedMessages, message)
