@@ -14,8 +14,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/goldset/goldset/internal/markdown/markdowntest"
 	"github.com/goldset/goldset/internal/testkit/browser"
+	"github.com/goldset/goldset/internal/testkit/markdowntest"
 )
 
 // hostileReports writes r.html, r.md and r.xml for a set with text in every place that a user or a model can fill.

@@ -1,29 +1,30 @@
 package cli
 
 import (
-	"bufio"
-	"context"
+	"errors"
 	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange/plain"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/view"
 )
 
 // conditionFlags are --must and --never.
 type conditionFlags struct{ must, never []string }
 
-func (f *conditionFlags) define(command *cobra.Command) {
-	command.Flags().StringArrayVar(&f.must, "must", nil, "a `CONDITION` that every good answer meets: a sentence for the judge, or a check such as 'contains: 30 days' (repeatable)")
-	command.Flags().StringArrayVar(&f.never, "never", nil, "a `CONDITION` that no good answer meets (repeatable)")
+func (f *conditionFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.must, "must", nil, "a `CONDITION` that every good answer meets: "+
+		"a sentence for the judge, or a check such as 'contains: 30 days' (repeatable)")
+	cmd.Flags().StringArrayVar(&f.never, "never", nil, "a `CONDITION` that no good answer meets (repeatable)")
 }
 
 func (f *conditionFlags) read() (must, never []set.Condition, err error) {
@@ -41,10 +42,10 @@ type addFlags struct {
 
 func newAdd(sh *shell) *cobra.Command {
 	var f addFlags
-	command := &cobra.Command{
-		Use:     "add",
-		GroupID: groupBuild,
-		Short:   "Add one case to the inbox, from flags or a short form",
+	c := &f.rest
+	cmd := &cobra.Command{
+		Use:   "add",
+		Short: "Add one case to the inbox, from flags or a short form",
 		Long: `Adds a case to the inbox. Write its conditions before you look at any system's
 answer. For an incident they can wait: the case stays in the inbox until it has them.
 
@@ -53,79 +54,87 @@ On a terminal, without --input, it asks for what the flags leave out.`,
       --must 'contains: 30 days' --must 'Offers store credit instead.' --never 'tool: issue_refund'
   goldset add --incident INC-311 --date 2026-03-02 --who 'a business customer' --input - < message.txt`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return runAdd(command.Context(), sh, &f) },
+		RunE: func(*cobra.Command, []string) (err error) {
+			if err := f.complete(sh); err != nil {
+				return err
+			}
+			c.Input = doc.Quote(f.input)
+			if f.incident != "" {
+				c.Origin.Kind, c.Origin.Ref = set.Incident, f.incident
+			}
+			if c.Must, c.Never, err = f.read(); err != nil {
+				return err
+			}
+			added, err := curate.Add(sh.dir, *c)
+			return show(sh, view.Added, added, err)
+		},
 	}
-	flags, c := command.Flags(), &f.rest
+	flags := cmd.Flags()
 	flags.StringVar(&f.input, "input", "", "the `TEXT` that the user says, or - to read it from stdin")
-	f.define(command)
+	f.add(cmd)
 	flags.StringVar(&c.Capability, "capability", "", "the `NAME` of the capability that the case tests")
 	flags.StringVar(&f.incident, "incident", "", "the `REF` of the incident that the case comes from, such as a ticket")
-	flags.Var(textFlag[set.OriginKind]{&c.Origin.Kind}, "origin", "the `KIND` of origin: traffic, incident, hypothesis or benchmark")
-	flags.Var(textFlag[calendar.Date]{&c.Origin.Date}, "date", "the `DATE` on which it happened (for an incident, today if left out)")
+	textFlag(cmd, &c.Origin.Kind, "origin", "the `KIND` of origin: traffic, incident, hypothesis or benchmark")
+	textFlag(cmd, &c.Origin.Date, "date", "the `DATE` on which it happened (for an incident, today if left out)")
 	flags.StringVar(&c.Origin.Who, "who", "", "`WHO` suffered the incident")
 	flags.BoolVar(&c.Critical, "critical", false, "the case must never fail")
 	flags.StringVar(&c.ID, "id", "", "an `ID` of your own; it stays readable when the case is locked")
 	flags.StringArrayVar(&c.Tags, "tag", nil, "a `TAG` (repeatable)")
 	flags.StringVar(&c.Note, "note", "", "a `NOTE` for whoever reads the case")
-	command.MarkFlagsMutuallyExclusive("incident", "origin")
-	return command
+	cmd.MarkFlagsMutuallyExclusive("incident", "origin")
+	return cmd
 }
 
-func runAdd(ctx context.Context, sh *shell, f *addFlags) (err error) {
-	if err := f.complete(ctx, sh); err != nil {
-		return err
-	}
-	c := f.rest
-	if c.Input = doc.Quote(f.input); f.incident != "" {
-		c.Origin.Kind, c.Origin.Ref = set.Incident, f.incident
-	}
-	if c.Origin.Kind == "" && c.Origin != (set.Origin{}) {
-		return fault.Bad("--date and --who describe an origin").WithHint("add --incident REF, or --origin KIND")
-	}
-	if c.Must, c.Never, err = f.read(); err != nil {
-		return err
-	}
-	report, err := curate.Add(sh.dir, c)
-	if err != nil {
-		return err
-	}
-	sh.warn(report.Warnings...)
-	return sh.print(report, func(p *screen.Printer) { printAdded(p, report) })
-}
-
-// complete gets the input from stdin or the form, if the flags do not hold it.
-func (f *addFlags) complete(ctx context.Context, sh *shell) error {
+// complete gets the input from stdin or a form, if the flags do not hold it.
+func (f *addFlags) complete(sh *shell) error {
 	if f.input == "-" {
-		text, err := io.ReadAll(io.LimitReader(disk.Text(sh.stdin), set.MaxCaseBytes+3))
+		const pastTheLimit = set.MaxCaseBytes + len("\r\n") + 1
+		text, err := io.ReadAll(io.LimitReader(disk.Text(sh.stdin), int64(pastTheLimit)))
 		f.input = strings.TrimRight(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n")
 		return err
 	}
-	if f.input != "" || !screen.IsTerminal(sh.stdin) || !screen.IsTerminal(sh.stderr) {
+	form := sh.prompt()
+	if f.input != "" || form == nil {
 		return nil
 	}
 	s, err := sh.openSet()
 	if err != nil {
 		return err
 	}
-	filled := make(chan error, 1)
-	go func() { filled <- f.ask(&caseForm{sh.log, bufio.NewScanner(sh.stdin), nil}, &s.Header) }()
-	select {
-	case err = <-filled:
-		return err
-	case <-ctx.Done(): // a read from the terminal cannot be interrupted
-		return fault.Bad("nothing was added")
+	f.ask(form, &s.Header)
+	if form.err != nil {
+		return fault.Bad("the form was left unfinished; nothing was added")
 	}
+	return nil
 }
 
-func printAdded(p *screen.Printer, r *curate.AddReport) {
-	if r.Duplicate {
-		p.Line("The set has this case already, as %s; nothing was added.", r.ID)
+func (f *addFlags) ask(form *prompt, h *set.Header) {
+	f.input = strings.Join(form.lines("What does the user say?", anything), "\n")
+	if f.input == "" {
 		return
 	}
-	p.Styled(screen.Strong, "Added %s to the inbox.", r.ID)
-	if len(r.Missing) > 0 {
-		p.Line("It still needs %s: edit it in inbox/, or with `goldset serve`.", strings.Join(r.Missing, " and "))
-	} else {
-		p.Line("`goldset split` deals it to a drawer.")
+	condition := func(line string) error {
+		conditions, err := plain.ParseConditions([]string{line})
+		return errors.Join(append(check.LintConditions(h, conditions), err)...)
+	}
+	if len(f.must)+len(f.never) == 0 {
+		const question = "What must a good answer do? One sentence a line, or a check such as contains: 30 days."
+		f.must = form.lines(question, condition)
+		f.never = form.lines("What must it never do?", condition)
+	}
+	if f.rest.Capability == "" {
+		f.rest.Capability = form.choose("Which capability does it test?", h.Capabilities.Names()...)
+	}
+	origin := &f.rest.Origin
+	if f.incident != "" || origin.Kind != "" {
+		return
+	}
+	origin.Kind = set.OriginKind(form.choose("Where does it come from? A case that you made up is a hypothesis.",
+		string(set.Traffic), string(set.Incident), string(set.Hypothesis), string(set.Benchmark)))
+	if origin.Kind == set.Incident {
+		form.ask("Which ticket or report describes it?")
+		f.incident = form.answer(anything)
+		form.ask("On which day did it happen? Leave the line empty for today.")
+		form.answer(textValue[calendar.Date]{&origin.Date}.Set)
 	}
 }

@@ -8,24 +8,22 @@ import (
 	"github.com/goldset/goldset/internal/measure"
 	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/report"
-	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/stats"
-	"github.com/goldset/goldset/internal/view/terminal"
+	"github.com/goldset/goldset/internal/view"
+	"github.com/goldset/goldset/internal/view/page"
 )
 
 type gateFlags struct {
 	trialFlags
-	options measure.GateOptions
-	runs    bool
-	reports reportFlag
+	measure.GateOptions
+	runs bool
 }
 
 func newGate(sh *shell) *cobra.Command {
 	var f gateFlags
 	cmd := &cobra.Command{
-		Use:     "gate BASE_SYSTEM CAND_SYSTEM",
-		GroupID: groupMeasure,
-		Short:   "Decide whether a candidate may be released",
+		Use:   "gate BASE_SYSTEM CAND_SYSTEM",
+		Short: "Decide whether a candidate may be released",
 		Long: `Decide whether a candidate may be released. Dev's critical and smoke cases run
 first; if they hold, both systems run on the held-out cases, which spends a look.
 
@@ -38,22 +36,34 @@ Exit codes: 0 pass, 1 fail, 3 inconclusive, 4 refused.`,
 			switch {
 			case f.runs:
 				return cobra.RangeArgs(2, 4)(cmd, args)
-			case f.options.Resume != "" && len(args) == 0:
+			case f.Resume != "" && len(args) == 0:
 				return nil
 			}
 			return cobra.ExactArgs(2)(cmd, args)
 		},
-		RunE: func(cmd *cobra.Command, args []string) error { return runGate(sh, cmd, &f, args) },
+		RunE: with(sh.openRecords, func(rs *records.Records, args []string) error {
+			d, err := f.decide(sh, rs, args)
+			if d == nil || err != nil {
+				return err
+			}
+			sh.warnAll(d.Warnings...)
+			defer sh.writeReports(func() (*report.Report, error) { return report.OfGate(rs, d) })
+			sh.exitIf(d.Decision.Decision == stats.Fail, fault.Finding)
+			sh.exitIf(d.Decision.Decision != stats.Pass, fault.NoAnswer)
+			blocking, err := d.Explain(rs.Set)
+			return show(sh, func(p *page.Page, d *gate.Decision) { view.Gate(p, d, blocking) }, d, err)
+		}),
 	}
-	flags, o := cmd.Flags(), &f.options
-	drawerFlag(cmd, &o.Drawer, "the `DRAWER` to decide on: heldout (default) or sealed")
-	flags.IntVar(&o.Repeats, "repeats", 1, "`K` trials of each case; 3 is a good choice for a model")
-	flags.Var(fractionFlag{&o.Margin}, "margin", "the `DROP` to rule out, such as 0.05 (default: the header's, else by the number of cases)")
-	flags.StringVar(&o.Name, "name", "", "a `NAME` for the candidate's run")
+	flags := cmd.Flags()
+	drawerFlag(cmd, &f.Drawer, "the `DRAWER` to decide on: heldout (default) or sealed")
+	flags.IntVar(&f.Repeats, "repeats", 0, "`K` trials of each case; 3 is a good choice for a model (default 1)")
+	fractionFlag(cmd, &f.Margin, "margin",
+		"the `DROP` to rule out, such as 0.05 (default: the header's, else by the number of cases)")
+	flags.StringVar(&f.Name, "name", "", "a `NAME` for the candidate's run")
 	flags.BoolVar(&f.runs, "runs", false, "the arguments are stored runs, the baseline's first; this costs no look")
-	flags.StringVar(&o.Resume, "resume", "", "finish the gate that made `RUN`, and try its errors again")
-	f.add(cmd)
-	f.reports.add(cmd)
+	flags.StringVar(&f.Resume, "resume", "", "finish the gate that made `RUN`, and try its errors again")
+	f.add(cmd, &f.LookOptions)
+	sh.reportFlag(cmd)
 	for _, name := range []string{"resume", "dry-run", "verdict-only", "repeats", "temporal"} {
 		cmd.MarkFlagsMutuallyExclusive("runs", name)
 	}
@@ -61,62 +71,15 @@ Exit codes: 0 pass, 1 fail, 3 inconclusive, 4 refused.`,
 	return cmd
 }
 
-func runGate(sh *shell, cmd *cobra.Command, f *gateFlags, args []string) error {
-	rs, err := sh.openRecords()
-	if err != nil {
-		return err
-	}
-	o := f.options
+// decide returns nil after a dry run.
+func (f *gateFlags) decide(sh *shell, rs *records.Records, args []string) (*gate.Decision, error) {
 	if f.runs {
-		d, err := gate.FromNames(rs, args, o.Drawer, o.Margin)
-		if err != nil {
-			return err
-		}
-		return printGate(sh, rs, d, f.reports)
+		return gate.FromNames(rs, args, f.Drawer, f.Margin)
 	}
-	o.LookOptions = f.look
-	o.Repeats = givenRepeats(cmd, o.Repeats)
 	if len(args) == 2 {
-		o.Baseline, o.Candidate = args[0], args[1]
+		f.Baseline, f.Candidate = args[0], args[1]
 	}
-	session, done, err := f.start(sh, cmd, rs)
-	if err != nil {
-		return err
-	}
-	defer done()
-	plan, err := session.PlanGate(cmd.Context(), o)
-	if err != nil {
-		return err
-	}
-	if f.dryRun {
-		return printEstimate(sh, plan.Estimate)
-	}
-	d, err := plan.Execute(cmd.Context())
-	if err != nil {
-		return err
-	}
-	done()
-	return printGate(sh, rs, d, f.reports)
-}
-
-func printGate(sh *shell, rs *records.Records, d *gate.Decision, reports reportFlag) error {
-	sh.warn(d.Warnings...)
-	defer reports.write(sh, rs, func() (*report.Report, error) { return report.OfGate(rs, d) })
-	blocking, err := d.Explain(rs.Set)
-	if err != nil {
-		return err
-	}
-	err = sh.print(d, func(p *screen.Printer) {
-		terminal.Decision(p, d.Decision, blocking)
-		if command := d.ResumeCommand(); command != "" {
-			p.Line("`%s` tries the errors again.", command)
-		}
+	return carryOut(sh, f.trialFlags, rs, func(s *measure.Session) (plan[gate.Decision], error) {
+		return s.PlanGate(sh.ctx, f.GateOptions)
 	})
-	switch {
-	case err != nil || d.Decision.Decision == stats.Pass:
-		return err
-	case d.Decision.Decision == stats.Fail:
-		return exit(fault.Finding)
-	}
-	return exit(fault.NoAnswer)
 }

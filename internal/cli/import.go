@@ -1,19 +1,22 @@
 package cli
 
 import (
-	"context"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/goldset/goldset/internal/calendar"
-	"github.com/goldset/goldset/internal/curate"
+	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/formats"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/importer"
+	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/view"
+	"github.com/goldset/goldset/internal/view/page"
 )
 
 type importFlags struct {
@@ -25,11 +28,11 @@ type importFlags struct {
 }
 
 func newImport(sh *shell) *cobra.Command {
-	f := importFlags{Options: importer.Options{Intake: curate.Intake{Drawer: set.Inbox}}}
-	command := &cobra.Command{
-		Use:     "import FILE...",
-		GroupID: groupBuild,
-		Short:   "Bring in cases from spreadsheets, logs and other tools, or their results",
+	var f importFlags
+	f.Drawer = set.Inbox
+	cmd := &cobra.Command{
+		Use:   "import FILE...",
+		Short: "Bring in cases from spreadsheets, logs and other tools, or their results",
 		Long: `Reads cases from CSV, TSV, xlsx, JSON, JSONL, traces and other tools' files; "-" is standard input.
 Usual column names (question, expected, category, must, never) are recognised, and
 other columns go to meta. Importing a file twice adds nothing. Other tools' results become runs.
@@ -40,24 +43,16 @@ or a condition (must.contains, must.equals, must.number, must.judge, never.conta
   goldset import tickets.csv --map input=Body --map must.equals=Queue --set origin.kind=traffic
   goldset import log.jsonl --map input=request.text --sample 40 --classify grader --redact
   goldset import edited.xlsx --update`,
-		RunE: func(command *cobra.Command, paths []string) error {
-			if f.Sample < 1 && command.Flags().Changed("sample") || f.ClassifyLimit < 1 {
-				return fault.Bad("--sample and --classify-limit take a number above 0")
-			}
-			return runImport(command.Context(), sh, &f, paths)
-		},
+		PreRunE: func(cmd *cobra.Command, _ []string) error { return checkPositive(cmd, "sample") },
+		RunE:    func(_ *cobra.Command, paths []string) error { return f.run(sh, paths) },
 	}
-	f.declare(command)
-	return command
-}
-
-func (f *importFlags) declare(command *cobra.Command) {
-	flags := command.Flags()
+	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.From, "from", "", "the `FORMAT`, if it is not recognised: "+strings.Join(formats.ImportNames(), ", "))
-	flags.Var(assignments{&f.read.Map}, "map", "fill a field from a column or a dotted path, as `FIELD=COLUMN` (repeatable)")
-	flags.Var(assignments{&f.read.Set}, "set", "give every case a value, as `FIELD=VALUE` (repeatable)")
-	flags.Var(textFlag[set.Drawer]{&f.Drawer}, "drawer", "put the finished cases in this `DRAWER`")
+	names := strings.Join(formats.ImportNames(), ", ")
+	flags.StringVar(&f.From, "from", "", "the `FORMAT`, if it is not recognised: "+names)
+	flags.Func("map", "fill a field from a column or a dotted path, as `FIELD=COLUMN` (repeatable)", assign(&f.read.Map))
+	flags.Func("set", "give every case a value, as `FIELD=VALUE` (repeatable)", assign(&f.read.Set))
+	textFlag(cmd, &f.Drawer, "drawer", "put the finished cases in this `DRAWER`")
 	flags.BoolVar(&f.Update, "update", false, "take over the edits in an exported sheet, by id")
 	flags.BoolVar(&f.DryRun, "dry-run", false, "show what would be imported, and change nothing")
 	flags.IntVar(&f.Sample, "sample", 0, "take `N` cases for each capability, without near-duplicates")
@@ -73,14 +68,28 @@ func (f *importFlags) declare(command *cobra.Command) {
 	flags.BoolVar(&f.decimalComma, "decimal-comma", false, "1,234 is a little over one")
 	flags.StringVar(&f.read.Scorer, "scorer", "", "the `NAME` of the check that another tool applied to its targets")
 	flags.StringVar(&f.name, "name", "", "the `NAME` of the run that imported results become")
-	command.MarkFlagsMutuallyExclusive("day-first", "month-first")
-	command.MarkFlagsMutuallyExclusive("decimal-point", "decimal-comma")
-	command.MarkFlagsMutuallyExclusive("update", "sample")
+	cmd.MarkFlagsMutuallyExclusive("day-first", "month-first")
+	cmd.MarkFlagsMutuallyExclusive("decimal-point", "decimal-comma")
+	cmd.MarkFlagsMutuallyExclusive("update", "sample")
+	return cmd
+}
+
+// assign reads a flag of the form FIELD=VALUE into a list.
+func assign(list *[]exchange.Assignment) func(string) error {
+	return func(text string) error {
+		field, value, ok := strings.Cut(text, "=")
+		if !ok {
+			return errors.New("write it as FIELD=VALUE, such as capability=refunds")
+		}
+		*list = append(*list, exchange.Assignment{Field: field, Value: strings.TrimSpace(value)})
+		return nil
+	}
 }
 
 func (f *importFlags) readOptions() exchange.Options {
 	o := f.read
-	if o.Update = f.Update; f.dayFirst {
+	o.Update = f.Update
+	if f.dayFirst {
 		o.Order = calendar.DayFirst
 	} else if f.monthFirst {
 		o.Order = calendar.MonthFirst
@@ -93,7 +102,7 @@ func (f *importFlags) readOptions() exchange.Options {
 	return o
 }
 
-func runImport(ctx context.Context, sh *shell, f *importFlags, paths []string) error {
+func (f *importFlags) run(sh *shell, paths []string) error {
 	if len(paths) == 0 && screen.IsTerminal(sh.stdin) {
 		return fault.Bad("name a file to import").WithHint("see `goldset import --help`")
 	} else if len(paths) == 0 {
@@ -108,29 +117,64 @@ func runImport(ctx context.Context, sh *shell, f *importFlags, paths []string) e
 		defer src.Close()
 		sources = append(sources, src)
 	}
-	if results, err := importer.HoldResults(sources, f.From); err != nil {
+	switch results, err := importer.HoldResults(sources, f.From); {
+	case err != nil:
 		return err
-	} else if results {
-		return importResults(sh, f, sources)
+	case !results:
+		cases, err := importer.Cases(sh.ctx, sh.dir, sources, f.Options)
+		return show(sh, func(p *page.Page, r *importer.Report) { view.ImportedCases(p, r, f.Redact) }, cases, err)
+	case len(f.read.Map)+len(f.read.Set)+f.Sample > 0 || f.Classify != "" || f.Update:
+		return fault.Bad("%s holds results, and --map, --set, --sample, --classify and --update are for cases",
+			sources[0].Name)
 	}
-	report, err := importer.Cases(ctx, sh.dir, sources, f.Options)
+	s, err := sh.openSet()
 	if err != nil {
 		return err
 	}
-	warnOfImport(sh, report)
-	return sh.print(report, func(p *screen.Printer) { printImport(p, report, f.Redact) })
+	runs, err := importer.Runs(s, sources, f.name, f.Options)
+	return show(sh, view.ImportedRuns, runs, err)
 }
 
-// assignments is a repeatable flag of the form FIELD=VALUE.
-type assignments struct{ list *[]exchange.Assignment }
+func newExport(sh *shell) *cobra.Command {
+	var o formats.ExportOptions
+	cmd := &cobra.Command{
+		Use:   "export --to FORMAT [-o FILE]",
+		Short: "Write dev's cases as a spreadsheet, or for another tool",
+		Long: `Writes the cases of dev, or of the inbox, to a file. Protected drawers are never exported.
 
-func (assignments) String() string { return "" }
-func (assignments) Type() string   { return "string" }
-func (a assignments) Set(text string) error {
-	field, value, ok := strings.Cut(text, "=")
-	if !ok {
-		return fault.Bad("write it as FIELD=VALUE, such as capability=refunds")
+No cell becomes a formula. A sheet that someone has edited comes back with
+` + "`goldset import FILE --update`" + `, which changes only what they changed.`,
+		Example: `  goldset export -o cases.xlsx
+  goldset export --drawer inbox -o new.xlsx
+  goldset export --to jsonl > dev.jsonl`,
+		Args: cobra.NoArgs,
+		RunE: with(sh.openSet, func(s *set.Set, _ []string) error {
+			o.File = phrase.If(o.File != "-", o.File)
+			if len(o.Drawers) == 0 {
+				o.Drawers = []set.Drawer{set.Dev}
+			}
+			e, err := formats.Export(s, o)
+			if err != nil {
+				return err
+			}
+			sh.warnAll(e.Warnings...)
+			switch {
+			case o.File == "" && (sh.json || e.Format == "xlsx" && screen.IsTerminal(sh.stdout)):
+				return fault.Bad("the export needs a file of its own").WithHint("name one with -o FILE")
+			case o.File == "":
+				return sh.write(e.Content, nil)
+			}
+			if err := disk.Write(o.File, e.Content); err != nil {
+				return err
+			}
+			return sh.print(e, func(p *page.Page) { p.Line("Wrote %s to %s.", phrase.Count(e.Count, "case"), o.File) })
+		}),
 	}
-	*a.list = append(*a.list, exchange.Assignment{Field: field, Value: strings.TrimSpace(value)})
-	return nil
+	flags := cmd.Flags()
+	names := strings.Join(formats.ExportNames(), ", ")
+	flags.StringVar(&o.To, "to", "", "the `FORMAT`: "+names+" (default: that of the file's name)")
+	flags.StringVarP(&o.File, "output", "o", "", "write to `FILE`, not to standard output")
+	textsFlag(cmd, &o.Drawers, "drawer", "the `DRAWER`: dev (default), inbox or dev,inbox")
+	flags.StringArrayVar(&o.Capabilities, "capability", nil, "only this `CAPABILITY` (repeatable)")
+	return cmd
 }

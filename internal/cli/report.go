@@ -3,32 +3,33 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/health/upkeep"
-	"github.com/goldset/goldset/internal/records"
+	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/report"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/view"
+	"github.com/goldset/goldset/internal/view/page"
 )
 
 // defaultReport keeps a page of HTML from being poured into a terminal.
 const defaultReport = "goldset-report.html"
 
 type reportFlags struct {
-	options report.Options
-	file    view.File
-	scorer  string
+	report.Options
+	view.File
+	scorer string
 }
 
 func newReport(sh *shell) *cobra.Command {
 	var f reportFlags
 	cmd := &cobra.Command{
-		Use:     "report [RUN [RUN]]",
-		GroupID: groupMeasure,
-		Short:   "Write a report on stored runs: a web page, Markdown or JUnit XML",
+		Use:   "report [RUN [RUN]]",
+		Short: "Write a report on stored runs: a web page, Markdown or JUnit XML",
 		Long: `Write a report on one stored run, or on a baseline's run and a candidate's. A gate's
 runs give its decision. With no RUN it is on the latest gate, else on the latest
 two runs that can be compared, else on the latest run.
@@ -41,77 +42,78 @@ to ` + defaultReport + `.`,
   goldset report bot -o junit.xml`,
 		Args:              cobra.MaximumNArgs(2),
 		ValidArgsFunction: sh.completeRuns,
-		RunE:              func(cmd *cobra.Command, args []string) error { return runReport(cmd.Context(), sh, f, args) },
+		PreRunE:           func(*cobra.Command, []string) error { return f.chooseFile(sh) },
+		RunE:              func(_ *cobra.Command, args []string) error { return f.run(sh, args) },
 	}
-	flags := cmd.Flags()
-	flags.Var(textFlag[view.Format]{&f.file.Format}, "format", "the `FORMAT`: html, markdown or junit (default: by the file's name, else html)")
-	flags.StringVarP(&f.file.Path, "output", "o", "", "write to `FILE`")
-	drawerFlag(cmd, &f.options.Drawer, "take the latest runs on this `DRAWER`")
-	flags.BoolVar(&f.options.Common, "common", false, "compare the cases that both runs share, if they ran different ones")
-	flags.StringVar(&f.scorer, "scorer", "", "the `SCORE` that counts in other tools' files")
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"html", "markdown", "junit"}, cobra.ShellCompDirectiveNoFileComp))
+	textFlag(cmd, &f.Format, "format", "the `FORMAT`: html, markdown or junit (default: by the file's name, else html)",
+		"html", "markdown", "junit")
+	cmd.Flags().StringVarP(&f.Path, "output", "o", "", "write to `FILE`")
+	drawerFlag(cmd, &f.Drawer, "take the latest runs on this `DRAWER`")
+	cmd.Flags().BoolVar(&f.Common, "common", false, commonUsage)
+	cmd.Flags().StringVar(&f.scorer, "scorer", "", "the `SCORE` that counts in other tools' files")
 	return cmd
 }
 
-func runReport(ctx context.Context, sh *shell, f reportFlags, args []string) error {
-	file, err := reportFile(sh, f.file)
+// chooseFile fills in what the flags leave open. An empty path then means stdout.
+func (f *reportFlags) chooseFile(sh *shell) error {
+	if f.Path == "" || f.Path == "-" {
+		f.Format = cmp.Or(f.Format, page.HTML)
+		poured := f.Path == "" && f.Format == page.HTML && !sh.json && screen.IsTerminal(sh.stdout)
+		f.Path = phrase.If(poured, defaultReport)
+	}
+	f.Format = cmp.Or(f.Format, page.FormatOf(f.Path))
+	switch {
+	case f.Format == "":
+		return fault.Bad("the name %s does not say which format to write", f.Path).
+			WithHint("end it in .html, .md or .xml, or add --format; for a PDF, print the HTML from a browser")
+	case f.Path == "":
+		return nil
+	}
+	return f.Check()
+}
+
+func (f *reportFlags) run(sh *shell, names []string) error {
+	rs, err := sh.openRecordsOrFiles(len(names) > 0, f.scorer)
 	if err != nil {
 		return err
 	}
-	rs, err := sh.openRecordsOrFiles(f.scorer)
-	if err == nil && rs.Set == nil && len(args) == 0 {
-		_, err = sh.openSet()
-	}
-	if err != nil {
-		return err
-	}
-	rep, err := report.OfNames(rs, args, f.options)
-	if err == nil && file.Format == view.FormatHTML && (file.Path != "" || !sh.json) {
-		err = addHealth(ctx, rs, rep)
-	}
+	rep, err := report.OfNames(rs, names, f.Options)
 	if err != nil {
 		return err
 	}
 	rep.Version = version()
-	switch {
-	case file.Path != "":
-		err = file.Save(rep)
-	case !sh.json:
-		return file.Format.Write(sh.stdout, rep)
+	if f.Path != "" {
+		err = f.Save(sh.ctx, rep)
+	} else if !sh.json {
+		return sh.write(view.Render(sh.ctx, rep, f.Format))
 	}
-	if err != nil {
+	return show(sh, func(p *page.Page, rep *report.Report) {
+		p.Say(page.Strong, "%s", rep.Sentence)
+		p.Line("Wrote %s.", f.Path)
+	}, rep, err)
+}
+
+// reportFlag adds --report, the files that a command writes beside what it prints.
+func (sh *shell) reportFlag(cmd *cobra.Command) {
+	const usage = "also write a report to `FILE`: .html, .md, .xml (JUnit), or FORMAT=FILE (repeatable)"
+	cmd.Flags().Func("report", usage, func(text string) error {
+		file, err := view.ParseFile(text)
+		sh.reports = append(sh.reports, file)
 		return err
-	}
-	return sh.print(rep, func(p *screen.Printer) {
-		p.Styled(screen.Strong, "%s", rep.Sentence)
-		p.Line("Wrote %s.", file.Path)
 	})
 }
 
-// addHealth reads every run of the set, if there is one.
-func addHealth(ctx context.Context, rs *records.Records, rep *report.Report) error {
-	if rs.Set == nil || rep.Health != nil {
-		return nil
-	}
-	u, err := upkeep.Open(rs)
-	if err != nil {
-		return err
-	}
-	return rep.AddHealth(ctx, u)
-}
-
-// reportFile fills in what the flags leave open. An empty path means stdout.
-func reportFile(sh *shell, file view.File) (view.File, error) {
-	if file.Path == "" || file.Path == "-" {
-		file.Format = cmp.Or(file.Format, view.FormatHTML)
-		if file.Path == "-" || file.Format != view.FormatHTML || sh.json || !screen.IsTerminal(sh.stdout) {
-			return view.File{Format: file.Format}, nil
+// writeReports only warns of a failure, so that the exit code stays the command's.
+func (sh *shell) writeReports(gather func() (*report.Report, error)) {
+	gather = sync.OnceValues(gather)
+	for _, file := range sh.reports {
+		rep, err := gather()
+		if err == nil {
+			rep.Version = version()
+			err = file.Save(context.WithoutCancel(sh.ctx), rep) // also after Ctrl-C has stopped a run
 		}
-		file.Path = defaultReport
+		if err != nil {
+			sh.warn(fmt.Sprintf("%s was not written: %v; `goldset report` can make it from the stored runs", file.Path, err))
+		}
 	}
-	if file.Format = cmp.Or(file.Format, view.FormatOf(file.Path)); file.Format == "" {
-		return file, fault.Bad("the name %s does not say which format to write", file.Path).
-			WithHint("end it in .html, .md or .xml, or add --format; for a PDF, print the HTML from a browser")
-	}
-	return file, file.Check()
 }

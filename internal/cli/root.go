@@ -1,5 +1,4 @@
-// Package cli is the command line: one file for each command, which reads flags,
-// makes one call and prints a view.
+// Package cli is the command line. A command reads its flags, makes one call and shows a view of the result.
 package cli
 
 import (
@@ -39,22 +38,20 @@ func MainWith(backend runner.Backend, args []string, stdin io.Reader, stdout, st
 		defer stopListening()
 	}
 
-	sh := &shell{args: args, backend: backend, stdin: stdin, stdout: stdout, stderr: stderr, out: screen.New(stdout), log: screen.New(stderr)}
+	sh := &shell{ctx: ctx, args: args, backend: backend, stdin: stdin, stdout: stdout, stderr: stderr}
+	sh.log = screen.New(stderr)
 	defer sh.close()
 	root := newRoot(sh)
 	root.SetArgs(args)
-	command, err := root.ExecuteContextC(ctx)
+	cmd, err := root.ExecuteC()
 	if err == nil {
-		return 0
-	}
-	if code, ok := errors.AsType[exit](err); ok {
-		return int(code)
+		return int(sh.exit)
 	}
 	sh.log.Styled(screen.Bad, "goldset: %v", err)
 	if hint := fault.HintOf(err); hint != "" {
 		sh.log.Line("hint: %s", hint)
-	} else if !sh.started {
-		sh.log.Line("hint: see `%s --help`", command.CommandPath())
+	} else if sh.cmd == nil {
+		sh.log.Line("hint: see `%s --help`", cmd.CommandPath())
 	}
 	if ctx.Err() != nil {
 		return exitInterrupted
@@ -71,30 +68,56 @@ whether tomorrow's release is better than today's, and how much of that is noise
 
 Exit codes: 0 done, 1 a finding (such as a failed gate), 2 bad usage or input,
 3 no answer (inconclusive or incomplete), 4 refused by a rule.`,
-		Example:       "  goldset demo\n  goldset gate bot@v1.4 bot",
-		Version:       version(),
-		SilenceUsage:  true,
-		SilenceErrors: true,
-		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
-			if err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
-				return err
-			}
-			sh.started = true
-			if err := sh.handOver(command); err != nil {
-				return err
-			}
-			if warning := set.Unapplied(sh.dir); warning != "" {
-				sh.warn(warning)
-			}
-			return calendar.CheckNow()
-		},
+		Example:           "  goldset demo\n  goldset gate bot@v1.4 bot",
+		Version:           version(),
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: sh.begin,
 	}
 	root.SetIn(sh.stdin)
 	root.SetOut(sh.stdout)
 	root.SetErr(sh.stderr)
-	root.SetVersionTemplate("goldset {{.Version}}\n")
 	root.PersistentFlags().StringVarP(&sh.dir, "dir", "C", ".", "look for the set in `DIR`")
 	root.PersistentFlags().BoolVar(&sh.json, "json", false, "print the result as JSON")
-	addCommands(root, sh)
+	root.SetFlagErrorFunc(shortFlagError)
+	root.SetVersionTemplate("goldset {{.Version}}\n")
+
+	cobra.EnableCommandSorting = false
+	group := func(title string, commands ...func(*shell) *cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			cmd := command(sh)
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Every day", newImport, newServe, newRun, newShow, newCompare, newGate)
+	group("Build the set",
+		newDemo, newDemoBot, newInit, newAdd, newVary, newSplit, newLint, newList, newDiff, newExport, newSchema)
+	group("Measure and report", newReport, newPower, newRegrade, newMerge, newWorker)
+	group("Protect held-out cases", newLedger, newRotate, newLeaks, newBurn, newLock, newUnlock)
+	group("Trust the labels", newLabels, newAgreement, newCalibrate, newValidate)
+	group("Maintain", newAgenda, newVerify, newAudit, newItems, newHistory)
 	return root
+}
+
+// begin does what comes before every command.
+func (sh *shell) begin(cmd *cobra.Command, _ []string) error {
+	positive := checkPositive(cmd, "cases", "classify-limit", "concurrency", "max-cost", "repeats")
+	if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), positive); err != nil {
+		return err
+	}
+	sh.cmd = cmd
+	if err := sh.handOver(); err != nil {
+		return err
+	}
+	if warning := set.Unapplied(sh.dir); warning != "" {
+		sh.warn(warning)
+	}
+	for _, file := range sh.reports { // before the command pays for anything
+		if err := file.Check(); err != nil {
+			return err
+		}
+	}
+	return calendar.CheckNow()
 }

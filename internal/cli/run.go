@@ -7,27 +7,22 @@ import (
 
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/measure"
-	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/report"
 	"github.com/goldset/goldset/internal/result"
-	"github.com/goldset/goldset/internal/screen"
-	"github.com/goldset/goldset/internal/set"
-	"github.com/goldset/goldset/internal/view/terminal"
+	"github.com/goldset/goldset/internal/view"
+	"github.com/goldset/goldset/internal/view/page"
 )
 
-type runFlags struct {
-	trialFlags
-	options       measure.RunOptions
-	resume, shard string
-	reports       reportFlag
-}
+type runPlan = plan[measure.Outcome]
 
 func newRun(sh *shell) *cobra.Command {
-	var f runFlags
+	var f trialFlags
+	var o measure.RunOptions
+	var resume string
 	cmd := &cobra.Command{
-		Use:     "run SYSTEM",
-		GroupID: groupMeasure,
-		Short:   "Run a system on a drawer's cases",
+		Use:   "run SYSTEM",
+		Short: "Run a system on a drawer's cases",
 		Long: `Run a system on a drawer's cases, and store the result.
 
 SYSTEM is a name from goldset.yaml, NAME@GITREF for that system as of a commit, or
@@ -38,114 +33,94 @@ A run on heldout or sealed spends a look.`,
   goldset run --resume bot-3fa9c2`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: sh.completeSystems,
-		RunE:              func(cmd *cobra.Command, args []string) error { return runRun(sh, cmd, &f, args) },
+		RunE: f.makeRun(sh, func(s *measure.Session, args []string) (runPlan, error) {
+			o.System = firstOr(args, "")
+			if resume != "" {
+				o.Resume = &resume
+			}
+			return s.PlanRun(sh.ctx, o)
+		}),
 	}
-	flags, o := cmd.Flags(), &f.options
+	flags := cmd.Flags()
 	drawerFlag(cmd, &o.Drawer, "the `DRAWER` to run: dev (default), heldout or sealed")
-	flags.IntVar(&o.Repeats, "repeats", 1, "`K` trials of each case")
+	flags.IntVar(&o.Repeats, "repeats", 0, "`K` trials of each case (default 1)")
 	flags.StringVar(&o.Name, "name", "", "a `NAME` for the run")
 	flags.StringArrayVar(&o.Filter.Cases, "case", nil, "only the dev case with this `ID` (repeatable)")
 	flags.StringArrayVar(&o.Filter.Capabilities, "capability", nil, "only dev cases of this `CAPABILITY` (repeatable)")
 	flags.StringArrayVar(&o.Filter.Tags, "tag", nil, "only dev cases with this `TAG` (repeatable)")
 	flags.StringVar(&o.Failed, "failed", "", "only the dev cases that failed, or gave an error, in `RUN`")
-	flags.Var(fractionFlag{&f.look.Min}, "min", "exit 1 if the headline rate is under `RATE`")
-	flags.StringVar(&f.resume, "resume", "", "finish `RUN`: keep its finished trials and try its errors again")
-	flags.StringVar(&f.shard, "shard", "", "run only part `I/N` of the cases, for merge to join")
-	f.add(cmd)
-	f.reports.add(cmd)
+	fractionFlag(cmd, &o.Min, "min", "exit 1 if the headline rate is under `RATE`")
+	flags.StringVar(&resume, "resume", "", "finish `RUN`: keep its finished trials and try its errors again")
+	flags.Func("shard", "run only part `I/N` of the cases, for merge to join", func(text string) (err error) {
+		if text != "" {
+			o.Shard, err = result.ParseShard(text)
+		}
+		return err
+	})
+	f.add(cmd, &o.LookOptions)
+	sh.reportFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("min", "shard")
 	cmd.MarkFlagsMutuallyExclusive("resume", "dry-run")
 	return cmd
 }
 
-func runRun(sh *shell, cmd *cobra.Command, f *runFlags, args []string) (err error) {
-	o := f.options
-	o.LookOptions = f.look
-	o.Repeats = givenRepeats(cmd, o.Repeats)
-	if f.shard != "" {
-		if o.Shard, err = result.ParseShard(f.shard); err != nil {
-			return err
+// makeRun returns an action that makes a single run and shows it.
+func (f *trialFlags) makeRun(sh *shell, prepare func(s *measure.Session, args []string) (runPlan, error)) action {
+	return with(sh.openRecords, func(rs *records.Records, args []string) error {
+		outcome, stop := carryOut(sh, *f, rs, func(s *measure.Session) (runPlan, error) { return prepare(s, args) })
+		if outcome == nil {
+			return stop
 		}
-	}
-	if f.resume != "" {
-		o.Resume = &f.resume
-	}
-	if len(args) > 0 {
-		o.System = args[0]
-	} else if o.Resume == nil {
-		s, err := sh.openSet()
-		if err != nil {
-			return err
+		defer sh.writeReports(func() (*report.Report, error) { return report.OfOutcome(rs, outcome) })
+		err := show(sh, view.Run, outcome, nil)
+		sh.tell(func(p *page.Page) { view.Failures(p, outcome.Errors) })
+		sh.exitIf(!outcome.Complete, fault.NoAnswer)
+		if err != nil || stop != nil || !outcome.Complete {
+			return errors.Join(err, stop)
 		}
-		return fault.Bad("name the system to run").WithHint("%s", systemsHint(s))
-	}
-	return f.makeRun(sh, cmd, f.reports, func(s *measure.Session) (*measure.RunPlan, error) {
-		return s.PlanRun(cmd.Context(), o)
+		return outcome.Unmet
 	})
 }
 
-// givenRepeats is 0 unless the user gave --repeats, so that resuming keeps a run's own.
-func givenRepeats(cmd *cobra.Command, repeats int) int {
-	if !cmd.Flags().Changed("repeats") {
-		return 0
+func newRegrade(sh *shell) *cobra.Command {
+	var f trialFlags
+	var o measure.RegradeOptions
+	cmd := &cobra.Command{
+		Use:   "regrade RUN",
+		Short: "Grade a run's stored outputs by today's conditions",
+		Long: `Grade a run's stored outputs by today's conditions, and store that as a new run.
+The system is not called. On heldout or sealed this spends a look.`,
+		Example:           "  goldset regrade bot --name bot-new-rubric",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: sh.completeRuns,
+		RunE: f.makeRun(sh, func(s *measure.Session, args []string) (runPlan, error) {
+			o.Run = args[0]
+			return s.PlanRegrade(sh.ctx, o)
+		}),
 	}
-	return repeats
+	drawerFlag(cmd, &o.Drawer, "take the system's latest run on this `DRAWER`")
+	cmd.Flags().StringVar(&o.Name, "name", "", "a `NAME` for the new run")
+	cmd.Flags().BoolVar(&o.Common, "common", false, "leave out dev cases whose input has changed")
+	f.addForGrading(cmd, &o.LookOptions)
+	return cmd
 }
 
-func systemsHint(s *set.Set) string {
-	if len(s.Header.Systems) == 0 {
-		return "add one under systems in " + set.HeaderFile + ", or give it inline, as in 'cmd:python3 bot.py'"
+func newMerge(sh *shell) *cobra.Command {
+	var f trialFlags
+	var name string
+	cmd := &cobra.Command{
+		Use:   "merge RUN...",
+		Short: "Join the shards of a run",
+		Long: `Join the shards of a run into the run that one machine would have made.
+Name every shard, or give the system's name alone for its latest shards.`,
+		Example: `  goldset merge bot --name nightly
+  goldset merge artifacts/*/results/*.json --name nightly`,
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: sh.completeRuns,
+		RunE: f.makeRun(sh, func(s *measure.Session, shards []string) (runPlan, error) {
+			return s.PlanMerge(shards, name)
+		}),
 	}
-	return "the header has " + phrase.List(s.Header.Systems.Names(), 10)
-}
-
-// makeRun plans a single run, makes it unless this is a dry run, and shows it.
-func (f *trialFlags) makeRun(sh *shell, cmd *cobra.Command, reports reportFlag, plan func(*measure.Session) (*measure.RunPlan, error)) error {
-	rs, err := sh.openRecords()
-	if err != nil {
-		return err
-	}
-	session, done, err := f.start(sh, cmd, rs)
-	if err != nil {
-		return err
-	}
-	defer done()
-	planned, err := plan(session)
-	if err != nil {
-		return err
-	}
-	if f.dryRun {
-		return printEstimate(sh, planned.Estimate)
-	}
-	outcome, stop := planned.Execute(cmd.Context())
-	if outcome == nil {
-		return stop
-	}
-	done()
-	defer reports.write(sh, rs, func() (*report.Report, error) {
-		rep, err := report.OfRun(rs, outcome.Stored)
-		if err == nil && outcome.Unmet != nil && fault.KindOf(outcome.Unmet) == fault.Finding {
-			rep.Unmet = outcome.Unmet.Error()
-		}
-		return rep, err
-	})
-	return printRun(sh, outcome, stop)
-}
-
-// printRun shows a run that was just made, and returns why it stopped, if it did.
-func printRun(sh *shell, outcome *measure.Outcome, stop error) error {
-	err := sh.print(outcome, func(p *screen.Printer) {
-		terminal.Summary(p, outcome.Summary)
-		if outcome.Next != "" {
-			p.Line("%s", outcome.Next)
-		}
-	})
-	terminal.Failures(sh.log, outcome.Errors)
-	switch {
-	case err != nil || stop != nil:
-		return errors.Join(err, stop)
-	case !outcome.Complete:
-		return exit(fault.NoAnswer)
-	}
-	return outcome.Unmet
+	cmd.Flags().StringVar(&name, "name", "", "a `NAME` for the merged run")
+	return cmd
 }

@@ -1,31 +1,28 @@
 package cli
 
 import (
-	"context"
+	"errors"
+	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/goldset/goldset/internal/access"
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/health"
 	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/view"
+	"github.com/goldset/goldset/internal/view/page"
 )
 
-type validateFlags struct {
-	drawers      []string
-	sample       int
-	seed         int64
-	noJudge, all bool
-}
-
 func newValidate(sh *shell) *cobra.Command {
-	var f validateFlags
-	command := &cobra.Command{
-		Use:     "validate [ID...]",
-		GroupID: groupTrust,
-		Short:   "Find cases that fail a right answer or pass a wrong one",
+	var o health.ValidateOptions
+	o.Warn = sh.warn
+	cmd := &cobra.Command{
+		Use:   "validate [ID...]",
+		Short: "Find cases that fail a right answer or pass a wrong one",
 		Long: `Tries answers whose verdict is known against each case's conditions. A case is too
 strict if its solution fails. It is too lax if an empty answer, the input echoed, a
 stock refusal where none is wanted, or one of its wrong answers passes. No system
@@ -35,73 +32,85 @@ runs; the header's judge is asked where the other conditions leave the verdict o
 the share of invalid cases. Opening heldout or sealed is recorded in the ledger, and
 costs no look. It exits with 1 if a case is invalid, and 3 if the judge or a checker failed.`,
 		Example: "  goldset validate\n  goldset validate refund-late --no-judge\n  goldset validate --sample 10",
-		RunE: func(command *cobra.Command, ids []string) error {
-			switch flags := command.Flags(); {
-			case flags.Changed("sample") && f.sample < 1:
-				return fault.Bad("--sample is a number of cases, 1 or more")
-			case flags.Changed("seed") && f.sample == 0:
+		PreRunE: func(cmd *cobra.Command, _ []string) error {
+			if sh.given("seed") && !sh.given("sample") {
 				return fault.Bad("--seed needs --sample")
-			case f.sample > 0 && len(ids) > 0:
-				return fault.Bad("--sample draws from whole drawers, so it takes no ids")
 			}
-			return runValidate(command.Context(), sh, f, ids)
+			return checkPositive(cmd, "sample")
 		},
+		RunE: with(sh.openSet, func(s *set.Set, ids []string) error {
+			if person := sh.prompt(); person != nil && !sh.json {
+				o.Solver = solver{person, s}
+			}
+			found, err := health.Validate(sh.ctx, s, ids, o)
+			sh.exitIf(found.Invalid > 0, fault.Finding)
+			sh.exitIf(len(found.Errors) > 0, fault.NoAnswer)
+			return show(sh, view.Validity, found, err)
+		}),
 	}
-	flags := command.Flags()
-	flags.StringSliceVar(&f.drawers, "drawer", nil, "validate the `DRAWER`: inbox, dev, heldout or sealed (default dev,inbox)")
-	flags.IntVar(&f.sample, "sample", 0, "draw `N` cases for a person to solve")
-	flags.Int64Var(&f.seed, "seed", 0, "draw with the seed `N` (default: go on with an unfinished draw, else the next one)")
-	flags.BoolVar(&f.noJudge, "no-judge", false, "ask no judge, and leave judged conditions undecided")
-	flags.BoolVar(&f.all, "all", false, "print every finding, however many there are")
-	return command
+	flags := cmd.Flags()
+	textsFlag(cmd, &o.Drawers, "drawer", "validate the `DRAWER`: inbox, dev, heldout or sealed (default dev,inbox)")
+	flags.IntVar(&o.Sample, "sample", 0, "draw `N` cases for a person to solve")
+	flags.Int64Var(&o.Seed, "seed", 0,
+		"draw with the seed `N` (default: go on with an unfinished draw, else the next one)")
+	flags.BoolVar(&o.NoJudge, "no-judge", false, "ask no judge, and leave judged conditions undecided")
+	sh.allFlag(cmd, "print every finding, however many there are")
+	return cmd
 }
 
-func runValidate(ctx context.Context, sh *shell, f validateFlags, ids []string) error {
-	drawers, err := parseNames[set.Drawer]("drawer", f.drawers)
-	if err != nil {
-		return err
-	}
-	s, err := sh.openSet()
-	if err != nil {
-		return err
-	}
-	scope, err := health.ScopeOfValidity(s, drawers, ids)
-	if err != nil {
-		return err
-	}
-	attempts, err := label.ReadAttempts(s)
-	if err != nil {
-		return err
-	}
-	validator, err := health.NewValidator(ctx, s, scope.Cases, health.ValidatorOptions{NoJudge: f.noJudge, Warn: func(m string) { sh.warn(m) }})
-	if err != nil {
-		return err
-	}
-	defer validator.Close()
-	if err := logValidation(ctx, sh, s, scope.Drawers); err != nil {
-		return err
-	}
-	if f.sample > 0 {
-		if err := solveSample(ctx, sh, f, solver{sh: sh, set: s, validator: validator, attempts: attempts}, scope); err != nil {
-			return err
+// solver is a health.Solver at a terminal.
+type solver struct {
+	*prompt
+	set *set.Set
+}
+
+func (s solver) Solve(c *set.Case, number, of int) (label.Attempt, error) {
+	var p page.Page
+	p.Say(page.Strong, "Case %d of %d. This is all that the case gives the system.", number, of)
+	view.CaseToSolve(&p, s.set, c)
+	p.Line("Type the right answer and then an empty line, or /unsolvable, /skip or /quit.")
+	s.out.Blank()
+	p.Print(s.out)
+	var lines []string
+	for s.err == nil {
+		line := s.line()
+		switch word := strings.ToLower(strings.TrimSpace(line)); {
+		case word == "/quit":
+			return label.Attempt{}, io.EOF
+		case word == "/skip":
+			return label.Attempt{}, nil
+		case word == "/unsolvable":
+			s.ask("What is missing or unclear?")
+			note := s.line()
+			return label.Attempt{Outcome: label.AttemptUnsolvable, Note: note}, s.stopped()
+		case word != "":
+			lines = append(lines, line)
+		case len(lines) > 0 && s.ctx.Err() == nil:
+			return label.Attempt{Answer: strings.Join(lines, "\n")}, nil
 		}
 	}
-	report, err := validator.Validate(ctx, scope, attempts)
-	if err != nil {
-		return err
-	}
-	err = sh.print(report, func(p *screen.Printer) { viewValidity(p, report, f.all) })
-	switch {
-	case err == nil && report.Invalid > 0:
-		return exit(fault.Finding)
-	case err == nil && len(report.Errors) > 0:
-		return exit(fault.NoAnswer)
-	}
-	return err
+	return label.Attempt{}, s.stopped()
 }
 
-func logValidation(ctx context.Context, sh *shell, s *set.Set, drawers []set.Drawer) error {
-	warnings, err := access.PublicAnd(drawers...).Record(ctx, s, "validate")
-	sh.warn(warnings...)
-	return err
+func (s solver) Review(grade check.Grade) (turnedDown bool, err error) {
+	if grade.Verdict == check.Pass {
+		s.out.Styled(screen.Good, "Your answer passes.")
+		return false, nil
+	}
+	var p page.Page
+	view.Conditions(&p, grade.Conditions)
+	p.Print(s.out)
+	if grade.Verdict == check.Fail {
+		turnedDown = s.confirm("Your answer fails. Now that you see why, is it still a right answer?")
+	} else {
+		turnedDown = !s.confirm("These could not all be checked. Would every right answer meet them?")
+	}
+	return turnedDown, s.stopped()
+}
+
+func (s solver) stopped() error {
+	if s.ctx.Err() != nil {
+		return errors.New("stopped; the answers so far are kept, and the same command goes on from here")
+	}
+	return s.err
 }

@@ -1,16 +1,14 @@
 package cli
 
 import (
-	"cmp"
-	"context"
-	"fmt"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/phrase"
-	"github.com/goldset/goldset/internal/screen"
+	"github.com/goldset/goldset/internal/view"
+	"github.com/goldset/goldset/internal/view/page"
 )
 
 type varyFlags struct {
@@ -21,11 +19,10 @@ type varyFlags struct {
 
 func newVary(sh *shell) *cobra.Command {
 	var f varyFlags
-	f.Warn = func(message string) { sh.warn(message) }
-	command := &cobra.Command{
-		Use:     "vary ID... --kind KIND",
-		GroupID: groupBuild,
-		Short:   "Make variants of real cases, and review them",
+	f.Warn = sh.warn
+	cmd := &cobra.Command{
+		Use:   "vary ID... --kind KIND",
+		Short: "Make variants of real cases, and review them",
 		Long: `A variant says the same in another way, so it inherits its anchor's conditions and
 counts with it as one family. It is not run until someone has accepted it.
 
@@ -36,22 +33,10 @@ identifiers stay as they are.`,
   goldset vary refund-after-deadline --kind language --language German --with grader
   goldset vary --waiting
   goldset vary --accept refund-after-deadline-typos-1`,
-		RunE: func(command *cobra.Command, ids []string) error {
-			switch {
-			case len(f.must)+len(f.never) > 0 && !f.contrast:
-				return fault.Bad("a variant inherits its conditions; --must and --never go with --contrast")
-			case f.waiting != (len(ids) == 0):
-				return fault.Bad("name at least one case, or use --waiting alone").WithHint("see `goldset vary --help`")
-			case f.waiting:
-				return listWaitingVariants(sh)
-			case f.accept || f.reject || f.contrast:
-				return runVariantReview(sh, &f, ids)
-			}
-			return runVary(command.Context(), sh, f.VaryOptions, ids)
-		},
+		RunE: func(_ *cobra.Command, ids []string) error { return f.run(sh, ids) },
 	}
-	flags := command.Flags()
-	flags.Var(textFlag[curate.Variation]{&f.Kind}, "kind", "the `KIND`: typos, casing, context, rephrase or language")
+	flags := cmd.Flags()
+	textFlag(cmd, &f.Kind, "kind", "the `KIND`: typos, casing, context, rephrase or language")
 	flags.IntVar(&f.Count, "count", 1, "make `N` new variants of each case")
 	flags.Int64Var(&f.Seed, "seed", 1, "the seed `N` of the kinds that need no model")
 	flags.StringVar(&f.With, "with", "", "the `SYSTEM` that rephrases or translates")
@@ -61,63 +46,37 @@ identifiers stay as they are.`,
 	flags.BoolVar(&f.accept, "accept", false, "accept the named variants: their right answer is their anchor's")
 	flags.BoolVar(&f.reject, "reject", false, "delete the named variants")
 	flags.BoolVar(&f.contrast, "contrast", false, "make the named variant a case with conditions of its own")
-	f.define(command)
-	command.MarkFlagsMutuallyExclusive("kind", "waiting", "accept", "reject", "contrast")
-	return command
+	f.add(cmd)
+	cmd.MarkFlagsMutuallyExclusive("kind", "waiting", "accept", "reject", "contrast")
+	return cmd
 }
 
-func runVary(ctx context.Context, sh *shell, o curate.VaryOptions, ids []string) error {
+func (f *varyFlags) run(sh *shell, ids []string) error {
+	switch {
+	case len(f.must)+len(f.never) > 0 && !f.contrast:
+		return fault.Bad("a variant inherits its conditions; --must and --never go with --contrast")
+	case f.waiting != (len(ids) == 0):
+		return fault.Bad("name at least one case, or use --waiting alone").WithHint("see `goldset vary --help`")
+	case f.accept || f.reject || f.contrast:
+		review, err := f.review(sh.dir, ids)
+		return show(sh, view.VariantReview, review, err)
+	}
 	s, err := sh.openSet()
 	if err != nil {
 		return err
 	}
-	report, err := curate.Vary(ctx, s, ids, o)
-	if report == nil {
-		return err
+	if f.waiting {
+		variants := struct {
+			Waiting []curate.WaitingVariant `json:"waiting"`
+		}{curate.WaitingVariants(s)}
+		return sh.print(variants, func(p *page.Page) { view.WaitingVariants(p, variants.Waiting) })
 	}
-	for _, note := range report.Skipped {
-		sh.warn(fmt.Sprintf("%s: %s", note.Case, note.Reason))
+	made, stop := curate.Vary(sh.ctx, s, ids, f.VaryOptions)
+	if made == nil {
+		return stop
 	}
-	if err == nil && len(report.Created) == 0 {
-		err = exit(fault.NoAnswer)
-	}
-	return cmp.Or(sh.print(report, func(p *screen.Printer) {
-		if len(report.Created) == 0 {
-			p.Line("No variant was made.")
-			return
-		}
-		p.Styled(screen.Strong, "Made %s: %s.", phrase.Count(len(report.Created), "variant"), phrase.List(report.Created, 10))
-		p.Line("None is run before it is accepted. Read them with `goldset vary --waiting`, or in `goldset serve`.")
-	}), err)
-}
-
-func listWaitingVariants(sh *shell) error {
-	s, err := sh.openSet()
-	if err != nil {
-		return err
-	}
-	view := struct {
-		Waiting []curate.WaitingVariant `json:"waiting"`
-	}{curate.WaitingVariants(s)}
-	return sh.print(view, func(p *screen.Printer) { printWaitingVariants(p, view.Waiting) })
-}
-
-func printWaitingVariants(p *screen.Printer, waiting []curate.WaitingVariant) {
-	if len(waiting) == 0 {
-		p.Line("No variant waits for a review.")
-		return
-	}
-	quote := func(text string) { p.Quote(cmp.Or(text, "(protected or encrypted: not shown)")) }
-	for i, w := range waiting {
-		if i == 0 || waiting[i-1].VariantOf != w.VariantOf {
-			p.Styled(screen.Strong, "%s", w.VariantOf)
-			quote(w.AnchorInput)
-		}
-		p.Line("  %s (%s)", w.ID, w.Drawer)
-		quote(w.Input)
-	}
-	p.Blank()
-	p.Line("Is the right answer still the anchor's? If so, `goldset vary --accept ID...`; if not, --reject or --contrast.")
+	sh.exitIf(len(made.Created) == 0, fault.NoAnswer)
+	return errors.Join(show(sh, view.Varied, made, nil), stop)
 }
 
 func (f *varyFlags) review(dir string, ids []string) (*curate.VariantReview, error) {
@@ -134,23 +93,4 @@ func (f *varyFlags) review(dir string, ids []string) (*curate.VariantReview, err
 		return nil, err
 	}
 	return curate.MakeContrast(dir, ids[0], must, never, "")
-}
-
-func runVariantReview(sh *shell, f *varyFlags, ids []string) error {
-	r, err := f.review(sh.dir, ids)
-	if err != nil {
-		return err
-	}
-	return sh.print(r, func(p *screen.Printer) {
-		switch {
-		case f.reject:
-			p.Line("Deleted %s.", phrase.Count(len(r.Rejected), "variant"))
-		case f.contrast:
-			p.Line("%s is now a contrast. The set is version %d.", r.Contrasts[0], r.Version)
-		case len(r.Accepted) == 0:
-			p.Line("Already accepted; nothing was changed.")
-		default:
-			p.Line("Accepted %s. The set is version %d.", phrase.Count(len(r.Accepted), "variant"), r.Version)
-		}
-	})
 }

@@ -45,6 +45,8 @@ func Add(dir string, c set.Case) (*AddReport, error) {
 
 func checkAndDate(c *set.Case) error {
 	switch text := c.Input.Text(); {
+	case c.Origin.Kind == "" && c.Origin != set.Origin{}:
+		return fault.Bad("--date and --who describe an origin").WithHint("add --incident REF, or --origin KIND")
 	case strings.TrimSpace(text) == "":
 		return fault.Bad("a case needs an input").WithHint("give what the user said with --input")
 	case len(text) > set.MaxCaseBytes:

@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -15,7 +16,7 @@ import (
 type PowerQuestion struct {
 	Cases      int
 	Rate       *float64
-	Difference float64
+	Difference *float64 // 0.1 if nil
 	Repeats    int
 	Base, Cand *result.Run // the pilot, if there is one
 	Detail     Detail      // of the pilot
@@ -40,7 +41,11 @@ type Power struct {
 
 // PlanPower says what difference the cases can show, and how many would show the one asked for.
 func PlanPower(q PowerQuestion) (Power, error) {
-	p := Power{Cases: q.Cases, Repeats: q.Repeats, Rate: 0.8, Difference: q.Difference, Variance: stats.DefaultVariance()}
+	p := Power{Cases: q.Cases, Repeats: q.Repeats, Rate: 0.8, Variance: stats.DefaultVariance()}
+	p.Difference = *cmp.Or(q.Difference, new(0.1))
+	if p.Difference < 1e-4 {
+		return Power{}, fault.Bad("--difference must be at least 0.0001")
+	}
 	p.Notes = []string{"This assumes that 10% of cases flip between two runs; --from RUN RUN measures your own noise."}
 	if q.Base != nil {
 		if err := p.fromPilot(q.Base, q.Cand, q.Detail); err != nil {

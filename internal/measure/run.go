@@ -40,6 +40,13 @@ func (s *Session) PlanRun(ctx context.Context, o RunOptions) (*RunPlan, error) {
 	if o.Resume != nil {
 		return s.planResume(ctx, o)
 	}
+	if o.System == "" {
+		hint := "add one under systems in " + set.HeaderFile + ", or give it inline, as in 'cmd:python3 bot.py'"
+		if names := s.set.Header.Systems.Names(); len(names) > 0 {
+			hint = "the header has " + phrase.List(names, 10)
+		}
+		return nil, fault.Bad("name the system to run").WithHint("%s", hint)
+	}
 	repeats, err := checkRepeats(o.Repeats)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ package phrase
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -46,14 +47,20 @@ func List(items []string, most int) string {
 	return strings.Join(items, ", ")
 }
 
+// Join joins the parts that are not empty.
+func Join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
+}
+
 // Clip returns text on one line, cut to most characters.
 func Clip(text string, most int) string {
-	if len(text) <= most && plain(text) {
+	if len(text) <= most && plain(text) { // this and the next case only save time
 		return text
 	}
 	if start := strings.TrimSuffix(text[:min(len(text), most+2)], " "); len(start) > most && plain(start) {
 		return text[:most-1] + "…"
 	}
+	// Only the start of a long text is read, with room for wide characters and runs of spaces.
 	runes := []rune(strings.Join(strings.Fields(text[:min(len(text), 16*most)]), " "))
 	if len(runes) <= most && len(text) <= 16*most {
 		return string(runes)

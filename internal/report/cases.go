@@ -41,9 +41,9 @@ const (
 	Passing   Standing = "passing"
 )
 
-// Standings returns the standings, the most pressing first.
-func Standings() []Standing {
-	return []Standing{Blocking, Critical, Regressed, Errored, Failing, Waiting, Improved, Passing}
+// rank is 0 for the most pressing standing.
+func (s Standing) rank() int {
+	return slices.Index([]Standing{Blocking, Critical, Regressed, Errored, Failing, Waiting, Improved, Passing}, s)
 }
 
 // CaseResult is how one dev case fared.
@@ -72,6 +72,14 @@ type Answer struct {
 	run    *result.Run
 	row    result.Row
 	repeat int
+}
+
+// CasesBefore returns the cases whose standing is more pressing than that one.
+func (rep *Report) CasesBefore(standing Standing) []CaseResult {
+	end, _ := slices.BinarySearchFunc(rep.Cases, standing.rank(), func(c CaseResult, rank int) int {
+		return c.Standing.rank() - rank
+	})
+	return rep.Cases[:end]
 }
 
 // Repeated reports whether the case had more than one trial.
@@ -117,8 +125,7 @@ func (b builder) addCases(rep *Report, blockers *Measurement) error {
 			rep.Cases = append(rep.Cases, c)
 		}
 	}
-	order := Standings()
-	slices.SortStableFunc(rep.Cases, func(a, b CaseResult) int { return slices.Index(order, a.Standing) - slices.Index(order, b.Standing) })
+	slices.SortStableFunc(rep.Cases, func(a, b CaseResult) int { return a.Standing.rank() - b.Standing.rank() })
 	return b.quoteCases(rep.Cases)
 }
 

@@ -47,6 +47,18 @@ type DrawerFacts struct {
 	Looks  *ledger.Status // nil for dev
 }
 
+// ReadHealth is AddHealth for a caller that has not read every run yet. Without a set it does nothing.
+func (rep *Report) ReadHealth(ctx context.Context) error {
+	if rep.Set == nil || rep.Health != nil {
+		return nil
+	}
+	u, err := upkeep.Open(rep.records)
+	if err != nil {
+		return err
+	}
+	return rep.AddHealth(ctx, u)
+}
+
 // AddHealth adds to a report what only its web page shows.
 func (rep *Report) AddHealth(ctx context.Context, u *upkeep.Upkeep) (err error) {
 	h := &SetHealth{Items: u.Items(), Trends: trendsFor(rep, upkeep.NewHistory(u.Runs, upkeep.Selection{}))}

@@ -8,7 +8,9 @@ import (
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/gate"
+	"github.com/goldset/goldset/internal/measure"
 	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -33,6 +35,8 @@ type Report struct {
 	Notes   []string     `json:"notes"`
 	Health  *SetHealth   `json:"-"` // nil until AddHealth, and without a set
 	Version string       `json:"-"` // of goldset
+
+	records *records.Records
 }
 
 // Set is the set as it stands today.
@@ -50,6 +54,41 @@ type Measurement struct {
 	Comparison *decide.Comparison `json:"comparison"` // nil too if the per-case results are not at hand
 
 	base, cand *result.Run
+}
+
+// Drawer returns the drawer that was measured.
+func (m *Measurement) Drawer() set.Drawer {
+	if m.Comparison != nil {
+		return m.Comparison.Drawer
+	}
+	return m.Candidate.Drawer
+}
+
+// Sentence says what was found.
+func (m *Measurement) Sentence() string {
+	switch {
+	case m.Comparison != nil:
+		return m.Comparison.Sentence
+	case m.Baseline != nil:
+		return m.Baseline.Sentence + " " + m.Candidate.Sentence
+	}
+	return m.Candidate.Sentence
+}
+
+// Notes returns what must be known beside the figures.
+func (m *Measurement) Notes() []string {
+	if m.Comparison != nil {
+		return m.Comparison.Notes
+	}
+	return m.Candidate.Notes
+}
+
+// Scored reports whether there is a rate or a verdict.
+func (m *Measurement) Scored() bool {
+	if c := m.Comparison; c != nil {
+		return c.Figures == nil || c.Difference.N > 0
+	}
+	return m.Baseline == nil && m.Candidate.Totals != nil && m.Candidate.Headline.N > 0
 }
 
 // Run says where a run's figures come from.
@@ -86,6 +125,15 @@ func OfRun(rs *records.Records, r *result.Run) (*Report, error) {
 		return nil, err
 	}
 	return b.report(m.Candidate.Sentence, m, nil)
+}
+
+// OfOutcome returns the report of a run that was just made.
+func OfOutcome(rs *records.Records, outcome *measure.Outcome) (*Report, error) {
+	rep, err := OfRun(rs, outcome.Stored)
+	if err == nil && outcome.Unmet != nil && fault.KindOf(outcome.Unmet) == fault.Finding {
+		rep.Unmet = outcome.Unmet.Error()
+	}
+	return rep, err
 }
 
 // OfComparison returns the report of two runs and their comparison.
@@ -125,7 +173,7 @@ func (b builder) measurement(base, cand *result.Run, c *decide.Comparison) (m *M
 
 // report takes a measurement, a gate's decision, or both.
 func (b builder) report(sentence string, m *Measurement, d *gate.Decision) (rep *Report, err error) {
-	rep = &Report{Sentence: sentence, Date: calendar.Today(), Notes: []string{}}
+	rep = &Report{Sentence: sentence, Date: calendar.Today(), Notes: []string{}, records: b.Records}
 	if s := b.Set; s != nil {
 		rep.Set = &Set{s.Header.Name, max(s.Header.Version, 1), s.Header.Owner, s.Header.Reviewed}
 	}

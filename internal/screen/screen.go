@@ -1,4 +1,4 @@
-// Package screen writes lines and tables for people. All text passes through
+// Package screen writes lines for people. All text passes through
 // Clean, so nothing in a case or an output can steer a terminal or a CI log.
 package screen
 
@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/jedib0t/go-pretty/v6/text"
@@ -26,12 +27,14 @@ const (
 	Caution Style = "33"
 )
 
-// Printer writes to one stream.
+// Printer writes to one stream. It is safe for concurrent use.
 type Printer struct {
 	w      io.Writer
 	colour bool
-	width  int  // 0 if the stream is not a terminal
-	status bool // a status line is showing
+	width  int // 0 if the stream is not a terminal
+
+	writing sync.Mutex
+	status  bool // a status line is showing
 }
 
 // New returns a printer that uses colour on a terminal, unless NO_COLOR is set.
@@ -39,7 +42,8 @@ func New(w io.Writer) *Printer {
 	p := &Printer{w: w}
 	if IsTerminal(w) && os.Getenv("TERM") != "dumb" {
 		p.colour = os.Getenv("NO_COLOR") == "" && text.ANSICodesSupported
-		if p.width, _, _ = term.GetSize(int(w.(*os.File).Fd())); p.width <= 0 {
+		p.width, _, _ = term.GetSize(int(w.(*os.File).Fd()))
+		if p.width <= 0 {
 			p.width = 80
 		}
 	}
@@ -56,7 +60,7 @@ func IsTerminal(stream any) bool {
 func (p *Printer) Line(format string, args ...any) { p.Styled(Plain, format, args...) }
 
 // Blank prints an empty line.
-func (p *Printer) Blank() { fmt.Fprintln(p.w) }
+func (p *Printer) Blank() { p.Unwrapped("") }
 
 // Styled prints a line in a style. On a terminal it wraps between words. Lines
 // after the first hang below it.
@@ -68,7 +72,7 @@ func (p *Printer) Styled(style Style, format string, args ...any) {
 			part = indent + part
 		}
 		for _, piece := range wrap(part, p.width, indent) {
-			p.write(p.paint(style, piece))
+			p.Unwrapped(p.Paint(style, piece))
 		}
 	}
 }
@@ -76,7 +80,7 @@ func (p *Printer) Styled(style Style, format string, args ...any) {
 // Quote prints a case's or a system's text as it is, behind a margin.
 func (p *Printer) Quote(content string) {
 	for line := range strings.SplitSeq(Clean(strings.TrimRight(content, "\r\n")), "\n") {
-		p.write(p.paint(Faint, "  │ ") + line)
+		p.Unwrapped(p.Paint(Faint, "  │ ") + line)
 	}
 }
 
@@ -85,15 +89,24 @@ func (p *Printer) Live() bool { return p.width > 0 && text.ANSICodesSupported }
 
 // Status replaces the status line on a terminal; "" removes it, as any other output does.
 func (p *Printer) Status(line string) {
+	p.writing.Lock()
+	defer p.writing.Unlock()
+	p.setStatus(line)
+}
+
+func (p *Printer) setStatus(line string) {
 	if p.Live() && (p.status || line != "") {
 		fmt.Fprint(p.w, "\r\x1b[K", text.Trim(Clean(line), p.width-1))
 		p.status = line != ""
 	}
 }
 
-// write keeps a line from being read as a command by GitHub Actions or Azure Pipelines.
-func (p *Printer) write(line string) {
-	p.Status("")
+// Unwrapped prints one line that has been through Clean, however long it is. It keeps the
+// line from being read as a command by GitHub Actions or Azure Pipelines.
+func (p *Printer) Unwrapped(line string) {
+	p.writing.Lock()
+	defer p.writing.Unlock()
+	p.setStatus("")
 	if strings.HasPrefix(strings.TrimSpace(line), "::") {
 		line = strings.Replace(line, "::", ": :", 1)
 	}
@@ -101,13 +114,15 @@ func (p *Printer) write(line string) {
 	fmt.Fprintln(p.w, strings.TrimRight(line, " "))
 }
 
-func (p *Printer) paint(style Style, content string) string {
-	if !p.colour || style == Plain {
+// Paint sets text in a style, if the stream has colour.
+func (p *Printer) Paint(style Style, content string) string {
+	if !p.colour || style == Plain || content == "" {
 		return content
 	}
 	return "\x1b[" + string(style) + "m" + content + "\x1b[0m"
 }
 
+// wrap breaks a line between words, and indents the pieces after the first. A width of 0 keeps it whole.
 func wrap(line string, width int, indent string) []string {
 	var pieces []string
 	for runes := []rune(line); ; {

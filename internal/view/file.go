@@ -2,6 +2,7 @@ package view
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -12,25 +13,27 @@ import (
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/report"
+	"github.com/goldset/goldset/internal/view/page"
 )
 
 // File is a report to be written.
 type File struct {
-	Format Format
+	Format page.Format
 	Path   string
 }
 
 // ParseFile reads FILE or FORMAT=FILE.
 func ParseFile(text string) (File, error) {
 	name, path, named := strings.Cut(text, "=")
-	f := File{FormatNamed(name), path}
+	f := File{page.FormatNamed(name), path}
 	if !named || f.Format == "" {
-		f = File{FormatOf(text), text}
+		f = File{page.FormatOf(text), text}
 	}
+	unknownFormat := named && f.Path == text && strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz") == ""
 	switch {
 	case f.Path == "" || f.Path == "-":
 		return f, errors.New("it names no file")
-	case f.Format == "" || named && f.Path == text && strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz") == "":
+	case f.Format == "" || unknownFormat:
 		return f, errors.New("name a file that ends in .html, .md or .xml, or write html=FILE, markdown=FILE or junit=FILE")
 	}
 	return f, nil
@@ -39,7 +42,8 @@ func ParseFile(text string) (File, error) {
 // Check finds out, without changing anything, whether the file can be written.
 func (f File) Check() error {
 	if slices.Contains([]string{".yaml", ".yml", ".jsonl", ".json"}, strings.ToLower(filepath.Ext(f.Path))) {
-		return fault.Bad("%s is named like a file of cases or results, so no report is written there", f.Path).WithHint("end its name in .html, .md or .xml")
+		return fault.Bad("%s is named like a file of cases or results, so no report is written there", f.Path).
+			WithHint("end its name in .html, .md or .xml")
 	}
 	err := canWrite(f.Path)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
@@ -68,6 +72,7 @@ func canWrite(path string) error {
 			return err
 		}
 	}
+	// Missing folders will be made, so the nearest one that exists must take a new file.
 	dir := filepath.Dir(path)
 	for _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir); _, err = os.Stat(dir) {
 		dir = filepath.Dir(dir)
@@ -87,18 +92,36 @@ func inPlace(path string) bool {
 }
 
 // Save writes the report to the file.
-func (f File) Save(rep *report.Report) error {
-	var content bytes.Buffer
-	if err := f.Format.Write(&content, rep); err != nil {
+func (f File) Save(ctx context.Context, rep *report.Report) error {
+	content, err := Render(ctx, rep, f.Format)
+	if err != nil {
 		return err
 	}
 	if !inPlace(f.Path) {
-		return disk.Write(f.Path, content.Bytes())
+		return disk.Write(f.Path, content)
 	}
 	file, err := os.OpenFile(f.Path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(append(content.Bytes(), '\n'))
+	_, err = file.Write(append(content, '\n'))
 	return errors.Join(err, file.Close())
+}
+
+// Render returns a report in a format. For a web page it first adds the set's health to the report.
+func Render(ctx context.Context, rep *report.Report, format page.Format) ([]byte, error) {
+	const mostInComment = 40 // rows of a table
+	var content bytes.Buffer
+	var err error
+	switch format {
+	case page.Markdown:
+		content.WriteString(Report(rep).Markdown(mostInComment))
+	case page.JUnit:
+		err = Report(rep).WriteJUnit(&content)
+	default:
+		if err = rep.ReadHealth(ctx); err == nil {
+			err = Report(rep).WriteHTML(&content, page.Links{})
+		}
+	}
+	return content.Bytes(), err
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
-	"github.com/goldset/goldset/internal/view"
+	"github.com/goldset/goldset/internal/view/page"
 )
 
 // frame is what surrounds every page.
@@ -107,9 +107,9 @@ func serveAsset(w http.ResponseWriter, r *http.Request, name string) {
 	data, err := embedded.ReadFile("assets/" + name)
 	switch {
 	case name == "report.css":
-		data = []byte(view.Stylesheet)
+		data = []byte(page.Stylesheet)
 	case name == "report.js":
-		data = []byte(view.Script)
+		data = []byte(page.Script)
 	case err != nil:
 		http.NotFound(w, r)
 		return

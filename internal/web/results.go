@@ -16,6 +16,7 @@ import (
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/view"
+	"github.com/goldset/goldset/internal/view/page"
 )
 
 const (
@@ -153,9 +154,10 @@ func (rq *request) report() (http.Handler, error) {
 		return nil, err
 	}
 	rep.Version = rq.server.options.Version
-	var page bytes.Buffer
-	err = view.HTML(&page, rep, view.Links{Stylesheet: "/assets/report.css", Script: "/assets/report.js", Back: "/runs"})
-	return htmlResponse(http.StatusOK, page.Bytes()), err
+	var html bytes.Buffer
+	links := page.Links{Stylesheet: "/assets/report.css", Script: "/assets/report.js", Back: "/runs"}
+	err = view.Report(rep).WriteHTML(&html, links)
+	return htmlResponse(http.StatusOK, html.Bytes()), err
 }
 
 // longestList is how many cases of one kind the week's page names.

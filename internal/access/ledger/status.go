@@ -125,3 +125,15 @@ func (s Status) leastGrant() (looks int, until calendar.Date) {
 	}
 	return max(s.Used+1-s.Budget, 1), ""
 }
+
+// Overview is how far the protected drawers are used up, and all that is on the ledger.
+type Overview struct {
+	Heldout Status  `json:"heldout"`
+	Sealed  Status  `json:"sealed"`
+	Events  []Event `json:"events"`
+}
+
+// Overview returns the ledger as it stands.
+func (l *Ledger) Overview() Overview {
+	return Overview{l.Status(set.Heldout), l.Status(set.Sealed), l.Events()}
+}

@@ -1,0 +1,234 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/report"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/stats"
+	"github.com/goldset/goldset/internal/view/page"
+)
+
+// side is one run of a measurement, with a score.
+type side struct {
+	name    string
+	rate    stats.Rate
+	economy result.Economy
+	totals  *result.Totals // nil if only the comparison is at hand
+}
+
+// sidesOf returns the runs of a measurement, or nothing if one of them may show no score.
+func sidesOf(m *report.Measurement) []side {
+	var sides []side
+	for _, s := range []*decide.Summary{m.Baseline, &m.Candidate} {
+		if s != nil && s.Totals == nil {
+			sides = nil
+			break
+		}
+		if s != nil {
+			sides = append(sides, side{s.System, s.Headline, s.Economy, s.Totals})
+		}
+	}
+	if c := m.Comparison; paired(c) {
+		sides = append(sides, side{}, side{})[:2]
+		sides[0].rate, sides[1].rate = c.Baseline, c.Candidate
+		sides[0].economy, sides[1].economy = c.Economy.Baseline, c.Economy.Candidate
+	}
+	if m.Comparison != nil && sides != nil {
+		sides[0].name, sides[1].name = m.Comparison.Names()
+	}
+	return sides
+}
+
+// paired reports whether a comparison, which may be nil, has figures to show.
+func paired(c *decide.Comparison) bool { return c != nil && c.Figures != nil && c.Difference.N > 0 }
+
+// figures shows what one run or two measured. The views of a run, a comparison, a gate and a
+// report all call it, so what is added here reaches every one of them in every format.
+// With mayFail, a group that is worse is a failed test.
+func figures(p *page.Page, m *report.Measurement, mayFail bool) {
+	sides := sidesOf(m)
+	if len(sides) == 0 {
+		p.Say(page.NoData, "No score is shown: a verdict-only look, or one shard of a protected drawer, gives none.")
+		return
+	}
+	// A single run's rate is in its sentence, which is enough where there is no room for a plot.
+	either(len(sides) > 1, p, p.Only(page.HTML)).Figure("Share of cases passed").Add(headlineRates(sides))
+	if paired(m.Comparison) {
+		differences(p, m.Comparison, mayFail)
+	} else if len(sides) == 1 {
+		groupRates(p, m.Candidate)
+		trialOutcomes(p.Only(page.Terminal).Gap(), m.Candidate)
+	}
+	var brief, full page.Facts
+	for _, s := range sides {
+		economy := economyFacts(s.economy)
+		brief = append(brief, page.FactsOf{Name: s.name, Facts: economy})
+		full = append(full, page.FactsOf{Name: s.name, Facts: append(trialFacts(s.totals), economy...)})
+	}
+	p.Only(page.Terminal).Add(brief)
+	p.Only(page.HTML, page.Markdown, page.JUnit).Add(full)
+}
+
+func headlineRates(sides []side) page.Rates {
+	plot := page.Rates{Heading: "system"}
+	for i, s := range sides {
+		plot.Rows = append(plot.Rows, page.Rate{Name: s.name, Rate: s.rate, Class: phrase.If(i < len(sides)-1, "baseline")})
+	}
+	return plot
+}
+
+func groupRates(p *page.Page, s decide.Summary) {
+	plot := page.Rates{Heading: string(decide.ByCapability)}
+	groups := s.Capabilities
+	if s.Breakdown != nil {
+		plot.Heading = string(s.By)
+		groups = s.Groups
+		p.If(len(groups) == 0).Line("No case in this run has a %s.", s.By)
+	}
+	for _, g := range groups {
+		plot.Rows = append(plot.Rows, page.Rate{Name: g.Name, Rate: g.Value})
+		verdict := either(g.Value.N > 0, check.Pass, check.Skipped)
+		p.Add(page.Test{Name: plot.Heading + " " + g.Name + " is measured", Verdict: verdict, Message: phrase.Rate(g.Value)})
+	}
+	p.Figure("By " + plot.Heading).Add(plot)
+}
+
+func differences(p *page.Page, c *decide.Comparison, mayFail bool) {
+	plot := page.Differences{Heading: string(cmp.Or(c.By, decide.ByCapability))}
+	plot.Baseline, plot.Candidate = c.Names()
+	plot.Total = page.Difference{Name: "All cases", Difference: c.Difference}
+	figure := p.Figure("Difference by " + plot.Heading + ", in percentage points")
+	rates := p.Only(page.HTML).Fold("Pass rates by "+plot.Heading).Table("", plot.Baseline, plot.Candidate)
+	rates.Class = "facts"
+	for _, group := range either(c.By != "", c.Groups, c.Capabilities) {
+		g := group.Value
+		row := page.Difference{Name: group.Name, Baseline: g.Baseline, Candidate: g.Candidate}
+		row.Difference = g.Difference.Difference
+		plot.Rows = append(plot.Rows, row)
+		rates.Row(page.Name(group.Name), g.Baseline, g.Candidate)
+		message := phrase.Verdict(g.Verdict) + ": " + phrase.Difference(row.Difference)
+		p.Add(test(plot.Heading+" "+group.Name, mayFail && g.Verdict == stats.Worse, message))
+	}
+	figure.Add(plot)
+	wider := " The lines of the groups are " + plot.Level() +
+		" intervals, wider than usual because several are tested at once."
+	figure.Say(page.Intro, "A line that crosses zero shows no difference: chance could explain it.%s",
+		phrase.If(plot.Level() != "95%", wider))
+	figure.Gap().Line("Improved: %s.", withExamples(c.Improved, c.ImprovedCases, 3))
+	figure.Line("Regressed: %s.", withExamples(c.Regressed, c.RegressedCases, 3))
+	critical := p.Only(page.Terminal)
+	if f := c.CriticalFailures; len(c.CriticalCases) > 0 {
+		critical.Say(page.Bad, "Critical failures of %s: %s.", plot.Candidate, phrase.List(c.CriticalCases, mostIDs))
+	} else if f.Baseline+f.Candidate > 0 {
+		critical.Line("Critical failures: %d of %s, %d of %s.", f.Baseline, plot.Baseline, f.Candidate, plot.Candidate)
+	}
+}
+
+// withExamples counts cases, and names the first few of those whose ids may be shown.
+func withExamples(cases int, ids []string, most int) string {
+	return phrase.Count(cases, "case") + phrase.If(len(ids) > 0, " ("+phrase.List(ids, most)+")")
+}
+
+func test(name string, failed bool, message string) page.Test {
+	return page.Test{Name: name, Verdict: either(failed, check.Fail, check.Pass), Message: message}
+}
+
+// trialOutcomes tells someone at a terminal which cases to look at next.
+func trialOutcomes(p *page.Page, s decide.Summary) {
+	t := s.Trials
+	p.Line("Trials: %s passed, %s failed, %s, %s pending.",
+		phrase.Int(t.Pass), phrase.Int(t.Fail), phrase.Count(t.Error, "error"), phrase.Int(t.Pending))
+	if len(s.PassK) > 0 {
+		last := s.PassK[len(s.PassK)-1]
+		p.Line("pass^%d, the chance that all %[1]d trials of a case pass: %s.", last.K, phrase.Rate(last.Rate))
+	}
+	if s.Cases == nil {
+		p.If(s.CriticalFailures > 0).Say(page.Bad,
+			"%s; `goldset show %s --reveal critical` moves the cases to dev and shows why.",
+			phrase.Count(s.CriticalFailures, "critical failure"), s.Run)
+		return
+	}
+	listed(p, page.Bad, "Critical failures: %s.", s.Critical)
+	listed(p, page.Plain, "Unstable, passing only sometimes: %s.", s.Unstable)
+	variantGap(p, s.VariantGap, page.Plain)
+}
+
+func variantGap(p *page.Page, gap *stats.Difference, usual page.Tone) {
+	if gap != nil && gap.Verdict == stats.Worse {
+		p.Say(page.Caution, "Variants do worse than their anchors, a sign of memorised cases: %s.", phrase.Difference(*gap))
+	} else if gap != nil {
+		p.Say(usual, "Variants against their anchors: %s.", phrase.Difference(*gap))
+	}
+}
+
+func trialFacts(t *result.Totals) [][2]string {
+	if t == nil {
+		return nil
+	}
+	var everyRepeat string
+	if len(t.PassK) > 0 {
+		last := t.PassK[len(t.PassK)-1]
+		everyRepeat = fmt.Sprintf("%s at %d trials", phrase.Rate(last.Rate), last.K)
+	}
+	return [][2]string{
+		{"Every repeat passes", everyRepeat},
+		{"Trials", trialWords(t.Trials)},
+		{"Critical failures", phrase.Int(t.CriticalFailures)},
+	}
+}
+
+func trialWords(c result.Counts) string {
+	return phrase.Join(", ", phrase.Int(c.Pass)+" passed", phrase.Int(c.Fail)+" failed",
+		some(c.Error, "error"), also(c.Pending, "pending"), also(c.Untried, "not tried"))
+}
+
+func economyFacts(e result.Economy) [][2]string {
+	var cost string
+	if e.Cost != nil {
+		perPass := " (" + phrase.Money(float64(e.CostPerPass)) + " per pass)"
+		cost = phrase.Money(*e.Cost) + phrase.If(e.CostPerPass.Defined(), perPass)
+	}
+	judge := some(e.JudgeCalls, "judge call")
+	if e.JudgeCost != nil {
+		judge = "cost " + phrase.Money(*e.JudgeCost) + " in " + phrase.Count(e.JudgeCalls, "call")
+	}
+	tokens := phrase.Int(e.Tokens.Input) + " tokens in, " + phrase.Int(e.Tokens.Output) + " out"
+	latency := phrase.Millis(float64(e.Latency.Median)) + " median, " + phrase.Millis(float64(e.Latency.P95)) + " p95"
+	return [][2]string{
+		{"Cost", cost},
+		{"Tokens", phrase.If(e.Tokens.Input+e.Tokens.Output > 0, tokens)},
+		{"Latency", phrase.If(e.Latency.Median.Defined(), latency)},
+		{"Judge", judge},
+	}
+}
+
+// testTypes shows each capability's rate on plain cases, variants and contrasts, beside the baseline's if any.
+func testTypes(p *page.Page, rates, baseline doc.Map[doc.Map[stats.Rate]], baselineName string) {
+	table := p.Table("capability", "functionality", "invariance", "directional")
+	table.Class = "matrix"
+	for i, gloss := range []string{"plain", "reworded", "changed"} {
+		table.Headings[i+1].Note = gloss
+	}
+	for _, capability := range rates {
+		row := []any{page.Literal(capability.Name, 40)}
+		before, _ := baseline.Get(capability.Name)
+		for _, kind := range []set.TestType{set.Functionality, set.Invariance, set.Directional} {
+			cell := page.Toned(page.Faint, "not tested")
+			if rate, _ := capability.Value.Get(string(kind)); rate.N > 0 {
+				base, _ := before.Get(string(kind))
+				cell = page.Toned(page.Plain, phrase.Rate(rate))
+				cell.Bar = page.RateBar(rate)
+				cell.Note = phrase.If(base.N > 0, page.Name(baselineName).String()+": "+phrase.Rate(base))
+			}
+			row = append(row, cell)
+		}
+		table.Row(row...)
+	}
+}

@@ -1,0 +1,144 @@
+package page
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/goldset/goldset/internal/phrase"
+)
+
+// markdownRoom is how many bytes a document may have. GitHub takes 65,536 characters in a
+// comment, and whoever posts it may add a few.
+const markdownRoom = 60_000
+
+// Markdown returns the page as a comment for a pull request, with at most so many rows in a
+// list or table, and fewer if it would not fit.
+func (p *Page) Markdown(most int) string {
+	for most = min(most, markdownRoom/4); ; most /= 2 {
+		w := &markdown{most: most}
+		w.page(p)
+		if w.Len() <= markdownRoom || most == 0 {
+			return strings.TrimPrefix(w.String(), "\n")
+		}
+	}
+}
+
+// markdown renders blocks. Each begins with an empty line.
+type markdown struct {
+	strings.Builder
+	most int // rows of a block
+}
+
+func (w *markdown) page(p *Page) {
+	for _, b := range p.shown(Markdown, w.most) {
+		b.markdown(w)
+	}
+}
+
+func (w *markdown) paragraph(inert string) { w.WriteString("\n" + inert + "\n") }
+
+func (t Text) markdown() string { return strings.TrimSpace(t.render(inertWords, codeSpan)) }
+func prose(words string) string { return strings.TrimSpace(inertWords(words)) }
+
+// emphasised sets the tones that stand out in bold.
+func emphasised(tone Tone, t Text) string {
+	inert := t.markdown()
+	if inert == "" || tone == Plain || tone == Faint {
+		return inert
+	}
+	return "**" + inert + "**"
+}
+
+func (Gap) markdown(*markdown)          {}
+func (Chart) markdown(*markdown)        {}
+func (Test) markdown(*markdown)         {}
+func (s Sentence) markdown(w *markdown) { w.paragraph(emphasised(s.Tone, s.Text)) }
+func (r Rates) markdown(w *markdown)    { r.table(longestName).markdown(w) }
+func (all Facts) markdown(w *markdown)  { all.Table().markdown(w) }
+
+func (t Title) markdown(w *markdown) {
+	w.paragraph("### " + prose(t.Kind) + phrase.If(t.Set != "", ": "+Name(t.Set).markdown()))
+}
+
+func (g *Group) markdown(w *markdown) {
+	if g.Kind == "section" {
+		w.paragraph("#### " + prose(g.Title))
+	}
+	w.page(&g.Page)
+}
+
+func (v *Verdict) markdown(w *markdown) {
+	w.paragraph(emphasised(Strong, Textf("%s", v.Sentence)))
+	w.page(&v.Page)
+}
+
+func (q Quote) markdown(w *markdown) {
+	w.paragraph(Textf("%s%s", phrase.If(q.Label != "", q.Label+": "), Literal(q.Text, longestSentence)).markdown())
+}
+
+func (f Finding) markdown(w *markdown) {
+	w.paragraph(emphasised(Strong, Textf("%s: %s.", f.Status, f.Title)) + " " + prose(f.Detail+" "+f.Advice))
+}
+
+func (l *List) markdown(w *markdown) {
+	w.WriteString("\n")
+	for _, item := range l.Rows {
+		w.WriteString("- " + phrase.If(l.Kind == Tasks, "[ ] ") + item.Text.markdown() + "\n")
+		for _, detail := range item.Details {
+			w.WriteString("  - " + detail.markdown() + "\n")
+		}
+	}
+}
+
+func (all Cases) markdown(w *markdown) {
+	var brief Page
+	l := brief.List(Bullets)
+	for _, c := range all.Rows {
+		item := Item{Text: Textf("%s, %s", Name(c.ID), c.Outcome)}
+		if c.Input != "" {
+			item.Text = Textf("%s: %s", item.Text, Literal(c.Input, 120))
+		}
+		for _, reason := range c.Why[:min(len(c.Why), 2)] {
+			item.Details = append(item.Details, Literal(reason, 200))
+		}
+		l.Rows = append(l.Rows, item)
+	}
+	for _, b := range brief.shown(Markdown, w.most/2) { // a case takes several lines
+		b.markdown(w)
+	}
+}
+
+func (d Differences) markdown(w *markdown) {
+	t := newTable("By "+d.Heading, "", "", "Difference ("+d.Level()+" interval)", "Verdict")
+	t.Headings[1].Text, t.Headings[2].Text = Name(d.Baseline), Name(d.Candidate)
+	for _, row := range d.Rows {
+		verdict := Toned(ToneOf(row.Verdict), phrase.Verdict(row.Verdict))
+		t.Row(Name(row.Name), row.Baseline, row.Candidate, phrase.Difference(row.Difference), verdict)
+	}
+	t.markdown(w)
+}
+
+// markdown leaves out the columns without text, such as those of bars.
+func (t *Table) markdown(w *markdown) {
+	var columns []int
+	for i := range t.Headings {
+		if slices.ContainsFunc(t.Rows, func(row []Cell) bool { return row[i].Text.String() != "" }) {
+			columns = append(columns, i)
+		}
+	}
+	if len(columns) == 0 {
+		return
+	}
+	// Parsers differ on whether a backslash before \| escapes the backslash.
+	bars := strings.NewReplacer(`\|`, `\ \|`, "|", `\|`)
+	line := func(row []Cell) (inert string) {
+		for _, i := range columns {
+			inert += "| " + bars.Replace(emphasised(row[i].Tone, row[i].Text)) + " "
+		}
+		return inert + "|\n"
+	}
+	w.WriteString("\n" + line(t.Headings) + strings.Repeat("|---", len(columns)) + "|\n")
+	for _, row := range t.Rows {
+		w.WriteString(line(row))
+	}
+}

@@ -1,0 +1,136 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/report"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/view/page"
+)
+
+// failures shows a report's dev cases: on the web those worth reading, in Markdown those that
+// did not pass, and for a report on dev alone each case as a test.
+func failures(p *page.Page, rep *report.Report) {
+	notable := rep.CasesBefore(report.Passing)
+	all := page.Cases{Open: 3, Listed: 12}
+	if rep.Gate != nil && len(rep.Gate.Blocking) > 0 { // these come before the figures, and must not bury them
+		all.Open = min(len(rep.Gate.Blocking), all.Open)
+		all.Listed = all.Open + 4
+	}
+	for _, c := range notable {
+		if c.Quoted {
+			all.Rows = append(all.Rows, quotedCase(c))
+		}
+	}
+	web := p.Only(page.HTML).LinkedSection("cases", "Failures", "Failures on dev")
+	switch {
+	case len(notable) > 0:
+		web.Say(page.Intro, "The most pressing come first. Of %s: %s", phrase.Count(len(rep.Cases), "case"), tally(notable))
+		web.Add(all)
+		counted(web, page.Faint, "Left out to keep this file small: the last %s in this order. "+
+			"`goldset show RUN ID` shows any case in full.", len(notable)-len(all.Rows), "case")
+	case len(rep.Cases) > 0:
+		web.Say(page.NoData, "None: every trial of the %s passed.", phrase.Count(len(rep.Cases), "case"))
+	default:
+		web.Say(page.NoData, "No data yet: this version has no run on all of dev. "+
+			"Failures on heldout and sealed are never shown.")
+	}
+
+	failed := rep.CasesBefore(report.Waiting)
+	brief := page.Cases{Rows: slices.Clip(all.Rows[:min(len(all.Rows), len(failed))])}
+	for _, c := range failed[len(brief.Rows):] {
+		brief.Rows = append(brief.Rows, page.Case{ID: c.Case, Outcome: string(c.Standing)})
+	}
+	title := fmt.Sprintf("Dev cases that did not pass (%s)", phrase.Int(len(failed)))
+	p.If(len(failed) > 0).Only(page.Markdown).Section(title).Add(brief)
+
+	if rep.Gate == nil && rep.Protected == nil {
+		byID := slices.SortedFunc(slices.Values(rep.Cases), func(a, b report.CaseResult) int {
+			return cmp.Or(cmp.Compare(suiteOf(a), suiteOf(b)), cmp.Compare(a.Case, b.Case))
+		})
+		for _, c := range byID {
+			p.Add(caseTest(c))
+		}
+	}
+}
+
+// tally counts cases by their standing, and explains those that need it.
+func tally(cases []report.CaseResult) string {
+	var counts, meanings []string
+	standings, ids := groupBy(cases, func(c report.CaseResult) (report.Standing, string) { return c.Standing, c.Case })
+	for _, s := range standings {
+		counts = append(counts, also(len(ids[s]), either(s == report.Errored, "with an error", string(s))))
+		meanings = append(meanings, map[report.Standing]string{
+			report.Blocking:  "A blocking case fails the gate by itself.",
+			report.Critical:  "A critical failure is of a case or a criterion that must never fail.",
+			report.Regressed: "A regressed case did better with the baseline.",
+		}[s])
+	}
+	return strings.Join(counts, ", ") + ". " + phrase.Join(" ", meanings...)
+}
+
+func quotedCase(c report.CaseResult) page.Case {
+	row := page.Case{
+		ID: c.Case, Outcome: string(c.Standing), Capability: c.Capability, Status: string(c.Status),
+		Input: c.Input, Why: c.Candidate.Why,
+	}
+	quotedInput(&row.Page, c)
+	add := func(role string, a *report.Answer) {
+		answer := &page.Answer{System: role + page.Name(a.System).String(), Verdict: a.Verdict}
+		answer.Trials = phrase.If(a.Repeated(), trialWords(a.Trials))
+		quotedAnswer(&answer.Page, a)
+		row.Answers = append(row.Answers, answer)
+	}
+	if c.Baseline != nil {
+		add("Baseline: ", c.Baseline)
+	}
+	add(phrase.If(c.Baseline != nil, "Candidate: "), &c.Candidate)
+	return row
+}
+
+func quotedInput(p *page.Page, c report.CaseResult) {
+	p.Quote("Input", c.Input)
+	p.If(c.Changed).Say(page.Faint, "The case has changed or gone since this run, so its input is not shown.")
+}
+
+func quotedAnswer(p *page.Page, a *report.Answer) {
+	p.If(!a.Found).Say(page.Faint, "The output is not on the machine that wrote this report.")
+	p.If(a.Found && a.Output == "").Say(page.Faint, "No output.")
+	p.Quote("Output", a.Output)
+	p.If(a.Calls != "").Add(page.Quote{Label: "Tool calls", Text: a.Calls, Code: true})
+	reasons := p.Gap().List(page.Reasons)
+	for _, reason := range a.Why {
+		reasons.Item("%s", page.Literal(reason, len(reason)))
+	}
+}
+
+func suiteOf(c report.CaseResult) string { return cmp.Or(c.Capability, "cases") }
+
+func caseTest(c report.CaseResult) page.Test {
+	a := &c.Candidate
+	t := page.Test{Suite: suiteOf(c), Name: c.Case, Verdict: a.Verdict}
+	if a.Verdict == check.Pass {
+		return t
+	}
+	t.Message = string(c.Standing) + " (" + trialWords(a.Trials) + ")"
+	if len(a.Why) > 0 {
+		t.Message += ": " + a.Why[0]
+	}
+	if c.Status == set.Ambiguous && a.Verdict == check.Fail {
+		t.Verdict = check.Skipped
+		t.Message = "ambiguous, so it does not count; " + t.Message
+	}
+	t.Details = new(page.Page)
+	if c.Quoted {
+		quotedInput(t.Details, c)
+		quotedAnswer(t.Details.Gap(), a)
+	} else {
+		t.Details.Line("Its text is left out for want of room; `goldset show RUN ID` has it.")
+	}
+	return t
+}
