@@ -56,10 +56,14 @@ type Run struct {
 type Trials struct{ Pass, Fail, Error, Pending int }
 
 func newRun(r *result.Run, s decide.Summary) *Run {
-	run := &Run{Name: s.Run, Summary: s.Sentence, Complete: s.Complete, Headline: noEstimate(), Capabilities: map[string]Estimate{}, Notes: s.Notes, stored: r}
+	run := &Run{
+		Name: s.Run, Summary: s.Sentence, Complete: s.Complete, Notes: s.Notes,
+		Headline: noEstimate(), Capabilities: map[string]Estimate{}, stored: r,
+	}
 	if t := s.Totals; t != nil {
 		run.Trials = Trials{t.Trials.Pass, t.Trials.Fail, t.Trials.Error, t.Trials.Pending}
-		run.Headline, run.CriticalFailures = newRate(t.Headline), t.CriticalFailures
+		run.Headline = newRate(t.Headline)
+		run.CriticalFailures = t.CriticalFailures
 		for _, capability := range t.Capabilities {
 			run.Capabilities[capability.Name] = newRate(capability.Value)
 		}
@@ -98,7 +102,8 @@ func newComparison(c decide.Comparison) Comparison {
 		Baseline: noEstimate(), Candidate: noEstimate(), Difference: noEstimate(), Capabilities: map[string]Verdict{},
 	}
 	if f := c.Figures; f != nil {
-		out.Baseline, out.Candidate, out.Difference = newRate(f.Baseline), newRate(f.Candidate), newDifference(f.Difference)
+		out.Baseline, out.Candidate = newRate(f.Baseline), newRate(f.Candidate)
+		out.Difference = newDifference(f.Difference)
 		out.Improved, out.Regressed = f.Improved, f.Regressed
 		for _, capability := range f.Capabilities {
 			out.Capabilities[capability.Name] = Verdict(capability.Value.Verdict)
@@ -129,5 +134,8 @@ type Decision struct {
 }
 
 func newDecision(d decide.Decision) *Decision {
-	return &Decision{Outcome(d.Decision), d.Reasons, float64(d.Margin), float64(d.Bound), d.Looks.Used, d.Looks.Budget, newComparison(d.Comparison)}
+	return &Decision{
+		Outcome: Outcome(d.Decision), Reasons: d.Reasons, Margin: float64(d.Margin), Bound: float64(d.Bound),
+		LooksUsed: d.Looks.Used, Budget: d.Looks.Budget, Comparison: newComparison(d.Comparison),
+	}
 }

@@ -51,15 +51,15 @@ func Authorize(ctx context.Context, s *set.Set, r Request) (*Look, error) {
 		}
 		return nil, nil
 	}
-	book, err := ledger.Open(ctx, s)
+	looks, err := ledger.Open(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	look := &Look{set: s, ledger: book, min: r.Min, request: ledger.Request{
+	look := &Look{set: s, ledger: looks, min: r.Min, request: ledger.Request{
 		ID: result.NewID(), Drawer: r.Drawer, Command: r.Command, Systems: r.Systems, Judge: r.Judge,
 		Reason: r.Reason, VerdictOnly: r.VerdictOnly, Look: r.Look, Shard: r.Shard.Index, Shards: r.Shard.Count,
 	}}
-	if err := book.Allow(look.request); err != nil {
+	if err := looks.Allow(look.request); err != nil {
 		return nil, err
 	}
 	if r.Judged && r.Judge == "" && r.Labeller == "" && !hasLabeller(s) {
@@ -110,15 +110,15 @@ func Resume(ctx context.Context, s *set.Set, r *result.Run) error {
 	if r.Look == nil {
 		return nil
 	}
-	book, err := ledger.Open(ctx, s)
-	if err != nil || book.Has(r.Look.ID) {
+	looks, err := ledger.Open(ctx, s)
+	if err != nil || looks.Has(r.Look.ID) {
 		return err
 	}
 	if r.Unfinished && !result.NewStore(s).Begun(r) {
 		return fault.Refused("%s stopped before its look was spent, so there is nothing to resume", r.Name).
 			WithHint("start it again")
 	}
-	return book.Restore(ctx, r)
+	return looks.Restore(ctx, r)
 }
 
 // MayHoldTo refuses a new --min for a run whose score is hidden, since trying several would tell it.
@@ -135,9 +135,9 @@ func MayHoldTo(r *result.Run, least *float64) error {
 func GateRules(h *set.Header, base, cand *result.Run, margin *float64) (set.GateRules, []string, error) {
 	rules := h.Gate
 	var warnings []string
-	terse := slices.DeleteFunc([]*result.Run{cand, base}, func(r *result.Run) bool { return !r.VerdictOnly() })
-	if len(terse) > 0 && terse[0].Look.Rules != nil {
-		rules = *terse[0].Look.Rules
+	verdictOnly := slices.DeleteFunc([]*result.Run{cand, base}, func(r *result.Run) bool { return !r.VerdictOnly() })
+	if len(verdictOnly) > 0 && verdictOnly[0].Look.Rules != nil {
+		rules = *verdictOnly[0].Look.Rules
 	}
 	if set.SumJSON(rules) != set.SumJSON(h.Gate) {
 		warnings = append(warnings, "the gate's settings in "+set.HeaderFile+" have changed since this verdict-only look, "+
@@ -146,7 +146,7 @@ func GateRules(h *set.Header, base, cand *result.Run, margin *float64) (set.Gate
 	if cand.Gate != nil {
 		rules.Margin = cmp.Or(cand.Gate.Margin, rules.Margin)
 	}
-	if len(terse) > 0 && margin != nil && (rules.Margin == nil || *rules.Margin != *margin) {
+	if len(verdictOnly) > 0 && margin != nil && (rules.Margin == nil || *rules.Margin != *margin) {
 		return rules, nil, fault.Refused("a verdict-only look keeps its margin, since trying others would tell the score").
 			WithHint("leave --margin out: the one that stood at the look applies")
 	}

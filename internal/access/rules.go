@@ -85,7 +85,8 @@ func MaySend(h *set.Header, d set.Drawer, system string) error {
 		list = set.Sealed
 	}
 	names := strings.Join(allowed, ", ")
-	return fault.Refused("%s cases may go only to the systems in %s.systems [%s], and %q is not one", d, list, names, system).
+	return fault.Refused("%s cases may go only to the systems in %s.systems [%s], and %q is not one",
+		d, list, names, system).
 		WithHint("if it may see them, define it under systems in %s and add its name to that list", set.HeaderFile)
 }
 
@@ -95,7 +96,8 @@ func TracingWarning(d set.Drawer, sys *system.Instance) string {
 	if len(names) == 0 || !d.Protected() {
 		return ""
 	}
-	return fmt.Sprintf("with %s set, %s may send the %s cases to a tracing service", strings.Join(names, ", "), sys.Name, d)
+	return fmt.Sprintf("with %s set, %s may send the %s cases to a tracing service",
+		strings.Join(names, ", "), sys.Name, d)
 }
 
 // Discreet returns the error that stopped a run on a drawer, without what a system may have quoted of its cases.

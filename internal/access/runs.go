@@ -100,7 +100,8 @@ func Compare(s *set.Set, base, cand *result.Run, o decide.CompareOptions) (decid
 func mayGroup(by decide.By, runs ...*result.Run) error {
 	for _, r := range runs {
 		if r.Drawer.Protected() && by != "" && by != decide.ByCapability {
-			return fault.Refused("results on %s are shown by capability only, since finer groups tell which case failed", r.Drawer).
+			return fault.Refused("results on %s are shown by capability only, "+
+				"since finer groups tell which case failed", r.Drawer).
 				WithHint("use --by %s on a dev run", by)
 		}
 	}

@@ -74,16 +74,16 @@ func (sc Scope) Record(ctx context.Context, s *set.Set, purpose string) (warning
 	if len(sc.drawers) == 0 {
 		return nil, nil
 	}
-	book, err := ledger.Open(ctx, s)
+	looks, err := ledger.Open(ctx, s)
 	if err != nil {
 		return nil, err
 	}
 	for _, d := range sc.drawers {
-		if err := book.Access(ctx, d, purpose); err != nil {
-			return book.Warnings(), err
+		if err := looks.Access(ctx, d, purpose); err != nil {
+			return looks.Warnings(), err
 		}
 	}
-	return book.Warnings(), nil
+	return looks.Warnings(), nil
 }
 
 // Shown returns a case as a list may show it: whole, or with its bookkeeping alone.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -85,7 +86,8 @@ func (c *verdictCache) put(key set.Digest, r ruling, locked bool) {
 	err := c.append(cacheRecord{key, r}, locked)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.rulings[key], c.writeErr = r, cmp.Or(c.writeErr, err)
+	c.rulings[key] = r
+	c.writeErr = cmp.Or(c.writeErr, err)
 }
 
 func (c *verdictCache) append(record cacheRecord, locked bool) error {
@@ -142,4 +144,14 @@ func (c *verdictCache) err() error {
 		return fmt.Errorf("some of the judge's verdicts could not be cached: %w", c.writeErr)
 	}
 	return nil
+}
+
+// ResealCache converts the judges' cached verdicts, with the resealer's transaction.
+// A verdict does not say which case it is of, so all the plain ones are encrypted or none.
+func ResealCache(r *set.Resealer, encryptPlain bool) error {
+	names, err := r.Files(path.Join(set.LocalDir, CacheDir), ".jsonl")
+	for i := 0; i < len(names) && err == nil; i++ {
+		err = r.Lines(names[i], func([]byte) bool { return encryptPlain })
+	}
+	return err
 }

@@ -28,12 +28,12 @@ type Earlier struct {
 	Lifted bool
 }
 
-// rules applies the rules that one case can break, to this gate's trials and to earlier ones.
-func (b Blockers) rules(how reading) findings {
+// findings applies the rules that one case can break, to this gate's trials and to earlier ones.
+func (b Blockers) findings(how reading) findings {
 	found := blockingRules(b.Pairs, set.Dev, EveryCase, how)
 	for _, old := range b.remembered() {
-		text := fmt.Sprintf("this version had %s in %s, in the run %s of %s", old.what, old.where(), old.run.Name, old.run.Date())
-		found = append(found, finding{stats.Fail, text, text})
+		found = append(found, figureless(stats.Fail, "this version had %s in %s, in the run %s of %s",
+			old.what, old.where(), old.run.Name, old.run.Date()))
 	}
 	return found
 }
@@ -59,6 +59,7 @@ func (b Blockers) remembered() []failure {
 		named[id] = true
 	}
 	smoke := b.smokeRegressions()
+	failsSmoke := func(r result.Row) bool { return smoke[r.ID] && r.Trials.Fails() > 0 }
 	take := func(rows []result.Row, blocks func(result.Row) bool) []string {
 		cases := ids(rows, func(r result.Row) bool { return !named[r.ID] && blocks(r) })
 		for _, id := range cases {
@@ -67,12 +68,12 @@ func (b Blockers) remembered() []failure {
 		return cases
 	}
 	var found []failure
-	protected := false
+	protected := false // such a failure is told once, since it names no case
 	for _, old := range slices.Backward(b.Earlier) {
 		if cases := take(old.Dev, result.Row.Blocks); len(cases) > 0 {
 			found = append(found, failure{criticalFailure, old.Run, cases})
 		}
-		if cases := take(old.Dev, func(r result.Row) bool { return smoke[r.ID] && r.Trials.Fails() > 0 }); len(cases) > 0 {
+		if cases := take(old.Dev, failsSmoke); len(cases) > 0 {
 			found = append(found, failure{smokeRegression, old.Run, cases})
 		}
 		if old.Critical && !protected {
@@ -109,20 +110,22 @@ func (b Blockers) smokeRegressions() map[string]bool {
 
 // describe fills in which dev cases block, and in which earlier runs they did.
 func (b Blockers) describe(d *Decision) {
-	d.Blockers, d.Blocking = len(b.Pairs), blocking(b.Pairs, forCandidate)
+	d.Blockers = len(b.Pairs)
+	d.Blocking = blocking(b.Pairs, forCandidate)
 	for _, old := range b.remembered() {
 		d.Blocking = append(d.Blocking, old.cases...)
 		d.Earlier = append(d.Earlier, EarlierFailure{RefOf(old.run), append([]string{}, old.cases...), old.run})
 	}
 	for _, old := range b.Earlier {
 		if old.Lifted {
-			d.Warnings = append(d.Warnings, fmt.Sprintf("this version had a critical failure in the run %s, which does not count, "+
-				"since cases or graders have changed; `goldset regrade` grades that run's outputs by today's", old.Run.Name))
+			d.Warnings = append(d.Warnings, fmt.Sprintf("this version had a critical failure in the run %s, "+
+				"which does not count, since cases or graders have changed; "+
+				"`goldset regrade` grades that run's outputs by today's", old.Run.Name))
 		}
 	}
 	if len(d.Earlier) > 0 {
-		d.Notes = append(d.Notes, "Every stored run of a version counts. If the system has changed in a way that goldset cannot see, "+
-			"as a redeployed service does, give it a new `version:` in "+set.HeaderFile+".")
+		d.Notes = append(d.Notes, "Every stored run of a version counts. If the system has changed in a way that "+
+			"goldset cannot see, as a redeployed service does, give it a new `version:` in "+set.HeaderFile+".")
 	}
 }
 

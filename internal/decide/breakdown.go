@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -27,12 +28,16 @@ const (
 
 // Groupings returns the names of the ways to group.
 func Groupings() []string {
-	return []string{string(ByCapability), string(ByCriterion), string(ByField), string(ByOrigin), string(ByTag), string(ByType), string(ByVariation)}
+	return []string{
+		string(ByCapability), string(ByCriterion), string(ByField), string(ByOrigin),
+		string(ByTag), string(ByType), string(ByVariation),
+	}
 }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (by *By) UnmarshalText(text []byte) error {
-	if *by = By(strings.ToLower(string(text))); !slices.Contains(Groupings(), string(*by)) {
+	*by = By(strings.ToLower(string(text)))
+	if !slices.Contains(Groupings(), string(*by)) {
 		return errors.New(fault.Suggest(string(text), Groupings()))
 	}
 	return nil
@@ -41,10 +46,7 @@ func (by *By) UnmarshalText(text []byte) error {
 func (by By) names(r result.Row) []string {
 	switch by {
 	case ByOrigin:
-		if r.Origin == "" {
-			return []string{"unknown"}
-		}
-		return []string{string(r.Origin)}
+		return []string{cmp.Or(string(r.Origin), "unknown")}
 	case ByTag:
 		return slices.Compact(slices.Sorted(slices.Values(r.Tags)))
 	case ByType:
@@ -56,7 +58,7 @@ func (by By) names(r result.Row) []string {
 }
 
 // groups returns a run's headline rows by group. For a criterion or field, the
-// rows' marks are those of that alone.
+// rows' verdicts are those of that alone.
 func (by By) groups(r *result.Run) doc.Map[[]result.Row] {
 	columns := r.Criteria
 	switch by {
@@ -83,17 +85,58 @@ func breakDown(r *result.Run, by By) *Breakdown {
 	if by == "" || by == ByCapability {
 		return nil
 	}
-	groups := rates(by.groups(r))
-	for i := 0; r.FailedIn != "" && i < len(groups); i++ {
-		groups[i].Value = groups[i].Value.WithoutInterval()
+	groups := result.Rates(by.groups(r))
+	if r.FailedIn != "" {
+		result.DropIntervals(groups)
 	}
 	return &Breakdown{by, groups}
 }
 
-func rates(groups doc.Map[[]result.Row]) doc.Map[stats.Rate] {
-	all := make(doc.Map[stats.Rate], len(groups))
-	for i, group := range groups {
-		all[i] = doc.Entry[stats.Rate]{Name: group.Name, Value: result.Rate(group.Value)}
+// Group is the comparison within one of several groups, which are tested together.
+type Group struct {
+	Baseline   stats.Rate            `json:"baseline"`
+	Candidate  stats.Rate            `json:"candidate"`
+	Difference stats.GroupDifference `json:"difference"`
+	Verdict    stats.Verdict         `json:"verdict"`
+}
+
+func byCapability(pairs []Pair) doc.Map[[]Pair] {
+	return result.Group(pairs, func(p Pair) []string { return ByCapability.names(p.Cand) })
+}
+
+func pairGroups(base, cand doc.Map[[]result.Row]) doc.Map[[]Pair] {
+	rows := make(map[string][]result.Row, len(base))
+	for _, group := range base {
+		rows[group.Name] = group.Value
 	}
-	return all
+	var groups doc.Map[[]Pair]
+	for _, group := range cand {
+		if pairs, _ := Match(rows[group.Name], group.Value); len(pairs) > 0 {
+			groups = append(groups, doc.Entry[[]Pair]{Name: group.Name, Value: pairs})
+		}
+	}
+	return groups
+}
+
+// compareGroups leaves the hidden groups out. They still count among the tests, as
+// unchanged, since the others' adjusted figures would otherwise tell how they did.
+func compareGroups(groups doc.Map[[]Pair], hidden map[string]bool) doc.Map[Group] {
+	scored := scoreGroups(groups, asTheyAre)
+	for i, group := range groups {
+		if hidden[group.Name] {
+			for j := range scored[i] {
+				scored[i][j].Base = scored[i][j].Cand
+			}
+		}
+	}
+	compared := doc.Map[Group]{}
+	for i, difference := range stats.CompareGroups(scored) {
+		if hidden[groups[i].Name] {
+			continue
+		}
+		group := Group{Difference: difference, Verdict: difference.Verdict}
+		group.Baseline, group.Candidate = sides(scored[i])
+		compared = append(compared, doc.Entry[Group]{Name: groups[i].Name, Value: group})
+	}
+	return compared
 }

@@ -58,14 +58,6 @@ type Sides[T any] struct {
 	Candidate T `json:"candidate"`
 }
 
-// Group is the comparison within one of several groups, which are tested together.
-type Group struct {
-	Baseline   stats.Rate            `json:"baseline"`
-	Candidate  stats.Rate            `json:"candidate"`
-	Difference stats.GroupDifference `json:"difference"`
-	Verdict    stats.Verdict         `json:"verdict"`
-}
-
 // CompareOptions say how to compare.
 type CompareOptions struct {
 	Common     bool // compare the shared cases of runs that differ in their cases
@@ -86,19 +78,22 @@ func Compare(base, cand *result.Run, detail Detail, o CompareOptions) (Compariso
 }
 
 func compare(base, cand *result.Run, pairs []Pair, detail Detail, o CompareOptions) Comparison {
-	c := Comparison{BaselineRun: new(RefOf(base)), CandidateRun: new(RefOf(cand)), Drawer: cand.Drawer, LabelError: o.LabelError, Notes: []string{}}
+	c := Comparison{
+		BaselineRun: new(RefOf(base)), CandidateRun: new(RefOf(cand)), Drawer: cand.Drawer,
+		LabelError: o.LabelError, Notes: []string{},
+	}
 	if base.Drawer != set.Dev { // the cases have moved to dev since
 		c.Drawer = base.Drawer
 	}
 	c.Figures = figures(pairs, detail)
 	c.Verdict = c.Difference.Verdict
 	c.ChosenBy = chosenBy(base, cand, pairs)
-	open := undecidedIn(pairs)
-	c.Complete = open.Undecided() == 0 && c.Difference.N > 0
+	counts := undecidedIn(pairs)
+	c.Complete = counts.Undecided() == 0 && c.Difference.N > 0
 	c.Warnings = doubts(base, cand, pairs)
 	for _, r := range []*result.Run{base, cand} {
 		if r.Look != nil {
-			c.Notes = append(c.Notes, slices.DeleteFunc(slices.Clone(r.Look.Extensions), func(note string) bool { return slices.Contains(c.Notes, note) })...)
+			c.Notes = distinct(c.Notes, r.Look.Extensions)
 		}
 	}
 	if detail == VerdictOnly {
@@ -110,8 +105,8 @@ func compare(base, cand *result.Run, pairs []Pair, detail Detail, o CompareOptio
 	if c.ChosenBy != "" {
 		c.keepToCounts(pairs)
 	}
-	if open.Undecided() > 0 {
-		c.Sentence += " Incomplete: " + undecided(open, c.Figures == nil) + "."
+	if counts.Undecided() > 0 {
+		c.Sentence += " Incomplete: " + undecided(counts, c.Figures == nil) + "."
 	}
 	c.Notes = append(c.Notes, c.labelNote())
 	return c
@@ -122,18 +117,17 @@ func compare(base, cand *result.Run, pairs []Pair, detail Detail, o CompareOptio
 func (c *Comparison) keepToCounts(pairs []Pair) {
 	c.Verdict = stats.Unclear
 	base, cand := c.Names()
-	passing := func(side func(Pair) result.Row) string {
-		return phrase.Int(len(where(pairs, func(p Pair) bool { return side(p).AllPassed() })))
-	}
 	c.Sentence = fmt.Sprintf("No verdict, since these cases were chosen for failing in %s.", c.ChosenBy)
 	c.Notes = append(c.Notes, chosenNote(c.CandidateRun.System))
 	if c.Figures == nil {
 		return
 	}
+	basePasses := len(where(pairs, func(p Pair) bool { return p.Base.AllPassed() }))
+	candPasses := len(where(pairs, func(p Pair) bool { return p.Cand.AllPassed() }))
 	c.Sentence = fmt.Sprintf("Of %s that failed in %s, %s passes %s and %s %s. That is no verdict.",
-		phrase.Count(len(pairs), "case"), c.ChosenBy,
-		cand, passing(func(p Pair) result.Row { return p.Cand }), base, passing(func(p Pair) result.Row { return p.Base }))
-	c.Baseline, c.Candidate, c.Difference = c.Baseline.WithoutInterval(), c.Candidate.WithoutInterval(), c.Difference.WithoutTest()
+		phrase.Count(len(pairs), "case"), c.ChosenBy, cand, phrase.Int(candPasses), base, phrase.Int(basePasses))
+	c.Baseline, c.Candidate = c.Baseline.WithoutInterval(), c.Candidate.WithoutInterval()
+	c.Difference = c.Difference.WithoutTest()
 	for _, groups := range []doc.Map[Group]{c.Capabilities, c.Groups} {
 		for i, group := range groups {
 			g := group.Value
@@ -153,7 +147,8 @@ func figures(pairs []Pair, detail Detail) *Figures {
 	scored := scores(headline, asTheyAre)
 	f := &Figures{Difference: stats.Compare(scored)}
 	f.Baseline, f.Candidate = sides(scored)
-	improved, regressed := where(headline, func(p Pair) bool { return p.Change() > 0 }), where(headline, func(p Pair) bool { return p.Change() < 0 })
+	improved := where(headline, func(p Pair) bool { return p.Change() > 0 })
+	regressed := where(headline, func(p Pair) bool { return p.Change() < 0 })
 	f.Improved, f.Regressed = len(improved), len(regressed)
 	for _, p := range pairs {
 		f.CriticalFailures.Baseline += p.Base.CriticalFailures()
@@ -161,7 +156,8 @@ func figures(pairs []Pair, detail Detail) *Figures {
 	}
 	if detail != EveryCase {
 		hidden := hiddenCapabilities(headline)
-		f.Capabilities, f.Hidden = compareGroups(byCapability(headline), hidden), len(hidden)
+		f.Capabilities = compareGroups(byCapability(headline), hidden)
+		f.Hidden = len(hidden)
 		return f
 	}
 	f.Capabilities = compareGroups(byCapability(headline), nil)
@@ -173,7 +169,8 @@ func figures(pairs []Pair, detail Detail) *Figures {
 func (c *Comparison) addDetail(base, cand *result.Run, pairs []Pair, by By) {
 	c.Economy = Sides[result.Economy]{economyOf(base), economyOf(cand)}
 	if by != "" && by != ByCapability {
-		c.By, c.Groups = by, compareGroups(pairGroups(by.groups(base), by.groups(cand)), nil)
+		c.By = by
+		c.Groups = compareGroups(pairGroups(by.groups(base), by.groups(cand)), nil)
 	}
 	if cand.Look != nil && c.Candidate.N > 0 {
 		c.Optimism = optimism(c.Candidate, cand.Look.Used, &c.Notes)
@@ -182,27 +179,28 @@ func (c *Comparison) addDetail(base, cand *result.Run, pairs []Pair, by By) {
 		c.Notes = append(c.Notes, fmt.Sprintf("Only the %s in common are compared, of %s and %s.",
 			phrase.Count(len(pairs), "case"), phrase.Int(len(base.Rows)), phrase.Int(len(cand.Rows))))
 	}
-	if out := len(where(pairs, func(p Pair) bool { return !p.inHeadline() })); out > 0 {
-		c.Notes = append(c.Notes, fmt.Sprintf("Not in the headline: %s (smoke, ambiguous or burned).", phrase.Count(out, "case")))
-	}
-	if out := len(where(pairs, func(p Pair) bool { return p.inHeadline() && !p.decided() })); out > 0 {
-		c.Notes = append(c.Notes, fmt.Sprintf("Left out for want of a verdict in one of the runs: %s.", phrase.Count(out, "case")))
-	}
+	outside := where(pairs, func(p Pair) bool { return !p.inHeadline() })
+	c.Notes = noteCount(c.Notes, "Not in the headline: %s (smoke, ambiguous or burned).", len(outside), "case")
+	unpaired := where(pairs, func(p Pair) bool { return p.inHeadline() && !p.decided() })
+	c.Notes = noteCount(c.Notes, "Left out for want of a verdict in one of the runs: %s.", len(unpaired), "case")
 	if c.Hidden > 0 {
 		c.Notes = append(c.Notes, hiddenNote(c.Hidden))
 	}
 	if cut := c.Economy.Baseline.Truncated + c.Economy.Candidate.Truncated; cut > 0 {
-		c.Notes = append(c.Notes, fmt.Sprintf("The token limit cut off %s (%s of the candidate's).", phrase.Count(cut, "answer"), phrase.Int(c.Economy.Candidate.Truncated)))
+		c.Notes = append(c.Notes, fmt.Sprintf("The token limit cut off %s (%s of the candidate's).",
+			phrase.Count(cut, "answer"), phrase.Int(c.Economy.Candidate.Truncated)))
 	}
 	baseName, candName := c.Names()
-	c.Notes = slices.Concat(c.Notes, faultNotes(baseName, c.Economy.Baseline.Spend), faultNotes(candName, c.Economy.Candidate.Spend))
+	c.Notes = append(c.Notes, faultNotes(baseName, c.Economy.Baseline.Spend)...)
+	c.Notes = append(c.Notes, faultNotes(candName, c.Economy.Candidate.Spend)...)
 }
 
 func economyOf(r *result.Run) result.Economy {
+	totalled := *r
 	if r.Totals == nil {
-		r.UpdateTotals()
+		totalled.UpdateTotals()
 	}
-	return r.Totals.Economy
+	return totalled.Totals.Economy
 }
 
 // Names returns what to call the two sides: their systems, or if those have one name, their runs.
@@ -240,8 +238,8 @@ func doubts(base, cand *result.Run, pairs []Pair) []string {
 	case base.System.Fingerprint == cand.System.Fingerprint && base.System.Fingerprint != "" && base.Source == "":
 		warnings = append(warnings, "both runs are of the same version of the system, so any difference is noise")
 	case same:
-		warnings = append(warnings, "the two versions gave identical outputs throughout; check that they really ran different code "+
-			"(an old checkout can import today's, as an editable Python install does)")
+		warnings = append(warnings, "the two versions gave identical outputs throughout; "+
+			"check that they really ran different code (an old checkout can import today's, as an editable Python install does)")
 	}
 	if base.Source != cand.Source {
 		warnings = append(warnings, "the runs were graded by different tools, which may account for a difference")
@@ -249,49 +247,27 @@ func doubts(base, cand *result.Run, pairs []Pair) []string {
 	return warnings
 }
 
-func byCapability(pairs []Pair) doc.Map[[]Pair] {
-	return result.Group(pairs, func(p Pair) []string { return ByCapability.names(p.Cand) })
+// LabelError is the share of labels that are wrong, as measured on N items.
+type LabelError struct {
+	stats.Estimate
+	N int `json:"n"`
 }
 
-func pairGroups(base, cand doc.Map[[]result.Row]) doc.Map[[]Pair] {
-	rows := make(map[string][]result.Row, len(base))
-	for _, group := range base {
-		rows[group.Name] = group.Value
-	}
-	var groups doc.Map[[]Pair]
-	for _, group := range cand {
-		if pairs, _ := Match(rows[group.Name], group.Value); len(pairs) > 0 {
-			groups = append(groups, doc.Entry[[]Pair]{Name: group.Name, Value: pairs})
-		}
-	}
-	return groups
+func (e LabelError) size() string { return phrase.Rate(e.Of(e.N)) }
+
+// Sentence words the error, and the ceiling that it sets.
+func (e LabelError) Sentence() string {
+	ceiling := phrase.Percent(1 - e.Estimate.Estimate)
+	return fmt.Sprintf("Label error is about %s, so a perfect system would score about %s.", e.size(), ceiling)
 }
 
-// compareGroups leaves the hidden groups out. They still count among the tests, as
-// unchanged, since the others' adjusted figures would otherwise tell how they did.
-func compareGroups(groups doc.Map[[]Pair], hidden map[string]bool) doc.Map[Group] {
-	scored := scoreGroups(groups, asTheyAre)
-	for i, group := range groups {
-		for j := 0; hidden[group.Name] && j < len(scored[i]); j++ {
-			scored[i][j].Base = scored[i][j].Cand
-		}
+func (c *Comparison) labelNote() string {
+	switch e := c.LabelError; {
+	case e == nil:
+		return "Label error never measured, so nothing is known of how wrong the conditions are."
+	case c.Figures != nil && stats.WithinLabelError(c.Difference.Estimate, e.Estimate.Estimate):
+		return "The difference is no larger than the estimated label error of " + e.size() + "."
+	default:
+		return e.Sentence()
 	}
-	compared := doc.Map[Group]{}
-	for i, difference := range stats.CompareGroups(scored) {
-		if hidden[groups[i].Name] {
-			continue
-		}
-		group := Group{Difference: difference, Verdict: difference.Verdict}
-		group.Baseline, group.Candidate = sides(scored[i])
-		compared = append(compared, doc.Entry[Group]{Name: groups[i].Name, Value: group})
-	}
-	return compared
-}
-
-func pairIDs(pairs []Pair) []string {
-	names := make([]string, len(pairs))
-	for i, p := range pairs {
-		names[i] = p.Cand.ID
-	}
-	return names
 }

@@ -3,6 +3,7 @@ package decide
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
@@ -44,16 +45,19 @@ type Evidence struct {
 // returns nil.
 func GateOnBlockers(b Blockers, drawer set.Drawer, candidate string) *Decision {
 	d := &Decision{Margin: stats.Undefined(), Bound: stats.Undefined()}
-	d.Comparison = Comparison{Drawer: drawer, Verdict: stats.Unclear, Notes: []string{"No look was spent."}, Warnings: []string{}}
+	d.Comparison = Comparison{Drawer: drawer, Verdict: stats.Unclear, Warnings: []string{}}
+	d.Notes = []string{"No look was spent."}
 	b.describe(d)
-	open := undecidedIn(b.Pairs)
-	d.Complete = open.Undecided() == 0
-	switch found := b.rules(forCandidate); {
+	counts := undecidedIn(b.Pairs)
+	d.Complete = counts.Undecided() == 0
+	switch found := b.findings(forCandidate); {
 	case len(found) > 0:
-		d.Decision, d.Reasons = stats.Fail, found.reasons(stats.Fail, false)
-	case open.Error > 0 && len(blockingRules(where(b.Pairs, hasErrors), set.Dev, EveryCase, againstCandidate)) > 0:
+		d.Decision = stats.Fail
+		d.Reasons = found.reasons(stats.Fail, false)
+	case counts.Error > 0 && len(blockingRules(where(b.Pairs, hasErrors), set.Dev, EveryCase, againstCandidate)) > 0:
 		d.Decision = stats.Inconclusive
-		d.Reasons = []string{fmt.Sprintf("dev's critical and smoke cases have no verdict (%s), so the gate could not pass", undecided(open, false))}
+		const why = "dev's critical and smoke cases have no verdict (%s), so the gate could not pass"
+		d.Reasons = []string{fmt.Sprintf(why, undecided(counts, false))}
 	default:
 		return nil
 	}
@@ -81,8 +85,8 @@ func Gate(e Evidence) (Decision, error) {
 	}
 	d := Decision{Comparison: compare(e.Base, e.Cand, pairs, e.Detail, CompareOptions{LabelError: e.LabelError})}
 	e.Blockers.describe(&d)
-	open := undecidedIn(slices.Concat(pairs, e.Blockers.Pairs))
-	d.Complete = d.Complete && open.Undecided() == 0
+	counts := undecidedIn(slices.Concat(pairs, e.Blockers.Pairs))
+	d.Complete = d.Complete && counts.Undecided() == 0
 	terse := d.Figures == nil
 	worst, test := e.apply(pairs, againstCandidate)
 	best, _ := e.apply(pairs, forCandidate)
@@ -90,36 +94,39 @@ func Gate(e Evidence) (Decision, error) {
 	d.Crashing = len(crashes) > 0
 	worst, best = append(worst, crashes...), append(best, crashes...)
 	doubts := best.reasons(stats.Inconclusive, terse)
+	d.Decision = stats.Inconclusive
 	switch {
 	case best.decision() == stats.Fail:
 		d.Decision = stats.Fail
 		d.Reasons = append(best.reasons(stats.Fail, terse), doubts...)
 	case worst.decision() == stats.Pass && slices.ContainsFunc(pairs, Pair.decided):
-		d.Decision, d.Reasons = stats.Pass, worst.reasons(stats.Pass, terse)
-	case open.Undecided() > 0 && best.decision() == stats.Pass:
-		d.Decision = stats.Inconclusive
-		d.Reasons = []string{"the decision hangs on trials without a verdict: " + undecided(open, terse)}
-	case open.Undecided() > 0:
-		d.Decision = stats.Inconclusive
-		d.Reasons = append(doubts, "some trials have no verdict: "+undecided(open, terse))
-	case worst.decision() == stats.Fail: // the readings differ only in failed trials that may yet prove critical
-		d.Decision, d.Complete = stats.Inconclusive, false
-		d.Reasons = append([]string{"the decision hangs on failed trials whose blocking conditions are pending a label"}, doubts...)
+		d.Decision = stats.Pass
+		d.Reasons = worst.reasons(stats.Pass, terse)
+	case counts.Undecided() > 0 && best.decision() == stats.Pass:
+		d.Reasons = []string{"the decision hangs on trials without a verdict: " + undecided(counts, terse)}
+	case counts.Undecided() > 0:
+		d.Reasons = append(doubts, "some trials have no verdict: "+undecided(counts, terse))
+	case worst.decision() == stats.Fail: // the two assumptions differ only in failed trials that may yet prove critical
+		const why = "the decision hangs on failed trials whose blocking conditions are pending a label"
+		d.Complete = false
+		d.Reasons = append([]string{why}, doubts...)
 	default:
-		d.Decision, d.Reasons = stats.Inconclusive, worst.reasons(stats.Inconclusive, terse)
+		d.Reasons = worst.reasons(stats.Inconclusive, terse)
 		if !terse && test.Rule == stats.RuleUndecided {
 			d.Settle = new(stats.Settle(scores(where(pairs, Pair.inHeadline), asTheyAre), e.Rules.Margin))
 			d.Reasons = append(d.Reasons, settlement(*d.Settle, e.Cand.Repeats))
 		}
 	}
-	if d.Decision != stats.Inconclusive && open.Undecided() > 0 {
-		d.Reasons = append(d.Reasons, "that holds however the trials without a verdict turn out: "+undecided(open, terse))
+	if d.Decision != stats.Inconclusive && counts.Undecided() > 0 {
+		d.Reasons = append(d.Reasons, "that holds however the trials without a verdict turn out: "+undecided(counts, terse))
 	}
-	if d.Margin, d.Bound = stats.Number(test.Margin), test.Bound; terse {
+	d.Margin, d.Bound = stats.Number(test.Margin), test.Bound
+	if terse {
 		d.Bound = stats.Undefined()
 	}
 	_, candidate := d.Names()
-	d.Finding, d.Sentence = d.Sentence, gateSentence(d.Decision, candidate, d.Reasons[0])
+	d.Finding = d.Sentence
+	d.Sentence = gateSentence(d.Decision, candidate, d.Reasons[0])
 	return d, nil
 }
 
@@ -133,20 +140,19 @@ func gateSentence(decision stats.Decision, candidate, reason string) string {
 	return fmt.Sprintf("INCONCLUSIVE: %s is not shown to be safe; %s.", candidate, reason)
 }
 
+// settlement words what it would take for an inconclusive gate to decide.
 func settlement(s stats.Settlement, repeats int) string {
 	var ways []string
 	if s.Families > 0 {
-		ways = append(ways, fmt.Sprintf("about %s in all (cases, with their variants counted as one)", phrase.Count(s.Families, "family")))
+		families := phrase.Count(s.Families, "family")
+		ways = append(ways, "about "+families+" in all (cases, with their variants counted as one)")
 	}
 	if s.Repeats > 0 {
 		ways = append(ways, fmt.Sprintf("--repeats %d on these cases", s.Repeats))
 	}
 	text := "no practical number of cases would settle a difference this near the margin"
-	switch len(ways) {
-	case 1:
-		text = "to settle it would take " + ways[0]
-	case 2:
-		text = "to settle it would take " + ways[0] + ", or " + ways[1]
+	if len(ways) > 0 {
+		text = "to settle it would take " + strings.Join(ways, ", or ")
 	}
 	if repeats == 1 {
 		text += "; if the systems' answers vary, --repeats 3 helps too"

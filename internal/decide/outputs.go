@@ -27,7 +27,8 @@ type Output struct {
 
 // OutputOf returns a trial with the verdict that its row, labels included, gives it.
 func OutputOf(t *result.Transcript, trials result.Trials) Output {
-	o := Output{Repeat: t.Repeat, Verdict: t.Verdict, Conditions: append([]check.Outcome{}, t.Conditions...), Error: t.Error}
+	o := Output{Repeat: t.Repeat, Verdict: t.Verdict, Error: t.Error}
+	o.Conditions = append([]check.Outcome{}, t.Conditions...) // never null in JSON
 	if t.Reply != nil {
 		o.Reply = *t.Reply
 	}

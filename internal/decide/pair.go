@@ -48,7 +48,8 @@ func Match(base, cand []result.Row) (pairs []Pair, changed int) {
 func pairRuns(base, cand *result.Run, detail Detail, common bool) ([]Pair, error) {
 	for _, r := range []*result.Run{base, cand} {
 		if r.Shard != (result.Shard{}) {
-			return nil, fault.Refused("%s is shard %s of a run", r.Name, r.Shard).WithHint("join the shards with `goldset merge` first")
+			return nil, fault.Refused("%s is shard %s of a run", r.Name, r.Shard).
+				WithHint("join the shards with `goldset merge` first")
 		}
 		if err := r.Detailed(); err != nil {
 			return nil, err
@@ -58,16 +59,20 @@ func pairRuns(base, cand *result.Run, detail Detail, common bool) ([]Pair, error
 	whole := len(pairs) == len(base.Rows) && len(pairs) == len(cand.Rows)
 	switch {
 	case base.Drawer != cand.Drawer && (!common || len(pairs) == 0):
-		return nil, fault.Refused("%s ran on %s and %s on %s, so they are not comparable", base.Name, base.Drawer, cand.Name, cand.Drawer).
+		return nil, fault.Refused("%s ran on %s and %s on %s, so they are not comparable",
+			base.Name, base.Drawer, cand.Name, cand.Drawer).
 			WithHint("choose one with --drawer, or name the runs that `goldset history` lists")
 	case len(pairs) == 0:
-		return nil, fault.Refused("%s and %s have no case in common: %s", base.Name, cand.Name, mismatch(base, cand, 0, changed)).
+		return nil, fault.Refused("%s and %s have no case in common: %s",
+			base.Name, cand.Name, mismatch(base, cand, 0, changed)).
 			WithHint("run both systems on today's cases")
 	case !whole && !common:
-		return nil, fault.Refused("%s and %s did not run the same cases: %s", base.Name, cand.Name, mismatch(base, cand, len(pairs), changed)).
+		return nil, fault.Refused("%s and %s did not run the same cases: %s",
+			base.Name, cand.Name, mismatch(base, cand, len(pairs), changed)).
 			WithHint("run both on today's cases, or compare the %s in common with --common", phrase.Count(len(pairs), "case"))
 	case !whole && detail != EveryCase && families(pairs) < result.MinFamiliesShown:
-		return nil, fault.Refused("the runs share fewer than %d families of protected cases, and so few would tell which failed", result.MinFamiliesShown)
+		return nil, fault.Refused("the runs share fewer than %d families of protected cases, "+
+			"and so few would tell which failed", result.MinFamiliesShown)
 	}
 	return pairs, sameGrader(base, cand)
 }
@@ -80,8 +85,10 @@ func mismatch(base, cand *result.Run, shared, changed int) string {
 // sameGrader compares the parts that both runs used, which covers all that their
 // shared cases used.
 func sameGrader(base, cand *result.Run) error {
-	if base.Source != "" && base.Source == cand.Source && base.Grader != cand.Grader && base.Grader != "" && cand.Grader != "" {
-		return fault.Refused("%s and %s were scored differently", base.Name, cand.Name).WithHint("choose one score for both with --scorer")
+	fromOneTool := base.Source != "" && base.Source == cand.Source
+	if fromOneTool && base.Grader != cand.Grader && base.Grader != "" && cand.Grader != "" {
+		return fault.Refused("%s and %s were scored differently", base.Name, cand.Name).
+			WithHint("choose one score for both with --scorer")
 	}
 	var differing []string
 	for _, part := range base.GraderParts {
@@ -96,7 +103,8 @@ func sameGrader(base, cand *result.Run) error {
 	if len(differing) == 0 {
 		return nil
 	}
-	return fault.Refused("%s and %s were graded differently: %s changed between them", base.Name, cand.Name, phrase.List(differing, 5)).
+	return fault.Refused("%s and %s were graded differently: %s changed between them",
+		base.Name, cand.Name, phrase.List(differing, 5)).
 		WithHint("`goldset regrade RUN` grades a run's stored outputs by today's rules")
 }
 
@@ -112,7 +120,7 @@ func where(pairs []Pair, keep func(Pair) bool) []Pair {
 	return slices.DeleteFunc(slices.Clone(pairs), func(p Pair) bool { return !keep(p) })
 }
 
-// reading is how trials that neither passed nor failed are counted.
+// assumption is how trials that neither passed nor failed are counted.
 type reading int
 
 const (
@@ -137,14 +145,13 @@ func scores(pairs []Pair, how reading) []stats.Pair {
 }
 
 func scoresBy(pairs []Pair, score func(result.Row, result.Role) stats.Case) []stats.Pair {
-	scored, numbers := make([]stats.Pair, 0, len(pairs)), make(map[string]int, len(pairs))
-	for i, p := range pairs {
-		family, ok := numbers[p.Cand.FamilyID()]
-		if !ok {
-			family, numbers[p.Cand.FamilyID()] = i, i
-		}
+	scored := make([]stats.Pair, 0, len(pairs))
+	numbers := make(result.FamilyNumbers, len(pairs))
+	for _, p := range pairs {
+		family := numbers.Of(p.Cand.Case)
 		base, cand := score(p.Base, result.Baseline), score(p.Cand, result.Candidate)
-		if base.Family, cand.Family = family, family; base.Trials > 0 && cand.Trials > 0 {
+		base.Family, cand.Family = family, family
+		if base.Trials > 0 && cand.Trials > 0 {
 			scored = append(scored, stats.Pair{Base: base, Cand: cand})
 		}
 	}
@@ -172,7 +179,7 @@ func hiddenCapabilities(headline []Pair) map[string]bool {
 }
 
 // chosenBy returns the run whose failures chose the cases that two runs share, or "".
-// Beside --failed, that is so where only a run's failures were named for the other.
+// That is so after --failed, and where the cases named for one run all failed in the other.
 func chosenBy(base, cand *result.Run, pairs []Pair) string {
 	picked := func(part, whole *result.Run, side func(Pair) result.Row) bool {
 		return len(part.Filter.Cases) > 0 && slices.ContainsFunc(whole.Rows, result.Row.AllPassed) &&
@@ -206,4 +213,12 @@ func undecidedIn(pairs []Pair) result.Counts {
 		both.Add(p.Cand.Trials)
 	}
 	return both
+}
+
+func pairIDs(pairs []Pair) []string {
+	names := make([]string, len(pairs))
+	for i, p := range pairs {
+		names[i] = p.Cand.ID
+	}
+	return names
 }

@@ -74,7 +74,8 @@ func (p *Power) fromPilot(base, cand *result.Run, detail Detail) error {
 		return fault.Refused("a verdict-only look shows no figures, so it cannot be a pilot")
 	}
 	if chosen := chosenBy(base, cand, pairs); chosen != "" {
-		return fault.Refused("these cases were chosen for failing in %s, so they cannot be a pilot", chosen).WithHint("run all of dev")
+		return fault.Refused("these cases were chosen for failing in %s, so they cannot be a pilot", chosen).
+			WithHint("run all of dev")
 	}
 	scored := scores(where(pairs, Pair.inHeadline), asTheyAre)
 	pilot, ok := stats.Pilot(scored)
@@ -82,7 +83,9 @@ func (p *Power) fromPilot(base, cand *result.Run, detail Detail) error {
 		return fault.Bad("a pilot needs at least two families with a verdict in both runs")
 	}
 	_, rate := sides(scored)
-	p.Pilot, p.Variance, p.Rate = true, pilot.Variance, float64(rate.Rate)
+	p.Pilot = true
+	p.Variance = pilot.Variance
+	p.Rate = float64(rate.Rate)
 	if p.Cases == 0 {
 		p.Cases = pilot.Families
 	}
@@ -94,7 +97,8 @@ func (p *Power) fromPilot(base, cand *result.Run, detail Detail) error {
 		p.Notes = append(p.Notes, "A pilot that small is rough.")
 	}
 	if !pilot.RepeatsKnown {
-		p.Notes = append(p.Notes, "With one trial a case, the benefit of repeats is unknown and the number needed may be too low; run the pilot with --repeats 3.")
+		p.Notes = append(p.Notes, "With one trial a case, the benefit of repeats is unknown "+
+			"and the number needed may be too low; run the pilot with --repeats 3.")
 	}
 	return nil
 }

@@ -18,6 +18,12 @@ type finding struct {
 	terse    string // without figures, for a verdict-only look
 }
 
+// figureless returns a finding whose text may be shown after any look.
+func figureless(decision stats.Decision, format string, args ...any) finding {
+	text := fmt.Sprintf(format, args...)
+	return finding{decision, text, text}
+}
+
 type findings []finding
 
 // decision is the worst of the findings.
@@ -43,12 +49,12 @@ func (fs findings) reasons(decision stats.Decision, terse bool) []string {
 	return reasons
 }
 
-// apply applies every rule under one reading of the undecided trials.
+// apply applies every rule under one assumption about the undecided trials.
 func (e Evidence) apply(pairs []Pair, how reading) (findings, stats.GateResult) {
 	headline := where(pairs, Pair.inHeadline)
 	scored := scores(headline, how)
 	test := stats.Gate(scored, e.Rules.Margin)
-	all := slices.Concat(e.Blockers.rules(how), blockingRules(pairs, e.Cand.Drawer, e.Detail, how))
+	all := slices.Concat(e.Blockers.findings(how), blockingRules(pairs, e.Cand.Drawer, e.Detail, how))
 	all = append(all, overallRule(test, stats.Compare(scored), lowestBaseline(headline)))
 	hidden := hiddenCapabilities(headline)
 	capabilities := byCapability(headline)
@@ -67,8 +73,8 @@ func (e Evidence) apply(pairs []Pair, how reading) (findings, stats.GateResult) 
 		group, _ := capabilities.Get(floor.Name)
 		_, rate := sides(scores(group, how))
 		if hidden[floor.Name] && !e.floorStood(floor) {
-			text := fmt.Sprintf("the floor of %s was set after the look, and its figures are hidden, so it takes a new look", floor.Name)
-			all = append(all, finding{stats.Inconclusive, text, text})
+			const why = "the floor of %s was set after the look, and its figures are hidden, so it takes a new look"
+			all = append(all, figureless(stats.Inconclusive, why, floor.Name))
 			continue
 		}
 		all = append(all, floorRule(floor.Name, rate, floor.Value, !hidden[floor.Name]))
@@ -102,7 +108,8 @@ func crashRule(pairs []Pair) findings {
 		crashed.Candidate += p.Cand.Trials.Crashed()
 	}
 	const terse = "it crashes or times out more often than the baseline, and retries do not change that"
-	text := fmt.Sprintf("%s: in %s, against %s", terse, phrase.Count(crashed.Candidate, "trial"), phrase.Int(crashed.Baseline))
+	text := fmt.Sprintf("%s: in %s, against %s",
+		terse, phrase.Count(crashed.Candidate, "trial"), phrase.Int(crashed.Baseline))
 	return findings{{stats.Inconclusive, text, terse}}
 }
 
@@ -113,7 +120,8 @@ const (
 )
 
 func (p Pair) failsCritically(how reading) bool {
-	return p.Cand.CriticalFailures() > 0 || how == againstCandidate && p.Cand.Status != set.Ambiguous && p.Cand.Trials.AtStake() > 0
+	mayFail := p.Cand.Status != set.Ambiguous && p.Cand.Trials.AtStake() > 0
+	return p.Cand.Blocks() || how == againstCandidate && mayFail
 }
 
 // breaksSmoke reports whether the baseline mostly passes a smoke case and the candidate mostly fails it.
@@ -137,7 +145,8 @@ func blockingRules(pairs []Pair, drawer set.Drawer, detail Detail, how reading) 
 		if len(broken) == 0 {
 			continue
 		}
-		f := finding{stats.Fail, fmt.Sprintf("it has %s on %s in %s", rule.what, phrase.Count(len(broken), "case"), drawer), fmt.Sprintf("it has %s in %s", rule.what, drawer)}
+		f := figureless(stats.Fail, "it has %s in %s", rule.what, drawer)
+		f.text = fmt.Sprintf("it has %s on %s in %s", rule.what, phrase.Count(len(broken), "case"), drawer)
 		if detail == EveryCase {
 			f.text += " (" + phrase.List(pairIDs(broken), 5) + ")"
 			f.terse = f.text
@@ -147,35 +156,38 @@ func blockingRules(pairs []Pair, drawer set.Drawer, detail Detail, how reading) 
 	return found
 }
 
+// overallRule words the test of the headline. A baseline near zero cannot drop, so any candidate would pass it.
 func overallRule(test stats.GateResult, d stats.Difference, baseline stats.Rate) finding {
-	margin, tolerance := phrase.Points(test.Margin), phrase.Points(test.Tolerance)
-	ruledOut := fmt.Sprintf("a drop of more than %s points is ruled out", phrase.Points(test.Bound))
+	margin, tolerance, bound := phrase.Points(test.Margin), phrase.Points(test.Tolerance), phrase.Points(test.Bound)
+	ruledOut := fmt.Sprintf("a drop of more than %s points is ruled out", bound)
 	if test.Bound >= 0 {
 		ruledOut = "any drop is ruled out"
 	}
 	if test.Decision == stats.Pass && d.Verdict != stats.Better && float64(baseline.Rate) <= test.Margin+1e-12 {
-		terse := "the baseline passes too little to drop by the margin of " + margin + " points, so only a candidate that is better can pass"
+		terse := "the baseline passes too little to drop by the margin of " + margin + " points, " +
+			"so only a candidate that is better can pass"
 		return finding{stats.Inconclusive, terse + "; check the baseline, which passes " + phrase.Rate(baseline), terse}
 	}
 	f := finding{decision: test.Decision}
 	switch test.Rule {
 	case stats.RuleWithinTolerance:
-		f.text, f.terse = ruledOut, "a drop of more than "+tolerance+" points is ruled out"
+		f.text = ruledOut
+		f.terse = "a drop of more than " + tolerance + " points is ruled out"
 		if d.Verdict == stats.Worse {
-			f.text, f.terse = "it is worse, but within the margin: "+f.text, "it is worse, but within the margin: "+f.terse
+			const lead = "it is worse, but within the margin: "
+			f.text, f.terse = lead+f.text, lead+f.terse
 		}
 	case stats.RuleWorse:
 		f.terse = "it is worse than the baseline, perhaps by more than " + tolerance + " points"
 		f.text = f.terse + ": " + phrase.Difference(d)
 	case stats.RuleWithinMargin:
-		f.text = fmt.Sprintf("with %s the gate rules out only a drop of more than %s points", phrase.Count(d.N, "family"), margin)
-		f.terse = f.text
+		families := phrase.Count(d.N, "family")
+		return figureless(f.decision, "with %s the gate rules out only a drop of more than %s points", families, margin)
 	case stats.RuleUndecided:
 		f.terse = "a drop of " + margin + " points, the margin, is not ruled out"
-		f.text = fmt.Sprintf("a drop of up to %s points is not ruled out, and the margin is %s", phrase.Points(test.Bound), margin)
+		f.text = fmt.Sprintf("a drop of up to %s points is not ruled out, and the margin is %s", bound, margin)
 	default:
-		f.text = "no case counts in the headline"
-		f.terse = f.text
+		return figureless(f.decision, "no case counts in the headline")
 	}
 	return f
 }
@@ -201,13 +213,14 @@ func collapseRule(name string) finding {
 
 func floorRule(name string, rate stats.Rate, floor float64, shown bool) finding {
 	if rate.N == 0 {
-		text := fmt.Sprintf("%s has a floor but no case to measure it", name)
-		return finding{stats.Inconclusive, text, text}
+		return figureless(stats.Inconclusive, "%s has a floor but no case to measure it", name)
 	}
-	f := finding{decision: stats.Floor(rate, floor)}
-	standing := map[stats.Decision]string{stats.Pass: "clears", stats.Fail: "is below", stats.Inconclusive: "is not shown to clear"}[f.decision]
-	f.terse = fmt.Sprintf("%s %s its floor of %s", name, standing, phrase.Percent(floor))
-	if f.text = f.terse; shown {
+	decision := stats.Floor(rate, floor)
+	standing := map[stats.Decision]string{
+		stats.Pass: "clears", stats.Fail: "is below", stats.Inconclusive: "is not shown to clear",
+	}
+	f := figureless(decision, "%s %s its floor of %s", name, standing[decision], phrase.Percent(floor))
+	if shown {
 		f.text += ": " + phrase.Rate(rate)
 		if needed := stats.FloorFamilies(rate, floor); f.decision == stats.Inconclusive && needed > 0 {
 			f.text += fmt.Sprintf("; about %s would settle it", phrase.Count(needed, "family"))

@@ -41,7 +41,10 @@ type Ref struct {
 
 // RefOf returns the reference to a run.
 func RefOf(r *result.Run) Ref {
-	return Ref{r.Name, r.ID, r.System.Name, r.System.Fingerprint, r.System.Commit, r.Drawer, r.Date(), r.SetVersion, r.Repeats, r.Shard.String()}
+	return Ref{
+		Run: r.Name, ID: r.ID, System: r.System.Name, Fingerprint: r.System.Fingerprint, Commit: r.System.Commit,
+		Drawer: r.Drawer, Date: r.Date(), SetVersion: r.SetVersion, Repeats: r.Repeats, Shard: r.Shard.String(),
+	}
 }
 
 // Looks says how far a protected drawer is used up.
@@ -76,6 +79,22 @@ type Cases struct {
 	TestTypes doc.Map[doc.Map[stats.Rate]] `json:"test_types,omitzero"`
 	// VariantGap is the variants' rate less their anchors'.
 	VariantGap *stats.Difference `json:"variant_gap,omitempty"`
+}
+
+// NotPassed returns the cases with a failed trial or an error, the critical failures and the errors first.
+func (c *Cases) NotPassed() []string { return distinct(c.Critical, c.Errored, c.Failed) }
+
+// distinct joins lists, and keeps the first of equal items.
+func distinct(lists ...[]string) []string {
+	joined := []string{}
+	seen := map[string]bool{}
+	for _, item := range slices.Concat(lists...) {
+		if !seen[item] {
+			joined = append(joined, item)
+		}
+		seen[item] = true
+	}
+	return joined
 }
 
 // Summarise sums up a run, also in the groups of by unless that is "".
@@ -127,7 +146,8 @@ func (s *Summary) sentence(r *result.Run, counts result.Counts) string {
 		sentence = fmt.Sprintf("%s ran on %s; only the merged run shows a score.", s.System, where)
 	case r.FailedIn != "":
 		passing := len(ids(r.Rows, result.Row.AllPassed))
-		sentence = fmt.Sprintf("%s passes %s of the %s that failed in %s.", s.System, phrase.Int(passing), phrase.Count(len(r.Rows), "case"), r.FailedIn)
+		sentence = fmt.Sprintf("%s passes %s of the %s that failed in %s.",
+			s.System, phrase.Int(passing), phrase.Count(len(r.Rows), "case"), r.FailedIn)
 	case r.Totals.Headline.N == 0 && counts.Undecided() == 0:
 		sentence = fmt.Sprintf("%s ran on %s, where no case counts in the headline.", s.System, where)
 	case r.Totals.Headline.N == 0:
@@ -144,51 +164,53 @@ func (s *Summary) sentence(r *result.Run, counts result.Counts) string {
 // undecided words the trials that neither passed nor failed. If terse, it does not
 // count the pending ones: the others are those that the code failed.
 func undecided(c result.Counts, terse bool) string {
-	const pending = "pending a label"
 	var parts []string
-	for _, part := range []struct {
-		n    int
-		what string
-	}{{c.Error, "ended in an error"}, {c.Pending, pending}, {c.Untried, "not yet tried"}} {
-		switch {
-		case part.n > 0 && terse && part.what == pending:
-			parts = append(parts, "trials "+pending)
-		case part.n > 0:
-			parts = append(parts, phrase.Count(part.n, "trial")+" "+part.what)
-		}
+	if c.Error > 0 {
+		parts = append(parts, phrase.Count(c.Error, "trial")+" ended in an error")
+	}
+	if c.Pending > 0 && terse {
+		parts = append(parts, "trials pending a label")
+	} else if c.Pending > 0 {
+		parts = append(parts, phrase.Count(c.Pending, "trial")+" pending a label")
+	}
+	if c.Untried > 0 {
+		parts = append(parts, phrase.Count(c.Untried, "trial")+" not yet tried")
 	}
 	return phrase.List(parts, len(parts))
 }
 
+// optimism returns how far that many looks may have raised the rate, and adds a note if they may have.
 func optimism(rate stats.Rate, looks int, notes *[]string) *stats.Number {
 	value := stats.Optimism(float64(rate.Rate), rate.N, looks)
 	if value > 0 {
-		*notes = append(*notes, fmt.Sprintf("Possible optimism after %s: %s points, if the best of them is kept.", phrase.Count(looks, "look"), phrase.Points(value)))
+		*notes = append(*notes, fmt.Sprintf("Possible optimism after %s: %s points, if the best of them is kept.",
+			phrase.Count(looks, "look"), phrase.Points(value)))
 	}
 	return new(stats.Number(value))
 }
 
-func notesOnTotals(t *result.Totals) []string {
-	var notes, left []string
-	for _, part := range []struct {
-		n    int
-		what string
-	}{{t.LeftOut.Smoke, "smoke"}, {t.LeftOut.Ambiguous, "ambiguous"}, {t.LeftOut.Burned, "burned"}, {t.LeftOut.Undecided, "undecided"}} {
-		if part.n > 0 {
-			left = append(left, phrase.Count(part.n, part.what+" case"))
-		}
+// noteCount adds a note with a count of something in place of its %s, unless the count is zero.
+func noteCount(notes []string, format string, n int, noun string) []string {
+	if n == 0 {
+		return notes
 	}
+	return append(notes, fmt.Sprintf(format, phrase.Count(n, noun)))
+}
+
+func notesOnTotals(t *result.Totals) (notes []string) {
+	left := noteCount(nil, "%s", t.LeftOut.Smoke, "smoke case")
+	left = noteCount(left, "%s", t.LeftOut.Ambiguous, "ambiguous case")
+	left = noteCount(left, "%s", t.LeftOut.Burned, "burned case")
+	left = noteCount(left, "%s", t.LeftOut.Undecided, "undecided case")
 	if len(left) > 0 {
 		notes = append(notes, "Not in the headline: "+phrase.List(left, len(left))+".")
 	}
 	if t.Hidden > 0 {
 		notes = append(notes, hiddenNote(t.Hidden))
 	}
-	if t.Truncated > 0 {
-		notes = append(notes, fmt.Sprintf("The token limit cut off %s, graded as far as they go.", phrase.Count(t.Truncated, "answer")))
-	}
-	if t.Cost != nil && t.Unpriced > 0 {
-		notes = append(notes, fmt.Sprintf("The cost leaves out %s of unknown cost.", phrase.Count(t.Unpriced, "answer")))
+	notes = noteCount(notes, "The token limit cut off %s, graded as far as they go.", t.Truncated, "answer")
+	if t.Cost != nil {
+		notes = noteCount(notes, "The cost leaves out %s of unknown cost.", t.Unpriced, "answer")
 	}
 	return notes
 }
@@ -197,16 +219,19 @@ func notesOnTotals(t *result.Totals) []string {
 func faultNotes(system string, spend result.Spend) []string {
 	var notes []string
 	if spend.Retried > 0 {
-		notes = append(notes, fmt.Sprintf("%s crashed or timed out %s before a retry answered.", system, phrase.Count(spend.Retried, "time")))
+		notes = append(notes, fmt.Sprintf("%s crashed or timed out %s before a retry answered.",
+			system, phrase.Count(spend.Retried, "time")))
 	}
 	if spend.Secrets > 0 {
-		notes = append(notes, fmt.Sprintf("%s of %s held a secret. It was graded as said, and is stored redacted.", phrase.Count(spend.Secrets, "reply"), system))
+		notes = append(notes, fmt.Sprintf("%s of %s held a secret. It was graded as said, and is stored redacted.",
+			phrase.Count(spend.Secrets, "reply"), system))
 	}
 	return notes
 }
 
 func hiddenNote(n int) string {
-	return fmt.Sprintf("Not shown: %s. The result of fewer than %d families, shown or found by subtraction, tells which case failed.",
+	return fmt.Sprintf("Not shown: %s. The result of fewer than %d families, "+
+		"shown or found by subtraction, tells which case failed.",
 		phrase.Count(n, "capability"), result.MinFamiliesShown)
 }
 
@@ -222,7 +247,7 @@ func casesOf(rows []result.Row) *Cases {
 		return c
 	}
 	for _, capability := range result.Group(headline, ByCapability.names) {
-		types := rates(result.Group(capability.Value, ByType.names))
+		types := result.Rates(result.Group(capability.Value, ByType.names))
 		c.TestTypes = append(c.TestTypes, doc.Entry[doc.Map[stats.Rate]]{Name: capability.Name, Value: types})
 	}
 	if gap := variantGap(headline); gap.N > 0 {
@@ -233,10 +258,7 @@ func casesOf(rows []result.Row) *Cases {
 
 // variantGap pairs each variant with its anchor.
 func variantGap(rows []result.Row) stats.Difference {
-	anchors := map[string]result.Row{}
-	for _, row := range rows {
-		anchors[row.ID] = row
-	}
+	anchors := result.ByID(rows)
 	var pairs []Pair
 	for _, row := range rows {
 		if anchor, ok := anchors[cmp.Or(row.VariantOf, row.Family)]; ok && row.Type == set.Invariance {

@@ -49,11 +49,11 @@ func BeforeLook(rs *records.Records, spec result.Gate, base, cand set.Digest, ru
 	if d == nil {
 		return nil, nil
 	}
-	book, err := ledger.OpenLocal(rs.Set)
+	looks, err := ledger.OpenLocal(rs.Set)
 	if err != nil {
 		return nil, err
 	}
-	status := book.Status(spec.Drawer)
+	status := looks.Status(spec.Drawer)
 	d.Looks = decide.Looks{Used: status.Used, Budget: status.Budget}
 	if runs.DevCand != nil {
 		d.CandidateRun = new(decide.RefOf(runs.DevCand))
@@ -134,4 +134,55 @@ func (d *Decision) Explain(s *set.Set) ([]decide.CaseOutputs, error) {
 	}
 	err := explain(dev, own)
 	return shown, err
+}
+
+// Blockers returns the dev cases that a gate runs before its look: the critical and
+// smoke cases, and revealed ones that a blocking criterion applies to, since revealing
+// a critical failure must not be a way round it.
+func Blockers(s *set.Set) ([]*set.Case, error) {
+	looks, err := ledger.OpenLocal(s)
+	if err != nil {
+		return nil, err
+	}
+	revealed := map[string]bool{}
+	for _, event := range looks.Events() {
+		for _, spent := range event.Cases {
+			revealed[spent.ID] = revealed[spent.ID] || event.Kind == ledger.KindReveal
+		}
+	}
+	return slices.DeleteFunc(s.Runnable(set.Dev), func(c *set.Case) bool {
+		blocks := c.Critical || c.Status == set.Smoke || revealed[c.ID] && result.HasBlocking(&s.Header, c)
+		return !blocks || c.Status == set.Ambiguous
+	}), nil
+}
+
+// NeedBaseline returns the blockers on which the baseline must run too, which are the smoke cases.
+func NeedBaseline(blockers []*set.Case) []*set.Case {
+	return slices.DeleteFunc(slices.Clone(blockers), func(c *set.Case) bool { return c.Status != set.Smoke })
+}
+
+func pairBlockers(base, cand []result.Row) []decide.Pair {
+	bases := result.ByID(base)
+	pairs := make([]decide.Pair, len(cand))
+	for i, row := range cand {
+		pairs[i] = decide.Pair{Base: result.Row{Case: row.Case}, Cand: row}
+		if row.Status == set.Smoke {
+			pairs[i].Base.Trials = bases[row.ID].Trials
+		}
+	}
+	return pairs
+}
+
+func rowsOf(r *result.Run) []result.Row {
+	if r == nil {
+		return nil
+	}
+	return r.Rows
+}
+
+func rowsToday(s *set.Set, r *result.Run, cases []*set.Case) []result.Row {
+	if r == nil {
+		return nil
+	}
+	return r.Today(&s.Header, cases)
 }

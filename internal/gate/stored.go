@@ -98,7 +98,8 @@ func (runs *Runs) takeNamed(rs *records.Records, dev []*result.Run) error {
 			needed = NeedBaseline(blockers)
 		}
 		if r != runs.DevCand && r != runs.DevBase {
-			return fault.Refused("%s ran neither the baseline's version nor the candidate's, or another named run did too", r.Name).
+			return fault.Refused("%s ran neither the baseline's version nor the candidate's, "+
+				"or another named run did too", r.Name).
 				WithHint("name one dev run for each side, the baseline's first")
 		}
 		if !covers(rs, r, needed) {
@@ -175,7 +176,8 @@ func otherDeployment(dev, r *result.Run) []string {
 	if dev == nil || r.System.Type != string(set.HTTP) || r.System.Version != "" || dev.SameGate(r) {
 		return nil
 	}
-	return []string{fmt.Sprintf("dev's blockers come from %s of %s, and nothing shows that it met the same deployment as %s; "+
+	return []string{fmt.Sprintf("dev's blockers come from %s of %s, "+
+		"and nothing shows that it met the same deployment as %s; "+
 		"name the two dev runs after the others, or give the system a version", dev.Name, dev.Date(), r.Name)}
 }
 

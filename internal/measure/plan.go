@@ -41,7 +41,9 @@ type Plan struct {
 }
 
 // newPlan starts a plan, with no runs yet, for the cases of a drawer that a filter admits.
-func (s *Session) newPlan(ctx context.Context, drawer set.Drawer, filter result.Filter, shard result.Shard) (*Plan, error) {
+func (s *Session) newPlan(
+	ctx context.Context, drawer set.Drawer, filter result.Filter, shard result.Shard,
+) (*Plan, error) {
 	all, err := s.selectCases(drawer, filter)
 	if err != nil {
 		return nil, err
@@ -139,7 +141,8 @@ func (p *Plan) Estimate() (Estimate, error) {
 	if len(examples) == 0 {
 		return e, nil
 	}
-	first := slices.MinFunc(examples, func(a, b *set.Case) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	byPlace := func(a, b *set.Case) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) }
+	first := slices.MinFunc(examples, byPlace)
 	var err error
 	e.Request, err = p.systems[len(p.systems)-1].Preview(system.NewRequest(s, first, 0))
 	return e, err

@@ -56,7 +56,8 @@ func (s *Session) answeredIn(old *result.Run, common bool) (filter result.Filter
 		return filter, err
 	}
 	if old.Shard != (result.Shard{}) {
-		return filter, fault.Refused("%s is one shard of a run", old.Name).WithHint("join the shards with `goldset merge` first")
+		return filter, fault.Refused("%s is one shard of a run", old.Name).
+			WithHint("join the shards with `goldset merge` first")
 	}
 	today := s.set.Runnable(old.Drawer)
 	asked := result.ByID(old.Rows)
@@ -75,8 +76,9 @@ func (s *Session) answeredIn(old *result.Run, common bool) (filter result.Filter
 		return filter, fault.Refused("%s has no answer to %s of today's %s", old.Name, lacking, old.Drawer).
 			WithHint("run the system again")
 	case changed > 0 && !common:
-		return filter, fault.Refused("what the system is given has changed in %s since %s, so its outputs answer other questions",
-			phrase.Count(changed, "case"), old.Name).WithHint("run the system again, or leave those cases out with --common")
+		return filter, fault.Refused("what the system is given has changed in %s since %s, "+
+			"so its outputs answer other questions", phrase.Count(changed, "case"), old.Name).
+			WithHint("run the system again, or leave those cases out with --common")
 	case old.Whole():
 		s.warn(fmt.Sprintf("%s has no answer to %s of today's dev, which are left out", old.Name, lacking))
 	}

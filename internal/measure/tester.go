@@ -38,7 +38,8 @@ func (t *Tester) Try(ctx context.Context, id string) (decide.CaseOutputs, error)
 		return decide.CaseOutputs{}, fault.Refused("%s is not a dev case that runs, and no others run on their own", id)
 	}
 	tried := decide.CaseOutputs{Case: id, Source: c}
-	err = t.plan.evaluator().RunTrial(ctx, runner.Job{Case: c, Trial: result.Transcript{Case: id}}, func(job runner.Job) error {
+	job := runner.Job{Case: c, Trial: result.Transcript{Case: id}}
+	err = t.plan.evaluator().RunTrial(ctx, job, func(job runner.Job) error {
 		tried.Outputs = []decide.Output{decide.OutputOf(&job.Trial, nil)}
 		return nil
 	})

@@ -61,8 +61,10 @@ func (w workerPlan) open(ctx context.Context, spec runner.RunSpec) (err error) {
 }
 
 func mismatch(what, digest string, own, wanted set.Digest) error {
-	return fault.Refused("its checkout has %s: the %s is %s there, and %s in the run", what, digest, own.Short(), wanted.Short()).
-		WithHint("put every machine on the same commit, with no changes or untracked files of its own; workers need no restart")
+	return fault.Refused("its checkout has %s: the %s is %s there, and %s in the run",
+		what, digest, own.Short(), wanted.Short()).
+		WithHint("put every machine on the same commit, with no changes or untracked files of its own; " +
+			"workers need no restart")
 }
 
 func (w workerPlan) openSystems(ctx context.Context, spec runner.RunSpec) (err error) {

@@ -81,7 +81,8 @@ func pendingNotes(r *result.Run, left label.Settlement) (notes []string) {
 	}
 	note(left.Unsure, "the labellers were unsure", "Have someone else label them in "+serve+", or reword the conditions.")
 	note(left.Disputed, "people disagree", "Reword the conditions under Disagreements in "+serve+".")
-	note(left.Outdated, "their cases have changed since", "`goldset regrade "+r.Name+"` grades the outputs by today's cases.")
+	note(left.Outdated, "their cases have changed since",
+		"`goldset regrade "+r.Name+"` grades the outputs by today's cases.")
 	return notes
 }
 

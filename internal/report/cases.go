@@ -193,7 +193,7 @@ func requestText(c *set.Case) string {
 func (b builder) quoteAnswer(a *Answer, logs map[*result.Run]*result.Lookup) (err error) {
 	log, opened := logs[a.run]
 	if !opened {
-		if log, err = b.Store.Skim(a.run); err != nil && !errors.Is(err, result.ErrNoTrials) {
+		if log, err = b.Store.Lookup(a.run); err != nil && !errors.Is(err, result.ErrNoTrials) {
 			return err
 		}
 		logs[a.run] = log

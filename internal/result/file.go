@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io"
 	"os"
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -35,7 +35,8 @@ func (r *Run) encode(rows []byte) ([]byte, error) {
 // ErrNotResult is in the chain of the error for a file that is not goldset's result.
 var ErrNotResult = errors.New("not a result file of goldset")
 
-var idPattern = regexp.MustCompile(`^[0-9a-f]{16}$`)
+// isID reports whether NewID could have made the text, which is then safe in a file's name.
+func isID(text string) bool { return len(text) == 16 && strings.Trim(text, "0123456789abcdef") == "" }
 
 // readHead reads a result file as far as its rows.
 func readHead(path string) (*Run, error) {
@@ -50,7 +51,9 @@ func readHead(path string) (*Run, error) {
 	}
 	stored, err := decodeFile(path, head)
 	if errors.Is(err, ErrNotResult) { // perhaps a formatter has sorted the keys
-		stored, err = readFile(path)
+		if head, err = disk.ReadText(path); err == nil {
+			stored, err = decodeFile(path, head)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -59,7 +62,8 @@ func readHead(path string) (*Run, error) {
 }
 
 func membersBeforeRows(r io.Reader) ([]byte, error) {
-	dec, head := jsontext.NewDecoder(r), []byte("{")
+	dec := jsontext.NewDecoder(r)
+	head := []byte("{")
 	if token, err := dec.ReadToken(); err != nil || token.Kind() != '{' {
 		return nil, errors.New("it is not a JSON object")
 	}
@@ -81,14 +85,6 @@ func membersBeforeRows(r io.Reader) ([]byte, error) {
 	return append(bytes.TrimSuffix(head, []byte(",")), '}'), nil
 }
 
-func readFile(path string) (file, error) {
-	data, err := disk.ReadText(path)
-	if err != nil {
-		return file{}, err
-	}
-	return decodeFile(path, data)
-}
-
 func decodeFile(path string, data []byte) (file, error) {
 	stored := file{Run: &Run{Path: path, withheld: errors.New("they were not read")}}
 	err := json.Unmarshal(data, &stored)
@@ -98,7 +94,7 @@ func decodeFile(path string, data []byte) (file, error) {
 			WithHint("install a newer goldset")
 	case err != nil:
 		return stored, damaged(path, err)
-	case stored.Format < 1 || !idPattern.MatchString(stored.ID) || stored.Log != "" && !idPattern.MatchString(stored.Log) || stored.Drawer == "":
+	case stored.Format < 1 || !isID(stored.ID) || stored.Log != "" && !isID(stored.Log) || stored.Drawer == "":
 		return stored, damaged(path, errors.New("its format, id or drawer is missing"))
 	}
 	if stored.Totals != nil && stored.Drawer.Protected() {
@@ -108,7 +104,8 @@ func decodeFile(path string, data []byte) (file, error) {
 }
 
 func damaged(path string, cause error) error {
-	return fault.Bad("%s is damaged, or %w: %w", path, ErrNotResult, cause).WithHint("restore it from git, or move it away")
+	return fault.Bad("%s is damaged, or %w: %w", path, ErrNotResult, cause).
+		WithHint("restore it from git, or move it away")
 }
 
 func sealed(vault *set.Vault, plain []byte) ([]byte, error) {

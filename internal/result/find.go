@@ -29,9 +29,10 @@ func (st *Store) Find(name string, drawer set.Drawer) (*Run, error) {
 			return st.ReadFile(path)
 		}
 	}
-	if plans, _ := st.Unfinished(); choose(plans, name) != nil {
-		r := choose(plans, name)
-		return nil, fault.New(fault.NoAnswer, "the run %s has not finished, or its result was removed", r.Name).WithHint("go on with `%s`", r.ResumeCommand())
+	unfinished, _ := st.Unfinished()
+	if r := choose(unfinished, name); r != nil {
+		return nil, fault.New(fault.NoAnswer, "the run %s has not finished, or its result was removed", r.Name).
+			WithHint("go on with `%s`", r.ResumeCommand())
 	}
 	return nil, notFound(heads, name)
 }
@@ -69,8 +70,10 @@ func latestShards(runs []*Run, name string) (ids []string) {
 		if r.Name != name && r.System.Name != name || seen[r.Shard] {
 			continue
 		}
-		if latest = cmp.Or(latest, r); r.differenceFrom(latest) == "" {
-			seen[r.Shard], ids = true, append(ids, r.ID)
+		latest = cmp.Or(latest, r)
+		if r.differenceFrom(latest) == "" {
+			seen[r.Shard] = true
+			ids = append(ids, r.ID)
 		}
 	}
 	return ids

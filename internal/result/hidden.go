@@ -31,7 +31,7 @@ func HiddenCapabilities(headline []Row) map[string]bool {
 		return len(seen)
 	}
 	var sizes []capabilitySize
-	for _, group := range Group(headline, func(r Row) []string { return []string{r.Capability} }) {
+	for _, group := range Group(headline, capabilityOf) {
 		sizes = append(sizes, capabilitySize{group.Name, len(group.Value), families(group.Value)})
 	}
 	return hidden(sizes, families(headline))
@@ -40,7 +40,8 @@ func HiddenCapabilities(headline []Row) map[string]bool {
 // hidden takes the small capabilities, and then the smallest of the others while
 // subtracting the rest from the total would give the result of too few families.
 func hidden(sizes []capabilitySize, total int) map[string]bool {
-	names, unshown := map[string]bool{}, total
+	names := map[string]bool{}
+	unshown := total // families
 	for _, size := range sizes {
 		if size.families < MinFamiliesShown {
 			names[size.name] = true

@@ -68,6 +68,15 @@ func indexLog(r io.Reader, vault *set.Vault) (logIndex, error) {
 	}
 }
 
+// read returns the last line for a trial, or nil.
+func (x *logIndex) read(file io.ReaderAt, key trialKey, vault *set.Vault) (*Transcript, error) {
+	at, ok := x.spans[key]
+	if !ok {
+		return nil, nil
+	}
+	return at.read(file, vault)
+}
+
 func (at span) read(file io.ReaderAt, vault *set.Vault) (*Transcript, error) {
 	line := make([]byte, at.size)
 	if _, err := file.ReadAt(line, at.offset); err != nil {

@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"hash/fnv"
-	"maps"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
 )
@@ -56,8 +53,10 @@ func Merge(shards []*Run) (*Run, error) {
 	first := slices.MinFunc(shards, byAge)
 	merged := *first
 	fresh := New(first.System, first.Drawer)
-	merged.ID, merged.Name, merged.Clock = fresh.ID, fresh.Name, time.Now().UnixMicro()
-	merged.Shard, merged.Resumes, merged.Log, merged.Rows, merged.Spend = Shard{}, "", "", nil, Spend{}
+	merged.ID, merged.Name, merged.Clock = fresh.ID, fresh.Name, fresh.Clock
+	merged.Shard = Shard{}
+	merged.Resumes, merged.Log = "", ""
+	merged.Rows, merged.Spend = nil, Spend{}
 	for _, shard := range shards {
 		merged.Rows = append(merged.Rows, shard.Rows...)
 		merged.Spend.Add(shard.Spend)
@@ -71,7 +70,8 @@ func Merge(shards []*Run) (*Run, error) {
 }
 
 func checkShards(shards []*Run) error {
-	first, seen := shards[0], map[int]*Run{}
+	first := shards[0]
+	seen := map[int]*Run{}
 	for _, shard := range shards {
 		if shard.Shard.Count == 0 {
 			return fault.Refused("%s is not a shard", shard.Name).WithHint("shards come from `goldset run --shard I/N`")
@@ -127,16 +127,15 @@ func (r *Run) SameLook(other *Run) bool {
 
 func byCaseID(a, b Row) int { return cmp.Compare(a.ID, b.ID) }
 
-func mergeParts(shards []*Run, partsOf func(*Run) Parts) (merged Parts) {
+func mergeParts(shards []*Run, partsOf func(*Run) Parts) Parts {
 	rows := map[string][]Row{}
 	for _, shard := range shards {
 		for _, part := range partsOf(shard) {
 			rows[part.Name] = append(rows[part.Name], part.Value...)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(rows)) {
-		slices.SortFunc(rows[name], byCaseID)
-		merged = append(merged, doc.Entry[[]Row]{Name: name, Value: rows[name]})
+	for _, part := range rows {
+		slices.SortFunc(part, byCaseID)
 	}
-	return merged
+	return sortedByName(rows)
 }

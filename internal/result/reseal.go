@@ -2,7 +2,6 @@ package result
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -21,7 +20,10 @@ import (
 // resealer's transaction. It refuses while one of them is still going.
 func Reseal(r *set.Resealer) error {
 	drawers := map[string]set.Drawer{} // by log
-	if err := cmp.Or(findUnfinished(r, drawers), resealResults(r, drawers)); err != nil {
+	if err := findUnfinished(r, drawers); err != nil {
+		return err
+	}
+	if err := resealResults(r, drawers); err != nil {
 		return err
 	}
 	logs, err := r.Files(path.Join(set.LocalDir, logDir), ".jsonl")
@@ -52,7 +54,8 @@ func resealResults(r *set.Resealer, drawers map[string]set.Drawer) error {
 		if err != nil {
 			return err
 		}
-		if drawers[run.Log] = run.Drawer; run.Drawer.Protected() {
+		drawers[run.Log] = run.Drawer
+		if run.Drawer.Protected() {
 			if err := resealRows(r, name, run); err != nil {
 				return err
 			}
@@ -85,7 +88,8 @@ func resealRows(r *set.Resealer, name string, run *Run) error {
 	if err != nil {
 		return damaged(name, err)
 	}
-	local, rows := path.Join(set.LocalDir, rowsDir, run.ID+".json"), []byte(stored.Rows)
+	local := path.Join(set.LocalDir, rowsDir, run.ID+".json")
+	rows := []byte(stored.Rows)
 	if rows == nil {
 		if rows, err = r.Tx.ReadFile(local); errors.Is(err, fs.ErrNotExist) {
 			return nil
@@ -93,11 +97,12 @@ func resealRows(r *set.Resealer, name string, run *Run) error {
 			return err
 		}
 	}
-	rows, sealed, err := r.Record(rows, always)
+	rows, encrypted, err := r.Record(rows, always)
 	if err != nil {
 		return err
 	}
-	if r.Tx.RemoveFile(local); !sealed {
+	r.Tx.RemoveFile(local)
+	if !encrypted {
 		r.Tx.WriteFile(local, rows)
 		rows = nil
 	}
@@ -108,6 +113,7 @@ func resealRows(r *set.Resealer, name string, run *Run) error {
 	return err
 }
 
+// findUnfinished notes the drawer of each run that was started here, and refuses if a protected one is still going.
 func findUnfinished(r *set.Resealer, drawers map[string]set.Drawer) error {
 	plans, err := r.Files(path.Join(set.LocalDir, logDir), ".json")
 	for _, name := range plans {
@@ -115,7 +121,8 @@ func findUnfinished(r *set.Resealer, drawers map[string]set.Drawer) error {
 		if err != nil {
 			continue
 		}
-		if drawers[run.Log] = run.Drawer; !run.Drawer.Protected() {
+		drawers[run.Log] = run.Drawer
+		if !run.Drawer.Protected() {
 			continue
 		}
 		unlock, err := disk.TryLock(r.Tx.Path(set.LocalDir, logDir, run.Log+".jsonl.lock"))

@@ -4,11 +4,13 @@
 package result
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/goldset/goldset/internal/calendar"
@@ -187,14 +189,12 @@ func NewID() string {
 	return hex.EncodeToString(id[:])
 }
 
-var notInFileNames = regexp.MustCompile(`[^A-Za-z0-9_.@-]+`)
+var notInFileNames = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^A-Za-z0-9_.@-]+`) })
 
+// slug makes a name fit for a file's name and for a shell.
 func slug(name string) string {
-	name = notInFileNames.ReplaceAllString(name, "-")
-	if name = strings.Trim(name[:min(len(name), 60)], "-."); name == "" {
-		return "run"
-	}
-	return name
+	name = notInFileNames().ReplaceAllString(name, "-")
+	return cmp.Or(strings.Trim(name[:min(len(name), 60)], "-."), "run")
 }
 
 // Date returns the day on which the run started.

@@ -45,7 +45,8 @@ func (st *Store) Save(r *Run) error {
 	case st.set.Header.Locks(r.Drawer):
 		rows, err = sealed(st.set.Vault(), rows)
 	default:
-		rows, err = nil, st.writeLocal(rows, rowsDir, r.ID+".json")
+		err = st.writeLocal(rows, rowsDir, r.ID+".json")
+		rows = nil
 	}
 	if err != nil {
 		return err
@@ -54,7 +55,8 @@ func (st *Store) Save(r *Run) error {
 	if err != nil {
 		return err
 	}
-	r.Unfinished, r.Path = false, st.set.Path(set.ResultsDir, fmt.Sprintf("%s-%s-%s.json", r.Date(), slug(r.System.Name), r.ID))
+	r.Unfinished = false
+	r.Path = st.set.Path(set.ResultsDir, fmt.Sprintf("%s-%s-%s.json", r.Date(), slug(r.System.Name), r.ID))
 	return disk.Write(r.Path, data)
 }
 
@@ -134,7 +136,8 @@ func (st *Store) ReadFile(path string) (*Run, error) {
 	return stored.Run, nil
 }
 
-var errRowsElsewhere = errors.New("they stay in " + set.LocalDir + "/ where it ran; in a locked set they travel with the result")
+var errRowsElsewhere = errors.New("they stay in " + set.LocalDir + "/ where it ran; " +
+	"in a locked set they travel with the result")
 
 // readRows finds a run's rows in its file or in the local folder, plain or encrypted.
 func (st *Store) readRows(stored file, cases []*Case) error {
@@ -147,7 +150,8 @@ func (st *Store) readRows(stored file, cases []*Case) error {
 		if err != nil {
 			return errRowsElsewhere
 		}
-		if cases, data = st.cases.cut(data); json.Unmarshal(data, &rows) != nil || rows == nil {
+		cases, data = st.cases.cut(data)
+		if json.Unmarshal(data, &rows) != nil || rows == nil {
 			return errors.New("its rows in " + set.LocalDir + "/ cannot be read")
 		}
 	}

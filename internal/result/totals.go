@@ -2,6 +2,7 @@ package result
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -47,7 +48,7 @@ type Spend struct {
 	JudgeCalls  int          `json:"judge_calls"`
 	Truncated   int          `json:"truncated"` // answers cut off by the token limit
 	Secrets     int          `json:"replies_with_secret,omitzero"`
-	Retried     int          `json:"crashes_retried,omitzero"` // faults of the system's own in trials that it answered in the end
+	Retried     int          `json:"crashes_retried,omitzero"` // crashes in trials that were answered in the end
 }
 
 // Add adds other to s.
@@ -98,15 +99,14 @@ func (r *Run) UpdateTotals() {
 	}
 	headline := Headline(r.Rows)
 	t := &Totals{Trials: r.Counts(), Headline: Rate(headline), PassK: passK(headline), LeftOut: leftOut(r.Rows)}
-	capabilities := Group(headline, func(r Row) []string { return []string{r.Capability} })
-	for _, group := range capabilities {
-		t.Capabilities = append(t.Capabilities, doc.Entry[stats.Rate]{Name: group.Name, Value: Rate(group.Value)})
-	}
+	t.Capabilities = Rates(Group(headline, capabilityOf))
 	if r.Drawer.Protected() {
 		t.hide(HiddenCapabilities(headline))
 	}
 	if r.FailedIn != "" {
-		t.dropIntervals()
+		t.Headline = t.Headline.WithoutInterval()
+		t.PassK = []PassK{}
+		DropIntervals(t.Capabilities)
 	}
 	var latencies []float64
 	for _, row := range r.Rows {
@@ -125,11 +125,10 @@ func (r *Run) UpdateTotals() {
 	r.Totals = t
 }
 
-// dropIntervals is for cases that were chosen by their outcome, which stand for no others.
-func (t *Totals) dropIntervals() {
-	t.Headline, t.PassK = t.Headline.WithoutInterval(), []PassK{}
-	for i, capability := range t.Capabilities {
-		t.Capabilities[i].Value = capability.Value.WithoutInterval()
+// DropIntervals is for cases that were chosen by their outcome, which stand for no others.
+func DropIntervals(rates doc.Map[stats.Rate]) {
+	for i := range rates {
+		rates[i].Value = rates[i].Value.WithoutInterval()
 	}
 }
 
@@ -153,7 +152,8 @@ func quantile(sorted []float64, q float64) stats.Number {
 
 func passK(rows []Row) []PassK {
 	const mostShown = 16
-	cases, most := Scores(rows), 0
+	cases := Scores(rows)
+	most := 0
 	for _, c := range cases {
 		most = max(most, c.Trials)
 	}
@@ -189,13 +189,10 @@ func Headline(rows []Row) []Row {
 
 // Scores returns the rows' decided trials, with their families numbered.
 func Scores(rows []Row) []stats.Case {
-	cases, families := make([]stats.Case, len(rows)), make(map[string]int, len(rows))
+	cases := make([]stats.Case, len(rows))
+	numbers := make(FamilyNumbers, len(rows))
 	for i, row := range rows {
-		family, ok := families[row.FamilyID()]
-		if !ok {
-			family, families[row.FamilyID()] = i, i
-		}
-		cases[i] = stats.Case{Passes: row.Trials.Passes(), Trials: row.Trials.Decided(), Family: family}
+		cases[i] = stats.Case{Passes: row.Trials.Passes(), Trials: row.Trials.Decided(), Family: numbers.Of(row.Case)}
 	}
 	return cases
 }
@@ -203,23 +200,45 @@ func Scores(rows []Row) []stats.Case {
 // Rate returns the pass rate of the rows.
 func Rate(rows []Row) stats.Rate { return stats.PassRate(Scores(rows)) }
 
+// Rates returns the pass rate of each group.
+func Rates(groups doc.Map[[]Row]) doc.Map[stats.Rate] {
+	rates := make(doc.Map[stats.Rate], len(groups))
+	for i, group := range groups {
+		rates[i] = doc.Entry[stats.Rate]{Name: group.Name, Value: Rate(group.Value)}
+	}
+	return rates
+}
+
+// FamilyNumbers numbers families from 0 as they are met, which is how package stats tells them apart.
+type FamilyNumbers map[string]int
+
+// Of returns the number of a case's family, which is the next one if the family is new.
+func (numbers FamilyNumbers) Of(c *Case) int {
+	number, known := numbers[c.FamilyID()]
+	if !known {
+		number = len(numbers)
+		numbers[c.FamilyID()] = number
+	}
+	return number
+}
+
+func capabilityOf(r Row) []string { return []string{r.Capability} }
+
 // Group puts each item under each of its names but "", and sorts the groups by name.
 func Group[T any](items []T, names func(T) []string) doc.Map[[]T] {
-	var groups doc.Map[[]T]
-	index := map[string]int{}
+	groups := map[string][]T{}
 	for _, item := range items {
 		for _, name := range names(item) {
-			if name == "" {
-				continue
-			}
-			i, ok := index[name]
-			if !ok {
-				i, index[name] = len(groups), len(groups)
-				groups = append(groups, doc.Entry[[]T]{Name: name})
-			}
-			groups[i].Value = append(groups[i].Value, item)
+			groups[name] = append(groups[name], item)
 		}
 	}
-	slices.SortFunc(groups, func(a, b doc.Entry[[]T]) int { return cmp.Compare(a.Name, b.Name) })
-	return groups
+	delete(groups, "")
+	return sortedByName(groups)
+}
+
+func sortedByName[T any](values map[string]T) (sorted doc.Map[T]) {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		sorted = append(sorted, doc.Entry[T]{Name: name, Value: values[name]})
+	}
+	return sorted
 }

@@ -73,6 +73,7 @@ func (t *Transcript) Trial(h *set.Header, c *set.Case) Trial {
 // HasBlocking reports whether a condition with a blocking criterion applies to c.
 func HasBlocking(h *set.Header, c *set.Case) bool {
 	found := false
-	set.Walk(func(condition *set.Condition) { found = found || h.Blocking(condition.Criterion) }, c.Must, c.Never, h.Must, h.Never)
+	note := func(part *set.Condition) { found = found || h.Blocking(part.Criterion) }
+	set.Walk(note, c.Must, c.Never, h.Must, h.Never)
 	return found
 }

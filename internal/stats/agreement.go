@@ -92,7 +92,8 @@ func newPanelItem(weight float64, labels ...int) panelItem {
 }
 
 func newPanel(items [][]Label, categories int) (p panel, twoLabellers bool) {
-	numbers, labellers := map[int]int{}, map[int]bool{}
+	numbers := map[int]int{} // of the categories
+	labellers := map[int]bool{}
 	twoLabellers = true
 	for _, item := range items {
 		if len(item) < 2 {
@@ -105,7 +106,8 @@ func newPanel(items [][]Label, categories int) (p panel, twoLabellers bool) {
 			if _, seen := numbers[label.Category]; !seen {
 				numbers[label.Category] = len(numbers)
 			}
-			labels[i], labellers[label.Labeller] = numbers[label.Category], true
+			labels[i] = numbers[label.Category]
+			labellers[label.Labeller] = true
 		}
 		twoLabellers = twoLabellers && len(item) == 2 && item[0].Labeller != item[1].Labeller
 		p.items = append(p.items, newPanelItem(1, labels...))

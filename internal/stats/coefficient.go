@@ -43,7 +43,8 @@ func (p panel) weight() (total float64) {
 // pooled returns the chance that two labels drawn from the whole panel are the
 // same, and each item's influence on that chance.
 func (p panel) pooled(size func(panelItem) float64) (same float64, influence func(panelItem) float64) {
-	shares, total := make([]float64, p.categories), p.weight()
+	shares := make([]float64, p.categories)
+	total := p.weight()
 	for _, item := range p.items {
 		for _, label := range item.labels {
 			shares[label] += item.weight * size(item) / (total * float64(len(item.labels)))
@@ -63,7 +64,8 @@ func (p panel) pooled(size func(panelItem) float64) (same float64, influence fun
 
 // cohen expects each of two labellers to guess from their own habits (Cohen 1960).
 func cohen(p panel) chanceModel {
-	first, second, total := make([]float64, p.categories), make([]float64, p.categories), p.weight()
+	first, second := make([]float64, p.categories), make([]float64, p.categories)
+	total := p.weight()
 	for _, item := range p.items {
 		first[item.labels[0]] += item.weight / total
 		second[item.labels[1]] += item.weight / total

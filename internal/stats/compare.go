@@ -39,8 +39,9 @@ type Difference struct {
 
 // WithoutTest returns the bare difference, for a sample that stands for nothing beyond itself.
 func (d Difference) WithoutTest() Difference {
-	none := Undefined()
-	return Difference{N: d.N, Estimate: d.Estimate, SE: none, Low: none, High: none, P: none, Level: d.Level, Verdict: Unclear}
+	d.SE, d.Low, d.High, d.P = Undefined(), Undefined(), Undefined(), Undefined()
+	d.Verdict = Unclear
+	return d
 }
 
 // Compare tests the paired difference between two runs.
@@ -84,12 +85,12 @@ func (c changes) table() pairedTable {
 }
 
 func (c changes) difference(alpha float64) Difference {
-	none := Undefined()
-	d := Difference{N: c.n, Estimate: none, SE: none, Low: none, High: none, P: none, Level: 1 - alpha, Verdict: Unclear}
+	d := Difference{N: c.n, Estimate: Undefined(), Level: 1 - alpha}
 	if c.n == 0 {
-		return d
+		return d.WithoutTest()
 	}
-	table, z := c.table(), normalQuantile(1-alpha/2)
+	table := c.table()
+	z := normalQuantile(1 - alpha/2)
 	interval := bounded(c.mean, table.lower(z), table.upper(z), -1)
 	d.Estimate, d.Low, d.High = interval.Estimate, interval.Low, interval.High
 	d.SE = standardError(c.squares, c.n)
@@ -161,7 +162,8 @@ func CompareGroups(groups [][]Pair) []GroupDifference {
 	summaries := make([]changes, len(groups))
 	p := make([]Number, len(groups))
 	for i, pairs := range groups {
-		summaries[i], p[i] = summarise(differences(pairs).means()), Undefined()
+		summaries[i] = summarise(differences(pairs).means())
+		p[i] = Undefined()
 		if summaries[i].n > 0 {
 			p[i] = Number(summaries[i].table().pValue())
 		}
@@ -186,7 +188,7 @@ func holm(p []Number) (adjusted []Number, alpha float64) {
 	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(p[i], p[j]) })
 	adjusted = slices.Clone(p)
 	var highest Number
-	standing := 0
+	standing := 0 // the hypotheses that are not rejected
 	for rank, i := range order {
 		highest = max(highest, min(1, Number(len(order)-rank)*p[i]))
 		adjusted[i] = highest

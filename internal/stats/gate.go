@@ -104,7 +104,8 @@ func FloorFamilies(r Rate, floor float64) int {
 	if Floor(r, floor) != Inconclusive {
 		return r.N
 	}
-	gap, z := float64(r.Rate)-floor, zOneSided()
+	gap := float64(r.Rate) - floor
+	z := zOneSided()
 	if gap < 0 {
 		z = zTwoSided()
 	}

@@ -85,8 +85,11 @@ func Items(family []int, versions [][]Tally) []Item {
 
 // history sums up one case over the versions that ran it.
 type history struct {
-	versions, repeated, mixed, imperfect int
-	scores, flakiness                    float64
+	versions          int
+	repeated          int     // the versions with several trials
+	imperfect         int     // those with a failure
+	mixed             int     // those with a failure and a pass
+	scores, flakiness float64 // sums
 }
 
 func (h *history) add(c Case) {

@@ -54,7 +54,8 @@ func (c Confusion) CorrectSameRun(judged Rate) Estimate {
 	}
 	// Where nothing was labelled, the judge is believed but the interval allows anything.
 	passed, failed := stratum(c.TP, c.FP, 1), stratum(c.FN, c.TN, 0)
-	q, slope := float64(judged.Rate), passed.share-failed.share
+	q := float64(judged.Rate)
+	slope := passed.share - failed.share
 	qBelow, qAbove := float64(judged.Rate-judged.Low), float64(judged.High-judged.Rate)
 	if slope < 0 {
 		qBelow, qAbove = qAbove, qBelow
@@ -70,7 +71,8 @@ func (c Confusion) CorrectSameRun(judged Rate) Estimate {
 type goodShare struct{ share, below, above float64 }
 
 func stratum(good, bad int, ifEmpty float64) goodShare {
-	share, n := ifEmpty, float64(good+bad)
+	share := ifEmpty
+	n := float64(good + bad)
 	if n > 0 {
 		share = float64(good) / n
 	}

@@ -77,7 +77,8 @@ func newRate(n int, p, squares float64) Rate {
 	g := float64(n)
 	effective := g * (g*p*(1-p) + 0.5) / (squares + 0.5)
 	low, high := wilson(p, effective, zTwoSided())
-	return Rate{N: n, Rate: Number(p), SE: standardError(squares, n), Low: Number(low), High: Number(high), NEff: effective}
+	se := standardError(squares, n)
+	return Rate{N: n, Rate: Number(p), SE: se, Low: Number(low), High: Number(high), NEff: effective}
 }
 
 // wilson is the score interval for a proportion p of n results (Wilson 1927).

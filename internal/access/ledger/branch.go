@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -69,7 +70,8 @@ func (b *branch) fetch(ctx context.Context) error {
 	}
 	if tip != "" && tip != b.rememberedTip {
 		// With no ref to update, any number of commands can fetch at once.
-		_, err := b.call(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", "--refmap=", "--", b.remote, branchRef)
+		_, err := b.call(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc",
+			"--no-recurse-submodules", "--refmap=", "--", b.remote, branchRef)
 		if err != nil {
 			return err
 		}
@@ -159,20 +161,39 @@ func (b *branch) push(ctx context.Context, events []Event) error {
 	if len(events) == 0 {
 		return nil
 	}
-	var files []gitFile
-	for _, e := range events {
-		files = append(files, gitFile{b.prefix + e.Path(), e.Content()})
-	}
-	last := events[len(events)-1]
-	message := fmt.Sprintf("Record %s %s [skip ci]\n", last.Kind, last.ID)
-	commit, err := writeCommit(ctx, b.root, b.tip, cmp.Or(strings.TrimSpace(b.set.User()), "unknown"), message, files)
+	commit, err := b.commit(ctx, events)
 	if err != nil {
 		return err
 	}
 	// A pre-push hook checks the team's code, and this commit has none.
-	_, err = b.call(ctx, "push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", "--", b.remote, commit+":"+branchRef)
+	_, err = b.call(ctx, "push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no",
+		"--", b.remote, commit+":"+branchRef)
 	if err == nil {
 		b.moveTo(ctx, commit, union(b.events, events))
 	}
 	return err
+}
+
+// commit makes a commit that adds events to the tip. fast-import needs no index and no
+// configured user, and the closing reset leaves no ref behind.
+func (b *branch) commit(ctx context.Context, events []Event) (string, error) {
+	const scratchRef = "refs/goldset/scratch"
+	who := strings.NewReplacer("<", "", ">", "", "\n", " ").Replace(cmp.Or(strings.TrimSpace(b.set.User()), "unknown"))
+	last := events[len(events)-1]
+	message := fmt.Sprintf("Record %s %s [skip ci]\n", last.Kind, last.ID)
+	var script bytes.Buffer
+	fmt.Fprintf(&script, "commit %s\nmark :1\n", scratchRef)
+	fmt.Fprintf(&script, "committer %s <goldset@localhost> %d +0000\n", who, time.Now().Unix())
+	fmt.Fprintf(&script, "data %d\n%s\n", len(message), message)
+	if b.tip != "" {
+		fmt.Fprintf(&script, "from %s\n", b.tip)
+	}
+	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+	for _, e := range events {
+		name, content := quote.Replace(b.prefix+e.Path()), e.Content()
+		fmt.Fprintf(&script, "M 100644 inline \"%s\"\ndata %d\n%s\n", name, len(content), content)
+	}
+	fmt.Fprintf(&script, "\nget-mark :1\nreset %s\n\ndone\n", scratchRef)
+	out, err := git.Command{Dir: b.root, Stdin: script.Bytes()}.Output(ctx, "fast-import", "--quiet", "--done")
+	return strings.TrimSpace(string(out)), err
 }

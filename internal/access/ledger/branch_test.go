@@ -136,9 +136,10 @@ func TestDeletedBranchIsRestored(t *testing.T) {
 
 func TestNewerEventOnTheBranch(t *testing.T) {
 	_, a, b := clones(t, "5")
-	commit, err := writeCommit(t.Context(), a, "", "tester", "Add", []gitFile{{"ledger/x.json", []byte(`{"format": 2}`)}})
+	newer := Event{Format: 2, ID: "x", Kind: "novel"}
+	commit, err := (&branch{set: load(t, a), root: a}).commit(t.Context(), []Event{newer})
 	check(t, err)
 	runGit(t, a, "push", "origin", commit+":"+branchRef)
 	_, err = Open(t.Context(), load(t, b))
-	wantError(t, err, fault.BadInput, "ledger/x.json on the branch goldset-ledger: the event has format 2")
+	wantError(t, err, fault.BadInput, newer.Path()+" on the branch goldset-ledger: the event has format 2")
 }

@@ -28,7 +28,9 @@ func (l *Ledger) Reserve(ctx context.Context, r Request) (Look, error) {
 func (r Request) part() (shard, shards int) { return max(r.Shard, 1), max(r.Shards, 1) }
 
 func (l *Ledger) reserved(id string) (Event, bool) {
-	i := slices.IndexFunc(l.events, func(e Event) bool { return e.ID == id && e.Kind == KindLook && e.Command == CommandReserve })
+	i := slices.IndexFunc(l.events, func(e Event) bool {
+		return e.ID == id && e.Kind == KindLook && e.Command == CommandReserve
+	})
 	if i < 0 {
 		return Event{}, false
 	}
@@ -41,9 +43,11 @@ func (l *Ledger) allowClaim(r Request) error {
 	switch status := l.Status(d); {
 	case !ok:
 		return fault.Refused("the ledger has no reserved look %.40q", r.Look).
-			WithHint("`goldset ledger reserve%s` prints an id; another machine needs heldout.ledger_remote, or a copy of ledger/, to know it", drawerFlag(d))
+			WithHint("`goldset ledger reserve%s` prints an id; "+
+				"another machine needs heldout.ledger_remote, or a copy of ledger/, to know it", drawerFlag(d))
 	case look.Drawer != d:
-		return fault.Refused("look %s was reserved for %s, not %s", look.ID, look.Drawer, d).WithHint("add --drawer %s", look.Drawer)
+		return fault.Refused("look %s was reserved for %s, not %s", look.ID, look.Drawer, d).
+			WithHint("add --drawer %s", look.Drawer)
 	case len(r.Systems) == 0 || r.Command == CommandRegrade:
 		return fault.Refused("a reserved look is only for running systems").WithHint("leave --look out")
 	case look.Rotation != l.Rotation(d):
@@ -53,7 +57,8 @@ func (l *Ledger) allowClaim(r Request) error {
 	case status.Overdue() && calendar.Now().Sub(look.Time) > claimGrace:
 		return overdue(d, status)
 	}
-	return r.fitsWith(slices.DeleteFunc(l.Events(), func(e Event) bool { return e.Kind != KindClaim || e.Look != look.ID }))
+	claims := slices.DeleteFunc(l.Events(), func(e Event) bool { return e.Kind != KindClaim || e.Look != look.ID })
+	return r.fitsWith(claims)
 }
 
 // fitsWith checks that the request and the earlier claims add up to no more than one gate.
@@ -73,7 +78,8 @@ func (r Request) fitsWith(claims []Event) error {
 					earlier.Name, r.Look, earlier.Fingerprint.Short(), r.Systems[i].Fingerprint.Short())
 			case claim.Shard == shard:
 				return fault.Refused("look %s was already used for shard %d/%d of %s", r.Look, shard, shards, earlier.Name).
-					WithHint("finish that run with --resume where it started, or reserve another look with `goldset ledger reserve%s`", drawerFlag(r.Drawer))
+					WithHint("finish that run with --resume where it started, "+
+						"or reserve another look with `goldset ledger reserve%s`", drawerFlag(r.Drawer))
 			}
 		}
 	}
@@ -81,12 +87,15 @@ func (r Request) fitsWith(claims []Event) error {
 		names = append(names, system.Name)
 	}
 	slices.Sort(names)
-	if names = slices.Compact(names); len(names) > systemsPerLook {
-		return r.needsAnotherLook("a look covers a baseline and one candidate, and look %s would cover %s", r.Look, phrase.List(names, len(names)))
+	names = slices.Compact(names)
+	if len(names) > systemsPerLook {
+		return r.needsAnotherLook("a look covers a baseline and one candidate, and look %s would cover %s",
+			r.Look, phrase.List(names, len(names)))
 	}
 	return nil
 }
 
 func (r Request) needsAnotherLook(format string, args ...any) error {
-	return fault.Refused(format, args...).WithHint("reserve another look with `goldset ledger reserve%s`", drawerFlag(r.Drawer))
+	return fault.Refused(format, args...).
+		WithHint("reserve another look with `goldset ledger reserve%s`", drawerFlag(r.Drawer))
 }

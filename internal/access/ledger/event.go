@@ -107,7 +107,8 @@ func parseEvent(data []byte) (Event, error) {
 		Set    string `json:"set"`
 	}
 	if json.Unmarshal(data, &head, doc.V1) == nil && head.Format > Format {
-		return Event{Set: head.Set}, fmt.Errorf("the event has format %d, and this goldset reads up to format %d; install a newer goldset", head.Format, Format)
+		const why = "the event has format %d, and this goldset reads up to format %d; install a newer goldset"
+		return Event{Set: head.Set}, fmt.Errorf(why, head.Format, Format)
 	}
 	var e Event
 	err := json.Unmarshal(data, &e, doc.V1)
@@ -174,10 +175,12 @@ func readFolder(s *set.Set) (events []Event, problems set.Problems) {
 
 // union returns events oldest first. Of several with one id it keeps the first given.
 func union(lists ...[]Event) []Event {
-	events, seen := []Event{}, map[string]bool{}
+	events := []Event{}
+	seen := map[string]bool{}
 	for _, e := range slices.Concat(lists...) {
 		if !seen[e.ID] {
-			events, seen[e.ID] = append(events, e), true
+			events = append(events, e)
+			seen[e.ID] = true
 		}
 	}
 	slices.SortFunc(events, func(a, b Event) int {

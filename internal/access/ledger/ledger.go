@@ -92,18 +92,24 @@ func (l *Ledger) fetch(ctx context.Context) error {
 
 // gather lets the branch's copy of an event win, as a local one is easier to edit.
 func (l *Ledger) gather() {
-	if l.events = l.local; l.branch != nil {
+	l.events = l.local
+	if l.branch != nil {
 		l.events = union(l.branch.events, l.branch.remembered, l.local)
 	}
 }
 
-// stamp makes e an event of now.
+// stamp fills in the id of a new event, and when, where and by whom it was made.
 func (l *Ledger) stamp(e Event) Event {
-	e.Format, e.ID, e.Time, e.Serial = Format, result.NewID(), calendar.Now().Truncate(time.Second), 1
+	e.Format = Format
+	e.ID = result.NewID()
+	e.Time = calendar.Now().Truncate(time.Second)
+	e.Serial = 1
 	for _, earlier := range l.events {
 		e.Serial = max(e.Serial, earlier.Serial+1)
 	}
-	e.Set, e.Who, e.Commit = l.set.Header.Name, l.set.User(), git.Head(l.set.Dir)
+	e.Set = l.set.Header.Name
+	e.Who = l.set.User()
+	e.Commit = git.Head(l.set.Dir)
 	return e
 }
 
@@ -136,7 +142,8 @@ func (l *Ledger) reread() error {
 		return err
 	}
 	if header.Version != l.set.Header.Version {
-		return fault.Refused("the set went from version %d to %d while this command was starting", l.set.Header.Version, header.Version).
+		return fault.Refused("the set went from version %d to %d while this command was starting",
+			l.set.Header.Version, header.Version).
 			WithHint("nothing was spent; run the command again")
 	}
 	return l.readLocal()

@@ -27,7 +27,8 @@ func contradictions(s *set.Set, events []Event, d set.Drawer) set.Problems {
 	if latest := latestRotations(events, d); len(latest) > 1 {
 		for _, e := range latest[1:] {
 			problems = append(problems, problem(ruleFork, e.Path(),
-				"this rotation of %s and %s have one parent, so two branches each rotated it; undo one with its moves, or run `goldset rotate --drawer %[1]s` to follow both",
+				"this rotation of %s and %s have one parent, so two branches each rotated it; "+
+					"undo one with its moves, or run `goldset rotate --drawer %[1]s` to follow both",
 				d, latest[0].Path()))
 		}
 	}

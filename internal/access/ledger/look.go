@@ -74,7 +74,8 @@ func (l *Ledger) Allow(r Request) error {
 
 func (l *Ledger) allowNewLook(r Request) error {
 	d := r.Drawer
-	if d == set.Sealed && !slices.Contains([]string{"release", "model-change"}, strings.ToLower(strings.TrimSpace(r.Reason))) {
+	reason := strings.ToLower(strings.TrimSpace(r.Reason))
+	if d == set.Sealed && reason != "release" && reason != "model-change" {
 		return fault.Refused("sealed is opened only for a release or a change of model").
 			WithHint("if this is one, add --reason release or --reason model-change")
 	}
@@ -93,7 +94,8 @@ func overdue(d set.Drawer, status Status) error {
 
 func usedUp(d set.Drawer, format string, args ...any) error {
 	return fault.Refused(format, args...).
-		WithHint("`goldset rotate%s` brings in fresh cases; if a release cannot wait, `goldset ledger extend%[1]s --reason TEXT` grants more, on the record", drawerFlag(d))
+		WithHint("`goldset rotate%s` brings in fresh cases; if a release cannot wait, "+
+			"`goldset ledger extend%[1]s --reason TEXT` grants more, on the record", drawerFlag(d))
 }
 
 // drawerFlag returns what a hint's command needs in order to act on d.
@@ -122,18 +124,26 @@ func (l *Ledger) Spend(ctx context.Context, r Request) (Look, error) {
 		return Look{}, err
 	}
 	if l.branch == nil && inCI() {
-		l.warn("this look will be lost with the CI machine unless %s is committed; set heldout.ledger_remote to share looks through git", e.Path())
+		l.warn("this look will be lost with the CI machine unless %s is committed; "+
+			"set heldout.ledger_remote to share looks through git", e.Path())
 	}
-	return Look{ID: cmp.Or(e.Look, e.ID), Rotation: e.Rotation, VerdictOnly: e.VerdictOnly, Status: l.Status(r.Drawer)}, nil
+	return e.look(l.Status(r.Drawer)), nil
 }
 
 // Foresee returns what Spend will, unless another look comes between.
 func (l *Ledger) Foresee(r Request) Look {
-	e, status := l.eventOf(r), l.Status(r.Drawer)
+	e := l.eventOf(r)
+	e.ID = r.ID
+	status := l.Status(r.Drawer)
 	if e.Kind == KindLook {
 		status.Used++
 	}
-	return Look{ID: cmp.Or(e.Look, r.ID), Rotation: e.Rotation, VerdictOnly: e.VerdictOnly, Status: status}
+	return e.look(status)
+}
+
+// look returns the look that an event is, or claims.
+func (e Event) look(status Status) Look {
+	return Look{ID: cmp.Or(e.Look, e.ID), Rotation: e.Rotation, VerdictOnly: e.VerdictOnly, Status: status}
 }
 
 // Restore records again the look that a run was made under. It applies no rule, since that look has been had.
@@ -161,7 +171,9 @@ func (l *Ledger) eventOf(r Request) Event {
 		Command: r.Command, Systems: r.Systems, Judge: r.Judge, Reason: r.Reason, VerdictOnly: r.VerdictOnly,
 	}
 	if look, ok := l.reserved(r.Look); ok {
-		e.Kind, e.Look, e.VerdictOnly = KindClaim, look.ID, look.VerdictOnly || r.VerdictOnly
+		e.Kind = KindClaim
+		e.Look = look.ID
+		e.VerdictOnly = look.VerdictOnly || r.VerdictOnly
 		e.Shard, e.Shards = r.part()
 	}
 	return e
@@ -169,7 +181,8 @@ func (l *Ledger) eventOf(r Request) Event {
 
 // inCI knows CI, which most services set, and the variables of those that do not.
 func inCI() bool {
-	return slices.ContainsFunc([]string{"CI", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION"}, func(name string) bool {
+	names := []string{"CI", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION"}
+	return slices.ContainsFunc(names, func(name string) bool {
 		return !slices.Contains([]string{"", "0", "false"}, strings.ToLower(os.Getenv(name)))
 	})
 }

@@ -40,7 +40,8 @@ func refuseUnrecorded(err error) error {
 		return err
 	}
 	return fault.Refused("%w", err).
-		WithHint("nothing goes ahead unrecorded; check heldout.ledger_remote, and that this account may push to its branch %s", branchName)
+		WithHint("nothing goes ahead unrecorded; check heldout.ledger_remote, "+
+			"and that this account may push to its branch %s", branchName)
 }
 
 // Share sends the shared branch the events of the set's folder that it lacks.
@@ -74,7 +75,8 @@ func (l *Ledger) push(ctx context.Context, compose func() ([]Event, error)) erro
 		}
 		tip := l.branch.tip
 		err = l.branch.push(ctx, append(without(l.events, l.branch.events), fresh...))
-		if failures[tip]++; err != nil && failures[tip] == triesUnmoved {
+		failures[tip]++
+		if err != nil && failures[tip] == triesUnmoved {
 			return done, backoff.Permanent(err)
 		}
 		return done, err

@@ -64,7 +64,8 @@ func (l *Ledger) Status(d set.Drawer) Status {
 	}
 	policy := l.set.Header.Policy(d)
 	status.Budget, status.RotateOn = *policy.Budget, policy.RotateOn
-	rotations, cases := l.rotations(d), l.casesDigest(d)
+	rotations := l.rotations(d)
+	cases := l.casesDigest(d)
 	for _, e := range l.events {
 		// The same cases are no fresher for being dealt by another rotation, as when
 		// one is thrown away and made again.
@@ -93,7 +94,9 @@ const (
 )
 
 // Extend grants looks, time or both. Given neither, it grants what one more look needs.
-func (l *Ledger) Extend(ctx context.Context, d set.Drawer, looks int, until calendar.Date, reason string) (Extension, error) {
+func (l *Ledger) Extend(
+	ctx context.Context, d set.Drawer, looks int, until calendar.Date, reason string,
+) (Extension, error) {
 	switch {
 	case !d.Protected():
 		return Extension{}, fault.Bad("%s has no budget to extend", d).WithHint("name heldout or sealed")
@@ -105,7 +108,10 @@ func (l *Ledger) Extend(ctx context.Context, d set.Drawer, looks int, until cale
 		return Extension{}, fault.Bad("%s has already passed", until)
 	}
 	e, err := l.record(ctx, func() (Event, error) {
-		e := Event{Kind: KindExtend, Drawer: d, Rotation: l.Rotation(d), CasesDigest: l.casesDigest(d), Reason: reason, Looks: looks, Until: until}
+		e := Event{
+			Kind: KindExtend, Drawer: d, Rotation: l.Rotation(d), CasesDigest: l.casesDigest(d),
+			Reason: reason, Looks: looks, Until: until,
+		}
 		switch status := l.Status(d); {
 		case until != "" && status.RotateOn == "":
 			return e, fault.Bad("%s has no rotate_on date to put off", d).WithHint("grant looks with --looks")

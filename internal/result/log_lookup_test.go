@@ -8,19 +8,19 @@ import (
 	"github.com/goldset/goldset/internal/disk"
 )
 
-func TestSkimFindsEachTrialsLastLine(t *testing.T) {
+func TestLookupFindsEachTrialsLastLine(t *testing.T) {
 	long := strings.Repeat("x", 600_000)
 	lines := `{"case":"a","repeat":0,"reply":{"output":"replaced"}}
 {"case":"a","repeat":10,"reply":{"output":"` + long + `"}}
 {"case":"b,\"repeat\":1","repeat":0,"reply":{"output":"odd id"}}
 {"case":"a","repeat":0,"reply":{"output":"last"}}
 {"case":"a","repeat":0,"reply":{"out`
-	for _, log := range []string{lines, "a torn line\n" + lines} {
+	for _, log := range []string{lines, "a torn line\n" + lines, lines + "\n"} {
 		r := &Run{Path: filepath.Join(t.TempDir(), "results", "r.json"), Log: "log"}
 		if err := disk.Write(localBeside(r.Path, logDir, "log.jsonl"), []byte(log)); err != nil {
 			t.Fatal(err)
 		}
-		lookup, err := NewStore(nil).Skim(r)
+		lookup, err := NewStore(nil).Lookup(r)
 		if err != nil {
 			t.Fatal(err)
 		}
