@@ -36,7 +36,7 @@ func PublicAnd(drawers ...set.Drawer) Scope {
 func Holding(s *set.Set, cases []*set.Case) Scope {
 	var homes []set.Drawer
 	for _, c := range cases {
-		if home := s.Home(c); !slices.Contains(homes, home) {
+		if home := s.GoverningDrawer(c); !slices.Contains(homes, home) {
 			homes = append(homes, home)
 		}
 	}
@@ -44,7 +44,7 @@ func Holding(s *set.Set, cases []*set.Case) Scope {
 }
 
 // Covers reports whether a case is in the scope. A variation that waits in the inbox counts with its anchor.
-func (sc Scope) Covers(s *set.Set, c *set.Case) bool { return sc.CoversDrawer(s.Home(c)) }
+func (sc Scope) Covers(s *set.Set, c *set.Case) bool { return sc.CoversDrawer(s.GoverningDrawer(c)) }
 
 // CoversDrawer reports whether a drawer's cases are in the scope.
 func (sc Scope) CoversDrawer(d set.Drawer) bool {

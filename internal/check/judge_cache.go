@@ -95,7 +95,7 @@ func (c *verdictCache) append(record cacheRecord, locked bool) error {
 	if err != nil {
 		return err
 	}
-	path, err := c.set.Local(CacheDir, c.name)
+	path, err := c.set.PrepareLocal(CacheDir, c.name)
 	if err != nil {
 		return err
 	}

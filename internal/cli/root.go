@@ -111,7 +111,7 @@ func (sh *shell) begin(cmd *cobra.Command, _ []string) error {
 	if err := sh.handOver(); err != nil {
 		return err
 	}
-	if warning := set.Unapplied(sh.dir); warning != "" {
+	if warning := set.Recover(sh.dir); warning != "" {
 		sh.warn(warning)
 	}
 	for _, file := range sh.reports { // before the command pays for anything

@@ -18,8 +18,8 @@ type Place struct {
 
 func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Row) }
 
-// Arrival is a case on its way into a set.
-type Arrival struct {
+// IncomingCase is a case that was read from a file, and is not yet in the set.
+type IncomingCase struct {
 	Place
 	Case  set.Case
 	Lost  []string // what could not be carried over
@@ -37,17 +37,17 @@ type Remark struct {
 	Reason string `json:"reason"`
 }
 
-// Intake says how arrivals are taken in.
-type Intake struct {
+// ImportOptions says how cases are taken into a set.
+type ImportOptions struct {
 	Drawer   set.Drawer // for the cases that are fit for it; the rest go to the inbox
 	Update   bool       // a row with a case's id edits that case
 	Redact   bool
 	Distinct bool // a near-duplicate of a case in the set counts as a duplicate
 }
 
-// Plan is what an import would do. Every arrival is in one of Added, Updated,
+// ImportPlan is what an import would do. Every incoming case is in one of Added, Updated,
 // Duplicates and Skipped.
-type Plan struct {
+type ImportPlan struct {
 	Added        []*set.Case // each with its Drawer
 	Updated      []Revision
 	Duplicates   []Remark
@@ -60,15 +60,15 @@ type Plan struct {
 }
 
 type importPlanner struct {
-	Plan
-	Intake
+	ImportPlan
+	ImportOptions
 	set       *set.Set
 	added     map[string]*set.Case
 	byDigest  map[set.Digest]*set.Case
 	byInput   map[set.Digest]*set.Case
 	renamed   map[string]string // from a file's id to that of the case which stands for it
 	spellings map[string]string // of the capabilities, by capabilityKey
-	required  map[string]bool   // the names in Plan.Capabilities
+	required  map[string]bool   // the names in ImportPlan.Capabilities
 	similar   *leak.Deduper
 
 	// For an update.
@@ -76,16 +76,18 @@ type importPlanner struct {
 	spreadsheetChanged func(was, now string) bool
 }
 
-// Plan works out what taking the arrivals into s changes. It changes nothing in s.
+// Plan works out what taking the incoming cases into s changes. It changes nothing in s.
 // spreadsheetChanged reports whether a spreadsheet may have changed a cell in that way by itself.
-func (in Intake) Plan(s *set.Set, arrivals []Arrival, spreadsheetChanged func(was, now string) bool) (*Plan, error) {
+func (in ImportOptions) Plan(
+	s *set.Set, incoming []IncomingCase, spreadsheetChanged func(was, now string) bool,
+) (*ImportPlan, error) {
 	p := newImportPlanner(in, s)
 	rows := map[string]Place{}
 	if in.Update {
-		p.idsWithoutRow = idsWithoutRow(s, arrivals)
+		p.idsWithoutRow = idsWithoutRow(s, incoming)
 		p.spreadsheetChanged = spreadsheetChanged
 	}
-	for _, a := range anchorsFirst(arrivals) {
+	for _, a := range anchorsFirst(incoming) {
 		if first, twice := rows[a.Case.ID]; twice && in.Update && a.Case.ID != "" {
 			return nil, fault.Bad("%s: the id %s is also at %s", a.Place, a.Case.ID, first).
 				WithHint("empty the id of the row that is a new case")
@@ -109,11 +111,11 @@ func (in Intake) Plan(s *set.Set, arrivals []Arrival, spreadsheetChanged func(wa
 			p.requireCapability(c.Capability)
 		}
 	}
-	return &p.Plan, nil
+	return &p.ImportPlan, nil
 }
 
 // Apply makes the planned changes, and raises the set's version if they reach a drawer.
-func (p *Plan) Apply(tx *set.Tx) error {
+func (p *ImportPlan) Apply(tx *set.Tx) error {
 	for _, name := range p.Capabilities {
 		if err := tx.SetHeader("", "capabilities", name); err != nil {
 			return err
@@ -151,9 +153,9 @@ func TooManyCases() error {
 		WithHint("take some of them with --sample N")
 }
 
-func newImportPlanner(in Intake, s *set.Set) *importPlanner {
+func newImportPlanner(in ImportOptions, s *set.Set) *importPlanner {
 	p := &importPlanner{
-		Intake: in, set: s, similar: leak.NewDeduper(),
+		ImportOptions: in, set: s, similar: leak.NewDeduper(),
 		added: map[string]*set.Case{}, byDigest: map[set.Digest]*set.Case{}, byInput: map[set.Digest]*set.Case{},
 		renamed: map[string]string{}, spellings: map[string]string{}, required: map[string]bool{},
 	}
@@ -171,26 +173,26 @@ func newImportPlanner(in Intake, s *set.Set) *importPlanner {
 	return p
 }
 
-// anchorsFirst keeps the order of the arrivals, except that an anchor is moved
+// anchorsFirst keeps the order of the incoming cases, except that an anchor is moved
 // before the first case that names it.
-func anchorsFirst(arrivals []Arrival) []*Arrival {
-	byID := map[string]*Arrival{}
-	for i := len(arrivals) - 1; i >= 0; i-- {
-		byID[arrivals[i].Case.ID] = &arrivals[i]
+func anchorsFirst(incoming []IncomingCase) []*IncomingCase {
+	byID := map[string]*IncomingCase{}
+	for i := len(incoming) - 1; i >= 0; i-- {
+		byID[incoming[i].Case.ID] = &incoming[i]
 	}
 	delete(byID, "")
-	ordered := make([]*Arrival, 0, len(arrivals))
-	done := map[*Arrival]bool{nil: true}
-	var visit func(*Arrival)
-	visit = func(a *Arrival) {
+	ordered := make([]*IncomingCase, 0, len(incoming))
+	done := map[*IncomingCase]bool{nil: true}
+	var visit func(*IncomingCase)
+	visit = func(a *IncomingCase) {
 		if !done[a] {
 			done[a] = true
 			visit(byID[a.Case.Anchor()])
 			ordered = append(ordered, a)
 		}
 	}
-	for i := range arrivals {
-		visit(&arrivals[i])
+	for i := range incoming {
+		visit(&incoming[i])
 	}
 	return ordered
 }
@@ -202,8 +204,8 @@ func (p *importPlanner) lookup(id string) *set.Case {
 	return p.set.Case(id)
 }
 
-// planRow plans one arrival, and returns why it is skipped, or "".
-func (p *importPlanner) planRow(a *Arrival) (reason string) {
+// planRow plans one incoming case, and returns why it is skipped, or "".
+func (p *importPlanner) planRow(a *IncomingCase) (reason string) {
 	a.Case.Todo = slices.Concat(a.Case.Todo, a.Lost)
 	unredacted := a.Case
 	redacted, personal := Redact(a.Case)
@@ -236,7 +238,7 @@ func (p *importPlanner) planRow(a *Arrival) (reason string) {
 
 // add plans a new case. otherwiseRedacted is the case as an import with the other choice of redaction would
 // have stored it, or nil if that is the same.
-func (p *importPlanner) add(a *Arrival, otherwiseRedacted *set.Case) (reason string) {
+func (p *importPlanner) add(a *IncomingCase, otherwiseRedacted *set.Case) (reason string) {
 	c := &a.Case
 	c.Capability = p.spellCapability(c.Capability)
 	c.Locked = nil
@@ -275,18 +277,18 @@ func (p *importPlanner) add(a *Arrival, otherwiseRedacted *set.Case) (reason str
 	return ""
 }
 
-func (p *importPlanner) duplicate(a *Arrival, id string) {
+func (p *importPlanner) duplicate(a *IncomingCase, id string) {
 	p.rename(a, id)
 	p.Duplicates = append(p.Duplicates, Remark{a.Place, id, "the set has it"})
 }
 
-func (p *importPlanner) rename(a *Arrival, id string) {
+func (p *importPlanner) rename(a *IncomingCase, id string) {
 	if a.Case.ID != "" && p.added[a.Case.ID] == nil {
 		p.renamed[a.Case.ID] = id
 	}
 }
 
-func (p *importPlanner) caution(a *Arrival, format string, args ...any) {
+func (p *importPlanner) caution(a *IncomingCase, format string, args ...any) {
 	p.Cautions = append(p.Cautions, Remark{Place: a.Place, Reason: fmt.Sprintf(format, args...)})
 }
 

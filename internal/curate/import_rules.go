@@ -10,9 +10,9 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-// isNew reports whether the set lacks the arrival. If not, it is either recorded
+// isNew reports whether the set lacks the incoming case. If not, it is either recorded
 // as a duplicate, or there is a reason to skip it.
-func (p *importPlanner) isNew(a *Arrival) (_ bool, reason string) {
+func (p *importPlanner) isNew(a *IncomingCase) (_ bool, reason string) {
 	c := &a.Case
 	sameID := p.lookup(c.ID)
 	sameCase := p.byDigest[c.Digest]
@@ -68,7 +68,7 @@ func (p *importPlanner) editedSince(c *set.Case) string {
 }
 
 // assignID gives the case an id, unless it has one that is free.
-func (p *importPlanner) assignID(a *Arrival) {
+func (p *importPlanner) assignID(a *IncomingCase) {
 	c := &a.Case
 	taken := func(id string) bool { return p.lookup(id) != nil }
 	if c.ID != "" && !taken(c.ID) {
@@ -83,7 +83,7 @@ func (p *importPlanner) assignID(a *Arrival) {
 }
 
 // assignDrawer puts a case that is unfit for the drawer that was asked for in the inbox.
-func (p *importPlanner) assignDrawer(a *Arrival) {
+func (p *importPlanner) assignDrawer(a *IncomingCase) {
 	c := &a.Case
 	c.Drawer = set.Inbox
 	for _, lost := range a.Lost {

@@ -102,13 +102,13 @@ func (s Stamp) idHash() string {
 
 // idsWithoutRow returns, by their hashes, the ids of the cases that no row names. A row with
 // such a stamp is no copy: its id was changed, as a spreadsheet turns 007 into 7.
-func idsWithoutRow(s *set.Set, arrivals []Arrival) map[string]string {
+func idsWithoutRow(s *set.Set, incoming []IncomingCase) map[string]string {
 	ids := map[string]string{}
 	for _, c := range s.Cases {
 		ids[fieldHash(doc.Quote(c.ID))] = c.ID
 	}
-	for i := range arrivals {
-		delete(ids, fieldHash(doc.Quote(arrivals[i].Case.ID)))
+	for i := range incoming {
+		delete(ids, fieldHash(doc.Quote(incoming[i].Case.ID)))
 	}
 	return ids
 }
@@ -124,7 +124,7 @@ type Revision struct {
 
 // edits returns the fields that a row sets; an empty value clears one. With a stamp's
 // hashes these are only the fields that differ from them.
-func (a *Arrival) edits(exported map[string]string) (doc.Map[doc.JSON], error) {
+func (a *IncomingCase) edits(exported map[string]string) (doc.Map[doc.JSON], error) {
 	fields, err := Fields(&a.Case)
 	for _, name := range a.Given {
 		if !fields.Has(name) {
@@ -146,7 +146,7 @@ func (a *Arrival) edits(exported map[string]string) (doc.Map[doc.JSON], error) {
 }
 
 // withoutSpreadsheetEdits leaves out, with a caution, the edits of an exported row that may be a spreadsheet's own.
-func (p *importPlanner) withoutSpreadsheetEdits(a *Arrival, fields, edits doc.Map[doc.JSON]) doc.Map[doc.JSON] {
+func (p *importPlanner) withoutSpreadsheetEdits(a *IncomingCase, fields, edits doc.Map[doc.JSON]) doc.Map[doc.JSON] {
 	return slices.DeleteFunc(edits, func(edit doc.Entry[doc.JSON]) bool {
 		value, _ := fields.Get(edit.Name)
 		was, now := singleValue(value), singleValue(edit.Value)
@@ -196,7 +196,7 @@ func revise(id string, exported map[string]string, fields, edits doc.Map[doc.JSO
 }
 
 // update plans the change to the case that a row names, and returns why it cannot be made.
-func (p *importPlanner) update(a *Arrival, current *set.Case) (reason string) {
+func (p *importPlanner) update(a *IncomingCase, current *set.Case) (reason string) {
 	a.Case.Capability = p.spellCapability(a.Case.Capability)
 	exported := a.Stamp.hashes(a.Case.ID)
 	edits, err := a.edits(exported)
@@ -206,8 +206,8 @@ func (p *importPlanner) update(a *Arrival, current *set.Case) (reason string) {
 	case len(edits) == 0:
 		p.duplicate(a, current.ID)
 		return ""
-	case p.set.Home(current).Protected():
-		return fmt.Sprintf("%s belongs to %s, which a file cannot change", current.ID, p.set.Home(current))
+	case p.set.GoverningDrawer(current).Protected():
+		return fmt.Sprintf("%s belongs to %s, which a file cannot change", current.ID, p.set.GoverningDrawer(current))
 	case current.Encrypted():
 		return fmt.Sprintf("%s is encrypted, and no key is at hand", current.ID)
 	}

@@ -46,9 +46,9 @@ func InNeed(cases []*set.Case, today calendar.Date) []*set.Case {
 
 // ReviewVariant stores a person's verdict on a variant, unless it has changed since they saw it. The verdict
 // is "accept" or "reject"; any other makes it a contrast with the conditions of own.
-func ReviewVariant(s *set.Set, seen Seen, who, verdict string, own Decisions) (err error) {
+func ReviewVariant(s *set.Set, seen CaseVersion, who, verdict string, own Decisions) (err error) {
 	switch c := s.Case(seen.ID); {
-	case !c.AwaitsReview() || See(c) != seen:
+	case !c.AwaitsReview() || VersionOf(c) != seen:
 		return ErrChanged
 	case verdict == "accept":
 		_, err = AcceptVariants(s.Dir, []string{c.ID}, who)
@@ -65,8 +65,8 @@ func ReviewVariant(s *set.Set, seen Seen, who, verdict string, own Decisions) (e
 
 // Confirm records that a case still holds, unless it has changed since the person saw it.
 // until is the date that they typed, or "" if it cannot go out of date.
-func Confirm(s *set.Set, seen Seen, who, until string) error {
-	if See(s.Case(seen.ID)) != seen {
+func Confirm(s *set.Set, seen CaseVersion, who, until string) error {
+	if VersionOf(s.Case(seen.ID)) != seen {
 		return ErrChanged
 	}
 	o := VerifyOptions{Who: who, NoExpiry: until == ""}

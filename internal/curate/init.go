@@ -32,14 +32,14 @@ type InitReport struct {
 // InitFolder returns where a new set goes if the user names no folder: dir itself
 // if it is empty, and otherwise the folder below it in which commands look.
 func InitFolder(dir string) string {
-	if Vacant(dir) || HasSet(dir) {
+	if IsEmptyFolder(dir) || HasSet(dir) {
 		return dir
 	}
 	return filepath.Join(dir, nestedFolder)
 }
 
-// Vacant reports whether a folder is missing, or holds nothing but hidden files.
-func Vacant(dir string) bool {
+// IsEmptyFolder reports whether a folder is missing, or holds nothing but hidden files.
+func IsEmptyFolder(dir string) bool {
 	entries, _ := os.ReadDir(dir)
 	return !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !strings.HasPrefix(e.Name(), ".") })
 }

@@ -21,8 +21,8 @@ type LockOptions struct {
 	Inbox       *bool    // nil leaves it as it is
 }
 
-// Locking is what Lock or Unlock did.
-type Locking struct {
+// LockReport is what Lock or Unlock did.
+type LockReport struct {
 	Recipients  []string `json:"recipients"`
 	Inbox       bool     `json:"inbox"`       // its cases are encrypted too
 	Locked      int      `json:"locked"`      // the cases that are encrypted now
@@ -34,7 +34,7 @@ type Locking struct {
 }
 
 // Lock encrypts the protected cases and all that is stored about them, in one commit.
-func Lock(ctx context.Context, dir string, options LockOptions) (Locking, error) {
+func Lock(ctx context.Context, dir string, options LockOptions) (LockReport, error) {
 	done, before, after, err := convert(dir, func(tx *set.Tx) error {
 		recipients, err := options.recipients(tx.Header.Recipients)
 		if err != nil {
@@ -64,10 +64,10 @@ func Lock(ctx context.Context, dir string, options LockOptions) (Locking, error)
 }
 
 // Unlock decrypts all that Lock encrypted, and takes the recipients out of the header.
-func Unlock(dir string) (Locking, error) {
+func Unlock(dir string) (LockReport, error) {
 	done, _, _, err := convert(dir, func(tx *set.Tx) error {
 		if len(tx.Header.Recipients) > 0 {
-			if err := tx.Vault().HasKey(); err != nil {
+			if err := tx.Vault().RequireKey(); err != nil {
 				return err
 			}
 		}
@@ -80,7 +80,7 @@ func Unlock(dir string) (Locking, error) {
 }
 
 // convert changes the header, and brings everything into the form that it then asks for.
-func convert(dir string, changeHeader func(tx *set.Tx) error) (done Locking, before, after *set.Set, err error) {
+func convert(dir string, changeHeader func(tx *set.Tx) error) (done LockReport, before, after *set.Set, err error) {
 	unread := 0
 	err = set.Update(dir, func(tx *set.Tx) error {
 		before = tx.Set
@@ -99,7 +99,7 @@ func convert(dir string, changeHeader func(tx *set.Tx) error) (done Locking, bef
 		after, err = set.Open(dir)
 	}
 	if err != nil {
-		return Locking{}, nil, nil, err
+		return LockReport{}, nil, nil, err
 	}
 	done.count(before, after)
 	done.Warnings = []string{}
@@ -122,7 +122,7 @@ func resealRecords(r *set.Resealer) error {
 	return label.Reseal(r)
 }
 
-func (l *Locking) count(before, after *set.Set) {
+func (l *LockReport) count(before, after *set.Set) {
 	l.Recipients = append([]string{}, after.Header.Recipients...)
 	l.Inbox = after.Header.Locks(set.Inbox)
 	for _, c := range after.Cases {

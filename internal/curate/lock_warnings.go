@@ -27,7 +27,7 @@ const mostFilesNamed = 5
 func keyWarnings(ctx context.Context, s *set.Set) []string {
 	const risk = "; without a recipient's private key nobody can ever read these cases again, " +
 		"so have one checked with `goldset lock` before you delete other copies"
-	if s.Vault().HasKey() != nil {
+	if s.Vault().RequireKey() != nil {
 		return []string{"GOLDSET_IDENTITY holds no key, so nothing shows that anyone can open the set" + risk}
 	}
 	probe, _ := s.Vault().Seal(nil)

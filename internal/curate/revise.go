@@ -14,17 +14,17 @@ import (
 // ErrChanged means that a change was not made, because what it was based on has changed too.
 var ErrChanged = errors.New("someone else changed this in the meantime")
 
-// Seen is a case as a person had it before them.
-type Seen struct {
+// CaseVersion is a case as a person had it before them.
+type CaseVersion struct {
 	ID    string
 	Stamp set.Digest
 }
 
-// See returns the present state of a case whose text is at hand.
-func See(c *set.Case) Seen {
+// VersionOf returns the present state of a case whose text is at hand.
+func VersionOf(c *set.Case) CaseVersion {
 	own := c.Written()
 	own.Locked = nil
-	return Seen{c.ID, set.SumJSON([]any{own, c.Digest, c.Drawer})}
+	return CaseVersion{c.ID, set.SumJSON([]any{own, c.Digest, c.Drawer})}
 }
 
 // Decisions are what a person decides about a case.
@@ -55,11 +55,11 @@ func (r Decisions) Of(c *set.Case) *set.Case {
 
 // Revise stores a person's decisions. It confirms the capability, credits changed
 // conditions to them, and counts as verifying a finished case.
-func Revise(dir string, seen Seen, who string, r Decisions) error {
+func Revise(dir string, seen CaseVersion, who string, r Decisions) error {
 	return updateCase(dir, seen.ID, func(tx *set.Tx, c *set.Case) error {
 		revised := r.Of(c)
-		if now := See(c); now != seen {
-			if See(revised) == now { // as when a form is sent twice
+		if now := VersionOf(c); now != seen {
+			if VersionOf(revised) == now { // as when a form is sent twice
 				return nil
 			}
 			return ErrChanged
@@ -118,11 +118,11 @@ func checkRevised(h *set.Header, c *set.Case) error {
 }
 
 // SetStatus retires a case, marks it ambiguous or makes it count again. A reason joins its note.
-func SetStatus(dir string, seen Seen, status set.Status, who, reason string) error {
+func SetStatus(dir string, seen CaseVersion, status set.Status, who, reason string) error {
 	return updateCase(dir, seen.ID, func(tx *set.Tx, c *set.Case) error {
 		if c.Status == status {
 			return nil
-		} else if See(c) != seen {
+		} else if VersionOf(c) != seen {
 			return ErrChanged
 		}
 		if c.Drawer != set.Inbox {
@@ -144,7 +144,7 @@ func updateCase(dir, id string, change func(*set.Tx, *set.Case) error) error {
 		if c == nil {
 			return ErrChanged
 		}
-		if err := tx.Decrypt(c.Drawer, tx.Home(c)); err != nil {
+		if err := tx.Decrypt(c.Drawer, tx.GoverningDrawer(c)); err != nil {
 			return err
 		}
 		return change(tx, c)

@@ -30,7 +30,7 @@ func NewSampler(size, unsorted int, seed int64) *Sampler {
 }
 
 // Offer shows the sampler a case.
-func (s *Sampler) Offer(a Arrival) error {
+func (s *Sampler) Offer(a IncomingCase) error {
 	key := capabilityKey(a.Case.Capability)
 	p := s.pools[key]
 	if p == nil {
@@ -51,7 +51,7 @@ func (s *Sampler) Offer(a Arrival) error {
 
 // Sample is what a Sampler drew.
 type Sample struct {
-	Arrivals  []Arrival      // in the order of their files
+	Arrivals  []IncomingCase // in the order of their files
 	Short     map[string]int // the capabilities with fewer cases than were asked for
 	Exhausted bool           // every case kept for sorting was sorted, and the stream had more
 }
@@ -59,17 +59,17 @@ type Sample struct {
 // Draw returns the sample. Cases without a capability are given to sort in the
 // order of the draw, no more at a time than are still wanted, until each of the
 // capabilities has its cases. If sort is nil they are drawn as one more capability.
-func (s *Sampler) Draw(capabilities []string, sort func([]Arrival) error) (Sample, error) {
+func (s *Sampler) Draw(capabilities []string, sort func([]IncomingCase) error) (Sample, error) {
 	d := draw{size: s.size, counts: map[string]int{}, byInput: map[doc.JSON]int{}, seen: leak.NewDeduper()}
-	var unsorted []Arrival
+	var unsorted []IncomingCase
 	var sample Sample
 	for _, key := range slices.Sorted(maps.Keys(s.pools)) {
 		if key == "" && sort != nil {
-			unsorted = s.pools[key].arrivals()
+			unsorted = s.pools[key].incoming()
 			sample.Exhausted = len(unsorted) >= s.unsorted
 			unsorted = unsorted[:min(len(unsorted), s.unsorted)]
 		} else {
-			d.take(s.pools[key].arrivals())
+			d.take(s.pools[key].incoming())
 		}
 	}
 	for len(unsorted) > 0 && d.wanted(capabilities) > 0 {
@@ -78,9 +78,9 @@ func (s *Sampler) Draw(capabilities []string, sort func([]Arrival) error) (Sampl
 		if err := sort(batch); err != nil {
 			return Sample{}, err
 		}
-		d.take(slices.DeleteFunc(slices.Clone(batch), func(a Arrival) bool { return a.Case.Capability == "" }))
+		d.take(slices.DeleteFunc(slices.Clone(batch), func(a IncomingCase) bool { return a.Case.Capability == "" }))
 	}
-	slices.SortStableFunc(d.drawn, func(a, b Arrival) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Row-b.Row) })
+	slices.SortStableFunc(d.drawn, func(a, b IncomingCase) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Row-b.Row) })
 	sample.Arrivals = d.drawn
 	sample.Short = d.short(capabilities)
 	return sample, nil
@@ -91,12 +91,12 @@ type draw struct {
 	size    int
 	counts  map[string]int
 	seen    *leak.Deduper
-	drawn   []Arrival
+	drawn   []IncomingCase
 	byInput map[doc.JSON]int
 }
 
-func (d *draw) take(arrivals []Arrival) {
-	for _, a := range arrivals {
+func (d *draw) take(incoming []IncomingCase) {
+	for _, a := range incoming {
 		key := capabilityKey(a.Case.Capability)
 		if d.counts[key] < d.size && d.seen.Add(leak.CaseText(&a.Case)) {
 			d.counts[key]++
@@ -109,7 +109,7 @@ func (d *draw) take(arrivals []Arrival) {
 }
 
 // noteConflict remembers the first row that has the same input and expects something else.
-func (a *Arrival) noteConflict(other *Arrival) {
+func (a *IncomingCase) noteConflict(other *IncomingCase) {
 	expectation := func(c *set.Case) string {
 		return capabilityKey(c.Capability) + string(set.SortedConditions(c.Must)+set.SortedConditions(c.Never))
 	}
@@ -151,11 +151,11 @@ type pool struct {
 }
 
 type ranked struct {
-	rank    uint64
-	arrival *Arrival
+	rank uint64
+	row  *IncomingCase
 }
 
-func (p *pool) offer(rank uint64, a Arrival) {
+func (p *pool) offer(rank uint64, a IncomingCase) {
 	if rank > p.cutoff {
 		return
 	}
@@ -173,10 +173,10 @@ func (p *pool) prune() {
 	kept := 0
 	var last ranked
 	p.entries = slices.DeleteFunc(p.entries, func(e ranked) bool {
-		if last.arrival != nil && last.rank == e.rank {
-			last.arrival.noteConflict(e.arrival)
+		if last.row != nil && last.rank == e.rank {
+			last.row.noteConflict(e.row)
 		}
-		if kept == p.size || !seen.Add(leak.CaseText(&e.arrival.Case)) {
+		if kept == p.size || !seen.Add(leak.CaseText(&e.row.Case)) {
 			return true
 		}
 		kept++
@@ -188,11 +188,11 @@ func (p *pool) prune() {
 	}
 }
 
-func (p *pool) arrivals() []Arrival {
+func (p *pool) incoming() []IncomingCase {
 	p.prune()
-	arrivals := make([]Arrival, len(p.entries))
+	incoming := make([]IncomingCase, len(p.entries))
 	for i, e := range p.entries {
-		arrivals[i] = *e.arrival
+		incoming[i] = *e.row
 	}
-	return arrivals
+	return incoming
 }

@@ -9,11 +9,11 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-func logged(capability, format string, args ...any) Arrival {
-	return Arrival{Case: set.Case{Capability: capability, Input: doc.Quote(fmt.Sprintf(format, args...))}}
+func logged(capability, format string, args ...any) IncomingCase {
+	return IncomingCase{Case: set.Case{Capability: capability, Input: doc.Quote(fmt.Sprintf(format, args...))}}
 }
 
-func sampled(t *testing.T, size int, seed int64, log []Arrival) (inputs []string) {
+func sampled(t *testing.T, size int, seed int64, log []IncomingCase) (inputs []string) {
 	t.Helper()
 	s := NewSampler(size, 0, seed)
 	for _, a := range log {
@@ -33,7 +33,7 @@ func sampled(t *testing.T, size int, seed int64, log []Arrival) (inputs []string
 }
 
 func TestSampleFindsRareCasesInAFlood(t *testing.T) {
-	var log []Arrival
+	var log []IncomingCase
 	for i := range 3000 {
 		log = append(log, logged("a", "Where is my parcel%s", "?"+string(rune('!'+i%3))+fmt.Sprintf("%*s", i%500, "")))
 		if i%1000 == 0 {
@@ -48,7 +48,7 @@ func TestSampleFindsRareCasesInAFlood(t *testing.T) {
 }
 
 func TestSampleIsUniformAndIgnoresOrder(t *testing.T) {
-	var log []Arrival
+	var log []IncomingCase
 	for i := range 200 {
 		log = append(log, logged("a", "question %03d", i))
 	}
@@ -76,7 +76,7 @@ func TestSampleSortsOnlyWhatItNeeds(t *testing.T) {
 		}
 	}
 	calls := 0
-	sample, err := s.Draw([]string{"a", "b"}, func(batch []Arrival) error {
+	sample, err := s.Draw([]string{"a", "b"}, func(batch []IncomingCase) error {
 		for i := range batch {
 			calls++
 			batch[i].Case.Capability = []string{"b", "a", "a", ""}[calls%4]

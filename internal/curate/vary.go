@@ -153,7 +153,7 @@ func checkAnchor(s *set.Set, c *set.Case, kind Variation) error {
 	case c.Status == set.Retired:
 		return fault.Refused("%s is retired, so its variants would never run", c.ID)
 	case kind.takesModel():
-		return access.MayVary(s.Home(c))
+		return access.MayVary(s.GoverningDrawer(c))
 	}
 	return nil
 }

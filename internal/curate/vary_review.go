@@ -115,7 +115,7 @@ func WaitingVariants(s *set.Set) []WaitingVariant {
 	waiting := []WaitingVariant{}
 	for _, c := range s.Where(func(c *set.Case) bool { return c.AwaitsReview() && c.Status != set.Retired }) {
 		w := WaitingVariant{ID: c.ID, Drawer: c.Drawer, VariantOf: c.VariantOf, Variation: c.Variation}
-		if !s.Home(c).Protected() {
+		if !s.GoverningDrawer(c).Protected() {
 			w.Input, w.AnchorInput = c.Input.Text(), s.Case(c.VariantOf).Input.Text()
 		}
 		waiting = append(waiting, w)

@@ -64,7 +64,7 @@ func Run(ctx context.Context, dir string, controls measure.Controls) (d Demonstr
 // placeExample writes to a vacant folder only: a file that an earlier copy lacks
 // may have been removed on purpose, and another set's looks are not the demo's to spend.
 func placeExample(dir string) (created bool, err error) {
-	if curate.Vacant(dir) {
+	if curate.IsEmptyFolder(dir) {
 		_, err := curate.InitFrom(dir, support.Set())
 		return true, err
 	}

@@ -14,7 +14,7 @@ import (
 // Record is one row, test or trace of a source. Its File is set only if it comes from a file that the source
 // names, and an id is made for its case if that has none.
 type Record struct {
-	curate.Arrival
+	curate.IncomingCase
 	Skip string    // why it makes no case
 	Node *doc.Node // the row or trace as the file has it, for --map; may be nil
 }

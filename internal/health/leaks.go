@@ -148,13 +148,14 @@ func canLeak(c *set.Case) bool { return c.Burned == nil && c.Status != set.Retir
 
 // isLeak reports whether a copy of a case in a place spoils it. An open case may stand where no system learns from it.
 func (l *leakSearch) isLeak(c *set.Case, place leak.Place) bool {
-	return canLeak(c) && (place.Teaches || !access.Public.Covers(l.set, c))
+	return canLeak(c) && (place.FeedsSystem || !access.Public.Covers(l.set, c))
 }
 
 // collect takes in what the search found in one place.
 func (l *leakSearch) collect(found leak.Searched) {
 	switch {
-	case errors.Is(found.Err, leak.ErrBinary) && !found.Needed, errors.Is(found.Err, leak.ErrPointer) && !found.Teaches:
+	case errors.Is(found.Err, leak.ErrBinary) && !found.Needed,
+		errors.Is(found.Err, leak.ErrPointer) && !found.FeedsSystem:
 		l.Binary = append(l.Binary, found.Name)
 	case found.Err != nil:
 		l.Unread = append(l.Unread, UnreadPlace{found.Name, found.Err.Error()})
@@ -242,7 +243,7 @@ func (l *leakSearch) settleCandidates(ctx context.Context, g *grading) error {
 // confirm asks about one case's passages in one file, until the judge says yes.
 func (l *leakSearch) confirm(ctx context.Context, g *grading, candidates []leak.Candidate) error {
 	c := *l.set.Case(candidates[0].Case)
-	c.Drawer = l.set.Home(&c) // it decides whether the judge's reasons are cached encrypted
+	c.Drawer = l.set.GoverningDrawer(&c) // it decides whether the judge's reasons are cached encrypted
 	for _, candidate := range candidates {
 		yes, err := g.grader.Rewords(ctx, &c, candidate.Original, candidate.Passage)
 		if ctx.Err() != nil {

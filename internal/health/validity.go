@@ -294,5 +294,5 @@ func (v *Validator) mayTry(c *set.Case) error {
 	if v.judge == nil || check.Judged(v.set, []*set.Case{c}) == 0 {
 		return nil
 	}
-	return access.MaySend(&v.set.Header, v.set.Home(c), v.set.Header.Judge)
+	return access.MaySend(&v.set.Header, v.set.GoverningDrawer(c), v.set.Header.Judge)
 }

@@ -65,7 +65,7 @@ func BenchmarkSampleLog(b *testing.B) {
 			defer src.Close()
 			b.SetBytes(int64(megabytes) * 1e6)
 			for b.Loop() {
-				o := importer.Options{Intake: curate.Intake{Drawer: set.Inbox, Redact: true}, Sample: 40}
+				o := importer.Options{ImportOptions: curate.ImportOptions{Drawer: set.Inbox, Redact: true}, Sample: 40}
 				report, err := importer.Cases(b.Context(), testkit.Tree(b, importHeader), []*exchange.Source{src}, o)
 				if err != nil || report.Imported != 8*40 {
 					b.Fatalf("%+v, %v", report, err)

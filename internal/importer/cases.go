@@ -21,7 +21,7 @@ import (
 
 // Options say what to take from the sources, and where to put it.
 type Options struct {
-	curate.Intake
+	curate.ImportOptions
 	From   string // the format; recognised if empty
 	Sample int    // cases for each capability; 0 takes all
 	Seed   int64
@@ -77,13 +77,13 @@ type job struct {
 	report   *Report
 	sampler  *curate.Sampler // nil if every case is taken
 	offered  int             // rows that made a case
-	arrivals []curate.Arrival
+	arrivals []curate.IncomingCase
 	systems  doc.Map[set.System]
 }
 
 // gather reads the sources, and leaves in arrivals the cases that are to be taken in.
 func (j *job) gather(ctx context.Context, s *set.Set, sources []*exchange.Source) error {
-	var classify func([]curate.Arrival) error
+	var classify func([]curate.IncomingCase) error
 	mostClassified := 0
 	switch {
 	case j.Classify != "" && j.DryRun:
@@ -94,7 +94,7 @@ func (j *job) gather(ctx context.Context, s *set.Set, sources []*exchange.Source
 			return err
 		}
 		defer c.close(j.report)
-		classify = func(batch []curate.Arrival) error { return c.classify(ctx, batch) }
+		classify = func(batch []curate.IncomingCase) error { return c.classify(ctx, batch) }
 		mostClassified = j.ClassifyLimit
 	}
 	if j.Sample > 0 {
@@ -125,7 +125,7 @@ func (j *job) read(ctx context.Context, src *exchange.Source) error {
 		rows++
 		r.File = cmp.Or(r.File, src.Name)
 		if r.Skip == "" {
-			return errors.Join(ctx.Err(), j.offer(r.Arrival))
+			return errors.Join(ctx.Err(), j.offer(r.IncomingCase))
 		}
 		skipped++
 		remark := curate.Remark{Place: r.Place, Reason: r.Skip}
@@ -148,7 +148,7 @@ func (j *job) read(ctx context.Context, src *exchange.Source) error {
 	return nil
 }
 
-func (j *job) offer(a curate.Arrival) error {
+func (j *job) offer(a curate.IncomingCase) error {
 	j.offered++
 	if j.sampler != nil {
 		return j.sampler.Offer(a)
@@ -161,7 +161,7 @@ func (j *job) offer(a curate.Arrival) error {
 }
 
 // drawSample takes the arrivals from the sampler. classify is nil without --classify.
-func (j *job) drawSample(s *set.Set, classify func([]curate.Arrival) error) error {
+func (j *job) drawSample(s *set.Set, classify func([]curate.IncomingCase) error) error {
 	var wanted []string
 	if classify != nil {
 		wanted = s.Header.Capabilities.Names()
@@ -182,7 +182,8 @@ func (j *job) drawSample(s *set.Set, classify func([]curate.Arrival) error) erro
 	if len(short) > 0 && sample.Exhausted {
 		j.report.warn("stopped after classifying %s; --classify-limit allows more", phrase.Count(j.ClassifyLimit, "row"))
 	}
-	if classify == nil && slices.ContainsFunc(j.arrivals, func(a curate.Arrival) bool { return a.Case.Capability == "" }) {
+	unsorted := func(a curate.IncomingCase) bool { return a.Case.Capability == "" }
+	if classify == nil && slices.ContainsFunc(j.arrivals, unsorted) {
 		j.report.warn("rows without a capability were sampled as one group, so in proportion to traffic; " +
 			"use --map capability=COLUMN or --classify SYSTEM")
 	}
@@ -190,7 +191,7 @@ func (j *job) drawSample(s *set.Set, classify func([]curate.Arrival) error) erro
 }
 
 // plan works out and reports the changes to the cases, and the systems that the header lacks.
-func (j *job) plan(s *set.Set) (plan *curate.Plan, systems doc.Map[set.System], err error) {
+func (j *job) plan(s *set.Set) (plan *curate.ImportPlan, systems doc.Map[set.System], err error) {
 	if j.Update {
 		if err := s.Decrypt(set.Inbox); err != nil && !errors.Is(err, set.ErrNoKey) {
 			return nil, nil, err
@@ -199,7 +200,7 @@ func (j *job) plan(s *set.Set) (plan *curate.Plan, systems doc.Map[set.System], 
 	if plan, err = j.Plan(s, j.arrivals, sheet.Reformatted); err != nil {
 		return nil, nil, err
 	}
-	j.report.describe(plan, j.Intake)
+	j.report.describe(plan, j.ImportOptions)
 	for _, system := range j.systems {
 		if !namesProgram(system.Value) && !s.Header.Systems.Has(system.Name) && !systems.Has(system.Name) {
 			systems = append(systems, system)

@@ -70,7 +70,7 @@ func (c *classifier) close(r *Report) {
 
 // classify gives a capability to the arrivals that lack one. An input that the set has,
 // or that came before, costs no call.
-func (c *classifier) classify(ctx context.Context, arrivals []curate.Arrival) error {
+func (c *classifier) classify(ctx context.Context, arrivals []curate.IncomingCase) error {
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(c.system.Concurrency)
 	same := map[*set.Case]*set.Case{}

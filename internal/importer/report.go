@@ -74,7 +74,7 @@ func (r *Report) skip(remark curate.Remark) {
 	}
 }
 
-func (r *Report) describe(plan *curate.Plan, in curate.Intake) {
+func (r *Report) describe(plan *curate.ImportPlan, in curate.ImportOptions) {
 	r.Imported, r.Updated, r.Duplicates = len(plan.Added), len(plan.Updated), len(plan.Duplicates)
 	r.Changes = orEmpty(plan.Updated)
 	r.Capabilities = orEmpty(plan.Capabilities)

@@ -151,7 +151,7 @@ func roundTrip(t *testing.T, original *set.Set, format string) {
 		t.Fatal(err)
 	}
 	dir := testkit.Tree(t, importHeader)
-	report := importContent(t, dir, exported.Content, importer.Options{Intake: curate.Intake{Drawer: set.Dev}})
+	report := importContent(t, dir, exported.Content, importer.Options{ImportOptions: curate.ImportOptions{Drawer: set.Dev}})
 	imported := openImported(t, dir)
 	for _, want := range original.Cases {
 		got := imported.Case(want.ID)
@@ -166,7 +166,7 @@ func roundTrip(t *testing.T, original *set.Set, format string) {
 	}
 	for _, update := range []bool{false, true} {
 		again := importContent(t, original.Dir, exported.Content,
-			importer.Options{Intake: curate.Intake{Drawer: set.Inbox, Update: update}})
+			importer.Options{ImportOptions: curate.ImportOptions{Drawer: set.Inbox, Update: update}})
 		if again.Duplicates != len(original.Cases) {
 			t.Errorf("update %t: %d of %d are duplicates; changes %v, skipped %v", update, again.Duplicates,
 				len(original.Cases), again.Changes, again.Skipped)

@@ -19,11 +19,11 @@ import (
 
 // Place is a file to search.
 type Place struct {
-	Name    string // as it is reported
-	Path    string
-	Teaches bool // a system learns from it, so that a dev case in it is a leak too
-	Needed  bool // the search is incomplete without it, even if it is not text
-	Unpack  bool // it is read even if it is compressed
+	Name        string // as it is reported
+	Path        string
+	FeedsSystem bool // a system learns from it, so that a dev case in it is a leak too
+	Needed      bool // the search is incomplete without it, even if it is not text
+	Unpack      bool // it is read even if it is compressed
 
 	err error // why a folder could not be listed, or a link followed
 }
@@ -50,14 +50,14 @@ func DefaultPlaces(ctx context.Context, s *set.Set) ([]Place, error) {
 	root := Root(s)
 	l.describe = func(path string) Place {
 		name := relative(root, path)
-		return Place{Name: name, Path: path, Teaches: promptOrTrainingName().MatchString(name)}
+		return Place{Name: name, Path: path, FeedsSystem: promptOrTrainingName().MatchString(name)}
 	}
 	for _, prompt := range system.Prompts(s) {
 		path := inSet(s, prompt.Name)
 		if _, err := os.Stat(path); err != nil { // it is written in the header
 			path = inSet(s, set.HeaderFile)
 		}
-		l.add(Place{Name: relative(root, path), Path: path, Teaches: true})
+		l.add(Place{Name: relative(root, path), Path: path, FeedsSystem: true})
 	}
 	if git.Root(s.Dir) == "" {
 		l.walk(root, func(name string) bool { return strings.HasPrefix(name, ".") || name == "node_modules" })
@@ -75,7 +75,7 @@ func NamedPlaces(s *set.Set, paths []string) ([]Place, error) {
 	l := newLister(s)
 	l.followLinks = true
 	l.describe = func(path string) Place {
-		return Place{Name: filepath.ToSlash(path), Path: path, Teaches: true, Needed: isDataFile(path), Unpack: true}
+		return Place{Name: filepath.ToSlash(path), Path: path, FeedsSystem: true, Needed: isDataFile(path), Unpack: true}
 	}
 	for _, path := range paths {
 		info, err := os.Stat(path)

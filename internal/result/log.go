@@ -39,7 +39,7 @@ func (st *Store) OpenLog(r *Run) (*Log, error) {
 	if r.Log == "" {
 		r.Log = r.ID
 	}
-	path, err := st.set.Local(logDir, r.Log+".jsonl")
+	path, err := st.set.PrepareLocal(logDir, r.Log+".jsonl")
 	if err != nil {
 		return nil, err
 	}

@@ -61,7 +61,7 @@ func (st *Store) Save(r *Run) error {
 }
 
 func (st *Store) writeLocal(data []byte, names ...string) error {
-	path, err := st.set.Local(names...)
+	path, err := st.set.PrepareLocal(names...)
 	if err != nil {
 		return err
 	}

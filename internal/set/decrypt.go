@@ -7,21 +7,17 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/goldset/goldset/internal/fault"
 )
 
-// Decrypt puts the text of the drawers' encrypted cases at hand, in memory, and
-// their attached files in a private folder until Close. Without a key it fails with
-// ErrNoKey in the chain. If it fails, the cases stay as they were. Nothing else may
-// use the set meanwhile. An inbox case whose Home is another drawer needs both named.
+// Decrypt puts the text of the drawers' encrypted cases at hand, in memory, and their attached files in a private
+// folder until Close. Without a key it fails with ErrNoKey in the chain. If it fails, the cases stay as they were.
+// Nothing else may use the set meanwhile. An inbox case that another drawer governs needs both named.
 func (s *Set) Decrypt(drawers ...Drawer) error {
 	named := func(d Drawer) bool { return slices.Contains(drawers, d) }
-	cases := s.Where(func(c *Case) bool { return named(c.Drawer) && named(s.Home(c)) })
+	cases := s.Where(func(c *Case) bool { return named(c.Drawer) && named(s.GoverningDrawer(c)) })
 	if !slices.ContainsFunc(cases, (*Case).Encrypted) {
 		return nil
 	}
@@ -152,28 +148,4 @@ func (s *Set) Close() {
 	if s.files.private != "" {
 		_ = os.RemoveAll(s.files.private)
 	}
-}
-
-// inParallel calls do for each item on every processor, and returns the error of the earliest that fails.
-func inParallel[T any](items []T, do func(T) error) error {
-	return forEachIndex(len(items), func(i int) error { return do(items[i]) })
-}
-
-// forEachIndex is inParallel for the numbers from 0 up to count.
-func forEachIndex(count int, do func(i int) error) error {
-	errs := make([]error, count)
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), count) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(count); i = next.Add(1) - 1 {
-				errs[i] = do(int(i))
-				if errs[i] != nil {
-					next.Store(int64(count))
-				}
-			}
-		})
-	}
-	workers.Wait()
-	return cmp.Or(errs...)
 }

@@ -14,9 +14,9 @@ func (s *Set) Families() map[string][]*Case {
 	return families
 }
 
-// Home returns the drawer whose rules cover a case: its own, or its family's if it
-// waits in the inbox to join a protected case, whose text it mostly repeats.
-func (s *Set) Home(c *Case) Drawer {
+// GoverningDrawer returns the drawer whose rules cover a case: its own, or its family's if it waits in the inbox to
+// join a protected case, whose text it mostly repeats.
+func (s *Set) GoverningDrawer(c *Case) Drawer {
 	if root := s.byID[c.Family]; c.Drawer == Inbox && root != nil && root.Drawer.Protected() {
 		return root.Drawer
 	}
@@ -24,7 +24,7 @@ func (s *Set) Home(c *Case) Drawer {
 }
 
 // Locks reports whether a case is to be kept encrypted.
-func (s *Set) Locks(c *Case) bool { return s.Header.Locks(s.Home(c)) }
+func (s *Set) Locks(c *Case) bool { return s.Header.Locks(s.GoverningDrawer(c)) }
 
 func (s *Set) linkFamilies(ps *Problems) {
 	for _, c := range s.Cases {
@@ -123,5 +123,5 @@ func either[S ~[]E, E any](own, inherited S) S {
 
 // Confidential reports whether no message may quote a case: it is protected, or to be kept encrypted.
 func (s *Set) Confidential(c *Case) bool {
-	return s.Home(c).Protected() || s.Locks(c) || c.Locked != nil
+	return s.GoverningDrawer(c).Protected() || s.Locks(c) || c.Locked != nil
 }

@@ -80,7 +80,7 @@ func (j journal) current(name string) (Digest, error) {
 }
 
 func (j journal) lock(name string) (unlock func(), err error) {
-	file, err := (&Set{Dir: j.dir}).Local(name)
+	file, err := (&Set{Dir: j.dir}).PrepareLocal(name)
 	if err != nil {
 		return nil, err
 	}

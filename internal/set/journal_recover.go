@@ -38,9 +38,9 @@ func loadBetweenCommits(dir string) (*Set, Problems, error) {
 	return s, append(left.problems(), problems...), err
 }
 
-// Unapplied finishes a change that a stopped command left, if it can. It returns a warning if it cannot and the
+// Recover finishes a change that a stopped command left, if it can. It returns a warning if it cannot and the
 // files hold no part of it, as after a reset or on another branch. Otherwise it returns "".
-func Unapplied(dir string) string {
+func Recover(dir string) string {
 	dir, err := Find(dir)
 	if err != nil {
 		return ""

@@ -148,7 +148,7 @@ func checkRecovery(t *testing.T, dir string, before, after snapshot) string {
 		t.Fatalf("a journal that does not fit changed the files:\n%s", all)
 	case problems.Err() != nil:
 		return "reported"
-	case kept && Unapplied(dir) == "":
+	case kept && Recover(dir) == "":
 		t.Fatalf("a journal is passed over in silence:\n%s", all)
 	}
 	for outcome, files := range map[string]snapshot{"not applied": before, "finished": after} {
@@ -192,5 +192,5 @@ func TestJournalOfTheFirstRelease(t *testing.T) {
 	reset := stopped(header)
 	equal(t, summary(open(t, reset)), "1 b:inbox/p.yaml a:heldout/p.yaml")
 	must(t, Update(reset, func(tx *Tx) error { return tx.Add(Dev, newCase("c", "p")) }))
-	equal(t, summary(open(t, reset))+Unapplied(reset), "1 b:inbox/p.yaml c:dev/p.yaml a:heldout/p.yaml")
+	equal(t, summary(open(t, reset))+Recover(reset), "1 b:inbox/p.yaml c:dev/p.yaml a:heldout/p.yaml")
 }

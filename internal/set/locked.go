@@ -83,7 +83,7 @@ type plaintext struct {
 
 // openStub decrypts a case. Its errors never quote the content.
 func (v *Vault) openStub(stub *Case) (*plaintext, error) {
-	if err := v.HasKey(); err != nil {
+	if err := v.RequireKey(); err != nil {
 		return nil, err
 	}
 	sealed, err := io.ReadAll(armor.NewReader(strings.NewReader(stub.Locked.Age)))

@@ -36,7 +36,7 @@ func (r *Resealer) Counts() (converted, unread int) {
 // Locks is Set.Locks under the new header, for the case with that id.
 func (r *Resealer) Locks(id string) bool {
 	c := r.Tx.Case(id)
-	return c != nil && r.Header.Locks(r.Tx.Home(c))
+	return c != nil && r.Header.Locks(r.Tx.GoverningDrawer(c))
 }
 
 // Record returns a record, plain or an Envelope, in its new form, and says whether

@@ -49,8 +49,8 @@ func refusal(err error) error {
 	return fault.Bad("nothing was changed, because the set would have errors:\n%w", err)
 }
 
-// draftDependents drafts the cases that change with their anchors: encrypted variants,
-// whose stubs hold digests of what they inherit, and those in the inbox whose Home changes.
+// draftDependents drafts the cases that change with their anchors: encrypted variants, whose stubs hold digests of
+// what they inherit, and those in the inbox whose GoverningDrawer changes.
 func (p *rewriter) draftDependents() {
 	tx := p.tx
 	p.changedAnchors = map[string]bool{}
@@ -60,8 +60,8 @@ func (p *rewriter) draftDependents() {
 		if stale {
 			p.changedAnchors[c.VariantOf] = true
 		}
-		rehomed := c.Drawer == Inbox && root != nil && root.loaded != nil && root.drawer != root.loaded.Drawer
-		if !tx.touched(c) && (stale || rehomed) {
+		familyMoves := c.Drawer == Inbox && root != nil && root.loaded != nil && root.drawer != root.loaded.Drawer
+		if !tx.touched(c) && (stale || familyMoves) {
 			tx.track(newDraft(c))
 		}
 	}

@@ -84,9 +84,9 @@ func (s *Set) Path(names ...string) string {
 	return filepath.Join(s.Dir, filepath.FromSlash(filepath.Join(names...)))
 }
 
-// Local returns a path in the folder that git ignores, and makes sure that git
-// does ignore it, whatever the user's .gitignore says.
-func (s *Set) Local(names ...string) (string, error) {
+// PrepareLocal returns a path in the local folder. It makes the folders on the way, and sees to it that git
+// ignores them, whatever the user's .gitignore says.
+func (s *Set) PrepareLocal(names ...string) (string, error) {
 	path := s.Path(LocalDir, filepath.Join(names...))
 	ignore := s.Path(LocalDir, ".gitignore")
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {

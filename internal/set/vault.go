@@ -114,8 +114,8 @@ func (v *Vault) Wrap(plain []byte) (Envelope, error) {
 	return Envelope{sealed, v.digest}, err
 }
 
-// HasKey returns nil if GOLDSET_IDENTITY holds a key, whether or not it fits.
-func (v *Vault) HasKey() error {
+// RequireKey returns nil if GOLDSET_IDENTITY holds a key, whether or not it fits.
+func (v *Vault) RequireKey() error {
 	_, err := v.identities()
 	return err
 }

@@ -126,14 +126,14 @@ func leakCoverage(p *page.Page, r *health.LeakReport) {
 }
 
 // Locked says what lock encrypted.
-func Locked(p *page.Page, done curate.Locking) {
+func Locked(p *page.Page, done curate.LockReport) {
 	p.Say(page.Good, "The set is locked: %s encrypted to %s.",
 		phrase.Count(done.Locked, "case"), phrase.Count(len(done.Recipients), "recipient"))
 	conversions(p, done)
 }
 
 // Unlocked says what unlock decrypted.
-func Unlocked(p *page.Page, done curate.Locking) {
+func Unlocked(p *page.Page, done curate.LockReport) {
 	p.Say(page.Strong, "The set is not locked.")
 	conversions(p, done)
 	if done.Decrypted > 0 {
@@ -141,7 +141,7 @@ func Unlocked(p *page.Page, done curate.Locking) {
 	}
 }
 
-func conversions(p *page.Page, done curate.Locking) {
+func conversions(p *page.Page, done curate.LockReport) {
 	p.Warn(done.Warnings...)
 	counted(p, page.Plain, "  encrypted %s", done.Encrypted, "case")
 	counted(p, page.Plain, "  encrypted again %s", done.Reencrypted, "case")

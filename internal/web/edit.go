@@ -78,7 +78,7 @@ type caseForm struct {
 // caseFormOf takes the error of the save that has just failed, or nil.
 func (rq *request) caseFormOf(c *set.Case, err error) caseForm {
 	form := caseForm{
-		Case: c, Stamp: curate.See(c).Stamp, Input: rq.inputOf(c), Conditions: rq.conditions(c),
+		Case: c, Stamp: curate.VersionOf(c).Stamp, Input: rq.inputOf(c), Conditions: rq.conditions(c),
 		Next: rq.next(link("/case", "case", c.ID)), Changed: errors.Is(err, curate.ErrChanged),
 	}
 	if !form.Changed {

@@ -108,12 +108,12 @@ var (
 )
 
 // namedCase returns the case that the request names, and the state in which its form showed it.
-func (rq *request) namedCase() (*set.Case, curate.Seen, error) {
+func (rq *request) namedCase() (*set.Case, curate.CaseVersion, error) {
 	c := rq.readable.Case(rq.field("case"))
 	if c == nil {
-		return nil, curate.Seen{}, errNoCase
+		return nil, curate.CaseVersion{}, errNoCase
 	}
-	return c, curate.Seen{ID: c.ID, Stamp: set.Digest(rq.field("stamp"))}, nil
+	return c, curate.CaseVersion{ID: c.ID, Stamp: set.Digest(rq.field("stamp"))}, nil
 }
 
 func statusOf(err error) int {

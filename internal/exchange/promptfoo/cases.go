@@ -61,7 +61,7 @@ func (s *suite) records(t test, sh inputShape) (records []exchange.Record, err e
 		return nil, fmt.Errorf("metadata.%s: %w", exchange.EmbeddedKey, err)
 	}
 	if embedded != nil && !embedded.Edited(t.At("vars"), t.At("assert"), t.At("threshold")) {
-		return []exchange.Record{{Arrival: curate.Arrival{Case: embedded.Case, Own: true}}}, nil
+		return []exchange.Record{{IncomingCase: curate.IncomingCase{Case: embedded.Case, Own: true}}}, nil
 	}
 	n, err := s.withDefaults(t, embedded != nil)
 	if err != nil {
