@@ -191,7 +191,8 @@ func parseHeader(data []byte) *doc.Node {
 func headerLine(at *doc.Node, keys ...string) int {
 	line := 1
 	for _, key := range keys {
-		if at = at.Get(key); at != nil {
+		at = at.Get(key)
+		if at != nil {
 			line = at.Line
 		}
 	}

@@ -29,7 +29,8 @@ func BenchmarkValidate(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		if report, err := validator.Validate(b.Context(), health.ValidityScope{Cases: s.Cases}, attempts); err != nil || report.Invalid > 0 {
+		report, err := validator.Validate(b.Context(), health.ValidityScope{Cases: s.Cases}, attempts)
+		if err != nil || report.Invalid > 0 {
 			b.Fatal(report.Findings, err)
 		}
 		validator.Close()

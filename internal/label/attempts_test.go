@@ -134,11 +134,14 @@ func TestAttemptAtALockedCaseIsEncrypted(t *testing.T) {
 		t.Setenv("GOLDSET_IDENTITY", key)
 		s := attemptSet(t, header)
 		s.Cases[0].Drawer = set.Heldout
-		if err := attemptsOf(t, s).Record(s.Cases[0], Attempt{Who: "a", Outcome: AttemptSolved, Answer: "the zebra"}); err != nil {
+		err := attemptsOf(t, s).Record(s.Cases[0], Attempt{Who: "a", Outcome: AttemptSolved, Answer: "the zebra"})
+		if err != nil {
 			t.Fatal(err)
 		}
 		data, _ := os.ReadFile(s.Path(attemptsDir, "by-a.jsonl"))
-		if a := attemptsOf(t, s); !strings.HasPrefix(string(data), `{"age":`) || strings.Contains(string(data), "the zebra") || len(a.All) != want || a.Encrypted != 1-want {
+		a := attemptsOf(t, s)
+		if !strings.HasPrefix(string(data), `{"age":`) || strings.Contains(string(data), "the zebra") || len(a.All) != want ||
+			a.Encrypted != 1-want {
 			t.Errorf("%s read as %+v", data, a)
 		}
 	}
@@ -153,7 +156,8 @@ func TestAttemptFiles(t *testing.T) {
 		strings.Replace(good, "solved", "maybe", 1): "a.jsonl:1",
 	} {
 		s := &set.Set{Dir: testkit.Tree(t, "-- labels/attempts/a.jsonl --\n"+content)}
-		if a, err := ReadAttempts(s); want == "" && (err != nil || len(a.All) != 1) || want != "" && !strings.Contains(fmt.Sprint(err), want) {
+		a, err := ReadAttempts(s)
+		if want == "" && (err != nil || len(a.All) != 1) || want != "" && !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q: %v, want %s", content, err, want)
 		}
 	}

@@ -12,10 +12,14 @@ import (
 )
 
 func TestLockConvertsTheRecordsOfProtectedCases(t *testing.T) {
-	const opinions = `{"format":1,"opinion":{"case":"held","answer":"secret"}}` + "\n" + `{"format":1,"opinion":{"case":"open","answer":"plain"}}` + "\n"
-	const outputs = `{"format":1,"case":"open","output":"plain"}` + "\n" + `{"format":1,"case":"held","output":"secret"}` + "\n"
-	dir := testkit.Tree(t, "-- goldset.yaml --\nformat: 1\nname: t\n-- labels/support-lead.jsonl --\n"+opinions+"-- "+importedOutputsFile+" --\n"+outputs+
-		"-- dev/a.yaml --\n- {id: open, input: x, must: y, capability: p}\n-- heldout/a.yaml --\n- {id: held, input: z, must: y, capability: p}\n")
+	const opinions = `{"format":1,"opinion":{"case":"held","answer":"secret"}}` + "\n" +
+		`{"format":1,"opinion":{"case":"open","answer":"plain"}}` + "\n"
+	const outputs = `{"format":1,"case":"open","output":"plain"}` + "\n" +
+		`{"format":1,"case":"held","output":"secret"}` + "\n"
+	dir := testkit.Tree(t, "-- goldset.yaml --\nformat: 1\nname: t\n-- labels/support-lead.jsonl --\n"+opinions+
+		"-- "+importedOutputsFile+" --\n"+outputs+
+		"-- dev/a.yaml --\n- {id: open, input: x, must: y, capability: p}\n"+
+		"-- heldout/a.yaml --\n- {id: held, input: z, must: y, capability: p}\n")
 	key, _ := age.GenerateX25519Identity()
 	t.Setenv("GOLDSET_IDENTITY", key.String())
 	convert := func(recipients ...string) string {
@@ -36,7 +40,8 @@ func TestLockConvertsTheRecordsOfProtectedCases(t *testing.T) {
 		kept, _ := os.ReadFile(dir + "/" + importedOutputsFile)
 		return string(labels) + string(kept)
 	}
-	if locked := convert(key.Recipient().String()); strings.Contains(locked, "secret") || strings.Count(locked, `"plain"`) != 2 {
+	locked := convert(key.Recipient().String())
+	if strings.Contains(locked, "secret") || strings.Count(locked, `"plain"`) != 2 {
 		t.Errorf("locked:\n%s", locked)
 	}
 	if unlocked := convert(); unlocked != opinions+outputs {

@@ -29,7 +29,8 @@ func judgedSet(tb testing.TB, n int) *set.Set {
 	var cases strings.Builder
 	for i := range n {
 		capability := map[bool]string{true: "rare", false: "common"}[i%5 == 0]
-		fmt.Fprintf(&cases, `{"id": "%d", "input": "q", "capability": %q, "labelled_by": %q, "must": ["Is right."]}`+"\n", i, capability, []string{"lead", "qa"}[i%2])
+		fmt.Fprintf(&cases, `{"id": "%d", "input": "q", "capability": %q, "labelled_by": %q, "must": ["Is right."]}`+"\n", i,
+			capability, []string{"lead", "qa"}[i%2])
 	}
 	return must(set.Open(testkit.Tree(tb, "-- goldset.yaml --\nformat: 1\nname: t\n-- dev/c.jsonl --\n"+cases.String())))
 }
@@ -42,7 +43,8 @@ func storeRun(tb testing.TB, s *set.Set, name string, verdict func(i int) check.
 	log, sheet := must(result.NewStore(s).OpenLog(r)), result.NewSheet(&s.Header, s.Cases, 1)
 	defer log.Close()
 	for i, c := range s.Cases {
-		t := &result.Transcript{Case: c.ID, Reply: &system.Reply{Output: name + " " + c.ID, LatencyMS: 7, Reasoning: name}, Grade: check.Grade{Verdict: verdict(i)}}
+		t := &result.Transcript{Case: c.ID, Reply: &system.Reply{Output: name + " " + c.ID, LatencyMS: 7, Reasoning: name},
+			Grade: check.Grade{Verdict: verdict(i)}}
 		sheet.Add(i, t)
 		must(0, log.Append(t))
 	}
@@ -100,7 +102,8 @@ func TestQueueIsBlind(t *testing.T) {
 		}
 	}
 	if len(mine) != 200 || old < 35 || old > 65 || slices.Equal(mine[:5], theirs[:5]) {
-		t.Errorf("%d tasks, %d of the first 100 from one system; two people start with %v and %v", len(mine), old, mine[:5], theirs[:5])
+		t.Errorf("%d tasks, %d of the first 100 from one system; two people start with %v and %v", len(mine), old, mine[:5],
+			theirs[:5])
 	}
 }
 
@@ -151,20 +154,24 @@ func TestSecondOpinions(t *testing.T) {
 	lead := NewPerson("lead")
 	work := q.OpinionWork(lead)
 	rare := slices.DeleteFunc(slices.Clone(work.Cases), func(c *set.Case) bool { return c.Capability != "rare" })
-	if len(work.Cases) != 10 || len(rare) != 2 || slices.ContainsFunc(work.Cases, func(c *set.Case) bool { return c.LabelledBy == "lead" }) {
+	if len(work.Cases) != 10 || len(rare) != 2 ||
+		slices.ContainsFunc(work.Cases, func(c *set.Case) bool { return c.LabelledBy == "lead" }) {
 		t.Fatalf("drew %d cases, %d rare; want 10 and 2, none the person's own", len(work.Cases), len(rare))
 	}
-	if _, err := q.GiveOpinion(NewPerson("QA"), work.Cases[0], OpinionText{Answer: "x"}); fault.KindOf(err) != fault.Refusal {
+	_, err := q.GiveOpinion(NewPerson("QA"), work.Cases[0], OpinionText{Answer: "x"})
+	if fault.KindOf(err) != fault.Refusal {
 		t.Errorf("the author's own opinion: %v", err)
 	}
 	for i, c := range work.Cases {
 		opinion := must(q.GiveOpinion(lead, c, OpinionText{Must: []string{"x", " "}}))
-		if left := q.OpinionWork(lead); len(left.Unmarked) != 1 || left.Done != i || !slices.Equal(left.Cases, work.Cases[i+1:]) {
+		left := q.OpinionWork(lead)
+		if len(left.Unmarked) != 1 || left.Done != i || !slices.Equal(left.Cases, work.Cases[i+1:]) {
 			t.Fatalf("after %d opinions: %+v", i+1, left)
 		}
 		must(0, q.MarkOpinion("lead", opinion.ID, i >= 2, ""))
 	}
-	if _, err := q.GiveOpinion(lead, work.Cases[0], OpinionText{Answer: "y"}); err == nil || q.MarkOpinion("qa", q.labels.Opinions[0].ID, true, "") == nil {
+	_, err = q.GiveOpinion(lead, work.Cases[0], OpinionText{Answer: "y"})
+	if err == nil || q.MarkOpinion("qa", q.labels.Opinions[0].ID, true, "") == nil {
 		t.Error("an opinion or a mark can be overwritten")
 	}
 
@@ -175,7 +182,8 @@ func TestSecondOpinions(t *testing.T) {
 	give(q, "lead", task, Pass)
 	give(q, "qa", task, Pass)
 	a := q.labels.Agreement("")
-	if a.Source != FromOpinions || math.Abs(float64(a.LabelError.Estimate)-0.11270) > 1e-5 || a.Outputs.LabelError.Estimate != 0 || len(a.Disagreements) != 2 {
+	if a.Source != FromOpinions || math.Abs(float64(a.LabelError.Estimate)-0.11270) > 1e-5 ||
+		a.Outputs.LabelError.Estimate != 0 || len(a.Disagreements) != 2 {
 		t.Errorf("%s: %v, with %d disagreements", a.Source, a.LabelError, len(a.Disagreements))
 	}
 }
@@ -201,8 +209,10 @@ func TestOnlyARandomSampleGetsMethodA(t *testing.T) {
 			give(q, "lead", task, []Verdict{Fail, Pass}[min(slices.Index(s.Cases, s.Case(task.Case))%5/2, 1)])
 		}
 		got := must(q.Calibrate(r))
-		if got.Method != c.method || got.Items != 60 || got.Graded.Rate != 0.8 || got.Corrected.Low > 0.6 || got.Corrected.High < 0.6 || got.Corrected.Estimate > 0.72 {
-			t.Errorf("%s: method %q on %d outputs corrects %v to %v, want %s and about 0.6", c.name, got.Method, got.Items, got.Graded.Rate, got.Corrected, c.method)
+		if got.Method != c.method || got.Items != 60 || got.Graded.Rate != 0.8 || got.Corrected.Low > 0.6 ||
+			got.Corrected.High < 0.6 || got.Corrected.Estimate > 0.72 {
+			t.Errorf("%s: method %q on %d outputs corrects %v to %v, want %s and about 0.6", c.name, got.Method, got.Items,
+				got.Graded.Rate, got.Corrected, c.method)
 		}
 	}
 }
@@ -216,11 +226,18 @@ func TestLabelsPickedByTheGradersVerdictCorrectNothing(t *testing.T) {
 		note      string
 	}{
 		{"every other output", func(i int) bool { return i%2 == 0 }, 0.72, ""},
-		{"all failures and a few passes", func(i int) bool { return i < 30 || i%10 == 0 }, 0, "picked from those that the grader failed"},
-		{"a rate of 87%, though people failed 24", func(i int) bool { return i < 30 || i%2 == 0 }, 0, "picked from those that the grader failed"},
-		{"all passes and a few failures", func(i int) bool { return i >= 30 || i%10 == 0 }, 0, "picked from those that the grader passed"},
+		{"all failures and a few passes", func(i int) bool { return i < 30 || i%10 == 0 }, 0,
+			"picked from those that the grader failed"},
+		{"a rate of 87%, though people failed 24", func(i int) bool { return i < 30 || i%2 == 0 }, 0,
+			"picked from those that the grader failed"},
+		{"all passes and a few failures", func(i int) bool { return i >= 30 || i%10 == 0 }, 0,
+			"picked from those that the grader passed"},
 		{"all bad outputs and half the good", func(i int) bool { return i >= 10 && i < 38 || i%2 == 0 }, 0.72, ""},
-		{"half the bad outputs and a tenth of the good", func(i int) bool { return i >= 10 && i < 38 && i%2 == 0 || i%10 == 0 }, (0.7 + 10.0/14 - 1) / (6.0/7 + 10.0/14 - 1), "lean towards"},
+		{"half the bad outputs and a tenth of the good",
+			func(i int) bool {
+				return i >= 10 && i < 38 && i%2 == 0 ||
+					i%10 == 0
+			}, (0.7 + 10.0/14 - 1) / (6.0/7 + 10.0/14 - 1), "lean towards"},
 	} {
 		s := judgedSet(t, 100)
 		r := storeRun(t, s, "bot", func(i int) check.Verdict { return []check.Verdict{check.Fail, check.Pass}[min(i/30, 1)] })
@@ -230,11 +247,14 @@ func TestLabelsPickedByTheGradersVerdictCorrectNothing(t *testing.T) {
 				table += fmt.Sprintf("%d,bot %d,lead,%t\n", i, i, i < 10 || i >= 38)
 			}
 		}
-		must(must(Open(s)).Import([]*File{must(ReadFile("picked.csv", strings.NewReader(table), ImportOptions{}))}, ImportOptions{}))
+		must(must(Open(s)).Import([]*File{must(ReadFile("picked.csv", strings.NewReader(table), ImportOptions{}))},
+			ImportOptions{}))
 		got := must(queueOf(s).Calibrate(r))
 		notes, corrected := strings.Join(got.Notes, " "), got.Corrected.Estimate
-		if corrected.Defined() != (c.corrected > 0) || math.Abs(float64(corrected)-c.corrected) > 1e-9 || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
-			t.Errorf("%s: corrected to %v by method %q, with the notes %q; want %v and %q", c.name, corrected, got.Method, notes, c.corrected, c.note)
+		if corrected.Defined() != (c.corrected > 0) || math.Abs(float64(corrected)-c.corrected) > 1e-9 ||
+			!strings.Contains(notes, c.note) || c.note == "" && notes != "" {
+			t.Errorf("%s: corrected to %v by method %q, with the notes %q; want %v and %q", c.name, corrected, got.Method, notes,
+				c.corrected, c.note)
 		}
 		if caveat := must(queueOf(s).JudgeRecord(r.Judge.Fingerprint)).Caveat(); (caveat == "") != (c.note == "") {
 			t.Errorf("%s: the judge's record has the caveat %q", c.name, caveat)
@@ -264,7 +284,8 @@ func BenchmarkLabelOne(b *testing.B) {
 	for i := range 5_000 {
 		table += fmt.Sprintf("%d,bot %[1]d,lead,pass\n", i)
 	}
-	must(must(Open(s)).Import([]*File{must(ReadFile("labels.csv", strings.NewReader(table), ImportOptions{}))}, ImportOptions{}))
+	must(must(Open(s)).Import([]*File{must(ReadFile("labels.csv", strings.NewReader(table), ImportOptions{}))},
+		ImportOptions{}))
 	q := queueOf(s)
 	for b.Loop() {
 		give(q, "lead", q.Work("lead").Tasks[0], Pass)

@@ -45,7 +45,10 @@ func TestLinkIsExchangedForACookie(t *testing.T) {
 
 func TestOtherHostsAndSitesAreRefused(t *testing.T) {
 	c := start(t, testkit.Tree(t, shop), Options{})
-	for host, status := range map[string]int{"localhost:9": 200, "[::1]:8123": 200, "other.example": 403, "127.0.0.1.other.example:8123": 403, "192.0.2.1": 403} {
+	for host, status := range map[string]int{
+		"localhost:9": 200, "[::1]:8123": 200,
+		"other.example": 403, "127.0.0.1.other.example:8123": 403, "192.0.2.1": 403,
+	} {
 		r := getRequest("/")
 		r.Host = host
 		c.expect(status, r)
@@ -58,7 +61,8 @@ func TestOtherHostsAndSitesAreRefused(t *testing.T) {
 		post, get := postRequest("/edit", form), getRequest("/cases")
 		post.Header.Set(header[0], header[1])
 		get.Header.Set(header[0], header[1])
-		if c.expect(http.StatusForbidden, post); header[1] != "" {
+		c.expect(http.StatusForbidden, post)
+		if header[1] != "" {
 			c.expect(http.StatusForbidden, get)
 		}
 	}
@@ -86,7 +90,8 @@ func (c client) crawl() map[string]*httptest.ResponseRecorder {
 			continue
 		}
 		w := c.send(getRequest(queue[0]))
-		if pages[queue[0]] = w; w.Code >= http.StatusInternalServerError {
+		pages[queue[0]] = w
+		if w.Code >= http.StatusInternalServerError {
 			c.tb.Errorf("%s: %s", queue[0], w.Body)
 		}
 		for _, match := range linked.FindAllStringSubmatch(w.Body.String(), -1) {
@@ -116,7 +121,8 @@ func TestProtectedCasesStayHidden(t *testing.T) {
 func TestALockedDrawerIsRecordedAndShowsNoScore(t *testing.T) {
 	dir := testkit.Tree(t, strings.Replace(shop, ", files: {a: heldout/cases.yaml}", "", 1))
 	key, _ := age.GenerateX25519Identity()
-	if err := set.Update(dir, func(tx *set.Tx) error { return tx.SetHeader([]string{key.Recipient().String()}, "recipients") }); err != nil {
+	addKey := func(tx *set.Tx) error { return tx.SetHeader([]string{key.Recipient().String()}, "recipients") }
+	if err := set.Update(dir, addKey); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("GOLDSET_IDENTITY", key.String())
@@ -139,7 +145,8 @@ func TestALockedDrawerIsRecordedAndShowsNoScore(t *testing.T) {
 }
 
 func TestOneLinkForEachPersonHoweverSpelt(t *testing.T) {
-	c := start(t, testkit.Tree(t, shop), Options{Shared: true, People: []string{"Support Lead", "support_lead", "TESTER", "auditor"}})
+	c := start(t, testkit.Tree(t, shop),
+		Options{Shared: true, People: []string{"Support Lead", "support_lead", "TESTER", "auditor"}})
 	var names []string
 	for _, p := range c.server.people {
 		names = append(names, p.Name)
@@ -161,7 +168,8 @@ func TestAttachedFilesCannotRun(t *testing.T) {
 	for _, n := range []string{"/0", "/1"} {
 		w := c.send(getRequest(files + n))
 		has(t, w.Body.String(), "alert(1)")
-		has(t, w.Header().Get("Content-Type")+w.Header().Get("Content-Security-Policy")+w.Header().Get("X-Content-Type-Options"), "text/plain", "sandbox", "nosniff")
+		has(t, w.Header().Get("Content-Type")+w.Header().Get("Content-Security-Policy")+
+			w.Header().Get("X-Content-Type-Options"), "text/plain", "sandbox", "nosniff")
 	}
 	for _, n := range []string{"/2", "/-1", "/..%2fgoldset.yaml"} {
 		c.expect(http.StatusNotFound, getRequest(files+n))

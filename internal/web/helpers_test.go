@@ -44,7 +44,8 @@ never: [Is rude]
   capability: refunds
 - {id: fee, input: What is the fee?, must: [{contains: 12 euros, criterion: private}], capability: orders}
 -- heldout/cases.yaml --
-- {id: secret, input: HUSHED question, files: {a: files/secret.txt}, must: [{contains: HUSHED answer}], capability: refunds}
+- {id: secret, input: HUSHED question, files: {a: files/secret.txt},
+  must: [{contains: HUSHED answer}], capability: refunds}
 -- files/page.html --
 <html><script>alert(1)</script>
 -- files/photo.png --
@@ -80,7 +81,8 @@ func startShop(t *testing.T, more string) client {
 
 func (c client) as(person int) client {
 	c.cookie = ""
-	c.cookie, _, _ = strings.Cut(c.send(httptest.NewRequest(http.MethodGet, c.server.Links()[person].URL, nil)).Header().Get("Set-Cookie"), ";")
+	opened := c.send(httptest.NewRequest(http.MethodGet, c.server.Links()[person].URL, nil))
+	c.cookie, _, _ = strings.Cut(opened.Header().Get("Set-Cookie"), ";")
 	return c
 }
 
@@ -171,7 +173,8 @@ func (c client) read(name string) string {
 
 func (c client) replace(name, old, text string) {
 	c.tb.Helper()
-	if err := os.WriteFile(filepath.Join(c.server.dir, name), []byte(strings.Replace(c.read(name), old, text, 1)), 0o644); err != nil {
+	edited := strings.Replace(c.read(name), old, text, 1)
+	if err := os.WriteFile(filepath.Join(c.server.dir, name), []byte(edited), 0o644); err != nil {
 		c.tb.Fatal(err)
 	}
 }

@@ -26,12 +26,14 @@ func TestAnEditLeavesOtherConditionsUntouched(t *testing.T) {
 	c.submit(saved, c.get("/edit?case=late"), "/edit", "never.text", "guarantee", "never.kind", "contains")
 	_, original, _ := strings.Cut(shop, "- id: late")
 	original, _, _ = strings.Cut(original, "  solution:")
-	has(t, c.read("dev/cases.yaml"), original, "contains: guarantee", "solution: {output: No, tool_calls: []}", "labelled_by: tester")
+	has(t, c.read("dev/cases.yaml"), original, "contains: guarantee", "solution: {output: No, tool_calls: []}",
+		"labelled_by: tester")
 	has(t, c.read("goldset.yaml"), "version: 2")
 }
 
 func TestFinishingACase(t *testing.T) {
-	c := startShop(t, "-- inbox/more.yaml --\n- {id: half, input: Hi, capability: orders, must: [Greets], todo: [first, second]}\n")
+	c := startShop(t, "-- inbox/more.yaml --\n"+
+		"- {id: half, input: Hi, capability: orders, must: [Greets], todo: [first, second]}\n")
 	page := c.get("/inbox?case=blank")
 	has(t, page, "proposed this")
 	typed := []string{"must.text", "Friday", "must.kind", "contains", "answer", "On Monday.", "do", "save"}
@@ -42,8 +44,10 @@ func TestFinishingACase(t *testing.T) {
 	c.submit(saved, page, "/edit", "answer", "On Friday.", "do", "save")
 	has(t, c.read("inbox/new.yaml"), "contains: Friday", "On Friday.", "!classified_by")
 
-	has(t, c.submit(http.StatusUnprocessableEntity, c.get("/inbox"), "/edit", "must.text", "twelve", "must.kind", "number"), "twelve</textarea>")
-	c.submit(saved, c.get("/inbox"), "/edit", "settled", todoID("first"), "must.text", "greet", "must.kind", "tool", "answer", "Hello")
+	has(t, c.submit(http.StatusUnprocessableEntity, c.get("/inbox"), "/edit", "must.text", "twelve", "must.kind",
+		"number"), "twelve</textarea>")
+	c.submit(saved, c.get("/inbox"), "/edit", "settled", todoID("first"), "must.text", "greet", "must.kind", "tool",
+		"answer", "Hello")
 	has(t, c.get("/inbox"), "still needs", "second", "!>first<")
 	has(t, c.read("inbox/more.yaml"), "A right answer, in words: Hello", "!solution")
 	has(t, c.read("goldset.yaml"), "!version")
@@ -78,7 +82,8 @@ func TestOfSavesAtOnceOneWinsAndNoneIsLost(t *testing.T) {
 		savers.Go(func() {
 			words := fmt.Sprint("Wording ", i)
 			w := c.send(postRequest("/edit", formOf(page, "/edit", "must.text", words, "answer", "12 euros", "do", "save")))
-			if codes[i] = w.Code; w.Code != saved {
+			codes[i] = w.Code
+			if w.Code != saved {
 				has(t, w.Body.String(), words+"</textarea>", "Their version")
 			}
 		})
@@ -156,20 +161,24 @@ func TestSolvingDrawnCases(t *testing.T) {
 	c.submit(saved, c.get("/solve"), "/solve/review", "conditions", "wrong")
 	c.submit(saved, c.get("/solve"), "/solve", "do", "unsolvable", "note", "No price list")
 	has(t, c.get("/solve"), "no case to solve")
-	has(t, c.read("labels/attempts/by-tester.jsonl"), `"rejected","answer":"No idea"`, `"unsolvable"`, "No price list", "!30 days")
+	has(t, c.read("labels/attempts/by-tester.jsonl"), `"rejected","answer":"No idea"`, `"unsolvable"`, "No price list",
+		"!30 days")
 }
 
 func TestTheJudgeIsAskedOnlyByItsButton(t *testing.T) {
 	var calls atomic.Int32
 	judge := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		calls.Add(1)
-		fmt.Fprint(w, `{"choices": [{"finish_reason": "stop", "message": {"content": "{\"reason\": \"It <b>sneers\", \"verdict\": \"yes\"}"}}]}`)
+		fmt.Fprint(w, `{"choices": [{"finish_reason": "stop", "message": {"content": `+
+			`"{\"reason\": \"It <b>sneers\", \"verdict\": \"yes\"}"}}]}`)
 	}))
 	defer judge.Close()
 	c := startShop(t, "")
-	c.replace("goldset.yaml", "never:", "judge: grader\nsystems: {grader: {type: openai, model: m, base_url: '"+judge.URL+"'}}\nnever:")
+	c.replace("goldset.yaml", "never:",
+		"judge: grader\nsystems: {grader: {type: openai, model: m, base_url: '"+judge.URL+"'}}\nnever:")
 	form := formOf(c.get("/edit?case=fee"), "/edit", "answer", "12 euros, obviously")
-	if has(t, c.expect(http.StatusOK, postRequest("/try", form)), "Nothing fails so far"); calls.Load() > 0 {
+	has(t, c.expect(http.StatusOK, postRequest("/try", form)), "Nothing fails so far")
+	if calls.Load() > 0 {
 		t.Error("typing called the judge")
 	}
 	form.Set("do", "try")
@@ -183,7 +192,8 @@ func BenchmarkPagesOf10000Cases(b *testing.B) {
 		if i%1250 == 0 {
 			fmt.Fprintf(&archive, "-- dev/part-%d.yaml --\n", i)
 		}
-		fmt.Fprintf(&archive, "- id: case-%d\n  input: Where is order %d? It was due last week.\n  must:\n    - {contains: order %d, criterion: policy}\n  capability: orders\n", i, i, i)
+		fmt.Fprintf(&archive, "- id: case-%d\n  input: Where is order %d? It was due last week.\n"+
+			"  must:\n    - {contains: order %d, criterion: policy}\n  capability: orders\n", i, i, i)
 	}
 	c := start(b, testkit.Tree(b, archive.String()), Options{})
 	for _, path := range []string{"/", "/inbox", "/opinion", "/label", "/cases?q=order+777", "/case?case=case-5000"} {

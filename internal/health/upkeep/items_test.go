@@ -58,8 +58,10 @@ func TestRunsOfAFewCasesDoNotRankVersions(t *testing.T) {
 	// The correlation of 1,1,1,0,0,0,0,0 with 0 to 7.
 	want := -7.5 / math.Sqrt(1.875*42)
 	blockers := runOf(s, 99, 9, " "+strings.Repeat("p", 11))
-	for name, runs := range map[string][]*result.Run{"alone": climb(s), "with a gate's blockers": append(climb(s), blockers)} {
-		if it := upkeep.AnalyseItems(s, runs).Items[0]; !(math.Abs(float64(it.Discrimination)-want) < 1e-9) || !it.Has(upkeep.Suspect) {
+	histories := map[string][]*result.Run{"alone": climb(s), "with a gate's blockers": append(climb(s), blockers)}
+	for name, runs := range histories {
+		it := upkeep.AnalyseItems(s, runs).Items[0]
+		if !(math.Abs(float64(it.Discrimination)-want) < 1e-9) || !it.Has(upkeep.Suspect) {
 			t.Errorf("%s: %+v, want %v and suspect", name, it, want)
 		}
 	}

@@ -3,11 +3,46 @@ package web
 import (
 	"slices"
 
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/set"
 )
+
+// shownCondition is a condition in words that need no manual.
+type shownCondition struct {
+	label.Condition
+	Number int // from 1, as a label names it
+	Words  string
+
+	Verdict check.Verdict // "" if no answer was checked
+	Detail  string
+}
+
+// conditions returns those of a case, which the person then counts as having read.
+func (rq *request) conditions(c *set.Case) (shown []shownCondition) {
+	for i, condition := range rq.who.Read(&rq.set.Header, c) {
+		shown = append(shown, shownCondition{Condition: condition, Number: i + 1, Words: condition.Source.Words()})
+	}
+	return shown
+}
+
+// withOutcomes words what checking an answer found. A condition that has been rewritten
+// since keeps the checker's own words.
+func withOutcomes(conditions []shownCondition, outcomes []check.Outcome) []shownCondition {
+	found := make([]shownCondition, len(outcomes))
+	for i, o := range outcomes {
+		found[i] = shownCondition{Condition: label.Condition{Never: o.Never}, Words: o.Condition}
+		same := func(c shownCondition) bool { return c.Never == o.Never && c.Text == o.Condition }
+		if at := slices.IndexFunc(conditions, same); at >= 0 {
+			found[i] = conditions[at]
+		}
+		found[i].Verdict, found[i].Detail = o.Verdict, o.Detail
+	}
+	return found
+}
 
 // row is one condition in a form. It carries the condition that it started from, so
 // that whatever the form cannot express, or the person did not touch, stays as it was.
@@ -39,7 +74,8 @@ func rowsOf(conditions []set.Condition) []row {
 	for i, c := range conditions {
 		was, _ := doc.Marshal(c) // it was read from JSON
 		rows[i] = row{Kind: keep, Criterion: c.Criterion, Was: was}
-		if simpleKinds().Has(string(c.Kind)) && c.Value == "" && tidy(c.Text) != "" && c.Modifiers == (set.Modifiers{Criterion: c.Criterion}) {
+		onlyText := c.Value == "" && tidy(c.Text) != "" && c.Modifiers == (set.Modifiers{Criterion: c.Criterion})
+		if onlyText && simpleKinds().Has(string(c.Kind)) {
 			rows[i].Kind, rows[i].Text = c.Kind, tidy(c.Text)
 		}
 	}
@@ -76,8 +112,9 @@ func (rq *request) typedRows(list string) (rows []row) {
 func conditionsOf(rows []row) (conditions []set.Condition, err error) {
 	for _, r := range rows {
 		var c set.Condition
+		unreadable := r.Was != "" && doc.Unmarshal([]byte(r.Was), &c) != nil
 		switch {
-		case r.Was != "" && doc.Unmarshal([]byte(r.Was), &c) != nil, r.Fixed() && r.Was == "", !r.Fixed() && !simpleKinds().Has(string(r.Kind)):
+		case unreadable, r.Fixed() && r.Was == "", !r.Fixed() && !simpleKinds().Has(string(r.Kind)):
 			return nil, fault.Bad("the form is damaged").WithHint("open the case again")
 		case r.Kind == remove:
 			continue
@@ -98,15 +135,14 @@ type question struct {
 	Rubric             doc.Map[set.Criterion]
 }
 
-// questions end each list with an empty row, which is all that a browser without scripts needs.
+// questions ends each list with an empty row, which is all that a browser without scripts needs.
 func (rq *request) questions(must, never []row) []question {
-	questions := []question{
-		{List: "must", Ask: "What must a good answer do?", Example: "For example: Says when the order will arrive", Rows: must},
-		{List: "never", Ask: "What must it never do?", Example: "For example: Promises a refund", Rows: never},
+	ask := func(list, text, example string, rows []row) question {
+		rows = append(slices.Clone(rows), row{Kind: set.Judge})
+		return question{list, text, "For example: " + example, rows, simpleKinds(), rq.set.Header.Rubric}
 	}
-	for i := range questions {
-		q := &questions[i]
-		q.Rows, q.Kinds, q.Rubric = append(slices.Clone(q.Rows), row{Kind: set.Judge}), simpleKinds(), rq.set.Header.Rubric
+	return []question{
+		ask("must", "What must a good answer do?", "Says when the order will arrive", must),
+		ask("never", "What must it never do?", "Promises a refund", never),
 	}
-	return questions
 }
