@@ -57,7 +57,8 @@ func everyType() map[string]func(t *testing.T, timeout string) *Instance {
 	}
 	model := func(kind, shape string) func(*testing.T, string) *Instance {
 		return func(t *testing.T, timeout string) *Instance {
-			return bot(t, "{type: %s, model: m, base_url: '%s', api_key_env: TEST_KEY, timeout: %s}", kind, listen(t, obedientModel(shape)), timeout)
+			return bot(t, "{type: %s, model: m, base_url: '%s', api_key_env: TEST_KEY, timeout: %s}", kind,
+				listen(t, obedientModel(shape)), timeout)
 		}
 	}
 	return map[string]func(*testing.T, string) *Instance{
@@ -138,7 +139,8 @@ func TestEveryTypeConforms(t *testing.T) {
 
 func conversesAndStops(t *testing.T, in *Instance) {
 	request := say("one")
-	request.Messages = append([]set.Message{{Role: set.RoleUser, Content: "hi"}, {Role: set.RoleAssistant, Content: "hello"}}, request.Messages...)
+	history := []set.Message{{Role: set.RoleUser, Content: "hi"}, {Role: set.RoleAssistant, Content: "hello"}}
+	request.Messages = append(history, request.Messages...)
 	request.Turns = []string{"two", "recall"}
 	reply := answer(t, in, request)
 	equal(t, "the conversation", reply.Output, "hi|hello|one|one|two|two|recall")

@@ -36,7 +36,8 @@ func TestAServiceSaysWhatCouldNotBeRead(t *testing.T) {
 		{"a", `{"a":"x","tool_calls":["refund"]}`, `{"output":"x","unseen":["tool_calls"]}`},
 		{"a", `{"a":"x","tool_calls":[],"context":null}`, `{"output":"x"}`},
 		{"a", `{"a":null}`, `{"output":"","unseen":["output"]}`},
-		{"m.content", `{"m":{"content":null,"tool_calls":[{"function":{"name":"f","arguments":"{}"}}]}}`, `{"output":"","tool_calls":[{"name":"f","args":{}}]}`},
+		{"m.content", `{"m":{"content":null,"tool_calls":[{"function":{"name":"f","arguments":"{}"}}]}}`,
+			`{"output":"","tool_calls":[{"name":"f","args":{}}]}`},
 	} {
 		reply := answer(t, bot(t, "{type: http, url: '%s', output: '%s'}", serve(t, tc[1]).URL, tc[0]), say("hi"))
 		reply.LatencyMS = 0
@@ -53,7 +54,8 @@ func TestAModelsWholeTurnIsKept(t *testing.T) {
 
 	request = say("add")
 	request.Turns = []string{"two", "three"}
-	equal(t, "unasked turns", answer(t, bot(t, "{type: openai, model: m, base_url: '%s'}", serve(t, aside).URL), request).Unasked, 2)
+	toolless := bot(t, "{type: openai, model: m, base_url: '%s'}", serve(t, aside).URL)
+	equal(t, "unasked turns", answer(t, toolless, request).Unasked, 2)
 }
 
 func TestRepliesPastTheLimitOfValues(t *testing.T) {
@@ -77,12 +79,15 @@ func askForSchema() Request {
 // The field names are those of the SDKs' ResponseFormatJSONSchemaParam, OutputConfigParam and GenerateContentConfig.
 func TestSchemaOnTheWire(t *testing.T) {
 	for _, tc := range [][3]string{
-		{"openai", "response_format", `{"type":"json_schema","json_schema":{"name":"answer","strict":true,"schema":` + testSchema + `}}`},
+		{"openai", "response_format",
+			`{"type":"json_schema","json_schema":{"name":"answer","strict":true,"schema":` + testSchema + `}}`},
 		{"openai, params: {response_format: {type: text}}", "response_format", `{"type":"text"}`},
 		{"anthropic", "output_config", `{"format":{"type":"json_schema","schema":` + testSchema + `}}`},
-		{"anthropic, params: {output_config: {effort: low}}", "output_config", `{"effort":"low","format":{"type":"json_schema","schema":` + testSchema + `}}`},
+		{"anthropic, params: {output_config: {effort: low}}", "output_config",
+			`{"effort":"low","format":{"type":"json_schema","schema":` + testSchema + `}}`},
 		{"anthropic, params: {output_config: {format: {type: own}}}", "output_config", `{"format":{"type":"own"}}`},
-		{"gemini, params: {seed: 1}", "generationConfig", `{"seed":1,"responseMimeType":"application/json","responseJsonSchema":` + testSchema + `}`},
+		{"gemini, params: {seed: 1}", "generationConfig",
+			`{"seed":1,"responseMimeType":"application/json","responseJsonSchema":` + testSchema + `}`},
 		{"gemini, params: {response_mime_type: text/plain}", "generationConfig", `{"response_mime_type":"text/plain"}`},
 	} {
 		srv := serve(t, "{}")
@@ -160,7 +165,8 @@ echo "$TEST_NAMED"
 		write := func(name string) func() {
 			return func() {
 				path := filepath.Join(root, name)
-				if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil || os.WriteFile(path, []byte("# new\n"), 0o600) != nil {
+				if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil ||
+					os.WriteFile(path, []byte("# new\n"), 0o600) != nil {
 					t.Fatal("cannot write", name)
 				}
 			}
@@ -177,9 +183,12 @@ echo "$TEST_NAMED"
 			change  func()
 			matters bool
 		}{
-			{"bot", write("set/rubric.txt"), true}, {"bot", write("set/ignored.txt"), true}, {"bot", write("tools/rubric.md"), true},
-			{"bot", write("lib/module.py"), true}, {"bot", export("TEST_MODE", "b"), true}, {"bot", export("TEST_NAMED", "b"), true},
-			{"bot", write("set/dev/new.yaml"), false}, {"bot", write("set/.goldset/x"), false}, {"bot", write("set/calls.log"), false},
+			{"bot", write("set/rubric.txt"), true}, {"bot", write("set/ignored.txt"), true},
+			{"bot", write("tools/rubric.md"), true},
+			{"bot", write("lib/module.py"), true}, {"bot", export("TEST_MODE", "b"), true},
+			{"bot", export("TEST_NAMED", "b"), true},
+			{"bot", write("set/dev/new.yaml"), false}, {"bot", write("set/.goldset/x"), false},
+			{"bot", write("set/calls.log"), false},
 			{"bot", export("TEST_OTHER", "b"), false}, {"pinned", write("set/more.txt"), false},
 			{"model", export("TEST_URL", "http://127.0.0.1:2"), true}, {"model", export("TEST_KEY", "another-key-1"), false},
 			{"model", write("set/still-more.txt"), false}, {"usual", export("OPENAI_BASE_URL", "http://127.0.0.1:2"), true},

@@ -56,8 +56,10 @@ func declaredVersion(name, version string) set.Digest { return set.SumJSON([]str
 func (in *Instance) behaviour() set.System {
 	spec := in.Spec
 	spec.Params = rewriteJSON(in.expanded.Params, in.redactText)
-	spec.Timeout, spec.Concurrency, spec.Retries, spec.RPM, spec.Price = 0, 0, nil, 0, nil
-	spec.File, spec.APIKeyEnv, spec.APIKeyCommand = "", "", nil
+	spec.Timeout, spec.Concurrency, spec.Retries, spec.RPM = 0, 0, nil, 0
+	spec.Price = nil
+	spec.APIKeyEnv, spec.APIKeyCommand = "", nil
+	spec.File = "" // a replay file counts by its content alone
 	spec.Env = withoutSecrets(spec.Env)
 	spec.Headers = withoutSecrets(spec.Headers)
 	spec.Query = withoutSecrets(spec.Query)

@@ -50,7 +50,8 @@ private
 }
 
 func (p project) git(args ...string) {
-	if _, err := git.Run(p.t.Context(), p.root, append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...); err != nil {
+	if _, err := git.Run(p.t.Context(), p.root,
+		append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...); err != nil {
 		p.t.Fatal(err)
 	}
 }
@@ -86,18 +87,26 @@ func TestFingerprint(t *testing.T) {
 	equal(t, "in a clone with CRLF", clone.open("bot").Fingerprint, first.Fingerprint)
 
 	answer(t, first, say(""))
-	for _, name := range []string{"evals/dev/more.yaml", "evals/results/r.json", "evals/ledger/e.json", "evals/labels/someone.jsonl", "__pycache__/bot.pyc", "report.md", "calls.log", ".env"} {
+	for _, name := range []string{
+		"evals/dev/more.yaml", "evals/results/r.json", "evals/ledger/e.json", "evals/labels/someone.jsonl",
+		"__pycache__/bot.pyc", "report.md", "calls.log", ".env",
+	} {
 		p.write(name, "")
 	}
-	p.write("evals/goldset.yaml", "version: 9\n"+strings.Replace(projectHeader, "{type", "{timeout: 9s, concurrency: 2, type", 1))
+	p.write("evals/goldset.yaml",
+		"version: 9\n"+strings.Replace(projectHeader, "{type", "{timeout: 9s, concurrency: 2, type", 1))
 	equal(t, "after a run and changes to the set", p.open("bot").Fingerprint, first.Fingerprint)
 
 	seen := map[set.Digest]bool{first.Fingerprint: true}
-	for _, change := range [][2]string{{"lib.txt", "two"}, {"new.py", ""}, {"bot.sh", "true"}, {"evals/goldset.yaml", strings.Replace(projectHeader, "{type", "{env: {MODE: b}, type", 1)}} {
+	for _, change := range [][2]string{
+		{"lib.txt", "two"}, {"new.py", ""}, {"bot.sh", "true"},
+		{"evals/goldset.yaml", strings.Replace(projectHeader, "{type", "{env: {MODE: b}, type", 1)},
+	} {
 		p.write(change[0], change[1])
 		in := p.open("bot")
 		equal(t, "an earlier fingerprint after a change to "+change[0], seen[in.Fingerprint], false)
-		equal(t, "the first definition after a change to "+change[0], in.Definition == first.Definition, change[0] == "lib.txt" || change[0] == "new.py")
+		equal(t, "the first definition after a change to "+change[0], in.Definition == first.Definition,
+			change[0] == "lib.txt" || change[0] == "new.py")
 		seen[in.Fingerprint] = true
 	}
 	dirty := p.open("bot").Fingerprint
@@ -120,7 +129,8 @@ func TestFingerprintWithoutGit(t *testing.T) {
 	t.Setenv("ADDRESS", serve(t, "").URL)
 	const model = "{type: openai, model: '${MODEL:-a}', base_url: '${ADDRESS}', system_file: s.txt"
 	first := of(model+"}", "-- s.txt --\n1")
-	equal(t, "other keys and code", of(model+", api_key_env: TEST_KEY, headers: {api-key: '${TEST_KEY}'}}", "-- s.txt --\n1\n-- a.py --\n"), first)
+	equal(t, "other keys and code", of(model+", api_key_env: TEST_KEY, headers: {api-key: '${TEST_KEY}'}}",
+		"-- s.txt --\n1\n-- a.py --\n"), first)
 	equal(t, "another prompt", of(model+"}", "-- s.txt --\n2") == first, false)
 	t.Setenv("MODEL", "b")
 	equal(t, "another model", of(model+"}", "-- s.txt --\n1") == first, false)
@@ -145,7 +155,9 @@ func TestOldVersion(t *testing.T) {
 	equal(t, "a file of dev in the checkout", strings.Contains(snapshot(temp), "evals/files/shared.txt\n"), true)
 	in.Close()
 
-	for name, want := range map[string]string{"bot@v2": `no commit "v2"`, "newer@v1": `as of v1: there is no system "newer"`, "bot@--help": "no commit"} {
+	for name, want := range map[string]string{
+		"bot@v2": `no commit "v2"`, "newer@v1": `as of v1: there is no system "newer"`, "bot@--help": "no commit",
+	} {
 		_, err := Open(t.Context(), loadDir(t, filepath.Join(p.root, "evals")), name, Options{})
 		wantError(t, err, want)
 	}

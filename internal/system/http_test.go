@@ -14,17 +14,21 @@ import (
 )
 
 func TestServiceBodyAndOutput(t *testing.T) {
-	srv := serve(t, `{"data":{"answers":[{"z":1.10,"a":2}]},"context":[{"id":7,"text":"t"}],"state":"done","usage":{"prompt_tokens":3}}`)
-	in := bot(t, `{type: http, url: '%s/ask?v=1', query: {lang: 'a b'}, headers: {X-Token: '${TEST_KEY}'}, output: '$.data.answers[0]',
+	srv := serve(t, `{"data":{"answers":[{"z":1.10,"a":2}]},
+		"context":[{"id":7,"text":"t"}],"state":"done","usage":{"prompt_tokens":3}}`)
+	in := bot(t, `{type: http, url: '%s/ask?v=1', query: {lang: 'a b'}, headers: {X-Token: '${TEST_KEY}'},
+    output: '$.data.answers[0]',
     body: {q: 'Q: {{input.q}}', n: '{{input.n}}', order: '{{state.orders[0]}}', fixed: [007, 1.0]}}`, srv.URL)
 	request := InputRequest(`{"q":"say \"{{state}}\" ${TEST_KEY}","n":12345678901234567890}`)
 	request.State = `{"orders":[{"id":"A"}]}`
 	reply := answer(t, in, request)
-	equal(t, "body", srv.bodies[0], `{"q":"Q: say \"{{state}}\" ${TEST_KEY}","n":12345678901234567890,"order":{"id":"A"},"fixed":["007",1.0]}`)
+	equal(t, "body", srv.bodies[0],
+		`{"q":"Q: say \"{{state}}\" ${TEST_KEY}","n":12345678901234567890,"order":{"id":"A"},"fixed":["007",1.0]}`)
 	equal(t, "address", srv.requests[0].RequestURI, "/ask?v=1&lang=a+b")
 	equal(t, "header", srv.requests[0].Header.Get("X-Token"), testKey)
 	reply.LatencyMS = 0
-	sameJSON(t, reply, `{"output":"{\"z\":1.10,\"a\":2}","context":[{"id":"7","text":"t"}],"unseen":["state"],"usage":{"input_tokens":3,"output_tokens":0}}`)
+	sameJSON(t, reply, `{"output":"{\"z\":1.10,\"a\":2}","context":[{"id":"7","text":"t"}],"unseen":["state"],
+		"usage":{"input_tokens":3,"output_tokens":0}}`)
 }
 
 func TestServiceSeesOnlyTheRequest(t *testing.T) {
@@ -33,7 +37,8 @@ func TestServiceSeesOnlyTheRequest(t *testing.T) {
 - {id: hidden, input: hi, state: {n: 1}, capability: c, must: [{contains: x}], solution: x, tool_results: {t: 1}}
 `)
 	answer(t, open(t, s, "bot"), NewRequest(s, s.Cases[0], 0))
-	equal(t, "body", srv.bodies[0], `{"input":"hi","files":{},"messages":[{"role":"user","content":"hi"}],"state":{"n":1}}`)
+	equal(t, "body", srv.bodies[0],
+		`{"input":"hi","files":{},"messages":[{"role":"user","content":"hi"}],"state":{"n":1}}`)
 }
 
 func TestSessionSpansOneTrial(t *testing.T) {
@@ -76,7 +81,8 @@ func TestServiceProbe(t *testing.T) {
 		{"{{input}}", "401 no", true}, {"{{input}}", "404 no", true}, {"{{input}}", "503 no", true},
 		{"{{input}}", "422 no", false}, {"{{input}}", "500 no", false}, {"{{input.order}}", "404 no", false},
 	} {
-		err := bot(t, "{type: http, url: '%s', body: {q: '%s'}, retries: 0}", serve(t, tc.response).URL, tc.body).Probe(t.Context())
+		err := bot(t, "{type: http, url: '%s', body: {q: '%s'}, retries: 0}", serve(t, tc.response).URL,
+			tc.body).Probe(t.Context())
 		equal(t, fmt.Sprint(tc), err != nil, tc.fails)
 	}
 }
@@ -121,7 +127,9 @@ systems:
   identity: {type: openai, model: m, headers: {X-Id: '${GOLDSET_IDENTITY}'}}
 `)
 	s := loadDir(t, root+"/evals")
-	for i, want := range [][2]string{{"openai:m", "Bearer from-the-root||"}, {"azure", "|near-azure-2|"}, {"placed", "||Token near-azure-2"}} {
+	for i, want := range [][2]string{
+		{"openai:m", "Bearer from-the-root||"}, {"azure", "|near-azure-2|"}, {"placed", "||Token near-azure-2"},
+	} {
 		answer(t, open(t, s, want[0]), say("hi"))
 		header := srv.requests[i].Header
 		equal(t, want[0], header.Get("Authorization")+"|"+header.Get("Api-Key")+"|"+header.Get("X-Auth"), want[1])
@@ -144,7 +152,8 @@ func TestKeyCommandIsRunAgainWhenTheKeyIsRefused(t *testing.T) {
 		}
 		fmt.Fprintf(w, `{"output":%q}`, valid)
 	})
-	s := load(t, fmt.Sprintf("{type: http, url: '%s', api_key_command: [cat, token]}", address), "-- token --\ntoken-one\n")
+	s := load(t, fmt.Sprintf("{type: http, url: '%s', api_key_command: [cat, token]}", address),
+		"-- token --\ntoken-one\n")
 	in := open(t, s, "bot")
 	issue := func(token string) {
 		if err := os.WriteFile(s.Path("token"), []byte(token), 0o600); err != nil {

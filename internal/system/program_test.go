@@ -15,7 +15,8 @@ import (
 
 func script(t *testing.T, kind, settings, text string) *Instance {
 	testkit.Program(t, "sh")
-	return open(t, load(t, fmt.Sprintf("{type: %s, command: [sh, bot.sh], %s}", kind, settings), "-- bot.sh --\n"+text+"\n"), "bot")
+	return open(t, load(t, fmt.Sprintf("{type: %s, command: [sh, bot.sh], %s}", kind, settings),
+		"-- bot.sh --\n"+text+"\n"), "bot")
 }
 
 func TestProgramFaults(t *testing.T) {
@@ -60,7 +61,8 @@ func TestOddButSoundPrograms(t *testing.T) {
 			equal(t, tc[1], answer(t, in, say("hi")).Output, tc[2])
 		}
 	}
-	equal(t, "a mapping on stdin", answer(t, script(t, "command", "", "cat"), InputRequest(`{"b":1.10,"a":"x"}`)).Output, `{"b":1.10,"a":"x"}`)
+	equal(t, "a mapping on stdin", answer(t, script(t, "command", "", "cat"), InputRequest(`{"b":1.10,"a":"x"}`)).Output,
+		`{"b":1.10,"a":"x"}`)
 	_, err := os.Stat(answer(t, script(t, "command", "", "echo $GOLDSET_REQUEST"), say("hi")).Output)
 	equal(t, "the request's file is gone", os.IsNotExist(err), true)
 }
@@ -86,11 +88,13 @@ func TestTheWholeProcessGroupEnds(t *testing.T) {
 func TestStateIsCarriedBetweenTurnsOnly(t *testing.T) {
 	in := bot(t, "{type: worker, command: [goldset, fake, counter]}")
 	request := say("a")
-	request.State, request.Turns = `{"n":10}`, []string{"b", "c"}
+	request.State = `{"n":10}`
+	request.Turns = []string{"b", "c"}
 	for range 2 {
 		reply := answer(t, in, request)
 		reply.LatencyMS = 0
-		sameJSON(t, reply, `{"output":"13","earlier_outputs":["11","12"],"state":{"n":13},"cost":1.5,"tool_calls":[{"name":"add"},{"name":"add"},{"name":"add"}]}`)
+		sameJSON(t, reply, `{"output":"13","earlier_outputs":["11","12"],"state":{"n":13},"cost":1.5,
+		"tool_calls":[{"name":"add"},{"name":"add"},{"name":"add"}]}`)
 	}
 }
 
@@ -109,11 +113,15 @@ func TestProbeFindsAWorkerThatCannotStart(t *testing.T) {
 func TestEnvironmentOfPrograms(t *testing.T) {
 	t.Setenv("GOLDSET_IDENTITY", "some/file")
 	t.Setenv("SHARED", "process")
-	for name, want := range map[string]string{"GOLDSET_IDENTITY": "", "SHARED": "process", "FILED": "file", "OWN": "file-none", "DB_PASSWORD": "[redacted]"} {
+	for name, want := range map[string]string{
+		"GOLDSET_IDENTITY": "", "SHARED": "process", "FILED": "file", "OWN": "file-none",
+		"DB_PASSWORD": "[redacted]",
+	} {
 		s := load(t, "{type: command, command: [goldset, fake, env, "+name+"], env: {OWN: '${FILED}-${UNSET:-none}'}}",
 			"-- .env --\nSHARED=file\nFILED=file\nGOLDSET_IDENTITY=x\nDB_PASSWORD=hunter2!\n")
 		equal(t, name, answer(t, open(t, s, "bot"), say("")).Output, want)
-		out, err := RunProgram(t.Context(), Program{Dir: s.Dir, Argv: []string{"goldset", "fake", "env", name}, Env: []string{"OWN=file-none"}})
+		out, err := RunProgram(t.Context(),
+			Program{Dir: s.Dir, Argv: []string{"goldset", "fake", "env", name}, Env: []string{"OWN=file-none"}})
 		equal(t, fmt.Sprint("a checker's ", name, ", with error ", err), string(out.Stdout), want+"\n")
 	}
 }
@@ -140,7 +148,8 @@ func TestRateLimitSpacesCalls(t *testing.T) {
 
 func TestTracing(t *testing.T) {
 	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", "somewhere")
-	s := load(t, "{type: command, command: [goldset], env: {LANGSMITH_TRACING: true, LANGCHAIN_TRACING_V2: false}}", "-- .env --\nLANGFUSE_PUBLIC_KEY=pk\n")
+	s := load(t, "{type: command, command: [goldset], env: {LANGSMITH_TRACING: true, LANGCHAIN_TRACING_V2: false}}",
+		"-- .env --\nLANGFUSE_PUBLIC_KEY=pk\n")
 	names, _ := doc.Marshal(open(t, s, "bot").Tracing())
 	equal(t, "names", names, `["LANGSMITH_TRACING","LANGFUSE_PUBLIC_KEY","OTEL_EXPORTER_OTLP_ENDPOINT"]`)
 	equal(t, "of a service", len(open(t, s, serve(t, "").URL).Tracing()), 0)

@@ -21,21 +21,27 @@ func recording(tb testing.TB, lines string) *set.Set {
 }
 
 func TestReplay(t *testing.T) {
-	const clean = `{"id":1,"output":"é","latency_ms":12}` + "\n" + `{"id":"b","error":"down"}` + "\n" + `{"id":"1","output":{"n":1.10},"model":"x"}` + "\n"
+	const clean = `{"id":1,"output":"é","latency_ms":12}` + "\n" + `{"id":"b","error":"down"}` + "\n" +
+		`{"id":"1","output":{"n":1.10},"model":"x"}` + "\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	fingerprint := open(t, recording(t, clean), "bot").Fingerprint
-	for _, lines := range []string{clean, strings.TrimSpace(clean), "\ufeff# note\r\n\r\n" + strings.ReplaceAll(clean, "\n", "\r\n\r\n"), utf16} {
+	for _, lines := range []string{
+		clean, strings.TrimSpace(clean), "\ufeff# note\r\n\r\n" + strings.ReplaceAll(clean, "\n", "\r\n\r\n"), utf16,
+	} {
 		in := open(t, recording(t, lines), "bot")
 		sameJSON(t, answer(t, in, Request{CaseID: "1"}), `{"output":"é","latency_ms":12}`)
 		sameJSON(t, answer(t, in, Request{CaseID: "1", Repeat: 1}), `{"output":"{\"n\":1.10}"}`)
-		for want, request := range map[string]Request{"none for repeat 3": {CaseID: "1", Repeat: 2}, "down": {CaseID: "b"}, "no reply": {CaseID: "c"}} {
+		for want, request := range map[string]Request{
+			"none for repeat 3": {CaseID: "1", Repeat: 2}, "down": {CaseID: "b"}, "no reply": {CaseID: "c"},
+		} {
 			_, err := in.Answer(t.Context(), request)
 			wantError(t, err, want)
 		}
 		equal(t, "repeats", in.Recorded(), 1)
 		equal(t, "fingerprint", in.Fingerprint, fingerprint)
 	}
-	equal(t, "other replies, same fingerprint", open(t, recording(t, strings.Replace(clean, "é", "e", 1)), "bot").Fingerprint == fingerprint, false)
+	equal(t, "other replies, same fingerprint",
+		open(t, recording(t, strings.Replace(clean, "é", "e", 1)), "bot").Fingerprint == fingerprint, false)
 }
 
 func TestMalformedReplay(t *testing.T) {
@@ -67,9 +73,11 @@ func TestReplayRewrittenDuringARun(t *testing.T) {
 
 func TestReplyFormat(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"output":18,"error":null}`:                                                            `{"output":"18"}`,
-		`{"output":"a","context":["t",{"id":3}],"error":false}`:                                 `{"output":"a","context":[{"text":"t"},{"id":"3"}]}`,
-		`{"tool_calls":[{"type":"function","function":{"name":"f","arguments":"{\"a\": 1}"}}]}`: `{"output":"","tool_calls":[{"name":"f","args":{"a":1}}]}`,
+		`{"output":18,"error":null}`: `{"output":"18"}`,
+		`{"output":"a","context":["t",{"id":3}],"error":false}`: `{"output":"a",
+			"context":[{"text":"t"},{"id":"3"}]}`,
+		`{"tool_calls":[{"type":"function","function":{"name":"f","arguments":"{\"a\": 1}"}}]}`: `{"output":"",
+			"tool_calls":[{"name":"f","args":{"a":1}}]}`,
 	} {
 		reply, err := ParseReply(doc.JSON(text))
 		equal(t, text, err, nil)

@@ -43,9 +43,13 @@ func TestWhatIsTriedAgain(t *testing.T) {
 		for _, tc := range []struct {
 			status, calls int
 			retries       *int
-		}{{408, 6, nil}, {429, 6, nil}, {500, 6, nil}, {529, 6, nil}, {400, 1, nil}, {404, 1, nil}, {500, 3, new(2)}, {500, 1, new(0)}} {
+		}{{408, 6, nil}, {429, 6, nil}, {500, 6, nil}, {529, 6, nil}, {400, 1, nil}, {404, 1, nil}, {500, 3, new(2)},
+			{500, 1, new(0)}} {
 			calls := 0
-			_, stop, err := post(t, client(tc.retries, func(w http.ResponseWriter, _ *http.Request) { calls++; w.WriteHeader(tc.status) }))
+			_, stop, err := post(t, client(tc.retries, func(w http.ResponseWriter, _ *http.Request) {
+				calls++
+				w.WriteHeader(tc.status)
+			}))
 			if err == nil || stop || calls != tc.calls {
 				t.Errorf("%+v: %d calls, %v", tc, calls, err)
 			}
@@ -54,7 +58,9 @@ func TestWhatIsTriedAgain(t *testing.T) {
 }
 
 func TestRetryAfterHoldsBackEveryCall(t *testing.T) {
-	for _, header := range [][2]string{{"Retry-After", "30"}, {"Retry-After-Ms", "30000"}, {"Retry-After", "Sat, 01 Jan 2000 00:00:30 GMT"}} {
+	for _, header := range [][2]string{
+		{"Retry-After", "30"}, {"Retry-After-Ms", "30000"}, {"Retry-After", "Sat, 01 Jan 2000 00:00:30 GMT"},
+	} {
 		synctest.Test(t, func(t *testing.T) {
 			start := time.Now()
 			var first sync.Once

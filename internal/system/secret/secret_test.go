@@ -10,10 +10,14 @@ import (
 func TestScrubber(t *testing.T) {
 	s := NewScrubber(Env{
 		"SERVICE_TOKEN": "a/b+c&d 12", "LONGER_KEY": "a/b+c&d 12-more", "DATABASE_URL": "postgres://app:s3cret@db/x",
-		"DB_PASSWORD": "postgres", "MAX_TOKENS": "100000", "GIT_AUTHOR_NAME": "support-lead", "OPENAI_API_KEY": "ollama", "KEY_DIR": t.TempDir(),
+		"DB_PASSWORD": "postgres", "MAX_TOKENS": "100000", "GIT_AUTHOR_NAME": "support-lead", "OPENAI_API_KEY": "ollama",
+		"KEY_DIR": t.TempDir(),
 	})
 	s.Add("anything")
-	for _, spelling := range []string{"a/b+c&d 12", "a/b+c&d 12-more", `a\/b+c&d 12`, `a/b+c\u0026d 12`, "a%2Fb%2Bc%26d+12", "a%2Fb%2Bc%26d%2012", "a/b+c&amp;d 12", "s3cret", "YXBwOnMzY3JldA=="} {
+	for _, spelling := range []string{
+		"a/b+c&d 12", "a/b+c&d 12-more", `a\/b+c&d 12`, `a/b+c\u0026d 12`, "a%2Fb%2Bc%26d+12", "a%2Fb%2Bc%26d%2012",
+		"a/b+c&amp;d 12", "s3cret", "YXBwOnMzY3JldA==",
+	} {
 		if got := s.Text("<" + spelling + ">"); got != "<[redacted]>" {
 			t.Errorf("%s became %s", spelling, got)
 		}
