@@ -164,3 +164,32 @@ func TestOldVersion(t *testing.T) {
 	equal(t, "left in the temporary folder", snapshot(temp), ".\n")
 	equal(t, "the repository is as it was", snapshot(p.root) == before, true)
 }
+
+// The digests are those that the first release gave.
+func TestFingerprintsStayAsReleased(t *testing.T) {
+	t.Setenv("TEST_URL", "http://server.test")
+	s := load(t, `{type: replay, file: r.jsonl}
+  cmd: {type: command, command: [sh, bot.sh, --style=p.txt], env: {MODE: a, API_TOKEN: '${TEST_KEY}'},
+    setup: [sh, bot.sh]}
+  worker: {type: worker, command: sh bot.sh, timeout: 9s}
+  declared: {type: worker, command: sh bot.sh, version: '1.4'}
+  http: {type: http, url: '${TEST_URL}/ask', query: {v: 1}, body: {q: '{{input}}'}, output: a.b, retries: 0}
+  openai: {type: openai, model: m, base_url: '${TEST_URL}', params: {top_p: 0.50}, prompt_file: p.txt}
+  anthropic: {type: anthropic, model: m, base_url: '${TEST_URL}', system: Be brief., max_steps: 3,
+    tools: [{name: add, description: Adds, parameters: {type: object}}], tool_worker: [sh, bot.sh]}
+  gemini: {type: gemini, model: '${NO_MODEL:-m}', base_url: '${TEST_URL}', headers: {X-A: b}}`,
+		"-- r.jsonl --\n"+`{"id":"a","output":"x"}`+"\n-- p.txt --\nQ: {{input}}\n-- bot.sh --\ntrue\n")
+	for name, want := range map[string]set.Digest{
+		"bot": "v1:aeb29197db4b546e47b54c75", "cmd": "v1:e4528b7dbdd0dd560cc5cb90",
+		"worker": "v1:dcfc6bfeeb6c94c55f2e6c91", "declared": "v1:d27603eafa61fd5a789692f2",
+		"http": "v1:b4e52775be2e38d93d2a238e", "openai": "v1:5ca6d57b57a8f4c5a4e9de9a",
+		"anthropic": "v1:a3748639c3f3e1d091c0b15f", "gemini": "v1:c2ee346e4b8274977d1c3288",
+	} {
+		in, err := Open(t.Context(), s, name, Options{Remote: true}) // needs no sh
+		if err != nil {
+			t.Fatal(err)
+		}
+		in.Close()
+		equal(t, name, in.Fingerprint, want)
+	}
+}
