@@ -23,7 +23,10 @@ type Lookup struct {
 // Lookup returns the lookup for a run whose trials are on this machine.
 func (st *Store) Lookup(r *Run) (*Lookup, error) {
 	path, err := st.LogPath(r)
-	return &Lookup{store: st, path: path, size: -1}, err
+	if err != nil {
+		return nil, err
+	}
+	return &Lookup{store: st, path: path, size: -1}, nil
 }
 
 // Transcript returns a trial with its text, or nil if the log lacks it. It does not ask who may see it.
