@@ -40,7 +40,7 @@ func TestScopes(t *testing.T) {
 		"dev":                 {WorkOn(set.Dev), "waiting open", true},
 		"heldout":             {WorkOn(set.Heldout), "held-typo held", false},
 		"public and sealed":   {PublicAnd(set.Dev, set.Sealed), "waiting open last", false},
-		"holding a variation": {Holding(s, []*set.Case{s.Case("held-typo")}), "waiting held-typo open held", false},
+		"holding a variation": {Covering(s, []*set.Case{s.Case("held-typo")}), "waiting held-typo open held", false},
 	} {
 		covered, withheld := c.scope.Split(s, s.Cases)
 		var ids []string

@@ -28,7 +28,7 @@ type Request struct {
 	Command string // for the ledger
 	Drawer  set.Drawer
 	Shard   result.Shard
-	Systems []ledger.Subject
+	Systems []ledger.System
 	Judge   string // "" if there is none, or no condition needs one
 	Judged  bool   // some condition needs a judge or a person
 }
@@ -78,11 +78,11 @@ func hasLabeller(s *set.Set) bool {
 // Reserved reports whether the look was counted when it was reserved.
 func (l *Look) Reserved() bool { return l.request.Look != "" }
 
-// Reachable returns, if the shared ledger is down, the refusal that Spend would end in.
-func (l *Look) Reachable() error { return l.ledger.Reachable() }
+// CheckReachable returns, if the shared ledger is down, the refusal that Spend would end in.
+func (l *Look) CheckReachable() error { return l.ledger.CheckReachable() }
 
-// Foresee returns what Spend will, unless another look comes between.
-func (l *Look) Foresee() *result.Look { return l.stored(l.ledger.Foresee(l.request)) }
+// Preview returns what Spend will, unless another look comes between.
+func (l *Look) Preview() *result.Look { return l.stored(l.ledger.Preview(l.request)) }
 
 // Spend records the look.
 func (l *Look) Spend(ctx context.Context) (look *result.Look, warnings []string, err error) {
@@ -104,9 +104,9 @@ func (l *Look) stored(spent ledger.Look) *result.Look {
 	return look
 }
 
-// Resume makes sure that the look of a run that goes on is in the ledger, and puts it
+// RestoreLook makes sure that the look of a run that goes on is in the ledger, and puts it
 // back if git clean has removed it. It refuses a run that was killed before it got its look.
-func Resume(ctx context.Context, s *set.Set, r *result.Run) error {
+func RestoreLook(ctx context.Context, s *set.Set, r *result.Run) error {
 	if r.Look == nil {
 		return nil
 	}
@@ -121,8 +121,8 @@ func Resume(ctx context.Context, s *set.Set, r *result.Run) error {
 	return looks.Restore(ctx, r)
 }
 
-// MayHoldTo refuses a new --min for a run whose score is hidden, since trying several would tell it.
-func MayHoldTo(r *result.Run, least *float64) error {
+// MaySetMin refuses a new --min for a run whose score is hidden, since trying several would tell it.
+func MaySetMin(r *result.Run, least *float64) error {
 	if least == nil || !r.Scoreless() || r.Look.Min != nil && *r.Look.Min == *least {
 		return nil
 	}

@@ -100,8 +100,8 @@ func TracingWarning(d set.Drawer, sys *system.Instance) string {
 		strings.Join(names, ", "), sys.Name, d)
 }
 
-// Discreet returns the error that stopped a run on a drawer, without what a system may have quoted of its cases.
-func Discreet(d set.Drawer, err error) error {
+// WithoutCaseText returns the error that stopped a run on a drawer, without what a system may have quoted of its cases.
+func WithoutCaseText(d set.Drawer, err error) error {
 	if fatal, ok := errors.AsType[*system.Fatal](err); ok && d.Protected() {
 		return errors.New(fatal.Discreet() + "; its message may quote a protected case, so run a dev case to see it")
 	}

@@ -32,9 +32,9 @@ func MayShow(r *result.Run) bool {
 	return !r.Drawer.Protected() || !r.Unfinished && r.Shard == result.Shard{}
 }
 
-// Nameable returns a run as a message about its failures may name it. A shard of a
+// WithoutShardNumber returns a run as a message about its failures may name it. A shard of a
 // protected drawer goes by its look, since its number would tell among which cases they are.
-func Nameable(r *result.Run) *result.Run {
+func WithoutShardNumber(r *result.Run) *result.Run {
 	if r.Look == nil || r.Shard == (result.Shard{}) {
 		return r
 	}
@@ -127,7 +127,7 @@ func Outputs(s *set.Set, r *result.Run, ids ...string) ([]decide.CaseOutputs, er
 		}
 		row, ran := rows[id]
 		if !ran {
-			return nil, cmp.Or(r.Detailed(), error(fault.Bad("%s did not run a case %q", r.Name, id)))
+			return nil, cmp.Or(r.RequireRows(), error(fault.Bad("%s did not run a case %q", r.Name, id)))
 		}
 		c := s.Case(id)
 		changed := c == nil || c.Digest != row.Digest

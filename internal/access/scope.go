@@ -11,8 +11,8 @@ import (
 // Scope is the cases whose text one reader may see: the open ones, which are those of
 // dev and the inbox, or else those of protected drawers. The zero Scope is Public.
 type Scope struct {
-	closed  bool // the open cases are left out
-	drawers []set.Drawer
+	protectedOnly bool // the open cases are left out
+	drawers       []set.Drawer
 }
 
 // Public is the scope of anyone who has opened no protected drawer.
@@ -23,7 +23,7 @@ func WorkOn(d set.Drawer) Scope {
 	if !d.Protected() {
 		return Public
 	}
-	return Scope{closed: true, drawers: []set.Drawer{d}}
+	return Scope{protectedOnly: true, drawers: []set.Drawer{d}}
 }
 
 // PublicAnd returns the scope of the open cases and those of the drawers.
@@ -32,8 +32,8 @@ func PublicAnd(drawers ...set.Drawer) Scope {
 	return Scope{drawers: slices.DeleteFunc(slices.Clone(drawers), open)}
 }
 
-// Holding returns the least scope that covers the open cases and these.
-func Holding(s *set.Set, cases []*set.Case) Scope {
+// Covering returns the least scope that covers the open cases and these.
+func Covering(s *set.Set, cases []*set.Case) Scope {
 	var homes []set.Drawer
 	for _, c := range cases {
 		if home := s.GoverningDrawer(c); !slices.Contains(homes, home) {
@@ -48,7 +48,7 @@ func (sc Scope) Covers(s *set.Set, c *set.Case) bool { return sc.CoversDrawer(s.
 
 // CoversDrawer reports whether a drawer's cases are in the scope.
 func (sc Scope) CoversDrawer(d set.Drawer) bool {
-	return slices.Contains(sc.drawers, d) || !sc.closed && !d.Protected()
+	return slices.Contains(sc.drawers, d) || !sc.protectedOnly && !d.Protected()
 }
 
 // Split returns the cases that are in the scope, and the others.
@@ -63,8 +63,8 @@ func (sc Scope) Split(s *set.Set, cases []*set.Case) (covered, withheld []*set.C
 	return covered, withheld
 }
 
-// Opens returns the protected drawers in the scope.
-func (sc Scope) Opens() []set.Drawer { return sc.drawers }
+// ProtectedDrawers returns the protected drawers in the scope.
+func (sc Scope) ProtectedDrawers() []set.Drawer { return sc.drawers }
 
 // SeesResults reports whether the reader may see scores. Whoever reads protected cases sees none.
 func (sc Scope) SeesResults() bool { return len(sc.drawers) == 0 }
@@ -79,7 +79,7 @@ func (sc Scope) Record(ctx context.Context, s *set.Set, purpose string) (warning
 		return nil, err
 	}
 	for _, d := range sc.drawers {
-		if err := looks.Access(ctx, d, purpose); err != nil {
+		if err := looks.RecordAccess(ctx, d, purpose); err != nil {
 			return looks.Warnings(), err
 		}
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/goldset/goldset/internal/system"
 )
 
-// Judged counts the judged conditions of the cases, each with the set-wide ones and once for each
+// CountJudged counts the judged conditions of the cases, each with the set-wide ones and once for each
 // answer that it checks. It is the most questions that grading one reply to each can put to the judge.
-func Judged(s *set.Set, cases []*set.Case) int {
+func CountJudged(s *set.Set, cases []*set.Case) int {
 	count := 0
 	for _, c := range cases {
 		eachJudged(&s.Header, c, func(turn condition.Turn) {
@@ -56,10 +56,10 @@ func OutputDigest(h *set.Header, c *set.Case, reply *system.Reply) set.Digest {
 	return reply.Digest()
 }
 
-// Parts returns, sorted by name, the digests of all outside the cases that decides
+// GraderParts returns, sorted by name, the digests of all outside the cases that decides
 // their verdicts: "conditions" (the set-wide ones), and those of "criterion:ID",
 // "checker:NAME" and "judge" that the cases use. judge may be nil.
-func Parts(s *set.Set, cases []*set.Case, judge *system.Instance) doc.Map[set.Digest] {
+func GraderParts(s *set.Set, cases []*set.Case, judge *system.Instance) doc.Map[set.Digest] {
 	h := &s.Header
 	wide := `{"must":` + set.SortedConditions(h.Must) + `,"never":` + set.SortedConditions(h.Never) + `}`
 	digests := map[string]set.Digest{"conditions": set.Sum([]byte(wide))}
@@ -90,14 +90,14 @@ func walkUsed(s *set.Set, cases []*set.Case, visit func(*condition.Condition)) {
 	}
 }
 
-// Rules is the version of the grading rules. It goes up with a correction that could change
+// RulesVersion is the version of the grading rules. It goes up with a correction that could change
 // a stored verdict, which no digest shows. Runs that record no version have 0.
-const Rules = 1
+const RulesVersion = 1
 
-// Changed reports whether a rule that was corrected after version since could give a case
+// CorrectedSince reports whether a rule that was corrected after version since could give a case
 // another verdict than a run of that version stored.
-func Changed(since int, h *set.Header, c *set.Case) bool {
-	if since >= Rules {
+func CorrectedSince(since int, h *set.Header, c *set.Case) bool {
+	if since >= RulesVersion {
 		return false
 	}
 	changed := len(c.Turns) > 0

@@ -73,9 +73,9 @@ var statusNames = []string{
 	condition.Deferred: "judged", condition.Matched: "matched",
 }
 
-// CheckAsSaid checks a fresh reply as it was before its secrets were redacted, and notes in it what
+// CheckUnredacted checks a fresh reply as it was before its secrets were redacted, and notes in it what
 // each condition found. Call it before the reply is stored: every later grade rests on those notes.
-func (g *Grader) CheckAsSaid(ctx context.Context, c *set.Case, reply *system.Reply) {
+func (g *Grader) CheckUnredacted(ctx context.Context, c *set.Case, reply *system.Reply) {
 	said := reply.TakeUnredacted()
 	if said == nil {
 		return
@@ -100,7 +100,7 @@ func (g *Grader) CheckAsSaid(ctx context.Context, c *set.Case, reply *system.Rep
 func (t *trial) keyOf(c *condition.Condition) set.Digest {
 	bare := *c
 	bare.Criterion = ""
-	key := fmt.Sprint(Rules, t.Never, set.SortedConditions([]condition.Condition{bare}))
+	key := fmt.Sprint(RulesVersion, t.Never, set.SortedConditions([]condition.Condition{bare}))
 	condition.Walk(func(part *condition.Condition) {
 		if part.Kind == condition.Checker {
 			argv, _ := t.set.Header.Checkers.Get(part.Text)

@@ -294,7 +294,7 @@ func TestASecretIsGradedAsItWasSaid(t *testing.T) {
 		fresh, _ := bot.Answer(t.Context(), system.Request{})
 		unnoted := stored(t, fresh)
 		live := grade(t, g, c, fresh)
-		g.CheckAsSaid(t.Context(), c, &fresh)
+		g.CheckUnredacted(t.Context(), c, &fresh)
 		again, later := grade(t, g, c, stored(t, fresh)), grade(t, g, c, unnoted)
 		if live.Verdict != tc.live || again.Verdict != tc.live || later.Verdict != tc.later {
 			t.Errorf("%s: %s, then %s, and %s if written later", tc.conditions, live.Verdict, again.Verdict, later.Verdict)
@@ -330,7 +330,7 @@ func TestChanged(t *testing.T) {
 		`never: [Is rude.]`:                                    true,
 	} {
 		s := open(t, header+"-- dev/c.yaml --\n- {id: a, capability: c, input: q, "+conditions+"}\n")
-		if check.Changed(0, &s.Header, s.Cases[0]) != want || check.Changed(check.Rules, &s.Header, s.Cases[0]) {
+		if check.CorrectedSince(0, &s.Header, s.Cases[0]) != want || check.CorrectedSince(check.RulesVersion, &s.Header, s.Cases[0]) {
 			t.Errorf("%s: want %t", conditions, want)
 		}
 	}

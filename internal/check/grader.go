@@ -70,7 +70,7 @@ func (g *Grader) Close() error {
 // Grade checks one reply to a case, which need not be one that New was given. The
 // error is a *system.Fatal or that of the context; any other fault is in the grade.
 func (g *Grader) Grade(ctx context.Context, c *set.Case, reply system.Reply) (Grade, error) {
-	g.CheckAsSaid(ctx, c, &reply)
+	g.CheckUnredacted(ctx, c, &reply)
 	return g.newTrial(ctx, c, reply).grade(nil)
 }
 
@@ -83,7 +83,7 @@ func (g *Grader) GradeFault(ctx context.Context, c *set.Case, reply *system.Repl
 	if reply.Output == "" && len(reply.EarlierOutputs)+len(reply.Interim)+len(reply.ToolCalls)+len(reply.Context) == 0 {
 		return unknown
 	}
-	g.CheckAsSaid(ctx, c, reply)
+	g.CheckUnredacted(ctx, c, reply)
 	grade, _ := g.Grade(ctx, c, *reply) // a judge that stops the run will stop the next trial too
 	if grade.Verdict == Fail {
 		return grade

@@ -59,7 +59,7 @@ func (t *trial) AskJudge(statement string, s *condition.Subject) condition.Findi
 }
 
 // askOnce answers from the cache, or else with one call for all who have the same question.
-func (t *trial) askOnce(prompt string) (ruling, error) {
+func (t *trial) askOnce(prompt string) (judgement, error) {
 	j := t.judge
 	if j.system.Spec.Type == set.Replay {
 		// It answers by the case's id, which is no part of the question.
@@ -67,7 +67,7 @@ func (t *trial) askOnce(prompt string) (ruling, error) {
 	}
 	_, files, err := t.set.Digests(&set.Case{Drawer: t.c.Drawer, Files: t.c.Files})
 	if err != nil {
-		return ruling{}, err
+		return judgement{}, err
 	}
 	key := set.Sum([]byte(j.basisOf(t.ctx) + string(files) + prompt))
 	for {
@@ -85,7 +85,7 @@ func (t *trial) askOnce(prompt string) (ruling, error) {
 		})
 		// Another caller's cancellation is no answer to this one.
 		if asked || t.ctx.Err() != nil || !errors.Is(err, context.Canceled) {
-			return shared.(ruling), err
+			return shared.(judgement), err
 		}
 	}
 }
@@ -95,7 +95,7 @@ func (t *trial) askOnce(prompt string) (ruling, error) {
 func (j *judge) basisOf(ctx context.Context) string {
 	j.basisOnce.Do(func() {
 		circumstances, ok := j.system.CacheKey(ctx)
-		j.basis = fmt.Sprint(circumstances, " rules ", Rules)
+		j.basis = fmt.Sprint(circumstances, " rules ", RulesVersion)
 		if !ok {
 			j.basis = rand.Text()
 		}
@@ -103,34 +103,34 @@ func (j *judge) basisOf(ctx context.Context) string {
 	return j.basis
 }
 
-func (t *trial) ask(prompt string, attempts int) (ruling, error) {
+func (t *trial) ask(prompt string, attempts int) (judgement, error) {
 	var reply system.Reply
 	files := system.NewRequest(t.set, t.c, 0).Files
 	question := prompt
 	for range attempts {
 		request := system.InputRequest(doc.Quote(question))
 		request.Files, request.CaseID = files, t.c.ID
-		request.Schema = rulingSchema
+		request.Schema = judgementSchema
 		var err error
 		reply, err = t.judge.system.Answer(t.ctx, request)
 		t.use.add(reply)
 		if err != nil {
-			return ruling{}, err
+			return judgement{}, err
 		}
 		if reply.Truncated {
-			return ruling{}, errors.New("its reply was cut off by the token limit; raise that in its params")
+			return judgement{}, errors.New("its reply was cut off by the token limit; raise that in its params")
 		}
 		if reply.Blocked != "" {
-			return ruling{}, fmt.Errorf("it would not answer: %s", reply.Blocked)
+			return judgement{}, fmt.Errorf("it would not answer: %s", reply.Blocked)
 		}
 		// A verdict in an echo of the prompt would be the judged system's own.
 		reply.Output = strings.ReplaceAll(reply.Output, prompt, "")
-		if r, ok := readRuling(reply.Output, prompt); ok {
+		if r, ok := readJudgement(reply.Output, prompt); ok {
 			return r, nil
 		}
 		question = prompt + promptReminder
 	}
-	return ruling{}, fmt.Errorf("its reply holds no yes or no verdict: %s", condition.Quote(reply.Output))
+	return judgement{}, fmt.Errorf("its reply holds no yes or no verdict: %s", condition.Quote(reply.Output))
 }
 
 // add counts a call. One call of unknown cost makes the total unknown.

@@ -23,7 +23,7 @@ const CacheDir = "cache"
 
 type cacheRecord struct {
 	Key set.Digest `json:"key"`
-	ruling
+	judgement
 }
 
 // verdictCache is one judge's file. A key says nothing of the case's id or drawer,
@@ -32,28 +32,28 @@ type verdictCache struct {
 	set  *set.Set
 	name string
 
-	mu       sync.Mutex
-	rulings  map[set.Digest]ruling
-	read     int64 // how much of the file is in rulings
-	writeErr error
+	mu         sync.Mutex
+	judgements map[set.Digest]judgement
+	read       int64 // how much of the file is in judgements
+	writeErr   error
 }
 
 func newVerdictCache(s *set.Set, judge set.Digest) *verdictCache {
-	return &verdictCache{set: s, name: "judge-" + judge.Short() + ".jsonl", rulings: map[set.Digest]ruling{}}
+	return &verdictCache{set: s, name: "judge-" + judge.Short() + ".jsonl", judgements: map[set.Digest]judgement{}}
 }
 
-func (c *verdictCache) get(key set.Digest) (ruling, bool) {
+func (c *verdictCache) get(key set.Digest) (judgement, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if _, ok := c.rulings[key]; !ok {
-		c.catchUp()
+	if _, ok := c.judgements[key]; !ok {
+		c.readNewLines()
 	}
-	r, ok := c.rulings[key]
+	r, ok := c.judgements[key]
 	return r, ok
 }
 
-// catchUp reads the whole lines that any process has added since the last time.
-func (c *verdictCache) catchUp() {
+// readNewLines reads the whole lines that any process has added since the last time.
+func (c *verdictCache) readNewLines() {
 	file, err := os.Open(c.set.Path(set.LocalDir, CacheDir, c.name))
 	if err != nil {
 		return
@@ -69,7 +69,7 @@ func (c *verdictCache) catchUp() {
 		}
 		c.read += int64(len(line))
 		if record, ok := c.decode(line); ok {
-			c.rulings[record.Key] = record.ruling
+			c.judgements[record.Key] = record.judgement
 		}
 	}
 }
@@ -82,11 +82,11 @@ func (c *verdictCache) decode(line []byte) (record cacheRecord, ok bool) {
 	return record, json.Unmarshal(line, &record, doc.V1) == nil && record.Key != ""
 }
 
-func (c *verdictCache) put(key set.Digest, r ruling, locked bool) {
+func (c *verdictCache) put(key set.Digest, r judgement, locked bool) {
 	err := c.append(cacheRecord{key, r}, locked)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.rulings[key] = r
+	c.judgements[key] = r
 	c.writeErr = cmp.Or(c.writeErr, err)
 }
 
@@ -108,7 +108,7 @@ func (c *verdictCache) append(record cacheRecord, locked bool) error {
 	if err != nil {
 		return err
 	}
-	if endsTorn(file) {
+	if endsMidLine(file) {
 		line = append([]byte{'\n'}, line...)
 	}
 	_, err = file.Write(append(line, '\n'))
@@ -127,7 +127,7 @@ func (c *verdictCache) encode(record cacheRecord, locked bool) ([]byte, error) {
 	return json.Marshal(envelope, doc.V1)
 }
 
-func endsTorn(file *os.File) bool {
+func endsMidLine(file *os.File) bool {
 	info, err := file.Stat()
 	if err != nil || info.Size() == 0 {
 		return false

@@ -13,7 +13,7 @@ import (
 )
 
 // promptVersion is part of the grader's digest, so runs of two versions cannot be compared. It goes
-// up when the question changes. A correction to how replies are read raises Rules instead.
+// up when the question changes. A correction to how replies are read raises RulesVersion instead.
 const promptVersion = 1
 
 const (
@@ -46,17 +46,17 @@ The user saw it; it was taken out only afterwards.
 `
 )
 
-// rulingSchema is the object that the prompts ask for, in the part of JSON Schema that every provider takes.
-const rulingSchema = `{"type":"object","properties":{"reason":{"type":"string"},` +
+// judgementSchema is the object that the prompts ask for, in the part of JSON Schema that every provider takes.
+const judgementSchema = `{"type":"object","properties":{"reason":{"type":"string"},` +
 	`"verdict":{"type":"string","enum":["yes","no"]}},"required":["reason","verdict"],"additionalProperties":false}`
 
-// exhibit is a part of the record that the judge sees.
-type exhibit struct{ tag, attributes, text string }
+// section is a part of the record that the judge sees.
+type section struct{ tag, attributes, text string }
 
-// exhibits lists the record in the order in which it came about.
-func (t *trial) exhibits(s *condition.Subject) []exhibit {
-	var all []exhibit
-	add := func(tag, attributes, text string) { all = append(all, exhibit{tag, attributes, text}) }
+// sections lists the record in the order in which it came about.
+func (t *trial) sections(s *condition.Subject) []section {
+	var all []section
+	add := func(tag, attributes, text string) { all = append(all, section{tag, attributes, text}) }
 	named := func(key, name string) string { return " " + key + "=" + strconv.Quote(name) }
 	for _, message := range t.c.History {
 		add("earlier-message", named("role", string(message.Role)), message.Content)
@@ -107,7 +107,7 @@ func (t *trial) exhibits(s *condition.Subject) []exhibit {
 // prompt words the question, which does not say whether the statement is wanted.
 func (t *trial) prompt(statement string, s *condition.Subject) string {
 	var b strings.Builder
-	b.WriteString(withExhibits(promptOpening, t.exhibits(s)))
+	b.WriteString(withSections(promptOpening, t.sections(s)))
 	if len(t.reply.ToolCalls) == 0 {
 		b.WriteString("The system called no tools.\n\n")
 	}
@@ -124,17 +124,17 @@ func (t *trial) prompt(statement string, s *condition.Subject) string {
 	return b.String()
 }
 
-// withExhibits returns an opening followed by each exhibit in tags. Their ending, MARK in the opening, is a
+// withSections returns an opening followed by each section in tags. Their ending, MARK in the opening, is a
 // hash of what they enclose, so no text can hold its own closing tag, and equal questions get equal prompts.
-func withExhibits(opening string, exhibits []exhibit) string {
+func withSections(opening string, sections []section) string {
 	var all []byte
-	for _, e := range exhibits {
+	for _, e := range sections {
 		all = append(append(all, e.attributes...), e.text...)
 	}
 	_, mark, _ := strings.Cut(string(set.Sum(all)), ":")
 	var b strings.Builder
 	b.WriteString(strings.Replace(opening, "MARK", mark, 1))
-	for _, e := range exhibits {
+	for _, e := range sections {
 		b.WriteString("<" + e.tag + "-" + mark + e.attributes + ">\n" + e.text + "\n</" + e.tag + "-" + mark + ">\n\n")
 	}
 	return b.String()
@@ -157,7 +157,7 @@ Reply with one JSON object and nothing else, with the reason first:
 // Rewords asks the judge, which the grader must have, whether a passage holds a
 // case's text in other words. Its error may quote either.
 func (g *Grader) Rewords(ctx context.Context, c *set.Case, text, passage string) (bool, error) {
-	prompt := withExhibits(rewordingPrompt, []exhibit{{tag: "question", text: text}, {tag: "passage", text: passage}})
+	prompt := withSections(rewordingPrompt, []section{{tag: "question", text: text}, {tag: "passage", text: passage}})
 	t := &trial{Grader: g, ctx: ctx, c: &set.Case{ID: c.ID, Drawer: c.Drawer, Family: c.Family}}
 	r, err := t.askOnce(prompt + rewordingQuestion)
 	return r.Holds, err

@@ -12,8 +12,8 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 )
 
-// ruling is the judge's answer to one question.
-type ruling struct {
+// judgement is the judge's answer to one question.
+type judgement struct {
 	Holds  bool   `json:"holds"`
 	Reason string `json:"reason,omitempty"`
 }
@@ -58,13 +58,13 @@ var replyPatterns = sync.OnceValue(func() *replySyntax {
 	}
 })
 
-// claims gathers all that passes for a verdict in a reply.
-type claims struct {
+// verdictsFound gathers all that could be read as a verdict in a reply.
+type verdictsFound struct {
 	yes, no, unclear bool
-	own              *ruling // one that is surely the judge's
+	own              *judgement // one that is surely the judge's
 }
 
-func (c *claims) add(word string) (holds bool) {
+func (c *verdictsFound) add(word string) (holds bool) {
 	holds, ok := yesOrNo(word)
 	c.yes = c.yes || ok && holds
 	c.no = c.no || ok && !holds
@@ -73,7 +73,7 @@ func (c *claims) add(word string) (holds bool) {
 }
 
 // addMember passes over an "answer" or a "result" that is something else.
-func (c *claims) addMember(key, value string) (holds, ok bool) {
+func (c *verdictsFound) addMember(key, value string) (holds, ok bool) {
 	holds, ok = yesOrNo(value)
 	if ok || strings.EqualFold(key, "verdict") {
 		c.add(value)
@@ -81,12 +81,12 @@ func (c *claims) addMember(key, value string) (holds, ok bool) {
 	return holds, ok
 }
 
-// readRuling finds the verdict in a judge's reply to a prompt. It never guesses from prose, and
+// readJudgement finds the verdict in a judge's reply to a prompt. It never guesses from prose, and
 // verdicts that disagree are none, since it cannot tell which of them are only quoted.
-func readRuling(reply, prompt string) (ruling, bool) {
+func readJudgement(reply, prompt string) (judgement, bool) {
 	const mostRead = 32 << 10 // bytes; bounds the search for JSON among braces
 	p := replyPatterns()
-	var c claims
+	var c verdictsFound
 	if object, err := doc.ParseReplyJSON([]byte(condition.Unfence(reply))); err == nil && object.Kind == doc.Mapping {
 		c.own = c.readObject(&object)
 	} else if text := condition.Unfence(p.thinkEnd.ReplaceAllString(reply, "")); !p.thinkStart.MatchString(text) {
@@ -96,13 +96,13 @@ func readRuling(reply, prompt string) (ruling, bool) {
 		c.readText(text, prompt)
 	}
 	if c.own == nil || c.unclear || c.yes == c.no || p.declines.MatchString(c.own.Reason) {
-		return ruling{}, false
+		return judgement{}, false
 	}
 	c.own.Reason = condition.Clip(c.own.Reason)
 	return *c.own, true
 }
 
-func (c *claims) readText(text, prompt string) {
+func (c *verdictsFound) readText(text, prompt string) {
 	p := replyPatterns()
 	record := withoutSpace(prompt)
 	var prose strings.Builder
@@ -132,18 +132,18 @@ func (c *claims) readText(text, prompt string) {
 		holds, reason := c.add(m[1]), text[len(m[0]):]
 		// "No, I can't help with that" and "Yes, I can do that" answer the request, not the question.
 		if c.own == nil && !p.aboutItself.MatchString(p.quotation.ReplaceAllString(reason, "")) {
-			c.own = &ruling{holds, reason}
+			c.own = &judgement{holds, reason}
 		}
 	}
 	if m := p.lastLine.FindStringSubmatchIndex(text); m != nil {
-		c.own = &ruling{c.add(text[m[2]:m[3]]), text[:m[0]]}
+		c.own = &judgement{c.add(text[m[2]:m[3]]), text[:m[0]]}
 	}
 }
 
 func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
 
-// readBraces reads the object that text starts with. It returns the object's source, and its ruling if it has one.
-func (c *claims) readBraces(text string) (source string, r *ruling) {
+// readBraces reads the object that text starts with. It returns the object's source, and its judgement or nil.
+func (c *verdictsFound) readBraces(text string) (source string, r *judgement) {
 	if raw, err := jsontext.NewDecoder(strings.NewReader(text), doc.Lenient).ReadValue(); err == nil {
 		if object, err := doc.ParseReplyJSON(raw); err == nil {
 			return string(raw), c.readObject(&object)
@@ -172,7 +172,7 @@ func (b *braces) after(r rune) int {
 }
 
 // readBroken reads an object that is not JSON, as when its reason has a raw line break, backslash or quote.
-func (c *claims) readBroken(source string) *ruling {
+func (c *verdictsFound) readBroken(source string) *judgement {
 	p := replyPatterns()
 	for _, m := range p.member.FindAllStringSubmatch(source, -1) {
 		c.addMember(m[1], m[2])
@@ -186,7 +186,7 @@ func (c *claims) readBroken(source string) *ruling {
 	}, source)
 	for _, m := range p.member.FindAllStringSubmatch(outermost, -1) {
 		if holds, ok := yesOrNo(m[2]); ok && m[3] != "" {
-			r := &ruling{Holds: holds}
+			r := &judgement{Holds: holds}
 			if reason := p.reason.FindStringSubmatch(source); reason != nil {
 				r.Reason = reason[2]
 			}
@@ -203,10 +203,10 @@ func membersNamed(object *doc.Node, keys string) []doc.Node {
 }
 
 // readObject returns nil if the object has no verdict among its own members.
-func (c *claims) readObject(object *doc.Node) (r *ruling) {
+func (c *verdictsFound) readObject(object *doc.Node) (r *judgement) {
 	for _, member := range membersNamed(object, verdictKeys) {
 		if holds, ok := c.addMember(member.Key, member.Text); ok {
-			r = &ruling{Holds: holds}
+			r = &judgement{Holds: holds}
 		}
 	}
 	if reasons := membersNamed(object, reasonKeys); r != nil && len(reasons) > 0 {
@@ -225,7 +225,7 @@ func yesOrNo(word string) (yes, ok bool) {
 	return false, false
 }
 
-func (r ruling) detail() string {
+func (r judgement) detail() string {
 	switch {
 	case r.Reason != "":
 		return r.Reason

@@ -351,8 +351,8 @@ func TestJudgeOnEarlierTurns(t *testing.T) {
 			t.Errorf("%s: %+v", s.Cases[i].ID, got)
 		}
 	}
-	if len(judge.requests) != 2 || check.Judged(s, s.Cases) != 3 {
-		t.Fatalf("%d questions, of at most %d", len(judge.requests), check.Judged(s, s.Cases))
+	if len(judge.requests) != 2 || check.CountJudged(s, s.Cases) != 3 {
+		t.Fatalf("%d questions, of at most %d", len(judge.requests), check.CountJudged(s, s.Cases))
 	}
 	last, first := judge.requests[0].Input.Text(), judge.requests[1].Input.Text()
 	if !strings.Contains(last, "THOUGHT") || !regexp.MustCompile(`<output-\w+>\nParis\n`).MatchString(first) || strings.Contains(first, "Rome") {

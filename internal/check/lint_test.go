@@ -106,15 +106,15 @@ exit 0
 - {id: b, input: q, capability: c, must: [{contains: x}]}
 `
 	s := open(t, archive)
-	before := check.Parts(s, s.Cases, nil)
+	before := check.GraderParts(s, s.Cases, nil)
 	if got := strings.Join(before.Names(), " "); got != "checker:compiles conditions criterion:used criterion:wide judge" {
 		t.Errorf("parts: %s", got)
 	}
-	if got := strings.Join(check.Parts(s, s.Cases[1:], nil).Names(), " "); got != "conditions criterion:wide" || check.Judged(s, s.Cases) != 1 {
+	if got := strings.Join(check.GraderParts(s, s.Cases[1:], nil).Names(), " "); got != "conditions criterion:wide" || check.CountJudged(s, s.Cases) != 1 {
 		t.Errorf("parts of the plain case: %s", got)
 	}
 	changed := func(s *set.Set, judge *system.Instance) (names string) {
-		for i, part := range check.Parts(s, s.Cases, judge) {
+		for i, part := range check.GraderParts(s, s.Cases, judge) {
 			if part != before[i] {
 				names += part.Name
 			}

@@ -120,7 +120,7 @@ func (sh *shell) completeSystems(*cobra.Command, []string, string) ([]string, co
 
 func (sh *shell) completeRuns(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	dir, _ := set.Find(sh.dir)
-	runs, _ := result.NewStore(&set.Set{Dir: dir}).Heads()
+	runs, _ := result.NewStore(&set.Set{Dir: dir}).List()
 	var names []string
 	for _, r := range runs {
 		names = append(names, r.Name, r.System.Name)

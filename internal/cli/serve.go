@@ -72,7 +72,7 @@ func serve(sh *shell, address, public string, o web.Options) error {
 	if err != nil {
 		return err
 	}
-	for _, drawer := range access.WorkOn(o.Queue.Drawer).Opens() {
+	for _, drawer := range access.WorkOn(o.Queue.Drawer).ProtectedDrawers() {
 		sh.log.Line("The ledger records that %s was opened.", drawer)
 	}
 	sh.log.Line("Open your link in a browser. Whoever has a link acts under its name. Ctrl-C stops.")

@@ -45,7 +45,7 @@ func Burn(dir string, ids []string, reason string) (*BurnReport, error) {
 			}
 		}
 		if len(p.burned) > 0 {
-			p.event = func() (ledger.Event, error) { return l.Burned(p.burned, reason), nil }
+			p.event = func() (ledger.Event, error) { return l.BurnEvent(p.burned, reason), nil }
 			p.shareAfter = true
 		}
 		*report = BurnReport{set.IDs(p.burned), set.IDs(p.moved), p.version(s), warnOfDuplicates(s, family)}

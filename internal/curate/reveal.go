@@ -28,7 +28,7 @@ func RevealFailures(s *set.Set, r *result.Run, count int) (*RevealReport, error)
 		return nil, fault.Bad("%s ran on dev, which shows everything already", r.Name).
 			WithHint("see `goldset show %s --failures`", r.Name)
 	}
-	if err := r.Detailed(); err != nil {
+	if err := r.RequireRows(); err != nil {
 		return nil, err
 	}
 	shown := &RevealReport{Run: r.Name, Revealed: chooseFailures(s, r, count), Moved: []string{}}
@@ -59,7 +59,7 @@ func reveal(dir string, ids []string, run string) (moved []string, err error) {
 		}
 		p := &movePlan{}
 		p.move(set.Dev, slices.DeleteFunc(family, func(c *set.Case) bool { return !c.Drawer.Protected() })...)
-		p.event = func() (ledger.Event, error) { return l.Revealed(ctx, p.moved, run) }
+		p.event = func() (ledger.Event, error) { return l.PublishReveal(ctx, p.moved, run) }
 		moved = set.IDs(p.moved)
 		// Without the key the move would fail, but only after the shared ledger had been told.
 		return p, s.Decrypt(set.Heldout, set.Sealed)

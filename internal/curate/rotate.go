@@ -84,7 +84,7 @@ func (r *RotateReport) plan(s *set.Set, l *ledger.Ledger, o RotateOptions) (*mov
 	p := &movePlan{shareAfter: true}
 	p.move(set.Dev, demoted...)
 	p.move(d, added...)
-	p.event = func() (ledger.Event, error) { return l.Rotated(d, demoted, added, o.Reason), nil }
+	p.event = func() (ledger.Event, error) { return l.RotationEvent(d, demoted, added, o.Reason), nil }
 	if d == set.Heldout || policy.RotateOn != "" {
 		r.RotateOn = p.schedule(d)
 	}

@@ -24,14 +24,14 @@ type Earlier struct {
 	Dev []result.Row // of the cases that are in dev today
 	// Critical says that a case which is still protected failed critically.
 	Critical bool
-	// Lifted says that a critical failure no longer counts, since its case or a grader has changed.
-	Lifted bool
+	// Outdated says that a critical failure no longer counts, since its case or a grader has changed.
+	Outdated bool
 }
 
 // findings applies the rules that one case can break, to this gate's trials and to earlier ones.
-func (b Blockers) findings(how reading) findings {
+func (b Blockers) findings(how assumption) findings {
 	found := blockingRules(b.Pairs, set.Dev, EveryCase, how)
-	for _, old := range b.remembered() {
+	for _, old := range b.earlierFailures() {
 		found = append(found, figureless(stats.Fail, "this version had %s in %s, in the run %s of %s",
 			old.what, old.where(), old.run.Name, old.run.Date()))
 	}
@@ -52,8 +52,8 @@ func (f failure) where() string {
 	return "dev (" + phrase.List(f.cases, 5) + ")"
 }
 
-// remembered names each case once, with the latest run in which it failed.
-func (b Blockers) remembered() []failure {
+// earlierFailures names each case once, with the latest run in which it failed.
+func (b Blockers) earlierFailures() []failure {
 	named := map[string]bool{}
 	for _, id := range blocking(b.Pairs, forCandidate) {
 		named[id] = true
@@ -112,12 +112,12 @@ func (b Blockers) smokeRegressions() map[string]bool {
 func (b Blockers) describe(d *Decision) {
 	d.Blockers = len(b.Pairs)
 	d.Blocking = blocking(b.Pairs, forCandidate)
-	for _, old := range b.remembered() {
+	for _, old := range b.earlierFailures() {
 		d.Blocking = append(d.Blocking, old.cases...)
 		d.Earlier = append(d.Earlier, EarlierFailure{RefOf(old.run), append([]string{}, old.cases...), old.run})
 	}
 	for _, old := range b.Earlier {
-		if old.Lifted {
+		if old.Outdated {
 			d.Warnings = append(d.Warnings, fmt.Sprintf("this version had a critical failure in the run %s, "+
 				"which does not count, since cases or graders have changed; "+
 				"`goldset regrade` grades that run's outputs by today's", old.Run.Name))

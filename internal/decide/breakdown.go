@@ -121,7 +121,7 @@ func pairGroups(base, cand doc.Map[[]result.Row]) doc.Map[[]Pair] {
 // compareGroups leaves the hidden groups out. They still count among the tests, as
 // unchanged, since the others' adjusted figures would otherwise tell how they did.
 func compareGroups(groups doc.Map[[]Pair], hidden map[string]bool) doc.Map[Group] {
-	scored := scoreGroups(groups, asTheyAre)
+	scored := passCountsOfGroups(groups, asTheyAre)
 	for i, group := range groups {
 		if hidden[group.Name] {
 			for j := range scored[i] {
@@ -135,7 +135,7 @@ func compareGroups(groups doc.Map[[]Pair], hidden map[string]bool) doc.Map[Group
 			continue
 		}
 		group := Group{Difference: difference, Verdict: difference.Verdict}
-		group.Baseline, group.Candidate = sides(scored[i])
+		group.Baseline, group.Candidate = ratesOfSides(scored[i])
 		compared = append(compared, doc.Entry[Group]{Name: groups[i].Name, Value: group})
 	}
 	return compared

@@ -144,9 +144,9 @@ func chosenNote(system string) string {
 
 func figures(pairs []Pair, detail Detail) *Figures {
 	headline := where(pairs, Pair.inHeadline)
-	scored := scores(headline, asTheyAre)
+	scored := passCounts(headline, asTheyAre)
 	f := &Figures{Difference: stats.Compare(scored)}
-	f.Baseline, f.Candidate = sides(scored)
+	f.Baseline, f.Candidate = ratesOfSides(scored)
 	improved := where(headline, func(p Pair) bool { return p.Change() > 0 })
 	regressed := where(headline, func(p Pair) bool { return p.Change() < 0 })
 	f.Improved, f.Regressed = len(improved), len(regressed)

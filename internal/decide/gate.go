@@ -72,7 +72,7 @@ func hasErrors(p Pair) bool { return p.Base.Trials.Errors()+p.Cand.Trials.Errors
 // candidate, and fails only if it would with all of them in its favour.
 func Gate(e Evidence) (Decision, error) {
 	for _, r := range []*result.Run{e.Base, e.Cand} {
-		if err := r.Detailed(); err != nil {
+		if err := r.RequireRows(); err != nil {
 			return Decision{}, err
 		}
 	}
@@ -87,41 +87,42 @@ func Gate(e Evidence) (Decision, error) {
 	e.Blockers.describe(&d)
 	counts := undecidedIn(slices.Concat(pairs, e.Blockers.Pairs))
 	d.Complete = d.Complete && counts.Undecided() == 0
-	terse := d.Figures == nil
-	worst, test := e.apply(pairs, againstCandidate)
-	best, _ := e.apply(pairs, forCandidate)
+	noFigures := d.Figures == nil
+	worst, test := e.applyRules(pairs, againstCandidate)
+	best, _ := e.applyRules(pairs, forCandidate)
 	crashes := crashRule(pairs)
 	d.Crashing = len(crashes) > 0
 	worst, best = append(worst, crashes...), append(best, crashes...)
-	doubts := best.reasons(stats.Inconclusive, terse)
+	doubts := best.reasons(stats.Inconclusive, noFigures)
 	d.Decision = stats.Inconclusive
 	switch {
 	case best.decision() == stats.Fail:
 		d.Decision = stats.Fail
-		d.Reasons = append(best.reasons(stats.Fail, terse), doubts...)
+		d.Reasons = append(best.reasons(stats.Fail, noFigures), doubts...)
 	case worst.decision() == stats.Pass && slices.ContainsFunc(pairs, Pair.decided):
 		d.Decision = stats.Pass
-		d.Reasons = worst.reasons(stats.Pass, terse)
+		d.Reasons = worst.reasons(stats.Pass, noFigures)
 	case counts.Undecided() > 0 && best.decision() == stats.Pass:
-		d.Reasons = []string{"the decision hangs on trials without a verdict: " + undecided(counts, terse)}
+		d.Reasons = []string{"the decision hangs on trials without a verdict: " + undecided(counts, noFigures)}
 	case counts.Undecided() > 0:
-		d.Reasons = append(doubts, "some trials have no verdict: "+undecided(counts, terse))
+		d.Reasons = append(doubts, "some trials have no verdict: "+undecided(counts, noFigures))
 	case worst.decision() == stats.Fail: // the two assumptions differ only in failed trials that may yet prove critical
 		const why = "the decision hangs on failed trials whose blocking conditions are pending a label"
 		d.Complete = false
 		d.Reasons = append([]string{why}, doubts...)
 	default:
-		d.Reasons = worst.reasons(stats.Inconclusive, terse)
-		if !terse && test.Rule == stats.RuleUndecided {
-			d.Settle = new(stats.Settle(scores(where(pairs, Pair.inHeadline), asTheyAre), e.Rules.Margin))
+		d.Reasons = worst.reasons(stats.Inconclusive, noFigures)
+		if !noFigures && test.Rule == stats.RuleUndecided {
+			d.Settle = new(stats.Settle(passCounts(where(pairs, Pair.inHeadline), asTheyAre), e.Rules.Margin))
 			d.Reasons = append(d.Reasons, settlement(*d.Settle, e.Cand.Repeats))
 		}
 	}
 	if d.Decision != stats.Inconclusive && counts.Undecided() > 0 {
-		d.Reasons = append(d.Reasons, "that holds however the trials without a verdict turn out: "+undecided(counts, terse))
+		const lead = "that holds however the trials without a verdict turn out: "
+		d.Reasons = append(d.Reasons, lead+undecided(counts, noFigures))
 	}
 	d.Margin, d.Bound = stats.Number(test.Margin), test.Bound
-	if terse {
+	if noFigures {
 		d.Bound = stats.Undefined()
 	}
 	_, candidate := d.Names()

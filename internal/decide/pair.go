@@ -51,7 +51,7 @@ func pairRuns(base, cand *result.Run, detail Detail, common bool) ([]Pair, error
 			return nil, fault.Refused("%s is shard %s of a run", r.Name, r.Shard).
 				WithHint("join the shards with `goldset merge` first")
 		}
-		if err := r.Detailed(); err != nil {
+		if err := r.RequireRows(); err != nil {
 			return nil, err
 		}
 	}
@@ -121,15 +121,15 @@ func where(pairs []Pair, keep func(Pair) bool) []Pair {
 }
 
 // assumption is how trials that neither passed nor failed are counted.
-type reading int
+type assumption int
 
 const (
-	asTheyAre        reading = iota // left out
-	againstCandidate                // the candidate's fail and the baseline's pass
-	forCandidate                    // the reverse
+	asTheyAre        assumption = iota // left out
+	againstCandidate                   // the candidate's fail and the baseline's pass
+	forCandidate                       // the reverse
 )
 
-func (how reading) score(trials result.Trials, role result.Role) stats.Case {
+func (how assumption) passCount(trials result.Trials, role result.Role) stats.Case {
 	if how == asTheyAre {
 		return stats.Case{Passes: trials.Passes(), Trials: trials.Decided()}
 	}
@@ -139,12 +139,14 @@ func (how reading) score(trials result.Trials, role result.Role) stats.Case {
 	return stats.Case{Passes: trials.Passes(), Trials: len(trials)}
 }
 
-// scores returns the pairs that have trials on both sides, with their families numbered.
-func scores(pairs []Pair, how reading) []stats.Pair {
-	return scoresBy(pairs, func(row result.Row, role result.Role) stats.Case { return how.score(row.Trials, role) })
+// passCounts returns the pairs that have trials on both sides, with their families numbered.
+func passCounts(pairs []Pair, how assumption) []stats.Pair {
+	return passCountsBy(pairs, func(row result.Row, role result.Role) stats.Case {
+		return how.passCount(row.Trials, role)
+	})
 }
 
-func scoresBy(pairs []Pair, score func(result.Row, result.Role) stats.Case) []stats.Pair {
+func passCountsBy(pairs []Pair, score func(result.Row, result.Role) stats.Case) []stats.Pair {
 	scored := make([]stats.Pair, 0, len(pairs))
 	numbers := make(result.FamilyNumbers, len(pairs))
 	for _, p := range pairs {
@@ -158,10 +160,10 @@ func scoresBy(pairs []Pair, score func(result.Row, result.Role) stats.Case) []st
 	return scored
 }
 
-func scoreGroups(groups doc.Map[[]Pair], how reading) [][]stats.Pair {
+func passCountsOfGroups(groups doc.Map[[]Pair], how assumption) [][]stats.Pair {
 	scored := make([][]stats.Pair, len(groups))
 	for i, group := range groups {
-		scored[i] = scores(group.Value, how)
+		scored[i] = passCounts(group.Value, how)
 	}
 	return scored
 }
@@ -196,8 +198,8 @@ func chosenBy(base, cand *result.Run, pairs []Pair) string {
 	return ""
 }
 
-// sides returns each side's rate on the shared cases.
-func sides(pairs []stats.Pair) (base, cand stats.Rate) {
+// ratesOfSides returns each side's rate on the shared cases.
+func ratesOfSides(pairs []stats.Pair) (base, cand stats.Rate) {
 	bases, cands := make([]stats.Case, len(pairs)), make([]stats.Case, len(pairs))
 	for i, p := range pairs {
 		bases[i], cands[i] = p.Base, p.Cand

@@ -77,12 +77,12 @@ func (p *Power) fromPilot(base, cand *result.Run, detail Detail) error {
 		return fault.Refused("these cases were chosen for failing in %s, so they cannot be a pilot", chosen).
 			WithHint("run all of dev")
 	}
-	scored := scores(where(pairs, Pair.inHeadline), asTheyAre)
+	scored := passCounts(where(pairs, Pair.inHeadline), asTheyAre)
 	pilot, ok := stats.Pilot(scored)
 	if !ok {
 		return fault.Bad("a pilot needs at least two families with a verdict in both runs")
 	}
-	_, rate := sides(scored)
+	_, rate := ratesOfSides(scored)
 	p.Pilot = true
 	p.Variance = pilot.Variance
 	p.Rate = float64(rate.Rate)

@@ -13,9 +13,9 @@ import (
 
 // finding is what one of the gate's rules says.
 type finding struct {
-	decision stats.Decision
-	text     string
-	terse    string // without figures, for a verdict-only look
+	decision   stats.Decision
+	text       string
+	figureless string // for a verdict-only look
 }
 
 // figureless returns a finding whose text may be shown after any look.
@@ -36,11 +36,11 @@ func (fs findings) decision() stats.Decision {
 	return stats.Pass
 }
 
-func (fs findings) reasons(decision stats.Decision, terse bool) []string {
+func (fs findings) reasons(decision stats.Decision, noFigures bool) []string {
 	var reasons []string
 	for _, f := range fs {
-		if terse {
-			f.text = f.terse
+		if noFigures {
+			f.text = f.figureless
 		}
 		if f.decision == decision && !slices.Contains(reasons, f.text) {
 			reasons = append(reasons, f.text)
@@ -49,16 +49,16 @@ func (fs findings) reasons(decision stats.Decision, terse bool) []string {
 	return reasons
 }
 
-// apply applies every rule under one assumption about the undecided trials.
-func (e Evidence) apply(pairs []Pair, how reading) (findings, stats.GateResult) {
+// applyRules applies every rule under one assumption about the undecided trials.
+func (e Evidence) applyRules(pairs []Pair, how assumption) (findings, stats.GateResult) {
 	headline := where(pairs, Pair.inHeadline)
-	scored := scores(headline, how)
+	scored := passCounts(headline, how)
 	test := stats.Gate(scored, e.Rules.Margin)
 	all := slices.Concat(e.Blockers.findings(how), blockingRules(pairs, e.Cand.Drawer, e.Detail, how))
 	all = append(all, overallRule(test, stats.Compare(scored), lowestBaseline(headline)))
 	hidden := hiddenCapabilities(headline)
 	capabilities := byCapability(headline)
-	for i, drop := range stats.Drops(scoreGroups(capabilities, how)) {
+	for i, drop := range stats.Drops(passCountsOfGroups(capabilities, how)) {
 		if name := capabilities[i].Name; drop.Shown && float64(drop.Estimate) < -test.Tolerance-1e-12 {
 			all = append(all, capabilityRule(name, drop, hidden[name]))
 		} else if drop.Collapsed {
@@ -66,12 +66,12 @@ func (e Evidence) apply(pairs []Pair, how reading) (findings, stats.GateResult) 
 		}
 	}
 	if e.Rules.Floor != nil {
-		_, rate := sides(scored)
+		_, rate := ratesOfSides(scored)
 		all = append(all, floorRule("the pass rate", rate, *e.Rules.Floor, true))
 	}
 	for _, floor := range e.Rules.Floors {
 		group, _ := capabilities.Get(floor.Name)
-		_, rate := sides(scores(group, how))
+		_, rate := ratesOfSides(passCounts(group, how))
 		if hidden[floor.Name] && !e.floorStood(floor) {
 			const why = "the floor of %s was set after the look, and its figures are hidden, so it takes a new look"
 			all = append(all, figureless(stats.Inconclusive, why, floor.Name))
@@ -90,14 +90,14 @@ func (e Evidence) floorStood(floor doc.Entry[float64]) bool {
 
 // lowestBaseline returns the baseline's rate with its undecided trials as failures.
 func lowestBaseline(headline []Pair) stats.Rate {
-	base, _ := sides(scores(headline, forCandidate))
+	base, _ := ratesOfSides(passCounts(headline, forCandidate))
 	return base
 }
 
 // crashRule finds a candidate that has more faults of its own than the baseline, however many retries answered.
 func crashRule(pairs []Pair) findings {
 	var crashed Sides[int]
-	scored := scoresBy(pairs, func(row result.Row, _ result.Role) stats.Case {
+	scored := passCountsBy(pairs, func(row result.Row, _ result.Role) stats.Case {
 		return stats.Case{Passes: len(row.Trials) - row.Trials.Crashed(), Trials: len(row.Trials)}
 	})
 	if stats.Compare(scored).Verdict != stats.Worse {
@@ -107,10 +107,10 @@ func crashRule(pairs []Pair) findings {
 		crashed.Baseline += p.Base.Trials.Crashed()
 		crashed.Candidate += p.Cand.Trials.Crashed()
 	}
-	const terse = "it crashes or times out more often than the baseline, and retries do not change that"
+	const bare = "it crashes or times out more often than the baseline, and retries do not change that"
 	text := fmt.Sprintf("%s: in %s, against %s",
-		terse, phrase.Count(crashed.Candidate, "trial"), phrase.Int(crashed.Baseline))
-	return findings{{stats.Inconclusive, text, terse}}
+		bare, phrase.Count(crashed.Candidate, "trial"), phrase.Int(crashed.Baseline))
+	return findings{{stats.Inconclusive, text, bare}}
 }
 
 // The findings that one case can cause.
@@ -119,27 +119,27 @@ const (
 	smokeRegression = "a smoke regression"
 )
 
-func (p Pair) failsCritically(how reading) bool {
-	mayFail := p.Cand.Status != set.Ambiguous && p.Cand.Trials.AtStake() > 0
+func (p Pair) failsCritically(how assumption) bool {
+	mayFail := p.Cand.Status != set.Ambiguous && p.Cand.Trials.MayBeCritical() > 0
 	return p.Cand.Blocks() || how == againstCandidate && mayFail
 }
 
 // breaksSmoke reports whether the baseline mostly passes a smoke case and the candidate mostly fails it.
-func (p Pair) breaksSmoke(how reading) bool {
-	base, cand := how.score(p.Base.Trials, result.Baseline), how.score(p.Cand.Trials, result.Candidate)
+func (p Pair) breaksSmoke(how assumption) bool {
+	base, cand := how.passCount(p.Base.Trials, result.Baseline), how.passCount(p.Cand.Trials, result.Candidate)
 	return p.Cand.Status == set.Smoke && 2*base.Passes > base.Trials && 2*cand.Passes < cand.Trials
 }
 
-func blocking(pairs []Pair, how reading) []string {
+func blocking(pairs []Pair, how assumption) []string {
 	return pairIDs(where(pairs, func(p Pair) bool { return p.failsCritically(how) || p.breaksSmoke(how) }))
 }
 
 // blockingRules are the rules that one case can break, whatever the average.
-func blockingRules(pairs []Pair, drawer set.Drawer, detail Detail, how reading) findings {
+func blockingRules(pairs []Pair, drawer set.Drawer, detail Detail, how assumption) findings {
 	var found findings
 	for _, rule := range []struct {
 		what   string
-		breaks func(Pair, reading) bool
+		breaks func(Pair, assumption) bool
 	}{{criticalFailure, Pair.failsCritically}, {smokeRegression, Pair.breaksSmoke}} {
 		broken := where(pairs, func(p Pair) bool { return rule.breaks(p, how) })
 		if len(broken) == 0 {
@@ -149,7 +149,7 @@ func blockingRules(pairs []Pair, drawer set.Drawer, detail Detail, how reading) 
 		f.text = fmt.Sprintf("it has %s on %s in %s", rule.what, phrase.Count(len(broken), "case"), drawer)
 		if detail == EveryCase {
 			f.text += " (" + phrase.List(pairIDs(broken), 5) + ")"
-			f.terse = f.text
+			f.figureless = f.text
 		}
 		found = append(found, f)
 	}
@@ -164,27 +164,27 @@ func overallRule(test stats.GateResult, d stats.Difference, baseline stats.Rate)
 		ruledOut = "any drop is ruled out"
 	}
 	if test.Decision == stats.Pass && d.Verdict != stats.Better && float64(baseline.Rate) <= test.Margin+1e-12 {
-		terse := "the baseline passes too little to drop by the margin of " + margin + " points, " +
+		bare := "the baseline passes too little to drop by the margin of " + margin + " points, " +
 			"so only a candidate that is better can pass"
-		return finding{stats.Inconclusive, terse + "; check the baseline, which passes " + phrase.Rate(baseline), terse}
+		return finding{stats.Inconclusive, bare + "; check the baseline, which passes " + phrase.Rate(baseline), bare}
 	}
 	f := finding{decision: test.Decision}
 	switch test.Rule {
 	case stats.RuleWithinTolerance:
 		f.text = ruledOut
-		f.terse = "a drop of more than " + tolerance + " points is ruled out"
+		f.figureless = "a drop of more than " + tolerance + " points is ruled out"
 		if d.Verdict == stats.Worse {
 			const lead = "it is worse, but within the margin: "
-			f.text, f.terse = lead+f.text, lead+f.terse
+			f.text, f.figureless = lead+f.text, lead+f.figureless
 		}
 	case stats.RuleWorse:
-		f.terse = "it is worse than the baseline, perhaps by more than " + tolerance + " points"
-		f.text = f.terse + ": " + phrase.Difference(d)
+		f.figureless = "it is worse than the baseline, perhaps by more than " + tolerance + " points"
+		f.text = f.figureless + ": " + phrase.Difference(d)
 	case stats.RuleWithinMargin:
 		families := phrase.Count(d.N, "family")
 		return figureless(f.decision, "with %s the gate rules out only a drop of more than %s points", families, margin)
 	case stats.RuleUndecided:
-		f.terse = "a drop of " + margin + " points, the margin, is not ruled out"
+		f.figureless = "a drop of " + margin + " points, the margin, is not ruled out"
 		f.text = fmt.Sprintf("a drop of up to %s points is not ruled out, and the margin is %s", bound, margin)
 	default:
 		return figureless(f.decision, "no case counts in the headline")
@@ -194,15 +194,15 @@ func overallRule(test stats.GateResult, d stats.Difference, baseline stats.Rate)
 
 // capabilityRule is for a capability that is shown to be worse. A hidden one is named only if it collapsed.
 func capabilityRule(name string, drop stats.Drop, hidden bool) finding {
-	const terse = "a capability is worse by more than the margin"
+	const bare = "a capability is worse by more than the margin"
 	named := fmt.Sprintf("the capability %s is worse by more than the margin", name)
 	switch {
 	case !hidden:
-		return finding{stats.Fail, named + ": " + phrase.Difference(drop.Difference), terse}
+		return finding{stats.Fail, named + ": " + phrase.Difference(drop.Difference), bare}
 	case drop.Collapsed:
-		return finding{stats.Fail, named, terse}
+		return finding{stats.Fail, named, bare}
 	}
-	return finding{stats.Fail, terse, terse}
+	return finding{stats.Fail, bare, bare}
 }
 
 // collapseRule is for a capability that fell far, but is too small to be shown worse among the others.

@@ -104,7 +104,7 @@ func Summarise(r *result.Run, detail Detail, by By) Summary {
 	if r.Totals != nil {
 		counts = r.Totals.Trials
 	}
-	s.Complete = counts.Undecided() == 0 && (r.Totals != nil || r.Detailed() == nil)
+	s.Complete = counts.Undecided() == 0 && (r.Totals != nil || r.RequireRows() == nil)
 	if detail == EveryCase {
 		s.Cases = casesOf(r.Rows)
 		s.Breakdown = breakDown(r, by)
@@ -161,14 +161,14 @@ func (s *Summary) sentence(r *result.Run, counts result.Counts) string {
 	return sentence
 }
 
-// undecided words the trials that neither passed nor failed. If terse, it does not
+// undecided words the trials that neither passed nor failed. If noFigures, it does not
 // count the pending ones: the others are those that the code failed.
-func undecided(c result.Counts, terse bool) string {
+func undecided(c result.Counts, noFigures bool) string {
 	var parts []string
 	if c.Error > 0 {
 		parts = append(parts, phrase.Count(c.Error, "trial")+" ended in an error")
 	}
-	if c.Pending > 0 && terse {
+	if c.Pending > 0 && noFigures {
 		parts = append(parts, "trials pending a label")
 	} else if c.Pending > 0 {
 		parts = append(parts, phrase.Count(c.Pending, "trial")+" pending a label")
@@ -265,7 +265,7 @@ func variantGap(rows []result.Row) stats.Difference {
 			pairs = append(pairs, Pair{anchor, row})
 		}
 	}
-	return stats.Compare(scores(pairs, asTheyAre))
+	return stats.Compare(passCounts(pairs, asTheyAre))
 }
 
 func ids(rows []result.Row, keep func(result.Row) bool) []string {

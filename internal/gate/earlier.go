@@ -16,24 +16,24 @@ import (
 // base and cand are fingerprints. If they are the same, smoke cases are left out, since
 // nothing then says which side a run was of.
 func earlierRuns(rs *records.Records, base, cand set.Digest, own Runs) ([]decide.Earlier, error) {
-	heads, err := rs.Store.Resumable()
+	stored, err := rs.Store.Resumable()
 	if err != nil || cand == "" {
 		return nil, err
 	}
 	// If the gate's own look failed critically, another such look would say the same twice.
 	repeated := slices.ContainsFunc(rowsOf(own.Cand), result.Row.Blocks)
 	var found []decide.Earlier
-	for _, head := range heads {
-		isOwn := own.Cand != nil && head.ID == own.Cand.ID || own.DevCand != nil && head.ID == own.DevCand.ID
-		if head.System.Fingerprint != cand || head.Source != "" || isOwn {
+	for _, listed := range stored {
+		isOwn := own.Cand != nil && listed.ID == own.Cand.ID || own.DevCand != nil && listed.ID == own.DevCand.ID
+		if listed.System.Fingerprint != cand || listed.Source != "" || isOwn {
 			continue
 		}
-		r, err := rs.Read(head)
+		r, err := rs.Read(listed)
 		if err != nil {
 			return nil, err
 		}
 		old := earlierRun{rs: rs, run: r, withSmoke: base != cand}
-		for _, other := range heads {
+		for _, other := range stored {
 			if other.Regrades == r.ID && !other.Unfinished {
 				old.regraded = true
 				old.corrected = old.corrected || other.Rules > r.Rules
@@ -57,15 +57,15 @@ type earlierRun struct {
 
 func (e earlierRun) evidence() decide.Earlier {
 	s, r := e.rs.Set, e.run
-	found := decide.Earlier{Run: access.Nameable(r)}
-	if r.Detailed() != nil { // only a look's totals came with the repository
+	found := decide.Earlier{Run: access.WithoutShardNumber(r)}
+	if r.RequireRows() != nil { // only a look's totals came with the repository
 		failed := r.CriticalFailure || r.Totals != nil && r.Totals.CriticalFailures > 0
 		unchanged := r.Cases == set.DigestOfCases(s.Runnable(r.Drawer)) && e.rs.FailuresStand(r, s.Runnable(r.Drawer)...)
 		found.Critical = failed && unchanged && !e.corrected
-		found.Lifted = failed && !unchanged && !e.regraded
+		found.Outdated = failed && !unchanged && !e.regraded
 		return found
 	}
-	today := result.ByID(r.Today(&s.Header, s.Where((*set.Case).Runnable)))
+	today := result.ByID(r.RowsAsOfToday(&s.Header, s.Where((*set.Case).Runnable)))
 	for _, was := range r.Rows {
 		c := s.Case(was.ID)
 		row, unchanged := today[was.ID]
@@ -77,7 +77,7 @@ func (e earlierRun) evidence() decide.Earlier {
 			// It must have been critical then too, or marking cases critical one by one would tell which failed.
 			found.Critical = found.Critical || was.Blocks() && row.Blocks()
 		case was.Blocks() && !e.regraded && c != nil && c.Runnable() && c.Status != set.Ambiguous:
-			found.Lifted = found.Lifted || c.Critical || !unchanged && result.HasBlocking(&s.Header, c) || matters
+			found.Outdated = found.Outdated || c.Critical || !unchanged && result.HasBlocking(&s.Header, c) || matters
 		}
 	}
 	return found
@@ -85,7 +85,7 @@ func (e earlierRun) evidence() decide.Earlier {
 
 // stands reports whether today's graders would fail the case's trials that the run failed.
 func (e earlierRun) stands(c *set.Case) bool {
-	superseded := e.corrected && check.Changed(e.run.Rules, &e.rs.Set.Header, c)
+	superseded := e.corrected && check.CorrectedSince(e.run.Rules, &e.rs.Set.Header, c)
 	return !superseded && e.rs.FailuresStand(e.run, c)
 }
 

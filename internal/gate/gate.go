@@ -129,7 +129,7 @@ func (d *Decision) Explain(s *set.Set) ([]decide.CaseOutputs, error) {
 	if dev == nil {
 		return shown, nil
 	}
-	if len(d.Blocking) == 0 && dev.Blockers() {
+	if len(d.Blocking) == 0 && dev.IsOfBlockers() {
 		own = decide.Summarise(dev, access.Detail(dev), "").Errored
 	}
 	err := explain(dev, own)
@@ -184,5 +184,5 @@ func rowsToday(s *set.Set, r *result.Run, cases []*set.Case) []result.Row {
 	if r == nil {
 		return nil
 	}
-	return r.Today(&s.Header, cases)
+	return r.RowsAsOfToday(&s.Header, cases)
 }

@@ -64,12 +64,12 @@ func find(rs *records.Records, name string, drawer set.Drawer) (*result.Run, err
 
 // refuseUnmerged keeps an old run from standing in for later shards that nobody has merged.
 func refuseUnmerged(rs *records.Records, r *result.Run) error {
-	heads, err := rs.Store.Heads()
-	for _, head := range slices.Backward(heads) {
-		if head.ID == r.ID {
+	stored, err := rs.Store.List()
+	for _, listed := range slices.Backward(stored) {
+		if listed.ID == r.ID {
 			break
 		}
-		if head.Shard.Count > 0 && head.Drawer == r.Drawer && head.System.Name == r.System.Name && !head.SameLook(r) {
+		if listed.Shard.Count > 0 && listed.Drawer == r.Drawer && listed.System.Name == r.System.Name && !listed.SameLook(r) {
 			return fault.Refused("the latest runs of %s on %s are shards that are not merged", r.System.Name, r.Drawer).
 				WithHint("join them with `goldset merge %s`, or name the earlier run %s", r.System.Name, r.Name)
 		}
@@ -146,15 +146,15 @@ func devRun(rs *records.Records, r *result.Run, blockers []*set.Case, given *res
 	case given != nil && covers(rs, given, blockers):
 		return given, nil
 	}
-	heads, err := rs.Store.Heads()
+	stored, err := rs.Store.List()
 	if err != nil {
 		return nil, err
 	}
-	for _, head := range slices.Backward(heads) {
-		if head.Drawer != set.Dev || head.System.Fingerprint != r.System.Fingerprint {
+	for _, listed := range slices.Backward(stored) {
+		if listed.Drawer != set.Dev || listed.System.Fingerprint != r.System.Fingerprint {
 			continue
 		}
-		if dev, err := rs.Read(head); err != nil || covers(rs, dev, blockers) {
+		if dev, err := rs.Read(listed); err != nil || covers(rs, dev, blockers) {
 			return dev, err
 		}
 	}
@@ -163,7 +163,7 @@ func devRun(rs *records.Records, r *result.Run, blockers []*set.Case, given *res
 
 // covers reports whether a run graded the cases by today's conditions, rubric and judge.
 func covers(rs *records.Records, r *result.Run, cases []*set.Case) bool {
-	return r.Source == "" && len(r.Today(&rs.Set.Header, cases)) == len(cases) && rs.GradedAsToday(r, cases...)
+	return r.Source == "" && len(r.RowsAsOfToday(&rs.Set.Header, cases)) == len(cases) && rs.GradedAsToday(r, cases...)
 }
 
 func uncovered(lead string, r *result.Run, blockers []*set.Case) error {

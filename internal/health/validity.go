@@ -212,7 +212,7 @@ type grading struct {
 // openJudge starts the header's judge, if it may be sent the cases. It reports whether any of them is protected.
 func (g *grading) openJudge(ctx context.Context, cases []*set.Case) (protected bool, err error) {
 	header := &g.set.Header
-	drawers := access.Holding(g.set, cases).Opens()
+	drawers := access.Covering(g.set, cases).ProtectedDrawers()
 	for _, drawer := range drawers {
 		if err := access.MaySend(header, drawer, header.Judge); err != nil {
 			return false, err
@@ -241,7 +241,7 @@ func NewValidator(ctx context.Context, s *set.Set, cases []*set.Case, o Validato
 	if v.warn == nil {
 		v.warn = func(string) {}
 	}
-	if !o.NoJudge && s.Header.Judge != "" && (len(cases) == 0 || check.Judged(s, cases) > 0) {
+	if !o.NoJudge && s.Header.Judge != "" && (len(cases) == 0 || check.CountJudged(s, cases) > 0) {
 		if _, err := v.openJudge(ctx, cases); err != nil {
 			return nil, err
 		}
@@ -264,7 +264,7 @@ func NewValidator(ctx context.Context, s *set.Set, cases []*set.Case, o Validato
 // TryAnswer grades a person's answer against a case that need not be saved. The answer is their words or a whole
 // reply. The judge, which may cost money and time, is asked only if withJudge is set.
 func TryAnswer(ctx context.Context, s *set.Set, c *set.Case, answer set.Answer, withJudge bool) (check.Grade, error) {
-	v, err := NewValidator(ctx, s, nil, ValidatorOptions{NoJudge: !withJudge || check.Judged(s, []*set.Case{c}) == 0})
+	v, err := NewValidator(ctx, s, nil, ValidatorOptions{NoJudge: !withJudge || check.CountJudged(s, []*set.Case{c}) == 0})
 	if err != nil {
 		return check.Grade{}, err
 	}
@@ -291,7 +291,7 @@ func (v *Validator) mayTry(c *set.Case) error {
 	if errs := check.LintConditions(&v.set.Header, c.Must, c.Never); len(errs) > 0 {
 		return fault.Bad("%w", errors.Join(errs...))
 	}
-	if v.judge == nil || check.Judged(v.set, []*set.Case{c}) == 0 {
+	if v.judge == nil || check.CountJudged(v.set, []*set.Case{c}) == 0 {
 		return nil
 	}
 	return access.MaySend(&v.set.Header, v.set.GoverningDrawer(c), v.set.Header.Judge)

@@ -62,7 +62,7 @@ func Runs(s *set.Set, sources []*exchange.Source, name string, o Options) (*Runs
 			WithHint("leave it out: each is found by its system's name")
 	}
 	store := result.NewStore(s)
-	stored, err := store.Heads()
+	stored, err := store.List()
 	if err != nil {
 		return nil, err
 	}

@@ -81,7 +81,7 @@ func (ov *Overlay) JudgeRecord(fingerprint set.Digest) (JudgeRecord, error) {
 	trials, err := ov.pool(nil, byThisJudge, labelledTrial.judged)
 	judged := func(row result.Row) bool {
 		c := ov.labels.set.Case(row.ID)
-		return c != nil && (c.Encrypted() || check.Judged(ov.labels.set, []*set.Case{c}) > 0)
+		return c != nil && (c.Encrypted() || check.CountJudged(ov.labels.set, []*set.Case{c}) > 0)
 	}
 	return JudgeRecord{accuracyOf(trials), pickedBy(trials, judged)}, err
 }
@@ -91,7 +91,7 @@ func (ov *Overlay) JudgeRecord(fingerprint set.Digest) (JudgeRecord, error) {
 func (ov *Overlay) pool(
 	first *result.Run, wantRun func(*result.Run) bool, wantTrial func(labelledTrial) bool,
 ) (pooled []labelledTrial, err error) {
-	heads, err := ov.runs.Heads()
+	heads, err := ov.runs.List()
 	if err != nil {
 		return nil, err
 	}
@@ -179,7 +179,7 @@ func (ov *Overlay) todaysRules() doc.Map[set.Digest] {
 		for _, id := range ov.labels.set.Header.Rubric.Names() {
 			usesAll.Must = append(usesAll.Must, set.Condition{Modifiers: set.Modifiers{Criterion: id}})
 		}
-		ov.rules = check.Parts(ov.labels.set, []*set.Case{&usesAll}, nil)
+		ov.rules = check.GraderParts(ov.labels.set, []*set.Case{&usesAll}, nil)
 	}
 	return ov.rules
 }

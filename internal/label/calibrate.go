@@ -65,7 +65,7 @@ func (ov *Overlay) Calibrate(r *result.Run) (*Calibration, error) {
 		return nil, fault.Refused("%s ran only the cases that failed in %s, which stand for no others", r.Name, r.FailedIn).
 			WithHint("name a run of all of dev")
 	}
-	if err := r.Detailed(); err != nil {
+	if err := r.RequireRows(); err != nil {
 		return nil, err
 	}
 	c := &Calibration{
@@ -222,7 +222,7 @@ func (c *Calibration) checkOtherRun(pickedBy Verdict, possible bool) {
 // made of the outputs that they have not decided.
 func (ov *Overlay) possible(r *result.Run, rate stats.Number) bool {
 	rows := result.Headline(r.Rows)
-	least, most := result.Scores(rows), result.Scores(rows)
+	least, most := result.PassCounts(rows), result.PassCounts(rows)
 	for i := range rows {
 		least[i].Passes, most[i].Passes = 0, most[i].Trials
 		for _, ref := range gradedTrials(r, &rows[i]) {

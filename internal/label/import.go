@@ -238,8 +238,8 @@ func (im *importer) finish() error {
 	report.Imported = len(im.added)
 	report.Unmatched = len(im.added) - matched
 	report.Labellers = labellersOf(im.added)
-	report.scope = access.Holding(im.set, labelled)
-	if opened := report.scope.Opens(); len(opened) > 0 && !im.set.Header.Locks(opened[0]) {
+	report.scope = access.Covering(im.set, labelled)
+	if opened := report.scope.ProtectedDrawers(); len(opened) > 0 && !im.set.Header.Locks(opened[0]) {
 		report.Warnings = append(report.Warnings,
 			"whoever reads labels/ can see which protected cases people failed; `goldset lock` encrypts that")
 	}

@@ -155,7 +155,7 @@ type Judgement struct {
 // newLabel returns a label whose output the caller fills in. The case must be decrypted.
 func newLabel(s *set.Set, c *set.Case, who string, j Judgement, chosen Reason) *Label {
 	l := &Label{
-		CaseVersion: versionOf(&s.Header, c), Judged: check.Judged(s, []*set.Case{c}) > 0,
+		CaseVersion: versionOf(&s.Header, c), Judged: check.CountJudged(s, []*set.Case{c}) > 0,
 		Verdict: j.Verdict, Note: strings.TrimSpace(j.Note), Chosen: chosen, Who: strings.TrimSpace(who),
 	}
 	conditions := Conditions(&s.Header, c)

@@ -45,7 +45,7 @@ func (ov *Overlay) Settle(r *result.Run) (done Settlement) {
 	}
 	byOutput := map[outputKey]outputLabels{}
 	for t := range trialsOf(r) {
-		if !t.trial().Waits() {
+		if !t.trial().AwaitsLabel() {
 			continue
 		}
 		labels := ov.labelsOf(t)
@@ -59,10 +59,10 @@ func (ov *Overlay) Settle(r *result.Run) (done Settlement) {
 	if len(byOutput) == 0 {
 		return done
 	}
-	r.SettleCriteria(func(criterion string, c *result.Case, output set.Digest) check.Verdict {
+	r.ApplyLabelsToCriteria(func(criterion string, c *result.Case, output set.Digest) check.Verdict {
 		return byOutput[outputKey{c.ID, output}].verdictOn(criterion)
 	})
-	done.Settled = r.Settle(func(c *result.Case, output set.Digest) result.Ruling {
+	done.Settled = r.ApplyLabels(func(c *result.Case, output set.Digest) result.Ruling {
 		return byOutput[outputKey{c.ID, output}].ruling(&ov.labels.set.Header)
 	})
 	return done

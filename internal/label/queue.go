@@ -121,7 +121,7 @@ func (q *Queue) findOutputs(runs []*result.Run) error {
 			if _, known := q.sources[t.key()]; !known && log != nil {
 				q.sources[t.key()] = t
 			}
-			if t.trial().Waits() {
+			if t.trial().AwaitsLabel() {
 				pending[t.key()] = t
 			}
 		}
@@ -145,7 +145,7 @@ func (q *Queue) drawSample(runs []*result.Run) {
 	var samples [][]trialRef
 	systems := map[string]bool{}
 	for _, r := range runs {
-		ofDrawer := r.Whole() && !r.Blockers() && r.Drawer == q.options.Drawer
+		ofDrawer := r.Whole() && !r.IsOfBlockers() && r.Drawer == q.options.Drawer
 		latest := ofDrawer && !systems[r.System.Name] && len(systems) < sampledSystems
 		// With trials pending, the graded ones are mostly those that code failed.
 		if q.lookups[r.Log] == nil || len(q.options.Runs) == 0 && !latest || r.Counts().Pending > 0 {

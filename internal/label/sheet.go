@@ -176,7 +176,7 @@ func WriteSheet(ctx context.Context, s *set.Set, o SheetOptions) (*WrittenSheet,
 	if err != nil {
 		return nil, err
 	}
-	if len(queue.scope.Opens()) == 0 {
+	if len(queue.scope.ProtectedDrawers()) == 0 {
 		return done, disk.Write(o.File, content)
 	}
 	if done.Warnings, err = queue.scope.Record(ctx, s, "a sheet of outputs for "+o.Labeller+" to label"); err != nil {

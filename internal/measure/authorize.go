@@ -21,7 +21,7 @@ func (p *Plan) authorize(ctx context.Context, command string, o access.LookOptio
 	}
 	request := access.Request{LookOptions: o, Command: command, Drawer: p.drawer, Shard: p.shard, Judged: p.judged}
 	for i, r := range p.runs {
-		subject := ledger.Subject{Name: r.System.Name, Fingerprint: r.System.Fingerprint, Commit: r.System.Commit}
+		subject := ledger.System{Name: r.System.Name, Fingerprint: r.System.Fingerprint, Commit: r.System.Commit}
 		if sys := p.systems[i]; sys != nil {
 			subject.Base = sys.Base
 		}

@@ -190,7 +190,7 @@ func (g *GatePlan) Estimate() (Estimate, error) {
 func (g *GatePlan) Execute(ctx context.Context) (*gate.Decision, error) {
 	s, look := g.session, g.drawer.look
 	if look != nil {
-		if err := look.Reachable(); err != nil { // before paying for the blockers
+		if err := look.CheckReachable(); err != nil { // before paying for the blockers
 			return nil, err
 		}
 	}

@@ -19,7 +19,7 @@ func (p *Plan) execute(ctx context.Context) error {
 		return nil
 	}
 	if p.grader == nil && p.copied == nil { // a merge of shards whose logs are on other machines
-		defer p.session.records.Settle(p.runs[0])
+		defer p.session.records.ApplyLabels(p.runs[0])
 		return p.session.records.Store.Save(p.runs[0])
 	}
 	if err := p.getReady(ctx); err != nil {
@@ -35,13 +35,13 @@ func (p *Plan) execute(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return p.store(runs, p.try(ctx, runs))
+	return p.store(runs, p.runTrials(ctx, runs))
 }
 
 // getReady runs the systems' setups, and before a look makes sure that they answer at all.
 func (p *Plan) getReady(ctx context.Context) (err error) {
 	if p.look != nil {
-		if err := p.look.Reachable(); err != nil {
+		if err := p.look.CheckReachable(); err != nil {
 			return err
 		}
 	}
@@ -84,7 +84,7 @@ func (p *Plan) prepare(ctx context.Context, probe bool) error {
 func (p *Plan) openLogs() (runs []runner.LoggedRun, err error) {
 	for _, r := range p.runs {
 		if p.look != nil {
-			r.Look = p.look.Foresee()
+			r.Look = p.look.Preview()
 		}
 		log, err := p.session.records.Store.OpenLog(r)
 		if err != nil {
@@ -126,7 +126,7 @@ func (p *Plan) spendLook(ctx context.Context, runs []runner.LoggedRun, err error
 	return err
 }
 
-func (p *Plan) try(ctx context.Context, runs []runner.LoggedRun) error {
+func (p *Plan) runTrials(ctx context.Context, runs []runner.LoggedRun) error {
 	if p.grader == nil {
 		return nil
 	}
@@ -144,7 +144,7 @@ func (p *Plan) store(runs []runner.LoggedRun, err error) error {
 		if err == nil {
 			err = logged.Log.Finish()
 		}
-		s.records.Settle(logged.Run)
+		s.records.ApplyLabels(logged.Run)
 		s.spent += logged.Run.Spend.Total()
 		if s.MaxCost > 0 && logged.Run.Spend.Unpriced > 0 {
 			s.warn(logged.Run.System.Name + " gave answers with no cost, which --max-cost could not count")
@@ -171,5 +171,6 @@ func (p *Plan) stopped(cause error) error {
 	if errors.Is(cause, context.Canceled) {
 		cause = errors.New("it was interrupted")
 	}
-	return fault.New(kind, "the run %s stopped: %w", last.Name, access.Discreet(p.drawer, cause)).WithHint("%s", hint)
+	cause = access.WithoutCaseText(p.drawer, cause)
+	return fault.New(kind, "the run %s stopped: %w", last.Name, cause).WithHint("%s", hint)
 }

@@ -36,8 +36,8 @@ type Plan struct {
 	// copied are the transcripts that the first run starts with; nil if there are none.
 	copied transcripts
 
-	look  *access.Look // nil if the runs cost none
-	least *float64     // the headline rate that the run is held to, if any
+	look    *access.Look // nil if the runs cost none
+	minRate *float64     // the headline rate that the run is held to, if any
 }
 
 // newPlan starts a plan, with no runs yet, for the cases of a drawer that a filter admits.
@@ -49,7 +49,8 @@ func (s *Session) newPlan(
 		return nil, err
 	}
 	slices.SortFunc(all, func(a, b *set.Case) int { return cmp.Compare(a.ID, b.ID) })
-	p := &Plan{session: s, drawer: drawer, filter: filter, shard: shard, all: all, judged: check.Judged(s.set, all) > 0}
+	p := &Plan{session: s, drawer: drawer, filter: filter, shard: shard, all: all}
+	p.judged = check.CountJudged(s.set, all) > 0
 	p.cases = slices.DeleteFunc(slices.Clone(all), func(c *set.Case) bool { return !shard.Holds(c.ID) })
 	if p.judged {
 		if p.judge, err = s.openJudge(ctx); err != nil {
@@ -72,10 +73,10 @@ func (p *Plan) newRun(sys result.System, repeats int) *result.Run {
 	r.Filter, r.Shard = p.filter, p.shard
 	r.Repeats = repeats
 	r.Cases = set.DigestOfCases(p.all)
-	r.GraderParts = check.Parts(s, p.all, p.judge)
+	r.GraderParts = check.GraderParts(s, p.all, p.judge)
 	r.Grader = set.SumJSON(r.GraderParts)
 	r.SetWide = result.SetWideOf(&s.Header)
-	r.Rules = check.Rules
+	r.Rules = check.RulesVersion
 	if p.judge != nil {
 		r.Judge = describe(p.judge)
 		r.Judge.Fingerprint, _ = r.GraderParts.Get("judge")
@@ -100,12 +101,12 @@ func (p *Plan) evaluator() *runner.Evaluator {
 }
 
 // called returns the systems under test that get calls.
-func (p *Plan) called() []*system.Instance { return present(p.systems...) }
+func (p *Plan) called() []*system.Instance { return withoutNil(p.systems...) }
 
 // recipients returns all that the cases are sent to.
-func (p *Plan) recipients() []*system.Instance { return present(append(p.called(), p.judge)...) }
+func (p *Plan) recipients() []*system.Instance { return withoutNil(append(p.called(), p.judge)...) }
 
-func present(systems ...*system.Instance) []*system.Instance {
+func withoutNil(systems ...*system.Instance) []*system.Instance {
 	return slices.DeleteFunc(slices.Clone(systems), func(sys *system.Instance) bool { return sys == nil })
 }
 
@@ -153,7 +154,7 @@ func (e *Estimate) count(p *Plan) {
 	for _, r := range p.runs {
 		e.Calls += len(p.cases) * r.Repeats
 		if p.judge != nil {
-			e.JudgeCalls += check.Judged(p.session.set, p.cases) * r.Repeats
+			e.JudgeCalls += check.CountJudged(p.session.set, p.cases) * r.Repeats
 		}
 	}
 }

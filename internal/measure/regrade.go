@@ -52,7 +52,7 @@ func (s *Session) PlanRegrade(ctx context.Context, o RegradeOptions) (*RunPlan, 
 // answeredIn returns the filter for today's cases that a run has an answer to.
 func (s *Session) answeredIn(old *result.Run, common bool) (filter result.Filter, err error) {
 	_, noLog := s.records.Store.LogPath(old)
-	if err := cmp.Or(noLog, old.Detailed()); err != nil {
+	if err := cmp.Or(noLog, old.RequireRows()); err != nil {
 		return filter, err
 	}
 	if old.Shard != (result.Shard{}) {

@@ -22,7 +22,7 @@ func (s *Session) planResume(ctx context.Context, o RunOptions) (*RunPlan, error
 	if _, err := s.records.Store.LogPath(r); err != nil {
 		return nil, err
 	}
-	if err := access.MayHoldTo(r, o.Min); err != nil {
+	if err := access.MaySetMin(r, o.Min); err != nil {
 		return nil, err
 	}
 	p, err := s.newPlan(ctx, r.Drawer, r.Filter, r.Shard)
@@ -35,7 +35,7 @@ func (s *Session) planResume(ctx context.Context, o RunOptions) (*RunPlan, error
 			return nil, err
 		}
 	}
-	p.least = o.Min
+	p.minRate = o.Min
 	r, err = p.reopen(ctx, r, sys)
 	return &RunPlan{p, r}, err
 }
@@ -69,7 +69,7 @@ func (o RunOptions) differenceFrom(r *result.Run) string {
 	return ""
 }
 
-// reopen adds an earlier run, of which only the head is read, to the plan if it has
+// reopen adds an earlier run, which is read without its rows, to the plan if it has
 // trials left to make. It returns the run that will stand once the plan is executed.
 func (p *Plan) reopen(ctx context.Context, r *result.Run, sys *system.Instance) (*result.Run, error) {
 	s := p.session
@@ -79,7 +79,7 @@ func (p *Plan) reopen(ctx context.Context, r *result.Run, sys *system.Instance) 
 	if _, err := s.records.Store.LogPath(r); err != nil {
 		return nil, err
 	}
-	if err := access.Resume(ctx, s.set, r); err != nil {
+	if err := access.RestoreLook(ctx, s.set, r); err != nil {
 		return nil, err
 	}
 	if !r.Unfinished {
@@ -87,7 +87,7 @@ func (p *Plan) reopen(ctx context.Context, r *result.Run, sys *system.Instance) 
 		if err != nil {
 			return nil, err
 		}
-		if stored.Detailed() == nil && stored.Counts().Error == 0 {
+		if stored.RequireRows() == nil && stored.Counts().Error == 0 {
 			s.spent += stored.Spend.Total()
 			return stored, nil
 		}

@@ -68,7 +68,7 @@ func (s *Session) PlanRun(ctx context.Context, o RunOptions) (*RunPlan, error) {
 	r.Name = cmp.Or(o.Name, r.Name)
 	r.FailedIn = failedIn
 	p.add(r, sys)
-	p.least = o.Min
+	p.minRate = o.Min
 	return &RunPlan{p, r}, p.authorize(ctx, "run", o.LookOptions)
 }
 
@@ -111,8 +111,8 @@ func (p *RunPlan) Execute(ctx context.Context) (*Outcome, error) {
 	if stop == nil {
 		o.Next = o.next()
 	}
-	if o.Complete && p.least != nil {
-		o.Unmet = checkLeast(r, *p.least)
+	if o.Complete && p.minRate != nil {
+		o.Unmet = checkMinRate(r, *p.minRate)
 	}
 	return o, stop
 }
@@ -135,7 +135,7 @@ func (o *Outcome) next() string {
 	return stored
 }
 
-func checkLeast(r *result.Run, least float64) error {
+func checkMinRate(r *result.Run, least float64) error {
 	switch rate := result.Rate(result.Headline(r.Rows)); {
 	case rate.N == 0:
 		return fault.New(fault.NoAnswer, "no case counts in the headline, so --min has nothing to check")

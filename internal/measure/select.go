@@ -24,7 +24,7 @@ func (s *Session) selectCases(drawer set.Drawer, filter result.Filter) ([]*set.C
 	if err := s.checkFilter(filter, cases); err != nil {
 		return nil, err
 	}
-	cases = filter.Admits(cases)
+	cases = filter.Select(cases)
 	if len(cases) == 0 {
 		return nil, s.noCases(drawer, filter)
 	}

@@ -105,7 +105,7 @@ func (w workerPlan) Preflight(ctx context.Context, checks runner.Preflight) (war
 	// A session of its own, since the warnings go to the run's machine.
 	p := *w.Plan
 	p.session = Open(w.session.records, Controls{Warn: func(message string) { warnings = append(warnings, message) }})
-	p.cases = result.Filter{Cases: checks.Cases}.Admits(p.cases)
+	p.cases = result.Filter{Cases: checks.Cases}.Select(p.cases)
 	if err = p.preflight(ctx, checks.Repeats, checks.Probe); err == nil {
 		err = p.prepare(ctx, checks.Probe)
 	}

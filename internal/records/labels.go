@@ -10,8 +10,8 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-// Settle lays labels over a run's pending trials. Runs that Records returns have had that done.
-func (rs *Records) Settle(r *result.Run) {
+// ApplyLabels lays labels over a run's pending trials. Runs that Records returns have had that done.
+func (rs *Records) ApplyLabels(r *result.Run) {
 	if rs.Overlay != nil {
 		rs.settled[r.ID] = rs.Overlay.Settle(r)
 	}
@@ -47,7 +47,7 @@ func (rs *Records) Calibrate(name string, drawer set.Drawer) (*label.Calibration
 func (rs *Records) LabelNotes(runs ...*result.Run) (notes []string) {
 	for _, r := range runs {
 		if _, known := rs.settled[r.ID]; !known {
-			rs.Settle(r) // other records read it, as in the Go package
+			rs.ApplyLabels(r) // other records read it, as in the Go package
 		}
 		done := rs.settled[r.ID]
 		if done.Settled > 0 && !r.Scoreless() {

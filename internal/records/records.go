@@ -52,34 +52,35 @@ func Open(s *set.Set) (*Records, error) {
 func (rs *Records) All() ([]*result.Run, error) {
 	runs, err := rs.Store.All()
 	for _, r := range runs {
-		rs.Settle(r)
+		rs.ApplyLabels(r)
 	}
 	return runs, err
 }
 
-// Read returns the whole of a run whose head is known. Of an unfinished one it returns the trials so far.
-func (rs *Records) Read(head *result.Run) (r *result.Run, err error) {
-	if head.Unfinished {
-		r, err = head, rs.Store.SoFar(head)
+// Read returns the whole of a run that was listed without its rows. Of an unfinished one it
+// returns the trials so far.
+func (rs *Records) Read(listed *result.Run) (r *result.Run, err error) {
+	if listed.Unfinished {
+		r, err = listed, rs.Store.FillFromLog(listed)
 	} else {
-		r, err = rs.Store.ReadFile(head.Path)
+		r, err = rs.Store.ReadFile(listed.Path)
 	}
 	if err != nil && !errors.Is(err, result.ErrNoTrials) {
 		return nil, err
 	}
-	rs.Settle(r)
+	rs.ApplyLabels(r)
 	return r, nil
 }
 
 // Latest returns the whole of the last finished run that is wanted, or nil.
-func (rs *Records) Latest(wanted func(head *result.Run) bool) (*result.Run, error) {
+func (rs *Records) Latest(wanted func(listed *result.Run) bool) (*result.Run, error) {
 	if rs.Set == nil {
 		return nil, nil
 	}
-	heads, err := rs.Store.Heads()
-	for _, head := range slices.Backward(heads) {
-		if wanted(head) {
-			return rs.Read(head)
+	stored, err := rs.Store.List()
+	for _, listed := range slices.Backward(stored) {
+		if wanted(listed) {
+			return rs.Read(listed)
 		}
 	}
 	return nil, err
@@ -90,7 +91,7 @@ func (rs *Records) Latest(wanted func(head *result.Run) bool) (*result.Run, erro
 func (rs *Records) Find(name string, drawer set.Drawer) (*result.Run, error) {
 	r, err := rs.findOwn(name, drawer)
 	if err == nil {
-		rs.Settle(r)
+		rs.ApplyLabels(r)
 		return r, nil
 	}
 	if rs.Foreign != nil {

@@ -28,13 +28,13 @@ func (rs *Records) FailuresStand(r *result.Run, cases ...*set.Case) bool {
 	return r.SetWide != nil && !slices.ContainsFunc(r.SetWide, gone)
 }
 
-// changedGraders names the parts of check.Parts that differ from the run's. A judge
+// changedGraders names the parts of check.GraderParts that differ from the run's. A judge
 // that cannot be identified here gets the benefit of the doubt.
 func (rs *Records) changedGraders(r *result.Run, cases []*set.Case) (names []string) {
-	judge, unknown := rs.judge()
-	for _, part := range check.Parts(rs.Set, cases, judge) {
+	judge, err := rs.judge()
+	for _, part := range check.GraderParts(rs.Set, cases, judge) {
 		was, used := r.GraderParts.Get(part.Name)
-		if used && was != part.Value && (part.Name != "judge" || unknown == nil) {
+		if used && was != part.Value && (part.Name != "judge" || err == nil) {
 			names = append(names, part.Name)
 		}
 	}
@@ -58,7 +58,7 @@ func (rs *Records) ChangedSince(r *result.Run) (changed []string) {
 	cases := rs.Set.Runnable(r.Drawer)
 	rows := result.ByID(r.Rows)
 	countedOtherwise := func(c *set.Case) bool { return !countedAlike(rows[c.ID].Case, result.Snapshot(c)) }
-	if r.Cases != set.DigestOfCases(cases) || r.Detailed() == nil && slices.ContainsFunc(cases, countedOtherwise) {
+	if r.Cases != set.DigestOfCases(cases) || r.RequireRows() == nil && slices.ContainsFunc(cases, countedOtherwise) {
 		changed = append(changed, "the cases in "+string(r.Drawer))
 	}
 	if !rs.GradedAsToday(r, cases...) {
@@ -76,7 +76,7 @@ func countedAlike(was, is *result.Case) bool {
 // Outdated warns of the runs that a rule of grading, corrected since, may have graded otherwise.
 func (rs *Records) Outdated(runs ...*result.Run) (warnings []string) {
 	for _, r := range runs {
-		if r.Source == "" && r.Rules < check.Rules && rs.correctionsTouch(r) {
+		if r.Source == "" && r.Rules < check.RulesVersion && rs.correctionsTouch(r) {
 			warnings = append(warnings, fmt.Sprintf("%s was graded by rules that goldset has since corrected, "+
 				"which may change its verdicts; `goldset regrade %[1]s` grades its outputs by today's", r.Name))
 		}
@@ -87,6 +87,6 @@ func (rs *Records) Outdated(runs ...*result.Run) (warnings []string) {
 func (rs *Records) correctionsTouch(r *result.Run) bool {
 	return rs.Set == nil || slices.ContainsFunc(r.Rows, func(row result.Row) bool {
 		c := rs.Set.Case(row.ID)
-		return c == nil || c.Encrypted() || check.Changed(r.Rules, &rs.Set.Header, c)
+		return c == nil || c.Encrypted() || check.CorrectedSince(r.Rules, &rs.Set.Header, c)
 	})
 }

@@ -48,7 +48,7 @@ func OfNames(rs *records.Records, names []string, o Options) (*Report, error) {
 		return b.reportPair(base, cand, o.Common)
 	case b.Set == nil:
 		return b.reportUndecided(base, cand, errors.New("the gate's rules are in its set, which is not here"))
-	case cand.Blockers():
+	case cand.IsOfBlockers():
 		return b.reportGateOf(cand)
 	}
 	runs, err := gate.RunsOf(rs, cand)
@@ -121,7 +121,7 @@ func (b builder) reportGateOf(r *result.Run) (*Report, error) {
 		return nil, err
 	case runs.Base != nil && runs.Cand != nil:
 		return b.reportDecided(runs)
-	case runs.Cand == nil && r.Blockers() && b.Set != nil:
+	case runs.Cand == nil && r.IsOfBlockers() && b.Set != nil:
 		return b.reportBlockers(runs.DevBase, r)
 	}
 	return OfRun(b.Records, r)
@@ -183,7 +183,7 @@ func (b builder) onDev(m *Measurement) (*Measurement, error) {
 			return false
 		}
 		if m.base == nil { // a gate runs no baseline on dev unless it has smoke cases
-			return m.cand.Blockers() && r.System.Name == m.cand.Gate.Baseline
+			return m.cand.IsOfBlockers() && r.System.Name == m.cand.Gate.Baseline
 		}
 		return r.System.Fingerprint == m.base.System.Fingerprint && m.base.System.Fingerprint != cand.System.Fingerprint
 	})

@@ -209,7 +209,7 @@ func reportedRuns(measurements ...*Measurement) (runs []Run) {
 			}
 			run := Run{
 				Ref: decide.RefOf(r), Who: r.Who, Model: r.System.Model, Declared: r.System.Version, Cases: r.Cases,
-				Grader: r.Grader, Judge: r.Judge.Name, Source: r.Source, Look: r.Look, Blockers: r.Blockers(),
+				Grader: r.Grader, Judge: r.Judge.Name, Source: r.Source, Look: r.Look, Blockers: r.IsOfBlockers(),
 			}
 			if r.Gate != nil && r.Look != nil {
 				run.Reason = r.Gate.Reason

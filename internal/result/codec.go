@@ -38,11 +38,11 @@ var markedTrials = [len(marks)]Trial{
 	{Verdict: check.Pass},
 	{Verdict: check.Fail},
 	{Verdict: check.Fail, Critical: true},
-	{Verdict: check.Fail, AtStake: true},
+	{Verdict: check.Fail, MayBeCritical: true},
 	{Verdict: check.Error},
-	{Verdict: check.Error, AtStake: true},
+	{Verdict: check.Error, MayBeCritical: true},
 	{Verdict: check.Pending},
-	{Verdict: check.Pending, AtStake: true},
+	{Verdict: check.Pending, MayBeCritical: true},
 	{},
 }
 
@@ -52,7 +52,8 @@ var errMarks = errors.New("its marks do not fit its cases")
 func (ts Trials) Marks() string {
 	letters := make([]byte, len(ts))
 	for i, t := range ts {
-		letters[i] = marks[slices.Index(markedTrials[:], Trial{Verdict: t.Verdict, Critical: t.Critical, AtStake: t.AtStake})]
+		marked := Trial{Verdict: t.Verdict, Critical: t.Critical, MayBeCritical: t.MayBeCritical}
+		letters[i] = marks[slices.Index(markedTrials[:], marked)]
 	}
 	return string(letters)
 }
@@ -173,7 +174,7 @@ func (r *Run) decodeRows(stored storedRows, cases []*Case) (err error) {
 	r.Rows = make([]Row, len(cases))
 	for i, c := range cases {
 		start := len(all)
-		if all, err = appendMarked(all, next(&stored.Marks, " ")); err != nil {
+		if all, err = appendMarked(all, cutFirst(&stored.Marks, " ")); err != nil {
 			return err
 		}
 		r.Rows[i] = Row{c, slices.Clip(all[start:])}
@@ -183,29 +184,29 @@ func (r *Run) decodeRows(stored storedRows, cases []*Case) (err error) {
 		return err
 	}
 	r.Spend = stored.Spend
-	r.withheld = nil
+	r.whyNoRows = nil
 	r.Fields, err = r.decodeParts(stored.Fields)
 	return err
 }
 
 // fillNext takes the next row's cells off the columns, into its trials.
 func (stored *storedRows) fillNext(trials Trials) {
-	outputs, latencies := next(&stored.Outputs, " "), next(&stored.Latencies, " ")
+	outputs, latencies := cutFirst(&stored.Outputs, " "), cutFirst(&stored.Latencies, " ")
 	for i := range trials {
-		trials[i].Output = set.Digest(next(&outputs, ","))
-		if latency := next(&latencies, ","); latency != "" {
+		trials[i].Output = set.Digest(cutFirst(&outputs, ","))
+		if latency := cutFirst(&latencies, ","); latency != "" {
 			trials[i].LatencyMS, _ = strconv.ParseFloat(latency, 64)
 		}
 	}
-	for crashed := next(&stored.Crashed, " "); crashed != ""; {
-		if repeat, err := strconv.Atoi(next(&crashed, ",")); err == nil && repeat >= 0 && repeat < len(trials) {
+	for crashed := cutFirst(&stored.Crashed, " "); crashed != ""; {
+		if repeat, err := strconv.Atoi(cutFirst(&crashed, ",")); err == nil && repeat >= 0 && repeat < len(trials) {
 			trials[repeat].Crashed = true
 		}
 	}
 }
 
-// next takes what comes before the separator off the text.
-func next(text *string, separator string) (first string) {
+// cutFirst takes what comes before the separator off the text.
+func cutFirst(text *string, separator string) (first string) {
 	first, *text, _ = strings.Cut(*text, separator)
 	return first
 }
@@ -214,7 +215,7 @@ func (r *Run) decodeParts(stored doc.Map[string]) (parts Parts, err error) {
 	for _, part := range stored {
 		var rows []Row
 		for cell := range strings.FieldsSeq(part.Value) {
-			i, badPlace := strconv.Atoi(next(&cell, ":"))
+			i, badPlace := strconv.Atoi(cutFirst(&cell, ":"))
 			trials, badMarks := ParseMarks(cell)
 			if badPlace != nil || badMarks != nil || i < 0 || i >= len(r.Rows) || len(trials) != len(r.Rows[i].Trials) {
 				return nil, errMarks
@@ -233,10 +234,10 @@ type casePool struct {
 	byJSON map[string]*Case
 }
 
-// cut takes the list of cases out of a file that is laid out as encodeRows writes it,
+// takeCases takes the list of cases out of a file that is laid out as encodeRows writes it,
 // with a case on each line, so that lines seen before need no parsing. Any other file
 // comes back whole.
-func (p *casePool) cut(data []byte) (cases []*Case, rest []byte) {
+func (p *casePool) takeCases(data []byte) (cases []*Case, rest []byte) {
 	const opening = `{"cases": [`
 	before, after, _ := bytes.Cut(data, []byte(opening))
 	list, _, found := bytes.Cut(after, []byte("\n]"))

@@ -38,8 +38,8 @@ var ErrNotResult = errors.New("not a result file of goldset")
 // isID reports whether NewID could have made the text, which is then safe in a file's name.
 func isID(text string) bool { return len(text) == 16 && strings.Trim(text, "0123456789abcdef") == "" }
 
-// readHead reads a result file as far as its rows.
-func readHead(path string) (*Run, error) {
+// readWithoutRows reads a result file as far as its rows.
+func readWithoutRows(path string) (*Run, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func membersBeforeRows(r io.Reader) ([]byte, error) {
 }
 
 func decodeFile(path string, data []byte) (file, error) {
-	stored := file{Run: &Run{Path: path, withheld: errors.New("they were not read")}}
+	stored := file{Run: &Run{Path: path, whyNoRows: errors.New("they were not read")}}
 	err := json.Unmarshal(data, &stored)
 	switch {
 	case stored.Format > Format:
@@ -108,7 +108,7 @@ func damaged(path string, cause error) error {
 		WithHint("restore it from git, or move it away")
 }
 
-func sealed(vault *set.Vault, plain []byte) ([]byte, error) {
+func encrypt(vault *set.Vault, plain []byte) ([]byte, error) {
 	envelope, err := vault.Wrap(plain)
 	if err != nil {
 		return nil, err

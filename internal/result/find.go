@@ -14,14 +14,14 @@ import (
 // Find returns a run by its name, its id, its system's name or its file, with its
 // rows. No name means the latest run. A drawer other than "" narrows the choice.
 func (st *Store) Find(name string, drawer set.Drawer) (*Run, error) {
-	heads, err := st.Heads()
+	stored, err := st.List()
 	if err != nil {
 		return nil, err
 	}
 	if drawer != "" {
-		heads = slices.DeleteFunc(heads, func(r *Run) bool { return r.Drawer != drawer })
+		stored = slices.DeleteFunc(stored, func(r *Run) bool { return r.Drawer != drawer })
 	}
-	if r := choose(heads, name); r != nil {
+	if r := choose(stored, name); r != nil {
 		return st.ReadFile(r.Path)
 	}
 	for _, path := range []string{name, st.set.Path(name)} {
@@ -34,18 +34,18 @@ func (st *Store) Find(name string, drawer set.Drawer) (*Run, error) {
 		return nil, fault.New(fault.NoAnswer, "the run %s has not finished, or its result was removed", r.Name).
 			WithHint("go on with `%s`", r.ResumeCommand())
 	}
-	return nil, notFound(heads, name)
+	return nil, notFound(stored, name)
 }
 
 // FindShards returns the named runs, less those that another of them resumes. One
 // name alone means the latest run of each shard that has that name or system.
 func (st *Store) FindShards(names []string) ([]*Run, error) {
 	if len(names) == 1 {
-		heads, err := st.Heads()
+		stored, err := st.List()
 		if err != nil {
 			return nil, err
 		}
-		if ids := latestShards(heads, names[0]); len(ids) > 0 {
+		if ids := latestShards(stored, names[0]); len(ids) > 0 {
 			names = ids
 		}
 	}
@@ -86,7 +86,7 @@ func choose(runs []*Run, name string) *Run {
 	ofSystem := func(r *Run) bool { return name == "" || r.System.Name == name }
 	for _, means := range []func(*Run) bool{
 		func(r *Run) bool {
-			return r.Name == name || ofSystem(r) && r.Shard == Shard{} && !r.Blockers()
+			return r.Name == name || ofSystem(r) && r.Shard == Shard{} && !r.IsOfBlockers()
 		},
 		func(r *Run) bool { return len(name) >= shortestID && strings.HasPrefix(r.ID, name) },
 		ofSystem,
@@ -118,24 +118,24 @@ func notFound(runs []*Run, name string) error {
 // Resumable returns, oldest first and without their rows, the finished runs, and those that
 // were started here and have no result: they stopped, are still going, or their result is gone.
 func (st *Store) Resumable() ([]*Run, error) {
-	heads, err := st.Heads()
+	stored, err := st.List()
 	if err != nil {
 		return nil, err
 	}
 	finished := map[string]bool{}
-	for _, r := range heads {
+	for _, r := range stored {
 		finished[r.Log+".json"] = true
 	}
 	unfinished, err := readAll(st.set.Path(set.LocalDir, logDir), func(path string) (*Run, error) {
 		if finished[filepath.Base(path)] {
 			return nil, nil
 		}
-		return readHead(path)
+		return readWithoutRows(path)
 	})
 	for _, r := range unfinished {
 		r.Unfinished = true
 	}
-	runs := slices.Concat(heads, unfinished)
+	runs := slices.Concat(stored, unfinished)
 	slices.SortStableFunc(runs, byAge)
 	return runs, err
 }

@@ -82,7 +82,7 @@ func (l *Log) open() (err error) {
 func (l *Log) Append(t *Transcript) error {
 	line, err := json.Marshal(t, doc.Records)
 	if s := l.store.set; err == nil && s.Header.Locks(l.run.Drawer) {
-		line, err = sealed(s.Vault(), line)
+		line, err = encrypt(s.Vault(), line)
 	}
 	if err != nil {
 		return err

@@ -82,7 +82,7 @@ func checkShards(shards []*Run) error {
 		if other := seen[shard.Shard.Index]; other != nil {
 			return fault.Refused("shard %s is there twice: %s and %s", shard.Shard, other.Name, shard.Name)
 		}
-		if err := shard.Detailed(); err != nil {
+		if err := shard.RequireRows(); err != nil {
 			return err
 		}
 		seen[shard.Shard.Index] = shard

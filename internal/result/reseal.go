@@ -50,7 +50,7 @@ func resealResults(r *set.Resealer, drawers map[string]set.Drawer) error {
 		return err
 	}
 	for _, name := range names {
-		run, err := readHead(r.Tx.Path(name))
+		run, err := readWithoutRows(r.Tx.Path(name))
 		if err != nil {
 			return err
 		}
@@ -117,7 +117,7 @@ func resealRows(r *set.Resealer, name string, run *Run) error {
 func findUnfinished(r *set.Resealer, drawers map[string]set.Drawer) error {
 	plans, err := r.Files(path.Join(set.LocalDir, logDir), ".json")
 	for _, name := range plans {
-		run, err := readHead(r.Tx.Path(name))
+		run, err := readWithoutRows(r.Tx.Path(name))
 		if err != nil {
 			continue
 		}

@@ -87,9 +87,9 @@ func ByID(rows []Row) map[string]Row {
 	return byID
 }
 
-// Today returns the run's rows of the given cases, with the bookkeeping that those
+// RowsAsOfToday returns the run's rows of the given cases, with the bookkeeping that those
 // have now. A case that has changed since has no row. h says which criteria block.
-func (r *Run) Today(h *set.Header, cases []*set.Case) []Row {
+func (r *Run) RowsAsOfToday(h *set.Header, cases []*set.Case) []Row {
 	byID := make(map[string]*set.Case, len(cases))
 	for _, c := range cases {
 		byID[c.ID] = c

@@ -45,7 +45,7 @@ type Run struct {
 	Grader      set.Digest          `json:"grader_digest,omitempty"`
 	GraderParts doc.Map[set.Digest] `json:"grader_parts,omitempty"`
 	SetWide     []set.Digest        `json:"set_wide,omitzero"`      // see SetWideOf; nil if it was not recorded
-	Rules       int                 `json:"grading_rules,omitzero"` // check.Rules, as of its oldest verdict
+	Rules       int                 `json:"grading_rules,omitzero"` // check.RulesVersion, as of its oldest verdict
 
 	Look     *Look  `json:"look,omitempty"`
 	Gate     *Gate  `json:"gate,omitempty"`
@@ -58,7 +58,7 @@ type Run struct {
 	// CriticalFailure is all that a verdict-only look keeps in the open, so that no clone forgets it.
 	CriticalFailure bool `json:"critical_failure,omitzero"`
 
-	// Rows, Criteria, Fields and Spend are there only if Detailed says so.
+	// Rows, Criteria, Fields and Spend are there only if RequireRows returns nil.
 	Rows     []Row `json:"-"`
 	Criteria Parts `json:"-"`
 	Fields   Parts `json:"-"`
@@ -66,7 +66,7 @@ type Run struct {
 
 	Path       string `json:"-"` // the file that it was read from
 	Unfinished bool   `json:"-"` // that file is only the note that it began
-	withheld   error  // why there are no rows
+	whyNoRows  error  // why there are no rows
 }
 
 // Parts holds rows for each criterion, or each field, by name. A row's trials there
@@ -105,8 +105,8 @@ type Filter struct {
 // IsZero reports whether the filter lets every case through.
 func (f Filter) IsZero() bool { return len(f.Cases)+len(f.Capabilities)+len(f.Tags) == 0 }
 
-// Admits returns the cases that meet the filter.
-func (f Filter) Admits(cases []*set.Case) []*set.Case {
+// Select returns the cases that meet the filter.
+func (f Filter) Select(cases []*set.Case) []*set.Case {
 	named := make(map[string]bool, len(f.Cases))
 	for _, id := range f.Cases {
 		named[id] = true
@@ -203,8 +203,8 @@ func (r *Run) Date() calendar.Date { return calendar.Of(r.Started) }
 // Whole reports whether the run took in all of its drawer.
 func (r *Run) Whole() bool { return r.Filter.IsZero() && r.Shard == Shard{} }
 
-// Blockers reports whether this is a gate's run of dev's critical and smoke cases.
-func (r *Run) Blockers() bool { return r.Gate != nil && r.Drawer == set.Dev }
+// IsOfBlockers reports whether this is a gate's run of dev's critical and smoke cases.
+func (r *Run) IsOfBlockers() bool { return r.Gate != nil && r.Drawer == set.Dev }
 
 // SameGate reports whether one gate made both runs.
 func (r *Run) SameGate(other *Run) bool {
@@ -219,10 +219,10 @@ func (r *Run) Scoreless() bool {
 	return r.VerdictOnly() || r.Drawer.Protected() && r.Shard != Shard{}
 }
 
-// Detailed returns nil if the run's rows are at hand, and otherwise why not.
-func (r *Run) Detailed() error {
-	if r.withheld == nil {
+// RequireRows returns nil if the run's rows are at hand, and otherwise why not.
+func (r *Run) RequireRows() error {
+	if r.whyNoRows == nil {
 		return nil
 	}
-	return fault.Refused("the per-case results of %s are not at hand: %w", r.Name, r.withheld)
+	return fault.Refused("the per-case results of %s are not at hand: %w", r.Name, r.whyNoRows)
 }

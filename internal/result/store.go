@@ -43,7 +43,7 @@ func (st *Store) Save(r *Run) error {
 	switch {
 	case err != nil || !r.Drawer.Protected():
 	case st.set.Header.Locks(r.Drawer):
-		rows, err = sealed(st.set.Vault(), rows)
+		rows, err = encrypt(st.set.Vault(), rows)
 	default:
 		err = st.writeLocal(rows, rowsDir, r.ID+".json")
 		rows = nil
@@ -68,13 +68,13 @@ func (st *Store) writeLocal(data []byte, names ...string) error {
 	return disk.Write(path, data)
 }
 
-// Heads returns the finished runs without their rows, oldest first. A run that was
+// List returns the finished runs without their rows, oldest first. A run that was
 // resumed is there once, as it last ended.
-func (st *Store) Heads() ([]*Run, error) {
-	return readAll(st.set.Path(set.ResultsDir), readHead)
+func (st *Store) List() ([]*Run, error) {
+	return readAll(st.set.Path(set.ResultsDir), readWithoutRows)
 }
 
-// All is Heads with the rows of every run that has them at hand.
+// All is List with the rows of every run that has them at hand.
 func (st *Store) All() ([]*Run, error) {
 	return readAll(st.set.Path(set.ResultsDir), st.ReadFile)
 }
@@ -122,14 +122,14 @@ func (st *Store) ReadFile(path string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	cases, rest := st.cases.cut(data)
+	cases, rest := st.cases.takeCases(data)
 	stored, err := decodeFile(path, rest)
 	if err != nil {
 		return nil, err
 	}
 	err = st.readRows(stored, cases)
 	if errors.Is(err, set.ErrNoKey) || errors.Is(err, errRowsElsewhere) {
-		stored.withheld = err
+		stored.whyNoRows = err
 	} else if err != nil {
 		return nil, damaged(path, err)
 	}
@@ -150,7 +150,7 @@ func (st *Store) readRows(stored file, cases []*Case) error {
 		if err != nil {
 			return errRowsElsewhere
 		}
-		cases, data = st.cases.cut(data)
+		cases, data = st.cases.takeCases(data)
 		if json.Unmarshal(data, &rows) != nil || rows == nil {
 			return errors.New("its rows in " + set.LocalDir + "/ cannot be read")
 		}
@@ -161,7 +161,7 @@ func (st *Store) readRows(stored file, cases []*Case) error {
 			return err
 		}
 		rows = new(storedRows)
-		cases, plain = st.cases.cut(plain)
+		cases, plain = st.cases.takeCases(plain)
 		if err := json.Unmarshal(plain, rows); err != nil {
 			return err
 		}

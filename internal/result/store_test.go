@@ -25,7 +25,7 @@ func saved(t *testing.T) (*Store, *Run) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	sheet, r, store := NewSheet(&s.Header, s.Cases, 1), New(System{Name: "bot"}, set.Dev), NewStore(s)
+	sheet, r, store := NewCollector(&s.Header, s.Cases, 1), New(System{Name: "bot"}, set.Dev), NewStore(s)
 	for i, verdict := range []check.Verdict{check.Pass, check.Pending, check.Pending} {
 		sheet.Add(i, &Transcript{Reply: &system.Reply{Output: s.Cases[i].ID}, Grade: check.Grade{Verdict: verdict}})
 	}
@@ -42,7 +42,7 @@ func TestLabelsSettleOnlyPendingTrials(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	settled := r.Settle(func(c *Case, output set.Digest) Ruling {
+	settled := r.ApplyLabels(func(c *Case, output set.Digest) Ruling {
 		if output != (&system.Reply{Output: c.ID + "\r\n"}).Digest() {
 			t.Errorf("%s has another output's digest", c.ID)
 		}

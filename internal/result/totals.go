@@ -152,7 +152,7 @@ func quantile(sorted []float64, q float64) stats.Number {
 
 func passK(rows []Row) []PassK {
 	const mostShown = 16
-	cases := Scores(rows)
+	cases := PassCounts(rows)
 	most := 0
 	for _, c := range cases {
 		most = max(most, c.Trials)
@@ -187,8 +187,8 @@ func Headline(rows []Row) []Row {
 	return slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return !r.InHeadline() })
 }
 
-// Scores returns the rows' decided trials, with their families numbered.
-func Scores(rows []Row) []stats.Case {
+// PassCounts returns the rows' decided trials, with their families numbered.
+func PassCounts(rows []Row) []stats.Case {
 	cases := make([]stats.Case, len(rows))
 	numbers := make(FamilyNumbers, len(rows))
 	for i, row := range rows {
@@ -198,7 +198,7 @@ func Scores(rows []Row) []stats.Case {
 }
 
 // Rate returns the pass rate of the rows.
-func Rate(rows []Row) stats.Rate { return stats.PassRate(Scores(rows)) }
+func Rate(rows []Row) stats.Rate { return stats.PassRate(PassCounts(rows)) }
 
 // Rates returns the pass rate of each group.
 func Rates(groups doc.Map[[]Row]) doc.Map[stats.Rate] {

@@ -66,7 +66,7 @@ func (t *Transcript) Trial(h *set.Header, c *set.Case) Trial {
 		undecided = undecided || outcome.Blocking && outcome.Verdict != check.Pass
 	}
 	trial.Critical = breached && t.Verdict == check.Fail
-	trial.AtStake = undecided && !trial.Critical
+	trial.MayBeCritical = undecided && !trial.Critical
 	return trial
 }
 

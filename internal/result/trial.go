@@ -13,23 +13,23 @@ type Trial struct {
 	Output    set.Digest    // of the reply; "" if there was none
 	LatencyMS float64       // 0 if unknown
 
-	Critical bool // it failed, and that blocks a release
-	AtStake  bool // it may yet prove a critical failure, since what would block has no verdict
-	Crashed  bool // the system had a fault of its own, whether or not a retry answered
+	Critical      bool // it failed, and that blocks a release
+	MayBeCritical bool // it may yet prove a critical failure, since what would block has no verdict
+	Crashed       bool // the system had a fault of its own, whether or not a retry answered
 }
 
 // Decided reports whether the trial passed or failed.
 func (t Trial) Decided() bool { return t.Verdict == check.Pass || t.Verdict == check.Fail }
 
-// Waits reports whether a label could change the trial.
-func (t Trial) Waits() bool {
-	return t.Verdict == check.Pending || t.Verdict == check.Fail && t.AtStake
+// AwaitsLabel reports whether a label could change the trial.
+func (t Trial) AwaitsLabel() bool {
+	return t.Verdict == check.Pending || t.Verdict == check.Fail && t.MayBeCritical
 }
 
 // OfCriticalCase returns the trial as it counts once its case is critical.
 func (t Trial) OfCriticalCase() Trial {
 	t.Critical = t.Verdict == check.Fail
-	t.AtStake = t.Verdict == check.Error || t.Verdict == check.Pending
+	t.MayBeCritical = t.Verdict == check.Error || t.Verdict == check.Pending
 	return t
 }
 
@@ -39,7 +39,7 @@ func (t Trial) severity() int {
 	switch {
 	case t.Critical:
 		return rank + 2
-	case t.AtStake:
+	case t.MayBeCritical:
 		return rank + 1
 	}
 	return rank
@@ -77,8 +77,8 @@ func (ts Trials) Pending() int {
 // Decided counts the trials that passed or failed.
 func (ts Trials) Decided() int { return ts.count(Trial.Decided) }
 
-// AtStake counts the trials that may yet prove critical failures.
-func (ts Trials) AtStake() int { return ts.count(func(t Trial) bool { return t.AtStake }) }
+// MayBeCritical counts the trials that may yet prove critical failures.
+func (ts Trials) MayBeCritical() int { return ts.count(func(t Trial) bool { return t.MayBeCritical }) }
 
 // Crashed counts the trials in which the system had a fault of its own.
 func (ts Trials) Crashed() int { return ts.count(func(t Trial) bool { return t.Crashed }) }

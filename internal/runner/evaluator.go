@@ -62,7 +62,7 @@ func (e *Evaluator) answer(ctx context.Context, job *Job) error {
 	}
 	_, fatal := errors.AsType[*system.Fatal](err)
 	if err == nil {
-		e.Grader.CheckAsSaid(ctx, job.Case, &reply)
+		e.Grader.CheckUnredacted(ctx, job.Case, &reply)
 	} else if !fatal && ctx.Err() == nil {
 		job.Trial.Grade = e.Grader.GradeFault(ctx, job.Case, &reply, err)
 	}

@@ -83,7 +83,7 @@ func (e *Evaluator) Spec(drawer set.Drawer) RunSpec {
 	cases := e.Set.Runnable(drawer)
 	spec := RunSpec{
 		Set: e.Set.Header.Name, Drawer: drawer, Judged: e.Judge != nil, Systems: make([]SystemVersion, len(e.Systems)),
-		Cases: set.DigestOfCases(cases), Grader: set.SumJSON(check.Parts(e.Set, cases, e.Judge)),
+		Cases: set.DigestOfCases(cases), Grader: set.SumJSON(check.GraderParts(e.Set, cases, e.Judge)),
 	}
 	for i, sys := range e.Systems {
 		if sys == nil {

@@ -58,7 +58,7 @@ type Schedule struct {
 	slots    slots
 
 	mu        sync.Mutex
-	sheets    []*result.Sheet // by run
+	sheets    []*result.Collector // by run
 	progress  Progress
 	unsettled map[trialKey]float64 // what progress.Cost includes of trials that will be recorded again
 }
@@ -75,7 +75,7 @@ func Run(ctx context.Context, plan Plan) error {
 	s.progress.Drawer = plan.Runs[0].Run.Drawer
 	s.slots.init(len(plan.Runs))
 	for _, logged := range plan.Runs {
-		sheet := result.NewSheet(&plan.Set.Header, plan.Cases, logged.Run.Repeats)
+		sheet := result.NewCollector(&plan.Set.Header, plan.Cases, logged.Run.Repeats)
 		s.sheets = append(s.sheets, sheet)
 		defer sheet.Fill(logged.Run)
 	}

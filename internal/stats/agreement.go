@@ -33,7 +33,7 @@ type Agreement struct {
 // categories is how many the labellers could choose from; it is raised to the
 // number seen, and to two.
 func Agree(items [][]Label, categories int) Agreement {
-	labelled, twoLabellers := newPanel(items, categories)
+	labelled, twoLabellers := newLabelledItems(items, categories)
 	scores := make([]float64, len(labelled.items))
 	for i, item := range labelled.items {
 		scores[i] = 1 - item.disagreement
@@ -65,20 +65,20 @@ func LabelError(observed Estimate, categories int) Estimate {
 	return Estimate{from(observed.Estimate), from(observed.High), from(observed.Low)}
 }
 
-// panel holds labelled items, with categories numbered from zero.
-type panel struct {
-	items      []panelItem
+// labelledItems holds labelled items, with categories numbered from zero.
+type labelledItems struct {
+	items      []labelledItem
 	categories int
 }
 
-type panelItem struct {
+type labelledItem struct {
 	labels []int // in the order of their labellers
 	weight float64
 	// disagreement is the share of pairs of labels that differ.
 	disagreement float64
 }
 
-func newPanelItem(weight float64, labels ...int) panelItem {
+func newLabelledItem(weight float64, labels ...int) labelledItem {
 	differing := 0
 	for i, a := range labels {
 		for _, b := range labels[:i] {
@@ -88,10 +88,10 @@ func newPanelItem(weight float64, labels ...int) panelItem {
 		}
 	}
 	m := float64(len(labels))
-	return panelItem{labels, weight, float64(2*differing) / (m * (m - 1))}
+	return labelledItem{labels, weight, float64(2*differing) / (m * (m - 1))}
 }
 
-func newPanel(items [][]Label, categories int) (p panel, twoLabellers bool) {
+func newLabelledItems(items [][]Label, categories int) (p labelledItems, twoLabellers bool) {
 	numbers := map[int]int{} // of the categories
 	labellers := map[int]bool{}
 	twoLabellers = true
@@ -110,7 +110,7 @@ func newPanel(items [][]Label, categories int) (p panel, twoLabellers bool) {
 			labellers[label.Labeller] = true
 		}
 		twoLabellers = twoLabellers && len(item) == 2 && item[0].Labeller != item[1].Labeller
-		p.items = append(p.items, newPanelItem(1, labels...))
+		p.items = append(p.items, newLabelledItem(1, labels...))
 	}
 	p.categories = max(categories, len(numbers), 2)
 	return p, twoLabellers && len(labellers) == 2
@@ -118,7 +118,7 @@ func newPanel(items [][]Label, categories int) (p panel, twoLabellers bool) {
 
 // padded adds four items' worth of made-up pairs, half agreeing and half not.
 // Without them, a small sample with no disagreement gets an interval of no width.
-func (p panel) padded() panel {
+func (p labelledItems) padded() labelledItems {
 	q := float64(p.categories)
 	p.items = slices.Clip(p.items)
 	for i := range p.categories {
@@ -127,14 +127,14 @@ func (p panel) padded() panel {
 			if i != j {
 				weight /= q - 1
 			}
-			p.items = append(p.items, newPanelItem(weight, i, j))
+			p.items = append(p.items, newLabelledItem(weight, i, j))
 		}
 	}
 	return p
 }
 
 // estimate takes the value from the real items and the interval from the padded ones.
-func (p panel) estimate(model func(panel) chanceModel) Estimate {
+func (p labelledItems) estimate(model func(labelledItems) chanceModel) Estimate {
 	if len(p.items) == 0 {
 		return UndefinedEstimate()
 	}

@@ -68,7 +68,7 @@ type changes struct {
 
 func summarise(differences []float64) changes {
 	c := changes{n: len(differences)}
-	c.mean, c.squares = spread(differences)
+	c.mean, c.squares = meanAndSquares(differences)
 	for _, d := range differences {
 		c.up += max(d, 0)
 		c.down += max(-d, 0)
@@ -107,7 +107,7 @@ func (t pairedTable) mcNemar() float64 {
 	if t.gains+t.losses == 0 {
 		return 0
 	}
-	return snap(t.gains-t.losses) / math.Sqrt(t.gains+t.losses)
+	return zeroIfTiny(t.gains-t.losses) / math.Sqrt(t.gains+t.losses)
 }
 
 func (t pairedTable) pValue() float64 { return 2 * normalCDF(-math.Abs(t.mcNemar())) }
@@ -202,6 +202,6 @@ func holm(p []Number) (adjusted []Number, alpha float64) {
 // WithinLabelError reports whether a difference is non-zero but no larger
 // than the estimated label error. It is false if either is undefined.
 func WithinLabelError(difference, labelError Number) bool {
-	size := snap(math.Abs(float64(difference)))
-	return size > 0 && snap(size-float64(labelError)) <= 0
+	size := zeroIfTiny(math.Abs(float64(difference)))
+	return size > 0 && zeroIfTiny(size-float64(labelError)) <= 0
 }

@@ -62,7 +62,7 @@ func (f *families) add(family int, value float64) {
 func (f *families) means() []float64 {
 	means := make([]float64, len(f.sums))
 	for i, sum := range f.sums {
-		means[i] = snap(sum / float64(f.sizes[i]))
+		means[i] = zeroIfTiny(sum / float64(f.sizes[i]))
 	}
 	return means
 }

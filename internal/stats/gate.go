@@ -112,7 +112,7 @@ func FloorFamilies(r Rate, floor float64) int {
 	// A Wilson limit meets the floor where the score statistic there equals z.
 	effective := z * z * floor * (1 - floor) / square(gap)
 	needed := math.Ceil(effective * float64(r.N) / r.NEff)
-	if snap(gap) == 0 || needed > mostFamilies {
+	if zeroIfTiny(gap) == 0 || needed > mostFamilies {
 		return 0
 	}
 	return max(int(needed), r.N+1)
@@ -137,7 +137,7 @@ func Drops(groups [][]Pair) []Drop {
 	drops, p := make([]Drop, len(groups)), make([]Number, len(groups))
 	for i, pairs := range groups {
 		d := Compare(pairs)
-		drops[i] = Drop{Difference: d, Collapsed: d.Verdict == Worse && snap(float64(d.Estimate)+collapseSize) <= 0}
+		drops[i] = Drop{Difference: d, Collapsed: d.Verdict == Worse && zeroIfTiny(float64(d.Estimate)+collapseSize) <= 0}
 		p[i] = d.P
 		if d.Estimate > 0 {
 			p[i] = 1

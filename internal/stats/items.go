@@ -118,9 +118,9 @@ func (h *history) item(discrimination, pNegative Number) Item {
 		PNegative:      pNegative,
 		Flakiness:      Number(flakiness),
 		AlwaysPasses:   h.versions >= VersionsForAlwaysPasses && h.imperfect == 0,
-		RarelyPasses:   h.versions >= VersionsForRarelyPasses && snap(difficulty-rareDifficulty) <= 0,
-		Flaky:          h.mixed >= flakyVersions && snap(flakiness-flakyChance) >= 0,
-		Suspect:        pNegative < Alpha && snap(difficulty-suspectDifficulty) < 0,
+		RarelyPasses:   h.versions >= VersionsForRarelyPasses && zeroIfTiny(difficulty-rareDifficulty) <= 0,
+		Flaky:          h.mixed >= flakyVersions && zeroIfTiny(flakiness-flakyChance) >= 0,
+		Suspect:        pNegative < Alpha && zeroIfTiny(difficulty-suspectDifficulty) < 0,
 	}
 }
 
@@ -205,10 +205,10 @@ func (c *correlation) add(x, y float64) {
 
 // test returns r and the chance of one so low between unrelated scores.
 func (c *correlation) test() (r, pNegative Number) {
-	if c.n < VersionsForDiscrimination || snap(c.xx) == 0 || snap(c.yy) == 0 {
+	if c.n < VersionsForDiscrimination || zeroIfTiny(c.xx) == 0 || zeroIfTiny(c.yy) == 0 {
 		return Undefined(), Undefined()
 	}
-	value := clamp(snap(c.xy/math.Sqrt(c.xx*c.yy)), -1, 1)
+	value := clamp(zeroIfTiny(c.xy/math.Sqrt(c.xx*c.yy)), -1, 1)
 	// The t test with n-2 degrees of freedom, in a form that is finite at r = ±1.
 	shape := c.n/2 - 1
 	return Number(value), Number(mathext.RegIncBeta(shape, shape, (1+value)/2))

@@ -39,9 +39,9 @@ func (c Confusion) Kappa() Estimate {
 	if c.Total() == 0 {
 		return UndefinedEstimate()
 	}
-	return panel{categories: 2, items: []panelItem{
-		newPanelItem(float64(c.TP), 1, 1), newPanelItem(float64(c.FN), 1, 0),
-		newPanelItem(float64(c.FP), 0, 1), newPanelItem(float64(c.TN), 0, 0),
+	return labelledItems{categories: 2, items: []labelledItem{
+		newLabelledItem(float64(c.TP), 1, 1), newLabelledItem(float64(c.FN), 1, 0),
+		newLabelledItem(float64(c.FP), 0, 1), newLabelledItem(float64(c.TN), 0, 0),
 	}}.estimate(cohen)
 }
 
@@ -102,7 +102,7 @@ func (c Confusion) CorrectOtherRun(judged Rate) Estimate {
 	}
 	falsePass := 1 - c.Specificity().Rate
 	rate := float64((judged.Rate - falsePass) / (c.Sensitivity().Rate - falsePass))
-	return bounded(clamp(snap(rate), 0, 1), centre-half, centre+half, 0)
+	return bounded(clamp(zeroIfTiny(rate), 0, 1), centre-half, centre+half, 0)
 }
 
 // Informative reports whether both good and bad outputs were counted, and the
@@ -110,7 +110,7 @@ func (c Confusion) CorrectOtherRun(judged Rate) Estimate {
 func (c Confusion) Informative() bool {
 	sensitivity, _ := smoothed(c.TP, c.FN)
 	specificity, _ := smoothed(c.TN, c.FP)
-	return float64(c.TP)*float64(c.TN) > float64(c.FP)*float64(c.FN) && snap(sensitivity+specificity-1) > 0
+	return float64(c.TP)*float64(c.TN) > float64(c.FP)*float64(c.FN) && zeroIfTiny(sensitivity+specificity-1) > 0
 }
 
 // smoothed is a share and its variance after adding one result of each kind.

@@ -58,7 +58,7 @@ func Pilot(pairs []Pair) (PilotResult, bool) {
 			noise += share / float64(c.Trials)
 		}
 	}
-	return PilotResult{Variance{max(0, snap(total-noise)), within}, seen.n, true}, true
+	return PilotResult{Variance{max(0, zeroIfTiny(total-noise)), within}, seen.n, true}, true
 }
 
 // powerFactor is how many times its variance the square of a difference must be for it to show.

@@ -65,7 +65,7 @@ func Proportion(successes, n int) Rate {
 
 // meanRate is the rate of independent scores between 0 and 1.
 func meanRate(scores []float64) Rate {
-	p, squares := spread(scores)
+	p, squares := meanAndSquares(scores)
 	return newRate(len(scores), p, squares)
 }
 
@@ -105,7 +105,7 @@ func Unpaired(a, b Rate) Estimate {
 	if !a.Rate.Defined() || !b.Rate.Defined() {
 		return UndefinedEstimate()
 	}
-	difference := snap(float64(a.Rate - b.Rate))
+	difference := zeroIfTiny(float64(a.Rate - b.Rate))
 	below := math.Hypot(float64(a.Rate-a.Low), float64(b.High-b.Rate))
 	above := math.Hypot(float64(a.High-a.Rate), float64(b.Rate-b.Low))
 	return bounded(difference, difference-below, difference+above, -1)

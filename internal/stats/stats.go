@@ -79,16 +79,16 @@ func clamp(x, least, most float64) float64 { return min(max(x, least), most) }
 
 func square(x float64) float64 { return x * x }
 
-// snap turns rounding error, such as that of 1/3 + 1/3 - 2/3, into zero.
-func snap(x float64) float64 {
+// zeroIfTiny turns rounding error, such as that of 1/3 + 1/3 - 2/3, into zero.
+func zeroIfTiny(x float64) float64 {
 	if math.Abs(x) < negligible {
 		return 0
 	}
 	return x
 }
 
-// spread returns the mean of values and their sum of squared deviations from it.
-func spread(values []float64) (mean, squares float64) {
+// meanAndSquares returns the mean of values and their sum of squared deviations from it.
+func meanAndSquares(values []float64) (mean, squares float64) {
 	for _, x := range values {
 		mean += x
 	}
@@ -96,7 +96,7 @@ func spread(values []float64) (mean, squares float64) {
 	for _, x := range values {
 		squares += square(x - mean)
 	}
-	return snap(mean), snap(squares)
+	return zeroIfTiny(mean), zeroIfTiny(squares)
 }
 
 // standardError is that of a mean of n values, undefined below two.

@@ -78,7 +78,7 @@ func (rq *request) show(name, title string, data any) (http.Handler, error) {
 func (rq *request) showAfter(err error, name, title string, data any) (http.Handler, error) {
 	f := frame{Title: title, Set: rq.set.Header.Name, Who: rq.who.Name, Notice: rq.who.notice, Page: data}
 	rq.who.notice = ""
-	f.Protected = rq.server.reader.Opens()
+	f.Protected = rq.server.reader.ProtectedDrawers()
 	f.Tasks = []tab{{Name: "Home", Path: "/"}}
 	for _, t := range rq.tasks() {
 		f.Tasks = append(f.Tasks, t.tab)

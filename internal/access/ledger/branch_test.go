@@ -59,9 +59,9 @@ func TestUnreachableRemote(t *testing.T) {
 	wantWarning(t, l, "out of reach")
 	wantUsed(t, a, 1)
 	wantError(t, spend(t, a, runOf("bot")), fault.Refusal, "out of reach")
-	_, err := l.Revealed(t.Context(), l.set.In(set.Heldout), "run")
+	_, err := l.PublishReveal(t.Context(), l.set.In(set.Heldout), "run")
 	wantError(t, err, fault.Refusal, "out of reach")
-	check(t, l.Access(t.Context(), set.Heldout, "labelling"))
+	check(t, l.RecordAccess(t.Context(), set.Heldout, "labelling"))
 
 	check(t, os.Rename(remote+".away", remote))
 	check(t, spend(t, a, runOf("bot")))

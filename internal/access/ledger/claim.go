@@ -24,8 +24,8 @@ func (l *Ledger) Reserve(ctx context.Context, r Request) (Look, error) {
 	return l.Spend(ctx, r)
 }
 
-// part treats a whole run as the one shard of one.
-func (r Request) part() (shard, shards int) { return max(r.Shard, 1), max(r.Shards, 1) }
+// shardOrWhole treats a whole run as the one shard of one.
+func (r Request) shardOrWhole() (shard, shards int) { return max(r.Shard, 1), max(r.Shards, 1) }
 
 func (l *Ledger) reserved(id string) (Event, bool) {
 	i := slices.IndexFunc(l.events, func(e Event) bool {
@@ -63,7 +63,7 @@ func (l *Ledger) allowClaim(r Request) error {
 
 // fitsWith checks that the request and the earlier claims add up to no more than one gate.
 func (r Request) fitsWith(claims []Event) error {
-	shard, shards := r.part()
+	shard, shards := r.shardOrWhole()
 	var names []string
 	for _, claim := range claims {
 		if claim.Shards != shards {
@@ -71,7 +71,7 @@ func (r Request) fitsWith(claims []Event) error {
 		}
 		for _, earlier := range claim.Systems {
 			names = append(names, earlier.Name)
-			switch i := slices.IndexFunc(r.Systems, func(s Subject) bool { return s.Name == earlier.Name }); {
+			switch i := slices.IndexFunc(r.Systems, func(s System) bool { return s.Name == earlier.Name }); {
 			case i < 0:
 			case r.Systems[i].Fingerprint != earlier.Fingerprint:
 				return r.needsAnotherLook("%s has changed since it first ran under look %s (fingerprint %s, now %s)",

@@ -57,27 +57,27 @@ type Event struct {
 	CasesDigest set.Digest `json:"cases_digest,omitempty"` // of the drawer's runnable cases
 
 	// Looks and claims.
-	Command     string    `json:"command,omitempty"`
-	Systems     []Subject `json:"systems,omitempty"`
-	Judge       string    `json:"judge,omitempty"`
-	VerdictOnly bool      `json:"verdict_only,omitempty"`
-	Look        string    `json:"look,omitempty"` // the look that is claimed
-	Shard       int       `json:"shard,omitempty"`
-	Shards      int       `json:"shards,omitempty"`
+	Command     string   `json:"command,omitempty"`
+	Systems     []System `json:"systems,omitempty"`
+	Judge       string   `json:"judge,omitempty"`
+	VerdictOnly bool     `json:"verdict_only,omitempty"`
+	Look        string   `json:"look,omitempty"` // the look that is claimed
+	Shard       int      `json:"shard,omitempty"`
+	Shards      int      `json:"shards,omitempty"`
 
 	// Extensions.
 	Looks int           `json:"looks,omitempty"`
 	Until calendar.Date `json:"until,omitempty"`
 
 	// Rotations, burns and reveals.
-	Cases   []Spent  `json:"cases,omitempty"`
-	Added   []string `json:"added,omitempty"`
-	Parents []string `json:"parents,omitempty"` // the rotations that this one follows: one, unless it mends a fork
-	Run     string   `json:"run,omitempty"`     // the run whose failures were revealed
+	Cases   []SpentCase `json:"cases,omitempty"`
+	Added   []string    `json:"added,omitempty"`
+	Parents []string    `json:"parents,omitempty"` // the rotations that this one follows: one, unless it mends a fork
+	Run     string      `json:"run,omitempty"`     // the run whose failures were revealed
 }
 
-// Spent is a case that may never be protected again, under its id or another.
-type Spent struct {
+// SpentCase is a case that may never be protected again, under its id or another.
+type SpentCase struct {
 	ID          string     `json:"id"`
 	From        set.Drawer `json:"from"`
 	InputDigest set.Digest `json:"input_digest"`

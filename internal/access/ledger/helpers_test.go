@@ -66,7 +66,7 @@ func open(t *testing.T, dir string) *Ledger {
 }
 
 func runOf(name string) Request {
-	return Request{Drawer: set.Heldout, Command: "run", Systems: []Subject{{Name: name, Base: name, Fingerprint: "v1:aa"}}}
+	return Request{Drawer: set.Heldout, Command: "run", Systems: []System{{Name: name, Base: name, Fingerprint: "v1:aa"}}}
 }
 
 func spend(t *testing.T, dir string, r Request) error {
@@ -79,7 +79,7 @@ func spend(t *testing.T, dir string, r Request) error {
 func rotate(t *testing.T, dir string, ids ...string) Event {
 	t.Helper()
 	l := open(t, dir)
-	e := l.Rotated(set.Heldout, l.set.In(set.Heldout), nil, "")
+	e := l.RotationEvent(set.Heldout, l.set.In(set.Heldout), nil, "")
 	write(t, dir, e.Path(), string(e.Content()))
 	write(t, dir, "heldout/cases.yaml", cases(ids...))
 	return e

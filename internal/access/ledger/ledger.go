@@ -23,7 +23,7 @@ type Ledger struct {
 	local    []Event // in the set's folder, so they travel with its cases
 	branch   *branch // nil if the ledger is not shared
 	events   []Event // the local ones and the branch's
-	behind   error   // why Open could not fetch the branch
+	fetchErr error   // why Open could not fetch the branch
 	warnings []string
 }
 
@@ -35,7 +35,7 @@ func Open(ctx context.Context, s *set.Set) (*Ledger, error) {
 		return l, err
 	}
 	if err := l.fetch(ctx); errors.Is(err, errUnreachable) && ctx.Err() == nil {
-		l.behind = err
+		l.fetchErr = err
 		l.warn("others' latest looks may be missing from the count: %v", err)
 	} else if err != nil {
 		return nil, err
@@ -58,11 +58,11 @@ func OpenLocal(s *set.Set) (*Ledger, error) {
 // Events returns every event, oldest first.
 func (l *Ledger) Events() []Event { return slices.Clone(l.events) }
 
-// Behind reports whether Open could not reach the shared branch, which may hold more events.
-func (l *Ledger) Behind() bool { return l.behind != nil }
+// Offline reports whether Open could not reach the shared branch, which may hold more events.
+func (l *Ledger) Offline() bool { return l.fetchErr != nil }
 
-// Reachable returns, if the ledger is Behind, the refusal that Spend would end in.
-func (l *Ledger) Reachable() error { return refuseUnrecorded(l.behind) }
+// CheckReachable returns, if the ledger is Offline, the refusal that Spend would end in.
+func (l *Ledger) CheckReachable() error { return refuseUnrecorded(l.fetchErr) }
 
 // Warnings returns all that the user should be told so far, each once.
 func (l *Ledger) Warnings() []string { return slices.Clone(l.warnings) }
@@ -79,19 +79,19 @@ func (l *Ledger) readLocal() error {
 		return err
 	}
 	l.local = local
-	l.gather()
+	l.mergeEvents()
 	return nil
 }
 
 func (l *Ledger) fetch(ctx context.Context) error {
 	err := l.branch.fetch(ctx)
-	l.gather()
+	l.mergeEvents()
 	l.warnIfBehind()
 	return err
 }
 
-// gather lets the branch's copy of an event win, as a local one is easier to edit.
-func (l *Ledger) gather() {
+// mergeEvents lets the branch's copy of an event win, as a local one is easier to edit.
+func (l *Ledger) mergeEvents() {
 	l.events = l.local
 	if l.branch != nil {
 		l.events = union(l.branch.events, l.branch.remembered, l.local)
@@ -131,7 +131,7 @@ func (l *Ledger) record(ctx context.Context, compose func() (Event, error)) (Eve
 	if l.branch != nil { // it counts from now on, even if the folder cannot take it
 		l.events = union(l.events, []Event{e})
 	}
-	return e, l.keep(e)
+	return e, l.saveLocally(e)
 }
 
 // reread takes in the events of other commands, unless one of them moved cases:
@@ -149,22 +149,23 @@ func (l *Ledger) reread() error {
 	return l.readLocal()
 }
 
-func (l *Ledger) keep(e Event) error {
+func (l *Ledger) saveLocally(e Event) error {
 	if err := disk.Write(l.set.Path(e.Path()), e.Content()); err != nil {
 		return err
 	}
 	l.local = union(l.local, []Event{e})
-	l.gather()
+	l.mergeEvents()
 	return nil
 }
 
-// Access logs that a person opens a protected drawer's cases. It is no look, so it
+// RecordAccess logs that a person opens a protected drawer's cases. It is no look, so it
 // goes ahead even if the shared branch cannot be told yet.
-func (l *Ledger) Access(ctx context.Context, d set.Drawer, purpose string) error {
+func (l *Ledger) RecordAccess(ctx context.Context, d set.Drawer, purpose string) error {
 	if !d.Protected() {
 		return nil
 	}
-	if err := l.keep(l.stamp(Event{Kind: KindAccess, Drawer: d, Rotation: l.Rotation(d), Reason: purpose})); err != nil {
+	e := l.stamp(Event{Kind: KindAccess, Drawer: d, Rotation: l.Rotation(d), Reason: purpose})
+	if err := l.saveLocally(e); err != nil {
 		return err
 	}
 	l.Share(ctx)

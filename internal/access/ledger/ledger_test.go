@@ -203,8 +203,8 @@ func TestSpentCasesStayOut(t *testing.T) {
 
 func TestAccessIsNoLook(t *testing.T) {
 	dir := writeSet(t, t.TempDir(), "")
-	check(t, open(t, dir).Access(t.Context(), set.Dev, "labelling"))
-	check(t, open(t, dir).Access(t.Context(), set.Heldout, "labelling"))
+	check(t, open(t, dir).RecordAccess(t.Context(), set.Dev, "labelling"))
+	check(t, open(t, dir).RecordAccess(t.Context(), set.Heldout, "labelling"))
 	if events := open(t, dir).Events(); len(events) != 1 || events[0].Kind != KindAccess || events[0].Who != "tester" {
 		t.Errorf("got %+v", events)
 	}

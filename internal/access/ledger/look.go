@@ -19,8 +19,8 @@ const (
 	CommandRegrade = "regrade" // sends cases to no system but the judge
 )
 
-// Subject is a system that is looked at.
-type Subject struct {
+// System is a system that is looked at.
+type System struct {
 	Name        string     `json:"name"`           // as the user gave it, such as bot@v1.4
 	Base        string     `json:"base,omitempty"` // its name in the header
 	Fingerprint set.Digest `json:"fingerprint,omitempty"`
@@ -31,7 +31,7 @@ type Subject struct {
 type Request struct {
 	Drawer        set.Drawer
 	Command       string
-	Systems       []Subject
+	Systems       []System
 	Judge         string // "" if no condition needs it
 	Reason        string
 	VerdictOnly   bool
@@ -130,8 +130,8 @@ func (l *Ledger) Spend(ctx context.Context, r Request) (Look, error) {
 	return e.look(l.Status(r.Drawer)), nil
 }
 
-// Foresee returns what Spend will, unless another look comes between.
-func (l *Ledger) Foresee(r Request) Look {
+// Preview returns what Spend will, unless another look comes between.
+func (l *Ledger) Preview(r Request) Look {
 	e := l.eventOf(r)
 	e.ID = r.ID
 	status := l.Status(r.Drawer)
@@ -151,7 +151,7 @@ func (l *Ledger) Restore(ctx context.Context, r *result.Run) error {
 	_, err := l.record(ctx, func() (Event, error) {
 		e := l.stamp(Event{
 			Kind: KindLook, Drawer: r.Drawer, Rotation: cmp.Or(r.Look.Rotation, l.Rotation(r.Drawer)), CasesDigest: r.Cases,
-			Command: "resume", Systems: []Subject{{Name: r.System.Name, Fingerprint: r.System.Fingerprint}},
+			Command: "resume", Systems: []System{{Name: r.System.Name, Fingerprint: r.System.Fingerprint}},
 			VerdictOnly: r.Look.VerdictOnly,
 		})
 		e.ID = r.Look.ID
@@ -174,7 +174,7 @@ func (l *Ledger) eventOf(r Request) Event {
 		e.Kind = KindClaim
 		e.Look = look.ID
 		e.VerdictOnly = look.VerdictOnly || r.VerdictOnly
-		e.Shard, e.Shards = r.part()
+		e.Shard, e.Shards = r.shardOrWhole()
 	}
 	return e
 }

@@ -45,8 +45,8 @@ func latestRotations(events []Event, d set.Drawer) []Event {
 	return slices.DeleteFunc(rotations, func(e Event) bool { return followed[e.ID] })
 }
 
-// Rotated returns the event of a rotation, to be written with the moves themselves.
-func (l *Ledger) Rotated(d set.Drawer, demoted, added []*set.Case, reason string) Event {
+// RotationEvent returns the event of a rotation, to be written with the moves themselves.
+func (l *Ledger) RotationEvent(d set.Drawer, demoted, added []*set.Case, reason string) Event {
 	e := Event{Kind: KindRotation, Drawer: d, Parents: l.rotations(d), Cases: spent(demoted), Reason: reason}
 	for _, c := range added {
 		e.Added = append(e.Added, c.ID)
@@ -54,23 +54,23 @@ func (l *Ledger) Rotated(d set.Drawer, demoted, added []*set.Case, reason string
 	return l.stamp(e)
 }
 
-// Burned returns the event of a burn, to be written with the moves themselves.
-func (l *Ledger) Burned(cases []*set.Case, reason string) Event {
+// BurnEvent returns the event of a burn, to be written with the moves themselves.
+func (l *Ledger) BurnEvent(cases []*set.Case, reason string) Event {
 	return l.stamp(Event{Kind: KindBurn, Cases: spent(cases), Reason: reason})
 }
 
-// Revealed returns the event of a reveal, to be written with the moves themselves.
+// PublishReveal returns the event of a reveal, to be written with the moves themselves.
 // Like a look it goes to the shared branch first, since a CI machine is thrown away.
-func (l *Ledger) Revealed(ctx context.Context, cases []*set.Case, run string) (Event, error) {
+func (l *Ledger) PublishReveal(ctx context.Context, cases []*set.Case, run string) (Event, error) {
 	return l.publish(ctx, func() (Event, error) {
 		return l.stamp(Event{Kind: KindReveal, Cases: spent(cases), Run: run}), nil
 	})
 }
 
-func spent(cases []*set.Case) []Spent {
-	var list []Spent
+func spent(cases []*set.Case) []SpentCase {
+	var list []SpentCase
 	for _, c := range cases {
-		list = append(list, Spent{c.ID, c.Drawer, c.InputDigest})
+		list = append(list, SpentCase{c.ID, c.Drawer, c.InputDigest})
 	}
 	return list
 }

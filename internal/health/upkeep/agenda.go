@@ -181,7 +181,7 @@ func (u *Upkeep) failures(runs []measurement) []Failure {
 	}
 	streaks := map[*set.Case]*streak{}
 	for _, m := range u.sinceLastWeek(runs) {
-		for _, row := range m.Today(&u.Set.Header, u.Set.Runnable(set.Dev)) {
+		for _, row := range m.RowsAsOfToday(&u.Set.Header, u.Set.Runnable(set.Dev)) {
 			c := u.Set.Case(row.ID)
 			if row.Trials.Decided() == 0 {
 				continue

@@ -163,7 +163,7 @@ func (u *Upkeep) looksLow() Symptom {
 	switch {
 	case low:
 		return found("%s", evidence).cure(stepRotate)
-	case u.Ledger.Behind():
+	case u.Ledger.Offline():
 		return unknown("%s The shared ledger could not be fetched, and may hold more looks.", evidence).
 			cure("`goldset ledger` says what is wrong.")
 	}
@@ -277,7 +277,7 @@ func (u *Upkeep) judgeUncalibrated() Symptom {
 	const step = "Label outputs that it graded, good and bad ones, in `goldset serve`, then read `goldset calibrate`."
 	judge, c := u.Set.Header.Judge, u.Judge.Counts
 	cases := u.inUse()
-	used := check.Judged(u.Set, cases) > 0
+	used := check.CountJudged(u.Set, cases) > 0
 	switch {
 	case judge == "":
 		return ok("The set has no judge.")

@@ -129,7 +129,7 @@ func EntryOf(r *result.Run) Entry {
 
 func scopeOf(r *result.Run) Scope {
 	switch {
-	case r.Blockers():
+	case r.IsOfBlockers():
 		return Blockers
 	case r.Shard != result.Shard{}:
 		return Sharded
@@ -164,7 +164,7 @@ func breakBetween(a, b *result.Run) Break {
 // sameHeadline reports whether two rates are of the same cases. The digest of the
 // cases does not settle that: it stays the same when one turns to smoke or is burned.
 func sameHeadline(a, b *result.Run) bool {
-	if cmp.Or(a.Detailed(), b.Detailed()) != nil {
+	if cmp.Or(a.RequireRows(), b.RequireRows()) != nil {
 		x, y := a.Totals.LeftOut, b.Totals.LeftOut
 		x.Undecided, y.Undecided = 0, 0
 		return a.Cases == b.Cases && x == y

@@ -182,7 +182,7 @@ func (a *Items) leftOut(g *grid, runs []measurement) (notes []string) {
 		"Imported results of %s name only an id, and are taken to be of the present text.")
 	note(len(keep(a.Items, func(it Item) bool { return !it.InSet })), "case",
 		"The set lacks %s of the imported runs; --apply cannot change those.")
-	note(len(keep(runs, func(m measurement) bool { return m.Detailed() != nil })), "protected run",
+	note(len(keep(runs, func(m measurement) bool { return m.RequireRows() != nil })), "protected run",
 		"The per-case results of %s were left out: they are encrypted, or on the machine that ran them.")
 	return notes
 }

@@ -95,7 +95,7 @@ func measurements(runs []*result.Run) []measurement {
 }
 
 // coversDrawer reports whether a run was of all of its drawer's cases.
-func coversDrawer(r *result.Run) bool { return r.Whole() && !r.Blockers() }
+func coversDrawer(r *result.Run) bool { return r.Whole() && !r.IsOfBlockers() }
 
 // rated returns the measurements whose headline stands for a whole drawer.
 func rated(runs []*result.Run, d set.Drawer) []measurement {

@@ -9,8 +9,8 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-// Sheet gathers transcripts into a run's rows. It keeps a few bytes of each, never its text.
-type Sheet struct {
+// Collector gathers transcripts into a run's rows. It keeps a few bytes of each, never its text.
+type Collector struct {
 	header   *set.Header
 	cases    []*set.Case
 	repeats  int
@@ -23,36 +23,36 @@ type Sheet struct {
 // partTrials holds the trials of each criterion or field, by the index of the case.
 type partTrials map[string]map[int]Trials
 
-// NewSheet returns an empty sheet for that many trials of each case.
-func NewSheet(h *set.Header, cases []*set.Case, repeats int) *Sheet {
-	return &Sheet{h, cases, repeats, make(Trials, len(cases)*repeats), partTrials{}, partTrials{}, Spend{}}
+// NewCollector returns an empty collector for that many trials of each case.
+func NewCollector(h *set.Header, cases []*set.Case, repeats int) *Collector {
+	return &Collector{h, cases, repeats, make(Trials, len(cases)*repeats), partTrials{}, partTrials{}, Spend{}}
 }
 
 // Add enters a graded trial of the case with that index. Each trial is added once.
-func (s *Sheet) Add(index int, t *Transcript) {
-	s.trials[index*s.repeats+t.Repeat] = t.Trial(s.header, s.cases[index])
-	s.spend.Add(t.Spend())
+func (col *Collector) Add(index int, t *Transcript) {
+	col.trials[index*col.repeats+t.Repeat] = t.Trial(col.header, col.cases[index])
+	col.spend.Add(t.Spend())
 	for _, outcome := range t.Conditions {
 		if outcome.Criterion != "" {
-			s.note(s.criteria, outcome.Criterion, index, t.Repeat, outcome.Verdict)
+			col.note(col.criteria, outcome.Criterion, index, t.Repeat, outcome.Verdict)
 		}
 		for _, field := range outcome.Fields {
 			verdict := check.Fail
 			if field.OK {
 				verdict = check.Pass
 			}
-			s.note(s.fields, field.Name, index, t.Repeat, verdict)
+			col.note(col.fields, field.Name, index, t.Repeat, verdict)
 		}
 	}
 }
 
 // note keeps the worst verdict, since several conditions may share a criterion.
-func (s *Sheet) note(parts partTrials, name string, index, repeat int, verdict check.Verdict) {
+func (col *Collector) note(parts partTrials, name string, index, repeat int, verdict check.Verdict) {
 	if parts[name] == nil {
 		parts[name] = map[int]Trials{}
 	}
 	if parts[name][index] == nil {
-		parts[name][index] = make(Trials, s.repeats)
+		parts[name][index] = make(Trials, col.repeats)
 	}
 	switch soFar := &parts[name][index][repeat].Verdict; {
 	case verdict == check.Fail:
@@ -65,15 +65,15 @@ func (s *Sheet) note(parts partTrials, name string, index, repeat int, verdict c
 }
 
 // Fill gives the run its rows and totals.
-func (s *Sheet) Fill(r *Run) {
-	r.Rows = make([]Row, len(s.cases))
-	for i, c := range s.cases {
-		r.Rows[i] = Row{Snapshot(c), slices.Clip(s.trials[i*s.repeats : (i+1)*s.repeats])}
+func (col *Collector) Fill(r *Run) {
+	r.Rows = make([]Row, len(col.cases))
+	for i, c := range col.cases {
+		r.Rows[i] = Row{Snapshot(c), slices.Clip(col.trials[i*col.repeats : (i+1)*col.repeats])}
 	}
-	r.Criteria = s.criteria.rows(r.Rows)
-	r.Fields = s.fields.rows(r.Rows)
-	r.Spend = s.spend
-	r.withheld = nil
+	r.Criteria = col.criteria.rows(r.Rows)
+	r.Fields = col.fields.rows(r.Rows)
+	r.Spend = col.spend
+	r.whyNoRows = nil
 	r.UpdateTotals()
 }
 
@@ -88,10 +88,10 @@ func (parts partTrials) rows(whole []Row) (all Parts) {
 	return all
 }
 
-// SoFar gives an unfinished run the rows of the trials that it has logged. If its
+// FillFromLog gives an unfinished run the rows of the trials that it has logged. If its
 // cases have changed since, nothing says what those trials answered, and it gets none.
-func (st *Store) SoFar(r *Run) error {
-	cases := r.Filter.Admits(st.set.Runnable(r.Drawer))
+func (st *Store) FillFromLog(r *Run) error {
+	cases := r.Filter.Select(st.set.Runnable(r.Drawer))
 	if set.DigestOfCases(cases) != r.Cases {
 		return nil
 	}
@@ -99,15 +99,15 @@ func (st *Store) SoFar(r *Run) error {
 	for i, c := range cases {
 		index[c.ID] = i
 	}
-	sheet := NewSheet(&st.set.Header, cases, r.Repeats)
+	collector := NewCollector(&st.set.Header, cases, r.Repeats)
 	for t, err := range st.Transcripts(r) {
 		if err != nil {
 			return err
 		}
 		if i, ok := index[t.Case]; ok && t.Graded() && t.Repeat < r.Repeats {
-			sheet.Add(i, t)
+			collector.Add(i, t)
 		}
 	}
-	sheet.Fill(r)
+	collector.Fill(r)
 	return nil
 }

@@ -16,16 +16,16 @@ const (
 	RuledMinorFail        // it fails a condition that does not block
 )
 
-// Settle lays labels over the trials that wait for one, in memory, and returns how many it settled.
-func (r *Run) Settle(ruling func(c *Case, output set.Digest) Ruling) int {
+// ApplyLabels lays labels over the trials that wait for one, in memory, and returns how many it settled.
+func (r *Run) ApplyLabels(ruling func(c *Case, output set.Digest) Ruling) int {
 	settled := 0
 	for _, row := range r.Rows {
 		for i, t := range row.Trials {
-			if !t.Waits() {
+			if !t.AwaitsLabel() {
 				continue
 			}
 			if ruled := ruling(row.Case, t.Output); ruled != Unlabelled {
-				row.Trials[i] = t.settle(ruled, row.Critical)
+				row.Trials[i] = t.labelled(ruled, row.Critical)
 				settled++
 			}
 		}
@@ -36,19 +36,20 @@ func (r *Run) Settle(ruling func(c *Case, output set.Digest) Ruling) int {
 	return settled
 }
 
-func (t Trial) settle(ruling Ruling, criticalCase bool) Trial {
+func (t Trial) labelled(ruling Ruling, criticalCase bool) Trial {
 	if ruling == RuledPass && t.Verdict == check.Pending {
 		t.Verdict = check.Pass
 	} else {
 		t.Verdict = check.Fail
-		t.Critical = criticalCase || ruling == RuledFail && t.AtStake
+		t.Critical = criticalCase || ruling == RuledFail && t.MayBeCritical
 	}
-	t.AtStake = false
+	t.MayBeCritical = false
 	return t
 }
 
-// SettleCriteria is Settle for the trials of each criterion. verdict returns Pending to leave one as it is.
-func (r *Run) SettleCriteria(verdict func(criterion string, c *Case, output set.Digest) check.Verdict) {
+// ApplyLabelsToCriteria is ApplyLabels for the trials of each criterion.
+// verdict returns Pending to leave one as it is.
+func (r *Run) ApplyLabelsToCriteria(verdict func(criterion string, c *Case, output set.Digest) check.Verdict) {
 	whole := ByID(r.Rows)
 	for _, criterion := range r.Criteria {
 		for _, row := range criterion.Value {
