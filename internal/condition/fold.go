@@ -39,7 +39,12 @@ func fold(text string) string {
 }
 
 func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
 }
 
 // asSeen drops the characters that do not show, and writes typeset letters, digits, hyphens and

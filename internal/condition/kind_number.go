@@ -71,6 +71,9 @@ const (
 
 // exactValue returns the value of a decimal number, or nil if it is absurdly large.
 func exactValue(text string) *big.Rat {
+	if whole, err := strconv.ParseInt(text, 10, 64); err == nil { // far quicker than SetString
+		return new(big.Rat).SetInt64(whole)
+	}
 	if i := strings.IndexAny(text, "eE"); i >= 0 {
 		if power, err := strconv.Atoi(text[i+1:]); err != nil || power > mostExponent || power < -mostExponent {
 			return nil

@@ -144,11 +144,15 @@ func isVulgarFraction(r rune) bool { return '¼' <= r && r <= '¾' || '⅐' <= r
 
 // plainDigits rewrites the digits of any script, and typeset marks, in ASCII.
 func plainDigits(text string) string {
+	if isASCII(text) && !strings.Contains(text, `\`) && !strings.Contains(text, "{,}") {
+		return text // as most answers are, with nothing to rewrite
+	}
 	var plain strings.Builder
+	plain.Grow(len(text))
 	raised := false
 	for _, r := range text {
 		wasRaised := raised
-		raised = strings.ContainsRune(superscripts, r)
+		raised = r >= utf8.RuneSelf && strings.ContainsRune(superscripts, r)
 		switch {
 		case raised:
 			if !wasRaised {
