@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -120,4 +122,17 @@ func (sh *shell) begin(cmd *cobra.Command, _ []string) error {
 		}
 	}
 	return calendar.CheckNow()
+}
+
+// release is set by the linker in a release build.
+var release string
+
+func version() string {
+	if release != "" {
+		return release
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version[1:]
+	}
+	return "0.1.0-dev"
 }

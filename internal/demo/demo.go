@@ -54,14 +54,15 @@ func Run(ctx context.Context, dir string, controls measure.Controls) (d Demonstr
 	if d.Comparison, err = rs.Compare(runs[0], runs[1], decide.CompareOptions{}); err != nil {
 		return d, err
 	}
-	if d.Gate, err = session.Gate(ctx, measure.GateOptions{Baseline: support.Baseline, Candidate: support.Candidate}); err != nil {
+	versions := measure.GateOptions{Baseline: support.Baseline, Candidate: support.Candidate}
+	if d.Gate, err = session.Gate(ctx, versions); err != nil {
 		return d, err
 	}
 	d.Blocking, err = d.Gate.Explain(s)
 	return d, err
 }
 
-// placeExample writes to a vacant folder only: a file that an earlier copy lacks
+// placeExample writes to an empty folder only: a file that an earlier copy lacks
 // may have been removed on purpose, and another set's looks are not the demo's to spend.
 func placeExample(dir string) (created bool, err error) {
 	if curate.IsEmptyFolder(dir) {

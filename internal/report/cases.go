@@ -92,41 +92,52 @@ func answerOf(r *result.Run, row result.Row) Answer {
 	return a
 }
 
-// addCases lists the dev cases of a report. A run in which a case fails the gate comes
-// first, and then the gate's own.
+func caseResult(r *result.Run, row result.Row) CaseResult {
+	return CaseResult{Case: row.ID, Capability: row.Capability, Status: row.Status, Candidate: answerOf(r, row)}
+}
+
+// addCases lists the dev cases of a report. Each is shown as it fared in the first of these that has
+// it: an earlier run in which it fails the gate, the gate's run of its blockers, the run on all of dev.
 func (b builder) addCases(rep *Report, blockers *Measurement) error {
-	dev := cmp.Or(rep.Dev, &Measurement{})
-	bases := []*result.Run{blockers.base, dev.base}
-	baseRows := []map[string]result.Row{result.ByID(access.Rows(b.Set, blockers.base)), result.ByID(access.Rows(b.Set, dev.base))}
 	listed := map[string]bool{}
 	rep.Cases = []CaseResult{}
-	for i := 0; rep.Gate != nil && i < len(rep.Gate.Earlier); i++ {
-		old := rep.Gate.Earlier[i]
-		rows := result.ByID(old.Stored.Rows)
-		for _, id := range old.Cases {
-			row := rows[id]
+	for _, earlier := range cmp.Or(rep.Gate, new(decide.Decision)).Earlier {
+		rows := result.ByID(earlier.Stored.Rows)
+		for _, id := range earlier.Cases {
 			listed[id] = true
-			rep.Cases = append(rep.Cases, CaseResult{Case: id, Capability: row.Capability, Status: row.Status, Standing: Blocking, Candidate: answerOf(old.Stored, row)})
+			c := caseResult(earlier.Stored, rows[id])
+			c.Standing = Blocking
+			rep.Cases = append(rep.Cases, c)
 		}
 	}
+	dev := cmp.Or(rep.Dev, &Measurement{})
+	inBlockers, inDev := b.baselineAnswers(blockers.base), b.baselineAnswers(dev.base)
 	for _, r := range []*result.Run{blockers.cand, dev.cand} {
 		for _, row := range access.Rows(b.Set, r) {
 			if listed[row.ID] {
 				continue
 			}
 			listed[row.ID] = true
-			c := CaseResult{Case: row.ID, Capability: row.Capability, Status: row.Status, Candidate: answerOf(r, row)}
-			for j, rows := range baseRows {
-				if base, ok := rows[row.ID]; ok && c.Baseline == nil && (base.Digest == row.Digest || base.Digest == "" || row.Digest == "") {
-					c.Baseline = new(answerOf(bases[j], base))
-				}
-			}
+			c := caseResult(r, row)
+			c.Baseline = cmp.Or(inBlockers(row), inDev(row))
 			c.Standing = c.standing(r == blockers.cand && slices.Contains(rep.Gate.Blocking, row.ID))
 			rep.Cases = append(rep.Cases, c)
 		}
 	}
 	slices.SortStableFunc(rep.Cases, func(a, b CaseResult) int { return a.Standing.rank() - b.Standing.rank() })
 	return b.quoteCases(rep.Cases)
+}
+
+// baselineAnswers returns a look-up of a run's answer to the same version of a case, or nil. r may be nil.
+func (b builder) baselineAnswers(r *result.Run) func(result.Row) *Answer {
+	rows := result.ByID(access.Rows(b.Set, r))
+	return func(cand result.Row) *Answer {
+		base, ran := rows[cand.ID]
+		if !ran || base.Digest != cand.Digest && base.Digest != "" && cand.Digest != "" { // imported rows have no digest
+			return nil
+		}
+		return new(answerOf(r, base))
+	}
 }
 
 func (c *CaseResult) standing(blocks bool) Standing {
@@ -155,12 +166,15 @@ func (c *CaseResult) standing(blocks bool) Standing {
 
 // quoteCases adds text to the cases, in their order, for as long as there is room.
 func (b builder) quoteCases(cases []CaseResult) error {
-	logs, room := map[*result.Run]*result.Lookup{}, quotedBytes
+	logs := map[*result.Run]*result.Lookup{}
+	room := quotedBytes
 	for i := 0; i < min(len(cases), mostQuoted) && room > 0 && cases[i].Standing != Passing; i++ {
 		c := &cases[i]
-		if c.Quoted = true; b.Set != nil && c.Candidate.run.Source == "" {
+		c.Quoted = true
+		if b.Set != nil && c.Candidate.run.Source == "" {
 			source := b.Set.Case(c.Case)
-			if c.Changed = source == nil || source.InputDigest != c.Candidate.row.InputDigest; !c.Changed {
+			c.Changed = source == nil || source.InputDigest != c.Candidate.row.InputDigest
+			if !c.Changed {
 				c.Input = excerpt(requestText(source))
 			}
 		}
@@ -210,7 +224,9 @@ func (b builder) quoteAnswer(a *Answer, logs map[*result.Run]*result.Lookup) (er
 	for _, call := range o.ToolCalls {
 		calls = append(calls, call.Name+" "+string(call.Args))
 	}
-	a.Found, a.Output, a.Calls = true, excerpt(o.Output), excerpt(strings.Join(calls, "\n"))
+	a.Found = true
+	a.Output = excerpt(o.Output)
+	a.Calls = excerpt(strings.Join(calls, "\n"))
 	reasons := decide.CaseOutputs{Outputs: []decide.Output{o}}.Why()
 	for _, reason := range reasons[:min(len(reasons), mostReasons)] {
 		a.Why = append(a.Why, screen.Clean(phrase.Clip(reason, longestReason)))
@@ -224,7 +240,8 @@ func (b builder) quoteAnswer(a *Answer, logs map[*result.Run]*result.Lookup) (er
 // excerpt keeps the start and the end of a long text, since an answer often comes last.
 func excerpt(text string) string {
 	if len(text) > longestQuote {
-		start, end := strings.ToValidUTF8(text[:longestQuote*3/4], ""), strings.ToValidUTF8(text[len(text)-longestQuote/4:], "")
+		start := strings.ToValidUTF8(text[:longestQuote*3/4], "")
+		end := strings.ToValidUTF8(text[len(text)-longestQuote/4:], "")
 		text = fmt.Sprintf("%s\n[… %s left out …]\n%s", start, phrase.Count(len(text)-len(start)-len(end), "byte"), end)
 	}
 	return screen.Clean(text)

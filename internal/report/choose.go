@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"errors"
-	"fmt"
 
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
@@ -86,7 +85,7 @@ func (b builder) reportLatest(drawer set.Drawer) (*Report, error) {
 	}
 	rep, err := b.reportGateOf(gated)
 	if err == nil && newer > 0 {
-		rep.Notes = append(rep.Notes, fmt.Sprintf("This is the latest gate, of %s; %s came after it.", gated.Date(), phrase.Count(newer, "run")))
+		rep.note("This is the latest gate, of %s; %s came after it.", gated.Date(), phrase.Count(newer, "run"))
 	}
 	return rep, err
 }
@@ -96,7 +95,7 @@ func (b builder) reportLatestRuns(drawer set.Drawer) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	base, err := b.Latest(func(r *result.Run) bool { return r.ID != cand.ID && alike(r, cand) })
+	base, err := b.Latest(func(r *result.Run) bool { return r.ID != cand.ID && sameCasesAndGrader(r, cand) })
 	if err != nil {
 		return nil, err
 	}
@@ -108,9 +107,9 @@ func (b builder) reportLatestRuns(drawer set.Drawer) (*Report, error) {
 	return OfRun(b.Records, cand)
 }
 
-// alike reports whether two runs took in the same cases and were graded by the same rules.
-func alike(a, b *result.Run) bool {
-	return a.Drawer == b.Drawer && a.Cases == b.Cases && a.Grader == b.Grader && a.Shard == result.Shard{} && b.Shard == result.Shard{}
+func sameCasesAndGrader(a, b *result.Run) bool {
+	unsharded := a.Shard == result.Shard{} && b.Shard == result.Shard{}
+	return unsharded && a.Drawer == b.Drawer && a.Cases == b.Cases && a.Grader == b.Grader
 }
 
 // reportGateOf decides a stored gate again, given one of its candidate's runs.
@@ -147,14 +146,15 @@ func (b builder) reportUndecided(base, cand *result.Run, cause error) (*Report, 
 			return nil, err
 		}
 	}
-	rep.Notes = append(rep.Notes, fmt.Sprintf("These are a gate's runs, but this is not its decision: %v.", cause))
+	rep.note("These are a gate's runs, but this is not its decision: %v.", cause)
 	return rep, nil
 }
 
 // reportBlockers reports on a gate that never came to its look. base may be nil.
 func (b builder) reportBlockers(base, cand *result.Run) (*Report, error) {
 	baseline := cmp.Or(base, &result.Run{}).System.Fingerprint
-	d, err := gate.BeforeLook(b.Records, *cand.Gate, baseline, cand.System.Fingerprint, gate.Runs{DevBase: base, DevCand: cand})
+	runs := gate.Runs{DevBase: base, DevCand: cand}
+	d, err := gate.BeforeLook(b.Records, *cand.Gate, baseline, cand.System.Fingerprint, runs)
 	if err != nil {
 		return nil, err
 	}
@@ -163,7 +163,7 @@ func (b builder) reportBlockers(base, cand *result.Run) (*Report, error) {
 	}
 	rep, err := OfRun(b.Records, cand)
 	if err == nil {
-		rep.Notes = append(rep.Notes, "The gate that made this run has no decision yet: `"+cand.ResumeCommand()+"` goes on with it.")
+		rep.note("The gate that made this run has no decision yet: `%s` goes on with it.", cand.ResumeCommand())
 	}
 	return rep, err
 }
@@ -174,18 +174,19 @@ func (b builder) onDev(m *Measurement) (*Measurement, error) {
 		return nil, nil
 	}
 	wholeDev := func(r *result.Run) bool { return r.Drawer == set.Dev && r.Whole() && r.System.Fingerprint != "" }
-	cand, err := b.Latest(func(r *result.Run) bool { return wholeDev(r) && r.System.Fingerprint == m.cand.System.Fingerprint })
+	version := m.cand.System.Fingerprint
+	cand, err := b.Latest(func(r *result.Run) bool { return wholeDev(r) && r.System.Fingerprint == version })
 	if cand == nil || err != nil {
 		return nil, err
 	}
 	base, err := b.Latest(func(r *result.Run) bool {
-		if !wholeDev(r) || r.ID == cand.ID || !alike(r, cand) {
+		if !wholeDev(r) || r.ID == cand.ID || !sameCasesAndGrader(r, cand) {
 			return false
 		}
 		if m.base == nil { // a gate runs no baseline on dev unless it has smoke cases
 			return m.cand.IsOfBlockers() && r.System.Name == m.cand.Gate.Baseline
 		}
-		return r.System.Fingerprint == m.base.System.Fingerprint && m.base.System.Fingerprint != cand.System.Fingerprint
+		return r.System.Fingerprint == m.base.System.Fingerprint && m.base.System.Fingerprint != version
 	})
 	if err != nil {
 		return nil, err

@@ -73,18 +73,18 @@ func (rep *Report) AddHealth(ctx context.Context, u *upkeep.Upkeep) (err error) 
 			h.Costs = priced
 		}
 	}
-	labels, book := u.Labels, u.Ledger
-	h.Labels = LabelQuality{labels.Estimate(), labels.ErrorItems(), labels.Measured}
+	h.Labels = LabelQuality{u.Labels.Estimate(), u.Labels.ErrorItems(), u.Labels.Measured}
 	for _, d := range []set.Drawer{set.Dev, set.Heldout, set.Sealed} {
 		cases := u.Set.Runnable(d)
 		facts := DrawerFacts{Drawer: d, Cases: len(cases), Digest: set.DigestOfCases(cases)}
 		if d != set.Dev {
-			facts.Looks = new(book.Status(d))
+			facts.Looks = new(u.Ledger.Status(d))
 		}
 		h.Drawers = append(h.Drawers, facts)
 	}
-	for _, event := range slices.Backward(book.Events()) {
-		if event.Cases, event.Added = nil, nil; event.Kind != ledger.KindClaim {
+	for _, event := range slices.Backward(u.Ledger.Events()) {
+		event.Cases, event.Added = nil, nil
+		if event.Kind != ledger.KindClaim {
 			h.Events = append(h.Events, event)
 		}
 	}
@@ -97,7 +97,7 @@ func trendsFor(rep *Report, h *upkeep.History) []upkeep.Trend {
 	trends := slices.Clone(h.Drawers)
 	for i, all := range trends {
 		for _, own := range h.Trends {
-			if own.Drawer == all.Drawer && len(own.Points) > 1 && rep.RunsIn(own) > 0 && rep.RunsIn(own) == rep.RunsIn(all) {
+			if own.Drawer == all.Drawer && len(own.Points) > 1 && rep.runsIn(own) > 0 && rep.runsIn(own) == rep.runsIn(all) {
 				trends[i] = own
 			}
 		}
@@ -106,8 +106,8 @@ func trendsFor(rep *Report, h *upkeep.History) []upkeep.Trend {
 	return trends
 }
 
-// RunsIn counts the points of a trend that are the report's own runs.
-func (rep *Report) RunsIn(t upkeep.Trend) (n int) {
+// runsIn counts the points of a trend that are the report's own runs.
+func (rep *Report) runsIn(t upkeep.Trend) (n int) {
 	for _, p := range t.Points {
 		if rep.Covers(p.ID) {
 			n++
@@ -127,12 +127,14 @@ func pricedLike(r *result.Run, runs []*result.Run) (priced []PricedRun) {
 	seen := map[set.Digest]bool{}
 	for _, other := range slices.Backward(append(slices.Clone(runs), r)) {
 		t := other.Totals
-		if t == nil || t.Cost == nil || t.Unpriced > 0 || t.Trials.Undecided() > 0 || t.Headline.N == 0 || other.Regrades != "" {
+		if t == nil || t.Cost == nil || t.Unpriced > 0 || t.Trials.Undecided() > 0 || t.Headline.N == 0 {
 			continue
 		}
-		if version := other.System.Fingerprint; !seen[version] && len(priced) < most && alike(other, r) && t.LeftOut == cmp.Or(r.Totals, t).LeftOut {
+		alike := sameCasesAndGrader(other, r) && t.LeftOut == cmp.Or(r.Totals, t).LeftOut && other.Regrades == ""
+		if version := other.System.Fingerprint; alike && !seen[version] && len(priced) < most {
 			seen[version] = true
-			priced = append(priced, PricedRun{decide.RefOf(other), t.Headline, 1000 * *t.Cost / float64(t.Trials.Pass+t.Trials.Fail)})
+			perAnswer := *t.Cost / float64(t.Trials.Pass+t.Trials.Fail)
+			priced = append(priced, PricedRun{decide.RefOf(other), t.Headline, 1000 * perAnswer})
 		}
 	}
 	slices.SortStableFunc(priced, func(a, b PricedRun) int { return cmp.Compare(a.PerThousand, b.PerThousand) })

@@ -1,8 +1,9 @@
-// Package report gathers what a report shows from stored runs. Package view gives it a form.
+// Package report gathers from stored runs what a report and `goldset show` tell. Package view words it.
 package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/goldset/goldset/internal/access"
@@ -112,6 +113,10 @@ func (rep *Report) Main() *Measurement {
 		return rep.Protected
 	}
 	return cmp.Or(rep.Protected, rep.Dev)
+}
+
+func (rep *Report) note(format string, args ...any) {
+	rep.Notes = append(rep.Notes, fmt.Sprintf(format, args...))
 }
 
 // builder makes reports from a set's records.

@@ -95,7 +95,8 @@ func Lint(p *page.Page, r health.LintReport) {
 	if cases := phrase.Count(r.Cases, "case"); len(r.Findings) == 0 {
 		p.Say(page.Good, "No problems in %s.", cases)
 	} else {
-		p.Gap().Say(page.Strong, "%s and %s in %s.", phrase.Count(r.Errors, "error"), phrase.Count(r.Warnings, "warning"), cases)
+		p.Gap().Say(page.Strong, "%s and %s in %s.",
+			phrase.Count(r.Errors, "error"), phrase.Count(r.Warnings, "warning"), cases)
 	}
 	counted(p, page.Plain, "The inbox has %s; `goldset list --drawer inbox` says what each needs.",
 		r.Unfinished, "unfinished case")

@@ -59,7 +59,8 @@ func Rotation(p *page.Page, r *curate.RotateReport) {
 	}
 	caseNotes(p.Section("Not fit for "+string(r.Drawer)+":"), r.Waiting)
 	if !r.DryRun {
-		p.Gap().Line("The set is now version %d, and the budget starts again at %s.", r.Version, phrase.Count(r.Budget, "look"))
+		p.Gap().Line("The set is now version %d, and the budget starts again at %s.",
+			r.Version, phrase.Count(r.Budget, "look"))
 		p.If(r.RotateOn != "").Line("The next rotation is due on %s.", r.RotateOn)
 		p.Line("The baseline must be measured again: earlier results are on other cases. `goldset gate` does so.")
 		p.Line(commitNewFiles)

@@ -24,24 +24,24 @@ type side struct {
 }
 
 // sidesOf returns the runs of a measurement, or nothing if one of them may show no score.
-func sidesOf(m *report.Measurement) []side {
-	var sides []side
-	for _, s := range []*decide.Summary{m.Baseline, &m.Candidate} {
-		if s != nil && s.Totals == nil {
-			sides = nil
-			break
-		}
-		if s != nil {
-			sides = append(sides, side{s.System, s.Headline, s.Economy, s.Totals})
-		}
+func sidesOf(m *report.Measurement) (sides []side) {
+	of := func(s *decide.Summary) side { return side{s.System, s.Headline, s.Economy, s.Totals} }
+	c := m.Comparison
+	switch {
+	case m.Baseline == nil && paired(c): // a comparison without its runs' summaries
+		sides = []side{{economy: c.Economy.Baseline}, {economy: c.Economy.Candidate}}
+	case m.Candidate.Totals == nil || m.Baseline != nil && m.Baseline.Totals == nil:
+		return nil
+	case m.Baseline == nil:
+		return []side{of(&m.Candidate)}
+	default:
+		sides = []side{of(m.Baseline), of(&m.Candidate)}
 	}
-	if c := m.Comparison; paired(c) {
-		sides = append(sides, side{}, side{})[:2]
+	if c != nil {
+		sides[0].name, sides[1].name = c.Names()
+	}
+	if paired(c) { // these rates are of the shared cases alone
 		sides[0].rate, sides[1].rate = c.Baseline, c.Candidate
-		sides[0].economy, sides[1].economy = c.Economy.Baseline, c.Economy.Candidate
-	}
-	if m.Comparison != nil && sides != nil {
-		sides[0].name, sides[1].name = m.Comparison.Names()
 	}
 	return sides
 }

@@ -100,15 +100,15 @@ func costs(p *page.Page, rep *report.Report) {
 		"%sCosts are in the currency of the set’s prices, and leave out the judge.",
 		runs[0].Drawer, phrase.If(len(runs) > 1, "Up and to the left is better. "))
 	figure := p.If(len(runs) > 1).Figure("")
-	table := p.Table("", "System", "Run", "Date", "Pass rate", ">1,000 answers")
+	table := p.Table("System", "Date", "Pass rate", ">1,000 answers")
 	c := page.Chart{Label: "Each version’s pass rate against its cost"}
 	for i, r := range runs {
 		d := rateDot(r.PerThousand, r.Rate, r.System)
 		d.Mark = string(rune('A' + i))
 		d.Class = phrase.If(rep.Covers(r.ID), "own")
 		c.Dots = append(c.Dots, d)
-		run := page.Cell{Tone: page.Faint, Text: page.Name(r.Run)}
-		table.Row(page.Toned(page.Strong, d.Mark), page.Name(r.System), run, r.Date, r.Rate, phrase.Money(r.PerThousand))
+		system := page.Cell{Text: page.Textf("%s: %s", d.Mark, page.Name(r.System)), Note: page.Name(r.Run).String()}
+		table.Row(system, r.Date, r.Rate, phrase.Money(r.PerThousand))
 	}
 	dearest := cmp.Or(runs[len(runs)-1].PerThousand, 1) * 1.05 // with room for its letter
 	step := page.RoundStep(dearest / 5)
@@ -167,7 +167,8 @@ func itemChart(all []upkeep.Item) (c page.Chart, flat int) {
 	}
 	// The largest come first, so that they do not cover the others.
 	dots := slices.SortedFunc(maps.Keys(cases), func(a, b page.Dot) int {
-		return cmp.Or(len(cases[b])-len(cases[a]), cmp.Compare(a.X, b.X), cmp.Compare(b.Y, a.Y), cmp.Compare(a.Class, b.Class))
+		place := cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(b.Y, a.Y), cmp.Compare(a.Class, b.Class))
+		return cmp.Or(len(cases[b])-len(cases[a]), place)
 	})
 	for _, d := range dots {
 		ids := cases[d]

@@ -79,8 +79,9 @@ func Gate(p *page.Page, d *gate.Decision, blocking []decide.CaseOutputs) {
 // verdictOf is the main finding of one run or two.
 func verdictOf(m *report.Measurement, sentence string) *page.Verdict {
 	v := &page.Verdict{Tone: page.Strong, Sentence: sentence}
+	summarised := m.Comparison == nil || m.Baseline != nil
 	switch c := m.Comparison; {
-	case c != nil && !c.Complete, m.Candidate.ID != "" && !m.Candidate.Complete:
+	case c != nil && !c.Complete, summarised && !m.Candidate.Complete:
 		v.Tone, v.Word = page.Caution, "Incomplete"
 		v.Meaning = "Some answers have no verdict. The figures leave them out, and may change once they have one."
 	case c != nil && c.Verdict == stats.Unclear:
@@ -118,7 +119,7 @@ func gateVerdict(d *decide.Decision) *page.Verdict {
 // gateFacts words what a gate found beside its reasons.
 func gateFacts(d *decide.Decision) (lines []string) {
 	if d.Bound.Defined() {
-		lines = append(lines, fmt.Sprintf("One-sided 95%% bound: %s points. Margin: %s points.",
+		lines = append(lines, fmt.Sprintf("One-sided 95%% bound on the difference: %s points. Margin: %s points.",
 			phrase.Signed(d.Bound), phrase.Points(d.Margin)))
 	}
 	if d.Blockers > 0 && len(d.Blocking) == 0 && d.Complete {
@@ -156,7 +157,8 @@ func Power(p *page.Page, w decide.Power) {
 	shows := either(w.Detectable.Defined(),
 		"a difference of "+phrase.Points(w.Detectable)+" points or more, four times in five",
 		"nothing: no difference is large enough")
-	p.Say(page.Strong, "%s at %s each can show %s.", phrase.Count(w.Cases, "case"), phrase.Count(w.Repeats, "trial"), shows)
+	p.Say(page.Strong, "%s at %s each can show %s.",
+		phrase.Count(w.Cases, "case"), phrase.Count(w.Repeats, "trial"), shows)
 	p.Line("Showing a difference of %s points takes %s.", phrase.Points(w.Difference), phrase.Count(w.CasesNeeded, "case"))
 	p.Line("A rate near %s would come with an interval of %s (n=%s, standard error %s points).",
 		phrase.Percent(w.Rate), phrase.Interval(w.Low, w.High), phrase.Int(w.Cases), phrase.Points(w.SE))

@@ -20,7 +20,7 @@ func Audit(p *page.Page, a *upkeep.Audit) {
 		}
 	}
 	show(upkeep.Found, page.Bad)
-	show(upkeep.Unknown, page.Faint)
+	show(upkeep.Unknown, page.Caution)
 	if p.All {
 		show(upkeep.OK, page.Good)
 		return

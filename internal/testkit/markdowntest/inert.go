@@ -4,27 +4,24 @@ package markdowntest
 import (
 	"regexp"
 	"strings"
+	"testing"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 )
 
-// Reporter is the part of a test that CheckInert needs.
-type Reporter interface {
-	Helper()
-	Errorf(format string, args ...any)
-}
-
 // CheckInert fails a test if a document has, outside code spans, any element but
 // plain structure, anything that GitHub would link, or a table whose rows differ in width.
-func CheckInert(t Reporter, document string) {
+func CheckInert(t testing.TB, document string) {
 	t.Helper()
 	var page strings.Builder
-	if err := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe())).Convert([]byte(document), &page); err != nil {
+	parser := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))
+	if err := parser.Convert([]byte(document), &page); err != nil {
 		t.Errorf("%v", err)
 	}
-	rest := regexp.MustCompile(`<code>[^<]*</code>|</?(h[34]|p|strong|ul|li|table|thead|tbody|tr|th|td)>`).ReplaceAllString(page.String(), " ")
+	inert := regexp.MustCompile(`<code>[^<]*</code>|</?(h[34]|p|strong|ul|li|table|thead|tbody|tr|th|td)>`)
+	rest := inert.ReplaceAllString(page.String(), " ")
 	if live := regexp.MustCompile("[<@#`*\\\\$|]|&lt;|://|www\\.|:\\w+:|GH-\\d").FindString(rest); live != "" {
 		t.Errorf("%q is live in\n%s\nwhich renders as\n%s", live, document, &page)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/stats"
 )
@@ -18,11 +19,12 @@ type Table struct {
 
 // Cell is a cell of a table.
 type Cell struct {
-	Tone  Tone
-	Text  Text
-	Bar   *Bar   // a terminal has room for it only in a cell without text
-	Note  string // for HTML, below the text
-	Right bool   // in a heading: the column is aligned to the right, as numbers are
+	Tone   Tone
+	Text   Text
+	Bar    *Bar   // a terminal has room for it only in a cell without text
+	Note   string // for HTML, below the text
+	NoWrap bool
+	Right  bool // in a heading: the column is aligned to the right, as numbers are
 }
 
 // Toned returns a cell of text in a tone.
@@ -44,7 +46,7 @@ func newTable(headings ...string) *Table {
 	return t
 }
 
-// Row adds a row. A value is a Cell, Text, a *Bar, a count, a rate, or what fmt prints.
+// Row adds a row. A value is a Cell, Text, a *Bar, a date, a count, a rate, or what fmt prints.
 func (t *Table) Row(values ...any) {
 	row := make([]Cell, len(values))
 	for i, value := range values {
@@ -55,6 +57,8 @@ func (t *Table) Row(values ...any) {
 			row[i].Text = value
 		case *Bar:
 			row[i].Bar = value
+		case calendar.Date:
+			row[i] = Cell{Text: Text{{text: string(value)}}, NoWrap: true}
 		case int:
 			row[i] = Toned(Plain, phrase.Int(value))
 		case stats.Rate:
