@@ -95,7 +95,7 @@ func groupRates(p *page.Page, s decide.Summary) {
 	for _, g := range groups {
 		plot.Rows = append(plot.Rows, page.Rate{Name: g.Name, Rate: g.Value})
 		verdict := either(g.Value.N > 0, check.Pass, check.Skipped)
-		p.Add(page.Test{Name: plot.Heading + " " + g.Name + " is measured", Verdict: verdict, Message: phrase.Rate(g.Value)})
+		p.Test(page.Test{Name: plot.Heading + " " + g.Name + " is measured", Verdict: verdict, Message: phrase.Rate(g.Value)})
 	}
 	p.Figure("By " + plot.Heading).Add(plot)
 }
@@ -114,7 +114,7 @@ func differences(p *page.Page, c *decide.Comparison, mayFail bool) {
 		plot.Rows = append(plot.Rows, row)
 		rates.Row(page.Name(group.Name), g.Baseline, g.Candidate)
 		message := phrase.Verdict(g.Verdict) + ": " + phrase.Difference(row.Difference)
-		p.Add(test(plot.Heading+" "+group.Name, mayFail && g.Verdict == stats.Worse, message))
+		p.Test(test(plot.Heading+" "+group.Name, mayFail && g.Verdict == stats.Worse, message))
 	}
 	figure.Add(plot)
 	wider := " The lines of the groups are " + plot.Level() +

@@ -147,7 +147,7 @@ func overallTests(p *page.Page, rep *report.Report) {
 		main.Verdict = map[stats.Decision]check.Verdict{
 			stats.Pass: check.Pass, stats.Fail: check.Fail, stats.Inconclusive: check.Error,
 		}[g.Decision]
-		p.Add(main)
+		p.Test(main)
 		return
 	}
 	m := rep.Main()
@@ -157,7 +157,7 @@ func overallTests(p *page.Page, rep *report.Report) {
 	if rep.Unmet != "" || m.Comparison != nil && m.Comparison.Verdict == stats.Worse {
 		main.Verdict = check.Fail
 	}
-	p.Add(main)
+	p.Test(main)
 
 	sides := sidesOf(m)
 	complete := test("every trial has a verdict", false, "")
@@ -166,10 +166,10 @@ func overallTests(p *page.Page, rep *report.Report) {
 		complete.Verdict = either(errs, check.Error, check.Pending)
 		complete.Message = m.Sentence()
 	}
-	p.Add(complete)
+	p.Test(complete)
 	if len(sides) > 0 {
 		critical := m.Candidate.CriticalFailures
-		p.Add(test("no critical failure", critical > 0, phrase.Count(critical, "critical failure")))
+		p.Test(test("no critical failure", critical > 0, phrase.Count(critical, "critical failure")))
 	}
 }
 

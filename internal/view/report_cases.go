@@ -41,22 +41,21 @@ func failures(p *page.Page, rep *report.Report) {
 			"Failures on heldout and sealed are never shown.")
 	}
 
-	failed := rep.CasesBefore(report.Waiting)
-	brief := page.Cases{Rows: slices.Clip(all.Rows[:min(len(all.Rows), len(failed))])}
-	for _, c := range failed[len(brief.Rows):] {
-		brief.Rows = append(brief.Rows, page.Case{ID: c.Case, Outcome: string(c.Standing)})
-	}
-	title := fmt.Sprintf("Dev cases that did not pass (%s)", phrase.Int(len(failed)))
-	p.If(len(failed) > 0).Only(page.Markdown).Section(title).Add(brief)
+	failed := len(rep.CasesBefore(report.Waiting))
+	quoted := min(len(all.Rows), failed)
+	title := fmt.Sprintf("Dev cases that did not pass (%s)", phrase.Int(failed))
+	p.If(failed > 0).Only(page.Markdown).Section(title).Add(page.Cases{Rows: all.Rows[:quoted], Unlisted: failed - quoted})
 
-	if rep.Gate == nil && rep.Protected == nil {
-		byID := slices.SortedFunc(slices.Values(rep.Cases), func(a, b report.CaseResult) int {
-			return cmp.Or(cmp.Compare(suiteOf(a), suiteOf(b)), cmp.Compare(a.Case, b.Case))
-		})
-		for _, c := range byID {
-			p.Add(caseTest(c))
+	p.If(rep.Gate == nil && rep.Protected == nil).Tests(func() []page.Test {
+		tests := make([]page.Test, len(rep.Cases))
+		for i, c := range rep.Cases {
+			tests[i] = caseTest(c)
 		}
-	}
+		slices.SortFunc(tests, func(a, b page.Test) int {
+			return cmp.Or(cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Name, b.Name))
+		})
+		return tests
+	})
 }
 
 // tally counts cases by their standing, and explains those that need it.
@@ -109,11 +108,9 @@ func quotedAnswer(p *page.Page, a *report.Answer) {
 	}
 }
 
-func suiteOf(c report.CaseResult) string { return cmp.Or(c.Capability, "cases") }
-
 func caseTest(c report.CaseResult) page.Test {
 	a := &c.Candidate
-	t := page.Test{Suite: suiteOf(c), Name: c.Case, Verdict: a.Verdict}
+	t := page.Test{Suite: cmp.Or(c.Capability, "cases"), Name: c.Case, Verdict: a.Verdict}
 	if a.Verdict == check.Pass {
 		return t
 	}

@@ -80,7 +80,8 @@ func (l *List) first(n int) Block { return &List{l.Kind, l.Rows[:n]} }
 // Cases says how cases fared. HTML shows each in full, with a filter; the other formats give
 // its start and why it failed.
 type Cases struct {
-	Rows []Case
+	Rows     []Case
+	Unlisted int // how many more there are, which Markdown says
 	// HTML unfolds the first Open cases, and hides those after the first Listed until asked.
 	Open, Listed int
 }

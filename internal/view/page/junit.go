@@ -49,7 +49,7 @@ type xmlText string
 
 func (t xmlText) MarshalText() ([]byte, error) { return []byte(screen.Clean(string(t))), nil }
 
-// WriteJUnit writes the page's tests. Its other blocks are the output of the first suite.
+// WriteJUnit writes the page's tests. Its blocks are the output of the first suite.
 func (p *Page) WriteJUnit(w io.Writer) error {
 	all := testSuites{testCounts: testCounts{Name: "goldset"}}
 	if name := p.title().Set; name != "" {
@@ -58,7 +58,7 @@ func (p *Page) WriteJUnit(w io.Writer) error {
 	own := &testSuite{testCounts: testCounts{Name: xmlText(strings.ToLower(p.title().Kind))}, Out: p.plainText()}
 	all.Suites = []*testSuite{own}
 	named := map[string]*testSuite{"": own}
-	for _, test := range p.tests() {
+	for _, test := range p.allTests() {
 		suite := named[test.Suite]
 		if suite == nil {
 			suite = &testSuite{testCounts: testCounts{Name: xmlText(test.Suite)}}
@@ -77,12 +77,13 @@ func (p *Page) WriteJUnit(w io.Writer) error {
 	return err
 }
 
-func (p *Page) tests() (tests []Test) {
+func (p *Page) allTests() (tests []Test) {
+	for _, some := range p.tests {
+		tests = append(tests, some()...)
+	}
 	for _, b := range p.blocks {
-		if test, ok := b.(Test); ok {
-			tests = append(tests, test)
-		} else if g, ok := b.(*Group); ok && g.in(JUnit) {
-			tests = append(tests, g.tests()...)
+		if g, ok := b.(*Group); ok && g.in(JUnit) {
+			tests = append(tests, g.allTests()...)
 		}
 	}
 	return tests

@@ -54,7 +54,6 @@ func emphasised(tone Tone, t Text) string {
 
 func (Gap) markdown(*markdown)          {}
 func (Chart) markdown(*markdown)        {}
-func (Test) markdown(*markdown)         {}
 func (s Sentence) markdown(w *markdown) { w.paragraph(emphasised(s.Tone, s.Text)) }
 func (r Rates) markdown(w *markdown)    { r.table(longestName).markdown(w) }
 func (all Facts) markdown(w *markdown)  { all.Table().markdown(w) }
@@ -94,9 +93,8 @@ func (l *List) markdown(w *markdown) {
 }
 
 func (all Cases) markdown(w *markdown) {
-	var brief Page
-	l := brief.List(Bullets)
-	for _, c := range all.Rows {
+	var l List
+	for _, c := range all.Rows[:min(len(all.Rows), w.most/2)] { // a case takes several lines
 		item := Item{Text: Textf("%s, %s", Name(c.ID), c.Outcome)}
 		if c.Input != "" {
 			item.Text = Textf("%s: %s", item.Text, Literal(c.Input, 120))
@@ -106,8 +104,9 @@ func (all Cases) markdown(w *markdown) {
 		}
 		l.Rows = append(l.Rows, item)
 	}
-	for _, b := range brief.shown(Markdown, w.most/2) { // a case takes several lines
-		b.markdown(w)
+	l.markdown(w)
+	if rest := len(all.Rows) + all.Unlisted - len(l.Rows); rest > 0 {
+		leftOut(rest).markdown(w)
 	}
 }
 

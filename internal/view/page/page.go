@@ -48,6 +48,7 @@ type Page struct {
 	Warnings []string // for stderr, whatever the format
 
 	blocks []Block
+	tests  []func() []Test
 }
 
 // Block is one element of a page. HTML renders it by its row in the template "blocks", and JUnit
@@ -59,6 +60,12 @@ type Block interface {
 
 // Add adds a block.
 func (p *Page) Add(b Block) { p.blocks = append(p.blocks, b) }
+
+// Test adds a test.
+func (p *Page) Test(t Test) { p.Tests(func() []Test { return []Test{t} }) }
+
+// Tests adds tests that are made only for JUnit, since there may be one for every case.
+func (p *Page) Tests(tests func() []Test) { p.tests = append(p.tests, tests) }
 
 // Warn adds warnings. Only those of the outermost page are shown.
 func (p *Page) Warn(messages ...string) { p.Warnings = append(p.Warnings, messages...) }
@@ -148,18 +155,21 @@ func (p *Page) shown(format Format, most int) []Block {
 				blocks = append(blocks, b.first(n))
 			}
 			if rest := b.length() - most; rest > 0 {
-				blocks = append(blocks, Sentence{Faint, Textf("Left out for want of room: %s more.", phrase.Int(rest))})
+				blocks = append(blocks, leftOut(rest))
 			}
 		case Sentence:
 			if format == HTML || b.Tone != Intro && b.Tone != NoData {
 				blocks = append(blocks, b)
 			}
-		case Test: // WriteJUnit gathers these
 		default:
 			blocks = append(blocks, b)
 		}
 	}
 	return blocks
+}
+
+func leftOut(rows int) Sentence {
+	return Sentence{Faint, Textf("Left out for want of room: %s more.", phrase.Int(rows))}
 }
 
 // title returns the block that a document begins with.

@@ -38,7 +38,7 @@ func everyBlock(text string) *Page {
 	s.Fold(text).Add(Differences{Heading: "a", Baseline: text, Candidate: text, Rows: []Difference{row}})
 	s.Add(Chart{X: Axis{High: 1}, Y: Axis{High: 1}, Dots: []Dot{{Mark: text, Tip: text}}})
 	s.Add(Cases{Listed: 1, Rows: []Case{{ID: "Cases" + text, Outcome: "failing", Input: text, Why: []string{text + "."}}}})
-	s.Add(Test{Name: text, Verdict: check.Fail, Message: text})
+	s.Test(Test{Name: text, Verdict: check.Fail, Message: text})
 	return p
 }
 

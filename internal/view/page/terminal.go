@@ -29,10 +29,8 @@ type terminal struct {
 	started, gap, afterHeading bool
 }
 
-func styleOf(tone Tone) screen.Style {
-	return map[Tone]screen.Style{
-		Strong: screen.Strong, Faint: screen.Faint, Good: screen.Good, Bad: screen.Bad, Caution: screen.Caution,
-	}[tone]
+var styles = map[Tone]screen.Style{
+	Strong: screen.Strong, Faint: screen.Faint, Good: screen.Good, Bad: screen.Bad, Caution: screen.Caution,
 }
 
 func (w *terminal) page(p *Page) {
@@ -51,12 +49,11 @@ func (w *terminal) begin() {
 
 func (w *terminal) line(tone Tone, format string, args ...any) {
 	w.begin()
-	w.out.Styled(styleOf(tone), format, args...)
+	w.out.Styled(styles[tone], format, args...)
 }
 
 func (Title) terminal(*terminal)        {}
 func (Chart) terminal(*terminal)        {}
-func (Test) terminal(*terminal)         {}
 func (Gap) terminal(w *terminal)        { w.gap = true }
 func (s Sentence) terminal(w *terminal) { w.line(s.Tone, "%s", s.Text) }
 func (r Rates) terminal(w *terminal)    { r.table(longestInColumn).terminal(w) }
@@ -153,15 +150,15 @@ func (t *Table) terminal(w *terminal) {
 	widths := make([]int, len(t.Headings))
 	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], text.StringWidth(cell.plain()))
+			widths[i] = max(widths[i], columnsOf(cell.plain()))
 		}
 	}
 	for _, row := range rows {
 		var line strings.Builder
 		for i, cell := range row {
 			content := cell.plain()
-			padding := strings.Repeat(" ", widths[i]-text.StringWidth(content))
-			content = w.out.Paint(styleOf(cell.Tone), content)
+			padding := strings.Repeat(" ", widths[i]-columnsOf(content))
+			content = w.out.Paint(styles[cell.Tone], content)
 			if t.Headings[i].Right {
 				line.WriteString("  " + padding + content)
 			} else {
@@ -170,6 +167,14 @@ func (t *Table) terminal(w *terminal) {
 		}
 		w.out.Unwrapped(line.String())
 	}
+}
+
+// columnsOf returns how wide a line is. It goes by characters, since finding their clusters is slow.
+func columnsOf(line string) (columns int) {
+	for _, r := range line {
+		columns += text.RuneWidth(r)
+	}
+	return columns
 }
 
 // plain returns a cell on one line that cannot steer a terminal.
