@@ -1,6 +1,6 @@
 // Package health examines a set as it stands. Its files are named after the commands: lint finds faults in the
 // set's files, diff says what has changed since a commit, list counts the cases, leaks finds copies of them
-// elsewhere, and validity finds those that grade wrongly. Package upkeep, below it, goes by the runs.
+// elsewhere, and validate finds those that grade wrongly. Package upkeep, below it, goes by the runs.
 package health
 
 import (

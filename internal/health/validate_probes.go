@@ -97,7 +97,7 @@ type probedCase struct {
 	judgeCalls int
 }
 
-func (v *Validator) probe(ctx context.Context, c *set.Case) (probedCase, error) {
+func (v *validation) probe(ctx context.Context, c *set.Case) (probedCase, error) {
 	var result probedCase
 	if err := ctx.Err(); err != nil {
 		return result, err
@@ -117,7 +117,7 @@ func (v *Validator) probe(ctx context.Context, c *set.Case) (probedCase, error) 
 	return result, nil
 }
 
-func (v *Validator) assess(c *set.Case, p probe, grade check.Grade) (Invalidity, string) {
+func (v *validation) assess(c *set.Case, p probe, grade check.Grade) (Invalidity, string) {
 	switch {
 	case grade.Verdict == check.Error && !access.MayQuote(v.set, c):
 		return Unchecked, p.words + " could not be checked"
@@ -136,7 +136,7 @@ func (v *Validator) assess(c *set.Case, p probe, grade check.Grade) (Invalidity,
 }
 
 // failure words the first condition that an answer failed.
-func (v *Validator) failure(c *set.Case, p probe, grade check.Grade) string {
+func (v *validation) failure(c *set.Case, p probe, grade check.Grade) string {
 	i := slices.IndexFunc(grade.Conditions, func(o check.Outcome) bool { return o.Verdict == check.Fail })
 	if !access.MayQuote(v.set, c) && i >= len(c.Must)+len(c.Never) {
 		return "a set-wide condition"
@@ -155,7 +155,7 @@ func (v *Validator) failure(c *set.Case, p probe, grade check.Grade) string {
 	return message
 }
 
-func (v *Validator) attemptFindings(c *set.Case, attempt label.Attempt) []ValidityFinding {
+func (v *validation) attemptFindings(c *set.Case, attempt label.Attempt) []ValidityFinding {
 	if !attempt.Outcome.Invalid() {
 		return nil
 	}

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/goldset/goldset/internal/health"
-	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/testkit"
 )
@@ -23,16 +22,10 @@ func BenchmarkValidate(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	attempts, _ := label.ReadAttempts(s)
 	for b.Loop() {
-		validator, err := health.NewValidator(b.Context(), s, s.Cases, health.ValidatorOptions{})
-		if err != nil {
-			b.Fatal(err)
-		}
-		report, err := validator.Validate(b.Context(), health.ValidityScope{Cases: s.Cases}, attempts)
+		report, err := health.Validate(b.Context(), s, nil, health.ValidateOptions{})
 		if err != nil || report.Invalid > 0 {
 			b.Fatal(report.Findings, err)
 		}
-		validator.Close()
 	}
 }
