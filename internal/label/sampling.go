@@ -33,32 +33,31 @@ func shuffle[T any](items []T, keyOf func(T) set.Digest) {
 // secondLookSample chooses the cases that go to a second person: a share of each capability's families, rounded up.
 type secondLookSample struct {
 	share    float64
-	families map[[2]string]bool // by capability and family: whether a second person has had it
-	all      map[string]int     // the number of families, by capability
-	taken    map[string]int     // the number of those that a second person has had
+	families map[string]map[string]bool // by capability, then family: whether a second person has had it
+	taken    map[string]int             // by capability: how many families a second person has had
 }
 
 func newSecondLookSample(share float64) secondLookSample {
-	return secondLookSample{share, map[[2]string]bool{}, map[string]int{}, map[string]int{}}
+	return secondLookSample{share, map[string]map[string]bool{}, map[string]int{}}
 }
 
 // add counts a case that could be chosen. One that is done counts towards the share.
 func (s secondLookSample) add(c *set.Case, done bool) {
-	key := [2]string{c.Capability, c.Family}
-	wasDone, known := s.families[key]
-	if !known {
-		s.all[c.Capability]++
+	if s.families[c.Capability] == nil {
+		s.families[c.Capability] = map[string]bool{}
 	}
-	if done && !wasDone {
+	families := s.families[c.Capability]
+	if done && !families[c.Family] {
 		s.taken[c.Capability]++
 	}
-	s.families[key] = done || wasDone
+	families[c.Family] = done || families[c.Family]
 }
 
 // take chooses a case, once all have been added, if its capability has room and its family is not yet chosen.
 func (s secondLookSample) take(c *set.Case) bool {
-	wanted := int(math.Ceil(s.share*float64(s.all[c.Capability]) - 1e-9))
-	if s.taken[c.Capability] >= wanted || s.families[[2]string{c.Capability, c.Family}] {
+	families := s.families[c.Capability]
+	wanted := int(math.Ceil(s.share*float64(len(families)) - 1e-9))
+	if s.taken[c.Capability] >= wanted || families[c.Family] {
 		return false
 	}
 	s.add(c, true)

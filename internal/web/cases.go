@@ -37,8 +37,9 @@ func fold(text string) string {
 }
 
 func searchTextOf(c *set.Case) string {
-	parts := []string{c.ID, c.Input.Text(), string(c.State), c.Capability, c.Note, c.Origin.Ref}
-	parts = slices.Concat(parts, []string{doc.JSON(c.Solution).Text()}, c.Tags, c.Turns)
+	solution := doc.JSON(c.Solution).Text()
+	fields := []string{c.ID, c.Input.Text(), string(c.State), c.Capability, c.Note, c.Origin.Ref, solution}
+	parts := slices.Concat(fields, c.Tags, c.Turns)
 	for _, message := range c.History {
 		parts = append(parts, message.Content)
 	}
