@@ -151,7 +151,8 @@ func roundTrip(t *testing.T, original *set.Set, format string) {
 		t.Fatal(err)
 	}
 	dir := testkit.Tree(t, importHeader)
-	report := importContent(t, dir, exported.Content, importer.Options{ImportOptions: curate.ImportOptions{Drawer: set.Dev}})
+	report := importContent(t, dir, exported.Content,
+		importer.Options{ImportOptions: curate.ImportOptions{Drawer: set.Dev}})
 	imported := openImported(t, dir)
 	for _, want := range original.Cases {
 		got := imported.Case(want.ID)
