@@ -140,6 +140,9 @@ func (p *importPlanner) whyUnfit(written *set.Case, drawer set.Drawer) string {
 	if c.Burned != nil && drawer.Protected() {
 		return "it is burned"
 	}
+	if c.AfterRun != "" && drawer.Protected() {
+		return "it was made after seeing an output"
+	}
 	c.Drawer = drawer
 	if _, _, err := p.set.Digests(c); err != nil {
 		return err.Error()

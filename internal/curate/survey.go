@@ -166,6 +166,8 @@ func exposure(s *set.Set, l *ledger.Ledger) (func(*set.Case) string, error) {
 			return "from an incident"
 		case c.Burned != nil:
 			return "burned"
+		case c.AfterRun != "":
+			return "made after seeing an output"
 		case spent(c):
 			return "the ledger has it as used up"
 		case ran(c):

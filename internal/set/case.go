@@ -35,6 +35,7 @@ type Case struct {
 	Critical     bool          `json:"critical,omitempty"`
 	Status       Status        `json:"status,omitempty"`
 	Burned       *Burn         `json:"burned,omitempty"`
+	AfterRun     string        `json:"after_run,omitempty"` // its author had seen an output of this run
 	VariantOf    string        `json:"variant_of,omitempty"`
 	Variation    string        `json:"variation,omitempty"`
 	ContrastOf   string        `json:"contrast_of,omitempty"`

@@ -52,6 +52,10 @@ func (s *Set) checkCase(ps *Problems, c *Case) {
 	if c.Burned != nil && c.Drawer.Protected() {
 		ps.add(c.Problem(Error, "burned-protected", 0, "a burned case cannot be in %s; move it to dev/", c.Drawer))
 	}
+	if c.AfterRun != "" && c.Drawer.Protected() {
+		ps.add(c.Problem(Error, "seen-protected", 0,
+			"a case that was made after seeing an output cannot be in %s; move it to dev/", c.Drawer))
+	}
 	if err := s.setDigests(c); err != nil {
 		ps.add(c.Problem(c.severity(), "bad-file", 0, "%v", err))
 	}
