@@ -70,6 +70,14 @@ definitions:
           date: {description: 'When it was burned, as 2026-03-23.', type: *date}
           reason: {description: How it came to be seen., type: *text}
       after_run: {description: The run whose output its author had seen. Such a case is never held out., type: *text}
+      waived:
+        description: For up to 90 days, this dev case's failure does not fail the gate. `goldset waive` writes it.
+        type: object
+        additionalProperties: false
+        properties:
+          until: {description: 'Its last day, as 2026-03-23.', type: *date}
+          by: {description: Who granted it., type: *text}
+          reason: {description: Why a release may go ahead., type: *text}
       variant_of: {description: The id of the case that this one puts another way. It inherits that case's conditions., type: *text}
       variation: {description: 'How a variant differs from its anchor, such as typo or paraphrase.', type: *text}
       contrast_of: {description: 'The id of a case from which this one differs a little, so that the right answer changes.', type: *text}

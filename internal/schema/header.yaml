@@ -49,6 +49,11 @@ properties:
       margin:
         description: The largest drop that may pass; 0.05 is 5 points. Left out, it follows the number of cases.
         <<: &fraction {type: number, minimum: 0, exclusiveMaximum: 1}
+      repeats: {description: 'The trials of each case, unless --repeats is given.', type: integer, minimum: 1, maximum: 1000}
+      stop_early: {description: 'Run round by round, and end once the answer is clear.', type: boolean}
+      critical:
+        description: Whether any critical failure fails the gate, or only one that is shown to be new.
+        enum: [any, new]
       floor: {description: The lowest headline rate that may pass., <<: *fraction}
       floors: {description: 'The lowest rate that may pass, by capability.', type: *mapping, additionalProperties: *fraction}
   judge: {description: The system that decides conditions in plain language., type: *text}

@@ -36,6 +36,7 @@ type Case struct {
 	Status       Status        `json:"status,omitempty"`
 	Burned       *Burn         `json:"burned,omitempty"`
 	AfterRun     string        `json:"after_run,omitempty"` // its author had seen an output of this run
+	Waived       *Waiver       `json:"waived,omitempty"`
 	VariantOf    string        `json:"variant_of,omitempty"`
 	Variation    string        `json:"variation,omitempty"`
 	ContrastOf   string        `json:"contrast_of,omitempty"`

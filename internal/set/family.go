@@ -104,6 +104,7 @@ func (c *Case) Inherit(anchor *Case) {
 	c.Origin = cmp.Or(own.Origin, anchor.Origin)
 	c.Critical = own.Critical || anchor.Critical
 	c.Burned = cmp.Or(own.Burned, anchor.Burned)
+	c.Waived = cmp.Or(own.Waived, anchor.Waived)
 	c.LabelledBy = cmp.Or(own.LabelledBy, anchor.LabelledBy)
 	c.Tags = either(own.Tags, anchor.Tags)
 	c.Verified = max(own.Verified, anchor.Verified)

@@ -59,6 +59,12 @@ type GateRules struct {
 	Margin *float64         `json:"margin,omitempty"`
 	Floor  *float64         `json:"floor,omitempty"` // for the headline rate
 	Floors doc.Map[float64] `json:"floors,omitempty"`
+
+	Critical CriticalRule `json:"critical,omitempty"`
+
+	// These say how a gate measures, and bear on no decision from stored runs.
+	Repeats   int  `json:"repeats,omitzero"`
+	StopEarly bool `json:"stop_early,omitzero"`
 }
 
 // Policy returns a protected drawer's rules with the defaults filled in, so

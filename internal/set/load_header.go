@@ -89,6 +89,9 @@ func (s *Set) checkHeader(ps *Problems, root *doc.Node) {
 			fail("bad-value", at, "%s must be a fraction from 0 up to, but not including, 1: 0.05 is 5 points", at.Key)
 		}
 	}
+	if at := gate.Get("repeats"); at != nil && (h.Gate.Repeats < 1 || h.Gate.Repeats > MaxRepeats) {
+		fail("bad-value", at, "repeats must be a whole number from 1 to %d", MaxRepeats)
+	}
 	fraction(gate.Get("margin"), h.Gate.Margin)
 	fraction(gate.Get("floor"), h.Gate.Floor)
 	for _, floor := range h.Gate.Floors {
