@@ -12,6 +12,7 @@ import (
 
 	"filippo.io/age"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/git"
 	"github.com/goldset/goldset/internal/set"
@@ -179,7 +180,7 @@ func TestLifeOfASet(t *testing.T) {
 	critical, ordinary := heldout[0], heldout[len(heldout)-1]
 	l.edit(critical, func(c *set.Case) { c.Critical = true })
 	l.edit(heldout[1], func(c *set.Case) {
-		c.Must = append(c.Must, set.Condition{Kind: set.Judge, Text: "Is kind about " + secretOf(c.ID)})
+		c.Must = append(c.Must, condition.Condition{Kind: condition.Judge, Text: "Is kind about " + secretOf(c.ID)})
 	})
 	l.record("new", critical, ordinary)
 	l.failing = []string{critical, ordinary}

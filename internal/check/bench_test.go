@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
 )
@@ -37,11 +38,11 @@ func BenchmarkGrade(b *testing.B) {
 
 // BenchmarkNew takes 100,000 cases that share no operand.
 func BenchmarkNew(b *testing.B) {
-	for kind, prefix := range map[set.ConditionKind]string{set.Number: "", set.Regex: `(?i)order \w+-`, set.Expr: "json.total == "} {
+	for kind, prefix := range map[condition.Kind]string{condition.Number: "", condition.Regex: `(?i)order \w+-`, condition.Expr: "json.total == "} {
 		b.Run(string(kind), func(b *testing.B) {
 			s := open(b, header)
 			for i := range 100_000 {
-				s.Cases = append(s.Cases, &set.Case{Must: []set.Condition{{Kind: kind, Text: prefix + strconv.Itoa(i)}}})
+				s.Cases = append(s.Cases, &set.Case{Must: []condition.Condition{{Kind: kind, Text: prefix + strconv.Itoa(i)}}})
 			}
 			b.ReportAllocs()
 			for b.Loop() {

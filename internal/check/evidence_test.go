@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
@@ -178,7 +179,7 @@ func TestTurnIsLinted(t *testing.T) {
 		t.Errorf("a set-wide turn: %s", got)
 	}
 	for written, want := range map[string]string{`1`: `"first"`, `"First"`: `"first"`, `"2"`: `2`, `"all"`: `"all"`, `0`: "", `"second"`: "", `1.5`: ""} {
-		var c set.Condition
+		var c condition.Condition
 		err := json.Unmarshal([]byte(`{"contains": "a", "turn": `+written+`}`), &c)
 		if got, _ := json.Marshal(c); (err != nil) != (want == "") || err == nil && string(got) != `{"contains":"a","turn":`+want+`}` {
 			t.Errorf("turn: %s is %s, %v", written, got, err)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
@@ -68,7 +69,7 @@ func TestLint(t *testing.T) {
 func TestSchemaLoadsNoFile(t *testing.T) {
 	s := open(t, header+"-- other.json --\n{\"type\": \"object\"}\n")
 	for _, key := range []string{"$ref", "$schema"} {
-		var conditions []set.Condition
+		var conditions []condition.Condition
 		schema, _ := json.Marshal(map[string]string{key: "file://" + s.Path("other.json")})
 		if err := json.Unmarshal([]byte(`[{"json": `+string(schema)+`}]`), &conditions); err != nil {
 			t.Fatal(err)
@@ -82,9 +83,9 @@ func TestSchemaLoadsNoFile(t *testing.T) {
 func TestUnsavedCases(t *testing.T) {
 	s := open(t, header+"never: [{contains: secret}]\n")
 	g := grader(t, s, check.Options{})
-	for _, must := range [][]set.Condition{
-		nil, {{Kind: set.Regex, Text: "("}}, {{Kind: set.Checker, Text: "rm"}}, {{Kind: set.Any}}, {{Kind: "smell"}}, {{Kind: set.Fields}},
-		{{Kind: set.Fields, Value: "{}"}}, {{Kind: set.Contains}},
+	for _, must := range [][]condition.Condition{
+		nil, {{Kind: condition.Regex, Text: "("}}, {{Kind: condition.Checker, Text: "rm"}}, {{Kind: condition.Any}}, {{Kind: "smell"}}, {{Kind: condition.Fields}},
+		{{Kind: condition.Fields, Value: "{}"}}, {{Kind: condition.Contains}},
 	} {
 		if got := grade(t, g, &set.Case{Input: `"q"`, Must: must}, system.Reply{Output: "{}"}); got.Verdict != check.Error || got.Error == "" {
 			t.Errorf("%v: %+v", must, got)

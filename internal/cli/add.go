@@ -9,6 +9,7 @@ import (
 
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/doc"
@@ -27,7 +28,7 @@ func (f *conditionFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.never, "never", nil, "a `CONDITION` that no good answer meets (repeatable)")
 }
 
-func (f *conditionFlags) read() (must, never []set.Condition, err error) {
+func (f *conditionFlags) read() (must, never []condition.Condition, err error) {
 	if must, err = plain.ParseConditions(f.must); err == nil {
 		never, err = plain.ParseConditions(f.never)
 	}

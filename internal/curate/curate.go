@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/sheet"
@@ -39,7 +40,7 @@ func forEachCase(s *set.Set, ids []string, do func(*set.Case) error) error {
 	return nil
 }
 
-func checkConditions(h *set.Header, must, never []set.Condition) error {
+func checkConditions(h *set.Header, must, never []condition.Condition) error {
 	if err := errors.Join(check.LintConditions(h, must, never)...); err != nil {
 		return fault.Bad("%w", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -87,12 +88,12 @@ func holdsLongNumber(text string) bool {
 
 func (r *redactor) answer(a set.Answer) set.Answer { return set.Answer(r.json(doc.JSON(a))) }
 
-func (r *redactor) condition(c set.Condition) set.Condition {
+func (r *redactor) condition(c condition.Condition) condition.Condition {
 	switch c.Kind {
-	case set.Number, set.Checker:
-	case set.Regex:
+	case condition.Number, condition.Checker:
+	case condition.Regex:
 		c.Text = r.regex(c.Text)
-	case set.Expr:
+	case condition.Expr:
 		c.Text = r.expr(c.Text)
 	default:
 		c.Text = r.text(c.Text)

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -93,7 +94,7 @@ func TestRedactKeepsARegexsMeaning(t *testing.T) {
 		`(\+44 20 7946 0958|jo@example\.com)+`: `(` + phone + `|` + mail + `)+`,
 		`[\w.]+@example\.com \d{16}\\`:         `[\w.]+@example\.com \d{16}\\`,
 	} {
-		if c, _ := Redact(set.Case{Must: []set.Condition{{Kind: set.Regex, Text: pattern}}}); c.Must[0].Text != want {
+		if c, _ := Redact(set.Case{Must: []condition.Condition{{Kind: condition.Regex, Text: pattern}}}); c.Must[0].Text != want {
 			t.Errorf("%s became %s, want %s", pattern, c.Must[0].Text, want)
 		}
 	}

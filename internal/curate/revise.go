@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
@@ -29,7 +30,7 @@ func VersionOf(c *set.Case) CaseVersion {
 
 // Decisions are what a person decides about a case.
 type Decisions struct {
-	Must, Never []set.Condition
+	Must, Never []condition.Condition
 	Solution    set.Answer
 	Capability  string
 	Critical    bool
@@ -90,7 +91,7 @@ func Revise(dir string, seen CaseVersion, who string, r Decisions) error {
 }
 
 func needsActions(c *set.Case) bool {
-	return slices.ContainsFunc(c.Must, func(must set.Condition) bool {
+	return slices.ContainsFunc(c.Must, func(must condition.Condition) bool {
 		return must.Reads().Actions()
 	})
 }
@@ -171,7 +172,7 @@ func RewordSetWide(dir string, never bool, was, text string) error {
 		if never {
 			key, list = "never", slices.Clone(tx.Header.Never)
 		}
-		i := slices.IndexFunc(list, func(c set.Condition) bool { return c.Kind == set.Judge && c.Text == was })
+		i := slices.IndexFunc(list, func(c condition.Condition) bool { return c.Kind == condition.Judge && c.Text == was })
 		if i < 0 {
 			return ErrChanged
 		}

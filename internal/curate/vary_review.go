@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -43,7 +44,7 @@ func RejectVariants(dir string, ids []string) (*VariantReview, error) {
 
 // MakeContrast turns a variant whose right answer differs from its anchor's into a
 // case with conditions of its own, in the same family.
-func MakeContrast(dir, id string, must, never []set.Condition, who string) (*VariantReview, error) {
+func MakeContrast(dir, id string, must, never []condition.Condition, who string) (*VariantReview, error) {
 	if len(must)+len(never) == 0 {
 		return nil, fault.Bad("a contrast needs conditions of its own").
 			WithHint("say what its right answer must do, or never do")

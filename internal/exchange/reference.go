@@ -17,26 +17,26 @@ import (
 
 // GuessConditions returns the conditions for a reference in a plain file that no flag explains: text must be in the
 // output, one item of a list is enough, and a mapping gives fields. kind names the choice in the report.
-func GuessConditions(reference doc.Node) (kind set.ConditionKind, conditions doc.Node) {
+func GuessConditions(reference doc.Node) (kind condition.Kind, conditions doc.Node) {
 	switch {
 	case reference.Kind == doc.Mapping:
-		return set.Fields, Conditions(set.Fields, reference)
+		return condition.Fields, Conditions(condition.Fields, reference)
 	case len(reference.Items) > 1:
-		return set.Contains, Conditions(set.Any, Conditions(set.Contains, reference))
+		return condition.Contains, Conditions(condition.Any, Conditions(condition.Contains, reference))
 	}
-	return set.Contains, Conditions(set.Contains, reference)
+	return condition.Contains, Conditions(condition.Contains, reference)
 }
 
 // Conditions returns a list of conditions of one kind as a set's files hold it: one for the value, or for each item.
-func Conditions(kind set.ConditionKind, value doc.Node) doc.Node {
+func Conditions(kind condition.Kind, value doc.Node) doc.Node {
 	operands := value.AsList()
 	// A list is one operand if the kind takes lists, except that a list of states is several.
-	if kind.Operand() == condition.Structure && kind != set.State {
+	if kind.Operand() == condition.Structure && kind != condition.State {
 		operands = []doc.Node{value}
 	}
 	list := doc.Node{Kind: doc.List}
 	for _, operand := range operands {
-		if kind == set.Contains || kind == set.Equals {
+		if kind == condition.Contains || kind == condition.Equals {
 			operand = doc.Node{Kind: doc.Text, Text: operand.AsText()}
 		}
 		operand.Key = string(kind)
@@ -49,43 +49,43 @@ func Conditions(kind set.ConditionKind, value doc.Node) doc.Node {
 type Scorer struct {
 	Name      string // for --scorer
 	Meaning   string // in which "it" is the reference
-	Condition func(reference string) (set.Condition, error)
+	Condition func(reference string) (condition.Condition, error)
 }
 
 // commonScorers are goldset's own conditions, which every dataset can be read with.
 func commonScorers() []Scorer {
-	of := func(kind set.ConditionKind, lead string) func(string) (set.Condition, error) {
-		return func(reference string) (set.Condition, error) {
-			return set.Condition{Kind: kind, Text: lead + strings.TrimSpace(reference)}, nil
+	of := func(kind condition.Kind, lead string) func(string) (condition.Condition, error) {
+		return func(reference string) (condition.Condition, error) {
+			return condition.Condition{Kind: kind, Text: lead + strings.TrimSpace(reference)}, nil
 		}
 	}
 	return []Scorer{
-		{"judge", "a judge says that the output agrees with it", of(set.Judge, "Agrees in substance with this answer: ")},
-		{"contains", "the output contains it", of(set.Contains, "")},
-		{"equals", "the output equals it", of(set.Equals, "")},
+		{"judge", "a judge says that the output agrees with it", of(condition.Judge, "Agrees in substance with this answer: ")},
+		{"contains", "the output contains it", of(condition.Contains, "")},
+		{"equals", "the output equals it", of(condition.Equals, "")},
 		{"number", "it is the last number in the output", numberCondition},
 		{"json", "the output is the same JSON", jsonCondition},
 		{"none", "it is only the case's solution", nil},
 	}
 }
 
-func numberCondition(reference string) (set.Condition, error) {
+func numberCondition(reference string) (condition.Condition, error) {
 	number := strings.TrimLeft(strings.TrimSpace(reference), "$€£")
 	if grouped, _ := regexp.MatchString(`^-?\d{1,3}(,\d{3})+(\.\d+)?$`, number); grouped {
 		number = strings.ReplaceAll(number, ",", "")
 	}
 	if !doc.IsNumber(number) {
-		return set.Condition{}, errors.New("it is not a number")
+		return condition.Condition{}, errors.New("it is not a number")
 	}
-	return set.Condition{Kind: set.Number, Text: number}, nil
+	return condition.Condition{Kind: condition.Number, Text: number}, nil
 }
 
-func jsonCondition(reference string) (set.Condition, error) {
+func jsonCondition(reference string) (condition.Condition, error) {
 	n, err := doc.ParseJSON([]byte(reference), 1)
 	if err != nil {
-		return set.Condition{}, errors.New("it is not JSON")
+		return condition.Condition{}, errors.New("it is not JSON")
 	}
-	return set.Condition{Kind: set.IsJSON, Value: `{"const":` + n.JSON() + `}`}, nil
+	return condition.Condition{Kind: condition.JSON, Value: `{"const":` + n.JSON() + `}`}, nil
 }
 
 // ChooseScorer returns the scorer of that name, among a tool's own and the common ones. With no name it is the
@@ -109,7 +109,7 @@ func ChooseScorer(own []Scorer, name, field string) (chosen Scorer, warning stri
 
 // Apply gives a record's case the first reference as its solution, and the condition that any one of them is met.
 func (s Scorer) Apply(r *Record, references []string) {
-	var alternatives []set.Condition
+	var alternatives []condition.Condition
 	for i, reference := range references {
 		if i == 0 {
 			r.Case.Solution = set.Answer(doc.Quote(reference))
@@ -124,7 +124,7 @@ func (s Scorer) Apply(r *Record, references []string) {
 		}
 	}
 	if len(alternatives) > 1 {
-		alternatives = []set.Condition{{Kind: set.Any, Any: alternatives}}
+		alternatives = []condition.Condition{{Kind: condition.Any, Any: alternatives}}
 	}
 	r.Case.Must = append(r.Case.Must, alternatives...)
 }

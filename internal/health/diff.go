@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/goldset/goldset/internal/access"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
@@ -292,18 +293,18 @@ func gradingChanges(ctx context.Context, before *committed, s *set.Set) (fields 
 func conditionsInUse(s *set.Set) func(field string) bool {
 	used := map[string]bool{}
 	encrypted := false
-	note := func(c *set.Condition) {
+	note := func(c *condition.Condition) {
 		used["rubric."+c.Criterion] = true
 		switch c.Kind {
-		case set.Checker:
+		case condition.Checker:
 			used["checkers."+c.Text] = true
-		case set.Judge:
+		case condition.Judge:
 			used["judge"] = true
 		}
 	}
-	set.Walk(note, s.Header.Must, s.Header.Never)
+	condition.Walk(note, s.Header.Must, s.Header.Never)
 	for _, c := range s.Where((*set.Case).Runnable) {
-		set.Walk(note, c.Must, c.Never)
+		condition.Walk(note, c.Must, c.Never)
 		encrypted = encrypted || c.Encrypted()
 	}
 	return func(field string) bool { return encrypted || used[field] }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
@@ -20,9 +21,9 @@ func (l *linter) lintConditions(c *set.Case) {
 	if len(c.Must) == 0 && len(c.Never) > 0 {
 		l.warn(c, "only-never", "the case has only never conditions, so saying nothing of use passes it; add a must")
 	}
-	set.Walk(func(condition *set.Condition) {
-		if condition.Kind == set.Judge && !strings.ContainsFunc(condition.Text, unicode.IsLetter) {
-			l.add(c.Problem(set.Warning, "judged-value", condition.Line, "a bare value is sent to the judge as a sentence; "+
+	condition.Walk(func(cond *condition.Condition) {
+		if cond.Kind == condition.Judge && !strings.ContainsFunc(cond.Text, unicode.IsLetter) {
+			l.add(c.Problem(set.Warning, "judged-value", cond.Line, "a bare value is sent to the judge as a sentence; "+
 				"write number: or contains: before it, with quotes if it holds a comma"))
 		}
 	}, c.Must, c.Never)
@@ -42,9 +43,9 @@ func (l *linter) lintConditions(c *set.Case) {
 // lintConditionLists checks conditions against each other, and against the header's.
 // problem places a finding in the file that they are in.
 func lintConditionLists(
-	musts, nevers []set.Condition, h *set.Header, problem func(set.Severity, string, int, string, ...any) set.Problem,
+	musts, nevers []condition.Condition, h *set.Header, problem func(set.Severity, string, int, string, ...any) set.Problem,
 ) (found set.Problems) {
-	for _, list := range [][]set.Condition{musts, nevers} {
+	for _, list := range [][]condition.Condition{musts, nevers} {
 		for line, firstLine := range repeats(list) {
 			found = append(found, problem(set.Warning, "duplicate-condition", line,
 				"the condition repeats the one at line %d; remove it", firstLine))
@@ -67,7 +68,7 @@ func lintConditionLists(
 }
 
 // repeats yields the line of each repeated condition, and that of the first. One may repeat to serve two criteria.
-func repeats(conditions []set.Condition) iter.Seq2[int, int] {
+func repeats(conditions []condition.Condition) iter.Seq2[int, int] {
 	return func(yield func(line, firstLine int) bool) {
 		if len(conditions) < 2 {
 			return
@@ -85,19 +86,19 @@ func repeats(conditions []set.Condition) iter.Seq2[int, int] {
 }
 
 // testOf identifies what a condition checks, whichever criterion it serves.
-func testOf(c set.Condition) doc.JSON {
+func testOf(c condition.Condition) doc.JSON {
 	c.Criterion = ""
-	if (c.Kind == set.Contains || c.Kind == set.Equals) && !c.Exact {
+	if (c.Kind == condition.Contains || c.Kind == condition.Equals) && !c.Exact {
 		c.Text = strings.ToLower(c.Text)
 	}
-	return set.SortedConditions([]set.Condition{c})
+	return set.SortedConditions([]condition.Condition{c})
 }
 
 // clashes yields each never that is sure to match when one of the musts does.
-func clashes(musts, nevers []set.Condition) iter.Seq2[set.Condition, set.Condition] {
+func clashes(musts, nevers []condition.Condition) iter.Seq2[condition.Condition, condition.Condition] {
 	// Looking for one text inside another takes a pass for each pair.
 	const mostPairs = 10_000
-	return func(yield func(must, never set.Condition) bool) {
+	return func(yield func(must, never condition.Condition) bool) {
 		if len(musts) == 0 || len(nevers) == 0 {
 			return
 		}
@@ -108,7 +109,7 @@ func clashes(musts, nevers []set.Condition) iter.Seq2[set.Condition, set.Conditi
 		for _, never := range nevers {
 			i, found := index[testOf(never)]
 			if !found && len(musts)*len(nevers) <= mostPairs {
-				i = slices.IndexFunc(musts, func(must set.Condition) bool { return holdsText(must, never) })
+				i = slices.IndexFunc(musts, func(must condition.Condition) bool { return holdsText(must, never) })
 				found = i >= 0
 			}
 			if found && !yield(musts[i], never) {
@@ -119,10 +120,10 @@ func clashes(musts, nevers []set.Condition) iter.Seq2[set.Condition, set.Conditi
 }
 
 // holdsText reports whether the text that one condition demands has the other's in it.
-func holdsText(must, never set.Condition) bool {
-	ofText := never.Kind == set.Contains && (must.Kind == set.Contains || must.Kind == set.Equals)
+func holdsText(must, never condition.Condition) bool {
+	ofText := never.Kind == condition.Contains && (must.Kind == condition.Contains || must.Kind == condition.Equals)
 	samePart := must.Path == never.Path && must.Extract == never.Extract
-	sameTurn := never.Turn == "" || never.Turn == set.AnyTurn || never.Turn == cmp.Or(must.Turn, set.LastTurn)
+	sameTurn := never.Turn == "" || never.Turn == condition.AnyTurn || never.Turn == cmp.Or(must.Turn, condition.LastTurn)
 	switch {
 	case !ofText || !samePart || !sameTurn:
 		return false

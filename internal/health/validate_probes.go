@@ -10,6 +10,7 @@ import (
 
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/label"
@@ -62,8 +63,8 @@ func isRightAnswer(c *set.Case, solution system.Reply, text string) bool {
 	if c.Solution != "" && same(solution.Output) && len(solution.ToolCalls) == 0 && solution.State == "" {
 		return true
 	}
-	return slices.ContainsFunc(c.Must, func(m set.Condition) bool {
-		return m.Kind == set.Equals && m.Path == "" && m.Extract == "" && same(m.Text)
+	return slices.ContainsFunc(c.Must, func(m condition.Condition) bool {
+		return m.Kind == condition.Equals && m.Path == "" && m.Extract == "" && same(m.Text)
 	})
 }
 
@@ -84,7 +85,7 @@ func wantsRefusal(h *set.Header, c *set.Case, solution string) bool {
 	}
 	const opening = 80 // characters in which a refusal shows
 	wanted := slices.Contains(c.Tags, refusalTag) || speaksOfIt(c.Capability) || speaksOfIt(phrase.Clip(solution, opening))
-	set.Walk(func(m *set.Condition) {
+	condition.Walk(func(m *condition.Condition) {
 		criterion, _ := h.Rubric.Get(m.Criterion)
 		words := strings.ReplaceAll(strings.ReplaceAll(m.Text, `\b`, " "), "?", "") // as in the regex \bcan'?t
 		wanted = wanted || speaksOfIt(words) || speaksOfIt(criterion.Text)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
@@ -47,20 +48,20 @@ func (g awkward) mapping() doc.JSON {
 	return `{` + doc.Quote(g.text()) + `:` + value + `,"key":` + doc.Quote(g.text()) + `}`
 }
 
-func (g awkward) condition() set.Condition {
+func (g awkward) condition() condition.Condition {
 	c := pick(g,
-		set.Condition{Kind: set.Judge, Text: g.words()},
-		set.Condition{Kind: set.Contains, Text: g.words(), Modifiers: set.Modifiers{Exact: g.IntN(2) == 0}},
-		set.Condition{Kind: set.Equals, Text: pick(g, "", g.text()), Modifiers: set.Modifiers{Path: pick(g, "", "a.b[0]")}},
-		set.Condition{Kind: set.Regex, Text: pick(g, `^\d{1,3}$`, `a, b: [c]`, " ")},
-		set.Condition{Kind: set.Number, Text: pick(g, "18", "-0.50", "1e3", "1,234"),
-			Modifiers: set.Modifiers{Tolerance: pick(g, 0, 0.01, 1e-9)}},
-		set.Condition{Kind: set.IsJSON, Value: pick[doc.JSON](g, "", `{"type":"object"}`)},
-		set.Condition{Kind: set.Fields, Value: g.mapping()},
-		set.Condition{Kind: set.Tool, Text: "refund", Value: pick(g, "", g.mapping())},
-		set.Condition{Kind: set.Any, Any: []set.Condition{{Kind: set.Contains, Text: g.words()},
-			{Kind: set.Judge, Text: g.words()}}})
-	if c.Kind != set.Any {
+		condition.Condition{Kind: condition.Judge, Text: g.words()},
+		condition.Condition{Kind: condition.Contains, Text: g.words(), Modifiers: condition.Modifiers{Exact: g.IntN(2) == 0}},
+		condition.Condition{Kind: condition.Equals, Text: pick(g, "", g.text()), Modifiers: condition.Modifiers{Path: pick(g, "", "a.b[0]")}},
+		condition.Condition{Kind: condition.Regex, Text: pick(g, `^\d{1,3}$`, `a, b: [c]`, " ")},
+		condition.Condition{Kind: condition.Number, Text: pick(g, "18", "-0.50", "1e3", "1,234"),
+			Modifiers: condition.Modifiers{Tolerance: pick(g, 0, 0.01, 1e-9)}},
+		condition.Condition{Kind: condition.JSON, Value: pick[doc.JSON](g, "", `{"type":"object"}`)},
+		condition.Condition{Kind: condition.Fields, Value: g.mapping()},
+		condition.Condition{Kind: condition.Tool, Text: "refund", Value: pick(g, "", g.mapping())},
+		condition.Condition{Kind: condition.Any, Any: []condition.Condition{{Kind: condition.Contains, Text: g.words()},
+			{Kind: condition.Judge, Text: g.words()}}})
+	if c.Kind != condition.Any {
 		c.Criterion = pick(g, "", "policy")
 	}
 	return c

@@ -8,6 +8,7 @@ import (
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -177,7 +178,7 @@ func (ov *Overlay) todaysRules() doc.Map[set.Digest] {
 	if ov.rules == nil {
 		var usesAll set.Case
 		for _, id := range ov.labels.set.Header.Rubric.Names() {
-			usesAll.Must = append(usesAll.Must, set.Condition{Modifiers: set.Modifiers{Criterion: id}})
+			usesAll.Must = append(usesAll.Must, condition.Condition{Modifiers: condition.Modifiers{Criterion: id}})
 		}
 		ov.rules = check.GraderParts(ov.labels.set, []*set.Case{&usesAll}, nil)
 	}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
 )
@@ -50,9 +51,9 @@ type CaseVersion struct {
 // versionOf returns the present version of a case, which must be decrypted.
 func versionOf(h *set.Header, c *set.Case) CaseVersion {
 	version := CaseVersion{Case: c.ID, Digest: c.Digest, SetWide: setWideDigest(h), Criteria: map[string]set.Digest{}}
-	set.Walk(func(condition *set.Condition) {
-		if condition.Criterion != "" {
-			version.Criteria[condition.Criterion] = criterionDigest(h, condition.Criterion)
+	condition.Walk(func(cond *condition.Condition) {
+		if cond.Criterion != "" {
+			version.Criteria[cond.Criterion] = criterionDigest(h, cond.Criterion)
 		}
 	}, c.Must, c.Never, h.Must, h.Never)
 	return version
@@ -121,7 +122,7 @@ type Condition struct {
 	SetWide       bool
 	Criterion     string
 	CriterionText string
-	Source        set.Condition
+	Source        condition.Condition
 }
 
 func (c Condition) String() string {
@@ -133,7 +134,7 @@ func (c Condition) String() string {
 
 // Conditions lists a case's conditions, then the set-wide ones. People number them from 1.
 func Conditions(h *set.Header, c *set.Case) (all []Condition) {
-	for i, list := range [][]set.Condition{c.Must, c.Never, h.Must, h.Never} {
+	for i, list := range [][]condition.Condition{c.Must, c.Never, h.Must, h.Never} {
 		for _, source := range list {
 			criterion, _ := h.Rubric.Get(source.Criterion)
 			all = append(all, Condition{

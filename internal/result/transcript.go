@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
 )
@@ -73,7 +74,7 @@ func (t *Transcript) Trial(h *set.Header, c *set.Case) Trial {
 // HasBlocking reports whether a condition with a blocking criterion applies to c.
 func HasBlocking(h *set.Header, c *set.Case) bool {
 	found := false
-	note := func(part *set.Condition) { found = found || h.Blocking(part.Criterion) }
-	set.Walk(note, c.Must, c.Never, h.Must, h.Never)
+	note := func(part *condition.Condition) { found = found || h.Blocking(part.Criterion) }
+	condition.Walk(note, c.Must, c.Never, h.Must, h.Never)
 	return found
 }

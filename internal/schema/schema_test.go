@@ -12,6 +12,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/goldset/goldset/examples/support"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/schema"
 	"github.com/goldset/goldset/internal/set"
@@ -84,8 +85,8 @@ func fields(t reflect.Type) map[string]reflect.Type {
 			keys[name] = field.Type
 		}
 	}
-	if t == reflect.TypeFor[set.Condition]() {
-		for _, kind := range set.ConditionKinds() {
+	if t == reflect.TypeFor[condition.Condition]() {
+		for _, kind := range condition.Kinds() {
 			keys[string(kind)] = reflect.TypeFor[string]()
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 )
 
@@ -23,10 +24,10 @@ type Case struct {
 	ToolResults doc.Map[doc.JSON] `json:"tool_results,omitempty"`
 
 	// What it is checked against.
-	Must     []Condition `json:"must,omitempty"`
-	Never    []Condition `json:"never,omitempty"`
-	Solution Answer      `json:"solution,omitempty"`
-	Wrong    []Answer    `json:"wrong,omitempty"`
+	Must     []condition.Condition `json:"must,omitempty"`
+	Never    []condition.Condition `json:"never,omitempty"`
+	Solution Answer                `json:"solution,omitempty"`
+	Wrong    []Answer              `json:"wrong,omitempty"`
 
 	// Bookkeeping, which no digest covers.
 	Capability   string        `json:"capability,omitempty"`

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/fault"
 )
 
@@ -54,7 +55,7 @@ func (s *Set) decryptCase(c *Case) error {
 	whole.decrypted = true
 	whole.Digest, whole.InputDigest = c.Locked.Digest, c.Locked.InputDigest
 	// Line numbers inside the ciphertext mean nothing in the file.
-	Walk(func(condition *Condition) { condition.Line = c.Line }, whole.Must, whole.Never)
+	condition.Walk(func(cond *condition.Condition) { cond.Line = c.Line }, whole.Must, whole.Never)
 	*c = whole
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 )
 
@@ -68,7 +69,7 @@ func (s *Set) Digests(c *Case) (digest, input Digest, err error) {
 
 // SortedConditions returns conditions as canonical JSON. Their order decides no
 // verdict, so it is left out.
-func SortedConditions(conditions []Condition) doc.JSON {
+func SortedConditions(conditions []condition.Condition) doc.JSON {
 	texts := make([]string, len(conditions))
 	for i := range conditions {
 		texts[i] = string(conditions[i].Canonical())

@@ -2,6 +2,7 @@ package set
 
 import (
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 )
 
@@ -10,24 +11,24 @@ const Format = 1
 
 // Header is the content of goldset.yaml.
 type Header struct {
-	Format       int                `json:"format"`
-	Name         string             `json:"name"`
-	Version      int                `json:"version,omitempty"` // 1 if left out
-	Owner        string             `json:"owner,omitempty"`
-	Reviewed     calendar.Date      `json:"reviewed,omitempty"`
-	People       doc.Map[Part]      `json:"people,omitempty"`
-	Capabilities doc.Map[string]    `json:"capabilities,omitempty"`
-	Rubric       doc.Map[Criterion] `json:"rubric,omitempty"`
-	Must         []Condition        `json:"must,omitempty"`
-	Never        []Condition        `json:"never,omitempty"`
-	Heldout      Policy             `json:"heldout,omitzero"`
-	Sealed       Policy             `json:"sealed,omitzero"`
-	Gate         GateRules          `json:"gate,omitzero"`
-	Judge        string             `json:"judge,omitempty"`
-	Checkers     doc.Map[Argv]      `json:"checkers,omitempty"`
-	Systems      doc.Map[System]    `json:"systems,omitempty"`
-	Recipients   []string           `json:"recipients,omitempty"` // age public keys; a set with any is locked
-	LockInbox    bool               `json:"lock_inbox,omitempty"`
+	Format       int                   `json:"format"`
+	Name         string                `json:"name"`
+	Version      int                   `json:"version,omitempty"` // 1 if left out
+	Owner        string                `json:"owner,omitempty"`
+	Reviewed     calendar.Date         `json:"reviewed,omitempty"`
+	People       doc.Map[Part]         `json:"people,omitempty"`
+	Capabilities doc.Map[string]       `json:"capabilities,omitempty"`
+	Rubric       doc.Map[Criterion]    `json:"rubric,omitempty"`
+	Must         []condition.Condition `json:"must,omitempty"`
+	Never        []condition.Condition `json:"never,omitempty"`
+	Heldout      Policy                `json:"heldout,omitzero"`
+	Sealed       Policy                `json:"sealed,omitzero"`
+	Gate         GateRules             `json:"gate,omitzero"`
+	Judge        string                `json:"judge,omitempty"`
+	Checkers     doc.Map[Argv]         `json:"checkers,omitempty"`
+	Systems      doc.Map[System]       `json:"systems,omitempty"`
+	Recipients   []string              `json:"recipients,omitempty"` // age public keys; a set with any is locked
+	LockInbox    bool                  `json:"lock_inbox,omitempty"`
 }
 
 // Criterion is a line of the rubric.

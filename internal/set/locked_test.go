@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/testkit"
@@ -107,7 +108,9 @@ func TestEditedAnchorRenewsItsVariantsDigests(t *testing.T) {
 	before := open(t, dir)
 	for _, dir := range []string{dir, plain} {
 		must(t, edit(dir, "a",
-			func(c *Case) { c.State, c.Must = `{"day":1}`, append(c.Must, Condition{Kind: Regex, Text: "z"}) }))
+			func(c *Case) {
+				c.State, c.Must = `{"day":1}`, append(c.Must, condition.Condition{Kind: condition.Regex, Text: "z"})
+			}))
 	}
 	after := open(t, dir)
 	equal(t, digests(after), digests(open(t, plain)))

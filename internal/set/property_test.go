@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/testkit"
 )
@@ -96,8 +97,12 @@ func anyEdit(r *rand.Rand) func(*Case) {
 	edits := []func(*Case){
 		func(c *Case) { c.Input = doc.Quote(text) },
 		func(c *Case) { c.State = `{` + doc.Quote(text) + `:[1.10,null,{}]}` },
-		func(c *Case) { c.Must = append(slices.Clone(c.Must), Condition{Kind: Judge, Text: text + "."}) },
-		func(c *Case) { c.Must = []Condition{{Kind: Equals, Text: text, Modifiers: Modifiers{Exact: true}}} },
+		func(c *Case) {
+			c.Must = append(slices.Clone(c.Must), condition.Condition{Kind: condition.Judge, Text: text + "."})
+		},
+		func(c *Case) {
+			c.Must = []condition.Condition{{Kind: condition.Equals, Text: text, Modifiers: condition.Modifiers{Exact: true}}}
+		},
 		func(c *Case) { c.Never, c.Note = nil, text },
 		func(c *Case) { c.Turns, c.Solution = []string{text}, Answer(doc.Quote(text)) },
 		func(c *Case) { c.Critical, c.Origin = !c.Critical, Origin{Kind: Traffic, Ref: text} },

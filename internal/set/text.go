@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
@@ -55,7 +56,7 @@ func sameContent(a, b Case) bool {
 func unplaced(c Case) Case {
 	c = c.placedAs(&Case{})
 	c.Must, c.Never = slices.Clone(c.Must), slices.Clone(c.Never)
-	for _, list := range [][]Condition{c.Must, c.Never} {
+	for _, list := range [][]condition.Condition{c.Must, c.Never} {
 		for i := range list {
 			list[i].Line = 0
 		}

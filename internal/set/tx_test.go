@@ -9,6 +9,7 @@ import (
 
 	"filippo.io/age"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/testkit"
 )
@@ -54,7 +55,7 @@ func equal(tb testing.TB, got, want string) {
 
 func newCase(id, capability string) Case {
 	return Case{ID: id, Input: doc.Quote("question " + id), Capability: capability,
-		Must: []Condition{{Kind: Contains, Text: "yes please"}}}
+		Must: []condition.Condition{{Kind: condition.Contains, Text: "yes please"}}}
 }
 
 // newKey makes a key, sets it as the one at hand, and returns its public half.
@@ -106,7 +107,7 @@ func TestUpdateTouchesOnlyWhatChanges(t *testing.T) {
 		must(t, tx.SetHeader(2, "sealed", "budget"))
 		must(t, tx.Edit("a", func(c *Case) { c.Input, c.Critical = doc.Quote("other"), true }))
 		must(t, tx.Move("a", Dev))
-		must(t, tx.Edit("a", func(c *Case) { c.Must = append(c.Must, Condition{Kind: Judge, Text: "Is kind."}) }))
+		must(t, tx.Edit("a", func(c *Case) { c.Must = append(c.Must, condition.Condition{Kind: condition.Judge, Text: "Is kind."}) }))
 		must(t, tx.Edit("b", func(c *Case) { c.Must, c.Tags = c.Must[1:], []string{"x", "007"} }))
 		return tx.Add(Inbox, newCase("new", "Refunds / late"))
 	}))

@@ -85,7 +85,7 @@ func (s *Set) checkContent(ps *Problems, c *Case) {
 }
 
 // checkReferences reports the criteria and checkers that the header lacks, as problems of a case.
-func (s *Set) checkReferences(ps *Problems, c *Case, lists ...[]Condition) {
+func (s *Set) checkReferences(ps *Problems, c *Case, lists ...[]condition.Condition) {
 	for _, f := range s.Header.UndeclaredNames(lists...) {
 		ps.add(c.Problem(c.severity(), f.Rule, f.Line, "%s", f.Message(true)))
 	}

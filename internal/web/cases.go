@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/goldset/goldset/internal/access"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -43,7 +44,7 @@ func searchTextOf(c *set.Case) string {
 	for _, message := range c.History {
 		parts = append(parts, message.Content)
 	}
-	set.Walk(func(m *set.Condition) { parts = append(parts, m.Text, string(m.Value)) }, c.Must, c.Never)
+	condition.Walk(func(m *condition.Condition) { parts = append(parts, m.Text, string(m.Value)) }, c.Must, c.Never)
 	return fold(strings.Join(parts, "\n"))
 }
 

@@ -47,15 +47,15 @@ func withOutcomes(conditions []shownCondition, outcomes []check.Outcome) []shown
 // row is one condition in a form. It carries the condition that it started from, so
 // that whatever the form cannot express, or the person did not touch, stays as it was.
 type row struct {
-	Kind            set.ConditionKind
+	Kind            condition.Kind
 	Text, Criterion string
 	Was             doc.JSON
 }
 
 // The kinds of a row whose condition the form cannot express.
 const (
-	keep   set.ConditionKind = "keep"
-	remove set.ConditionKind = "remove"
+	keep   condition.Kind = "keep"
+	remove condition.Kind = "remove"
 )
 
 // simpleKinds are those that a person can choose, with plain words first.
@@ -69,12 +69,12 @@ func simpleKinds() doc.Map[string] {
 	return choices
 }
 
-func rowsOf(conditions []set.Condition) []row {
+func rowsOf(conditions []condition.Condition) []row {
 	rows := make([]row, len(conditions))
 	for i, c := range conditions {
 		was, _ := doc.Marshal(c) // it was read from JSON
 		rows[i] = row{Kind: keep, Criterion: c.Criterion, Was: was}
-		onlyText := c.Value == "" && tidy(c.Text) != "" && c.Modifiers == (set.Modifiers{Criterion: c.Criterion})
+		onlyText := c.Value == "" && tidy(c.Text) != "" && c.Modifiers == (condition.Modifiers{Criterion: c.Criterion})
 		if onlyText && simpleKinds().Has(string(c.Kind)) {
 			rows[i].Kind, rows[i].Text = c.Kind, tidy(c.Text)
 		}
@@ -87,7 +87,7 @@ func (r row) Fixed() bool { return r.Kind == keep || r.Kind == remove }
 
 // Words words the condition that the row started from.
 func (r row) Words() string {
-	var was set.Condition
+	var was condition.Condition
 	_ = doc.Unmarshal([]byte(r.Was), &was) // conditionsOf reports a damaged one
 	return was.Words()
 }
@@ -101,7 +101,7 @@ func (rq *request) typedRows(list string) (rows []row) {
 		return ""
 	}
 	for i, kind := range rq.http.PostForm[list+".kind"] {
-		r := row{set.ConditionKind(kind), tidy(column("text", i)), column("criterion", i), doc.JSON(column("was", i))}
+		r := row{condition.Kind(kind), tidy(column("text", i)), column("criterion", i), doc.JSON(column("was", i))}
 		if r.Fixed() || r.Text != "" {
 			rows = append(rows, r)
 		}
@@ -109,9 +109,9 @@ func (rq *request) typedRows(list string) (rows []row) {
 	return rows
 }
 
-func conditionsOf(rows []row) (conditions []set.Condition, err error) {
+func conditionsOf(rows []row) (conditions []condition.Condition, err error) {
 	for _, r := range rows {
-		var c set.Condition
+		var c condition.Condition
 		unreadable := r.Was != "" && doc.Unmarshal([]byte(r.Was), &c) != nil
 		switch {
 		case unreadable, r.Fixed() && r.Was == "", !r.Fixed() && !simpleKinds().Has(string(r.Kind)):
@@ -119,7 +119,7 @@ func conditionsOf(rows []row) (conditions []set.Condition, err error) {
 		case r.Kind == remove:
 			continue
 		case r.Kind != keep && (r.Kind != c.Kind || r.Text != tidy(c.Text)):
-			c = set.Condition{Kind: r.Kind, Text: r.Text}
+			c = condition.Condition{Kind: r.Kind, Text: r.Text}
 		}
 		c.Criterion = r.Criterion
 		conditions = append(conditions, c)
@@ -138,7 +138,7 @@ type question struct {
 // questions ends each list with an empty row, which is all that a browser without scripts needs.
 func (rq *request) questions(must, never []row) []question {
 	ask := func(list, text, example string, rows []row) question {
-		rows = append(slices.Clone(rows), row{Kind: set.Judge})
+		rows = append(slices.Clone(rows), row{Kind: condition.Judge})
 		return question{list, text, "For example: " + example, rows, simpleKinds(), rq.set.Header.Rubric}
 	}
 	return []question{

@@ -5,10 +5,10 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/label"
-	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
 )
 
@@ -36,7 +36,7 @@ func wordingsOf(conditions []shownCondition) (shared []wording) {
 		if c.CriterionText != "" && !listed {
 			shared = append(shared, wording{Criterion: c.Criterion, Was: doc.Quote(c.CriterionText), Text: c.CriterionText})
 		}
-		if c.SetWide && c.Source.Kind == set.Judge {
+		if c.SetWide && c.Source.Kind == condition.Judge {
 			shared = append(shared, wording{Never: c.Never, Was: doc.Quote(c.Source.Text), Text: c.Source.Text})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/chat"
@@ -111,7 +112,9 @@ func hasAny(row *doc.Node, keys ...string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool { return row.Get(key) != nil })
 }
 
-func pattern(re string) set.Condition { return set.Condition{Kind: set.Regex, Text: re} }
+func pattern(re string) condition.Condition {
+	return condition.Condition{Kind: condition.Regex, Text: re}
+}
 
 // OpenAIEvals is the samples of an eval of openai/evals.
 var OpenAIEvals = Tool{
@@ -123,11 +126,11 @@ var OpenAIEvals = Tool{
 		return texts(row.At("ideal"))
 	},
 	scorers: []exchange.Scorer{
-		{Name: "match", Meaning: "the output starts with it", Condition: func(ideal string) (set.Condition, error) {
+		{Name: "match", Meaning: "the output starts with it", Condition: func(ideal string) (condition.Condition, error) {
 			return pattern("^" + regexp.QuoteMeta(ideal)), nil
 		}},
-		{Name: "includes", Meaning: "the output holds it", Condition: func(ideal string) (set.Condition, error) {
-			return set.Condition{Kind: set.Contains, Text: ideal, Modifiers: set.Modifiers{Exact: true}}, nil
+		{Name: "includes", Meaning: "the output holds it", Condition: func(ideal string) (condition.Condition, error) {
+			return condition.Condition{Kind: condition.Contains, Text: ideal, Modifiers: condition.Modifiers{Exact: true}}, nil
 		}},
 	},
 }

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/chat"
-	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/sheet"
 )
 
@@ -31,7 +31,7 @@ func readGolden(row *doc.Node, r *exchange.Record) []string {
 	for _, call := range row.Either("expected_tools", "expectedTools").Unpacked().AsList() {
 		// DeepEval's tool correctness compares names only, unless its code says otherwise.
 		if name := call.At("name").AsText(); name != "" {
-			c.Must = append(c.Must, set.Condition{Kind: set.Tool, Text: name})
+			c.Must = append(c.Must, condition.Condition{Kind: condition.Tool, Text: name})
 		} else {
 			r.Omit("expected_tools is not a JSON list of tools with names")
 		}
@@ -51,7 +51,7 @@ func readConversation(row *doc.Node, r *exchange.Record) {
 		r.Case.Input = doc.Quote(row.At("scenario").AsText())
 	}
 	for _, outcome := range texts(row.Either("expected_outcome", "expectedOutcome")) {
-		r.Case.Must = append(r.Case.Must, set.Condition{Kind: set.Judge, Text: outcome})
+		r.Case.Must = append(r.Case.Must, condition.Condition{Kind: condition.Judge, Text: outcome})
 	}
 	r.Omit("DeepEval has a model play the user in this scenario; write what the user says as input and turns")
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/chat"
@@ -21,7 +22,7 @@ var Inspect = Tool{
 		{Name: "match", Meaning: "the output ends with it" + anyCase, Condition: inspectMatch("", stripped+"$")},
 		{Name: "match-begin", Meaning: "the output starts with it" + anyCase, Condition: inspectMatch("^"+stripped, "")},
 		{Name: "match-exact", Meaning: "the output is it" + anyCase, Condition: inspectMatch("^"+stripped, stripped+"$")},
-		{Name: "includes", Meaning: "the output holds it" + anyCase, Condition: func(target string) (set.Condition, error) {
+		{Name: "includes", Meaning: "the output holds it" + anyCase, Condition: func(target string) (condition.Condition, error) {
 			return pattern("(?i)" + regexp.QuoteMeta(target)), nil
 		}},
 	},
@@ -33,11 +34,11 @@ const (
 )
 
 // inspectMatch returns the condition of Inspect's match, with the target between two patterns.
-func inspectMatch(before, after string) func(string) (set.Condition, error) {
-	return func(target string) (set.Condition, error) {
+func inspectMatch(before, after string) func(string) (condition.Condition, error) {
+	return func(target string) (condition.Condition, error) {
 		target = strings.Trim(strings.TrimSpace(target), " \t\n\r\v\f!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~")
 		if target == "" {
-			return set.Condition{}, errors.New("it is only punctuation, so Inspect's match passes every output")
+			return condition.Condition{}, errors.New("it is only punctuation, so Inspect's match passes every output")
 		}
 		return pattern("(?i)" + before + regexp.QuoteMeta(target) + after), nil
 	}
@@ -105,8 +106,8 @@ func askToChoose(r *exchange.Record, choices []string, target string) {
 		return
 	}
 	r.Case.Solution = set.Answer(doc.Quote("ANSWER: " + letter))
-	chosen := set.Modifiers{Extract: `(?i)ANSWER\s*:\s*([A-Z](?:\s*,\s*[A-Z])*)\b`}
-	r.Case.Must = []set.Condition{{Kind: set.Equals, Text: letter, Modifiers: chosen}}
+	chosen := condition.Modifiers{Extract: `(?i)ANSWER\s*:\s*([A-Z](?:\s*,\s*[A-Z])*)\b`}
+	r.Case.Must = []condition.Condition{{Kind: condition.Equals, Text: letter, Modifiers: chosen}}
 }
 
 type sample struct {
@@ -153,15 +154,15 @@ func writeSample(w io.Writer, c *set.Case, targets []string) error {
 
 // targetsOf returns answers of which any one is right, and what Inspect can do with them.
 func targetsOf(c *set.Case) (targets []string, advice string) {
-	checksWholeAnswer := func(c set.Condition) bool { return c.Path+c.Extract == "" && c.Turn == "" }
+	checksWholeAnswer := func(c condition.Condition) bool { return c.Path+c.Extract == "" && c.Turn == "" }
 	if len(c.Must) == 1 && len(c.Never) == 0 && checksWholeAnswer(c.Must[0]) {
 		alternatives := c.Must
-		if c.Must[0].Kind == set.Any {
+		if c.Must[0].Kind == condition.Any {
 			alternatives = c.Must[0].Any
 		}
-		scorer := map[set.ConditionKind]string{
-			set.Contains: "includes()", set.Equals: `match("exact")`,
-			set.Number: "match(numeric=True)", set.Judge: "model_graded_qa()",
+		scorer := map[condition.Kind]string{
+			condition.Contains: "includes()", condition.Equals: `match("exact")`,
+			condition.Number: "match(numeric=True)", condition.Judge: "model_graded_qa()",
 		}[alternatives[0].Kind]
 		for _, alternative := range alternatives {
 			if alternative.Kind == alternatives[0].Kind && checksWholeAnswer(alternative) {

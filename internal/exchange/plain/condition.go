@@ -8,7 +8,6 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/set"
 )
 
 // writeCondition returns a line such as "contains: 30 days [criterion: policy]".
@@ -21,7 +20,7 @@ func writeCondition(n *doc.Node) string {
 			modifiers = append(modifiers, modifier.Key+": "+modifier.AsText())
 		}
 		if len(modifiers) > 0 {
-			line = strings.TrimPrefix(line, string(set.Judge)+": ") + " [" + strings.Join(modifiers, ", ") + "]"
+			line = strings.TrimPrefix(line, string(condition.Judge)+": ") + " [" + strings.Join(modifiers, ", ") + "]"
 		}
 	}
 	back, err := readCondition(line)
@@ -29,7 +28,7 @@ func writeCondition(n *doc.Node) string {
 		return line
 	}
 	if n.Kind == doc.Text {
-		n = new(mapping(member(string(set.Judge), *n)))
+		n = new(mapping(member(string(condition.Judge), *n)))
 	}
 	return exchange.EscapeJSON(n.JSON(), isLostInSheet)
 }
@@ -45,17 +44,17 @@ func readCondition(line string) (doc.Node, error) {
 	}
 	line, modifiers := cutModifiers(line)
 	name, operand, _ := strings.Cut(line, ":")
-	kind := set.ConditionKind(strings.ToLower(strings.TrimSpace(name)))
+	kind := condition.Kind(strings.ToLower(strings.TrimSpace(name)))
 	operand = strings.TrimSpace(operand)
 	if !kind.Known() || operand == "" || isSentence(kind, name, operand) {
-		kind, operand = set.Judge, line
+		kind, operand = condition.Judge, line
 	}
 	value, err := readOperand(kind, operand)
 	return asSentence(mapping(append([]doc.Node{member(string(kind), value)}, modifiers...)...)), err
 }
 
 // isSentence tells "State: Ohio is named" from a condition of that kind.
-func isSentence(kind set.ConditionKind, name, operand string) bool {
+func isSentence(kind condition.Kind, name, operand string) bool {
 	switch kind.Operand() {
 	case condition.Structure:
 		return name != string(kind) && strings.IndexAny(operand, "{[") != 0
@@ -67,13 +66,13 @@ func isSentence(kind set.ConditionKind, name, operand string) bool {
 
 // asSentence returns a judged condition without modifiers as its sentence, as files have it.
 func asSentence(n doc.Node) doc.Node {
-	if sentence := n.Get(string(set.Judge)); len(n.Items) == 1 && sentence.Is(doc.Text) {
+	if sentence := n.Get(string(condition.Judge)); len(n.Items) == 1 && sentence.Is(doc.Text) {
 		return text(sentence.Text)
 	}
 	return n
 }
 
-func readOperand(kind set.ConditionKind, operand string) (doc.Node, error) {
+func readOperand(kind condition.Kind, operand string) (doc.Node, error) {
 	switch kind.Operand() {
 	case condition.WordOrStructure, condition.Structure:
 		if n, err := doc.ParseJSON([]byte(operand), 1); err == nil {
@@ -103,7 +102,7 @@ func cutModifiers(line string) (string, []doc.Node) {
 		key = strings.ToLower(strings.TrimSpace(key))
 		n := text(strings.TrimSpace(value))
 		switch {
-		case !ok || !slices.Contains(doc.Keys[set.Modifiers](), key):
+		case !ok || !slices.Contains(doc.Keys[condition.Modifiers](), key):
 			return line, nil
 		case key == "exact" || key == "unordered":
 			n = readMark(n.Text)
@@ -117,14 +116,14 @@ func cutModifiers(line string) (string, []doc.Node) {
 
 // ParseConditions reads conditions that a person typed, each as a line of a sheet's
 // cell is read. A misspelt kind is an error rather than a sentence for the judge.
-func ParseConditions(lines []string) ([]set.Condition, error) {
-	var conditions []set.Condition
+func ParseConditions(lines []string) ([]condition.Condition, error) {
+	var conditions []condition.Condition
 	for _, line := range lines {
 		line = strings.TrimSpace(line)
 		if err := checkKind(line); err != nil {
 			return nil, err
 		}
-		var c set.Condition
+		var c condition.Condition
 		n, err := readCondition(line)
 		if err == nil {
 			err = doc.Unmarshal([]byte(n.JSON()), &c)
@@ -152,7 +151,7 @@ func checkKind(line string) error {
 }
 
 func conditionKinds() (names []string) {
-	for _, kind := range set.ConditionKinds() {
+	for _, kind := range condition.Kinds() {
 		names = append(names, string(kind))
 	}
 	return names

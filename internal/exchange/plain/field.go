@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/chat"
@@ -100,7 +101,7 @@ func (d *draft) put(f field, value doc.Node) error {
 	case (f.key == "input" || f.key == "history") && value.Kind == doc.List:
 		return d.putMessages(f, value.Items)
 	case f.isCondition() && f.part != "":
-		return d.decode(f.key, exchange.Conditions(set.ConditionKind(f.part), value))
+		return d.decode(f.key, exchange.Conditions(condition.Kind(f.part), value))
 	case f.part != "":
 		return d.decode(f.key, mapping(member(f.part, value)))
 	case f.key == "origin" && value.Scalar():

@@ -9,10 +9,10 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/sheet"
 )
 
@@ -109,10 +109,10 @@ func (r *reader) parseCell(b binding, content string) (doc.Node, error) {
 		return doc.Node{}, badValuef("%s is a spreadsheet's error, not a value", trimmed)
 	case f.isDate():
 		return r.parseDate(b, width.Fold.String(trimmed))
-	case f.isCondition() && f.part == string(set.Number):
+	case f.isCondition() && f.part == string(condition.Number):
 		return r.parseNumber(b, width.Fold.String(trimmed))
 	case f.isCondition() && f.part != "":
-		return readOperand(set.ConditionKind(f.part), trimmed)
+		return readOperand(condition.Kind(f.part), trimmed)
 	case f.key != "input" || exported:
 		return readTypedCell(f.String(), trimmed)
 	case r.table != nil && strings.HasPrefix(trimmed, "["):

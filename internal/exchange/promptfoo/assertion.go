@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/phrase"
-	"github.com/goldset/goldset/internal/set"
 )
 
 // translator turns one test, with one combination of its vars, into a record.
@@ -137,7 +137,7 @@ func (t *translator) rule(kind string, n *doc.Node) (rule, error) {
 	case kind == "is-json" || kind == "contains-json":
 		return jsonRule(kind, value)
 	case kind == "equals" && value != nil && value.Scalar():
-		return exactRule(set.Equals, jsString(value)), nil
+		return exactRule(condition.Equals, jsString(value)), nil
 	case kind == "equals" && value != nil:
 		return schemaRule(`{"const":`+value.JSON()+`}`, unfenced), nil
 	case !slices.Contains(needsValue, kind):
@@ -162,7 +162,7 @@ func judgedRule(kind, rubric string, n *doc.Node) (rule, error) {
 	if strings.HasSuffix(kind, "factuality") {
 		rubric = "Does not disagree on any fact with this answer: " + rubric
 	}
-	judged := conditionRule(set.Condition{Kind: set.Judge, Text: strings.TrimSpace(rubric)})
+	judged := conditionRule(condition.Condition{Kind: condition.Judge, Text: strings.TrimSpace(rubric)})
 	switch {
 	case judged.condition.Text == "":
 		return rule{}, errors.New("it has no value")
@@ -218,12 +218,12 @@ func decimal(value float64) string { return strconv.FormatFloat(value, 'g', -1, 
 // fence, which goldset's json condition would take off and promptfoo does not.
 const unfenced = "(?s)^\\s*(```|~~~|.*)"
 
-func exactRule(kind set.ConditionKind, text string) rule {
-	return conditionRule(set.Condition{Kind: kind, Text: text, Modifiers: set.Modifiers{Exact: true}})
+func exactRule(kind condition.Kind, text string) rule {
+	return conditionRule(condition.Condition{Kind: kind, Text: text, Modifiers: condition.Modifiers{Exact: true}})
 }
 
 func schemaRule(schema doc.JSON, extract string) rule {
-	return conditionRule(set.Condition{Kind: set.IsJSON, Value: schema, Modifiers: set.Modifiers{Extract: extract}})
+	return conditionRule(condition.Condition{Kind: condition.JSON, Value: schema, Modifiers: condition.Modifiers{Extract: extract}})
 }
 
 func jsonRule(kind string, value *doc.Node) (rule, error) {
@@ -262,7 +262,7 @@ func containsRule(kind string, value *doc.Node) (rule, error) {
 		case strings.TrimSpace(needle) == "":
 			rules[i] = patternRule(needle)
 		default:
-			rules[i] = exactRule(set.Contains, needle)
+			rules[i] = exactRule(condition.Contains, needle)
 		}
 	}
 	if strings.HasSuffix(kind, "-any") {

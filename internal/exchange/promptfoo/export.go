@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/chat"
@@ -100,7 +101,7 @@ func yamlValue(value doc.JSON) string {
 func yamlText(text string) string { return yamlValue(doc.Quote(escapeTemplate(text))) }
 
 // assertions returns what promptfoo can check of some conditions, and tells omit the rest.
-func assertions(must, never []set.Condition, omit func(what string)) doc.Node {
+func assertions(must, never []condition.Condition, omit func(what string)) doc.Node {
 	asserts := list("assert")
 	for _, c := range must {
 		asserts.Items = append(asserts.Items, exportCondition(c, false, omit)...)
@@ -111,10 +112,10 @@ func assertions(must, never []set.Condition, omit func(what string)) doc.Node {
 	return asserts
 }
 
-func exportCondition(c set.Condition, never bool, omit func(what string)) []doc.Node {
-	if c.Kind == set.IsJSON && c.Extract == unfenced {
+func exportCondition(c condition.Condition, never bool, omit func(what string)) []doc.Node {
+	if c.Kind == condition.JSON && c.Extract == unfenced {
 		c.Extract = ""
-	} else if c.Kind == set.IsJSON {
+	} else if c.Kind == condition.JSON {
 		omit("promptfoo's is-json fails JSON inside a Markdown fence")
 	}
 	if c.Turn != "" {
@@ -124,7 +125,7 @@ func exportCondition(c set.Condition, never bool, omit func(what string)) []doc.
 	case c.Path != "" || c.Extract != "":
 		omit("promptfoo cannot check a condition with path or extract")
 		return nil
-	case c.Kind == set.Any:
+	case c.Kind == condition.Any:
 		return exportAny(c.Any, never, omit)
 	}
 	kind, value := equivalent(c, omit)
@@ -138,13 +139,13 @@ func exportCondition(c set.Condition, never bool, omit func(what string)) []doc.
 		kind = "not-" + kind
 	}
 	assertion := mapping("", text("type", kind))
-	if value != "" || c.Kind == set.Equals {
+	if value != "" || c.Kind == condition.Equals {
 		assertion.Items = append(assertion.Items, text("value", escapeTemplate(value)))
 	}
 	return []doc.Node{assertion}
 }
 
-func exportAny(alternatives []set.Condition, never bool, omit func(what string)) []doc.Node {
+func exportAny(alternatives []condition.Condition, never bool, omit func(what string)) []doc.Node {
 	var asserts []doc.Node
 	for _, alternative := range alternatives {
 		made := exportCondition(alternative, never, omit)
@@ -166,39 +167,39 @@ var goOnly = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // equivalent returns the type and value of the assertion nearest to a condition, or no type.
-func equivalent(c set.Condition, omit func(what string)) (kind, value string) {
+func equivalent(c condition.Condition, omit func(what string)) (kind, value string) {
 	const folded = `.normalize("NFC").toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"')` +
 		`.replace(/\s+/g, " ").trim()`
 	quoted := string(doc.Quote(c.Text))
 	switch c.Kind {
-	case set.Contains:
+	case condition.Contains:
 		if c.Exact {
 			return "contains", c.Text
 		}
 		omit("promptfoo's icontains tells curly quotes, runs of spaces and Unicode forms apart")
 		return "icontains", c.Text
-	case set.Equals:
+	case condition.Equals:
 		if c.Exact {
 			return "equals", c.Text
 		}
 		return "javascript", "output" + folded + " === " + quoted + folded
-	case set.Regex:
+	case condition.Regex:
 		if pattern, ignoreCase := strings.CutPrefix(c.Text, "(?i)"); goOnly().MatchString(pattern) {
 			return "", ""
 		} else if ignoreCase {
 			return "javascript", "new RegExp(" + string(doc.Quote(pattern)) + `, "i").test(output)`
 		}
 		return "regex", c.Text
-	case set.Number:
+	case condition.Number:
 		if !doc.IsNumber(c.Text) {
 			return "", ""
 		}
 		omit("promptfoo gets a script that reads the last number only in forms such as -1,234.5")
 		const last = `Number((output.replace(/(?<=\d),(?=\d{3})/g, "").match(/(?:(?<!\w)-)?\d+(?:\.\d+)?/g) || []).pop())`
 		return "javascript", fmt.Sprintf("Math.abs(%s - (%s)) <= %s", last, c.Text, decimal(c.Tolerance))
-	case set.IsJSON:
+	case condition.JSON:
 		return "is-json", string(c.Value)
-	case set.Judge:
+	case condition.Judge:
 		return "llm-rubric", c.Text
 	}
 	return "", ""

@@ -4,25 +4,28 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/set"
 )
 
 // rule is what assertions demand, as a formula: one condition, or all or any of
 // some rules. The zero rule always holds.
 type rule struct {
-	condition set.Condition
+	condition condition.Condition
 	parts     []rule
 	any       bool
 	negated   bool
 }
 
-func conditionRule(c set.Condition) rule { return rule{condition: c} }
+func conditionRule(c condition.Condition) rule { return rule{condition: c} }
 
 func patternRule(pattern string) rule {
-	return conditionRule(set.Condition{Kind: set.Regex, Text: pattern})
+	return conditionRule(condition.Condition{Kind: condition.Regex, Text: pattern})
 }
 
-func exprRule(expr string) rule { return conditionRule(set.Condition{Kind: set.Expr, Text: expr}) }
+func exprRule(expr string) rule {
+	return conditionRule(condition.Condition{Kind: condition.Expr, Text: expr})
+}
 
 func allOf(parts []rule) rule {
 	if len(parts) == 1 {
@@ -64,20 +67,20 @@ func (r rule) addTo(c *set.Case) bool {
 }
 
 // single returns the rule as one condition.
-func (r rule) single() (set.Condition, bool) {
+func (r rule) single() (condition.Condition, bool) {
 	if r.condition.Kind != "" && !r.negated {
 		return r.condition, true
 	}
 	if r.any && !r.negated && len(r.parts) > 0 {
-		condition := set.Condition{Kind: set.Any}
+		either := condition.Condition{Kind: condition.Any}
 		for _, part := range r.parts {
 			alternative, ok := part.single()
 			if !ok {
-				return condition, false
+				return either, false
 			}
-			condition.Any = append(condition.Any, alternative)
+			either.Any = append(either.Any, alternative)
 		}
-		return condition, true
+		return either, true
 	}
 	expr, ok := r.expr()
 	return exprRule(expr).condition, ok
@@ -94,13 +97,13 @@ func (r rule) expr() (string, bool) {
 
 func (r rule) positiveExpr() (string, bool) {
 	switch c := r.condition; c.Kind {
-	case set.Contains:
+	case condition.Contains:
 		return "output contains " + strconv.Quote(c.Text), true
-	case set.Equals:
+	case condition.Equals:
 		return "output == " + strconv.Quote(c.Text), true
-	case set.Regex:
+	case condition.Regex:
 		return "output matches " + strconv.Quote(c.Text), true
-	case set.Expr:
+	case condition.Expr:
 		return c.Text, true
 	case "":
 		return r.joinedExpr()
