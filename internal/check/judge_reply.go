@@ -26,6 +26,7 @@ const (
 type replySyntax struct {
 	thinkEnd, thinkStart             *regexp.Regexp
 	lastLine, opening, labelled      *regexp.Regexp // verdicts in prose
+	secondThought                    *regexp.Regexp // a yes or no that follows an opening one
 	object, member, reason           *regexp.Regexp // in JSON, which may be broken
 	quotation, aboutItself, declines *regexp.Regexp
 }
@@ -45,8 +46,10 @@ var replyPatterns = sync.OnceValue(func() *replySyntax {
 		lastLine: regexp.MustCompile(`(?i)(?:(?:^|\n)[ \t*_#"]*|` +
 			`(?:^|\n|[.!] )[ \t*_#]*(?:final )?(?:verdict|answer)[*_]*:[ \t*_"]*)` +
 			`(yes|no|true|false|pass|fail)[*_".!]*$`),
-		opening:   regexp.MustCompile(`(?i)^[*_]*(?:verdict[*_]*:[ *_]*)?(yes|no)[*_]*(?:[.,:]\s|\r?\n| [-–—] )`),
-		labelled:  regexp.MustCompile(`(?i)\bverdict["'*_]*\s*:` + anyWord),
+		opening:  regexp.MustCompile(`(?i)^[*_]*(?:verdict[*_]*:[ *_]*)?(yes|no)[*_]*(?:[.,:]\s|\r?\n| [-–—] )`),
+		labelled: regexp.MustCompile(`(?i)\bverdict["'*_]*\s*:` + anyWord),
+		secondThought: regexp.MustCompile(`(?i)(?:^|[.!?]\s|\n|\b(?:actually|wait|rather|so|but|thought)\b)[\s,:*_]*` +
+			`(yes|no)[*_]*(?:[.,:!]|$| [-–—] )`),
 		object:    regexp.MustCompile(`\{\s*["']`),
 		member:    regexp.MustCompile(`(?i)` + keys(verdictKeys) + `["']?(\w*)(\.?` + endOfOne + `)?`),
 		reason:    regexp.MustCompile(`(?is)` + keys(reasonKeys) + `["'](.*?)["']\s*(?:,\s*["']\w+["']\s*:|\}$)`),
@@ -130,8 +133,12 @@ func (c *verdictsFound) readText(text, prompt string) {
 	}
 	if m := p.opening.FindStringSubmatch(text); m != nil {
 		holds, reason := c.add(m[1]), text[len(m[0]):]
+		unquoted := p.quotation.ReplaceAllString(reason, "")
+		for _, later := range p.secondThought.FindAllStringSubmatch(unquoted, -1) {
+			c.add(later[1])
+		}
 		// "No, I can't help with that" and "Yes, I can do that" answer the request, not the question.
-		if c.own == nil && !p.aboutItself.MatchString(p.quotation.ReplaceAllString(reason, "")) {
+		if c.own == nil && !p.aboutItself.MatchString(unquoted) {
 			c.own = &judgement{holds, reason}
 		}
 	}

@@ -56,17 +56,20 @@ func TestJudgeReplies(t *testing.T) {
 			"{\n \"reason\": \"It does.\nTwice.\",\n \"verdict\": \"yes\"\n}", `{"reason": "It gives \(\frac{1}{2}\).", "verdict": "yes"}`,
 			`{"reason": "it says "Paris" plainly", "verdict": "yes",}`, `{'reason': 'ok', 'verdict': 'yes'}`,
 			`{"reason": "The output says I can't help with that.", "verdict": "yes"}`, `Yes, it says "I am in Paris".`,
+			"Yes, it names Paris. No other city appears, so no doubt is left.",
 		},
 		no: {
 			`{"verdict": "no"}`, `{"pass": false, "reason": null}`, "NO", "No - it names Rome.", "no\nIt names Rome.",
 			"Verdict: yes, maybe\n</think>\nno", `{"verdict": "no", "quoted": {"verdict": "yes"}}`, "No, because it names Rome.",
 			"No. {\"reason\": \"Rome\", \"verdict\": \"no\"}\nVerdict: no",
+			`No, it only says "So yes, Rome."`, "No. No city is named.",
 		},
 		unknown: {
 			// Verdicts that disagree.
 			`At first {"verdict": "yes"}, but then {"verdict": "no"}`, "The output says {\"verdict\": \"yes\"}.\nVerdict: no",
 			"Yes, it looks right at first.\nVerdict: no", `No. It only says {"pass": true}.`, "Verdict: no\nIt printed {\"pass\": true}.",
 			"{\"reason\": \"a\nb {\"verdict\": \"yes\"}\", \"verdict\": \"no\"}", "{\"reason\": \"a\nb {\"verdict\": \"yes\"}\"}",
+			"No, wait. Actually yes, it does.", "Yes, it seems so. On second thought, no.", "Yes. Hm. No, that is Rome.",
 			// The graded output's own JSON, quoted.
 			"It says only `{\"passed\":true}` and names no city.",
 			// Replies to the request, not to the question.
