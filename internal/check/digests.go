@@ -107,12 +107,9 @@ func CorrectedSince(since int, h *set.Header, c *set.Case) bool {
 	return changed
 }
 
-// correctedInVersion1 leaves out an exact equals on the whole output, which only reasoning
-// in the output can change, and a tool without args, whose stored calls read as they did.
+// correctedInVersion1 leaves out a tool without args, whose stored calls read as they did.
 func correctedInVersion1(c *condition.Condition) bool {
 	switch c.Kind {
-	case condition.Equals:
-		return !c.Exact || c.Narrowed()
 	case condition.Any:
 		return c.Narrowed()
 	case condition.Tool:

@@ -322,13 +322,14 @@ func stored(t *testing.T, reply system.Reply) (back system.Reply) {
 
 func TestChanged(t *testing.T) {
 	for conditions, want := range map[string]bool{
-		`must: [{equals: a, exact: true}]`:                     false,
-		`must: [{any: [{tool: t}, {equals: a, exact: true}]}]`: false,
-		`must: [{equals: a, exact: true}], turns: [b]`:         true,
-		`must: [{equals: a}]`:                                  true,
-		`must: [{number: 1}]`:                                  true,
-		`never: [{any: [{tool: {name: t, args: {a: 1}}}]}]`:    true,
-		`never: [Is rude.]`:                                    true,
+		`must: [{tool: t}]`:                                 false,
+		`must: [{any: [{tool: t}, {tool: u}]}]`:             false,
+		`must: [{tool: t}], turns: [b]`:                     true,
+		`must: [{equals: a, exact: true}]`:                  true,
+		`must: [{equals: a}]`:                               true,
+		`must: [{number: 1}]`:                               true,
+		`never: [{any: [{tool: {name: t, args: {a: 1}}}]}]`: true,
+		`never: [Is rude.]`:                                 true,
 	} {
 		s := open(t, header+"-- dev/c.yaml --\n- {id: a, capability: c, input: q, "+conditions+"}\n")
 		if check.CorrectedSince(0, &s.Header, s.Cases[0]) != want || check.CorrectedSince(check.RulesVersion, &s.Header, s.Cases[0]) {
