@@ -146,6 +146,12 @@ func (l *linter) lintCommentsIn(file string) {
 		if err != nil {
 			return
 		}
+		// A # that a value still holds was quoted.
+		eachText(item, func(n *doc.Node) {
+			if strings.Contains(n.Text, " #") {
+				delete(beforeComment, n.Line)
+			}
+		})
 		eachText(item, func(n *doc.Node) {
 			if before, ok := beforeComment[n.Line]; ok && bytes.HasSuffix(before, []byte(n.Text)) {
 				problem := set.Problem{Severity: set.Warning, Rule: "cut-by-comment", File: file, Line: n.Line,

@@ -84,6 +84,7 @@ func TestLintRules(t *testing.T) {
 		{"an order number", "", inbox + "- id: a\n  input: Café order #123 is late", []string{"warning cut-by-comment a"}},
 		{"# in text, and a comment", "",
 			inbox + "- id: a\n  input: 'Order #1' # one\n  critical: true #two\n  note: |\n    see: this #3", nil},
+		{"a quoted # after another value's text", "", inbox + "- {id: order, input: 'My order #116'}", nil},
 		{"a comma in a number", "", dev + "- {id: a, input: x, must: [contains: 1,000], KEPT}",
 			[]string{"warning judged-value a"}},
 		{"a blank input", "", inbox + "- {id: a, input: ' '}\n- {id: b, input: '', note: On purpose}",
