@@ -21,12 +21,21 @@ func Skip(tb testing.TB, reason string) {
 	tb.Skip(reason)
 }
 
-// Data returns the path of a file in the public test data.
+// Slow skips, under -short, a test that takes seconds.
+func Slow(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() {
+		tb.Skip("slow: run without -short")
+	}
+}
+
+// Data returns the path of a file in the public test data. Nothing can install that data,
+// so without it the test skips even in CI.
 func Data(tb testing.TB, name string) string {
 	tb.Helper()
 	dir := os.Getenv("GOLDSET_TESTDATA")
 	if dir == "" {
-		Skip(tb, "needs the public test data: set GOLDSET_TESTDATA")
+		tb.Skip("needs the public test data: set GOLDSET_TESTDATA")
 	}
 	return filepath.Join(dir, filepath.FromSlash(name))
 }
