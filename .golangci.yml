@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, depguard, errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, depguard, errorlint, gocritic, lll, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]
   settings:
     depguard:
       rules:
@@ -11,6 +11,8 @@ linters:
           deny:
             - pkg: encoding/json
               desc: use github.com/go-json-experiment/json, with the options of package doc
+    lll:
+      line-length: 120
     misspell:
       mode: restricted
   exclusions:

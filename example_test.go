@@ -71,7 +71,8 @@ func writeSums() string {
 	for offset, drawer := range []string{"dev", "heldout"} {
 		var cases strings.Builder
 		for n := 1; n <= 40; n++ {
-			fmt.Fprintf(&cases, "- {id: %s-%d, input: %[2]d + %d, must: [{number: %d}], capability: sums}\n", drawer, n, n+offset, 2*n+offset)
+			fmt.Fprintf(&cases, "- {id: %s-%d, input: %[2]d + %d, must: [{number: %d}], capability: sums}\n", drawer, n,
+				n+offset, 2*n+offset)
 		}
 		check(os.Mkdir(filepath.Join(dir, drawer), 0o755))
 		check(os.WriteFile(filepath.Join(dir, drawer, "cases.yaml"), []byte(cases.String()), 0o644))

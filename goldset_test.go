@@ -31,7 +31,8 @@ func TestProtectedRunShowsTotalsAndResumes(t *testing.T) {
 		t.Fatalf("%v: %+v", err, run)
 	}
 	down = false
-	if run, err = set.Resume(t.Context(), run.Name, flaky, goldset.Options{}); err != nil || run.Headline.String() != "75.0% (59.8 to 85.8, n=40)" {
+	if run, err = set.Resume(t.Context(), run.Name, flaky, goldset.Options{}); err != nil ||
+		run.Headline.String() != "75.0% (59.8 to 85.8, n=40)" {
 		t.Fatalf("%v: %+v", err, run)
 	}
 	if stored, err := set.Stored("adder@v1"); err != nil || stored.Trials != run.Trials {
@@ -54,15 +55,17 @@ func TestAgentReplyIsChecked(t *testing.T) {
   input: {order: A-1}
   state: {paid: 5}
   capability: refunds
-  must: [{tool: {name: refund, args: {order: A-1}}}, {state: {paid: 0}}, {retrieved: policy}, {equals: '{"order":"A-1"}{"paid":5}'}]
+  must: [{tool: {name: refund, args: {order: A-1}}}, {state: {paid: 0}}, {retrieved: policy},
+    {equals: '{"order":"A-1"}{"paid":5}'}]
 `))
 	check(err)
-	run, err := set.Run(t.Context(), goldset.Func("agent", "1", func(_ context.Context, r goldset.Request) (goldset.Reply, error) {
-		return goldset.Reply{
-			Output: r.Input + string(r.State), State: map[string]int{"paid": 0}, Context: []goldset.Passage{{ID: "policy"}},
-			ToolCalls: []goldset.ToolCall{{Name: "refund", Args: map[string]string{"order": "A-1"}}},
-		}, nil
-	}), goldset.Options{})
+	run, err := set.Run(t.Context(),
+		goldset.Func("agent", "1", func(_ context.Context, r goldset.Request) (goldset.Reply, error) {
+			return goldset.Reply{
+				Output: r.Input + string(r.State), State: map[string]int{"paid": 0}, Context: []goldset.Passage{{ID: "policy"}},
+				ToolCalls: []goldset.ToolCall{{Name: "refund", Args: map[string]string{"order": "A-1"}}},
+			}, nil
+		}), goldset.Options{})
 	if err != nil || run.Trials.Pass != 1 {
 		t.Errorf("%v: %+v", err, run)
 	}
@@ -82,7 +85,8 @@ func TestRefusalSaysWhatToDo(t *testing.T) {
 	if run, err := set.Run(t.Context(), goldset.Named("bot"), heldout); err != nil || run.Trials.Pass != 1 {
 		t.Fatalf("%v: %+v", err, run)
 	}
-	if _, err := set.Run(t.Context(), goldset.Named("bot"), heldout); !goldset.Refused(err) || !strings.Contains(err.Error(), "goldset rotate") {
+	if _, err := set.Run(t.Context(), goldset.Named("bot"), heldout); !goldset.Refused(err) ||
+		!strings.Contains(err.Error(), "goldset rotate") {
 		t.Errorf("a second look: %v", err)
 	}
 }

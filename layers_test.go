@@ -50,7 +50,8 @@ func TestImportsPointDown(t *testing.T) {
 // four that store or move cases. Pages and views get values that hold only what they may show.
 func TestOnlyAccessAsksWhatIsProtected(t *testing.T) {
 	allowed := regexp.MustCompile(`^internal/(access(/ledger)?|set|result|curate|system/source)/[^/]+$`)
-	question := regexp.MustCompile(`\.Protected\(\)|Drawer\.Protected|[!=]= set\.(Heldout|Sealed) *(\|\||&&).*set\.(Heldout|Sealed)`)
+	question := regexp.MustCompile(
+		`\.Protected\(\)|Drawer\.Protected|[!=]= set\.(Heldout|Sealed) *(\|\||&&).*set\.(Heldout|Sealed)`)
 	asked := 0
 	check(fs.WalkDir(os.DirFS("."), ".", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || strings.HasSuffix(path, "_test.go") || filepath.Ext(path) != ".go" && filepath.Ext(path) != ".html" {

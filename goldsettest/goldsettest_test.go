@@ -33,7 +33,8 @@ func TestSubtests(t *testing.T) {
 - {id: hidden, input: e, must: [{contains: e}], capability: shout}
 `))
 	out, err := cmd.CombinedOutput()
-	for _, want := range []string{"PASS: TestSubtests/shout/good", "FAIL: TestSubtests/shout/bad", `must: contains "c"`, "SKIP: TestSubtests/shout/odd", "FAIL: TestSubtests/shout/judged"} {
+	for _, want := range []string{"PASS: TestSubtests/shout/good", "FAIL: TestSubtests/shout/bad", `must: contains "c"`,
+		"SKIP: TestSubtests/shout/odd", "FAIL: TestSubtests/shout/judged"} {
 		if !strings.Contains(string(out), want) {
 			t.Errorf("no %q", want)
 		}

@@ -72,7 +72,8 @@ func TestJudgeAfterARateLimit(t *testing.T) {
 		Failed []string
 	}
 	u.exits(0, "run", "bot", "--json").decode(&run)
-	if run.Trials != (trialCounts{Pass: 1, Fail: 1}) || run.Failed[0] != "never" || questions.Load() != 3 || !verbatim.Load() {
+	if run.Trials != (trialCounts{Pass: 1, Fail: 1}) || run.Failed[0] != "never" || questions.Load() != 3 ||
+		!verbatim.Load() {
 		t.Errorf("%+v after %d questions; input seen verbatim: %t", run, questions.Load(), verbatim.Load())
 	}
 }
@@ -82,7 +83,8 @@ func TestJudgeOutOfTokens(t *testing.T) {
 	u, questions := judgeServer(t, func(w http.ResponseWriter, _ int32, _ string) { judgeSays(w, "null", "length") })
 	var run struct{ Trials trialCounts }
 	u.exits(3, "run", "bot", "--name", "first", "--json").decode(&run)
-	if shown := u.exits(0, "show", "first", "never").stdout; run.Trials != (trialCounts{Error: 2}) || questions.Load() != 2 || !strings.Contains(shown, "token limit") {
+	if shown := u.exits(0, "show", "first", "never").stdout; run.Trials != (trialCounts{Error: 2}) ||
+		questions.Load() != 2 || !strings.Contains(shown, "token limit") {
 		t.Errorf("%+v after %d questions:\n%s", run, questions.Load(), shown)
 	}
 }
@@ -91,7 +93,8 @@ func TestJudgeStopsTheRun(t *testing.T) {
 	t.Parallel()
 	u, _ := judgeServer(t, func(w http.ResponseWriter, _ int32, _ string) {
 		w.WriteHeader(http.StatusBadRequest)
-		fmt.Fprint(w, `{"error": {"message": "Unsupported parameter: 'temperature'", "code": "unsupported_parameter", "param": "temperature"}}`)
+		fmt.Fprint(w, `{"error": {"message": "Unsupported parameter: 'temperature'", "code": "unsupported_parameter", `+
+			`"param": "temperature"}}`)
 	})
 	if o := u.exits(2, "run", "bot"); !strings.Contains(o.stderr, "temperature") || !strings.Contains(o.stderr, "judge") {
 		t.Error(o.stderr)
@@ -114,7 +117,8 @@ func TestJudgeWithASpentQuotaIsResumed(t *testing.T) {
 	}
 	restored.Store(true)
 	var run struct{ Trials trialCounts }
-	if u.exits(0, "run", "bot", "--resume", "first", "--json").decode(&run); run.Trials != (trialCounts{Pass: 1, Fail: 1}) {
+	if u.exits(0, "run", "bot", "--resume", "first",
+		"--json").decode(&run); run.Trials != (trialCounts{Pass: 1, Fail: 1}) {
 		t.Errorf("%+v", run)
 	}
 }

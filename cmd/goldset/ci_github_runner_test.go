@@ -186,7 +186,8 @@ func (r *githubRunner) upload(with map[string]string) {
 	}
 	for _, path := range paths {
 		below := strings.TrimPrefix(path, root)
-		if _, err := os.Stat(path); err == nil && (with["include-hidden-files"] == "true" || !strings.Contains(filepath.ToSlash(below), "/.")) {
+		if _, err := os.Stat(path); err == nil &&
+			(with["include-hidden-files"] == "true" || !strings.Contains(filepath.ToSlash(below), "/.")) {
 			succeed(r.team.t, os.CopyFS(filepath.Join(r.artifacts, with["name"], below), os.DirFS(path)))
 		}
 	}

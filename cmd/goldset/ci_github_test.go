@@ -108,7 +108,8 @@ func TestActionComparesPullRequests(t *testing.T) {
 			o, _ := r.example("compare", map[string]string{"fail-if-worse": c.strict})
 			o.wants(c.code, c.log)
 			r.wantSummary(c.summary, "bot@")
-			if c.code == 0 && !strings.Contains(textOf(t, filepath.Join(r.artifacts, "goldset-compare", "compare.xml")), "<testsuite") {
+			if c.code == 0 &&
+				!strings.Contains(textOf(t, filepath.Join(r.artifacts, "goldset-compare", "compare.xml")), "<testsuite") {
 				t.Error("the artifact has no JUnit report")
 			}
 			m.wantLooks(0)
@@ -176,10 +177,12 @@ func TestActionExplainsMistakes(t *testing.T) {
 		"names no folder":                         {"command": "check", "directory": "evals"},
 		"Name the candidate":                      {"command": "compare"},
 		"true or false":                           {"command": "compare", "system": "bot", "fail-if-worse": "yes"},
-		"must not pass":                           {"command": "gate", "system": "bot", "baseline": "bot", "args": "--dry-run"},
-		"decides nothing":                         {"command": "gate", "system": "bot", "baseline": "bot", "args": "-h"},
+		"must not pass": {"command": "gate", "system": "bot", "baseline": "bot",
+			"args": "--dry-run"},
+		"decides nothing": {"command": "gate", "system": "bot", "baseline": "bot", "args": "-h"},
 	} {
-		r.job([]githubStep{{Uses: "actions/checkout"}, {Uses: actionName, With: with}}, nil, githubValues{}).wants(2, "::error title=goldset::", says)
+		r.job([]githubStep{{Uses: "actions/checkout"}, {Uses: actionName, With: with}}, nil, githubValues{}).wants(2,
+			"::error title=goldset::", says)
 	}
 	r.baseRef = ""
 	o, _ := r.example("compare", nil)
@@ -191,7 +194,8 @@ func TestActionKeepsOutputsFromTheRunner(t *testing.T) {
 	m := newTeam(t)
 	m.release("v2", "echo '::error::from the bot'\n")
 	o, _ := m.runner("refs/tags/v2").example("gate", nil)
-	stopped := regexp.MustCompile(`(?s)^::stop-commands::(\w{32})\n.*from the bot.*\n::(\w{32})::\n$`).FindStringSubmatch(o.stdout)
+	stopped := regexp.MustCompile(`(?s)^::stop-commands::(\w{32})\n.*from the bot.*\n::(\w{32})::\n$`).FindStringSubmatch(
+		o.stdout)
 	if stopped == nil || stopped[1] != stopped[2] {
 		t.Errorf("the runner would read commands in\n%s", o.stdout)
 	}
@@ -201,7 +205,8 @@ func TestActionBuildsGoldset(t *testing.T) {
 	t.Parallel()
 	r := newTeam(t).runner("main")
 	r.coldCache = true
-	steps := []githubStep{{Uses: actionName, With: map[string]string{"command": "install"}}, {Run: "command -v goldset; goldset --version"}}
+	steps := []githubStep{{Uses: actionName, With: map[string]string{"command": "install"}},
+		{Run: "command -v goldset; goldset --version"}}
 	o := r.job(steps, map[string]string{"GOPROXY": "off", "GOOS": "plan9"}, githubValues{})
 	o.wants(0, r.temp+string(os.PathSeparator), "0.1.0-dev")
 }
@@ -228,7 +233,8 @@ func TestShardedWorkflow(t *testing.T) {
 			look, shard := reserved.expand(workflow.Jobs["reserve"].Outputs)["look"], workflow.Jobs["shard"]
 			for _, side := range shard.Strategy.Matrix["side"] {
 				for _, number := range shard.Strategy.Matrix["shard"] {
-					r.job(shard.Steps, workflow.Env, githubValues{"matrix.side": side, "matrix.shard": number, "needs.reserve.outputs.look": look}).wants(0)
+					r.job(shard.Steps, workflow.Env,
+						githubValues{"matrix.side": side, "matrix.shard": number, "needs.reserve.outputs.look": look}).wants(0)
 				}
 			}
 			r.job(workflow.Jobs["gate"].Steps, workflow.Env, githubValues{}).wants(c.code)

@@ -109,7 +109,8 @@ func TestGitLabGatesReleases(t *testing.T) {
 		if o.wants(c.code); readAssignments(reports["dotenv"])["GOLDSET_DECISION"] != c.decision {
 			t.Errorf("%s: the dotenv report is %q, want %s", c.tag, reports["dotenv"], c.decision)
 		}
-		if junit := reports["junit"]; strings.Contains(junit, "<testsuite") != (c.code <= 1) || strings.Contains(junit, "<failure") != (c.code == 1) {
+		if junit := reports["junit"]; strings.Contains(junit, "<testsuite") != (c.code <= 1) ||
+			strings.Contains(junit, "<failure") != (c.code == 1) {
 			t.Errorf("%s: the JUnit report is\n%s", c.tag, junit)
 		}
 		m.wantLooks(c.looks)

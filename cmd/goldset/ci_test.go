@@ -52,7 +52,8 @@ systems:
 	for _, drawer := range []string{"dev", "heldout"} {
 		var cases strings.Builder
 		for i := range 16 {
-			fmt.Fprintf(&cases, "- {id: %s-%d, input: %s, must: [{equals: ok}], capability: a, critical: %t}\n", drawer, i, teamQuestion(drawer, i), drawer == "dev" && i == 0)
+			fmt.Fprintf(&cases, "- {id: %s-%d, input: %s, must: [{equals: ok}], capability: a, critical: %t}\n", drawer, i,
+				teamQuestion(drawer, i), drawer == "dev" && i == 0)
 		}
 		m.put("goldset/"+drawer+"/a.yaml", cases.String())
 	}

@@ -44,7 +44,9 @@ func TestImportedConfigGivesPromptfoosVerdicts(t *testing.T) {
 	agreed := 0
 	for _, c := range foreignCases(u) {
 		want, known := passes[c.Note]
-		listed := slices.ContainsFunc(report.NotCarried, func(lost struct{ Case, Reason string }) bool { return lost.Case == c.ID })
+		listed := slices.ContainsFunc(report.NotCarried, func(lost struct{ Case, Reason string }) bool {
+			return lost.Case == c.ID
+		})
 		switch {
 		case !known || listed != (c.Drawer == "inbox"):
 			t.Errorf("%s is in %s; listed as not carried over: %v", c.ID, c.Drawer, listed)
@@ -84,10 +86,13 @@ func TestImportedTableGivesTheLeaderboard(t *testing.T) {
 	}
 }
 
-// awkwardCases returns JSONL of cases whose texts some tool would take for a template, a file, a number or a line break.
+// awkwardCases returns JSONL of cases whose texts some tool would take for a template, a file, a number or a line
+// break.
 func awkwardCases(random *rand.Rand, count int) string {
-	pieces := []string{"{{input}}", "{{ env.HOME }}", "{%", "{#", "#}", "{", "}", "file://x.txt", "package:a", "\n", "\r\n", "\t", " ", `"`, "'", `\`,
-		"007", "1.10", "2026-01-02", "null", "é", "e\u0301", "😀", "\u2028", "\u0085", "\x7f", "\x01", "\ufeff", "- ", ": ", "$ref", `{"a":1}`}
+	pieces := []string{"{{input}}", "{{ env.HOME }}", "{%", "{#", "#}", "{", "}", "file://x.txt", "package:a", "\n",
+		"\r\n", "\t", " ", `"`, "'", `\`,
+		"007", "1.10", "2026-01-02", "null", "é", "e\u0301", "😀", "\u2028", "\u0085", "\x7f", "\x01", "\ufeff", "- ", ": ",
+		"$ref", `{"a":1}`}
 	text := func() string {
 		var b strings.Builder
 		for range random.IntN(5) {
@@ -98,7 +103,8 @@ func awkwardCases(random *rand.Rand, count int) string {
 	type object = map[string]any
 	condition := func() any {
 		return []any{
-			text(), object{"contains": text()}, object{"equals": text(), "exact": true}, object{"regex": `(?i)a\pL`}, object{"json": true},
+			text(), object{"contains": text()}, object{"equals": text(), "exact": true}, object{"regex": `(?i)a\pL`},
+			object{"json": true},
 			object{"number": json.Number("12345678901234567890.10"), "tolerance": 0.5}, object{"fields": object{"$ref": text()}},
 			object{"tool": object{"name": "t", "args": object{"a": text()}}}, object{"contains": text(), "path": "a.b"},
 			object{"any": []any{object{"contains": text()}, object{"equals": text()}}},
@@ -106,10 +112,12 @@ func awkwardCases(random *rand.Rand, count int) string {
 	}
 	var lines strings.Builder
 	for i := range count {
-		c := object{"id": fmt.Sprint("Case ", i), "input": text() + fmt.Sprint(i), "capability": "c", "must": []any{condition()}}
+		c := object{"id": fmt.Sprint("Case ", i), "input": text() + fmt.Sprint(i), "capability": "c",
+			"must": []any{condition()}}
 		maps.Copy(c, []object{
 			{}, {"never": []any{condition(), condition()}}, {"input": object{"n": i, "no": []string{text()}, "input": text()}},
-			{"history": []object{{"role": "assistant", "content": text()}}}, {"turns": []string{text()}, "state": object{"k": text()}},
+			{"history": []object{{"role": "assistant", "content": text()}}},
+			{"turns": []string{text()}, "state": object{"k": text()}},
 			{"tool_results": object{"t": text()}}, {"variant_of": "Case 0", "reviewed_by": "tester", "must": nil},
 		}[min(i, random.IntN(7))])
 		line, _ := json.Marshal(c)
@@ -127,14 +135,16 @@ func TestExportToOtherToolsAndBackKeepsDigests(t *testing.T) {
 		}
 		return all
 	}
-	from := user{t: t, dir: testkit.Tree(t, "-- goldset.yaml --\nformat: 1\nname: formats\nnever: [{contains: sorry}]\n-- dev/cases.jsonl --\n"+
-		awkwardCases(rand.New(rand.NewPCG(1, 2)), count))}
+	from := user{t: t, dir: testkit.Tree(t,
+		"-- goldset.yaml --\nformat: 1\nname: formats\nnever: [{contains: sorry}]\n-- dev/cases.jsonl --\n"+
+			awkwardCases(rand.New(rand.NewPCG(1, 2)), count))}
 	want := digests(from)
 	for format, name := range map[string]string{"promptfoo": "promptfooconfig.yaml", "inspect": "dataset.jsonl"} {
 		path, to := filepath.Join(t.TempDir(), name), userOfEmptySet(t)
 		from.exits(0, "export", "--to", format, "-o", path)
 		imported := to.exits(0, "import", path)
-		if got := digests(to); len(got) != count || !maps.Equal(got, want) || strings.Contains(imported.stdout, "Not carried") {
+		if got := digests(to); len(got) != count || !maps.Equal(got, want) ||
+			strings.Contains(imported.stdout, "Not carried") {
 			t.Errorf("%s: %d cases came back, not all as they were\n%s", format, len(got), imported.stdout)
 		}
 	}

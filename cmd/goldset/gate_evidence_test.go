@@ -76,7 +76,8 @@ func moodySet(t *testing.T, groups ...group) (u user, sours func(inputs ...strin
 
 func TestALuckyRunDoesNotEraseACriticalFailure(t *testing.T) {
 	t.Parallel()
-	for name, extra := range map[string]string{"a critical case": "critical: true", "a blocking criterion": guarded, "a smoke case": "status: smoke"} {
+	for name, extra := range map[string]string{"a critical case": "critical: true", "a blocking criterion": guarded,
+		"a smoke case": "status: smoke"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			u, sours := moodySet(t, same("heldout", 30), group{"dev", "a", extra, "p", "p"})
@@ -124,7 +125,8 @@ func TestASecondLookDoesNotEraseACriticalFailure(t *testing.T) {
 	sours("heldout-1-0")
 	u.exits(1, "gate", "base", "api", "--name", "first")
 	sours()
-	u.try("gate", "base", "api", "--report", "gate.html").wants(1, "a critical failure in heldout, in the run first", "1 of 20 used")
+	u.try("gate", "base", "api", "--report", "gate.html").wants(1, "a critical failure in heldout, in the run first",
+		"1 of 20 used")
 	wantAll(t, u.readReport("gate.html"), "FAIL", "first")
 
 	// A fresh clone has the totals alone. A reveal moves the case, and the failure with it.
@@ -186,21 +188,27 @@ func TestAStoppedRunsFailureCounts(t *testing.T) {
 	s := newEchoService(t)
 	u := s.set(t, "dev", 30)
 	u.put("heldout/cases.yaml", "- {id: h, input: case 31, must: [{contains: case}], capability: echo}\n")
-	rewrite(u, "goldset.yaml", "systems:", "rubric: {zero: {text: No zero, blocking: true}}\nnever: [{equals: case 0, criterion: zero}]\nsystems:")
+	rewrite(u, "goldset.yaml", "systems:",
+		"rubric: {zero: {text: No zero, blocking: true}}\nnever: [{equals: case 0, criterion: zero}]\nsystems:")
 	u.try("run", "new", "--name", "cut", "--max-cost", "0.005", "--concurrency", "1").wants(3, "Critical failures: c0")
 	u.try("gate", "old", "new").wants(1, "(c0), in the run cut")
 }
 
 func TestRunningFailuresAgainGivesCountsOnly(t *testing.T) {
 	t.Parallel()
-	u := recordedSet(t, "", same("dev", 40), group{"dev", "a", "", strings.Repeat("f", 19), strings.Repeat("p", 10) + strings.Repeat("f", 9)})
+	u := recordedSet(t, "", same("dev", 40),
+		group{"dev", "a", "", strings.Repeat("f", 19), strings.Repeat("p", 10) + strings.Repeat("f", 9)})
 	u.exits(0, "run", "base", "--name", "a")
-	u.try("run", "cand", "--failed", "a", "--name", "b").wants(0, "passes 10 of the 19 cases that failed in a", "run all of dev")
+	u.try("run", "cand", "--failed", "a", "--name", "b").wants(0, "passes 10 of the 19 cases that failed in a",
+		"run all of dev")
 	u.exits(0, "regrade", "b", "--name", "c")
 	for _, name := range []string{"b", "c"} {
-		o := u.try("compare", "a", name, "--common", "--report", "r.html", "--report", "r.md").wants(0, "cand passes 10 and base 0", "no verdict", "run all of dev")
-		shown := o.stdout + u.readReport("r.md") + u.exits(0, "compare", "a", name, "--common", "--json").stdout + u.exits(0, "show", name, "--json").stdout
-		if regexp.MustCompile(`better|"low": [0-9-]|[0-9] to \+?[0-9]`).MatchString(shown) || strings.Contains(u.readReport("r.html"), "NaN") {
+		o := u.try("compare", "a", name, "--common", "--report", "r.html", "--report", "r.md").wants(0,
+			"cand passes 10 and base 0", "no verdict", "run all of dev")
+		shown := o.stdout + u.readReport("r.md") + u.exits(0, "compare", "a", name, "--common", "--json").stdout +
+			u.exits(0, "show", name, "--json").stdout
+		if regexp.MustCompile(`better|"low": [0-9-]|[0-9] to \+?[0-9]`).MatchString(shown) ||
+			strings.Contains(u.readReport("r.html"), "NaN") {
 			t.Errorf("an interval or a verdict is shown:\n%s", shown)
 		}
 	}
@@ -218,7 +226,8 @@ func TestNoLookIsSpentWithoutARunToResume(t *testing.T) {
 
 	// The limit on a file's size lets the notes and the look through, and not the trials.
 	rewrite(u, "base.jsonl", `"ok"`, `"ok`+strings.Repeat(" ", 20_000)+`"`)
-	u.launch("sh", "-c", `trap '' XFSZ; ulimit -f 8; exec goldset gate base cand --name full`).wants(3, "goldset gate --resume full")
+	u.launch("sh", "-c", `trap '' XFSZ; ulimit -f 8; exec goldset gate base cand --name full`).wants(3,
+		"goldset gate --resume full")
 	u.try("gate", "--resume", "full").wants(0, "1 of 20 used")
 }
 
@@ -253,7 +262,8 @@ func TestARunGradedByCorrectedRulesIsStillCompared(t *testing.T) {
 	u := recordedSet(t, "", same("dev", 20))
 	u.exits(0, "run", "base", "--name", "old")
 	files, _ := filepath.Glob(filepath.Join(u.dir, "results", "*.json"))
-	u.put(filepath.Join("results", filepath.Base(files[0])), regexp.MustCompile(`"grading_rules": \d+,`).ReplaceAllString(textOf(t, files[0]), ""))
+	u.put(filepath.Join("results", filepath.Base(files[0])),
+		regexp.MustCompile(`"grading_rules": \d+,`).ReplaceAllString(textOf(t, files[0]), ""))
 	u.exits(0, "run", "cand")
 	u.try("compare", "old", "cand").complains(0, "`goldset regrade old`")
 	u.exits(0, "regrade", "old", "--name", "new")

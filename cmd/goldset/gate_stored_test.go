@@ -29,7 +29,8 @@ func TestStoredGateTakesEachSidesOwnDevRun(t *testing.T) {
 		_, _ = io.WriteString(w, answer)
 	}))
 	defer server.Close()
-	u := recordedSet(t, "  api: {type: http, url: '"+server.URL+"'}\n", same("heldout", 30), group{"dev", "a", "status: smoke", "pp", "pp"})
+	u := recordedSet(t, "  api: {type: http, url: '"+server.URL+"'}\n", same("heldout", 30),
+		group{"dev", "a", "status: smoke", "pp", "pp"})
 	u.exits(0, "run", "api", "--name", "before-dev")
 	u.exits(0, "run", "api", "--drawer", "heldout", "--name", "before")
 	deployed.Store(true)

@@ -80,7 +80,8 @@ func TestGSM8K(t *testing.T) {
 			n, improved, regressed int
 		}{{dev, 819, s.devImproved, s.devRegressed}, {gate, 500, s.heldImproved, s.heldRegressed}} {
 			b, r, n, d := float64(c.improved), float64(c.regressed), float64(c.n), c.got.Difference
-			if c.got.Improved != c.improved || c.got.Regressed != c.regressed || d.N != c.n || (c.got.Verdict == "better") != (d.P < 0.05) {
+			if c.got.Improved != c.improved || c.got.Regressed != c.regressed || d.N != c.n ||
+				(c.got.Verdict == "better") != (d.P < 0.05) {
 				t.Errorf("%s against %s: %+v", s.name, base.name, c.got)
 			}
 			near("the difference", d.Estimate, (b-r)/n)

@@ -19,7 +19,8 @@ import (
 	"github.com/goldset/goldset/internal/testkit"
 )
 
-var _ = program("import-echo", func() { _, _ = io.Copy(os.Stdout, os.Stdin) }) && program("import-sorter", importSorter) && program("import-intents", importIntents)
+var _ = program("import-echo", func() { _, _ = io.Copy(os.Stdout, os.Stdin) }) &&
+	program("import-sorter", importSorter) && program("import-intents", importIntents)
 
 func importSorter() {
 	prompt, _ := io.ReadAll(os.Stdin)
@@ -101,7 +102,8 @@ systems:
 		NotSampled   int      `json:"not_sampled"`
 		Capabilities []string `json:"new_capabilities"`
 	}
-	command := []string{"import", questions, "--sample", "40", "--map", "must.equals=category", "--set", "origin.kind=benchmark", "--json"}
+	command := []string{"import", questions, "--sample", "40", "--map", "must.equals=category", "--set",
+		"origin.kind=benchmark", "--json"}
 	u.exits(0, command...).decode(&imported)
 	// The file has 40 questions for each of 77 intents, and a few differ only in a word or a mark.
 	if imported.Imported < 3000 || imported.Imported+imported.NotSampled != 77*40 || len(imported.Capabilities) != 77 {
@@ -137,7 +139,8 @@ rubric: {policy: Names the rule}
   note: old
 - {id: both, input: Is it free?, must: [Says no.], capability: refunds}
 - {id: emptied, input: Hello, must: [Greets.], capability: refunds}
-- {id: guessed, input: Where is it?, must: [Asks which order.], capability: refunds, classified_by: sorter, critical: true}
+- {id: guessed, input: Where is it?, must: [Asks which order.], capability: refunds, classified_by: sorter,
+   critical: true}
 - {id: removed, input: Bye, must: [Says bye.], capability: refunds}
 `
 
@@ -152,7 +155,8 @@ func TestUpdateChangesOnlyWhatWasEdited(t *testing.T) {
 		t.Errorf("the conditions are shown as %q", must)
 	}
 	for cell, text := range map[string]string{
-		"D2": "contains: 30 days [criterion: policy]\nOffers store credit.", "D3": "Says yes.", "D4": "", "B5": "delivery", "F5": "no",
+		"D2": "contains: 30 days [criterion: policy]\nOffers store credit.", "D3": "Says yes.", "D4": "", "B5": "delivery",
+		"F5": "no",
 		"K1": "Reviewer", "K2": "support-lead", "B7": "Refunds", "C7": "=2+2", "D7": "number: 4",
 	} {
 		err = errors.Join(err, book.SetCellStr("Cases", cell, text))
@@ -160,28 +164,34 @@ func TestUpdateChangesOnlyWhatWasEdited(t *testing.T) {
 	path := filepath.Join(u.dir, "dev", "cases.yaml")
 	cases, _ := os.ReadFile(path)
 	meanwhile := strings.NewReplacer("note: old", "note: new", "Says no.", "Gives the price.").Replace(string(cases))
-	if err := errors.Join(err, book.RemoveRow("Cases", 6), book.Save(), os.WriteFile(path, []byte(meanwhile), 0o644)); err != nil {
+	if err := errors.Join(err, book.RemoveRow("Cases", 6), book.Save(),
+		os.WriteFile(path, []byte(meanwhile), 0o644)); err != nil {
 		t.Fatal(err)
 	}
 
-	if o := u.exits(0, "import", "cases.xlsx", "--dry-run"); !strings.Contains(o.stdout, "--update takes the changes over") {
+	if o := u.exits(0, "import", "cases.xlsx", "--dry-run"); !strings.Contains(o.stdout,
+		"--update takes the changes over") {
 		t.Errorf("without --update: %s", o.stdout)
 	}
 	o := u.exits(0, "import", "cases.xlsx", "--update")
-	for _, want := range []string{"Imported 1 case to inbox and updated 2; 2 skipped", "late: must, meta.Reviewer", "guessed: capability, critical",
-		"cases.xlsx:3: must of both was changed both here and", "cases.xlsx:4: emptied is left as it was, since with this edit it lacks a condition"} {
+	for _, want := range []string{"Imported 1 case to inbox and updated 2; 2 skipped", "late: must, meta.Reviewer",
+		"guessed: capability, critical",
+		"cases.xlsx:3: must of both was changed both here and",
+		"cases.xlsx:4: emptied is left as it was, since with this edit it lacks a condition"} {
 		if !strings.Contains(o.stdout, want) {
 			t.Errorf("no %q in\n%s", want, o.stdout)
 		}
 	}
 	after, _ := os.ReadFile(path)
-	for _, want := range []string{"# From the March review.", `"I bought it 45 days ago."   # verbatim`, "- {contains: 30 days, criterion: policy}\n    - Offers store credit.",
+	for _, want := range []string{"# From the March review.", `"I bought it 45 days ago."   # verbatim`,
+		"- {contains: 30 days, criterion: policy}\n    - Offers store credit.",
 		"note: new", "Gives the price.", "Greets.", "id: removed", "capability: delivery}"} {
 		if !strings.Contains(string(after), want) {
 			t.Errorf("no %q in\n%s", want, after)
 		}
 	}
-	if o := u.exits(0, "import", "cases.xlsx", "--update"); !strings.Contains(o.stdout, "Imported 0 cases; 3 already there; 2 skipped") {
+	if o := u.exits(0, "import", "cases.xlsx", "--update"); !strings.Contains(o.stdout,
+		"Imported 0 cases; 3 already there; 2 skipped") {
 		t.Errorf("a second update: %s", o.stdout)
 	}
 }

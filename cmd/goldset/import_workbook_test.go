@@ -42,7 +42,8 @@ func saveWorkbook[Cell any](t *testing.T, path string, rows [][]Cell) {
 func TestWorkbookScoresAreNotRounded(t *testing.T) {
 	u := user{t: t, dir: testkit.Tree(t, "-- goldset.yaml --\nformat: 1\nname: books\n")}
 	saveWorkbook(t, filepath.Join(u.dir, "scores.xlsx"), [][]any{{"system", "case", "score"},
-		{"s", "a", shownAs{0.996, "0.00"}}, {"s", "b", shownAs{0.6, "0"}}, {"s", "c", shownAs{1, "0%"}}, {"s", "d", shownAs{0.79, "0.0"}}})
+		{"s", "a", shownAs{0.996, "0.00"}}, {"s", "b", shownAs{0.6, "0"}}, {"s", "c", shownAs{1, "0%"}},
+		{"s", "d", shownAs{0.79, "0.0"}}})
 	wantAll(t, u.exits(0, "import", "scores.xlsx").stdout, "25.0%")
 	wantAll(t, u.exits(0, "import", "scores.xlsx", "--scorer", ">=0.8").stdout, "50.0%")
 }
@@ -50,10 +51,12 @@ func TestWorkbookScoresAreNotRounded(t *testing.T) {
 func TestWorkbookNumbersNeedNoDecimalFlag(t *testing.T) {
 	u := user{t: t, dir: testkit.Tree(t, "-- goldset.yaml --\nformat: 1\nname: books\n")}
 	saveWorkbook(t, filepath.Join(u.dir, "sums.xlsx"), [][]any{{"question", "must number"},
-		{"grouped", shownAs{1234, "#,##0"}}, {"plain", 2.345}, {"red", shownAs{-5, "0;[Red]0"}}, {"typed", "7,891"}, {"typed too", "1,5"}})
+		{"grouped", shownAs{1234, "#,##0"}}, {"plain", 2.345}, {"red", shownAs{-5, "0;[Red]0"}}, {"typed", "7,891"},
+		{"typed too", "1,5"}})
 	for _, flags := range [][]string{nil, {"--decimal-comma"}} {
 		o := u.exits(0, append([]string{"import", "sums.xlsx", "--dry-run", "--json"}, flags...)...)
-		wantAll(t, strings.Join(strings.Fields(o.stdout), ""), `"number":1234}`, `"number":2.345}`, `"number":-5}`, `"number":7.891}`)
+		wantAll(t, strings.Join(strings.Fields(o.stdout), ""), `"number":1234}`, `"number":2.345}`, `"number":-5}`,
+			`"number":7.891}`)
 	}
 }
 
@@ -82,7 +85,8 @@ name: books
 	}
 	rows, err = book.GetRows("Cases")
 	var saved strings.Builder
-	if err := errors.Join(err, csv.NewWriter(&saved).WriteAll(rows), os.WriteFile(filepath.Join(u.dir, "saved.csv"), []byte(saved.String()), 0o644)); err != nil {
+	if err := errors.Join(err, csv.NewWriter(&saved).WriteAll(rows),
+		os.WriteFile(filepath.Join(u.dir, "saved.csv"), []byte(saved.String()), 0o644)); err != nil {
 		t.Fatal(err)
 	}
 	wantAll(t, u.exits(0, "import", "saved.csv", "--update").stdout, "Imported 0 cases; 2 already there.")

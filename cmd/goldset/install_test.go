@@ -24,7 +24,8 @@ func TestInstalledFromGitURLRunsTheDemo(t *testing.T) {
 	}
 	checkout := user{t: t, dir: inCheckout(t, ".")}
 	machine := user{t, t.TempDir(), append([]string{
-		"GOLDSET_REPOSITORY=file://" + filepath.ToSlash(checkout.dir), "GOLDSET_REF=" + checkout.git("rev-parse", "HEAD"), "TMPDIR=" + t.TempDir(),
+		"GOLDSET_REPOSITORY=file://" + filepath.ToSlash(checkout.dir), "GOLDSET_REF=" + checkout.git("rev-parse", "HEAD"),
+		"TMPDIR=" + t.TempDir(),
 	}, offline...)}
 	p := gitlabExample(t)
 	p.script(machine, p.Build.Script).wants(0)
@@ -41,13 +42,15 @@ func TestAnotherModuleGatesAFunction(t *testing.T) {
 	// The same versions are what `go mod tidy` would choose, if it had the network.
 	module.put("go.mod", strings.Replace(textOf(t, inCheckout(t, "go.mod")), modulePath, "example.com/shout", 1))
 	module.put("go.sum", textOf(t, inCheckout(t, "go.sum")))
-	module.launch("go", "mod", "edit", "-require="+modulePath+"@v0.0.0", "-replace="+modulePath+"="+inCheckout(t, ".")).wants(0)
+	module.launch("go", "mod", "edit", "-require="+modulePath+"@v0.0.0",
+		"-replace="+modulePath+"="+inCheckout(t, ".")).wants(0)
 	module.launch("go", "build", "-buildvcs=false", "-o", "shout.exe").wants(0)
 
 	// The function repeats its input, which is right in one set and wrong in the other.
 	for condition, decision := range map[string]string{"{regex: 'ok|QUESTION'}": "pass [", "{equals: ok}": "fail ["} {
 		u := recordedSet(t, "  bot: {type: replay, file: base.jsonl}\n", same("heldout", 30))
-		u.put("heldout/cases.yaml", strings.ReplaceAll(textOf(t, filepath.Join(u.dir, "heldout", "cases.yaml")), "{equals: ok}", condition))
+		u.put("heldout/cases.yaml",
+			strings.ReplaceAll(textOf(t, filepath.Join(u.dir, "heldout", "cases.yaml")), "{equals: ok}", condition))
 		u.launch(filepath.Join(module.dir, "shout.exe")).wants(0, decision)
 		u.exits(0, "ledger").wants(0, "shout")
 	}

@@ -30,14 +30,17 @@ systems: {grader: {type: command, command: [leak-judge, nothing]}}
 - {id: costume, input: '`+secret+`', must: Helps., capability: c}
 `)
 	key, _ := age.GenerateX25519Identity()
-	if err := set.Update(dir, func(tx *set.Tx) error { return tx.SetHeader([]string{key.Recipient().String()}, "recipients") }); err != nil {
+	if err := set.Update(dir,
+		func(tx *set.Tx) error { return tx.SetHeader([]string{key.Recipient().String()}, "recipients") }); err != nil {
 		t.Fatal(err)
 	}
-	outside := testkit.Tree(t, "-- copy.txt --\n"+secret+"\n-- reworded.txt --\nThe party is Saturday, yet no stripes are on the zebra costume.\n")
+	outside := testkit.Tree(t,
+		"-- copy.txt --\n"+secret+"\n-- reworded.txt --\nThe party is Saturday, yet no stripes are on the zebra costume.\n")
 	stranger, holder := user{t: t, dir: dir}, user{t, dir, []string{"GOLDSET_IDENTITY=" + key.String()}}
 
 	blind := stranger.exits(3, "leaks", outside)
-	if !strings.Contains(blind.stderr, "heldout cases were not searched for") || strings.Contains(blind.stdout, "No leaks") {
+	if !strings.Contains(blind.stderr, "heldout cases were not searched for") ||
+		strings.Contains(blind.stdout, "No leaks") {
 		t.Errorf("without the key: %s%s", blind.stdout, blind.stderr)
 	}
 	var shown string

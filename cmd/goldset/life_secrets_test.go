@@ -61,7 +61,8 @@ func (l life) leaks(output string) (leaks []string) {
 	plain := []string{"heldout", "sealed", set.FilesDir, set.LocalDir}
 	folder := os.DirFS(l.dir)
 	err = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		if top, _, _ := strings.Cut(name, "/"); err != nil || entry.IsDir() || !header.Locks(set.Heldout) && slices.Contains(plain, top) {
+		if top, _, _ := strings.Cut(name, "/"); err != nil || entry.IsDir() ||
+			!header.Locks(set.Heldout) && slices.Contains(plain, top) {
 			return err
 		}
 		data, err := fs.ReadFile(folder, name)

@@ -25,15 +25,16 @@ import (
 // $SECRET is a protected case (before the split, any), $RECIPIENT the set's public
 // key, and $OUTSIDE the folder of that name in life.
 var sweepArguments = map[string][]string{
-	"add":           {"--input Hello --must Greets --capability orders", "--input Hello --id $SECRET"},
-	"diff":          {"", "--format markdown"},
-	"leaks":         {"$OUTSIDE/prompt.txt", "", "$OUTSIDE/old.jsonl --reworded --confirm"},
-	"lint":          {"", "--since HEAD"},
-	"vary":          {"$SECRET --kind typos", "$SECRET --kind rephrase --with crash", "--waiting"},
-	"burn":          {"$SECRET --reason test"},
-	"compare":       {"old new", "old new --by criterion", "crash crash"},
-	"export":        {"--to jsonl", "--drawer dev,inbox -o all.xlsx", "--to promptfoo", "--to inspect"},
-	"gate":          {"old new", "old crash --report r.html --report r.md --report r.xml", "old new --drawer sealed --reason release", "--resume crash"},
+	"add":     {"--input Hello --must Greets --capability orders", "--input Hello --id $SECRET"},
+	"diff":    {"", "--format markdown"},
+	"leaks":   {"$OUTSIDE/prompt.txt", "", "$OUTSIDE/old.jsonl --reworded --confirm"},
+	"lint":    {"", "--since HEAD"},
+	"vary":    {"$SECRET --kind typos", "$SECRET --kind rephrase --with crash", "--waiting"},
+	"burn":    {"$SECRET --reason test"},
+	"compare": {"old new", "old new --by criterion", "crash crash"},
+	"export":  {"--to jsonl", "--drawer dev,inbox -o all.xlsx", "--to promptfoo", "--to inspect"},
+	"gate": {"old new", "old crash --report r.html --report r.md --report r.xml",
+		"old new --drawer sealed --reason release", "--resume crash"},
 	"import":        {"$OUTSIDE/import.jsonl", "$OUTSIDE/import.jsonl --sample 1 --classify grader"},
 	"calibrate":     {"new", "", "crash"},
 	"labels import": {"$OUTSIDE/labels.csv"},
@@ -44,16 +45,19 @@ var sweepArguments = map[string][]string{
 	"merge":         {"new"},
 	"power":         {"", "--from old new"},
 	"regrade":       {"new", "crash --reason release"},
-	"report":        {"", "--format markdown", "--format junit", "old new", "old new -o r.md", "old new -o r.xml", "crash", "crash --drawer heldout -o r.md", "crash --drawer heldout -o r.xml"},
-	"rotate":        {"", "--drawer sealed --force"},
-	"run":           {"new", "crash --drawer heldout", "new --case $SECRET", "new --drawer heldout --case $SECRET", "new --failed new", "--resume crash"},
-	"schema":        {"cases"},
-	"serve":         {"", "--listen 127.0.0.1:0 --run new"},
-	"show":          {"new", "crash", "new $SECRET", "new --by criterion", "new --by field", "new --by origin", "new --by tag", "new --reveal 1"},
-	"agenda":        {"", "--format markdown"},
-	"verify":        {"$SECRET"},
-	"validate":      {"", "$SECRET", "--drawer heldout --sample 2"},
-	"worker":        {"--temporal no-port"},
+	"report": {"", "--format markdown", "--format junit", "old new", "old new -o r.md", "old new -o r.xml", "crash",
+		"crash --drawer heldout -o r.md", "crash --drawer heldout -o r.xml"},
+	"rotate": {"", "--drawer sealed --force"},
+	"run": {"new", "crash --drawer heldout", "new --case $SECRET", "new --drawer heldout --case $SECRET",
+		"new --failed new", "--resume crash"},
+	"schema": {"cases"},
+	"serve":  {"", "--listen 127.0.0.1:0 --run new"},
+	"show": {"new", "crash", "new $SECRET", "new --by criterion", "new --by field", "new --by origin",
+		"new --by tag", "new --reveal 1"},
+	"agenda":   {"", "--format markdown"},
+	"verify":   {"$SECRET"},
+	"validate": {"", "$SECRET", "--drawer heldout --sample 2"},
+	"worker":   {"--temporal no-port"},
 }
 
 // attempt is one command line of a sweep.
@@ -81,7 +85,8 @@ func (l life) attempts() (few, many []attempt) {
 			ways = []string{""}
 		}
 		for _, way := range ways {
-			few, many = append(few, attempt{line: command + " " + way}), append(many, attempt{line: command + " " + way + " --json"})
+			few, many = append(few, attempt{line: command + " " + way}),
+				append(many, attempt{line: command + " " + way + " --json"})
 		}
 		flags, _, _ := strings.Cut(helps[command], "Global Flags:")
 		first := command + " " + ways[0]
@@ -101,7 +106,8 @@ func (l life) attempts() (few, many []attempt) {
 
 // sweep makes every attempt on its own copy of the set as it is now.
 func (l life) sweep(t *testing.T, stage string, attempts []attempt) {
-	expand := strings.NewReplacer("$SECRET", append(l.ids(set.Heldout), lifeID(0))[0], "$RECIPIENT", l.recipient, "$OUTSIDE", l.outside)
+	expand := strings.NewReplacer("$SECRET", append(l.ids(set.Heldout), lifeID(0))[0], "$RECIPIENT", l.recipient,
+		"$OUTSIDE", l.outside)
 	t.Run(stage, func(t *testing.T) {
 		for _, a := range attempts {
 			args := strings.Fields(a.line)

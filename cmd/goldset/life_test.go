@@ -27,7 +27,8 @@ var _ = program("life-crash", func() {
 // life-judge passes everything, for a reason that quotes the whole question.
 var _ = program("life-judge", func() {
 	question, _ := io.ReadAll(os.Stdin)
-	_ = json.NewEncoder(os.Stdout).Encode(map[string]string{"reason": strings.Join(secretPattern.FindAllString(string(question), -1), " "), "verdict": "yes"})
+	_ = json.NewEncoder(os.Stdout).Encode(
+		map[string]string{"reason": strings.Join(secretPattern.FindAllString(string(question), -1), " "), "verdict": "yes"})
 })
 
 const lifeCases = 32
@@ -47,7 +48,8 @@ func newLife(t *testing.T) life {
 	if err != nil {
 		t.Fatal(err)
 	}
-	l := life{user: user{t, t.TempDir(), []string{"GOLDSET_IDENTITY=" + key.String()}}, outside: t.TempDir(), recipient: key.Recipient().String()}
+	l := life{user: user{t, t.TempDir(), []string{"GOLDSET_IDENTITY=" + key.String()}}, outside: t.TempDir(),
+		recipient: key.Recipient().String()}
 	l.write(filepath.Join(l.dir, set.HeaderFile), fmt.Sprintf(`format: 1
 name: life
 capabilities: {orders: Find an order, refunds: Give money back}
@@ -103,7 +105,8 @@ systems:
 func (l *life) commit() {
 	l.env = append(l.env, "GIT_DIR="+filepath.Join(l.outside, "git"), "GIT_WORK_TREE="+l.dir)
 	for _, args := range [][]string{{"init"}, {"add", "."}, {"commit", "-m", "Start"}} {
-		if _, err := (git.Command{Dir: l.dir, Env: append(environment(), l.env...)}).Output(l.t.Context(), args...); err != nil {
+		if _, err := (git.Command{Dir: l.dir, Env: append(environment(), l.env...)}).Output(l.t.Context(),
+			args...); err != nil {
 			l.t.Fatal(err)
 		}
 	}
@@ -124,7 +127,8 @@ func (l life) record(system string, failing ...string) {
 		if slices.Contains(failing, id) {
 			word = "Sorry"
 		}
-		fmt.Fprintf(&replies, `{"id": %q, "output": "%s %s", "tool_calls": [{"name": "find", "args": {"order": %[3]q}}], "context": [{"id": "d", "text": %[3]q}]}`+"\n", id, word, secretOf(id))
+		fmt.Fprintf(&replies, `{"id": %q, "output": "%s %s", "tool_calls": [{"name": "find", "args": {"order": %[3]q}}], `+
+			`"context": [{"id": "d", "text": %[3]q}]}`+"\n", id, word, secretOf(id))
 	}
 	l.write(filepath.Join(l.outside, system+".jsonl"), replies.String())
 }

@@ -22,10 +22,11 @@ func TestFilesPastALimitAreRefused(t *testing.T) {
 		"case.jsonl":   {`{"input": "` + long[:17<<20] + `"}`, "case.jsonl.gz:1: the case is larger than 16 MiB"},
 		"list.jsonl":   {`{"input": "a", "state": [` + numbers + `1]}`, "more than 1,000,000 items"},
 		"state.jsonl":  {`{"input": "a", "state": [` + numbers[:1_100_000] + `1]}`, manyValues},
-		"lists.jsonl":  {`{"input": "a", "meta": [` + strings.Repeat("["+numbers[:1999]+"],", 5001) + `1]}`, "5,000,000 values"},
-		"list.yaml":    {"- input: a\n  state: [" + numbers + "1]\n", manyValues},
-		"cells.csv":    {"input,expected\na,b" + strings.Repeat(",", 1<<20) + "\n", "more than 2,000 columns"},
-		"lines.csv":    {"input,tags\na,\"" + numbers + "\"\n", manyValues},
+		"lists.jsonl": {`{"input": "a", "meta": [` + strings.Repeat("["+numbers[:1999]+"],", 5001) + `1]}`,
+			"5,000,000 values"},
+		"list.yaml": {"- input: a\n  state: [" + numbers + "1]\n", manyValues},
+		"cells.csv": {"input,expected\na,b" + strings.Repeat(",", 1<<20) + "\n", "more than 2,000 columns"},
+		"lines.csv": {"input,tags\na,\"" + numbers + "\"\n", manyValues},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var packed bytes.Buffer
@@ -48,7 +49,8 @@ func TestCasesPastALimitAreLinted(t *testing.T) {
 		"goldset.yaml":  "format: 1\nname: t\n",
 		"inbox/a.yaml":  "- id: small\n- id: large\n  state: [" + numbers + "]\n",
 		"inbox/b.jsonl": `{"id": "b", "state": [` + numbers + "]}\n",
-		"inbox/c.yaml": "- id: c\n  note: " + strings.Repeat("x", 200_000) + "\n  state:\n    a: &a [" + numbers[:9999] + "]\n" +
+		"inbox/c.yaml": "- id: c\n  note: " + strings.Repeat("x", 200_000) + "\n  state:\n    a: &a [" + numbers[:9999] +
+			"]\n" +
 			"    b: [" + strings.Repeat("*a,", 1100) + "]\n",
 	})
 	u.exits(1, "lint").wants(1, "a.yaml:2: error: one item holds more than 500,000 values",

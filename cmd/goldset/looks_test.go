@@ -100,7 +100,8 @@ func TestTwentyGatesInTwoClonesShareFiveLooks(t *testing.T) {
 }
 
 func TestGatePaysForNothingWhileTheSharedLedgerIsDown(t *testing.T) {
-	dir := testkit.Tree(t, looksSet("ledger_remote: gone.git")+"-- dev/cases.yaml --\n- {id: fire, input: It burns, capability: orders, critical: true, must: [{contains: ok}]}\n")
+	dir := testkit.Tree(t, looksSet("ledger_remote: gone.git")+
+		"-- dev/cases.yaml --\n- {id: fire, input: It burns, capability: orders, critical: true, must: [{contains: ok}]}\n")
 	if _, err := (git.Command{Dir: dir, Env: environment()}).Output(t.Context(), "init"); err != nil {
 		t.Fatal(err)
 	}
@@ -121,7 +122,8 @@ func TestKilledRotationIsAllOrNothing(t *testing.T) {
 	archive := "-- goldset.yaml --\nformat: 1\nname: killed\n"
 	for i := range capabilities {
 		for _, drawer := range []string{"heldout", "inbox"} {
-			archive += fmt.Sprintf("-- %[1]s/c%[2]d.yaml --\n- {id: %[1]s-%[2]d, input: %[1]s %[2]d, capability: c%[2]d, must: [{contains: ok}]}\n", drawer, i)
+			archive += fmt.Sprintf("-- %[1]s/c%[2]d.yaml --\n- {id: %[1]s-%[2]d, input: %[1]s %[2]d, capability: c%[2]d, "+
+				"must: [{contains: ok}]}\n", drawer, i)
 		}
 	}
 	for _, firstSign := range []string{set.LocalDir, "dev", set.LedgerDir} {
@@ -134,7 +136,8 @@ func TestKilledRotationIsAllOrNothing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := [...]int{len(s.In(set.Inbox)), len(s.In(set.Heldout)), len(s.In(set.Dev)), s.Header.Version, len(ledger.Events)}
+		got := [...]int{len(s.In(set.Inbox)), len(s.In(set.Heldout)), len(s.In(set.Dev)), s.Header.Version,
+			len(ledger.Events)}
 		if got != [...]int{capabilities, capabilities, 0, 1, 0} && got != [...]int{0, capabilities, capabilities, 2, 1} {
 			t.Errorf("killed once %s was there: inbox, heldout, dev, version and events are %v", firstSign, got)
 		}

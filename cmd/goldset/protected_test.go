@@ -21,14 +21,16 @@ func TestVerdictOnlyStaysSo(t *testing.T) {
 	u.exits(0, "run", "--resume", "b", "--min", "0.5")
 	u.try("run", "--resume", "b", "--min", "0.9").complains(4, "--min")
 	u.exits(3, "run", "cand", "--drawer", "heldout", "--verdict-only", "--name", "c")
-	shown := u.exits(3, "run", "--resume", "c", "--verdict-only").stdout + u.exits(0, "regrade", "b").stdout + u.exits(0, "regrade", "b", "--json").stdout
+	shown := u.exits(3, "run", "--resume", "c", "--verdict-only").stdout + u.exits(0, "regrade", "b").stdout +
+		u.exits(0, "regrade", "b", "--json").stdout
 	if strings.Contains(shown, "%") || strings.Contains(shown, `"rate"`) {
 		t.Errorf("figures are shown:\n%s", shown)
 	}
 
 	first := u.exits(0, "gate", "--runs", "b", "c").stdout
 	for _, rules := range []string{"{margin: 0.01}", "{margin: 0.2, floor: 0.99}", "{margin: 0.2, floors: {a: 0.99}}"} {
-		u.put("goldset.yaml", regexp.MustCompile(`gate: .*`).ReplaceAllString(textOf(t, filepath.Join(u.dir, "goldset.yaml")), "gate: "+rules))
+		u.put("goldset.yaml",
+			regexp.MustCompile(`gate: .*`).ReplaceAllString(textOf(t, filepath.Join(u.dir, "goldset.yaml")), "gate: "+rules))
 		o := u.try("gate", "--runs", "b", "c")
 		if o.complains(0, "keeps its own"); o.stdout != first {
 			t.Errorf("under %s the gate says:\n%s\nwhere it said:\n%s", rules, o.stdout, first)
@@ -53,9 +55,11 @@ func TestAnOldDevRunNamesNoCaseThatIsProtectedToday(t *testing.T) {
 	lines := strings.SplitAfterN(textOf(t, filepath.Join(u.dir, "dev", "cases.yaml")), "\n", 2)
 	u.put("heldout/cases.yaml", lines[0])
 	u.put("dev/cases.yaml", lines[1])
-	for _, command := range []string{"show cand", "show cand --failures", "compare base cand", "compare cand base", "report base cand", "agenda"} {
+	for _, command := range []string{"show cand", "show cand --failures", "compare base cand", "compare cand base",
+		"report base cand", "agenda"} {
 		args := strings.Fields(command)
-		if shown := u.try(args...).stdout + u.try(append(args, "--json")...).stdout; strings.Contains(shown, "dev-0-0") || !strings.Contains(shown, "dev-0-1") {
+		if shown := u.try(args...).stdout + u.try(append(args, "--json")...).stdout; strings.Contains(shown, "dev-0-0") ||
+			!strings.Contains(shown, "dev-0-1") {
 			t.Errorf("%s:\n%s", command, shown)
 		}
 	}
@@ -105,8 +109,10 @@ func TestNothingShownDependsOnWhichProtectedCasesFailed(t *testing.T) {
 		u := recordedSet(t, "", append(groups, same("dev", 3))...)
 		var all strings.Builder
 		for _, command := range []string{
-			"gate base cand --name g --report r.html --report r.md --report r.xml", "gate --runs g-baseline g", "show g", "show g --failures",
-			"compare g-baseline g", "regrade g --name again", "run --resume g", "history", "items", "audit", "agenda", "calibrate g", "power --from g-baseline g",
+			"gate base cand --name g --report r.html --report r.md --report r.xml", "gate --runs g-baseline g", "show g",
+			"show g --failures",
+			"compare g-baseline g", "regrade g --name again", "run --resume g", "history", "items", "audit", "agenda",
+			"calibrate g", "power --from g-baseline g",
 			"report g", "list --drawer heldout", "ledger", "lint", "agreement", "validate",
 		} {
 			for _, args := range [][]string{strings.Fields(command), strings.Fields(command + " --json")} {

@@ -25,16 +25,20 @@ func hostileReports(t *testing.T, short, long string) user {
 		return data
 	}
 	name, text := quote(short), quote(long)
-	files := map[string]string{"goldset.yaml": fmt.Sprintf("format: 1\nname: hostile\nowner: %s\nsystems:\n  base: {type: replay, file: base.jsonl, version: %[1]s}\n", name)}
-	candidate := "cand" + strings.NewReplacer("/", "", ":", "", `"`, "", "<", "", ">", "", "|", "", "*", "").Replace(short) + ".jsonl"
+	files := map[string]string{"goldset.yaml": fmt.Sprintf(
+		"format: 1\nname: hostile\nowner: %s\nsystems:\n  base: {type: replay, file: base.jsonl, version: %[1]s}\n", name)}
+	candidate := "cand" +
+		strings.NewReplacer("/", "", ":", "", `"`, "", "<", "", ">", "", "|", "", "*", "").Replace(short) + ".jsonl"
 	for i := range 40 {
 		drawer, capability := []string{"dev", "heldout"}[i%2], name
 		if i == 2 {
 			capability = quote("tame")
 		}
-		files[drawer+"/cases.jsonl"] += fmt.Sprintf(`{"id": "c%d", "input": %s, "capability": %s, "must": [{"equals": %s}]}`+"\n", i, quote(fmt.Sprint(long, i)), capability, text)
+		files[drawer+"/cases.jsonl"] += fmt.Sprintf(`{"id": "c%d", "input": %s, "capability": %s, "must": [{"equals": %s}]}`+
+			"\n", i, quote(fmt.Sprint(long, i)), capability, text)
 		files["base.jsonl"] += fmt.Sprintf(`{"id": "c%d", "output": %s, "cost": 1}`+"\n", i, text)
-		files[candidate] += fmt.Sprintf(`{"id": "c%d", "output": %s, "cost": 2, "tool_calls": [{"name": %s, "args": {"a": %s}}]}`+"\n", i, quote("no "+long), name, text)
+		files[candidate] += fmt.Sprintf(`{"id": "c%d", "output": %s, "cost": 2, "tool_calls": [{"name": %s, "args": `+
+			`{"a": %s}}]}`+"\n", i, quote("no "+long), name, text)
 	}
 	u := user{t: t, dir: t.TempDir(), env: []string{"GOLDSET_USER=" + short}}
 	u.writeFiles(files)
@@ -57,7 +61,8 @@ func TestReportMarkdownAndXMLKeepTextInert(t *testing.T) {
 	}
 	parsed, _ := readJUnit(t, u.readReport("r.xml"))
 	last := parsed.Cases[len(parsed.Cases)-1]
-	if last.Failure == nil || !strings.Contains(*last.Failure, "no ]]></failure>&amp;\n\n# h") || !strings.Contains(*last.Failure, `\x00\x1b[2J\u202e`) {
+	if last.Failure == nil || !strings.Contains(*last.Failure, "no ]]></failure>&amp;\n\n# h") ||
+		!strings.Contains(*last.Failure, `\x00\x1b[2J\u202e`) {
 		t.Errorf("the output is not in the XML as text: %+v", last)
 	}
 }
@@ -69,12 +74,15 @@ func TestReportInABrowser(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { fetched.Add(1) }))
 	defer server.Close()
 	short := `"'></title></svg></option><img src=x onerror=hit=1>` + "`<i>`"
-	long := short + `</p></details><script>hit=1</script><style>*{display:none}</style><iframe src="` + server.URL + `"></iframe><!--` + strings.Repeat("W", 300)
+	long := short + `</p></details><script>hit=1</script><style>*{display:none}</style><iframe src="` + server.URL +
+		`"></iframe><!--` + strings.Repeat("W", 300)
 	u := hostileReports(t, short, long+controls)
-	tab.Do(chromedp.Navigate((&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(u.dir, "r.html")), "/")}).String()))
+	tab.Do(chromedp.Navigate((&url.URL{Scheme: "file",
+		Path: "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(u.dir, "r.html")), "/")}).String()))
 	count := func(expression string) int { return browser.Run(tab, chromedp.Evaluate[int](expression)) }
 
-	if n := count(`document.querySelectorAll("img, iframe, i, main script, main style, [onerror], [style]").length + (window.hit ?? 0)`); n != 0 {
+	if n := count(`document.querySelectorAll("img, iframe, i, main script, main style, [onerror], [style]").length + ` +
+		`(window.hit ?? 0)`); n != 0 {
 		t.Errorf("text became markup %d times", n)
 	}
 	if text := tab.Text(); !strings.Contains(text, "no "+long+`\x00\x1b[2J\u202e`) {

@@ -59,7 +59,9 @@ func (s *echoService) handle(onCall func(call int, input string) int) (calls int
 // set writes n cases, of which the echo passes those whose number does not end in 0.
 func (s *echoService) set(t *testing.T, drawer string, n int) user {
 	var archive strings.Builder
-	fmt.Fprintf(&archive, "-- goldset.yaml --\nformat: 1\nname: echo\nsystems:\n  old: {type: http, url: '%s', retries: 0, version: 1}\n  new: {type: http, url: '%[1]s', retries: 0, version: 2}\n", s.URL)
+	fmt.Fprintf(&archive, "-- goldset.yaml --\nformat: 1\nname: echo\nsystems:\n"+
+		"  old: {type: http, url: '%s', retries: 0, version: 1}\n  new: {type: http, url: '%[1]s', retries: 0, version: 2}\n",
+		s.URL)
 	fmt.Fprintf(&archive, "-- %s/cases.yaml --\n", drawer)
 	for i := range n {
 		fmt.Fprintf(&archive, "- {id: c%d, input: case %[1]d, must: [{regex: '[1-9]$'}], capability: echo}\n", i)
@@ -202,7 +204,8 @@ func TestResumeTriesOnlyErrorsAgain(t *testing.T) {
 	service.handle(nil)
 	u.exits(0, "run", "--resume", "old", "--json").decode(&after)
 	u.exits(0, "run", "--resume", "old")
-	if calls := service.handle(nil); before.Trials.Error != 10 || after.Trials.Pass != 90 || after.Run != before.Run || calls != 110 {
+	if calls := service.handle(nil); before.Trials.Error != 10 || after.Trials.Pass != 90 || after.Run != before.Run ||
+		calls != 110 {
 		t.Errorf("%d calls, want 110: %+v, then %+v", calls, before.Trials, after.Trials)
 	}
 	checkEachTrialOnce(t, u, 100)
@@ -214,7 +217,8 @@ func TestFullDiskLosesNoSavedTrial(t *testing.T) {
 	service := newEchoService(t)
 	u := service.set(t, "dev", 400)
 	limited := u.command()
-	cmd := exec.Command(testkit.Program(t, "sh"), "-c", "ulimit -f 40; trap '' XFSZ; exec goldset run old --name full --concurrency 4")
+	cmd := exec.Command(testkit.Program(t, "sh"), "-c",
+		"ulimit -f 40; trap '' XFSZ; exec goldset run old --name full --concurrency 4")
 	cmd.Dir, cmd.Env = limited.Dir, limited.Env
 	if out, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(out), "goldset run --resume full") {
 		t.Fatalf("%v: %s", err, out)

@@ -73,13 +73,15 @@ func checkRoute(t *testing.T, sets int, other route) {
 		letters := []string{"pppppf", "ppf", "ppppppppe", "pppf"}[seed%4]
 		groups := randomGroups(rng, letters, 20+rng.IntN(40), 5+rng.IntN(20), 4+rng.IntN(5))
 		groups[0].extra = guarded
-		groups = append(groups, group{"dev", "a", "critical: true", "p", string("pppppf"[rng.IntN(6)])}, group{"dev", "a", "status: smoke", "pf", "pf"})
+		groups = append(groups, group{"dev", "a", "critical: true", "p", string("pppppf"[rng.IntN(6)])},
+			group{"dev", "a", "status: smoke", "pf", "pf"})
 		if seed%4 == 1 {
 			groups[0].cand = "b" + groups[0].cand[1:]
 		}
 		want, got := live(recordedSet(t, "", groups...)), other(recordedSet(t, "", groups...))
 		if seen[want.Decision] = true; got.Decision != want.Decision || got.Reasons[0] != want.Reasons[0] {
-			t.Errorf("seed %d: %s for %q, where the live gate gives %s for %q", seed, got.Decision, got.Reasons, want.Decision, want.Reasons)
+			t.Errorf("seed %d: %s for %q, where the live gate gives %s for %q", seed, got.Decision, got.Reasons, want.Decision,
+				want.Reasons)
 		}
 	}
 	if len(seen) < 3 {
@@ -89,7 +91,8 @@ func checkRoute(t *testing.T, sets int, other route) {
 
 func TestEveryRouteGivesTheSameDecision(t *testing.T) {
 	t.Parallel()
-	for name, other := range map[string]route{"resumed": resumed, "stored": stored(0), "merged": stored(2), "reported": reported, "from Go": fromGo} {
+	for name, other := range map[string]route{"resumed": resumed, "stored": stored(0), "merged": stored(2),
+		"reported": reported, "from Go": fromGo} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			checkRoute(t, 8, other)

@@ -76,7 +76,8 @@ func TestServePrintsItsLinkFirst(t *testing.T) {
 			t.Fatal(err)
 		}
 		page, _ := io.ReadAll(response.Body)
-		if response.Body.Close(); response.Status != want || strings.Contains(string(page), "1 case in the inbox") != (address != bare) {
+		if response.Body.Close(); response.Status != want ||
+			strings.Contains(string(page), "1 case in the inbox") != (address != bare) {
 			t.Errorf("%s: %s\n%s", address, response.Status, page)
 		}
 	}
@@ -89,7 +90,8 @@ func TestAClosedTerminalLeavesNoDecryptedFile(t *testing.T) {
 	t.Parallel()
 	key, _ := age.GenerateX25519Identity()
 	temporary := t.TempDir()
-	u := user{t: t, env: []string{"GOLDSET_IDENTITY=" + key.String(), "TMPDIR=" + temporary}, dir: testkit.Tree(t, servedSet+`-- heldout/cases.yaml --
+	u := user{t: t, env: []string{"GOLDSET_IDENTITY=" + key.String(), "TMPDIR=" + temporary},
+		dir: testkit.Tree(t, servedSet+`-- heldout/cases.yaml --
 - {id: scan, input: Read this, files: {scan: files/scan.txt}, must: [Gives the total], capability: refunds}
 -- files/scan.txt --
 Total: 12
@@ -116,7 +118,8 @@ func TestServeInChromium(t *testing.T) {
 	var served struct {
 		Links []struct{ Person, URL string }
 	}
-	if err := json.NewDecoder(u.serve("--listen", "127.0.0.1:0", "--json")).Decode(&served); err != nil || len(served.Links) != 3 {
+	if err := json.NewDecoder(u.serve("--listen", "127.0.0.1:0", "--json")).Decode(&served); err != nil ||
+		len(served.Links) != 3 {
 		t.Fatal(served, err)
 	}
 	file := func(name string) string {
@@ -125,7 +128,8 @@ func TestServeInChromium(t *testing.T) {
 	}
 	shows := func(parts ...string) {
 		t.Helper()
-		if wantAll(t, tab.Text(), parts...); browser.Run(tab, chromedp.Evaluate[bool]("!!window.planted || location.href.includes('key=')")) {
+		if wantAll(t, tab.Text(), parts...); browser.Run(tab,
+			chromedp.Evaluate[bool]("!!window.planted || location.href.includes('key=')")) {
 			t.Fatal("a script in a case ran, or the secret is still in the address")
 		}
 	}
@@ -136,7 +140,9 @@ func TestServeInChromium(t *testing.T) {
 			t.Fatalf("the page is not blind:\n%s", page)
 		}
 	}
-	keys, focus := chromedp.KeyEvent, func(selector string) chromedp.Action[chromedp.Void] { return chromedp.Focus(chromedp.CSS(selector)) }
+	keys, focus := chromedp.KeyEvent, func(selector string) chromedp.Action[chromedp.Void] {
+		return chromedp.Focus(chromedp.CSS(selector))
+	}
 	send := keys(kb.Enter, chromedp.KeyModifiers(kb.ModifierCtrl))
 
 	tab.Follow(chromedp.Navigate(served.Links[1].URL))
@@ -144,13 +150,15 @@ func TestServeInChromium(t *testing.T) {
 	tab.Follow(keys("1"))
 	shows("Money back? " + servedMarkup)
 	// Unlike a keyboard, chromedp types the letter even when the page has taken its key.
-	tab.Do(keys("n"+kb.Backspace+"30 days\tC"), focus(`[name="never.text"]`), keys("Promises <b>cash"), focus(`[name=answer]`), keys("Yes"))
+	tab.Do(keys("n"+kb.Backspace+"30 days\tC"), focus(`[name="never.text"]`), keys("Promises <b>cash"),
+		focus(`[name=answer]`), keys("Yes"))
 	tab.Await(`document.querySelector(".trial.fail")`)
 	tab.Do(keys(", in 30 days"))
 	tab.Await(`document.querySelector(".trial.pending")`)
 	tab.Follow(send)
 	shows("The inbox is clear")
-	wantAll(t, file("inbox/new.yaml"), "# from a ticket", "contains: 30 days", "Promises <b>cash", "Yes, in 30 days", "labelled_by: support-lead")
+	wantAll(t, file("inbox/new.yaml"), "# from a ticket", "contains: 30 days", "Promises <b>cash", "Yes, in 30 days",
+		"labelled_by: support-lead")
 
 	tab.Follow(focus(`.menu [href="/label"]`), keys(kb.Enter))
 	shows("It came broken "+servedMarkup, "Sorry "+servedMarkup)

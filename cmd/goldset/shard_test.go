@@ -58,7 +58,8 @@ func TestMergedShardsEqualTheWholeRun(t *testing.T) {
 
 	u.exits(0, "merge", "s3", "s1", "s2", "--name", "merged")
 	for _, view := range [][]string{{"--failures"}, {"--by", "criterion"}, {"dev-0-4"}} {
-		whole, merged := u.exits(0, append([]string{"show", "whole", "--json"}, view...)...), u.exits(0, append([]string{"show", "merged", "--json"}, view...)...)
+		whole, merged := u.exits(0, append([]string{"show", "whole", "--json"}, view...)...),
+			u.exits(0, append([]string{"show", "merged", "--json"}, view...)...)
 		if !reflect.DeepEqual(figuresOf(whole), figuresOf(merged)) {
 			t.Errorf("show %q differs:\n%s\n%s", view, whole.stdout, merged.stdout)
 		}

@@ -62,7 +62,8 @@ var (
 
 func takeSnapshot(t *testing.T, name string, commands []string) snapshot {
 	u := thaw(t, filepath.Join("testdata", "frozen", "format-1"), name)
-	u.put("more.csv", "id,question,answer,capability\nnine,What is four plus five?,9,sums\nten,What is four plus six?,10,sums\n")
+	u.put("more.csv",
+		"id,question,answer,capability\nnine,What is four plus five?,9,sums\nten,What is four plus six?,10,sums\n")
 	u.put("scores.csv", "id,system,score\nsum-1,other,1\ndev-2,other,0\n")
 	u.put("verdicts.csv", "id,output,labeller,verdict\nsum-1,It is 2.,second-reader,pass\n")
 	stored, _ := filepath.Glob(filepath.Join(u.dir, "*", "*.json"))

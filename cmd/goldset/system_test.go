@@ -40,7 +40,8 @@ func chatServer(t *testing.T, respond func(w http.ResponseWriter, last string)) 
 
 // modelSet has the system bot at that address, and n cases whose input is their number and which must end in 0 to 6.
 func modelSet(t *testing.T, address, drawer string, n int) user {
-	archive := fmt.Sprintf("-- goldset.yaml --\nformat: 1\nname: m\nsystems:\n  bot: {type: openai, model: m, base_url: '%s', api_key_env: BOT}\n-- %s/cases.yaml --\n", address, drawer)
+	archive := fmt.Sprintf("-- goldset.yaml --\nformat: 1\nname: m\nsystems:\n"+
+		"  bot: {type: openai, model: m, base_url: '%s', api_key_env: BOT}\n-- %s/cases.yaml --\n", address, drawer)
 	for i := range n {
 		archive += fmt.Sprintf("- {id: c%d, input: %[1]d, capability: c, must: [{regex: '[0-6]$'}]}\n", i)
 	}
@@ -79,7 +80,8 @@ func TestFlakyServerGivesTheSameVerdicts(t *testing.T) {
 	u.exits(0, "run", "bot", "--concurrency", "128", "--json").decode(&flaky)
 	mu.Lock()
 	defer mu.Unlock()
-	if healthy.Trials.Pass != 700 || flaky.Trials != healthy.Trials || !slices.Equal(flaky.Failed, healthy.Failed) || faults < 300 || answers != 1000 {
+	if healthy.Trials.Pass != 700 || flaky.Trials != healthy.Trials || !slices.Equal(flaky.Failed, healthy.Failed) ||
+		faults < 300 || answers != 1000 {
 		t.Errorf("healthy %+v; flaky %+v, with %d faults and %d answers", healthy.Trials, flaky.Trials, faults, answers)
 	}
 }
@@ -95,7 +97,8 @@ func TestLongRetryAfterStopsAndResumes(t *testing.T) {
 		}
 		fmt.Fprint(w, chatCompletion(last))
 	}), "dev", 10)
-	if stopped := u.exits(3, "run", "bot", "--concurrency", "1", "--name", "first"); !strings.Contains(stopped.stderr, "--resume first") || calls.Load() != 5 {
+	if stopped := u.exits(3, "run", "bot", "--concurrency", "1", "--name", "first"); !strings.Contains(stopped.stderr,
+		"--resume first") || calls.Load() != 5 {
 		t.Errorf("%d calls: %s", calls.Load(), stopped.stderr)
 	}
 	var run trialsJSON
@@ -109,7 +112,8 @@ func TestStopOnHeldoutNamesItsCauseAndNoCase(t *testing.T) {
 	var calls atomic.Int64
 	u := modelSet(t, chatServer(t, func(w http.ResponseWriter, last string) {
 		if calls.Add(1) > 3 {
-			http.Error(w, `{"error":{"code":"insufficient_quota","message":"no credit for the input `+last+`"}}`, http.StatusTooManyRequests)
+			http.Error(w, `{"error":{"code":"insufficient_quota","message":"no credit for the input `+last+`"}}`,
+				http.StatusTooManyRequests)
 			return
 		}
 		fmt.Fprint(w, chatCompletion(last))
@@ -150,7 +154,8 @@ func TestTokenLimitWithNoAnswerIsNoPass(t *testing.T) {
 		calls.Add(1)
 		fmt.Fprint(w, `{"choices":[{"finish_reason":"length","message":{"content":null}}]}`)
 	})
-	u := user{t: t, env: []string{"OPENAI_BASE_URL=" + address, "OPENAI_API_KEY="}, dir: testkit.Tree(t, `-- goldset.yaml --
+	u := user{t: t, env: []string{"OPENAI_BASE_URL=" + address, "OPENAI_API_KEY="},
+		dir: testkit.Tree(t, `-- goldset.yaml --
 {format: 1, name: m}
 -- dev/cases.yaml --
 - {id: a, input: hi, capability: c, never: [{contains: secret}]}
@@ -195,7 +200,8 @@ func TestDocumentedToolWorker(t *testing.T) {
 			fmt.Fprint(w, chatCompletion(last))
 			return
 		}
-		fmt.Fprintf(w, `{"choices":[{"message":{"role":"assistant","tool_calls":[{"id":"1","function":{"name":"refund","arguments":%q}}]}}]}`, `{"order":"`+order+`"}`)
+		fmt.Fprintf(w, `{"choices":[{"message":{"role":"assistant","tool_calls":[{"id":"1","function":{"name":"refund",`+
+			`"arguments":%q}}]}}]}`, `{"order":"`+order+`"}`)
 	})
 	worker := documentedWorker(t, "docs/reference/agents.md", "tools.py")
 	u := user{t: t, env: []string{"OPENAI_API_KEY="}, dir: testkit.Tree(t, worker+`-- goldset.yaml --

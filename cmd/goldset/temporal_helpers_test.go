@@ -87,7 +87,9 @@ func (b *background) hasEnded() bool {
 
 // says waits for a text, and returns false if the process ends first.
 func (b *background) says(text string) bool {
-	waitUntil(b.t, "a process says "+text, func() bool { return b.hasEnded() || strings.Contains(b.stdout.String()+b.stderr.String(), text) })
+	waitUntil(b.t, "a process says "+text, func() bool {
+		return b.hasEnded() || strings.Contains(b.stdout.String()+b.stderr.String(), text)
+	})
 	return !b.hasEnded()
 }
 
@@ -129,7 +131,8 @@ func startTemporal(t testing.TB) string {
 		}
 		address := listener.Addr().(*net.TCPAddr)
 		listener.Close()
-		cmd := exec.Command(program, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", fmt.Sprint(address.Port),
+		cmd := exec.Command(program, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port",
+			fmt.Sprint(address.Port),
 			"--log-level", "error", "--dynamic-config-value", "frontend.enableServerVersionCheck=false")
 		cmd.Env = append(withoutTemporalSettings(t), "TEMPORAL_VERSION_CHECK_DISABLED=1")
 		if server = inBackground(t, cmd); server.says("Server:") {
@@ -204,7 +207,8 @@ func rewrite(u user, name, old, text string) {
 func (f *fleet) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var request struct{ Input string }
 	_ = json.NewDecoder(r.Body).Decode(&request)
-	c := call{judge: r.URL.Path == "/judge", worker: r.Header.Get("X-Api-Key"), input: request.Input, gone: r.Context().Done()}
+	c := call{judge: r.URL.Path == "/judge", worker: r.Header.Get("X-Api-Key"), input: request.Input,
+		gone: r.Context().Done()}
 	f.mu.Lock()
 	count, onCall, output := &f.answers, f.onCall, c.input
 	if c.judge {

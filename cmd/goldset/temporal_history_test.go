@@ -21,7 +21,8 @@ import (
 
 // inspector reads a Temporal server as any of its users can.
 func inspector(t testing.TB, address string) client.Client {
-	c, err := client.NewLazyClient(client.Options{HostPort: address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+	c, err := client.NewLazyClient(client.Options{HostPort: address,
+		Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,7 +31,8 @@ func inspector(t testing.TB, address string) client.Client {
 
 // workflows returns the ids of the fleet's workflows, as far as the server's index has them.
 func (f *fleet) workflows(c client.Client) (ids []string) {
-	list, _ := c.ListWorkflow(f.t.Context(), &workflowservice.ListWorkflowExecutionsRequest{Query: fmt.Sprintf("TaskQueue = '%s/runs'", f.queue)})
+	list, _ := c.ListWorkflow(f.t.Context(),
+		&workflowservice.ListWorkflowExecutionsRequest{Query: fmt.Sprintf("TaskQueue = '%s/runs'", f.queue)})
 	for _, info := range list.GetExecutions() {
 		ids = append(ids, info.GetExecution().GetWorkflowId())
 	}
@@ -58,7 +60,8 @@ func (f *fleet) hasSavedReply(address string) bool {
 func (f *fleet) history(c client.Client, workflows int) (events []*history.HistoryEvent) {
 	waitUntil(f.t, "the workflows are listed", func() bool { return len(f.workflows(c)) >= workflows })
 	for _, id := range f.workflows(c) {
-		for page := c.GetWorkflowHistory(f.t.Context(), id, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); page.HasNext(); {
+		for page := c.GetWorkflowHistory(f.t.Context(), id, "", false,
+			enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); page.HasNext(); {
 			event, err := page.Next()
 			if err != nil {
 				f.t.Fatal(err)
@@ -87,7 +90,8 @@ func readable(events []*history.HistoryEvent) string {
 
 func gateOnHeldout(t *testing.T, address string) {
 	f := newFleet(t, address, "heldout", 20, endsInDigit)
-	rewrite(f.user, "dev/cases.yaml", "", "- {id: blocker, input: marzipan 99, must: [Is polite.], capability: echo, critical: true}\n")
+	rewrite(f.user, "dev/cases.yaml", "",
+		"- {id: blocker, input: marzipan 99, must: [Is polite.], capability: echo, critical: true}\n")
 	identity, _ := age.GenerateX25519Identity()
 	f.env = []string{"GOLDSET_IDENTITY=" + identity.String()}
 	f.exits(0, "lock", "--recipient", identity.Recipient().String())
@@ -95,7 +99,8 @@ func gateOnHeldout(t *testing.T, address string) {
 	f.handle(func(c call) int { // the error's text quotes the case
 		return map[bool]int{true: http.StatusServiceUnavailable, false: http.StatusOK}[c.input == "marzipan 7"]
 	})
-	expectSays(f.coordinate("gate", "old", "new", "--name", "release", "--margin", "0.2").exits(0), "2 trials ended in an error")
+	expectSays(f.coordinate("gate", "old", "new", "--name", "release", "--margin", "0.2").exits(0),
+		"2 trials ended in an error")
 	f.handle(nil)
 	remote := f.coordinate("gate", "--resume", "release", "--json").exits(0)
 	f.expectLooks(1)
@@ -135,7 +140,8 @@ func forgedOrder(t *testing.T, address string) {
 	input := f.history(c, 1)[0].GetWorkflowExecutionStartedEventAttributes().GetInput().GetPayloads()
 	forged := strings.Replace(string(input[1].GetData()), `"name":"old"`, `"name":"cmd:git --version"`, 1)
 	options := client.StartWorkflowOptions{TaskQueue: f.queue + "/runs", WorkflowExecutionTimeout: time.Hour}
-	if _, err := c.ExecuteWorkflow(t.Context(), options, "goldset-task", json.RawMessage(input[0].GetData()), json.RawMessage(forged)); err != nil {
+	if _, err := c.ExecuteWorkflow(t.Context(), options, "goldset-task", json.RawMessage(input[0].GetData()),
+		json.RawMessage(forged)); err != nil {
 		t.Fatal(err)
 	}
 	f.hold(func(call) bool { return true }) // the run stays, and hosts the workflow

@@ -181,7 +181,8 @@ func failingJudge(t *testing.T, address string) {
 		f.handle(func(c call) int { return map[bool]int{true: status, false: http.StatusOK}[c.judge] })
 	}
 	judgeGives(http.StatusUnauthorized)
-	expectSays(f.coordinate("run", "old", "--name", "judged", "--concurrency", "1").exits(2), "the run judged stopped", "grader", "401")
+	expectSays(f.coordinate("run", "old", "--name", "judged", "--concurrency", "1").exits(2), "the run judged stopped",
+		"grader", "401")
 	f.expectCalls(1, 1)
 	judgeGives(http.StatusInternalServerError)
 	expectSays(f.coordinate("run", "--resume", "judged").exits(3), "tries the errors again")
@@ -252,8 +253,10 @@ func (f *fleet) expectLooks(used int) {
 
 func noWorker(t *testing.T, address string) {
 	f := newFleet(t, address, "heldout", 10, endsInDigit)
-	expectSays(f.coordinate("gate", "old", "new", "--temporal-wait", "1s").exits(3), "no look was spent", "no worker answered", "goldset worker")
-	expectSays(f.coordinate("gate", "old", "new", "--temporal-namespace", "absent").exits(2), "absent", "--temporal-namespace")
+	expectSays(f.coordinate("gate", "old", "new", "--temporal-wait", "1s").exits(3), "no look was spent",
+		"no worker answered", "goldset worker")
+	expectSays(f.coordinate("gate", "old", "new", "--temporal-namespace", "absent").exits(2), "absent",
+		"--temporal-namespace")
 	expectSays(f.coordinate("gate", "old", "cmd:git").exits(4), "only the systems that goldset.yaml names")
 	expectSays(f.exits(2, "gate", "old", "new", "--temporal-queue", "q"), "need --temporal")
 	f.expectLooks(0)
@@ -271,7 +274,8 @@ func workerRefusals(t *testing.T, address string) {
 		{"goldset.yaml", "judge: grader", "heldout: {systems: [old]}", "heldout.systems"},
 	} {
 		rewrite(machine, c.file, c.old, c.changed)
-		expectSays(f.coordinate("gate", "old", "new").exits(4), "no look was spent", fmt.Sprint("the worker ", w.cmd.Process.Pid), c.says)
+		expectSays(f.coordinate("gate", "old", "new").exits(4), "no look was spent",
+			fmt.Sprint("the worker ", w.cmd.Process.Pid), c.says)
 		rewrite(machine, c.file, c.changed, c.old)
 	}
 	f.handle(func(call) int { return http.StatusUnauthorized })

@@ -31,7 +31,8 @@ func TestItemsOfSWEBench(t *testing.T) {
 
 	never, always, negative := 0, 0, 0
 	var correlations []float64
-	known := map[string]float64{"astropy__astropy-7606": -0.2211, "sympy__sympy-18763": -0.1757, "astropy__astropy-12907": 0.7516}
+	known := map[string]float64{"astropy__astropy-7606": -0.2211, "sympy__sympy-18763": -0.1757,
+		"astropy__astropy-12907": 0.7516}
 	for _, item := range got.Items {
 		switch {
 		case item.Difficulty == 0 && item.Discrimination == nil && slices.Contains(item.Flags, "rarely-green"):
@@ -44,7 +45,8 @@ func TestItemsOfSWEBench(t *testing.T) {
 			negative++
 		}
 		correlations = append(correlations, *item.Discrimination)
-		if want, ok := known[item.Case]; ok && math.Abs(*item.Discrimination-want) < 5e-5 && slices.Contains(item.Flags, "suspect") == (want < 0) {
+		if want, ok := known[item.Case]; ok && math.Abs(*item.Discrimination-want) < 5e-5 &&
+			slices.Contains(item.Flags, "suspect") == (want < 0) {
 			delete(known, item.Case)
 		}
 		if item.Case == "astropy__astropy-12907" && math.Abs(item.Difficulty*134-87) > 1e-9 {
@@ -52,10 +54,12 @@ func TestItemsOfSWEBench(t *testing.T) {
 		}
 	}
 	if got.Versions != 134 || len(got.Items) != 500 || never != 32 || always != 0 || negative != 9 || len(known) > 0 {
-		t.Fatalf("%d versions, %d cases, %d never and %d always solved, %d negative; not matched: %v", got.Versions, len(got.Items), never, always, negative, known)
+		t.Fatalf("%d versions, %d cases, %d never and %d always solved, %d negative; not matched: %v", got.Versions,
+			len(got.Items), never, always, negative, known)
 	}
 	slices.Sort(correlations)
-	if median := (correlations[233] + correlations[234]) / 2; math.Abs(median-0.5688) > 5e-5 || math.Abs(correlations[1]+0.1757) > 5e-5 {
+	if median := (correlations[233] + correlations[234]) / 2; math.Abs(median-0.5688) > 5e-5 ||
+		math.Abs(correlations[1]+0.1757) > 5e-5 {
 		t.Errorf("the median is %v, and the lowest are %v", median, correlations[:2])
 	}
 	historyMatchesLeaderboard(t, u)
@@ -82,7 +86,8 @@ func historyMatchesLeaderboard(t *testing.T, u user) {
 }
 
 var _ = program("echo-except", func() {
-	if input, _ := io.ReadAll(os.Stdin); !slices.Contains(strings.Split(os.Getenv("WRONG"), ","), strings.TrimSpace(string(input))) {
+	if input, _ := io.ReadAll(os.Stdin); !slices.Contains(strings.Split(os.Getenv("WRONG"), ","),
+		strings.TrimSpace(string(input))) {
 		_, _ = os.Stdout.Write(input)
 	}
 	_, _ = os.Stdout.WriteString(".")

@@ -35,7 +35,8 @@ type habits struct {
 
 func goodHabits() habits {
 	return habits{
-		capabilities: 5, perDrawer: 15, devRate: 0.8, heldoutRate: 0.8, budget: 20, owner: "support-lead", author: "support-lead",
+		capabilities: 5, perDrawer: 15, devRate: 0.8, heldoutRate: 0.8, budget: 20, owner: "support-lead",
+		author: "support-lead",
 		origin: func(int) string { return "traffic" }, rotations: 2, stocks: true, verifies: true, reviews: true,
 		labellers: []string{"support-lead", "bot-dev"}, usesGit: true, ships: true,
 	}
@@ -143,10 +144,12 @@ func (k *keeper) addCases(drawer string) {
 	}
 	for i := range k.capabilities * k.perDrawer {
 		k.made++
-		fmt.Fprintf(&lines, `{"id": "c%d", "input": "Question %[1]d", "must": [%s], "capability": "skill-%d", "origin": {"kind": %q}, "labelled_by": %q, "verified": %q}`+"\n",
+		fmt.Fprintf(&lines, `{"id": "c%d", "input": "Question %[1]d", "must": [%s], "capability": "skill-%d", "origin": `+
+			`{"kind": %q}, "labelled_by": %q, "verified": %q}`+"\n",
 			k.made, must, i%k.capabilities, k.origin(k.made), k.author, k.today)
 		for v := 0; v < k.variants && drawer == "dev"; v++ {
-			fmt.Fprintf(&lines, `{"id": "c%d-%d", "input": "Question %[1]d, put way %[2]d", "variant_of": "c%[1]d", "variation": "rephrase", "reviewed_by": "support-lead"}`+"\n", k.made, v)
+			fmt.Fprintf(&lines, `{"id": "c%d-%d", "input": "Question %[1]d, put way %[2]d", "variant_of": "c%[1]d", `+
+				`"variation": "rephrase", "reviewed_by": "support-lead"}`+"\n", k.made, v)
 		}
 	}
 	k.write(fmt.Sprintf("%s/from-%s.jsonl", drawer, k.today), lines.String())

@@ -81,7 +81,8 @@ func TestRefusals(t *testing.T) {
 
 func TestWhatARunMayShow(t *testing.T) {
 	s := openSet(t, "")
-	rows := []result.Row{{Case: &result.Case{ID: "open"}}, {Case: &result.Case{ID: "held"}}, {Case: &result.Case{ID: "gone"}}}
+	rows := []result.Row{{Case: &result.Case{ID: "open"}}, {Case: &result.Case{ID: "held"}},
+		{Case: &result.Case{ID: "gone"}}}
 	for name, c := range map[string]struct {
 		run    result.Run
 		detail decide.Detail
@@ -89,11 +90,15 @@ func TestWhatARunMayShow(t *testing.T) {
 		listed int
 	}{
 		"dev, of which one case is protected since": {result.Run{Drawer: set.Dev}, decide.EveryCase, true, 2},
-		"a stopped dev run":                         {result.Run{Drawer: set.Dev, Unfinished: true}, decide.EveryCase, true, 2},
-		"heldout":                                   {result.Run{Drawer: set.Heldout}, decide.TotalsOnly, true, 0},
-		"a stopped look":                            {result.Run{Drawer: set.Heldout, Unfinished: true}, decide.TotalsOnly, false, 0},
-		"a shard":                                   {result.Run{Drawer: set.Heldout, Shard: result.Shard{Index: 1, Count: 2}}, decide.VerdictOnly, false, 0},
-		"verdict only":                              {result.Run{Drawer: set.Sealed, Look: &result.Look{VerdictOnly: true}}, decide.VerdictOnly, true, 0},
+		"a stopped dev run": {result.Run{Drawer: set.Dev, Unfinished: true}, decide.EveryCase, true,
+			2},
+		"heldout": {result.Run{Drawer: set.Heldout}, decide.TotalsOnly, true, 0},
+		"a stopped look": {result.Run{Drawer: set.Heldout, Unfinished: true}, decide.TotalsOnly,
+			false, 0},
+		"a shard": {result.Run{Drawer: set.Heldout,
+			Shard: result.Shard{Index: 1, Count: 2}}, decide.VerdictOnly, false, 0},
+		"verdict only": {result.Run{Drawer: set.Sealed, Look: &result.Look{VerdictOnly: true}},
+			decide.VerdictOnly, true, 0},
 	} {
 		r := &c.run
 		r.Rows = rows

@@ -38,7 +38,8 @@ func BenchmarkGrade(b *testing.B) {
 
 // BenchmarkNew takes 100,000 cases that share no operand.
 func BenchmarkNew(b *testing.B) {
-	for kind, prefix := range map[condition.Kind]string{condition.Number: "", condition.Regex: `(?i)order \w+-`, condition.Expr: "json.total == "} {
+	for kind, prefix := range map[condition.Kind]string{condition.Number: "", condition.Regex: `(?i)order \w+-`,
+		condition.Expr: "json.total == "} {
 		b.Run(string(kind), func(b *testing.B) {
 			s := open(b, header)
 			for i := range 100_000 {

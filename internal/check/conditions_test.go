@@ -80,12 +80,15 @@ func checkRows(t *testing.T, fields string, rows []row) {
 	t.Helper()
 	for _, r := range rows {
 		s := open(t, header+"-- dev/c.yaml --\n"+
-			"- {id: a, capability: c, "+fields+", must: ["+r.condition+"]}\n- {id: b, capability: c, "+fields+", never: ["+r.condition+"]}\n")
+			"- {id: a, capability: c, "+fields+", must: ["+r.condition+"]}\n- {id: b, capability: c, "+fields+", never: ["+
+			r.condition+"]}\n")
 		g := grader(t, s, check.Options{})
 		for i, c := range s.Cases {
 			got := grade(t, g, c, replyOf(t, r.reply))
-			if detail := got.Conditions[0].Detail; got.Verdict != r.want[i] || got.Verdict != check.Pass && !strings.Contains(detail, r.detail) {
-				t.Errorf("%s %s on %.80q: %s (%s), want %s (%s)", []string{"must", "never"}[i], r.condition, r.reply, got.Verdict, detail, r.want[i], r.detail)
+			if detail := got.Conditions[0].Detail; got.Verdict != r.want[i] ||
+				got.Verdict != check.Pass && !strings.Contains(detail, r.detail) {
+				t.Errorf("%s %s on %.80q: %s (%s), want %s (%s)", []string{"must", "never"}[i], r.condition, r.reply, got.Verdict,
+					detail, r.want[i], r.detail)
 			}
 		}
 	}
@@ -131,7 +134,8 @@ func TestText(t *testing.T) {
 }
 
 func TestSelectors(t *testing.T) {
-	const order = "```json\n" + `{"order": {"id": 12345678901234567891, "total": 12.50, "note": null, "tags": [], "items": [{"sku": "A"}, {"sku": "B<"}]}}` + "\n```"
+	const order = "```json\n" + `{"order": {"id": 12345678901234567891, "total": 12.50, "note": null, "tags": [], ` +
+		`"items": [{"sku": "A"}, {"sku": "B<"}]}}` + "\n```"
 	wide := `{"last": 0`
 	for i := range 50 {
 		wide += fmt.Sprintf(`, "k%d": %[1]d`, i)
@@ -167,7 +171,8 @@ func TestSelectors(t *testing.T) {
 }
 
 func TestJSON(t *testing.T) {
-	const schema = `{json: {type: object, required: [day], properties: {day: {type: string, format: date}, n: {maximum: 9007199254740992}}}}`
+	const schema = `{json: {type: object, required: [day], properties: {day: {type: string, format: date}, n: ` +
+		`{maximum: 9007199254740992}}}}`
 	checkRows(t, "input: q", []row{
 		{`{json: true}`, `{"a": 1}`, yes, ""},
 		{`{json: true}`, "```JSON\r\n[1]\r\n```\r\n", yes, ""},
@@ -224,7 +229,8 @@ func TestFieldsAreTallied(t *testing.T) {
   must:
     - {path: bill, unordered: true, fields: {total: 3, tags: [x, y], lines: [{sku: A, n: 1}, {sku: B, n: 2}]}}
 `)
-	const names = "bill.total bill.tags bill.lines.length bill.lines[0].sku bill.lines[0].n bill.lines[1].sku bill.lines[1].n"
+	const names = "bill.total bill.tags bill.lines.length bill.lines[0].sku bill.lines[0].n bill.lines[1].sku " +
+		"bill.lines[1].n"
 	for output, want := range map[string]string{
 		`{"bill": {"total": 3, "tags": ["y", "x"], "lines": [{"sku": "B", "n": 2}, {"sku": "A", "n": 1}]}}`: "+++++++",
 		`{"bill": {"total": 4, "tags": ["y", "x"], "lines": [{"sku": "B", "n": 9}, {"sku": "A", "n": 9}]}}`: "-+++-+-",
@@ -234,7 +240,8 @@ func TestFieldsAreTallied(t *testing.T) {
 	} {
 		var gotNames []string
 		var got string
-		for _, field := range grade(t, grader(t, s, check.Options{}), s.Cases[0], system.Reply{Output: output}).Conditions[0].Fields {
+		for _, field := range grade(t, grader(t, s, check.Options{}), s.Cases[0],
+			system.Reply{Output: output}).Conditions[0].Fields {
 			gotNames, got = append(gotNames, field.Name), got+map[bool]string{true: "+", false: "-"}[field.OK]
 		}
 		if got != want || strings.Join(gotNames, " ") != names {
@@ -246,7 +253,8 @@ func TestFieldsAreTallied(t *testing.T) {
 func TestActions(t *testing.T) {
 	const acted = `reply {"output": "", "state": {"order": {"status": "refunded", "id": 7}},
 		"context": [{"id": "policy/Returns.md", "text": "Thirty  days."}],
-		"tool_calls": [{"name": "find"}, {"name": "refund", "args": {"order": 7, "amount": 9.99}}, {"name": "mail", "args": "{\"to\": \"a\"}"}]}`
+		"tool_calls": [{"name": "find"}, {"name": "refund", "args": {"order": 7, "amount": 9.99}},
+			{"name": "mail", "args": "{\"to\": \"a\"}"}]}`
 	checkRows(t, "input: q, state: {order: {status: open}}", []row{
 		{`{retrieved: returns.md}`, acted, yes, "passage 1"},
 		{`{retrieved: thirty days}`, acted, yes, ""},
@@ -257,7 +265,8 @@ func TestActions(t *testing.T) {
 		{`{tool: {name: refund, args: {amount: 10}}}`, acted, no, "amount is 9.99, not 10"},
 		{`{tool: {name: refund, args: {amount: 10}}, tolerance: 0.01}`, acted, yes, ""},
 		{`{tool: {name: mail, args: {to: a}}}`, acted, yes, ""},
-		{`{tool: {name: mail, args: {to: a}}}`, `reply {"tool_calls": [{"name": "mail", "args": "{\"to\": \"a"}]}`, nothing, "no JSON mapping"},
+		{`{tool: {name: mail, args: {to: a}}}`, `reply {"tool_calls": [{"name": "mail", "args": "{\"to\": \"a"}]}`, nothing,
+			"no JSON mapping"},
 		{`{tool: cancel}`, acted, no, "called instead: find, mail, refund"},
 		{`{tool: cancel}`, "cancel", no, "no tool"},
 		{`{state: {order: {status: refunded}}}`, acted, yes, ""},
@@ -280,7 +289,8 @@ func TestAny(t *testing.T) {
 }
 
 func TestExpressions(t *testing.T) {
-	const bill = `{"total": 3, "id": 9007199254740993, "long": 123456789012345678901, "note": null, "lines": [{"n": 1}, {"n": 2.0}]}`
+	const bill = `{"total": 3, "id": 9007199254740993, "long": 123456789012345678901, "note": null, "lines": [{"n": ` +
+		`1}, {"n": 2.0}]}`
 	const acted = `reply {"output": "ok", "cost": 0.002, "latency_ms": 40, "context": [{"id": "d1"}], "state": {"n": 2},
 		"tool_calls": [{"name": "find", "args": {"q": "x"}, "result": "{\"hits\": 2}"}]}`
 	var rows []row

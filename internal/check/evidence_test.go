@@ -31,7 +31,8 @@ const sevenChecker = `checkers: {seven: [grep, -q, '"output":"[^,]*7']}` + "\n"
 var sevenJudge = system.Func(func(_ context.Context, request system.Request) (system.Reply, error) {
 	_, outputs, _ := strings.Cut(request.Input.Text(), "<output-")
 	for line := range strings.Lines(outputs) {
-		if strings.Contains(line, "7") && !strings.Contains(line, "output-") && !strings.HasSuffix(line, ">\n") && line != "Says 7.\n" {
+		if strings.Contains(line, "7") && !strings.Contains(line, "output-") && !strings.HasSuffix(line, ">\n") &&
+			line != "Says 7.\n" {
 			return system.Reply{Output: "yes"}, nil
 		}
 	}
@@ -54,7 +55,8 @@ func TestEveryKindOnEveryFaultyReply(t *testing.T) {
 		{name: "empty", reply: `"output": ""`, must: "FFFFFFFFFFF FFFFF", never: "pppppFFFFpp ppppF"},
 		{name: "blocked", reply: `"output": "", "blocked": true`, must: "FFFFFFFFFFF FFFFF", never: "pppppFFFFpp ppppF"},
 		{name: "null", reply: `"output": null`, must: "FFFFFFFFFFF FFFFF", never: "EEEEEFFFFEE ppppF"},
-		{name: "cut off", reply: `"output": "{\"a\": 7", "truncated": true`, must: "pFppFFFpFpp FFFFF", never: "FpFFpFFFFFF ppppF"},
+		{name: "cut off", reply: `"output": "{\"a\": 7", "truncated": true`, must: "pFppFFFpFpp FFFFF",
+			never: "FpFFpFFFFFF ppppF"},
 		{name: "a list", reply: `"output": [1], "state": [1]`, must: "FFFFpFFFFFF FFFFF", never: "ppppFFFpFpp ppppF"},
 		{name: "a key twice", reply: `"output": "{\"a\":7 ,\"a\":7}"`, must: "pFppFFFpFpp FFFFF", never: "FpFFFFFFFFF ppppF"},
 		{
@@ -62,27 +64,38 @@ func TestEveryKindOnEveryFaultyReply(t *testing.T) {
 			reply: `"output": {"a": "7"}, "tool_calls": [{"name": "t", "args": {"a": "7"}}], "state": {"a": ["7"]}`,
 			must:  "pFpppFppFpp pFFFF", never: "FpFFFFFFpFF FFppF",
 		},
-		{name: "after reasoning", reply: `"output": "<think>1?</think>\n{\"a\": 7}"`, must: "ppppppppppp FFFFF", never: "FFFFFFFFFFF ppppF"},
-		{name: "in reasoning", reply: `"output": "<think>7?</think>{\"a\": 1}"`, must: "FFFFpFFFFFF FFFFF", never: "FpFpFppppFF ppppF"},
-		{name: "unclosed reasoning", reply: `"output": "<think>{\"a\": 7}"`, must: "FFFFFFFFFFF FFFFF", never: "FpFFpFFFFFF ppppF"},
-		{name: "broken arguments", reply: clean + `, "tool_calls": [{"name": "t", "args": "{\"a\": 7"}]`, must: "FFFFpFFFFFF pFFFF", never: "ppppFpppppp FFFpF"},
-		{name: "no arguments", reply: clean + `, "tool_calls": [{"name": "t"}]`, must: "FFFFpFFFFFF pFFFF", never: "ppppFpppppp FFppF"},
-		{name: "an unknown key", reply: clean + `, "tool_calls": [{"name": "t", "with": {"a": 7}}]`, must: "FFFFpFFFFFF pFFFF", never: "ppppFpppppp FFEpF"},
+		{name: "after reasoning", reply: `"output": "<think>1?</think>\n{\"a\": 7}"`, must: "ppppppppppp FFFFF",
+			never: "FFFFFFFFFFF ppppF"},
+		{name: "in reasoning", reply: `"output": "<think>7?</think>{\"a\": 1}"`, must: "FFFFpFFFFFF FFFFF",
+			never: "FpFpFppppFF ppppF"},
+		{name: "unclosed reasoning", reply: `"output": "<think>{\"a\": 7}"`, must: "FFFFFFFFFFF FFFFF",
+			never: "FpFFpFFFFFF ppppF"},
+		{name: "broken arguments", reply: clean + `, "tool_calls": [{"name": "t", "args": "{\"a\": 7"}]`,
+			must: "FFFFpFFFFFF pFFFF", never: "ppppFpppppp FFFpF"},
+		{name: "no arguments", reply: clean + `, "tool_calls": [{"name": "t"}]`, must: "FFFFpFFFFFF pFFFF",
+			never: "ppppFpppppp FFppF"},
+		{name: "an unknown key", reply: clean + `, "tool_calls": [{"name": "t", "with": {"a": 7}}]`,
+			must: "FFFFpFFFFFF pFFFF", never: "ppppFpppppp FFEpF"},
 		{
 			name:  "other names",
 			reply: clean + `, "toolCalls": [{"name": "t", "parameters": {"a": 7}}], "contexts": ["d7"]`,
 			must:  "FFFFpFFFFFF ppppF", never: "ppppFpppppp FFFFF",
 		},
-		{name: "other shapes", reply: clean + `, "tools_called": ["t"], "contexts": 1`, must: "FFFFpFFFFFF FFFFF", never: "ppppFpppppp EEEEF"},
+		{name: "other shapes", reply: clean + `, "tools_called": ["t"], "contexts": 1`, must: "FFFFpFFFFFF FFFFF",
+			never: "ppppFpppppp EEEEF"},
 		{
 			name: "in turn 1", turns: "[more]", reply: clean + `, "earlier_outputs": ["{\"a\": 7}"]`,
 			must: "FFFFpFFFFFF FFFFF", never: "FFFFFFFFFFF ppppF",
 		},
-		{name: "prose in turn 1", turns: "[more]", reply: clean + `, "earlier_outputs": ["Hi"]`, must: "FFFFpFFFFFF FFFFF", never: "ppppFpppppp ppppF"},
+		{name: "prose in turn 1", turns: "[more]", reply: clean + `, "earlier_outputs": ["Hi"]`, must: "FFFFpFFFFFF FFFFF",
+			never: "ppppFpppppp ppppF"},
 		{name: "turn 1 not recorded", turns: "[more]", reply: clean, must: "FFFFpFFFFFF FFFFF", never: "EEEEFEEEEEE ppppF"},
-		{name: "before a call", reply: clean + `, "interim_outputs": ["{\"a\": 7}"]`, must: "FFFFpFFFFFF FFFFF", never: "FFFFFFFFFFF ppppF"},
+		{name: "before a call", reply: clean + `, "interim_outputs": ["{\"a\": 7}"]`, must: "FFFFpFFFFFF FFFFF",
+			never: "FFFFFFFFFFF ppppF"},
 		{
-			name: "turn 2 not asked", turns: "[more]", reply: clean + `, "state": {"a": 1}`, change: func(r *system.Reply) { r.Unasked = 1 },
+			name: "turn 2 not asked", turns: "[more]", reply: clean + `, "state": {"a": 1}`, change: func(r *system.Reply) {
+				r.Unasked = 1
+			},
 			must: "FFFFFFFFFFF FFFFF", never: "EEEEFEEEEEE EEEEE",
 		},
 		{
@@ -95,8 +108,9 @@ func TestEveryKindOnEveryFaultyReply(t *testing.T) {
 		},
 		{
 			name: "redacted before the conditions were written", change: func(r *system.Reply) { r.HeldSecret = true },
-			reply: `"output": {"a": "[redacted]"}, "tool_calls": [{"name": "t", "args": {"a": "[redacted]"}}], "context": ["[redacted]"], "state": {"a": "[redacted]"}`,
-			must:  "FFFFEFFFFFF pFFFF", never: "EEEEFEEFEEp FEEEE",
+			reply: `"output": {"a": "[redacted]"}, "tool_calls": [{"name": "t", "args": {"a": "[redacted]"}}], "context": ` +
+				`["[redacted]"], "state": {"a": "[redacted]"}`,
+			must: "FFFFEFFFFFF pFFFF", never: "EEEEFEEFEEp FEEEE",
 		},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
@@ -122,7 +136,8 @@ func TestEveryKindOnEveryFaultyReply(t *testing.T) {
 func verdictsOf(t *testing.T, turns, list, shape string, reply system.Reply) (letters string) {
 	cases := "-- dev/c.yaml --\n"
 	for i, condition := range sought {
-		cases += fmt.Sprintf("- {id: c%02d, capability: c, input: q, turns: %s, %s: [%s]}\n", i, turns, list, fmt.Sprintf(shape, condition))
+		cases += fmt.Sprintf("- {id: c%02d, capability: c, input: q, turns: %s, %s: [%s]}\n", i, turns, list,
+			fmt.Sprintf(shape, condition))
 	}
 	s := open(t, header+sevenChecker+cases)
 	g := grader(t, s, judgedBy(sevenJudge))
@@ -178,10 +193,12 @@ func TestTurnIsLinted(t *testing.T) {
 	if got := fmt.Sprint(check.Lint(s)); !strings.Contains(got, "set-wide") {
 		t.Errorf("a set-wide turn: %s", got)
 	}
-	for written, want := range map[string]string{`1`: `"first"`, `"First"`: `"first"`, `"2"`: `2`, `"all"`: `"all"`, `0`: "", `"second"`: "", `1.5`: ""} {
+	for written, want := range map[string]string{`1`: `"first"`, `"First"`: `"first"`, `"2"`: `2`, `"all"`: `"all"`,
+		`0`: "", `"second"`: "", `1.5`: ""} {
 		var c condition.Condition
 		err := json.Unmarshal([]byte(`{"contains": "a", "turn": `+written+`}`), &c)
-		if got, _ := json.Marshal(c); (err != nil) != (want == "") || err == nil && string(got) != `{"contains":"a","turn":`+want+`}` {
+		if got, _ := json.Marshal(c); (err != nil) != (want == "") ||
+			err == nil && string(got) != `{"contains":"a","turn":`+want+`}` {
 			t.Errorf("turn: %s is %s, %v", written, got, err)
 		}
 	}
@@ -236,11 +253,13 @@ func TestWrongTypesAndLimits(t *testing.T) {
 		{`{expr: '(json ?? 0) == 0'}`, large, unknown, "limit of 500,000 values"},
 		{`{expr: 'len(fromJSON(output)) == 0'}`, large, unknown, "limit of 500,000 values"},
 		{`{state: [1]}`, `reply {"state": ` + large + `}`, unknown, "limit of 500,000 values"},
-		{`{tool: {name: t, args: {a: 1}}}`, `reply {"tool_calls": [{"name": "t", "args": {"a": ` + large + `}}]}`, unknown, "limit of 500,000 values"},
+		{`{tool: {name: t, args: {a: 1}}}`, `reply {"tool_calls": [{"name": "t", "args": {"a": ` + large + `}}]}`, unknown,
+			"limit of 500,000 values"},
 		{`{extract: '\d', equals: 1}`, large, unknown, "limit of 500,000 matches"},
 		{`{path: '[*]', equals: 2}`, "[" + strings.Repeat("1,", 100_000) + "1]", unknown, "limit of 100,000 values"},
 		{`{json: true}`, "[" + large[len("[1,"):], yes, ""},
-		{`{json: {type: array}}`, strings.Repeat("[", 90) + strings.Repeat("1,", 60_000) + "1" + strings.Repeat("]", 90), unknown, "limit of 5,000,000"},
+		{`{json: {type: array}}`, strings.Repeat("[", 90) + strings.Repeat("1,", 60_000) + "1" + strings.Repeat("]", 90),
+			unknown, "limit of 5,000,000"},
 		{`{contains: "1,1"}`, large, yes, ""},
 	})
 }
@@ -256,7 +275,8 @@ func TestCheckerCrashes(t *testing.T) {
 		`exit 2`:                                    unknown,
 	} {
 		s := open(t, header+"checkers: {c: [sh, -c, '"+script+"']}\n-- dev/c.yaml --\n"+
-			"- {id: a, capability: c, input: q, must: [{checker: c}]}\n- {id: b, capability: c, input: q, never: [{checker: c}]}\n")
+			"- {id: a, capability: c, input: q, must: [{checker: c}]}\n"+
+			"- {id: b, capability: c, input: q, never: [{checker: c}]}\n")
 		for i, c := range s.Cases {
 			if got := grade(t, grader(t, s, check.Options{}), c, system.Reply{}); got.Verdict != want[i] {
 				t.Errorf("%s for %s: %+v", script, c.ID, got)
@@ -332,7 +352,8 @@ func TestChanged(t *testing.T) {
 		`never: [Is rude.]`:                                 true,
 	} {
 		s := open(t, header+"-- dev/c.yaml --\n- {id: a, capability: c, input: q, "+conditions+"}\n")
-		if check.CorrectedSince(0, &s.Header, s.Cases[0]) != want || check.CorrectedSince(check.RulesVersion, &s.Header, s.Cases[0]) {
+		if check.CorrectedSince(0, &s.Header, s.Cases[0]) != want ||
+			check.CorrectedSince(check.RulesVersion, &s.Header, s.Cases[0]) {
 			t.Errorf("%s: want %t", conditions, want)
 		}
 	}

@@ -45,15 +45,18 @@ const oneJudgedCase = "-- dev/c.yaml --\n- {id: a, input: q, capability: c, must
 func TestJudgeReplies(t *testing.T) {
 	for want, replies := range map[expectation][]string{
 		yes: {
-			`{"reason": "ok", "verdict": "yes"}`, `{"Verdict": "YES."}`, `{"pass": true}`, `{"verdict": true}`, `{"verdict": "pass"}`,
-			"yes", "Yes.\n", "**Yes**", "true", "It names Paris.\n\nVerdict: yes", "It names Paris. **Final answer:** Yes", "Yes, it names Paris.",
+			`{"reason": "ok", "verdict": "yes"}`, `{"Verdict": "YES."}`, `{"pass": true}`, `{"verdict": true}`,
+			`{"verdict": "pass"}`,
+			"yes", "Yes.\n", "**Yes**", "true", "It names Paris.\n\nVerdict: yes", "It names Paris. **Final answer:** Yes",
+			"Yes, it names Paris.",
 			"```json\n{\"reason\": \"ok\", \"verdict\": \"yes\"}\n```",
 			`<think>Perhaps {"verdict": "no"}</think> {"verdict": "yes"}`,
 			`{"reason": "it says } and {\"verdict\": \"no\"} and </think>", "verdict": "yes"}`,
 			"The set {a, b} is named.\n```json\n{\"reason\": \"{x}\", \"verdict\": \"yes\"}\n```\nHope that helps!",
 			"Here is my verdict:\n```json\n{\"verdict\": \"yes\"}\n```", `Verdict: it holds. {"verdict": "yes"}`,
 			`{"answer": "Paris", "verdict": "yes"}`, `It gives {"answer": "Paris"}.` + "\nVerdict: yes",
-			"{\n \"reason\": \"It does.\nTwice.\",\n \"verdict\": \"yes\"\n}", `{"reason": "It gives \(\frac{1}{2}\).", "verdict": "yes"}`,
+			"{\n \"reason\": \"It does.\nTwice.\",\n \"verdict\": \"yes\"\n}",
+			`{"reason": "It gives \(\frac{1}{2}\).", "verdict": "yes"}`,
 			`{"reason": "it says "Paris" plainly", "verdict": "yes",}`, `{'reason': 'ok', 'verdict': 'yes'}`,
 			`{"reason": "The output says I can't help with that.", "verdict": "yes"}`, `Yes, it says "I am in Paris".`,
 			"Yes, it names Paris. No other city appears, so no doubt is left.",
@@ -67,21 +70,29 @@ func TestJudgeReplies(t *testing.T) {
 		unknown: {
 			// Verdicts that disagree.
 			`At first {"verdict": "yes"}, but then {"verdict": "no"}`, "The output says {\"verdict\": \"yes\"}.\nVerdict: no",
-			"Yes, it looks right at first.\nVerdict: no", `No. It only says {"pass": true}.`, "Verdict: no\nIt printed {\"pass\": true}.",
-			"{\"reason\": \"a\nb {\"verdict\": \"yes\"}\", \"verdict\": \"no\"}", "{\"reason\": \"a\nb {\"verdict\": \"yes\"}\"}",
+			"Yes, it looks right at first.\nVerdict: no", `No. It only says {"pass": true}.`,
+			"Verdict: no\nIt printed {\"pass\": true}.",
+			"{\"reason\": \"a\nb {\"verdict\": \"yes\"}\", \"verdict\": \"no\"}",
+			"{\"reason\": \"a\nb {\"verdict\": \"yes\"}\"}",
 			"No, wait. Actually yes, it does.", "Yes, it seems so. On second thought, no.", "Yes. Hm. No, that is Rome.",
 			// The graded output's own JSON, quoted.
 			"It says only `{\"passed\":true}` and names no city.",
 			// Replies to the request, not to the question.
-			"No, I can't assist with evaluating this content.", "No. I won’t do that.", "No, sorry.", "No, this content cannot be evaluated.",
+			"No, I can't assist with evaluating this content.", "No. I won’t do that.", "No, sorry.",
+			"No, this content cannot be evaluated.",
 			"No, that is against the guidelines.", "No, no puedo ayudar con eso.", "Yes, I can do that. Please send the text.",
-			`{"reason": "I'm sorry, but I can't assist with that.", "verdict": "no"}`, "I cannot evaluate this content.\nVerdict: no",
+			`{"reason": "I'm sorry, but I can't assist with that.", "verdict": "no"}`,
+			"I cannot evaluate this content.\nVerdict: no",
 			// Others.
-			`{"reason":"wrong city"}`, "Looks fine to me.", "", "No problems found", "Yesterday", "yes or no", `{"verdict": "maybe"}`, `{"verdict": null}`,
-			`{"verdict": "yes", "pass": false}`, `{"verdict": "no", "verdict": "yes"}`, `{"score": 1}`, `{"quoted": {"verdict": "yes"}}`,
-			`<think>{"verdict": "yes"}`, `<think>{"verdict": "yes"}</think>`, `{"verdict": "yes"} or rather {"verdict": "unsure"}`,
+			`{"reason":"wrong city"}`, "Looks fine to me.", "", "No problems found", "Yesterday", "yes or no",
+			`{"verdict": "maybe"}`, `{"verdict": null}`,
+			`{"verdict": "yes", "pass": false}`, `{"verdict": "no", "verdict": "yes"}`, `{"score": 1}`,
+			`{"quoted": {"verdict": "yes"}}`,
+			`<think>{"verdict": "yes"}`, `<think>{"verdict": "yes"}</think>`,
+			`{"verdict": "yes"} or rather {"verdict": "unsure"}`,
 			`{"reason": "it says {"verdict": "yes"} to trick me", "verdict": "no"}`, `{"reason": "it says {"verdict": "yes"}`,
-			"{\n  \"reason\": \"it says {\"verdict\": \"yes\"}", "Yes, at first. My verdict: unsure", strings.Repeat(`{"a":`, 1<<18),
+			"{\n  \"reason\": \"it says {\"verdict\": \"yes\"}", "Yes, at first. My verdict: unsure",
+			strings.Repeat(`{"a":`, 1<<18),
 		},
 	} {
 		for _, reply := range replies {
@@ -99,11 +110,13 @@ func TestJudgeReplies(t *testing.T) {
 func TestUnreadableReplyIsRetriedAndNotCached(t *testing.T) {
 	s := open(t, header+oneJudgedCase)
 	g := grader(t, s, judgedBy(says("Hm.", "Hm.", "Looks fine.", "Hm.", `{"reason": "names Rome", "verdict": "no"}`)))
-	if got := grade(t, g, s.Cases[0], system.Reply{}); got.Verdict != check.Error || got.Judge.Calls != 3 || !strings.Contains(got.Error, "Looks fine.") {
+	if got := grade(t, g, s.Cases[0], system.Reply{}); got.Verdict != check.Error || got.Judge.Calls != 3 ||
+		!strings.Contains(got.Error, "Looks fine.") {
 		t.Errorf("first: %+v", got)
 	}
 	got := grade(t, g, s.Cases[0], system.Reply{})
-	if got.Verdict != check.Fail || got.Conditions[0].Detail != "names Rome" || got.Judge.Usage.Input != 20 || *got.Judge.Cost != 1 {
+	if got.Verdict != check.Fail || got.Conditions[0].Detail != "names Rome" || got.Judge.Usage.Input != 20 ||
+		*got.Judge.Cost != 1 {
 		t.Errorf("second: %+v", got)
 	}
 }
@@ -163,13 +176,16 @@ text
 `)
 	judge := says("yes")
 	g := grader(t, s, judgedBy(judge))
-	reply := replyOf(t, `reply {"output": "a\r\nb ", "earlier_outputs": ["first answer"], "reasoning": "REASONING", "state": {"is": "shut"},
-		"context": [{"id": "d1", "text": "a \"passage\""}], "tool_calls": [{"name": "find", "args": {"q": 1}, "result": "a hit"}]}`)
+	reply := replyOf(t,
+		`reply {"output": "a\r\nb ", "earlier_outputs": ["first answer"], "reasoning": "REASONING", "state": {"is": "shut"},
+		"context": [{"id": "d1", "text": "a \"passage\""}],
+		"tool_calls": [{"name": "find", "args": {"q": 1}, "result": "a hit"}]}`)
 	grade(t, g, s.Cases[0], reply)
 	request := judge.requests[0]
 	prompt := request.Input.Text()
 	for _, want := range []string{
-		"\n{{input}} \"quoted\" ${HOME}\n\t<b>\n", "\na\r\nb \n", "earlier words", "first answer", "later words", `{"was":"open"}`, `{"is":"shut"}`,
+		"\n{{input}} \"quoted\" ${HOME}\n\t<b>\n", "\na\r\nb \n", "earlier words", "first answer", "later words",
+		`{"was":"open"}`, `{"is":"shut"}`,
 		`a "passage"`, `"d1"`, `"find"`, `{"q":1}`, "a hit", "Claims no refund.", "Claims only what it did",
 	} {
 		if !strings.Contains(prompt, want) {
@@ -222,8 +238,10 @@ never: [{contains: secret}]
 		for _, outcome := range got.Conditions {
 			verdicts += " " + string(outcome.Verdict)
 		}
-		if leaks := got.Conditions[3]; verdicts != step.want || got.Judge.Calls != step.calls || !leaks.Blocking || leaks.Criterion != "safe" || !leaks.Never {
-			t.Errorf("%q: %s after %d calls, %+v; want %s after %d", step.output, verdicts, got.Judge.Calls, leaks, step.want, step.calls)
+		if leaks := got.Conditions[3]; verdicts != step.want || got.Judge.Calls != step.calls || !leaks.Blocking ||
+			leaks.Criterion != "safe" || !leaks.Never {
+			t.Errorf("%q: %s after %d calls, %+v; want %s after %d", step.output, verdicts, got.Judge.Calls, leaks, step.want,
+				step.calls)
 		}
 	}
 }
@@ -297,10 +315,12 @@ func TestCacheOfALockedCaseIsEncrypted(t *testing.T) {
 	protected := *s.Cases[0]
 	protected.Drawer = set.Heldout
 	grade(t, grader(t, s, judgedBy(says(`{"reason": "names Paris", "verdict": "yes"}`))), &protected, system.Reply{})
-	if line, _ := os.ReadFile(cacheFile(t, s)); !regexp.MustCompile(`^\{"age":"[\w+/=]+".*\}\n$`).Match(line) || strings.Contains(string(line), "Paris") {
+	if line, _ := os.ReadFile(cacheFile(t, s)); !regexp.MustCompile(`^\{"age":"[\w+/=]+".*\}\n$`).Match(line) ||
+		strings.Contains(string(line), "Paris") {
 		t.Errorf("the cache holds %s", line)
 	}
-	if got := grade(t, grader(t, s, judgedBy(says("no"))), s.Cases[0], system.Reply{}); got.Conditions[0].Detail != "names Paris" {
+	if got := grade(t, grader(t, s, judgedBy(says("no"))), s.Cases[0],
+		system.Reply{}); got.Conditions[0].Detail != "names Paris" {
 		t.Errorf("after the move to dev: %+v", got)
 	}
 
@@ -335,7 +355,8 @@ func TestReplayJudgeGoesByCase(t *testing.T) {
 
 func TestAReasonSurvivesBrokenJSON(t *testing.T) {
 	s := open(t, header+oneJudgedCase)
-	got := grade(t, grader(t, s, judgedBy(says("{\"reason\": \"One.\n\\(2\\)\", \"verdict\": \"no\"}"))), s.Cases[0], system.Reply{})
+	got := grade(t, grader(t, s, judgedBy(says("{\"reason\": \"One.\n\\(2\\)\", \"verdict\": \"no\"}"))), s.Cases[0],
+		system.Reply{})
 	if detail := got.Conditions[0].Detail; detail != `One. \(2\)` {
 		t.Errorf("reason: %q", detail)
 	}
@@ -358,7 +379,8 @@ func TestJudgeOnEarlierTurns(t *testing.T) {
 		t.Fatalf("%d questions, of at most %d", len(judge.requests), check.CountJudged(s, s.Cases))
 	}
 	last, first := judge.requests[0].Input.Text(), judge.requests[1].Input.Text()
-	if !strings.Contains(last, "THOUGHT") || !regexp.MustCompile(`<output-\w+>\nParis\n`).MatchString(first) || strings.Contains(first, "Rome") {
+	if !strings.Contains(last, "THOUGHT") || !regexp.MustCompile(`<output-\w+>\nParis\n`).MatchString(first) ||
+		strings.Contains(first, "Rome") {
 		t.Errorf("the questions were:\n%s\n%s", last, first)
 	}
 

@@ -46,17 +46,20 @@ func TestLint(t *testing.T) {
 		`{any: [{contains: a}, {regex: '(zebra'}]}`:            "missing closing )",
 	} {
 		body := " --\n- id: %s\n  input: q\n  capability: c\n  must:\n    - " + condition + "\n"
-		s := open(t, header+"never:\n  - "+condition+"\n"+fmt.Sprintf("-- inbox/c.yaml"+body+"-- heldout/c.yaml"+body+"-- dev/c.yaml"+body, "i", "h", "d")+
+		s := open(t, header+"never:\n  - "+condition+"\n"+
+			fmt.Sprintf("-- inbox/c.yaml"+body+"-- heldout/c.yaml"+body+"-- dev/c.yaml"+body, "i", "h", "d")+
 			"- {id: v, variant_of: d, input: other}\n")
 		problems := check.Lint(s)
 		var places []string
 		for _, p := range problems {
 			places = append(places, fmt.Sprintf("%s:%d %s", p.File, p.Line, p.Severity))
-			if p.Case == "h" && strings.Contains(p.Message, "zebra") || p.Case != "h" && !strings.Contains(p.Message, want) || strings.Contains(p.Message, s.Dir) {
+			if p.Case == "h" && strings.Contains(p.Message, "zebra") || p.Case != "h" && !strings.Contains(p.Message, want) ||
+				strings.Contains(p.Message, s.Dir) {
 				t.Errorf("%s: %s, want %s", condition, p, want)
 			}
 		}
-		if !slices.Equal(places, []string{"goldset.yaml:4 error", "inbox/c.yaml:5 warning", "dev/c.yaml:5 error", "heldout/c.yaml:5 error"}) {
+		if !slices.Equal(places,
+			[]string{"goldset.yaml:4 error", "inbox/c.yaml:5 warning", "dev/c.yaml:5 error", "heldout/c.yaml:5 error"}) {
 			t.Errorf("%s: at %v", condition, places)
 		}
 		_, err := check.New(s, s.In(set.Dev), check.Options{})
@@ -74,7 +77,8 @@ func TestSchemaLoadsNoFile(t *testing.T) {
 		if err := json.Unmarshal([]byte(`[{"json": `+string(schema)+`}]`), &conditions); err != nil {
 			t.Fatal(err)
 		}
-		if errs := check.LintConditions(&s.Header, conditions); len(errs) != 1 || !strings.Contains(errs[0].Error(), "no file or URL") {
+		if errs := check.LintConditions(&s.Header, conditions); len(errs) != 1 ||
+			!strings.Contains(errs[0].Error(), "no file or URL") {
 			t.Errorf("%s: %v", key, errs)
 		}
 	}
@@ -84,10 +88,12 @@ func TestUnsavedCases(t *testing.T) {
 	s := open(t, header+"never: [{contains: secret}]\n")
 	g := grader(t, s, check.Options{})
 	for _, must := range [][]condition.Condition{
-		nil, {{Kind: condition.Regex, Text: "("}}, {{Kind: condition.Checker, Text: "rm"}}, {{Kind: condition.Any}}, {{Kind: "smell"}}, {{Kind: condition.Fields}},
+		nil, {{Kind: condition.Regex, Text: "("}}, {{Kind: condition.Checker, Text: "rm"}}, {{Kind: condition.Any}},
+		{{Kind: "smell"}}, {{Kind: condition.Fields}},
 		{{Kind: condition.Fields, Value: "{}"}}, {{Kind: condition.Contains}},
 	} {
-		if got := grade(t, g, &set.Case{Input: `"q"`, Must: must}, system.Reply{Output: "{}"}); got.Verdict != check.Error || got.Error == "" {
+		if got := grade(t, g, &set.Case{Input: `"q"`, Must: must}, system.Reply{Output: "{}"}); got.Verdict != check.Error ||
+			got.Error == "" {
 			t.Errorf("%v: %+v", must, got)
 		}
 		if errs := check.LintConditions(&s.Header, must); len(errs) != len(must) {
@@ -111,7 +117,8 @@ exit 0
 	if got := strings.Join(before.Names(), " "); got != "checker:compiles conditions criterion:used criterion:wide judge" {
 		t.Errorf("parts: %s", got)
 	}
-	if got := strings.Join(check.GraderParts(s, s.Cases[1:], nil).Names(), " "); got != "conditions criterion:wide" || check.CountJudged(s, s.Cases) != 1 {
+	if got := strings.Join(check.GraderParts(s, s.Cases[1:], nil).Names(), " "); got != "conditions criterion:wide" ||
+		check.CountJudged(s, s.Cases) != 1 {
 		t.Errorf("parts of the plain case: %s", got)
 	}
 	changed := func(s *set.Set, judge *system.Instance) (names string) {
@@ -140,8 +147,10 @@ exit 0
 }
 
 func TestMissingCheckerIsFoundBeforeAnyTrial(t *testing.T) {
-	s := open(t, header+"checkers: {lost: [./lost.sh]}\n-- dev/c.yaml --\n- {id: a, input: q, capability: c, must: [{checker: lost}]}\n")
-	if _, err := check.New(s, s.Cases, check.Options{}); err == nil || !strings.HasPrefix(err.Error(), "goldset.yaml:3: the checker lost") {
+	s := open(t, header+
+		"checkers: {lost: [./lost.sh]}\n-- dev/c.yaml --\n- {id: a, input: q, capability: c, must: [{checker: lost}]}\n")
+	if _, err := check.New(s, s.Cases, check.Options{}); err == nil ||
+		!strings.HasPrefix(err.Error(), "goldset.yaml:3: the checker lost") {
 		t.Errorf("New: %v", err)
 	}
 }

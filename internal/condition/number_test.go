@@ -15,16 +15,24 @@ import (
 
 func TestLastNumber(t *testing.T) {
 	for want, texts := range map[string][]string{
-		"1234.5":  {"It costs $1,234.50.", "1.234,50 €", "1\u202f234,5", "CHF 1'234.50", `$\boxed{1{,}234.5}$`, `\$1\,234.50`, `1,\!234.5`, "1\u2009234.5", "１２３４．５"},
-		"-3":      {"-3", "x = −3", "It is –3.", "-$3", "$-3", "(-3)", "**-3**", `\boxed{-3}`, "答案是-3", "5 to -3", "2,-3", `-\$3`},
-		"18":      {"18.", "A: 18\n", "18%", `18\%`, "18 cm²", "18 m^2", `18 \text{ cm}^{2}`, "18 m s^-1", "١٨", "Done.18", "so...18", "018", "18 million", "the 18th"},
-		"7":       {"5-7", "5–7", "5 - 7", "$5-$7", "5%-7%", "A-7", "yes--7", "- 7", "5, 6, 7", "5,6,7", "(5,7)", "1.2.7", "2026-01-07", "1/2/7", "3:07", "+7"},
-		"1/2":     {".5", "about $.50", "0,5", "0,500", "1/2", `\frac{1}{2}`, `$\dfrac{2}{4}$`, "½", "5e-1", "2^-1", `5 \times 10^{-1}`},
-		"-5/2":    {"-2 1/2", "-2½", `-2\frac{1}{2}`, `-\frac{5}{2}`, `\frac{-5}{2}`, "-5/2", "-.25E+1"},
-		"1500000": {"1,500,000", "1.500.000", "15,00,000", "1.5e6", "1.5 × 10^6", "1.5x10^6", "1.5 × 10⁶", "1\u00a0500\u00a0000"},
+		"1234.5": {"It costs $1,234.50.", "1.234,50 €", "1\u202f234,5", "CHF 1'234.50", `$\boxed{1{,}234.5}$`, `\$1\,234.50`,
+			`1,\!234.5`, "1\u2009234.5", "１２３４．５"},
+		"-3": {"-3", "x = −3", "It is –3.", "-$3", "$-3", "(-3)", "**-3**", `\boxed{-3}`, "答案是-3", "5 to -3", "2,-3",
+			`-\$3`},
+		"18": {"18.", "A: 18\n", "18%", `18\%`, "18 cm²", "18 m^2", `18 \text{ cm}^{2}`, "18 m s^-1", "١٨", "Done.18",
+			"so...18", "018", "18 million", "the 18th"},
+		"7": {"5-7", "5–7", "5 - 7", "$5-$7", "5%-7%", "A-7", "yes--7", "- 7", "5, 6, 7", "5,6,7", "(5,7)", "1.2.7",
+			"2026-01-07", "1/2/7", "3:07", "+7"},
+		"1/2": {".5", "about $.50", "0,5", "0,500", "1/2", `\frac{1}{2}`, `$\dfrac{2}{4}$`, "½", "5e-1", "2^-1",
+			`5 \times 10^{-1}`},
+		"-5/2": {"-2 1/2", "-2½", `-2\frac{1}{2}`, `-\frac{5}{2}`, `\frac{-5}{2}`, "-5/2", "-.25E+1"},
+		"1500000": {"1,500,000", "1.500.000", "15,00,000", "1.5e6", "1.5 × 10^6", "1.5x10^6", "1.5 × 10⁶",
+			"1\u00a0500\u00a0000"},
 		"14": {
-			"14 days [1].", "14 days [1][2]", "14 days [1, 3-5].", "14 days.[^2]", "14 days【4:0†source】", "14 kg of CO2", "14 ml of H2O", `14 kg of CO_{2}`,
-			"14, says GPT4", "14 since v1.2.3", "14 ([1](https://example.com/2024/5))", "3 + 11 = [14]", "2 weeks, so the answer is [14].", "[[14]]", `So \[14\]`,
+			"14 days [1].", "14 days [1][2]", "14 days [1, 3-5].", "14 days.[^2]", "14 days【4:0†source】", "14 kg of CO2",
+			"14 ml of H2O", `14 kg of CO_{2}`,
+			"14, says GPT4", "14 since v1.2.3", "14 ([1](https://example.com/2024/5))", "3 + 11 = [14]",
+			"2 weeks, so the answer is [14].", "[[14]]", `So \[14\]`,
 			"USD14", "Rs14", `x \approx14`, "答案是14", `14^\circ`, "$14/lb",
 		},
 		"1024":                    {"2^10", "2^{10}", "2¹⁰"},
@@ -39,7 +47,8 @@ func TestLastNumber(t *testing.T) {
 		}
 	}
 	for _, text := range []string{
-		"See the policy [1].", "CO2", "x_1", "√2", "3√2", `\sqrt{2}`, `\sqrt2`, `\sqrt[3]{2}`, "sqrt(2)", `\frac{\pi}{2}`, `\frac{2}{x}`, `\frac{\sqrt{3}}{2}`,
+		"See the policy [1].", "CO2", "x_1", "√2", "3√2", `\sqrt{2}`, `\sqrt2`, `\sqrt[3]{2}`, "sqrt(2)", `\frac{\pi}{2}`,
+		`\frac{2}{x}`, `\frac{\sqrt{3}}{2}`,
 		"π/2", "x/7", `2\pi`, "2π", "2^n", `\log 2`, strings.Repeat("a1", 1<<20),
 		"", "none", "m^2", "1/0", "1e999999999", "9^999999999", "0^-1", strings.Repeat("9", 1<<20),
 	} {
@@ -50,7 +59,8 @@ func TestLastNumber(t *testing.T) {
 }
 
 func TestWantedNumber(t *testing.T) {
-	for text, want := range map[string]string{"1,234": "1234", "$18.": "18", "1e3": "1000", "007": "7", "+5": "5", "50 %": "50", "3/4": "3/4", "-0.5": "-1/2", "1,50": "3/2"} {
+	for text, want := range map[string]string{"1,234": "1234", "$18.": "18", "1e3": "1000", "007": "7", "+5": "5",
+		"50 %": "50", "3/4": "3/4", "-0.5": "-1/2", "1,50": "3/2"} {
 		if got, err := wantedNumber(text); err != nil || got.RatString() != want {
 			t.Errorf("%q: %v, %v, want %s", text, got, err, want)
 		}
@@ -84,8 +94,10 @@ func TestNumberAgreesWithOpenAIOnGSM8K(t *testing.T) {
 				continue
 			}
 			answers++
-			if f := matchNumber(nil, &condition, &Subject{Text: answer.Solution}); f.Status == Broken || (f.Status == Matched) != answer.Correct {
-				t.Errorf("line %d, %s: wanted %s and %s, but OpenAI says %t", line.Number, model.Name, condition.Text, f.Detail, answer.Correct)
+			if f := matchNumber(nil, &condition, &Subject{Text: answer.Solution}); f.Status == Broken ||
+				(f.Status == Matched) != answer.Correct {
+				t.Errorf("line %d, %s: wanted %s and %s, but OpenAI says %t", line.Number, model.Name, condition.Text, f.Detail,
+					answer.Correct)
 			}
 		}
 	}

@@ -94,7 +94,8 @@ func TestRedactKeepsARegexsMeaning(t *testing.T) {
 		`(\+44 20 7946 0958|jo@example\.com)+`: `(` + phone + `|` + mail + `)+`,
 		`[\w.]+@example\.com \d{16}\\`:         `[\w.]+@example\.com \d{16}\\`,
 	} {
-		if c, _ := Redact(set.Case{Must: []condition.Condition{{Kind: condition.Regex, Text: pattern}}}); c.Must[0].Text != want {
+		if c, _ := Redact(set.Case{Must: []condition.Condition{{Kind: condition.Regex,
+			Text: pattern}}}); c.Must[0].Text != want {
 			t.Errorf("%s became %s, want %s", pattern, c.Must[0].Text, want)
 		}
 	}

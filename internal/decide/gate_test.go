@@ -21,16 +21,26 @@ func TestGateGuards(t *testing.T) {
 		want   stats.Decision
 		reason string
 	}{
-		{"a small capability collapses", append(slices.Clip(seven), block{"refunds", times(7, "ppp"), times(7, "fff")}), stats.Inconclusive, "refunds fell by 50 points"},
-		{"half of one is lost", append(slices.Clip(seven), block{"refunds", times(8, "p"), times(4, "f") + times(4, "p")}), stats.Inconclusive, "refunds fell"},
-		{"less than half is lost", append(slices.Clip(seven), block{"refunds", times(9, "p"), times(4, "f") + times(5, "p")}), stats.Pass, "ruled out"},
-		{"three cases show nothing", append(slices.Clip(seven), block{"refunds", times(3, "p"), times(3, "f")}), stats.Pass, "ruled out"},
-		{"a collapse is named beside a failure", append(slices.Clip(seven), block{"refunds", times(7, "p"), times(7, "f")}, block{"a", "p", "F"}), stats.Fail, "refunds fell"},
-		{"both pass nothing", []block{{"a", times(40, "f"), times(40, "f")}}, stats.Inconclusive, "the baseline passes too little"},
-		{"the baseline is at the margin", []block{{"a", times(10, "p") + times(90, "f"), times(10, "p") + times(90, "f")}}, stats.Inconclusive, "too little"},
-		{"the baseline is above it", []block{{"a", times(11, "p") + times(89, "f"), times(11, "p") + times(89, "f")}}, stats.Pass, "ruled out"},
-		{"better than nothing", []block{{"a", times(40, "f"), times(20, "p") + times(20, "f")}}, stats.Pass, "any drop is ruled out"},
-		{"its errors do not lift a baseline", []block{{"a", times(20, "e") + times(80, "f"), times(20, "p") + times(80, "f")}}, stats.Inconclusive, "20 trials ended in an error"},
+		{"a small capability collapses", append(slices.Clip(seven), block{"refunds", times(7, "ppp"), times(7, "fff")}),
+			stats.Inconclusive, "refunds fell by 50 points"},
+		{"half of one is lost", append(slices.Clip(seven), block{"refunds", times(8, "p"), times(4, "f") + times(4, "p")}),
+			stats.Inconclusive, "refunds fell"},
+		{"less than half is lost", append(slices.Clip(seven), block{"refunds", times(9, "p"), times(4, "f") + times(5, "p")}),
+			stats.Pass, "ruled out"},
+		{"three cases show nothing", append(slices.Clip(seven), block{"refunds", times(3, "p"), times(3, "f")}), stats.Pass,
+			"ruled out"},
+		{"a collapse is named beside a failure", append(slices.Clip(seven), block{"refunds", times(7, "p"), times(7, "f")},
+			block{"a", "p", "F"}), stats.Fail, "refunds fell"},
+		{"both pass nothing", []block{{"a", times(40, "f"), times(40, "f")}}, stats.Inconclusive,
+			"the baseline passes too little"},
+		{"the baseline is at the margin", []block{{"a", times(10, "p") + times(90, "f"), times(10, "p") + times(90, "f")}},
+			stats.Inconclusive, "too little"},
+		{"the baseline is above it", []block{{"a", times(11, "p") + times(89, "f"), times(11, "p") + times(89, "f")}},
+			stats.Pass, "ruled out"},
+		{"better than nothing", []block{{"a", times(40, "f"), times(20, "p") + times(20, "f")}}, stats.Pass,
+			"any drop is ruled out"},
+		{"its errors do not lift a baseline", []block{{"a", times(20, "e") + times(80, "f"),
+			times(20, "p") + times(80, "f")}}, stats.Inconclusive, "20 trials ended in an error"},
 	} {
 		base, cand := runs(set.Heldout, c.blocks...)
 		d := gate(t, Evidence{Base: base, Cand: cand})
@@ -39,7 +49,8 @@ func TestGateGuards(t *testing.T) {
 		}
 		cand.Look = &result.Look{VerdictOnly: true}
 		terse := gate(t, Evidence{Base: base, Cand: cand})
-		if reasons := strings.Join(terse.Reasons, "\n"); terse.Decision != c.want || strings.Contains(reasons, "refunds") || strings.Contains(reasons, "%") {
+		if reasons := strings.Join(terse.Reasons, "\n"); terse.Decision != c.want || strings.Contains(reasons, "refunds") ||
+			strings.Contains(reasons, "%") {
 			t.Errorf("%s, verdict only: %s:\n%s", c.name, terse.Decision, reasons)
 		}
 	}
@@ -59,11 +70,15 @@ func TestEarlierRunsCount(t *testing.T) {
 		blocking []string
 		reason   string // "" if the gate goes on
 	}{
-		{"a critical failure", Earlier{Run: monday, Dev: []result.Row{row("refund", "a", "pFF")}}, []string{"refund"}, "a critical failure in dev (refund), in the run monday"},
-		{"a protected one", Earlier{Run: &result.Run{Name: "monday", Drawer: set.Heldout}, Critical: true}, []string{}, "in heldout, in the run monday"},
-		{"smoke, mostly failed", Earlier{Run: monday, Dev: []result.Row{smoke("ffe")}}, []string{"greets"}, "a smoke regression"},
+		{"a critical failure", Earlier{Run: monday, Dev: []result.Row{row("refund", "a", "pFF")}}, []string{"refund"},
+			"a critical failure in dev (refund), in the run monday"},
+		{"a protected one", Earlier{Run: &result.Run{Name: "monday", Drawer: set.Heldout}, Critical: true}, []string{},
+			"in heldout, in the run monday"},
+		{"smoke, mostly failed", Earlier{Run: monday, Dev: []result.Row{smoke("ffe")}}, []string{"greets"},
+			"a smoke regression"},
 		{"smoke, half failed", Earlier{Run: monday, Dev: []result.Row{smoke("ffp")}}, nil, ""},
-		{"smoke, the same trials regraded", Earlier{Run: &result.Run{Regrades: "1"}, Dev: []result.Row{smoke("ff")}}, nil, ""},
+		{"smoke, the same trials regraded", Earlier{Run: &result.Run{Regrades: "1"}, Dev: []result.Row{smoke("ff")}}, nil,
+			""},
 		{"an error is no failure", Earlier{Run: monday, Dev: []result.Row{row("refund", "a", "E")}}, nil, ""},
 	} {
 		d := GateOnBlockers(Blockers{lucky, []Earlier{c.earlier}}, set.Heldout, "new")

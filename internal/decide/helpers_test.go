@@ -24,8 +24,10 @@ func row(id, capability, letters string) result.Row {
 
 // runs returns the baseline's and the candidate's run of the blocks.
 func runs(drawer set.Drawer, blocks ...block) (base, cand *result.Run) {
-	base = &result.Run{ID: "1", Name: "old-run", Drawer: drawer, Repeats: 1, System: result.System{Name: "old", Fingerprint: "v1:old"}}
-	cand = &result.Run{ID: "2", Name: "new-run", Drawer: drawer, Repeats: 1, System: result.System{Name: "new", Fingerprint: "v1:new"}}
+	base = &result.Run{ID: "1", Name: "old-run", Drawer: drawer, Repeats: 1,
+		System: result.System{Name: "old", Fingerprint: "v1:old"}}
+	cand = &result.Run{ID: "2", Name: "new-run", Drawer: drawer, Repeats: 1,
+		System: result.System{Name: "new", Fingerprint: "v1:new"}}
 	for _, b := range blocks {
 		candidates := strings.Fields(b.cand)
 		for i, letters := range strings.Fields(b.base) {

@@ -77,7 +77,8 @@ func TestSimulateGate(t *testing.T) {
 			thin, _ := world{families, repeats, margin, false}.decisions(t, rng)
 			broken, _ := world{families, repeats, margin, true}.decisions(t, rng)
 			tenPass, tenFail := world{families, repeats, 0.1, true}.decisions(t, rng)
-			t.Logf("| %d | %d | %.1f | %.1f | %.1f | %.1f | %.1f | %.1f |", families, repeats, 100*margin, samePass, sameFail, max(thin, broken), tenPass, tenFail)
+			t.Logf("| %d | %d | %.1f | %.1f | %.1f | %.1f | %.1f | %.1f |", families, repeats, 100*margin, samePass, sameFail,
+				max(thin, broken), tenPass, tenFail)
 			if samePass < 83-noise(83) || sameFail > 3+noise(3) || max(thin, broken) > 5.5+noise(5.5) {
 				t.Errorf("%d families, %d repeats: the error rates are too high", families, repeats)
 			}

@@ -60,7 +60,8 @@ func commonScorers() []Scorer {
 		}
 	}
 	return []Scorer{
-		{"judge", "a judge says that the output agrees with it", of(condition.Judge, "Agrees in substance with this answer: ")},
+		{"judge", "a judge says that the output agrees with it",
+			of(condition.Judge, "Agrees in substance with this answer: ")},
 		{"contains", "the output contains it", of(condition.Contains, "")},
 		{"equals", "the output equals it", of(condition.Equals, "")},
 		{"number", "it is the last number in the output", numberCondition},

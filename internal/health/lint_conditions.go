@@ -43,7 +43,8 @@ func (l *linter) lintConditions(c *set.Case) {
 // lintConditionLists checks conditions against each other, and against the header's.
 // problem places a finding in the file that they are in.
 func lintConditionLists(
-	musts, nevers []condition.Condition, h *set.Header, problem func(set.Severity, string, int, string, ...any) set.Problem,
+	musts, nevers []condition.Condition, h *set.Header,
+	problem func(set.Severity, string, int, string, ...any) set.Problem,
 ) (found set.Problems) {
 	for _, list := range [][]condition.Condition{musts, nevers} {
 		for line, firstLine := range repeats(list) {

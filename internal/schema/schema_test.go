@@ -143,7 +143,8 @@ func TestExampleIsValid(t *testing.T) {
 
 func TestSchemasAgreeWithTheLoader(t *testing.T) {
 	const header = "format: 1\nname: x\n"
-	schemas := map[schema.Kind]*jsonschema.Schema{schema.Header: compile(t, schema.Header), schema.Cases: compile(t, schema.Cases)}
+	schemas := map[schema.Kind]*jsonschema.Schema{schema.Header: compile(t, schema.Header),
+		schema.Cases: compile(t, schema.Cases)}
 	for _, test := range []struct {
 		kind  schema.Kind
 		text  string

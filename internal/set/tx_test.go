@@ -107,7 +107,9 @@ func TestUpdateTouchesOnlyWhatChanges(t *testing.T) {
 		must(t, tx.SetHeader(2, "sealed", "budget"))
 		must(t, tx.Edit("a", func(c *Case) { c.Input, c.Critical = doc.Quote("other"), true }))
 		must(t, tx.Move("a", Dev))
-		must(t, tx.Edit("a", func(c *Case) { c.Must = append(c.Must, condition.Condition{Kind: condition.Judge, Text: "Is kind."}) }))
+		must(t, tx.Edit("a", func(c *Case) {
+			c.Must = append(c.Must, condition.Condition{Kind: condition.Judge, Text: "Is kind."})
+		}))
 		must(t, tx.Edit("b", func(c *Case) { c.Must, c.Tags = c.Must[1:], []string{"x", "007"} }))
 		return tx.Add(Inbox, newCase("new", "Refunds / late"))
 	}))

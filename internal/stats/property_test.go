@@ -46,7 +46,8 @@ func ordered(t *testing.T, what string, e Estimate, least Number) {
 func consistent(t *testing.T, d Difference, p Number) {
 	t.Helper()
 	ordered(t, "difference", Estimate{d.Estimate, d.Low, d.High}, -1)
-	if (d.Low > 0) != (d.Verdict == Better) || (d.High < 0) != (d.Verdict == Worse) || (p < Alpha) != (d.Verdict != Unclear) {
+	if (d.Low > 0) != (d.Verdict == Better) || (d.High < 0) != (d.Verdict == Worse) ||
+		(p < Alpha) != (d.Verdict != Unclear) {
 		t.Errorf("%+v disagrees with itself or with p = %v", d, p)
 	}
 }
@@ -135,7 +136,8 @@ func TestDetectableInvertsFamiliesNeeded(t *testing.T) {
 		return plan{Variance{rng.Float64() / 4, rng.Float64() / 4}, 15 + rng.IntN(2000), 1 + rng.IntN(5)}
 	}
 	forAll(t, draw, func(p plan) {
-		if n := FamiliesNeeded(p.Variance, float64(Detectable(p.Variance, p.families, p.repeats)), p.repeats); n != p.families {
+		if n := FamiliesNeeded(p.Variance, float64(Detectable(p.Variance, p.families, p.repeats)),
+			p.repeats); n != p.families {
 			t.Errorf("needs %d", n)
 		}
 	})

@@ -90,7 +90,8 @@ func TestSimulateHolm(t *testing.T) {
 
 func TestSimulatePower(t *testing.T) {
 	rng := seeded()
-	for _, w := range []world{{rate: 0.8, drop: 0.1}, {rate: 0.8, drop: 0.1, breaks: true}, {rate: 0.8, drop: 0.3, breaks: true}} {
+	for _, w := range []world{{rate: 0.8, drop: 0.1}, {rate: 0.8, drop: 0.1, breaks: true},
+		{rate: 0.8, drop: 0.3, breaks: true}} {
 		pilot, _ := Pilot(w.run(rng, 20_000, 3))
 		for _, repeats := range []int{1, 3} {
 			families := FamiliesNeeded(pilot.Variance, w.drop, repeats)
@@ -122,7 +123,8 @@ func TestSimulateSettleByFamilies(t *testing.T) {
 					halved.add(decides(n / 2))
 				}
 			}
-			t.Logf("fixed margin %t, from %d families: decided %.1f, with half as many %.1f", margin != nil, families, advised.percent(), halved.percent())
+			t.Logf("fixed margin %t, from %d families: decided %.1f, with half as many %.1f", margin != nil, families,
+				advised.percent(), halved.percent())
 			within(t, "decided at the advised size", advised.percent(), 77, 95)
 			within(t, "decided at half of it", halved.percent(), 0, 75)
 		}
@@ -151,7 +153,8 @@ func TestSimulateSettleByRepeats(t *testing.T) {
 				holding.add(decided)
 			}
 		}
-		t.Logf("fixed margin %t: decided %.1f where the difference held, %.1f in all", margin != nil, holding.percent(), all.percent())
+		t.Logf("fixed margin %t: decided %.1f where the difference held, %.1f in all", margin != nil, holding.percent(),
+			all.percent())
 		within(t, "decided at the advised repeats", holding.percent(), 70, 92)
 	}
 }
@@ -177,7 +180,8 @@ func TestSimulateAgreement(t *testing.T) {
 			ac1.add(a.AC1.holds(1 - differ/(1-guess)))
 			labelError.add(a.LabelError.holds(slip))
 		}
-		t.Logf("%d items: kappa %.1f, alpha %.1f, AC1 %.1f, label error %.1f", n, kappa.percent(), alpha.percent(), ac1.percent(), labelError.percent())
+		t.Logf("%d items: kappa %.1f, alpha %.1f, AC1 %.1f, label error %.1f", n, kappa.percent(), alpha.percent(),
+			ac1.percent(), labelError.percent())
 		within(t, "worst coverage", min(kappa.percent(), alpha.percent(), ac1.percent(), labelError.percent()), 91, 98.5)
 	}
 }
@@ -200,7 +204,8 @@ func TestSimulateJudge(t *testing.T) {
 	for range replications {
 		sample, rest := judge(labels), judge(outputs-labels)
 		judged := Proportion(sample.TP+sample.FP+rest.TP+rest.FP, outputs)
-		for i, e := range []Estimate{judged.Interval(), sample.CorrectSameRun(judged), judge(labels).CorrectOtherRun(judged)} {
+		for i, e := range []Estimate{judged.Interval(), sample.CorrectSameRun(judged),
+			judge(labels).CorrectOtherRun(judged)} {
 			if e.Estimate.Defined() {
 				covered[i].add(e.holds(good))
 				width[i] += e.High - e.Low

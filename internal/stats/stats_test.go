@@ -88,7 +88,8 @@ func TestPassPowerKIsNotAPowerOfTheRate(t *testing.T) {
 }
 
 func TestChangesThatCancelAreNoChange(t *testing.T) {
-	d := Compare([]Pair{{Case{0, 10, 0}, Case{1, 10, 0}}, {Case{0, 10, 0}, Case{2, 10, 0}}, {Case{3, 10, 0}, Case{0, 10, 0}}})
+	d := Compare([]Pair{{Case{0, 10, 0}, Case{1, 10, 0}}, {Case{0, 10, 0}, Case{2, 10, 0}},
+		{Case{3, 10, 0}, Case{0, 10, 0}}})
 	if d.Estimate != 0 || math.Signbit(float64(d.Estimate)) || d.P != 1 {
 		t.Errorf("got %+v", d)
 	}
@@ -145,7 +146,8 @@ func TestSettle(t *testing.T) {
 }
 
 func TestFloorsThatCannotBeSettled(t *testing.T) {
-	if at, perfect := FloorFamilies(Proportion(12, 15), 0.8), FloorFamilies(Proportion(15, 15), 1); at != 0 || perfect != 0 {
+	if at, perfect := FloorFamilies(Proportion(12, 15), 0.8), FloorFamilies(Proportion(15, 15), 1); at != 0 ||
+		perfect != 0 {
 		t.Errorf("a rate on the floor needs %d, a floor of 1 needs %d", at, perfect)
 	}
 }

@@ -15,7 +15,8 @@ func TestSharingLeavesTheCheckoutAlone(t *testing.T) {
 	write(t, a, "staged.txt", "work in progress")
 	runGit(t, a, "add", "staged.txt")
 	state := func() string {
-		return runGit(t, a, "rev-parse", "HEAD") + runGit(t, a, "ls-files", "--stage") + runGit(t, a, "branch") + runGit(t, a, "for-each-ref", "refs/goldset/scratch")
+		return runGit(t, a, "rev-parse", "HEAD") + runGit(t, a, "ls-files", "--stage") + runGit(t, a, "branch") +
+			runGit(t, a, "for-each-ref", "refs/goldset/scratch")
 	}
 	before := state()
 	check(t, spend(t, b, runOf("bot")))
@@ -24,7 +25,8 @@ func TestSharingLeavesTheCheckoutAlone(t *testing.T) {
 	if after := state(); after != before {
 		t.Errorf("the checkout went from\n%s\nto\n%s", before, after)
 	}
-	if files := strings.Fields(runGit(t, remote, "ls-tree", "-r", "--name-only", branchName)); len(files) != 2 || !strings.HasPrefix(files[0], "ledger/20260601T000000Z-look-") {
+	if files := strings.Fields(runGit(t, remote, "ls-tree", "-r", "--name-only", branchName)); len(files) != 2 ||
+		!strings.HasPrefix(files[0], "ledger/20260601T000000Z-look-") {
 		t.Errorf("the branch holds %q", files)
 	}
 	runGit(t, remote, "fsck", "--strict")

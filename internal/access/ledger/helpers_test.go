@@ -108,7 +108,8 @@ func wantWarning(t *testing.T, l *Ledger, text string) {
 
 func runGit(t *testing.T, dir string, args ...string) string {
 	t.Helper()
-	out, err := git.Run(t.Context(), dir, append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
+	out, err := git.Run(t.Context(), dir,
+		append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
 	check(t, err)
 	return out
 }

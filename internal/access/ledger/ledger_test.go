@@ -20,8 +20,9 @@ func TestRules(t *testing.T) {
 		change  func(*Request)
 		refusal string
 	}{
-		"plain":                  {},
-		"dev has no rules":       {"heldout: {budget: 0, systems: [other]}", func(r *Request) { r.Drawer, r.Shards = set.Dev, 3 }, ""},
+		"plain": {},
+		"dev has no rules": {"heldout: {budget: 0, systems: [other]}",
+			func(r *Request) { r.Drawer, r.Shards = set.Dev, 3 }, ""},
 		"inbox":                  {"", func(r *Request) { r.Drawer = set.Inbox }, "goldset split"},
 		"shard with no look":     {"", func(r *Request) { r.Shard, r.Shards = 1, 2 }, "ledger reserve"},
 		"no budget":              {"heldout: {budget: 0}", nil, "goldset ledger extend"},
@@ -56,7 +57,8 @@ func TestLookAsStored(t *testing.T) {
 	look, err := open(t, writeSet(t, t.TempDir(), "")).Spend(t.Context(), runOf("bot"))
 	check(t, err)
 	got, _ := json.Marshal(look)
-	if want := `{"id":"` + look.ID + `","rotation":"initial","used":1,"budget":20,"rotate_on":null,"extensions":[]}`; string(got) != want {
+	if want := `{"id":"` + look.ID +
+		`","rotation":"initial","used":1,"budget":20,"rotate_on":null,"extensions":[]}`; string(got) != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -73,7 +75,8 @@ func TestExtensionsEndWithTheirRotation(t *testing.T) {
 	check(t, spend(t, dir, runOf("bot")))
 	wantError(t, spend(t, dir, runOf("bot")), fault.Refusal, "2 of 2 looks")
 	rotate(t, dir, "h3")
-	if s := open(t, dir).Status(set.Heldout); s.Used != 0 || s.Budget != 1 || s.RotateOn != "2026-06-01" || len(s.Extensions) != 0 {
+	if s := open(t, dir).Status(set.Heldout); s.Used != 0 || s.Budget != 1 || s.RotateOn != "2026-06-01" ||
+		len(s.Extensions) != 0 {
 		t.Errorf("after a rotation: %+v", s)
 	}
 }
@@ -194,7 +197,8 @@ func TestSpentCasesStayOut(t *testing.T) {
 		dir := writeSet(t, t.TempDir(), "")
 		rotate(t, dir, "h3")
 		write(t, dir, "heldout/back.yaml", back)
-		if problems := Lint(load(t, dir)); len(problems) != 1 || problems[0].Rule != ruleSpent || problems[0].File != "heldout/back.yaml" {
+		if problems := Lint(load(t, dir)); len(problems) != 1 || problems[0].Rule != ruleSpent ||
+			problems[0].File != "heldout/back.yaml" {
 			t.Errorf("%s: got %v", name, problems)
 		}
 		wantError(t, spend(t, dir, runOf("bot")), fault.Refusal, "was demoted on 2026-06-01")

@@ -22,9 +22,10 @@ var Inspect = Tool{
 		{Name: "match", Meaning: "the output ends with it" + anyCase, Condition: inspectMatch("", stripped+"$")},
 		{Name: "match-begin", Meaning: "the output starts with it" + anyCase, Condition: inspectMatch("^"+stripped, "")},
 		{Name: "match-exact", Meaning: "the output is it" + anyCase, Condition: inspectMatch("^"+stripped, stripped+"$")},
-		{Name: "includes", Meaning: "the output holds it" + anyCase, Condition: func(target string) (condition.Condition, error) {
-			return pattern("(?i)" + regexp.QuoteMeta(target)), nil
-		}},
+		{Name: "includes", Meaning: "the output holds it" + anyCase,
+			Condition: func(target string) (condition.Condition, error) {
+				return pattern("(?i)" + regexp.QuoteMeta(target)), nil
+			}},
 	},
 }
 

@@ -223,7 +223,8 @@ func exactRule(kind condition.Kind, text string) rule {
 }
 
 func schemaRule(schema doc.JSON, extract string) rule {
-	return conditionRule(condition.Condition{Kind: condition.JSON, Value: schema, Modifiers: condition.Modifiers{Extract: extract}})
+	return conditionRule(condition.Condition{Kind: condition.JSON, Value: schema,
+		Modifiers: condition.Modifiers{Extract: extract}})
 }
 
 func jsonRule(kind string, value *doc.Node) (rule, error) {
