@@ -96,3 +96,27 @@ func TestTauBenchToolConditions(t *testing.T) {
 		t.Errorf("%+v", run.Trials)
 	}
 }
+
+func TestTauBenchSequences(t *testing.T) {
+	for withArguments, passes := range map[bool]int{true: 48, false: 85} {
+		u := tauSet(t, func(trial tauTrial) []tauObject {
+			var steps []any
+			for _, action := range trial.Info.Task.Actions {
+				if withArguments {
+					steps = append(steps, tauObject{"name": action.Name, "args": action.Kwargs})
+				} else {
+					steps = append(steps, action.Name)
+				}
+			}
+			if len(steps) == 0 {
+				return nil
+			}
+			return []tauObject{{"sequence": steps}}
+		})
+		var run struct{ Trials trialCounts }
+		u.exits(0, "run", "replay:gpt-4o.jsonl", "--repeats", "4", "--json").decode(&run)
+		if run.Trials != (trialCounts{Pass: passes, Fail: 172 - passes}) {
+			t.Errorf("with arguments %v: %+v", withArguments, run.Trials)
+		}
+	}
+}

@@ -32,6 +32,7 @@ type Modifiers struct {
 	Unordered bool    `json:"unordered,omitempty"`
 	Tolerance float64 `json:"tolerance,omitempty"`
 	Turn      Turn    `json:"turn,omitempty"`
+	Times     Times   `json:"-"` // written inside the operand of tool
 }
 
 // Walk calls visit for every condition in the lists, alternatives included.
@@ -86,6 +87,9 @@ func (c *Condition) DecodeNode(d *doc.Decoder, n *doc.Node) {
 }
 
 func suggestKey(key string) string {
+	if key == "times" || key == "args" {
+		return "put it beside the tool's name, as in tool: {name: find_order, " + key + ": …}"
+	}
 	known := slices.Clone(doc.Keys[Modifiers]())
 	for _, kind := range kinds {
 		known = append(known, string(kind.name))
@@ -137,7 +141,7 @@ func (c *Condition) UnmarshalJSON(data []byte) error { return doc.Unmarshal(data
 
 // MarshalJSON writes the condition as a file has it. Digests depend on this form.
 func (c Condition) MarshalJSON() ([]byte, error) {
-	plain := c.Modifiers == Modifiers{}
+	plain := c.Modifiers == Modifiers{Times: c.Times}
 	if c.Kind == Judge && plain {
 		return []byte(doc.Quote(c.Text)), nil
 	}

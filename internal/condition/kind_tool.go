@@ -3,6 +3,7 @@ package condition
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/goldset/goldset/internal/doc"
@@ -23,22 +24,35 @@ additionalProperties: false
 required: [name]
 properties:
   name: {description: The tool's name., type: string}
-  args: {description: Values that the call's arguments include., type: object}`,
+  args: {description: Values that the call's arguments include., type: object}
+  times:
+    description: 'How many such calls were made: a number, or {min, max}.'
+    type: [integer, object]
+    minimum: 0
+    minProperties: 1
+    additionalProperties: false
+    properties:
+      min: {description: The fewest calls., type: integer, minimum: 0}
+      max: {description: The most calls., type: integer, minimum: 0}`,
 	decode: decodeTool,
-	encode: func(c Condition) (doc.JSON, error) { return doc.Marshal(toolOperand{c.Text, c.Value}) },
+	encode: func(c Condition) (doc.JSON, error) { return doc.Marshal(toolOperand{c.Text, c.Value, c.Times}) },
+	short: func(c Condition) string {
+		return phrase.Join(" ", string(c.Kind), c.Text, string(c.Value), c.Times.String())
+	},
 	words: func(c Condition) string {
-		return "Takes the action " + curlyQuoted(c.Text) + valuesInWords(" with ", c.Value)
+		return phrase.Join(" ", "Takes the action "+curlyQuoted(c.Text)+valuesInWords(" with ", c.Value), c.Times.String())
 	},
 	choice: "Takes the action",
 	reads: func(c *Condition) Reading {
-		return Reading{Calls: true, CallContent: c.Value != "", ByPresence: true}
+		return Reading{Calls: true, CallContent: c.Value != "", ByPresence: !c.Times.HasMax}
 	},
 	match: matchTool,
 }
 
 type toolOperand struct {
-	Name string   `json:"name"`
-	Args doc.JSON `json:"args,omitempty"`
+	Name  string   `json:"name"`
+	Args  doc.JSON `json:"args,omitempty"`
+	Times Times    `json:"times,omitzero"`
 }
 
 func decodeTool(c *Condition, d *doc.Decoder, n *doc.Node) {
@@ -49,7 +63,7 @@ func decodeTool(c *Condition, d *doc.Decoder, n *doc.Node) {
 	if tool.Name == "" || tool.Args != "" && tool.Args.Kind() != doc.Mapping {
 		d.Fail(n, "tool takes a name and, optionally, a mapping of args: {name: issue_refund, args: {order: A-1}}")
 	}
-	c.Text, c.Value = tool.Name, tool.Args
+	c.Text, c.Value, c.Times = tool.Name, tool.Args, tool.Times
 }
 
 func matchTool(t *Trial, c *Condition, _ *Subject) Finding {
@@ -57,6 +71,9 @@ func matchTool(t *Trial, c *Condition, _ *Subject) Finding {
 	want, err := parse(cmp.Or(c.Value, "{}"))
 	if err != nil {
 		return Found(Broken, "tool: %v", err)
+	}
+	if c.Times != (Times{}) {
+		return countCalls(t, c, want)
 	}
 	var others []string // the names of other tools that were called
 	var nearest *tally  // of the call with the fewest wrong arguments
@@ -66,20 +83,13 @@ func matchTool(t *Trial, c *Condition, _ *Subject) Finding {
 			others = append(others, call.Name)
 			continue
 		}
-		args := call.Arguments()
-		got, err := parse(args)
-		if len(want.Items) == 0 || err == nil && t.inclusionOf(c).holds(want, got) {
-			return Found(Matched, "%s was called with %s", call.Name, phrase.Clip(string(args), quoteLength))
+		got, why := call.readArguments()
+		if len(want.Items) == 0 || t.inclusionOf(c).holds(want, got) {
+			return Found(Matched, "%s was called with %s", call.Name, phrase.Clip(string(call.Arguments()), quoteLength))
 		}
-		switch tally := t.inclusionOf(c).tally("", want, got); {
-		case call.Args == "":
-			unread = new(Found(Absent, "%s was called, but the reply does not give its args", c.Text))
-		case errors.Is(err, doc.ErrTooManyValues):
-			unread = new(unreadable(err))
-		case err != nil || got.Kind != doc.Mapping:
-			given := Quote(call.Args.Text())
-			unread = new(Found(Absent, "%s was called with arguments that are no JSON mapping: %s", c.Text, given))
-		case nearest == nil || tally.wrong < nearest.wrong:
+		if why != nil {
+			unread = why
+		} else if tally := t.inclusionOf(c).tally("", want, got); nearest == nil || tally.wrong < nearest.wrong {
 			nearest = tally
 		}
 	}
@@ -93,6 +103,59 @@ func matchTool(t *Trial, c *Condition, _ *Subject) Finding {
 	}
 	slices.Sort(others)
 	return Found(Unmatched, "called instead: %s", Clip(phrase.List(slices.Compact(others), mostListed)))
+}
+
+// countCalls decides only if the calls that may or may not count make no difference.
+func countCalls(t *Trial, c *Condition, want *doc.Node) Finding {
+	counting, lenient := t.inclusionOf(c), t.inclusionOf(c)
+	if c.Times.HasMax { // a call in another spelling could then break the limit, or fill it
+		counting.loose, lenient.loose = false, true
+	}
+	var named, certain, doubtful int
+	var doubt *Finding
+	for _, call := range t.ToolCalls {
+		if call.Name != c.Text {
+			continue
+		}
+		named++
+		got, why := call.readArguments()
+		switch {
+		case len(want.Items) == 0 || counting.holds(want, got):
+			certain++
+		case why != nil:
+			doubtful++
+			doubt = why
+		case lenient.holds(want, got):
+			doubtful++
+			doubt = new(Found(Absent, "%s was called with those args in another spelling: %s", c.Text, show(got)))
+		}
+	}
+	detail := c.Text + " was called " + phrase.Count(named, "time")
+	if len(want.Items) > 0 && named > 0 {
+		detail += fmt.Sprintf(", %d of them with those args", certain)
+	}
+	switch most := certain + doubtful; {
+	case c.Times.allows(certain) && c.Times.allows(most):
+		return MatchedIf(true, detail)
+	case most < c.Times.Min || c.Times.HasMax && certain > c.Times.Max:
+		return MatchedIf(false, detail)
+	}
+	return *doubt
+}
+
+// readArguments returns a call's arguments, and says why if they are no mapping that could be checked.
+func (call ToolCall) readArguments() (*doc.Node, *Finding) {
+	got, err := parse(call.Arguments())
+	switch {
+	case call.Args == "":
+		return nil, new(Found(Absent, "%s was called, but the reply does not give its args", call.Name))
+	case errors.Is(err, doc.ErrTooManyValues):
+		return nil, new(unreadable(err))
+	case err != nil || got.Kind != doc.Mapping:
+		given := Quote(call.Args.Text())
+		return nil, new(Found(Absent, "%s was called with arguments that are no JSON mapping: %s", call.Name, given))
+	}
+	return got, nil
 }
 
 // Arguments returns a call's arguments as a mapping where it can. OpenAI gives them as JSON inside

@@ -21,6 +21,7 @@ func init() {
 		&fieldsKind,
 		&retrievedKind,
 		&toolKind,
+		&sequenceKind,
 		&stateKind,
 		&exprKind,
 		&checkerKind,
