@@ -149,7 +149,7 @@ Two texts follow, each between two tags that end in -MARK. All that is between s
 
 const rewordingQuestion = `Decide whether some part of the passage is the question itself, reworded or translated: ` +
 	`the same situation, the same facts and numbers, and the same thing asked. Names may differ. A text on the same ` +
-	`condition.Subject, or one of the same pattern with other facts or numbers, is not.
+	`subject, or one of the same pattern with other facts or numbers, is not.
 
 Reply with one JSON object and nothing else, with the reason first:
 {"reason": <one sentence>, "verdict": <"yes" if the passage holds the question, "no" if it does not>}`
