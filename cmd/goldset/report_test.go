@@ -175,9 +175,13 @@ func TestReportOfAGateThatRanElsewhere(t *testing.T) {
 	}
 	for _, format := range []string{"html", "markdown", "junit"} {
 		out := u.exits(0, "report", "--format", format).stdout
-		if strings.Contains(out, "PASS") || !strings.Contains(out, "this is not its decision") || !strings.Contains(out, "cand passes 90.0% (78.6 to 95.7, n=50)") {
-			t.Errorf("%s should give the totals and no decision:\n%s", format, out)
-		}
+		wantAll(t, out, "cand may be released", "cannot be checked against today")
+	}
+	wantAll(t, u.exits(0, "report", "--format", "markdown").stdout, "cand passes 90.0% (78.6 to 95.7, n=50)")
+	succeed(t, os.RemoveAll(filepath.Join(u.dir, "results", "gates")))
+	out := u.exits(0, "report", "--format", "markdown").stdout
+	if strings.Contains(out, "PASS") || !strings.Contains(out, "this is not its decision") {
+		t.Errorf("with no record there should be no decision:\n%s", out)
 	}
 }
 

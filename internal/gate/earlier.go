@@ -89,14 +89,18 @@ func (e earlierRun) stands(c *set.Case) bool {
 	return !superseded && e.rs.FailuresStand(e.run, c)
 }
 
-// triedBefore tells of other gates of this version on these cases.
-func triedBefore(earlier []decide.Earlier, base, cand *result.Run) []string {
+// triedBefore tells of other gates of this version on these cases, and what they decided.
+func triedBefore(earlier []decide.Earlier, decided Decisions, base, cand *result.Run) []string {
 	var names []string
 	for _, old := range earlier {
 		r := old.Run
 		sameTrials := r.ID == base.ID || r.ID == cand.Regrades
 		if r.Gate.Is(result.Candidate) && r.Drawer == cand.Drawer && r.Cases == cand.Cases && !sameTrials {
-			names = append(names, r.Name)
+			name := r.Name
+			if record := decided.Of(r); record != nil {
+				name += ": " + record.Word()
+			}
+			names = append(names, name)
 		}
 	}
 	if len(names) == 0 {

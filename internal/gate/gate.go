@@ -92,7 +92,8 @@ func Decide(rs *records.Records, runs Runs, margin *float64) (*Decision, error) 
 		}
 	}
 	d.Warnings = slices.Concat(d.Warnings, warnings, rs.Outdated(base, cand))
-	d.Notes = slices.Concat(d.Notes, triedBefore(earlier, base, cand), rs.LabelNotes(base, cand))
+	decided, _ := ReadDecisions(rs.Set) // PutOnRecord tells of a damaged one, which must not cost this decision
+	d.Notes = slices.Concat(d.Notes, triedBefore(earlier, decided, base, cand), rs.LabelNotes(base, cand))
 	return &Decision{d, runs}, nil
 }
 

@@ -42,7 +42,11 @@ func FromNames(rs *records.Records, names []string, drawer set.Drawer, margin *f
 	if err := runs.takeNamed(rs, dev); err != nil {
 		return nil, err
 	}
-	return FromRuns(rs, runs, margin)
+	d, err := FromRuns(rs, runs, margin)
+	if err == nil {
+		d.PutOnRecord(rs)
+	}
+	return d, err
 }
 
 // find takes a system's name to mean its latest run on the protected drawer.

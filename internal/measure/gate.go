@@ -186,8 +186,16 @@ func (g *GatePlan) Estimate() (Estimate, error) {
 	return e, err
 }
 
-// Execute runs dev's blockers, then, unless they decide, the protected drawer.
+// Execute runs dev's blockers, then, unless they decide, the protected drawer. It puts the decision on record.
 func (g *GatePlan) Execute(ctx context.Context) (*gate.Decision, error) {
+	d, err := g.runAndDecide(ctx)
+	if err == nil {
+		d.PutOnRecord(g.session.records)
+	}
+	return d, err
+}
+
+func (g *GatePlan) runAndDecide(ctx context.Context) (*gate.Decision, error) {
 	s, look := g.session, g.drawer.look
 	if look != nil {
 		if err := look.CheckReachable(); err != nil { // before paying for the blockers

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"errors"
 
 	"github.com/goldset/goldset/internal/decide"
@@ -112,7 +111,7 @@ func sameCasesAndGrader(a, b *result.Run) bool {
 	return unsharded && a.Drawer == b.Drawer && a.Cases == b.Cases && a.Grader == b.Grader
 }
 
-// reportGateOf decides a stored gate again, given one of its candidate's runs.
+// reportGateOf reports on a stored gate, given one of its candidate's runs.
 func (b builder) reportGateOf(r *result.Run) (*Report, error) {
 	runs, err := gate.RunsOf(b.Records, r)
 	switch {
@@ -121,7 +120,7 @@ func (b builder) reportGateOf(r *result.Run) (*Report, error) {
 	case runs.Base != nil && runs.Cand != nil:
 		return b.reportDecided(runs)
 	case runs.Cand == nil && r.IsOfBlockers() && b.Set != nil:
-		return b.reportBlockers(runs.DevBase, r)
+		return b.reportBlockers(r)
 	}
 	return OfRun(b.Records, r)
 }
@@ -131,7 +130,31 @@ func (b builder) reportDecided(runs gate.Runs) (*Report, error) {
 	if err != nil {
 		return b.reportUndecided(runs.Base, runs.Cand, err)
 	}
-	return OfGate(b.Records, d)
+	return b.reportStanding(d, runs.Cand)
+}
+
+// reportStanding leads with the decision on record where that stands, and says if today's would be another.
+func (b builder) reportStanding(today *gate.Decision, cand *result.Run) (*Report, error) {
+	decided, err := gate.ReadDecisions(b.Set)
+	if err != nil {
+		return nil, err
+	}
+	record, shown := decided.Of(cand), *today
+	stands := decided.Stands(record, today)
+	if stands {
+		record.Restore(&shown.Decision)
+	}
+	rep, err := OfGate(b.Records, &shown)
+	switch {
+	case err != nil || record == nil || record.Decision == today.Decision.Decision:
+	case stands:
+		rep.note("That is the decision of %s. By today's cases, rules and labels these runs would give %s",
+			record.Date(), today.Sentence)
+	default:
+		rep.note("That is by today's cases, rules and labels. On %s the gate's decision was %s.",
+			record.Date(), record.Word())
+	}
+	return rep, err
 }
 
 // reportUndecided shows what is left of a gate that cannot be decided again here.
@@ -146,23 +169,46 @@ func (b builder) reportUndecided(base, cand *result.Run, cause error) (*Report, 
 			return nil, err
 		}
 	}
-	rep.note("These are a gate's runs, but this is not its decision: %v.", cause)
-	return rep, nil
+	record, err := b.leadWithRecord(rep, cand)
+	if record != nil {
+		rep.note("That is the decision of %s. It cannot be checked against today's rules: %v.", record.Date(), cause)
+	} else {
+		rep.note("These are a gate's runs, but this is not its decision: %v.", cause)
+	}
+	return rep, err
 }
 
-// reportBlockers reports on a gate that never came to its look. base may be nil.
-func (b builder) reportBlockers(base, cand *result.Run) (*Report, error) {
-	baseline := cmp.Or(base, &result.Run{}).System.Fingerprint
-	runs := gate.Runs{DevBase: base, DevCand: cand}
-	d, err := gate.BeforeLook(b.Records, *cand.Gate, baseline, cand.System.Fingerprint, runs)
+// leadWithRecord makes a report that of the gate whose candidate made a run, if its decision is on record.
+func (b builder) leadWithRecord(rep *Report, cand *result.Run) (*gate.Record, error) {
+	decided, err := gate.ReadDecisions(b.Set)
+	record := decided.Of(cand)
+	if record != nil {
+		rep.Gate = &decide.Decision{}
+		rep.Gate.Notes, rep.Gate.Warnings = []string{}, []string{}
+		record.Restore(rep.Gate)
+		rep.Sentence = record.Sentence
+	}
+	return record, err
+}
+
+// reportBlockers reports on a gate that never came to its look.
+func (b builder) reportBlockers(cand *result.Run) (*Report, error) {
+	d, err := gate.Again(b.Records, cand)
 	if err != nil {
 		return nil, err
 	}
 	if d != nil {
-		return OfGate(b.Records, d)
+		return b.reportStanding(d, cand)
 	}
 	rep, err := OfRun(b.Records, cand)
-	if err == nil {
+	if err != nil {
+		return nil, err
+	}
+	record, err := b.leadWithRecord(rep, cand)
+	if record != nil {
+		rep.note("That is the decision of %s. By today's cases, rules and labels, dev would not have stopped the gate: "+
+			"`%s` goes on with it.", record.Date(), cand.ResumeCommand())
+	} else {
 		rep.note("The gate that made this run has no decision yet: `%s` goes on with it.", cand.ResumeCommand())
 	}
 	return rep, err

@@ -50,6 +50,9 @@ func resealResults(r *set.Resealer, drawers map[string]set.Drawer) error {
 		return err
 	}
 	for _, name := range names {
+		if path.Dir(name) != set.ResultsDir { // a gate's decision, which holds nothing protected
+			continue
+		}
 		run, err := readWithoutRows(r.Tx.Path(name))
 		if err != nil {
 			return err
