@@ -135,8 +135,7 @@ func (t *trial) ask(prompt string, attempts int) (judgement, error) {
 
 // add counts a call. One call of unknown cost makes the total unknown.
 func (u *JudgeUse) add(reply system.Reply) {
-	u.Usage.Input += reply.Usage.Input
-	u.Usage.Output += reply.Usage.Output
+	u.Usage = u.Usage.Plus(reply.Usage)
 	u.Calls++
 	switch {
 	case reply.Cost == nil:

@@ -314,5 +314,6 @@ func conditionsInUse(s *set.Set) func(field string) bool {
 func answeringDigest(system set.System) set.Digest {
 	system.Timeout, system.Concurrency, system.Retries, system.RPM = 0, 0, nil, 0
 	system.APIKeyEnv, system.APIKeyCommand, system.Price = "", nil, nil
+	system.Stream = false
 	return set.SumJSON(system)
 }

@@ -9,14 +9,22 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 )
 
-// anthropicAnswerTokens is the room for an answer when the user sets no max_tokens, which the API requires.
-const anthropicAnswerTokens = 4096
+// The API requires max_tokens, and a model's thinking counts against it.
+const (
+	anthropicAnswerTokens   = 4096   // every model takes this
+	anthropicThinkingTokens = 32_000 // where no budget says how long the model may think
+)
 
-// anthropic is the messages API.
-type anthropic struct{ settings string }
+// anthropic is the messages API, at Anthropic or on Vertex.
+type anthropic struct {
+	config   Config
+	settings string
+	defaults []string
+}
 
 func newAnthropic(c Config) API {
-	params := tree(c.Params)
+	api := anthropic{config: c}
+	params := c.parameters()
 	if c.Schema != "" && params.Get("output_config").Get("format") == nil && params.Get("output_format") == nil {
 		params.Put([]string{"output_config", "format"}, tree(object("type", `"json_schema"`, "schema", c.Schema)))
 	}
@@ -25,16 +33,36 @@ func newAnthropic(c Config) API {
 		tool.Parameters = cmp.Or(tool.Parameters, `{"type":"object"}`)
 		tools = append(tools, tool.declaration("input_schema"))
 	}
-	var limit doc.JSON
 	if params.Get("max_tokens") == nil {
-		thinking, _ := strconv.Atoi(params.At("thinking", "budget_tokens").AsText())
-		limit = doc.JSON(strconv.Itoa(thinking + anthropicAnswerTokens))
+		budget, _ := strconv.Atoi(params.At("thinking", "budget_tokens").AsText())
+		limit := budget + anthropicAnswerTokens
+		if budget == 0 && params.At("thinking", "type").AsText() != "disabled" && !c.Minimal {
+			limit = anthropicThinkingTokens
+			api.defaults = []string{"max_tokens", "max_completion_tokens", "output tokens", "context length"}
+		}
+		setDefault(&params, "max_tokens", doc.JSON(strconv.Itoa(limit)))
 	}
-	return anthropic{settings(params, tools, "model", doc.Quote(c.Model), "max_tokens", limit)}
+	model := doc.Quote(c.Model)
+	if c.Vertex != nil {
+		model = "" // the address names it
+		setDefault(&params, "anthropic_version", `"vertex-2023-10-16"`)
+	}
+	api.settings = settings(params, tools, "model", model)
+	return api
 }
 
-func (anthropic) Path(base string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(base, "/messages"), "/v1") + "/v1/messages"
+func (a anthropic) Defaults() []string { return a.defaults }
+
+func (a anthropic) Path(base string) string {
+	base = strings.TrimSuffix(strings.TrimSuffix(base, "/messages"), "/v1") + "/v1"
+	switch c := a.config; {
+	case c.Vertex == nil:
+		return base + "/messages"
+	case c.Stream:
+		return base + c.Vertex.modelPath("anthropic", c.Model) + ":streamRawPredict"
+	default:
+		return base + c.Vertex.modelPath("anthropic", c.Model) + ":rawPredict"
+	}
 }
 
 func (anthropic) Message(m Message) doc.JSON {
@@ -82,6 +110,7 @@ type anthropicResponse struct {
 		CacheWritten int `json:"cache_creation_input_tokens"`
 		CacheRead    int `json:"cache_read_input_tokens"`
 		Output       int `json:"output_tokens"`
+		reportedCost
 	} `json:"usage"`
 }
 
@@ -102,8 +131,9 @@ func (anthropic) Read(body []byte) (Step, error) {
 	}
 	usage := response.Usage
 	step := Step{
-		Message: object("role", `"assistant"`, "content", response.Content), Reason: response.StopReason,
-		InputTokens: usage.Input + usage.CacheWritten + usage.CacheRead, OutputTokens: usage.Output,
+		Messages: []doc.JSON{object("role", `"assistant"`, "content", response.Content)},
+		Usage:    usageBesideCache(usage.Input, usage.Output, usage.CacheRead, usage.CacheWritten),
+		Cost:     usage.cost(), Ending: anthropicEnding(response.StopReason), Reason: response.StopReason,
 	}
 	for _, block := range blocks {
 		switch block.Type {
@@ -117,16 +147,48 @@ func (anthropic) Read(body []byte) (Step, error) {
 			step.Served = append(step.Served, Call{ID: block.ID, Name: block.Name, Args: block.Input})
 		}
 	}
-	switch response.StopReason {
-	case "", "end_turn", "stop_sequence", "tool_use":
-	case "max_tokens", "model_context_window_exceeded":
-		step.Ending = CutOff
-	case "refusal":
-		step.Ending = Blocked
-	case "pause_turn":
-		step.Ending = Paused
-	default:
-		step.Ending = Failed
-	}
 	return step, nil
+}
+
+func anthropicEnding(reason string) Ending {
+	switch reason {
+	case "", "end_turn", "stop_sequence", "tool_use":
+		return Finished
+	case "max_tokens", "model_context_window_exceeded":
+		return CutOff
+	case "refusal":
+		return Blocked
+	case "pause_turn", "compaction":
+		return Paused
+	case "schema_enforcement_failed", "server_timeout":
+		return Failed
+	}
+	return Unknown
+}
+
+func (anthropic) join(s *Stream, name string, event *doc.Node) {
+	block := func() *part { return s.whole.member("content").item(event.At("index").AsText()) }
+	switch cmp.Or(event.At("type").AsText(), name) {
+	case "message_start":
+		s.whole.add(event.At("message"))
+	case "content_block_start":
+		block().add(event.At("content_block"))
+	case "content_block_delta":
+		for _, member := range event.At("delta").Members() {
+			switch member.Key {
+			case "type":
+			case "partial_json":
+				block().member("input").addEncoded(&member)
+			case "citation":
+				block().member("citations").newItem().add(&member)
+			default:
+				block().member(member.Key).add(&member)
+			}
+		}
+	case "message_delta":
+		s.whole.add(event.At("delta"))
+		s.whole.member("usage").add(event.At("usage"))
+	case "message_stop":
+		s.end()
+	}
 }

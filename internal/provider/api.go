@@ -2,6 +2,7 @@ package provider
 
 import (
 	"encoding/base64"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -11,7 +12,7 @@ import (
 
 // API is one provider's API, set up for one model with its tools and parameters.
 type API interface {
-	// Path completes the path of a base URL, which has no slash at its end.
+	// Path completes the escaped path of a base URL, which has no slash at its end. It may add a query.
 	Path(base string) string
 	// Message writes a user's or an assistant's message.
 	Message(m Message) doc.JSON
@@ -19,8 +20,12 @@ type API interface {
 	Results(calls []Call) []doc.JSON
 	// Request writes the body of a request.
 	Request(system string, messages []doc.JSON) []byte
-	// Read reads the body of a response.
+	// Defaults returns the words, in lower case, by which a refusal names what Config.Minimal would change.
+	Defaults() []string
+	// Read reads the body of a response. The error may be a *Reported.
 	Read(body []byte) (Step, error)
+	// join puts an event into the response that a stream stands for; see Stream.
+	join(s *Stream, name string, event *doc.Node)
 }
 
 // Config is what stays the same in all of a model's requests.
@@ -29,6 +34,12 @@ type Config struct {
 	Params doc.JSON // the user's own fields of a request: a mapping, or ""
 	Tools  []Tool
 	Schema doc.JSON // a JSON Schema to hold the answer to, or ""; a format among Params wins over it
+
+	API     string // ChatAPI, ResponsesAPI or "", for openai
+	Stream  bool
+	Region  string  // for bedrock
+	Vertex  *Vertex // nil for the provider's own service
+	Minimal bool    // do without the defaults that older models and other servers refuse
 }
 
 // Tool declares a tool to a model, as the header does.
@@ -69,13 +80,33 @@ func (m Media) DataURL() string { return "data:" + m.Type + ";base64," + m.base6
 type Step struct {
 	Text, Reasoning string
 	Calls           []Call
-	Served          []Call   // those that the provider made and answered itself
-	Message         doc.JSON // as it must be sent back, signatures and all, for the model to go on
-	InputTokens     int
-	OutputTokens    int
+	Served          []Call     // those that the provider made and answered itself
+	Messages        []doc.JSON // as they came and must be sent back, signatures and all
+	Usage           Usage
+	Cost            *float64 // nil unless the server reports one
 	Ending          Ending
 	Reason          string // the provider's word for the ending
 }
+
+// Usage counts tokens.
+type Usage struct {
+	Input        int `json:"input_tokens"`                 // those of the cache included
+	Output       int `json:"output_tokens"`                // reasoning included
+	Cached       int `json:"cached_input_tokens,omitzero"` // read from the cache
+	CacheWritten int `json:"cache_write_tokens,omitzero"`
+}
+
+// Plus returns the sum of two usages.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{u.Input + v.Input, u.Output + v.Output, u.Cached + v.Cached, u.CacheWritten + v.CacheWritten}
+}
+
+// Reported is an error that a server sent under the status 200, in a response or a stream.
+type Reported struct {
+	Body doc.JSON // shaped like that of any other failure
+}
+
+func (r *Reported) Error() string { return string(r.Body) }
 
 // Ending says why a model stopped.
 type Ending int
@@ -87,6 +118,7 @@ const (
 	Blocked         // by a refusal or a content filter
 	Paused          // it goes on if its message is sent back
 	Failed          // for a reason that says nothing about the answer
+	Unknown         // in a word that is not the API's; a system may list it as normal
 )
 
 // Call is a call of a tool and, once served, its result.
@@ -105,6 +137,25 @@ func decode(body []byte, v any) error {
 func tree(value doc.JSON) doc.Node {
 	n, _ := doc.ParseJSON([]byte(value), 1)
 	return n
+}
+
+// setDefault gives a parameter a value unless the user has. Their null leaves the parameter out.
+func setDefault(params *doc.Node, key string, value doc.JSON) {
+	switch own := params.Get(key); {
+	case own == nil:
+		params.Put([]string{key}, tree(value))
+	case own.Kind == doc.Null:
+		params.Items = slices.DeleteFunc(params.Items, func(param doc.Node) bool { return param.Key == key })
+	}
+}
+
+// parameters returns the user's parameters, for the APIs that are asked for a stream among them.
+func (c Config) parameters() doc.Node {
+	params := tree(c.Params)
+	if c.Stream {
+		params.Put([]string{"stream"}, tree("true"))
+	}
+	return params
 }
 
 // members writes keys and their values, given in turn, without braces. A key without a value is left out.

@@ -9,8 +9,11 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 )
 
-// gemini is the generateContent API.
-type gemini struct{ model, settings string }
+// gemini is the generateContent API, at Google AI or on Vertex.
+type gemini struct {
+	config   Config
+	settings string
+}
 
 func newGemini(c Config) API {
 	var declarations, tools []doc.JSON
@@ -20,18 +23,21 @@ func newGemini(c Config) API {
 	if len(declarations) > 0 {
 		tools = append(tools, object("functionDeclarations", list(declarations...)))
 	}
-	return gemini{c.Model, settings(nestGeneration(tree(c.Params), c.Schema), tools)}
+	return gemini{c, settings(nestGeneration(tree(c.Params), c.Schema), tools)}
 }
+
+func (gemini) Defaults() []string { return nil }
 
 // nestGeneration moves all but the request's own fields into generationConfig, as Google's SDKs do.
 func nestGeneration(params doc.Node, schema doc.JSON) doc.Node {
 	top := doc.Node{Kind: doc.Mapping}
 	generation := doc.Node{Kind: doc.Mapping, Key: "generationConfig"}
 	for _, param := range params.Items {
-		switch geminiName(param) {
+		switch plainName(param) {
 		case "generationconfig":
 			generation.Items = append(generation.Items, param.Items...)
-		case "safetysettings", "tools", "toolconfig", "labels", "cachedcontent", "servicetier", "store", "cachecontrol":
+		case "safetysettings", "tools", "toolconfig", "labels", "cachedcontent", "servicetier", "store", "cachecontrol",
+			"modelarmorconfig":
 			top.Items = append(top.Items, param)
 		default:
 			generation.Items = append(generation.Items, param)
@@ -46,25 +52,32 @@ func nestGeneration(params doc.Node, schema doc.JSON) doc.Node {
 	return top
 }
 
-// geminiName is the same for both spellings that the API takes.
-func geminiName(param doc.Node) string {
+// plainName is the same for both spellings of a parameter, such as top_p and topP.
+func plainName(param doc.Node) string {
 	return strings.ToLower(strings.ReplaceAll(param.Key, "_", ""))
 }
 
 func setsGeminiFormat(param doc.Node) bool {
 	formats := []string{"responsemimetype", "responseschema", "responsejsonschema", "responseformat"}
-	return slices.Contains(formats, geminiName(param))
+	return slices.Contains(formats, plainName(param))
 }
 
 func (g gemini) Path(base string) string {
+	c := g.config
+	version, model := "/v1beta", "/"+escapePath(c.Model)
+	if c.Vertex != nil {
+		version, model = "/v1beta1", c.Vertex.modelPath("google", c.Model)
+	} else if !strings.Contains(c.Model, "/") {
+		model = "/models" + model
+	}
 	if !strings.Contains(base, "/v1") {
-		base += "/v1beta"
+		base += version
 	}
-	model := g.model
-	if !strings.Contains(model, "/") {
-		model = "models/" + model
+	path := strings.TrimSuffix(base, "/models") + model
+	if c.Stream {
+		return path + ":streamGenerateContent?alt=sse"
 	}
-	return strings.TrimSuffix(base, "/models") + "/" + model + ":generateContent"
+	return path + ":generateContent"
 }
 
 func (gemini) Message(m Message) doc.JSON {
@@ -115,6 +128,7 @@ type geminiResponse struct {
 	} `json:"promptFeedback"`
 	Usage struct {
 		Prompt     int `json:"promptTokenCount"`
+		Cached     int `json:"cachedContentTokenCount"`
 		ToolPrompt int `json:"toolUsePromptTokenCount"`
 		Candidates int `json:"candidatesTokenCount"`
 		Thoughts   int `json:"thoughtsTokenCount"`
@@ -137,7 +151,9 @@ func (gemini) Read(body []byte) (Step, error) {
 		return Step{}, errors.New("there is no candidate")
 	}
 	usage := response.Usage
-	step := Step{InputTokens: usage.Prompt + usage.ToolPrompt, OutputTokens: usage.Candidates + usage.Thoughts}
+	step := Step{Usage: Usage{
+		Input: usage.Prompt + usage.ToolPrompt, Output: usage.Candidates + usage.Thoughts, Cached: usage.Cached,
+	}}
 	if len(response.Candidates) == 0 {
 		step.Ending, step.Reason = Blocked, response.PromptFeedback.BlockReason
 		return step, nil
@@ -147,7 +163,7 @@ func (gemini) Read(body []byte) (Step, error) {
 	if decode([]byte(cmp.Or(candidate.Content.Parts, "[]")), &parts) != nil {
 		return Step{}, errors.New("the candidate's parts cannot be read")
 	}
-	step.Message = object("role", `"model"`, "parts", candidate.Content.Parts)
+	step.Messages = []doc.JSON{object("role", `"model"`, "parts", candidate.Content.Parts)}
 	step.Ending, step.Reason = geminiEnding(candidate.FinishReason), candidate.FinishReason
 	for _, part := range parts {
 		switch call := part.FunctionCall; {
@@ -170,6 +186,51 @@ func geminiEnding(reason string) Ending {
 		return CutOff
 	case "SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR", "ESCALATION":
 		return Blocked
+	case "MALFORMED_FUNCTION_CALL", "MALFORMED_RESPONSE", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS",
+		"MISSING_THOUGHT_SIGNATURE":
+		return Failed
 	}
-	return Failed
+	return Unknown
+}
+
+func (gemini) join(s *Stream, _ string, event *doc.Node) {
+	s.whole.member("usageMetadata").add(event.At("usageMetadata"))
+	if event.At("promptFeedback", "blockReason") != nil {
+		s.whole.member("promptFeedback").add(event.At("promptFeedback"))
+		s.complete = true
+	}
+	for _, candidate := range event.At("candidates").AsList() {
+		if index := candidate.At("index").AsText(); index != "" && index != "0" {
+			continue
+		}
+		whole := s.whole.member("candidates").item("0")
+		for _, piece := range candidate.At("content", "parts").AsList() {
+			joinGeminiPart(whole.member("content").member("parts"), &piece)
+		}
+		if reason := candidate.Either("finishReason"); reason != nil {
+			whole.member("finishReason").add(reason)
+			s.complete = true
+		}
+	}
+}
+
+// joinGeminiPart continues a text with more of its kind. A part with a signature stays on
+// its own, since the signature is of that part.
+func joinGeminiPart(parts *part, piece *doc.Node) {
+	thought := piece.At("thought").AsText() == "true"
+	plainText := !slices.ContainsFunc(piece.Items, func(n doc.Node) bool { return n.Key != "text" && n.Key != "thought" })
+	kind := "text"
+	if thought {
+		kind = "thought"
+	}
+	switch last := parts.last(); {
+	case !plainText:
+		parts.newItem().set(piece)
+		parts.stream.Begun = true
+	case piece.Either("text") == nil: // the API refuses an empty part
+	case last != nil && last == parts.byKey[kind]:
+		last.add(piece)
+	default:
+		parts.newItemAs(kind).add(piece)
+	}
 }

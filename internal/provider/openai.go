@@ -10,10 +10,27 @@ import (
 )
 
 // openAI is the chat completions API, which many other servers offer too.
-type openAI struct{ settings string }
+type openAI struct {
+	settings string
+	defaults []string
+}
+
+// The values of Config.API.
+const (
+	ChatAPI      = "chat"
+	ResponsesAPI = "responses"
+)
 
 func newOpenAI(c Config) API {
-	params := tree(c.Params)
+	if c.API == ResponsesAPI {
+		return newResponses(c)
+	}
+	var api openAI
+	params := c.parameters()
+	if c.Stream && !c.Minimal {
+		setDefault(&params, "stream_options", `{"include_usage":true}`)
+		api.defaults = []string{"stream_options"}
+	}
 	if c.Schema != "" && params.Get("response_format") == nil {
 		format := object("name", `"answer"`, "strict", "true", "schema", c.Schema)
 		params.Put([]string{"response_format"}, tree(object("type", `"json_schema"`, "json_schema", format)))
@@ -22,8 +39,11 @@ func newOpenAI(c Config) API {
 	for _, tool := range c.Tools {
 		tools = append(tools, object("type", `"function"`, "function", tool.declaration("parameters")))
 	}
-	return openAI{settings(params, tools, "model", doc.Quote(c.Model))}
+	api.settings = settings(params, tools, "model", doc.Quote(c.Model))
+	return api
 }
+
+func (o openAI) Defaults() []string { return o.defaults }
 
 func (openAI) Path(base string) string {
 	return strings.TrimSuffix(cmp.Or(base, "/v1"), "/chat/completions") + "/chat/completions"
@@ -36,8 +56,8 @@ func (openAI) Message(m Message) doc.JSON {
 		for _, file := range m.Media {
 			data := doc.Quote(file.DataURL())
 			if file.Type == PDF {
-				name := doc.Quote(strings.TrimSuffix(file.Name, ".pdf") + ".pdf")
-				parts = append(parts, object("type", `"file"`, "file", object("filename", name, "file_data", data)))
+				pdf := object("filename", pdfName(file), "file_data", data)
+				parts = append(parts, object("type", `"file"`, "file", pdf))
 			} else {
 				parts = append(parts, object("type", `"image_url"`, "image_url", object("url", data)))
 			}
@@ -47,13 +67,20 @@ func (openAI) Message(m Message) doc.JSON {
 	return object("role", doc.Quote(m.Role), "content", content)
 }
 
+func pdfName(file Media) doc.JSON { return doc.Quote(strings.TrimSuffix(file.Name, ".pdf") + ".pdf") }
+
+// resultText is for the APIs that have no flag for a failed call.
+func resultText(call Call) doc.JSON {
+	if call.Failed {
+		call.Result = object("error", call.Result)
+	}
+	return doc.Quote(call.Result.Text())
+}
+
 func (openAI) Results(calls []Call) []doc.JSON {
 	var messages []doc.JSON
 	for _, call := range calls {
-		if call.Failed {
-			call.Result = object("error", call.Result)
-		}
-		content := doc.Quote(call.Result.Text())
+		content := resultText(call)
 		messages = append(messages, object("role", `"tool"`, "tool_call_id", doc.Quote(call.ID), "content", content))
 	}
 	return messages
@@ -71,13 +98,11 @@ type openAIResponse struct {
 		FinishReason string   `json:"finish_reason"`
 		Message      doc.JSON `json:"message"`
 	} `json:"choices"`
-	Usage struct {
-		Prompt     int `json:"prompt_tokens"`
-		Completion int `json:"completion_tokens"` // reasoning included
-	} `json:"usage"`
+	Usage openAIUsage `json:"usage"`
 }
 
 type openAIMessage struct {
+	Role             string   `json:"role"`
 	Content          doc.JSON `json:"content"`
 	Refusal          string   `json:"refusal"`
 	Reasoning        doc.JSON `json:"reasoning"`
@@ -100,21 +125,24 @@ func (openAI) Read(body []byte) (Step, error) {
 		return Step{}, errors.New("this is no chat completion")
 	}
 	choice := response.Choices[0]
-	step := Step{Message: choice.Message, Reason: choice.FinishReason}
-	step.InputTokens, step.OutputTokens = response.Usage.Prompt, response.Usage.Completion
-	switch choice.FinishReason {
-	case "length":
-		step.Ending = CutOff
-	case "content_filter":
-		step.Ending = Blocked
+	step := Step{Ending: openAIEnding(choice.FinishReason), Reason: choice.FinishReason}
+	step.Usage, step.Cost = response.Usage.tokens(), response.Usage.cost()
+	if step.Ending == Blocked {
 		choice.Message = cmp.Or(choice.Message, "{}")
-	case "error":
+	}
+	if choice.FinishReason == "error" {
 		return Step{}, errors.New("the server gave up on the completion")
 	}
 	var message openAIMessage
 	if decode([]byte(choice.Message), &message) != nil {
 		return Step{}, errors.New("the completion has no message that can be read")
 	}
+	if message.Role == "" {
+		named := tree(choice.Message)
+		named.Put([]string{"role"}, tree(`"assistant"`))
+		choice.Message = named.JSON()
+	}
+	step.Messages = []doc.JSON{choice.Message}
 	thought, text := SplitThought(contentText(message.Content), "think")
 	step.Text = cmp.Or(text, message.Refusal)
 	step.Reasoning = cmp.Or(message.Reasoning.Text(), message.ReasoningContent, thought)
@@ -132,6 +160,34 @@ func (openAI) Read(body []byte) (Step, error) {
 		step.Ending, step.Reason = Failed, "a tool call that cannot be read"
 	}
 	return step, nil
+}
+
+// openAIEnding knows the words of the compatible servers too.
+func openAIEnding(reason string) Ending {
+	switch strings.ToLower(reason) {
+	case "", "stop", "stop_sequence", "end_turn", "tool_calls", "function_call":
+		return Finished
+	case "length", "model_length", "max_tokens":
+		return CutOff
+	case "content_filter":
+		return Blocked
+	}
+	return Unknown
+}
+
+func (openAI) join(s *Stream, _ string, event *doc.Node) {
+	s.whole.member("usage").add(event.At("usage"))
+	for _, choice := range event.At("choices").AsList() {
+		if index := choice.At("index").AsText(); index != "" && index != "0" {
+			continue
+		}
+		whole := s.whole.member("choices").item("0")
+		whole.member("message").add(choice.At("delta"))
+		if reason := choice.Either("finish_reason"); reason != nil {
+			whole.member("finish_reason").add(reason)
+			s.complete = true
+		}
+	}
 }
 
 // contentText takes the list of parts that some compatible servers send, too.

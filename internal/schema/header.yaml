@@ -99,8 +99,21 @@ definitions:
       query: {description: Parameters to add to the URL., <<: *values}
       body: {description: 'For http: the template of the body. Left out, the request is sent as it is.'}
       output: {description: 'For http: the JSONPath of the answer. Left out, the response is read as a reply.', type: string}
+      stream_end: {description: 'For http: the name or the data of the event that ends a stream, if it is not a usual one.', type: *text}
       model: {description: The model's name at its provider., type: *text}
       base_url: {description: 'The API''s address, for a local model or a gateway.', type: string}
+      api: {description: 'For openai: chat completions, or the Responses API.', enum: [chat, responses], default: chat}
+      region: {description: 'For bedrock: the region of AWS. Left out, that of the environment or the profile.', type: string}
+      vertex:
+        description: 'For gemini and anthropic: call the model on Google Cloud''s Vertex AI.'
+        type: object
+        additionalProperties: false
+        required: [project, location]
+        properties:
+          project: {description: The project's id., type: *text}
+          location: {description: 'A region such as us-east5, or global.', type: string}
+      stream: {description: 'Ask the model for a stream, and record the time to its first token.', type: boolean}
+      normal_endings: {description: 'The server''s own words for the end of a whole answer, such as a finish_reason.', <<: *names}
       api_key_env: {description: The environment variable that holds the key., type: string}
       api_key_command: {description: A program that prints the key., <<: *argv}
       system: {description: The system prompt., type: *text}
@@ -128,6 +141,8 @@ definitions:
         properties:
           input: {description: A million tokens of input., type: number, minimum: 0}
           output: {description: A million tokens of output., type: number, minimum: 0}
+          cached_input: {description: 'A million tokens read from the provider''s cache. Left out, as input.', type: number, minimum: 0}
+          cache_write: {description: 'A million tokens written to that cache. Left out, as input.', type: number, minimum: 0}
       timeout: {description: 'How long one answer may take: 500ms, 30s, 2m or a number of seconds.', type: [string, number]}
       concurrency: {description: How many trials run at once., type: integer, minimum: 0}
       retries: {description: How often a call that failed in transit is tried again., type: integer, minimum: 0, default: 5}

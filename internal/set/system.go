@@ -74,6 +74,13 @@ type System struct {
 	Retries     *int     `json:"retries,omitempty"`
 	RPM         float64  `json:"rpm,omitempty"`
 	Version     string   `json:"version,omitempty"`
+
+	API           string           `json:"api,omitempty"`
+	Region        string           `json:"region,omitempty"`
+	Vertex        *provider.Vertex `json:"vertex,omitempty"`
+	Stream        bool             `json:"stream,omitzero"`
+	StreamEnd     string           `json:"stream_end,omitempty"`
+	NormalEndings []string         `json:"normal_endings,omitempty"`
 }
 
 // RunsPrograms reports whether the user's own code has a part in the answers.
@@ -83,6 +90,9 @@ func (s System) RunsPrograms() bool { return len(s.Command)+len(s.ToolWorker) > 
 type Price struct {
 	Input  float64 `json:"input"`
 	Output float64 `json:"output"`
+
+	CachedInput *float64 `json:"cached_input,omitempty"` // read from the provider's cache; nil for Input
+	CacheWrite  *float64 `json:"cache_write,omitempty"`  // written to it; nil for Input
 }
 
 // Argv is a program and its arguments. No shell ever reads it.

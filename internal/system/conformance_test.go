@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -21,17 +22,15 @@ const awkward = "Grüße \"x\" \\n\t{{input}} ${HOME} $(id) <b>&\u2028😀\nseco
 // obedientModel serves a provider's API; shape has %s where the answer goes.
 func obedientModel(shape string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		var body struct {
-			Messages []struct{ Content string }
-			Contents []struct{ Parts []struct{ Text string } }
-		}
-		_ = json.NewDecoder(r.Body).Decode(&body)
+		body, _ := io.ReadAll(r.Body)
+		root, _ := doc.ParseJSON(body, 1)
 		var texts []string
-		for _, message := range body.Messages {
-			texts = append(texts, message.Content)
-		}
-		for _, message := range body.Contents {
-			texts = append(texts, message.Parts[0].Text)
+		for _, message := range root.Either("messages", "contents", "input").AsList() {
+			content := cmp.Or(message.At("content"), message.At("parts"))
+			if content.Is(doc.List) {
+				content = content.Items[0].At("text")
+			}
+			texts = append(texts, content.AsText())
 		}
 		output, err := obey(texts, func() { <-r.Context().Done() })
 		if err != nil {
@@ -66,6 +65,11 @@ func everyType() map[string]func(t *testing.T, timeout string) *Instance {
 		"openai":    model("openai", `{"choices":[{"message":{"content":%s},"finish_reason":"stop"}]}`),
 		"anthropic": model("anthropic", `{"content":[{"type":"text","text":%s}],"stop_reason":"end_turn"}`),
 		"gemini":    model("gemini", `{"candidates":[{"content":{"parts":[{"text":%s}]},"finishReason":"STOP"}]}`),
+		"bedrock": model("bedrock, region: us-east-1",
+			`{"output":{"message":{"content":[{"text":%s}]}},"stopReason":"end_turn"}`),
+		"responses": model("openai, api: responses",
+			`{"status":"completed","output":[{"type":"message","content":[{"type":"output_text","text":%s}]}]}`),
+		"stream": model("openai, stream: true", `data: {"choices":[{"delta":{"content":%s}}]}`+"\n\ndata: [DONE]\n\n"),
 		"http": func(t *testing.T, timeout string) *Instance {
 			return bot(t, "{type: http, url: '%s', timeout: %s}", listen(t, obedientService), timeout)
 		},

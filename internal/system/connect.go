@@ -14,12 +14,13 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/provider"
+	"github.com/goldset/goldset/internal/system/cloud"
 	"github.com/goldset/goldset/internal/system/remote"
 	"github.com/goldset/goldset/internal/system/secret"
 )
 
-// connect returns the client for a system behind HTTP.
-func (in *Instance) connect(address string, access provider.Access) (*remote.Client, error) {
+// connect returns the client for a system behind HTTP. The signer, which may be nil, is for when there is no key.
+func (in *Instance) connect(address string, access provider.Access, signer remote.Signer) (*remote.Client, error) {
 	spec := in.expanded
 	target, err := url.Parse(address)
 	if err != nil || !isWebAddress(target) {
@@ -36,11 +37,43 @@ func (in *Instance) connect(address string, access provider.Access) (*remote.Cli
 	if err != nil {
 		return nil, err
 	}
+	if header.Get("Authorization") != "" || key != nil {
+		signer = nil
+	}
 	return remote.New(remote.Config{
-		URL: target, Header: header, Key: key, Retries: spec.Retries, Limiter: perMinute(spec.RPM),
+		URL: target, Header: header, Key: key, Sign: signer, Retries: spec.Retries, Limiter: perMinute(spec.RPM),
 		Timeout:     cmp.Or(time.Duration(spec.Timeout), defaultTimeout),
 		Connections: in.Concurrency, Limit: maxReplyBytes, Scrub: in.secrets.Text, Warn: in.warn,
 	}), nil
+}
+
+// cloudSigner returns nil for a provider that is on no cloud. It settles the config's region.
+func (in *Instance) cloudSigner(on provider.Cloud, config *provider.Config) (signer remote.Signer, err error) {
+	switch on {
+	case provider.AWS:
+		region := cmp.Or(in.expanded.Region, in.env["AWS_REGION"], in.env["AWS_DEFAULT_REGION"])
+		if signer, config.Region, err = cloud.Bedrock(region, in.env, in.secrets); err != nil {
+			return nil, err
+		}
+		if config.Region == "" {
+			return nil, fault.Bad("no region is set").WithHint("write one, such as region: us-east-1, or set AWS_REGION")
+		}
+		return signer, checkRegion("region", config.Region)
+	case provider.Google:
+		file := in.env[cloud.GoogleFileVariable]
+		if file != "" && !isFile(file) { // as .env or the definition may write it
+			file = pathFrom(in.origin.dir, file)
+		}
+		return cloud.Google(file, in.secrets), checkRegion("location", config.Vertex.Location)
+	}
+	return nil, nil
+}
+
+func checkRegion(key, name string) error {
+	if !provider.IsRegion(name) {
+		return fault.Bad("%q is no %s: those have only small letters, digits and hyphens", name, key)
+	}
+	return nil
 }
 
 func isWebAddress(address *url.URL) bool {
@@ -66,22 +99,33 @@ func (in *Instance) key(access provider.Access, target *url.URL) (*remote.Key, e
 	} else if !placed && slices.ContainsFunc(slices.Concat(spec.Headers, spec.Query), holdsKey) {
 		return nil, nil
 	}
-	for _, name := range names {
+	for i, name := range names {
 		if value := strings.TrimSpace(in.env[name]); value != "" {
 			in.secrets.Add(value)
+			in.warnOfOtherKeys(name, names[i+1:])
 			if strings.ContainsFunc(value, unicode.IsControl) {
 				return nil, fault.Bad("%s holds more than one line", name)
 			}
 			return &remote.Key{Value: value}, nil
 		}
 	}
-	if own, _ := url.Parse(access.BaseURL); spec.APIKeyEnv == "" && !placed && own.Host != target.Host {
+	own, _ := url.Parse(access.BaseURL)
+	if spec.APIKeyEnv == "" && !placed && (own.Host != target.Host || access.Cloud != 0) {
 		return nil, nil
 	}
 	if len(names) == 0 {
 		return nil, fault.Bad("a header uses %s, so api_key_env or api_key_command is needed", remote.KeyMark)
 	}
 	return nil, secret.Unset(names[0])
+}
+
+// warnOfOtherKeys is for the provider whose own SDKs prefer another of its variables.
+func (in *Instance) warnOfOtherKeys(used string, others []string) {
+	for _, other := range others {
+		if in.env[other] != "" && in.env[other] != in.env[used] {
+			in.warn(used + " and " + other + " are both set, and " + used + " is used; api_key_env chooses")
+		}
+	}
 }
 
 func (in *Instance) fetchKey(ctx context.Context) (string, error) {

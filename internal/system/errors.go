@@ -63,6 +63,8 @@ func ownFault(err error) bool {
 // markFatal makes a *Fatal of an error of remote.Client that every call would meet.
 func markFatal(err error) error {
 	switch {
+	case is[*Fatal](err):
+		return err
 	case is[*remote.Stop](err):
 		return &Fatal{err}
 	case hasStatus(err, http.StatusUnauthorized, http.StatusProxyAuthRequired):

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/provider"
 	"github.com/goldset/goldset/internal/system/secret"
 )
 
@@ -32,6 +33,10 @@ func (in *Instance) expand() error {
 	e.env = in.env
 	spec.File, spec.Model, spec.Version = e.text(spec.File), e.text(spec.Model), e.text(spec.Version)
 	spec.URL, spec.BaseURL = e.address(spec.URL), e.address(spec.BaseURL)
+	spec.Region = e.text(spec.Region)
+	if v := spec.Vertex; v != nil {
+		spec.Vertex = &provider.Vertex{Project: e.text(v.Project), Location: e.text(v.Location)}
+	}
 	spec.Headers, spec.Query = e.fields(spec.Headers), e.fields(spec.Query)
 	spec.Body, spec.Params = e.json(spec.Body), e.json(spec.Params)
 	spec.Command, spec.Setup = mapped(spec.Command, e.argument), mapped(spec.Setup, e.argument)

@@ -57,7 +57,7 @@ func (in *Instance) behaviour() set.System {
 	spec := in.Spec
 	spec.Params = rewriteJSON(in.expanded.Params, in.redactText)
 	spec.Timeout, spec.Concurrency, spec.Retries, spec.RPM = 0, 0, nil, 0
-	spec.Price = nil
+	spec.Price, spec.Stream = nil, false
 	spec.APIKeyEnv, spec.APIKeyCommand = "", nil
 	spec.File = "" // a replay file counts by its content alone
 	spec.Env = withoutSecrets(spec.Env)

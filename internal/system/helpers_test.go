@@ -31,13 +31,16 @@ func TestMain(m *testing.M) {
 	}
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
-		for _, prefix := range []string{"OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_", "LANG", "OTEL_", "GIT_"} {
+		for _, prefix := range []string{"OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_", "AWS_", "LANG", "OTEL_", "GIT_"} {
 			if strings.HasPrefix(name, prefix) {
 				os.Unsetenv(name)
 			}
 		}
 	}
 	os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	os.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+	os.Setenv("AWS_CONFIG_FILE", os.DevNull)
+	os.Setenv("AWS_SHARED_CREDENTIALS_FILE", os.DevNull)
 	os.Setenv("GORACE", "atexit_sleep_ms=0")
 	os.Setenv("TEST_KEY", testKey)
 	os.Exit(m.Run())

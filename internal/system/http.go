@@ -1,11 +1,13 @@
 package system
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/provider"
@@ -22,15 +24,29 @@ type service struct {
 	body   *template.Body // nil to send the request itself
 	output string         // the path of the answer, as written; "" if the response is a reply
 	path   template.Path
+
+	streamEnd string      // the text that marks the end of a stream; "" for the usual marks
+	marksEnd  atomic.Bool // a stream has had such a mark, so one without is broken off
+}
+
+// takesWhole reports whether the answer is the whole of a response, or of each event.
+func (s *service) takesWhole() bool { return s.output != "" && len(s.path) == 0 }
+
+// streamPath is where each event has its piece of the answer.
+func (s *service) streamPath() template.Path {
+	if s.output == "" {
+		return template.ParsePath(string(PartOutput))
+	}
+	return s.path
 }
 
 func openService(in *Instance) (adapter, error) {
 	spec := in.expanded
-	client, err := in.connect(spec.URL, provider.Access{KeyHeader: "Authorization", KeyScheme: "Bearer "})
+	client, err := in.connect(spec.URL, provider.Bearer("", ""), nil)
 	if err != nil {
 		return nil, err
 	}
-	s := &service{client: client, output: spec.Output, path: template.ParsePath(spec.Output)}
+	s := &service{client: client, output: spec.Output, path: template.ParsePath(spec.Output), streamEnd: spec.StreamEnd}
 	if spec.Body != "" {
 		s.body, err = parseBody(spec.Body)
 	}
@@ -66,6 +82,10 @@ func (s *service) post(ctx context.Context, request Request, lookup template.Loo
 		return Reply{}, external{err}
 	}
 	attempts, err := s.client.Post(ctx, []byte(body), func(response remote.Response) (err error) {
+		if events := response.Stream(); events != nil && !s.mayBeText(response) {
+			reply, err = s.readStream(events)
+			return err
+		}
 		reply, err = s.read(response)
 		if err != nil && !is[reportedError](err) {
 			return s.client.Unusable(response, err)
@@ -77,8 +97,13 @@ func (s *service) post(ctx context.Context, request Request, lookup template.Loo
 	return reply, markFatal(err)
 }
 
+// mayBeText reports whether lines of JSON, in a response that is not declared a stream, are the answer itself.
+func (s *service) mayBeText(response remote.Response) bool {
+	return s.takesWhole() && !response.JSON && bytes.HasPrefix(bytes.TrimSpace(response.Body), []byte("{"))
+}
+
 func (s *service) read(response remote.Response) (Reply, error) {
-	if s.output != "" && len(s.path) == 0 && !response.JSON {
+	if s.takesWhole() && !response.JSON {
 		return textOnly(string(response.Body)), nil
 	}
 	root, err := parseJSON(response.Body)

@@ -77,8 +77,8 @@ func (in *Instance) Answer(ctx context.Context, request Request) (Reply, error) 
 	if err == nil && reply.Truncated && len(reply.ToolCalls) == 0 && strings.TrimSpace(AnswerIn(reply.Output)) == "" {
 		err = errors.New("the token limit was reached before any answer")
 	}
-	if price := in.Spec.Price; price != nil && reply.Cost == nil && reply.Usage != (Usage{}) {
-		reply.Cost = new((float64(reply.Usage.Input)*price.Input + float64(reply.Usage.Output)*price.Output) / 1e6)
+	if reply.Cost == nil {
+		reply.Cost = costOf(reply.Usage, in.Spec.Price)
 	}
 	reply = in.redact(reply)
 	switch {

@@ -12,6 +12,7 @@ import (
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/provider"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system/secret"
 	"github.com/goldset/goldset/internal/system/template"
@@ -144,12 +145,20 @@ func (l *linter) checkValues() {
 	require(spec.Retries == nil || *spec.Retries >= 0, "retries", "0 or more")
 	require(spec.RPM >= 0, "rpm", "above 0")
 	require(spec.MaxSteps >= 0, "max_steps", "1 or more")
-	require(spec.Price == nil || spec.Price.Input >= 0 && spec.Price.Output >= 0, "price", "0 or more")
+	require(isPrice(spec.Price), "price", "0 or more")
+	require(spec.API == "" || spec.API == provider.ChatAPI || spec.API == provider.ResponsesAPI,
+		"api", "chat or responses")
+	require(spec.Vertex == nil || spec.Vertex.Project != "" && spec.Vertex.Location != "",
+		"vertex", "a project and a location, such as {project: my-project, location: global}")
 	require(spec.Params == "" || spec.Params.Kind() == doc.Mapping, "params", "a mapping, such as {temperature: 0}")
 	require(isAddress(spec.URL), "url", "an address that starts with http:// or https://")
 	require(isAddress(spec.BaseURL), "base_url", "an address that starts with http:// or https://")
 	require(!strings.ContainsAny(spec.APIKeyEnv, "-${}. "), "api_key_env",
 		"the bare name of a variable, such as OPENAI_API_KEY, and never the key itself")
+}
+
+func isPrice(p *set.Price) bool {
+	return p == nil || min(p.Input, p.Output, *cmp.Or(p.CachedInput, &p.Input), *cmp.Or(p.CacheWrite, &p.Input)) >= 0
 }
 
 // isAddress gives the benefit of the doubt to one that is missing or has ${ENV}.
@@ -194,7 +203,7 @@ func (l *linter) checkParams(t systemType) {
 		if slices.Contains(strings.Fields(t.reserved), param.Key) {
 			l.fail("bad-value", "params", "%s cannot be among params; use the system's model, system or prompt", param.Key)
 		} else if param.Key == "stream" && param.JSON() != "false" {
-			l.fail("bad-value", "params", "streamed answers cannot be read; remove stream from params")
+			l.fail("bad-value", "params", "stream cannot be among params; write stream: true beside model")
 		}
 	}
 }

@@ -21,7 +21,7 @@ func TestLint(t *testing.T) {
 		"{type: openai, model: m, prompt: '{{question}}'}":        "write {{input}}, {{input.question}}",
 		"{type: openai, model: m, prompt: Be kind.}":              "instructions go under system",
 		"{type: openai, model: m, system: a, system_file: p.txt}": "not both",
-		"{type: openai, model: m, params: {stream: true}}":        "remove stream",
+		"{type: openai, model: m, params: {stream: true}}":        "write stream: true",
 		"{type: openai, model: m, tools: [{name: a}, {name: a}]}": "there twice",
 		"{type: openai, model: m, retries: -1}":                   "retries must be 0 or more",
 		"{type: openai, model: m, api_key_env: sk-abc123def}":     "never the key itself",

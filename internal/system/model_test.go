@@ -59,7 +59,7 @@ func TestToolLoopOnTheWire(t *testing.T) {
 				"usage":{"input_tokens":50,"cache_creation_input_tokens":10,"cache_read_input_tokens":40,"output_tokens":10}}`,
 			`{"content":[{"type":"text","text":"Do"},{"type":"text","text":"ne."}],"stop_reason":"end_turn",
 				"usage":{"input_tokens":200,"cache_read_input_tokens":null,"output_tokens":20}}`,
-			`{"model":"m","max_tokens":4096,"temperature":0.50,"system":` + system +
+			`{"model":"m","max_tokens":32000,"temperature":0.50,"system":` + system +
 				`,"tools":[{"name":"add","description":"Adds","input_schema":` + schema + `}],
 			"messages":[{"role":"user","content":[
 				{"type":"image","source":{"type":"base64","media_type":"image/gif","data":"R0lGODlh"}},
@@ -91,7 +91,7 @@ func TestToolLoopOnTheWire(t *testing.T) {
 			request.Files = attachments(t)
 			for range 2 { // the second trial starts from the case's state again
 				reply := answer(t, in, request)
-				reply.LatencyMS = 0
+				reply.LatencyMS, reply.Usage.Cached, reply.Usage.CacheWritten = 0, 0, 0
 				sameJSON(t, reply, `{"output":"Done.","reasoning":"hm","tool_calls":[{"name":"add","args":{"by":1.10},"result":5}],
 					"state":{"n":5},"usage":{"input_tokens":300,"output_tokens":30},"cost":0.6}`)
 			}
@@ -108,7 +108,7 @@ func TestNothingIsSentThatWasNotSet(t *testing.T) {
 	for definition, want := range map[string]string{
 		"openai":    `{"model":"m","messages":[{"role":"user","content":"hi"}]}`,
 		"gemini":    `{"contents":[{"role":"user","parts":[{"text":"hi"}]}]}`,
-		"anthropic": `{"model":"m","max_tokens":4096,"messages":[{"role":"user","content":"hi"}]}`,
+		"anthropic": `{"model":"m","max_tokens":32000,"messages":[{"role":"user","content":"hi"}]}`,
 		"anthropic, params: {thinking: {budget_tokens: 5000}}": `{"model":"m","max_tokens":9096,
 			"thinking":{"budget_tokens":5000},"messages":[{"role":"user","content":"hi"}]}`,
 		"gemini, params: {seed: 1, generationConfig: {topK: 2}, safetySettings: [], tools: [{googleSearch: {}}]}": `{
@@ -147,7 +147,7 @@ func TestToolsWithoutAWorker(t *testing.T) {
 	reply, err := in.Answer(t.Context(), canned)
 	wantError(t, err, "after 3 steps (max_steps)")
 	equal(t, "requests", len(srv.requests), 3)
-	equal(t, "tokens paid for", reply.Usage, Usage{300, 30})
+	equal(t, "tokens paid for", reply.Usage, Usage{Input: 300, Output: 30, Cached: 120})
 }
 
 // invalidRequest is Anthropic's response of 400.

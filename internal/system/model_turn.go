@@ -43,7 +43,7 @@ func (m *model) answer(ctx context.Context, c *conversation) (reply Reply, _ err
 		}
 		if len(s.Calls) == 0 && s.Ending != provider.Paused {
 			if strings.TrimSpace(s.Text) != "" { // APIs refuse an empty message
-				c.chat.messages = append(c.chat.messages, m.textMessage(set.RoleAssistant, s.Text))
+				c.chat.messages = append(c.chat.messages, s.Messages...)
 			}
 			return reply, nil
 		}
@@ -53,7 +53,7 @@ func (m *model) answer(ctx context.Context, c *conversation) (reply Reply, _ err
 			c.ended = true
 			return reply, nil
 		}
-		c.chat.messages = append(c.chat.messages, s.Message)
+		c.chat.messages = append(c.chat.messages, s.Messages...)
 		if err := m.serveCalls(ctx, c, s.Calls, &reply); err != nil {
 			return reply, fmt.Errorf("tool_worker: %w", err)
 		}
@@ -76,8 +76,8 @@ func (m *model) addUserMessage(c *conversation) error {
 // silence after a tool's result. It also unwraps the arguments of the step's calls.
 func (r *Reply) addStep(s step) {
 	next := Reply{
-		Output: s.Text, Reasoning: s.Reasoning, Usage: Usage{s.InputTokens, s.OutputTokens},
-		LatencyMS: s.latencyMS, Truncated: s.Ending == provider.CutOff,
+		Output: s.Text, Reasoning: s.Reasoning, Usage: s.Usage, Cost: s.Cost,
+		LatencyMS: s.latencyMS, FirstTokenMS: s.firstTokenMS, Truncated: s.Ending == provider.CutOff,
 	}
 	switch {
 	case strings.TrimSpace(r.Output) == "":
@@ -88,6 +88,7 @@ func (r *Reply) addStep(s step) {
 	}
 	if s.Ending == provider.Blocked {
 		next.Blocked = s.Reason
+		s.Calls = nil // no app would carry them out, so they cannot meet a condition
 	}
 	for i, call := range s.Calls {
 		s.Calls[i].Args = cmp.Or(unwrapArguments(call.Args), "{}")
@@ -104,8 +105,11 @@ func incomplete(s step) error {
 	switch {
 	case s.Ending == provider.Failed:
 		return fmt.Errorf("the model stopped without a whole answer (%s)", s.Reason)
+	case s.Ending == provider.Unknown:
+		return external{fmt.Errorf("the model stopped for a reason that goldset does not know (%s); "+
+			"if that ends a whole answer, list it under normal_endings", s.Reason)}
 	case s.Ending == provider.CutOff && strings.TrimSpace(s.Text) == "" && len(s.Calls) == 0:
-		const fix = "raise max_tokens, max_completion_tokens or maxOutputTokens in params"
+		const fix = "raise max_tokens, max_completion_tokens, max_output_tokens or maxOutputTokens in params"
 		return fmt.Errorf("the token limit was reached before any answer (%s); %s", s.Reason, fix)
 	}
 	return nil

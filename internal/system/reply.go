@@ -2,6 +2,7 @@ package system
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -22,6 +23,8 @@ type Reply struct {
 	LatencyMS float64    `json:"latency_ms,omitempty"` // without waits for retries or the rate limit
 	Truncated bool       `json:"truncated,omitempty"`  // cut off by the token limit
 	Blocked   string     `json:"blocked,omitempty"`    // the provider's word for a refusal or a content filter's block
+
+	FirstTokenMS float64 `json:"first_token_ms,omitzero"` // from the first request; 0 unless it was streamed
 
 	EarlierOutputs []string `json:"earlier_outputs,omitempty"` // the answers to the turns before that of Output
 	Interim        []string `json:"interim_outputs,omitempty"` // what a model said beside tool calls, before an answer
@@ -68,10 +71,7 @@ type Passage struct {
 }
 
 // Usage counts tokens.
-type Usage struct {
-	Input  int `json:"input_tokens"`
-	Output int `json:"output_tokens"`
-}
+type Usage = provider.Usage
 
 // add continues a reply: the output and state are the latest, and the rest adds up.
 func (r *Reply) add(next Reply) {
@@ -82,7 +82,8 @@ func (r *Reply) add(next Reply) {
 	r.Interim = slices.Concat(r.Interim, next.Interim)
 	r.ToolCalls = slices.Concat(r.ToolCalls, next.ToolCalls)
 	r.Context = slices.Concat(r.Context, next.Context)
-	r.Usage = Usage{r.Usage.Input + next.Usage.Input, r.Usage.Output + next.Usage.Output}
+	r.Usage = r.Usage.Plus(next.Usage)
+	r.FirstTokenMS = cmp.Or(r.FirstTokenMS, next.FirstTokenMS)
 	r.LatencyMS += next.LatencyMS
 	r.Crashes += next.Crashes
 	r.HeldSecret = r.HeldSecret || next.HeldSecret
@@ -91,7 +92,7 @@ func (r *Reply) add(next Reply) {
 		r.markUnseen(part)
 	}
 	if next.Cost != nil {
-		r.Cost = new(*cmp.Or(r.Cost, new(0.0)) + *next.Cost)
+		r.Cost = new(math.Round((*cmp.Or(r.Cost, new(0.0))+*next.Cost)*1e12) / 1e12) // so 0.2 and 0.4 are 0.6
 	}
 }
 

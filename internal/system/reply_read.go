@@ -140,10 +140,16 @@ func (r *Reply) read(d *doc.Decoder, n *doc.Node) {
 	case "usage":
 		r.Usage.Input = int(amount(d, firstOf(n, "input_tokens", "prompt_tokens", "input")))
 		r.Usage.Output = int(amount(d, firstOf(n, "output_tokens", "completion_tokens", "output")))
+		r.Usage.Cached = int(amount(d, cmp.Or(
+			n.At("cached_input_tokens"), n.At("prompt_tokens_details", "cached_tokens"),
+			n.At("input_tokens_details", "cached_tokens"))))
+		r.Usage.CacheWritten = int(amount(d, n.At("cache_write_tokens")))
 	case "cost":
 		r.Cost = new(amount(d, n))
 	case "latency_ms":
 		r.LatencyMS = amount(d, n)
+	case "first_token_ms":
+		r.FirstTokenMS = amount(d, n)
 	case "truncated":
 		d.Decode(n, &r.Truncated)
 	case "blocked":

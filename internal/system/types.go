@@ -32,7 +32,8 @@ const (
 
 // systemTypes has a row for each of set.SystemTypes, in that order.
 func systemTypes() []systemType {
-	const programKeys, httpKeys = "command env setup", "url headers query body output api_key_env api_key_command"
+	const programKeys = "command env setup"
+	const httpKeys = "url headers query body output stream_end api_key_env api_key_command"
 	types := []systemType{
 		{name: set.Replay, keys: "file", inline: "replay:FILE", concurrency: runtime.GOMAXPROCS(0), open: openReplay},
 		{name: set.Command, keys: programKeys, inline: "cmd:LINE", concurrency: programConcurrency, open: openCommand},

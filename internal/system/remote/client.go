@@ -8,7 +8,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -32,6 +31,7 @@ type Config struct {
 	URL         *url.URL
 	Header      http.Header
 	Key         *Key          // nil if no header has KeyMark
+	Sign        Signer        // nil unless a cloud's credentials take the place of a key
 	Timeout     time.Duration // of one attempt
 	Retries     *int          // nil for the default
 	Limiter     *rate.Limiter
@@ -40,6 +40,9 @@ type Config struct {
 	Scrub       func(string) string
 	Warn        func(string)
 }
+
+// Signer adds credentials to a request that is otherwise complete. Its error stops the run.
+type Signer func(request *http.Request, body []byte) error
 
 // Client is safe for concurrent use, and its calls share what they learn of the server.
 type Client struct {
@@ -81,42 +84,39 @@ func (c *Client) Close() { c.http.CloseIdleConnections() }
 // Answered reports whether any call has succeeded.
 func (c *Client) Answered() bool { return c.answered.Load() }
 
-// Response is what came with a status of 2xx.
-type Response struct {
-	Body []byte
-	JSON bool // by its Content-Type
-}
-
-// attempt makes one request.
-func (c *Client) attempt(ctx context.Context, key string, body []byte, accept func(Response) error) error {
+// attempt makes one request, and returns how long the answer took.
+func (c *Client) attempt(
+	ctx context.Context, key string, body []byte, accept func(Response) error,
+) (time.Duration, error) {
 	timed, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(timed, http.MethodPost, c.URL.String(), bytes.NewReader(body))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	request.Header = c.header(key)
 	request.Host = c.Header.Get("Host")
+	if c.Sign != nil {
+		if err := c.Sign(request, body); err != nil {
+			return 0, &Stop{err}
+		}
+	}
+	sent := time.Now()
 	response, err := c.http.Do(request)
 	if err != nil {
-		return c.connectionError(timed, err)
+		return time.Since(sent), c.connectionError(timed, err)
 	}
 	defer response.Body.Close()
-	content := bytes.NewBuffer(make([]byte, 0, min(max(response.ContentLength, 0), 1<<20)+bytes.MinRead))
-	_, err = content.ReadFrom(io.LimitReader(response.Body, int64(c.Limit)+1))
-	switch status := response.StatusCode; {
-	case status >= 400:
-		return c.readFailure(status, response.Header, content.Bytes())
-	case status >= 300:
-		return &Stop{fault.Bad("HTTP %d: the server redirects to %s", status, response.Header.Get("Location")).
-			WithHint("if that address is right, put it in the system's definition")}
-	case err != nil:
-		return c.connectionError(timed, err)
-	case content.Len() > c.Limit:
-		return fmt.Errorf("the response is over the limit of %d MiB", c.Limit>>20)
+	content := &watchedBody{body: response.Body, limit: streamGrowth * c.Limit}
+	err = c.receive(response, content, sent, accept)
+	took := time.Since(sent)
+	if content.broken() && response.StatusCode < 300 && err != nil {
+		return took, c.connectionError(timed, content.err)
 	}
-	isJSON := strings.Contains(response.Header.Get("Content-Type"), "json")
-	return accept(Response{bytes.TrimPrefix(content.Bytes(), []byte("\ufeff")), isJSON})
+	if err == nil {
+		content.finish(cancel)
+	}
+	return took, err
 }
 
 func (c *Client) header(key string) http.Header {
@@ -154,6 +154,9 @@ func (c *Client) Preview(body []byte) string {
 			value = strings.TrimSuffix(value, secret.Credential(value)) + secret.Mask
 		}
 		text += name + ": " + value + "\n"
+	}
+	if c.Sign != nil {
+		text += "Authorization: " + secret.Mask + "\n"
 	}
 	return text + "\n" + string(body)
 }

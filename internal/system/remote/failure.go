@@ -71,10 +71,11 @@ func (c *Client) readFailure(status int, header http.Header, body []byte) *Failu
 		}
 		return ""
 	}
-	message := field("error.message", "[0].error.message", "error", "message", "detail")
+	message := field("error.message", "[0].error.message", "error", "message", "Message", "detail")
 	f.message = phrase.Clip(c.Scrub(cmp.Or(message, strings.TrimSpace(text), http.StatusText(status))), 600)
 	f.Param = field("error.param")
-	for _, detail := range []string{field("error.code", "error.status", "error.type"), f.Param} {
+	awsKind, _, _ := strings.Cut(header.Get("X-Amzn-Errortype"), ":")
+	for _, detail := range []string{field("error.code", "error.status", "error.type"), awsKind, f.Param} {
 		if !strings.Contains(f.message, detail) {
 			f.message += " (" + detail + ")"
 		}
@@ -103,6 +104,36 @@ func (c *Client) Unusable(response Response, cause error) error {
 	return fmt.Errorf("%w; the response is: %s", cause, phrase.Clip(c.Scrub(string(body)), 300))
 }
 
+// Reported returns the failure for an error that a model's server sent under the status 200,
+// as it must once a stream has begun. One of no known kind is taken for a fault in transit.
+func (c *Client) Reported(body []byte) *Failure {
+	root, _ := doc.ParseJSON(body, 1)
+	reported := root.At("error")
+	if status, _ := strconv.Atoi(reported.At("code").AsText()); status >= 400 && status < 600 {
+		return c.readFailure(status, nil, body)
+	}
+	status := cmp.Or(statusFor(reported.At("code").AsText()), statusFor(reported.At("type").AsText()))
+	return c.readFailure(cmp.Or(status, http.StatusBadGateway), nil, body)
+}
+
+// statusFor returns the status under which providers send an error of that kind, or 0.
+func statusFor(kind string) int {
+	switch kind {
+	case "invalid_request_error", "invalid_prompt", "context_length_exceeded", "content_filter", "cyber_policy",
+		"bio_policy", "content_policy_violation", "invalid_image", "validationException", "billing_error":
+		return http.StatusBadRequest
+	case "authentication_error":
+		return http.StatusUnauthorized
+	case "permission_error":
+		return http.StatusForbidden
+	case "not_found_error", "model_not_found":
+		return http.StatusNotFound
+	case "rate_limit_error", "rate_limit_exceeded", "insufficient_quota", "throttlingException":
+		return http.StatusTooManyRequests
+	}
+	return 0
+}
+
 // retryAfter reads milliseconds, seconds or a date; 0 if there is none.
 func retryAfter(header http.Header) time.Duration {
 	const longest = 1e9 // seconds that a Duration can hold
@@ -127,6 +158,9 @@ func (f *Failure) InTransit() bool {
 
 // retryable reports whether the same request may succeed later.
 func (f *Failure) retryable() bool {
+	if f.Status == http.StatusTooManyRequests && f.Says("request too large") { // for a whole minute's tokens
+		return false
+	}
 	if advice, err := strconv.ParseBool(f.advice); err == nil {
 		return advice
 	}
@@ -134,7 +168,7 @@ func (f *Failure) retryable() bool {
 }
 
 // spentQuota tells an empty account from a rate limit. Gemini words its limit by
-// the minute as OpenAI words an empty account.
+// the minute as OpenAI words an empty account, and so does Azure, which adds a short pause.
 func (f *Failure) spentQuota() bool {
 	switch {
 	case f.Status == http.StatusPaymentRequired:
@@ -143,10 +177,12 @@ func (f *Failure) spentQuota() bool {
 		return f.Says("credit balance is too low", "api usage limits", "billing_hard_limit_reached", `"billing_error"`)
 	case f.Status != http.StatusTooManyRequests:
 		return false
+	case f.Says("credits are depleted", "enforced_spend_limit_reached", "tokens per day, please wait"):
+		return true
 	case f.Says("resource_exhausted"):
 		return f.Says("perday", "per day")
 	}
-	return f.Says("insufficient_quota", "exceeded your current quota", "enforced_spend_limit_reached")
+	return f.Says("insufficient_quota", "exceeded your current quota") && (f.wait == 0 || f.wait > longestPause)
 }
 
 func (f *Failure) refusesKey() bool {

@@ -43,9 +43,7 @@ func (c *Client) Post(ctx context.Context, body []byte, accept func(Response) er
 		if err != nil {
 			return attempts, err
 		}
-		start := time.Now()
-		err = c.attempt(ctx, key, body, accept)
-		attempts.Took = time.Since(start)
+		attempts.Took, err = c.attempt(ctx, key, body, accept)
 		failure, _ := errors.AsType[*Failure](err)
 		switch {
 		case err == nil:
