@@ -7,6 +7,8 @@ import (
 	"sync"
 	"unicode"
 
+	"golang.org/x/text/language"
+
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -132,6 +134,12 @@ func isCard(digits string) bool {
 func isIBAN(iban string) bool {
 	if len(iban) < 15 || strings.Trim(iban, "0123456789ABCDEF") == "" && len(iban) >= 32 {
 		return false // too short, or a trace id
+	}
+	// One word in 97 has the right check digits too, but few start with a country and hold an account number.
+	const fewestDigits = 6
+	digits := len(iban) - len(strings.Join(strings.FieldsFunc(iban, unicode.IsDigit), ""))
+	if country, err := language.ParseRegion(iban[:2]); err != nil || !country.IsCountry() || digits < fewestDigits {
+		return false
 	}
 	remainder := 0
 	for _, r := range iban[4:] + iban[:4] {

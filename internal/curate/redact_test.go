@@ -25,6 +25,8 @@ func TestRedactFindsPersonalData(t *testing.T) {
 		"4111-1111-1111-1111 123, 378282246310005":         "<card> 123, <card>",
 		"in 2025 5555 5555 5555 4444 expired":              "in 2025 <card> expired",
 		"3782 822463 10005.":                               "<card>.",
+		"XK05 1212 0123 4567 8906":                         "<iban>",
+		`on 3/24/2026 page 13 \uf03cWarranties and more`:   `on 3/24/2026 page 13 \uf03cWarranties and more`,
 		"to DE89 3704 0044 0532 0130 00 from here":         "to <iban> from here",
 		"BE68 5390 0754 7034 then gb82west12345698765432.": "<iban> then <iban>.",
 		"+44 20 7946 0958 or +1 (415) 555-0132.":           "<phone> or <phone>.",
