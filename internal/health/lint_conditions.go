@@ -27,6 +27,12 @@ func (l *linter) lintConditions(c *set.Case) {
 				"write number: or contains: before it, with quotes if it holds a comma"))
 		}
 	}, c.Must, c.Never)
+	condition.Walk(func(cond *condition.Condition) {
+		if cond.WantsProseVerbatim() {
+			l.add(c.Problem(set.Warning, "verbatim-prose", cond.Line, "a sentence must be in the output word for word, "+
+				"which few right answers manage; have a judge check its substance, or add exact: true if that is meant"))
+		}
+	}, c.Must)
 	anchor := l.set.Case(c.ContrastOf)
 	if anchor != nil && anchor != c && c.Finished() && curate.SameConditions(c, anchor) {
 		l.warn(c, "same-contrast", "the contrast has the conditions of %s; "+
