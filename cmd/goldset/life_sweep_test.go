@@ -25,7 +25,9 @@ import (
 // $SECRET is a protected case (before the split, any), $RECIPIENT the set's public
 // key, and $OUTSIDE the folder of that name in life.
 var sweepArguments = map[string][]string{
-	"add":     {"--input Hello --must Greets --capability orders", "--input Hello --id $SECRET"},
+	"add": {"--input Hello --must Greets --capability orders", "--input Hello --id $SECRET",
+		"--from new $SECRET --must Greets --drawer dev", "--from crash $SECRET"},
+	"fill":    {"--labelled-by dana", "$SECRET --verified today"},
 	"diff":    {"", "--format markdown"},
 	"leaks":   {"$OUTSIDE/prompt.txt", "", "$OUTSIDE/old.jsonl --reworded --confirm"},
 	"lint":    {"", "--since HEAD"},

@@ -37,29 +37,37 @@ func (f *conditionFlags) read() (must, never []condition.Condition, err error) {
 
 type addFlags struct {
 	conditionFlags
-	input, incident string
-	rest            set.Case
+	input, incident, run string
+	rest                 set.Case
 }
 
 func newAdd(sh *shell) *cobra.Command {
 	var f addFlags
 	c := &f.rest
 	cmd := &cobra.Command{
-		Use:   "add",
-		Short: "Add one case to the inbox, from flags or a short form",
+		Use:   "add [--from RUN ID]",
+		Short: "Add one case, from flags, a short form or a trial",
 		Long: `Adds a case to the inbox. Write its conditions before you look at any system's
 answer. For an incident they can wait: the case stays in the inbox until it has them.
+
+With --drawer dev a finished case can be run at once. --from starts from what the system was sent
+in a trial of a dev run; --input then replaces the user's words. Such a case is never held out.
 
 On a terminal, without --input, it asks for what the flags leave out.`,
 		Example: `  goldset add --input 'I bought it 45 days ago, I want my money back.' --capability policy \
       --must 'contains: 30 days' --must 'Offers store credit instead.' --never 'tool: issue_refund'
-  goldset add --incident INC-311 --date 2026-03-02 --who 'a business customer' --input - < message.txt`,
-		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) (err error) {
+  goldset add --incident INC-311 --date 2026-03-02 --who 'a business customer' --input - < message.txt
+  goldset add --from bot refund-late --input 'And with a receipt?' --must 'contains: store credit' --drawer dev`,
+		RunE: func(_ *cobra.Command, ids []string) (err error) {
+			if err := f.startFromTrial(sh, ids); err != nil {
+				return err
+			}
 			if err := f.complete(sh); err != nil {
 				return err
 			}
-			c.Input = doc.Quote(f.input)
+			if f.input != "" || c.Input == "" {
+				c.Input = doc.Quote(f.input)
+			}
 			if f.incident != "" {
 				c.Origin.Kind, c.Origin.Ref = set.Incident, f.incident
 			}
@@ -72,6 +80,8 @@ On a terminal, without --input, it asks for what the flags leave out.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.input, "input", "", "the `TEXT` that the user says, or - to read it from stdin")
+	flags.StringVar(&f.run, "from", "", "start from the input of the case ID in this `RUN`")
+	textFlag(cmd, &c.Drawer, "drawer", "the `DRAWER`: inbox (default) or dev")
 	f.add(cmd)
 	flags.StringVar(&c.Capability, "capability", "", "the `NAME` of the capability that the case tests")
 	flags.StringVar(&f.incident, "incident", "", "the `REF` of the incident that the case comes from, such as a ticket")
@@ -86,6 +96,23 @@ On a terminal, without --input, it asks for what the flags leave out.`,
 	return cmd
 }
 
+// startFromTrial fills in what the flags leave out from the case that --from names.
+func (f *addFlags) startFromTrial(sh *shell, ids []string) error {
+	switch {
+	case f.run == "" && len(ids) == 0:
+		return nil
+	case f.run == "":
+		return fault.Bad("add takes no argument such as %.40q", ids[0]).WithHint("give what the user said with --input")
+	case len(ids) != 1:
+		return fault.Bad("--from needs a run and the id of one of its cases").WithHint("write --from RUN ID")
+	}
+	rs, err := sh.openRecords()
+	if err == nil {
+		f.rest, err = rs.CaseAfterTrial(f.run, ids[0], f.rest)
+	}
+	return err
+}
+
 // complete gets the input from stdin or a form, if the flags do not hold it.
 func (f *addFlags) complete(sh *shell) error {
 	if f.input == "-" {
@@ -95,7 +122,7 @@ func (f *addFlags) complete(sh *shell) error {
 		return err
 	}
 	form := sh.prompt()
-	if f.input != "" || form == nil {
+	if f.input != "" || f.run != "" || form == nil {
 		return nil
 	}
 	s, err := sh.openSet()

@@ -99,7 +99,7 @@ Exit codes: 0 done, 1 a finding (such as a failed gate), 2 bad usage or input,
 	group("Measure and report", newReport, newPower, newRegrade, newMerge, newWorker)
 	group("Protect held-out cases", newLedger, newRotate, newLeaks, newBurn, newLock, newUnlock)
 	group("Trust the labels", newLabels, newAgreement, newCalibrate, newValidate)
-	group("Maintain", newAgenda, newVerify, newAudit, newItems, newHistory)
+	group("Maintain", newAgenda, newVerify, newFill, newAudit, newItems, newHistory)
 	return root
 }
 

@@ -15,13 +15,16 @@ import (
 
 // AddReport says what became of a new case.
 type AddReport struct {
-	ID        string   `json:"id"`
-	Duplicate bool     `json:"duplicate"` // the set had the case already, under that id
-	Missing   []string `json:"missing"`   // what it needs before it can be dealt
-	Warnings  []string `json:"-"`
+	ID        string     `json:"id"`
+	Drawer    set.Drawer `json:"drawer"`
+	Duplicate bool       `json:"duplicate"` // the set had the case already, under that id
+	Missing   []string   `json:"missing"`   // what it needs before it can be dealt
+	Seen      bool       `json:"-"`         // it was made after seeing an output
+	Warnings  []string   `json:"-"`
 }
 
-// Add puts one case in the inbox. It fills in the day, an id, and who wrote the conditions.
+// Add puts one case in the inbox or, if that is its Drawer, in dev. It fills in the day, an id, and who wrote the
+// conditions.
 func Add(dir string, c set.Case) (*AddReport, error) {
 	if err := checkAndDate(&c); err != nil {
 		return nil, err
@@ -35,7 +38,8 @@ func Add(dir string, c set.Case) (*AddReport, error) {
 			return fault.Bad("%w", err)
 		}
 		if known := tx.Where(func(other *set.Case) bool { return repeats(&c, other) }); len(known) > 0 {
-			*r = AddReport{ID: known[0].ID, Duplicate: true, Missing: append([]string{}, known[0].Missing()...)}
+			*r = AddReport{ID: known[0].ID, Drawer: known[0].Drawer, Duplicate: true}
+			r.Missing = append([]string{}, known[0].Missing()...)
 			return nil
 		}
 		return r.add(tx, c)
@@ -47,6 +51,12 @@ func checkAndDate(c *set.Case) error {
 	switch text := c.Input.Text(); {
 	case c.Origin.Kind == "" && c.Origin != set.Origin{}:
 		return fault.Bad("--date and --who describe an origin").WithHint("add --incident REF, or --origin KIND")
+	case c.Drawer.Protected():
+		return fault.Refused("a case is not added to %s by hand, since whoever picks it knows it", c.Drawer).
+			WithHint("add it to the inbox, from which `goldset split` and `goldset rotate` deal at random")
+	case c.Drawer == set.Dev && !c.Finished():
+		return fault.Bad("a case in dev must be runnable, and this one lacks %s", strings.Join(c.Missing(), " and ")).
+			WithHint("give --must and --capability, or leave out --drawer to finish it later")
 	case strings.TrimSpace(text) == "":
 		return fault.Bad("a case needs an input").WithHint("give what the user said with --input")
 	case len(text) > set.MaxCaseBytes:
@@ -72,7 +82,7 @@ func repeats(c, other *set.Case) bool {
 }
 
 func (r *AddReport) add(tx *set.Tx, c set.Case) (err error) {
-	if c.Capability, err = r.capability(tx, strings.TrimSpace(c.Capability)); err != nil {
+	if c.Capability, r.Warnings, err = declaredCapability(tx, strings.TrimSpace(c.Capability)); err != nil {
 		return err
 	}
 	c.ID = strings.TrimSpace(c.ID)
@@ -84,30 +94,39 @@ func (r *AddReport) add(tx *set.Tx, c set.Case) (err error) {
 		c.LabelledBy = cmp.Or(c.LabelledBy, tx.User())
 	}
 	if same := tx.Where(func(other *set.Case) bool { return other.InputDigest == c.InputDigest }); len(same) > 0 {
+		if c.Drawer == set.Dev && slices.ContainsFunc(same, func(other *set.Case) bool { return other.Drawer.Protected() }) {
+			return fault.Refused("a protected case has this input, and would no longer be held out").
+				WithHint("if the input has been seen, `goldset burn` that case")
+		}
 		const warning = "the same input is also in %s; check that the conditions agree"
 		r.Warnings = append(r.Warnings, fmt.Sprintf(warning, phrase.List(set.IDs(same), 3)))
 	}
 	r.ID = c.ID
 	r.Missing = append([]string{}, c.Missing()...)
-	return tx.Add(set.Inbox, c)
+	r.Drawer = cmp.Or(c.Drawer, set.Inbox)
+	r.Seen = c.AfterRun != ""
+	if r.Drawer == set.Dev {
+		tx.RaiseVersion()
+	}
+	return tx.Add(r.Drawer, c)
 }
 
-// capability returns a name as the header spells it. A new one joins the header's
+// declaredCapability returns a name as the header spells it. A new one joins the header's
 // list, if there is one, unless it looks like a typo.
-func (r *AddReport) capability(tx *set.Tx, name string) (string, error) {
+func declaredCapability(tx *set.Tx, name string) (_ string, warnings []string, err error) {
 	known := tx.Header.Capabilities.Names()
 	if name == "" || len(known) == 0 || slices.Contains(known, name) {
-		return name, nil
+		return name, nil, nil
 	}
 	for _, spelling := range known {
 		if capabilityKey(spelling) == capabilityKey(name) {
-			return spelling, nil
+			return spelling, nil, nil
 		}
 	}
 	if fault.Nearest(name, known) != "" {
-		return "", fault.Bad("the header has no capability %q; %s", name, fault.Suggest(name, known)).
+		return "", nil, fault.Bad("the header has no capability %q; %s", name, fault.Suggest(name, known)).
 			WithHint("if it is a new one, add it under capabilities in %s", set.HeaderFile)
 	}
-	r.Warnings = append(r.Warnings, fmt.Sprintf("%q is a new capability; describe it in %s", name, set.HeaderFile))
-	return name, tx.SetHeader("", "capabilities", name)
+	warnings = []string{fmt.Sprintf("%q is a new capability; describe it in %s", name, set.HeaderFile)}
+	return name, warnings, tx.SetHeader("", "capabilities", name)
 }

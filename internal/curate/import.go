@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/leak"
 	"github.com/goldset/goldset/internal/set"
@@ -27,6 +28,10 @@ type IncomingCase struct {
 	Stamp Stamp
 	Given []string // the fields that its row speaks of, if only by leaving them empty
 
+	// ComesOfReference reports whether some scorer makes that condition of the row's right answer. It is nil unless
+	// a flag says how to read that answer.
+	ComesOfReference func(condition.Condition) bool
+
 	conflict *Place // of a row that a sample passed over, with this input and other expectations
 }
 
@@ -42,6 +47,7 @@ type ImportOptions struct {
 	Drawer   set.Drawer // for the cases that are fit for it; the rest go to the inbox
 	Update   bool       // a row with a case's id edits that case
 	Redact   bool
+	Defaults Defaults
 	Distinct bool // a near-duplicate of a case in the set counts as a duplicate
 }
 
@@ -69,6 +75,7 @@ type importPlanner struct {
 	renamed   map[string]string // from a file's id to that of the case which stands for it
 	spellings map[string]string // of the capabilities, by capabilityKey
 	required  map[string]bool   // the names in ImportPlan.Capabilities
+	rescored  map[string]bool   // by id
 	similar   *leak.Deduper
 
 	// For an update.
@@ -81,6 +88,9 @@ type importPlanner struct {
 func (in ImportOptions) Plan(
 	s *set.Set, incoming []IncomingCase, spreadsheetChanged func(was, now string) bool,
 ) (*ImportPlan, error) {
+	if err := in.Defaults.check(); err != nil {
+		return nil, err
+	}
 	p := newImportPlanner(in, s)
 	rows := map[string]Place{}
 	if in.Update {
@@ -159,6 +169,7 @@ func newImportPlanner(in ImportOptions, s *set.Set) *importPlanner {
 		added: map[string]*set.Case{}, byDigest: map[set.Digest]*set.Case{}, byInput: map[set.Digest]*set.Case{},
 		renamed: map[string]string{}, spellings: map[string]string{}, required: map[string]bool{},
 	}
+	p.rescored = map[string]bool{}
 	p.Personal = map[PersonalKind]int{}
 	for _, name := range s.Header.Capabilities.Names() {
 		p.spellCapability(name)
@@ -240,6 +251,7 @@ func (p *importPlanner) planRow(a *IncomingCase) (reason string) {
 // have stored it, or nil if that is the same.
 func (p *importPlanner) add(a *IncomingCase, otherwiseRedacted *set.Case) (reason string) {
 	c := &a.Case
+	p.Defaults.fill(c)
 	c.Capability = p.spellCapability(c.Capability)
 	c.Locked = nil
 	for _, anchor := range []*string{&c.VariantOf, &c.ContrastOf} {
@@ -257,6 +269,11 @@ func (p *importPlanner) add(a *IncomingCase, otherwiseRedacted *set.Case) (reaso
 			p.duplicate(a, known.ID)
 			return ""
 		}
+	}
+	if known := p.byInput[c.InputDigest]; p.differsOnlyInScorer(a, known) {
+		p.rescored[known.ID] = true
+		edit := set.Case{ID: known.ID, Must: c.Must, Solution: c.Solution, Todo: c.Todo}
+		return p.update(&IncomingCase{Place: a.Place, Case: edit, Given: []string{"must", "todo"}}, known)
 	}
 	if isNew, reason := p.isNew(a); !isNew {
 		return reason

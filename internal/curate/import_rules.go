@@ -3,9 +3,11 @@ package curate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/leak"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -52,6 +54,19 @@ func (p *importPlanner) isNew(a *IncomingCase) (_ bool, reason string) {
 		return true, ""
 	}
 	return false, ""
+}
+
+// differsOnlyInScorer reports whether an earlier import made the set's case of this row, with another scorer or with
+// none, and nobody has changed its conditions since.
+func (p *importPlanner) differsOnlyInScorer(a *IncomingCase, known *set.Case) bool {
+	if a.ComesOfReference == nil || known == nil || p.added[known.ID] != nil || p.rescored[known.ID] ||
+		known.Encrypted() || known.Drawer.Protected() || known.VariantOf != "" || p.byDigest[a.Case.Digest] != nil {
+		return false
+	}
+	others := func(c *set.Case) doc.JSON {
+		return set.SortedConditions(slices.DeleteFunc(slices.Clone(c.Must), a.ComesOfReference))
+	}
+	return others(known) == others(&a.Case) && set.SortedConditions(known.Never) == set.SortedConditions(a.Case.Never)
 }
 
 // editedSince returns the id that an earlier import gave this input, if that

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/exchange/chat"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -13,6 +14,26 @@ import (
 // carried over, and it becomes a todo, which keeps the case in the inbox.
 func (r *Record) Omit(format string, args ...any) {
 	r.Lost = append(r.Lost, fmt.Sprintf(format, args...))
+}
+
+// Doubt records something that was assumed or passed over, in words that fit every such row. The case stays finished.
+func (r *Record) Doubt(format string, args ...any) {
+	r.Doubts = append(r.Doubts, fmt.Sprintf(format, args...))
+}
+
+// OmitMedia records that the user sent more than text.
+func (r *Record) OmitMedia() {
+	r.Omit("the user also sent an image, a sound or a file; attach it under files")
+}
+
+// OmitFrom records what a prompt of logged traffic lacks.
+func (r *Record) OmitFrom(p chat.Prompt) {
+	if p.HadMedia {
+		r.OmitMedia()
+	}
+	if p.HadEarlier {
+		r.Omit("the request goes on from a response that the provider stored; write the earlier messages under history")
+	}
 }
 
 // Warn records something that was passed over or assumed, and that leaves no case unfinished.

@@ -1,5 +1,5 @@
 // Package exchange holds what the formats of other people's files share: the Source that is read, the Record
-// that a row becomes, the choice of a condition for a right answer (reference.go), and the ways to say that
+// that a row becomes, the conditions for a right answer (reference.go), and the ways to say that
 // something was not carried over (omit.go). The formats are in the packages below, and package formats lists them.
 package exchange
 
@@ -15,8 +15,9 @@ import (
 // names, and an id is made for its case if that has none.
 type Record struct {
 	curate.IncomingCase
-	Skip string    // why it makes no case
-	Node *doc.Node // the row or trace as the file has it, for --map; may be nil
+	Skip   string    // why it makes no case
+	Doubts []string  // what was assumed or passed over; an import says each once, at its first row
+	Node   *doc.Node // the row or trace as the file has it, for --map; may be nil
 }
 
 // ReadFunc reads the cases of a source. Any error means that nothing is imported.
@@ -30,6 +31,7 @@ type Output struct {
 	Add     func(Record) error  // takes each record as it is read; an error ends the reading
 	Systems doc.Map[set.System] // for the header, which takes those whose names it lacks
 	Mapping []Mapped
+	Choices []Choice
 }
 
 // Mapped says which column or path filled a field.

@@ -1,131 +1,255 @@
 package exchange
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/exchange/chat"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 )
 
-// This file chooses the condition for a reference: the right answer that a row gives beside its input.
-
-// GuessConditions returns the conditions for a reference in a plain file that no flag explains: text must be in the
-// output, one item of a list is enough, and a mapping gives fields. kind names the choice in the report.
-func GuessConditions(reference doc.Node) (kind condition.Kind, conditions doc.Node) {
-	switch {
-	case reference.Kind == doc.Mapping:
-		return condition.Fields, Conditions(condition.Fields, reference)
-	case len(reference.Items) > 1:
-		return condition.Contains, Conditions(condition.Any, Conditions(condition.Contains, reference))
-	}
-	return condition.Contains, Conditions(condition.Contains, reference)
+// Choice says how the references of one sort, in one column, became conditions.
+type Choice struct {
+	Column  string `json:"column"`
+	What    string `json:"what"` // such as "a number"; "" if the scorer was not chosen by that
+	Scorer  string `json:"scorer"`
+	Meaning string `json:"meaning"`
+	Rows    int    `json:"rows"`
+	Row     int    `json:"example_row"`
+	Example string `json:"example,omitempty"`
 }
 
-// Conditions returns a list of conditions of one kind as a set's files hold it: one for the value, or for each item.
-func Conditions(kind condition.Kind, value doc.Node) doc.Node {
-	operands := value.AsList()
-	// A list is one operand if the kind takes lists, except that a list of states is several.
-	if kind.Operand() == condition.Structure && kind != condition.State {
-		operands = []doc.Node{value}
-	}
-	list := doc.Node{Kind: doc.List}
-	for _, operand := range operands {
-		if kind == condition.Contains || kind == condition.Equals {
-			operand = doc.Node{Kind: doc.Text, Text: operand.AsText()}
-		}
-		operand.Key = string(kind)
-		list.Items = append(list.Items, doc.Node{Kind: doc.Mapping, Items: []doc.Node{operand}})
-	}
-	return list
+// References makes conditions of a column of right answers, in every format.
+type References struct {
+	Choices []Choice
+	Solves  bool // every reference is its case's solution, and not only one that a judge reads
+
+	src     *Source
+	scorers []Scorer
+	own     int // how many of them, at the start, are the format's
+	chosen  string
+	survey  *survey
 }
 
-// Scorer is how another tool holds an output against a reference. The tools keep it in code, apart from the data.
-type Scorer struct {
-	Name      string // for --scorer
-	Meaning   string // in which "it" is the reference
-	Condition func(reference string) (condition.Condition, error)
+// References returns those that the flag --scorer, or else the usual scorer, applies to. own are the format's scorers.
+func (s *Source) References(own []Scorer, usual string) (*References, error) {
+	rs := &References{src: s, scorers: slices.Concat(own, commonScorers()), own: len(own)}
+	rs.chosen = cmp.Or(strings.ReplaceAll(strings.ToLower(s.Scorer), "_", "-"), usual)
+	if rs.Scorer().Name == "" {
+		return nil, fault.Bad("there is no scorer %q for this format", s.Scorer).WithHint("use one of %s", rs.Names())
+	}
+	return rs, nil
 }
 
-// commonScorers are goldset's own conditions, which every dataset can be read with.
-func commonScorers() []Scorer {
-	of := func(kind condition.Kind, lead string) func(string) (condition.Condition, error) {
-		return func(reference string) (condition.Condition, error) {
-			return condition.Condition{Kind: kind, Text: lead + strings.TrimSpace(reference)}, nil
-		}
-	}
-	return []Scorer{
-		{"judge", "a judge says that the output agrees with it",
-			of(condition.Judge, "Agrees in substance with this answer: ")},
-		{"contains", "the output contains it", of(condition.Contains, "")},
-		{"equals", "the output equals it", of(condition.Equals, "")},
-		{"number", "it is the last number in the output", numberCondition},
-		{"json", "the output is the same JSON", jsonCondition},
-		{"none", "it is only the case's solution", nil},
-	}
-}
-
-func numberCondition(reference string) (condition.Condition, error) {
-	number := strings.TrimLeft(strings.TrimSpace(reference), "$€£")
-	if grouped, _ := regexp.MatchString(`^-?\d{1,3}(,\d{3})+(\.\d+)?$`, number); grouped {
-		number = strings.ReplaceAll(number, ",", "")
-	}
-	if !doc.IsNumber(number) {
-		return condition.Condition{}, errors.New("it is not a number")
-	}
-	return condition.Condition{Kind: condition.Number, Text: number}, nil
-}
-
-func jsonCondition(reference string) (condition.Condition, error) {
-	n, err := doc.ParseJSON([]byte(reference), 1)
-	if err != nil {
-		return condition.Condition{}, errors.New("it is not JSON")
-	}
-	return condition.Condition{Kind: condition.JSON, Value: `{"const":` + n.JSON() + `}`}, nil
-}
-
-// ChooseScorer returns the scorer of that name, among a tool's own and the common ones. With no name it is the
-// first, and warning says so. field is what the tool calls its reference.
-func ChooseScorer(own []Scorer, name, field string) (chosen Scorer, warning string, err error) {
-	all := slices.Concat(own, commonScorers())
+// Names lists what --scorer takes.
+func (rs *References) Names() string {
 	var names []string
-	for _, scorer := range all {
-		if scorer.Name == strings.ReplaceAll(strings.ToLower(name), "_", "-") {
-			return scorer, "", nil
-		}
+	for _, scorer := range rs.scorers {
 		names = append(names, scorer.Name)
 	}
-	choices := strings.Join(names, ", ")
-	if name != "" {
-		return chosen, "", fault.Bad("there is no scorer %q for this format", name).WithHint("use one of %s", choices)
-	}
-	return all[0], fmt.Sprintf("the file does not say how its %s is scored; taken as %s (%s). --scorer takes %s",
-		field, all[0].Name, all[0].Meaning, choices), nil
+	return strings.Join(names, ", ")
 }
 
-// Apply gives a record's case the first reference as its solution, and the condition that any one of them is met.
-func (s Scorer) Apply(r *Record, references []string) {
+// Scorer returns the one that applies.
+func (rs *References) Scorer() Scorer { return rs.named(rs.chosen) }
+
+func (rs *References) named(name string) Scorer {
+	if i := slices.IndexFunc(rs.scorers, func(s Scorer) bool { return s.Name == name }); i >= 0 {
+		return rs.scorers[i]
+	}
+	return Scorer{}
+}
+
+// scoring is what a scorer makes of a reference.
+type scoring struct {
+	must         []condition.Condition
+	solution     string
+	what, scorer string
+	doubts, lost []string
+}
+
+// Apply gives a record's case the conditions for a reference, and returns them. Whatever it cannot make one of is a
+// todo.
+func (rs *References) Apply(r *Record, reference *doc.Node, c Column) []condition.Condition {
+	s := rs.score(rs.chosen, reference, c)
+	if s.solution == "" && len(s.must)+len(s.lost) == 0 {
+		return nil
+	}
+	r.Case.Must = append(r.Case.Must, s.must...)
+	r.Lost = append(r.Lost, s.lost...)
+	if (rs.Solves || s.scorer == Judge || s.scorer == None) && r.Case.Solution == "" && s.solution != "" {
+		r.Case.Solution = set.Answer(doc.Quote(s.solution))
+	}
+	for _, doubt := range s.doubts {
+		r.Doubt("under %s, %s", c.Name, doubt)
+	}
+	if rs.src.Scorer != "" || len(rs.src.Map) > 0 {
+		r.ComesOfReference = rs.anyScorerMakes(*reference, c)
+	}
+	if s.scorer != "" {
+		rs.count(s, r.Row, reference, c)
+	}
+	return s.must
+}
+
+func (rs *References) count(s scoring, row int, reference *doc.Node, c Column) {
+	i := slices.IndexFunc(rs.Choices, func(choice Choice) bool {
+		return choice.Column == c.Name && choice.What == s.what && choice.Scorer == s.scorer
+	})
+	if i < 0 {
+		i = len(rs.Choices)
+		rs.Choices = append(rs.Choices, Choice{
+			Column: c.Name, What: s.what, Scorer: s.scorer, Meaning: rs.named(s.scorer).Meaning,
+			Row: row, Example: phrase.Clip(strings.TrimSpace(reference.AsText()), 200),
+		})
+	}
+	rs.Choices[i].Rows++
+}
+
+func (rs *References) anyScorerMakes(reference doc.Node, c Column) func(condition.Condition) bool {
+	return func(made condition.Condition) bool {
+		same := func(other condition.Condition) bool { return other.Canonical() == made.Canonical() }
+		return slices.ContainsFunc(rs.scorers, func(scorer Scorer) bool {
+			return slices.ContainsFunc(rs.score(scorer.Name, &reference, c).must, same)
+		})
+	}
+}
+
+func (rs *References) score(scorer string, reference *doc.Node, c Column) (s scoring) {
+	guessing := scorer == Auto || scorer == anyOne || scorer == allOf
+	isOwn := slices.ContainsFunc(rs.scorers[:rs.own], func(own Scorer) bool { return own.Name == scorer })
+	answers := reference.AsList() // as the tool itself reads it
+	switch {
+	case reference == nil:
+	case scorer == sameJSON || scorer == fields:
+		answers = []doc.Node{*reference}
+	case !isOwn:
+		answers = s.answersIn(Unpack(reference), guessing)
+	}
 	var alternatives []condition.Condition
-	for i, reference := range references {
-		if i == 0 {
-			r.Case.Solution = set.Answer(doc.Quote(reference))
+	for _, answer := range answers {
+		g := guess{scorer: scorer, text: answer.AsText()}
+		if strings.TrimSpace(g.text) == "" {
+			continue
 		}
-		if s.Condition == nil {
-			return
+		if scorer == Auto && len(answers) == 1 && isPlaceholder(g.text) {
+			s.lost = append(s.lost, "the right answer is "+string(doc.Quote(g.text))+", which may stand for none; "+
+				"write a condition, or import with --scorer contains if it is meant")
+			continue
 		}
-		if c, err := s.Condition(reference); err != nil {
-			r.Omit("the answer %.60q: %v", reference, err)
-		} else {
-			alternatives = append(alternatives, c)
+		s.solution = cmp.Or(s.solution, g.text)
+		if guessing {
+			g = rs.guess(&answer, c)
+		} else if isOwn && rs.src.Scorer == "" && condition.IsSentence(g.text) { // nobody meant to match that
+			g.what, g.scorer = "prose", Judge
+		}
+		s.what, s.scorer = g.what, g.scorer
+		if made, ok := rs.condition(&s, g, c); ok {
+			alternatives = append(alternatives, made)
 		}
 	}
 	if len(alternatives) > 1 {
-		alternatives = []condition.Condition{{Kind: condition.Any, Any: alternatives}}
+		alternatives = s.several(alternatives, scorer, isOwn)
 	}
-	r.Case.Must = append(r.Case.Must, alternatives...)
+	s.must = append(s.must, alternatives...)
+	return s
 }
+
+// several combines the conditions for the items of a list. Only a tool's own scorer is known to take any one.
+func (s *scoring) several(conditions []condition.Condition, scorer string, known bool) []condition.Condition {
+	if s.what != "" {
+		s.what, s.scorer = "several answers", anyOne
+	}
+	if scorer == allOf {
+		s.scorer, s.solution = allOf, ""
+		return conditions
+	}
+	if scorer != anyOne && !known {
+		s.doubts = append(s.doubts, "any one item of a list is taken as enough; --scorer any confirms that, "+
+			"--scorer all needs each, and --scorer json the list itself")
+	}
+	return []condition.Condition{{Kind: condition.Any, Any: conditions}}
+}
+
+// answersIn returns the answers that a reference holds. The tool calls of a message become conditions at once.
+func (s *scoring) answersIn(reference *doc.Node, splitText bool) (answers []doc.Node) {
+	if reply, ok := chat.ReadReply(reference); ok {
+		s.must = ToolConditions(reply.Calls)
+		if reply.Incomplete {
+			s.lost = append(s.lost, "the right answer holds an image, a sound, a file or a tool call that cannot be read")
+		}
+		return []doc.Node{{Kind: doc.Text, Text: reply.Text}}
+	}
+	if spans := reference.At("text"); spans != nil && reference.Get("answer_start") != nil { // as in SQuAD
+		return distinct(spans.AsList())
+	}
+	if aliases := reference.At("aliases"); aliases != nil && reference.At("value") != nil { // as in TriviaQA
+		return distinct(slices.Concat(reference.At("value").AsList(), aliases.AsList()))
+	}
+	if reference.Is(doc.Text) && splitText {
+		for _, item := range SplitList(reference.Text) {
+			answers = append(answers, doc.Node{Kind: doc.Text, Text: item})
+		}
+	}
+	for _, item := range reference.AsList() {
+		switch {
+		case reference.Kind != doc.List:
+		case item.Get("answer_start") != nil:
+			answers = append(answers, item.At("text").AsList()...)
+		case item.Scalar():
+			answers = append(answers, item)
+		default:
+			return []doc.Node{*reference}
+		}
+	}
+	if answers == nil && (reference.Scalar() || len(reference.Members()) > 0) {
+		return []doc.Node{*reference}
+	}
+	return distinct(answers)
+}
+
+func distinct(answers []doc.Node) []doc.Node {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(answers), func(answer doc.Node) bool {
+		repeated := seen[answer.AsText()]
+		seen[answer.AsText()] = true
+		return repeated
+	})
+}
+
+func (rs *References) condition(s *scoring, g guess, c Column) (made condition.Condition, ok bool) {
+	var err error
+	text := g.text
+	if g.scorer == number {
+		if text, err = rs.src.ParseNumber(g.text, c); errors.Is(err, ErrAmbiguousNumber) {
+			g.doubt = "a number could be read in two ways, and its comma is taken to set off thousands; " +
+				"--decimal-point confirms that, and --decimal-comma takes it for decimals"
+			err = nil
+		}
+	}
+	if g.scorer == None {
+		return made, false
+	}
+	if err == nil {
+		made, err = rs.named(g.scorer).Condition(text)
+	}
+	if err != nil {
+		s.lost = append(s.lost, "the answer "+string(doc.Quote(phrase.Clip(g.text, 60)))+": "+err.Error())
+	}
+	if made.WantsProseVerbatim() || g.scorer == equals && condition.IsSentence(g.text) {
+		g.doubt = VerbatimWarning + "; --scorer judge checks it in substance"
+	}
+	if g.doubt != "" {
+		s.doubts = append(s.doubts, g.doubt)
+	}
+	return made, err == nil
+}
+
+// VerbatimWarning is for a column of prose that a flag or a heading makes into contains.
+const VerbatimWarning = "a sentence must be in the output word for word, which few right answers will manage"

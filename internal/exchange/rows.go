@@ -3,6 +3,7 @@ package exchange
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/sheet"
@@ -56,6 +57,7 @@ func (s *Source) FirstRow(known func(key string) bool) (first *doc.Node) {
 		first = row
 		return errStop
 	})
+	s.lastFirstRow = first
 	return first
 }
 
@@ -71,11 +73,11 @@ func (s *Source) EachItem(known func(key string) bool, visit func(*doc.Node) err
 	})
 }
 
-// FirstItem returns the first that EachItem visits, or nil. A workbook is not opened for it: tools write text, and
-// a workbook is slow to open.
+// FirstItem returns the first that EachItem visits, or nil. A workbook is slow to open, so it is not opened again
+// for each format that asks.
 func (s *Source) FirstItem(known func(key string) bool) *doc.Node {
-	if sheet.IsZip(s.Head) {
-		return nil
+	if sheet.IsZip(s.Head) && s.lastFirstRow != nil {
+		return s.lastFirstRow
 	}
 	if items := Items(s.FirstRow(known)); len(items) > 0 {
 		return &items[0]
@@ -83,10 +85,45 @@ func (s *Source) FirstItem(known func(key string) bool) *doc.Node {
 	return nil
 }
 
-// Items returns the list in a page of an API, such as {"data": [...]}, or else the value itself.
+// Items returns the list in a page of an API, such as {"data": [...]}, the rows of a data frame, or else the value
+// itself.
 func Items(n *doc.Node) []doc.Node {
 	if items := n.Either("data", "goldens", "examples"); items.Is(doc.List) && n.Either("input", "inputs") == nil {
 		return items.Items
 	}
+	if columns := n.Members(); len(columns) > 1 && columns[0].Kind == doc.Mapping {
+		if rows := Transposed(n, IsRowNumber); rows != nil {
+			return rows
+		}
+	}
 	return n.AsList()
+}
+
+// Transposed returns the rows of a table that is written a column at a time, as pandas
+// does by default: {"question": {"0": …, "1": …}, "answer": {"0": …, "1": …}}, or
+// with a list for each column. Lists of mappings are one row's messages instead.
+func Transposed(table *doc.Node, isLabel func(string) bool) (rows []doc.Node) {
+	for x, column := range table.Members() {
+		if column.Kind != table.Items[0].Kind || len(column.Items) != len(table.Items[0].Items) {
+			return nil
+		}
+		for y, cell := range column.Items {
+			labelled := column.Kind == doc.Mapping && isLabel(cell.Key) && cell.Key == table.Items[0].Items[y].Key
+			if listed := column.Kind == doc.List && cell.Kind != doc.Mapping; !labelled && !listed {
+				return nil
+			}
+			if x == 0 {
+				rows = append(rows, doc.Node{Kind: doc.Mapping, Line: cell.Line})
+			}
+			cell.Key = column.Key
+			rows[y].Items = append(rows[y].Items, cell)
+		}
+	}
+	return rows
+}
+
+// IsRowNumber reports whether a label is one that pandas gives the rows of a frame with no index of its own.
+func IsRowNumber(label string) bool {
+	_, err := strconv.Atoi(label)
+	return err == nil
 }

@@ -37,7 +37,8 @@ var (
 type Options struct {
 	Encoding string
 	Sheet    string
-	Scorer   string // how another tool compared an answer with its target, which its files do not say
+	Scorer   string // how an output is held against the right answer, which a file does not say
+	AnyArgs  bool   // a dataset's expected tool calls are checked by name alone
 	Order    calendar.Order
 	Decimal  byte         // '.' or ','; 0 if the file must show it
 	Update   bool         // rows are edits of cases, and may lack an input
@@ -63,6 +64,7 @@ type Source struct {
 	close        func()
 	first        *doc.Node
 	firstErr     error // why there is no first; kept, since finding that a row is too long takes its memory
+	lastFirstRow *doc.Node
 	orders       map[string]calendar.Order
 	decimalMarks map[string]byte
 }

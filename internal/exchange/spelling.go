@@ -2,11 +2,15 @@ package exchange
 
 import (
 	"errors"
+	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/text/width"
 
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/doc"
@@ -16,8 +20,36 @@ import (
 // Column is where a date or a number stands. One that can be read in two ways, such as 03/04/2026 or 1,234, is
 // settled by the values of its column that cannot.
 type Column struct {
-	Name string
-	Each func(visit func(text string)) // reads the source again, and visits the column's values
+	Name   string
+	Values iter.Seq[string] // reads the source again; nil for a value that stands in no column
+
+	IsStoredNumber bool // the cell at hand is a workbook's number, shown with a point in any country
+	Semicolons     bool // they separate the file's columns, as in countries where 1.234 is over a thousand
+}
+
+func (c Column) values() iter.Seq[string] {
+	if c.Values == nil {
+		return func(func(string) bool) {}
+	}
+	return c.Values
+}
+
+// ColumnOf returns the column of the values that pick finds in EachRow's rows.
+func (s *Source) ColumnOf(name string, pick func(row *doc.Node) *doc.Node) Column {
+	return Column{Name: name, Values: func(yield func(string) bool) {
+		again := *s // the main reading gives the warnings and errors
+		_ = again.EachItem(sheet.Among(name), func(row *doc.Node) error {
+			return StopUnless(yield(strings.TrimSpace(pick(row).AsText())))
+		})
+	}}
+}
+
+// StopUnless returns an error that ends a reading, unless more is wanted.
+func StopUnless(more bool) error {
+	if more {
+		return nil
+	}
+	return errStop
 }
 
 // settle returns the one of two readings that some value of the column needs. If no value needs either, or each is
@@ -27,11 +59,11 @@ func settle[T comparable](settled map[string]T, c Column, readings [2]T, fits fu
 		return known
 	}
 	var needed [2]bool
-	c.Each(func(text string) {
+	for text := range c.values() {
 		first, second := fits(text, readings[0]), fits(text, readings[1])
 		needed[0] = needed[0] || first && !second
 		needed[1] = needed[1] || second && !first
-	})
+	}
 	if needed[0] != needed[1] {
 		reading = readings[slices.Index(needed[:], true)]
 	}
@@ -39,10 +71,33 @@ func settle[T comparable](settled map[string]T, c Column, readings [2]T, fits fu
 	return reading
 }
 
-// DecimalMark returns the mark that a column's numbers are written with, or 0 if they do not show it.
-func (s *Source) DecimalMark(c Column) byte {
-	fits := func(text string, mark byte) bool { return sheet.ParseNumber(text, mark) != "" }
-	return settle(s.decimalMarks, c, [2]byte{'.', ','}, fits)
+// ErrAmbiguousNumber is the error for a number such as 1,234 that neither a flag nor its column settles.
+var ErrAmbiguousNumber = errors.New("could be read in two ways")
+
+// ParseNumber returns a number in any usual spelling as JSON has it. Beside ErrAmbiguousNumber it returns the reading
+// with a decimal point.
+func (s *Source) ParseNumber(text string, c Column) (string, error) {
+	text = width.Fold.String(strings.TrimSpace(text))
+	point, comma := sheet.ParseNumber(text, '.'), sheet.ParseNumber(text, ',')
+	ambiguous := point != "" && comma != "" && point != comma
+	mark := s.Decimal
+	if c.IsStoredNumber {
+		mark = '.'
+	} else if mark == 0 && ambiguous {
+		fits := func(text string, mark byte) bool { return sheet.ParseNumber(text, mark) != "" }
+		mark = settle(s.decimalMarks, c, [2]byte{'.', ','}, fits)
+	}
+	if mark == 0 && ambiguous && (strings.Contains(text, ",") || c.Semicolons) {
+		return point, fmt.Errorf("%q %w, as %s or %s", text, ErrAmbiguousNumber, point, comma)
+	}
+	number := point
+	if mark == ',' || mark == 0 && point == "" {
+		number = comma
+	}
+	if number == "" {
+		return "", errors.New("it is not a number")
+	}
+	return number, nil
 }
 
 // ParseTime reads a date or time in any usual spelling, Unix time and, if asked, a spreadsheet's day number.
@@ -78,13 +133,7 @@ func (s *Source) Time(n *doc.Node) (time.Time, error) {
 	if text == "" || text == "0" {
 		return time.Time{}, nil
 	}
-	column := Column{Name: n.Key, Each: func(visit func(string)) {
-		again := *s // the main reading gives the warnings and errors
-		_ = again.EachRow(sheet.Among(n.Key), nil, func(row *doc.Node) error {
-			visit(row.At(n.Key).AsText())
-			return nil
-		})
-	}}
+	column := s.ColumnOf(n.Key, func(row *doc.Node) *doc.Node { return row.At(n.Key) })
 	t, err := s.ParseTime(text, column, !s.IsJSON) // in JSON so short a number is a duration
 	switch {
 	case errors.Is(err, calendar.ErrAmbiguous):

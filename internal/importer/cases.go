@@ -9,6 +9,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/goldset/goldset/internal/access"
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
@@ -120,11 +122,13 @@ func (j *job) read(ctx context.Context, src *exchange.Source) error {
 		return err
 	}
 	var firstSkip curate.Remark
+	var doubts doubtList
 	rows, skipped := 0, 0
 	out := exchange.Output{Add: func(r exchange.Record) error {
 		rows++
 		r.File = cmp.Or(r.File, src.Name)
 		if r.Skip == "" {
+			doubts.add(r)
 			return errors.Join(ctx.Err(), j.offer(r.IncomingCase))
 		}
 		skipped++
@@ -142,8 +146,12 @@ func (j *job) read(ctx context.Context, src *exchange.Source) error {
 		return fault.Bad("%s: %s; no row of the file makes a case", firstSkip.Place, firstSkip.Reason).
 			WithHint("it was read as %s; --from names another format, and --map FIELD=COLUMN another column", format.Name)
 	}
-	j.report.Files = append(j.report.Files, ImportedFile{src.Name, format.Name, rows, orEmpty(out.Mapping)})
-	j.report.Warnings = append(j.report.Warnings, src.Warnings...)
+	file := ImportedFile{src.Name, format.Name, rows, orEmpty(out.Mapping), orEmpty(out.Choices)}
+	for i := range file.Choices {
+		file.Choices[i].Example = phrase.If(access.Public.CoversDrawer(j.Drawer), file.Choices[i].Example)
+	}
+	j.report.Files = append(j.report.Files, file)
+	j.report.Warnings = append(j.report.Warnings, slices.Concat(src.Warnings, doubts.warnings())...)
 	j.systems = append(j.systems, out.Systems...)
 	return nil
 }
@@ -201,6 +209,7 @@ func (j *job) plan(s *set.Set) (plan *curate.ImportPlan, systems doc.Map[set.Sys
 		return nil, nil, err
 	}
 	j.report.describe(plan, j.ImportOptions)
+	j.report.NeedsJudge = s.Header.Judge == "" && slices.ContainsFunc(plan.Added, isJudged)
 	for _, system := range j.systems {
 		if !namesProgram(system.Value) && !s.Header.Systems.Has(system.Name) && !systems.Has(system.Name) {
 			systems = append(systems, system)
@@ -208,6 +217,11 @@ func (j *job) plan(s *set.Set) (plan *curate.ImportPlan, systems doc.Map[set.Sys
 	}
 	j.report.Systems = orEmpty(systems.Names())
 	return plan, systems, nil
+}
+
+func isJudged(c *set.Case) (judged bool) {
+	condition.Walk(func(c *condition.Condition) { judged = judged || c.Kind == condition.Judge }, c.Must, c.Never)
+	return judged
 }
 
 // namesProgram reports whether a system would run a program, which an imported file may never bring about.

@@ -36,7 +36,9 @@ type Report struct {
 	Capabilities  []string                    `json:"new_capabilities"`
 	Systems       []string                    `json:"new_systems"`
 	PersonalData  map[curate.PersonalKind]int `json:"personal_data"`
-	Classified    int                         `json:"classified"` // calls made
+	Classified    int                         `json:"classified"`    // calls made
+	NoProvenance  map[string]int              `json:"no_provenance"` // the new cases that lack each field
+	NeedsJudge    bool                        `json:"needs_judge"`   // some are judged, and the header names no judge
 	Warnings      []string                    `json:"warnings"`
 }
 
@@ -46,6 +48,7 @@ type ImportedFile struct {
 	Format  string            `json:"format"`
 	Rows    int               `json:"rows"`
 	Mapping []exchange.Mapped `json:"mapping"`
+	Choices []exchange.Choice `json:"choices"`
 }
 
 // ImportedCase is a new case.
@@ -88,7 +91,11 @@ func (r *Report) describe(plan *curate.ImportPlan, in curate.ImportOptions) {
 	slices.SortStableFunc(r.Skipped, func(a, b curate.Remark) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Row, b.Row))
 	})
+	r.NoProvenance = map[string]int{}
 	for _, c := range plan.Added {
+		for _, field := range curate.LackedProvenance(c) {
+			r.NoProvenance[field]++
+		}
 		added := ImportedCase{ID: c.ID, Drawer: c.Drawer, Missing: []string{}}
 		if c.VariantOf == "" {
 			added.Missing = orEmpty(c.Missing())
@@ -116,4 +123,33 @@ func (r *Report) Personal() string {
 		}
 	}
 	return strings.Join(found, ", ")
+}
+
+// doubt is something that was assumed of some rows.
+type doubt struct {
+	text  string
+	first curate.Place
+	rows  int
+}
+
+// doubtList gathers the doubts of a file's rows, so that each is said once.
+type doubtList []doubt
+
+func (list *doubtList) add(r exchange.Record) {
+	const mostKept = 100
+	for _, text := range slices.Compact(r.Doubts) {
+		if i := slices.IndexFunc(*list, func(d doubt) bool { return d.text == text }); i >= 0 {
+			(*list)[i].rows++
+		} else if len(*list) < mostKept {
+			*list = append(*list, doubt{text, r.Place, 1})
+		}
+	}
+}
+
+func (list *doubtList) warnings() (warnings []string) {
+	for _, d := range *list {
+		others := phrase.If(d.rows > 1, " and "+phrase.Count(d.rows-1, "other row"))
+		warnings = append(warnings, d.first.String()+others+": "+d.text)
+	}
+	return warnings
 }

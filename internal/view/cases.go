@@ -13,18 +13,6 @@ import (
 	"github.com/goldset/goldset/internal/view/page"
 )
 
-// Added says what became of a new case.
-func Added(p *page.Page, r *curate.AddReport) {
-	p.Warn(r.Warnings...)
-	if r.Duplicate {
-		p.Line("The set has this case already, as %s; nothing was added.", r.ID)
-		return
-	}
-	p.Say(page.Strong, "Added %s to the inbox.", r.ID)
-	p.If(len(r.Missing) > 0).Line("It still %s: edit it in inbox/, or with `goldset serve`.", needs(r.Missing))
-	p.If(len(r.Missing) == 0).Line("`goldset split` deals it to a drawer.")
-}
-
 // Verified says which cases were confirmed.
 func Verified(p *page.Page, r *curate.VerifyReport) {
 	p.Say(page.Strong, "%s verified %s on %s: %s.",
@@ -98,6 +86,9 @@ func Lint(p *page.Page, r health.LintReport) {
 		p.Gap().Say(page.Strong, "%s and %s in %s.",
 			phrase.Count(r.Errors, "error"), phrase.Count(r.Warnings, "warning"), cases)
 	}
+	lacksProvenance := func(f set.Problem) bool { return f.Rule == "missing-field" && seen[kindOf(f)] > 1 }
+	p.If(slices.ContainsFunc(warnings, lacksProvenance)).
+		Line("`goldset fill --origin KIND --labelled-by NAME --verified DATE` gives those to all cases that lack them.")
 	counted(p, page.Plain, "The inbox has %s; `goldset list --drawer inbox` says what each needs.",
 		r.Unfinished, "unfinished case")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/curate"
+	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/importer"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
@@ -27,6 +28,7 @@ func ImportedCases(p *page.Page, r *importer.Report, redacted bool) {
 		for _, m := range file.Mapping {
 			table.Row(page.Literal(m.Column, 50), "->", page.Literal(m.Field, 55))
 		}
+		choices(p, file.Choices)
 	}
 	p.Gap().Say(page.Strong, "%s.", importSummary(r))
 	listed(p, page.Plain, "New capabilities, to describe in "+set.HeaderFile+": %s", r.Capabilities)
@@ -47,6 +49,17 @@ func ImportedCases(p *page.Page, r *importer.Report, redacted bool) {
 	remarks(p.Section("Not carried over, so the case waits in the inbox:"), r.NotCarried)
 	remarks(p.Section("Left in the inbox:"), r.Held)
 	afterImport(p.Gap(), r)
+}
+
+// choices shows how each sort of right answer is checked, with a row of it.
+func choices(p *page.Page, all []exchange.Choice) {
+	for _, c := range first(p, all, mostImportLines) {
+		p.Gap().Line("  %s, %s: %s (--scorer %s).",
+			page.Literal(c.Column, 50), phrase.Join(" with ", phrase.Count(c.Rows, "row"), c.What), c.Meaning, c.Scorer)
+		p.If(c.Example != "").Line("    as in row %d: %s", c.Row, page.Literal(c.Example, 90))
+	}
+	guessed := slices.ContainsFunc(all, func(c exchange.Choice) bool { return c.What != "" })
+	p.If(guessed).Gap().Line("  To check them in another way, import again with --scorer judge, contains, equals or number.")
 }
 
 func importSummary(r *importer.Report) string {
@@ -106,12 +119,70 @@ func afterImport(p *page.Page, r *importer.Report) {
 	for _, missing := range slices.Sorted(maps.Keys(lacking)) {
 		p.Line("Without %s: %s.", missing, phrase.Count(lacking[missing], "case"))
 	}
+	if lacking["a capability"] > 0 {
+		p.Line("If they all test one thing, name it with %s.", fillWith(r, "--capability NAME"))
+	}
+	lackedProvenance(p, r)
+	p.If(r.NeedsJudge).Line("Judged conditions need a judge: add a line such as `judge: openai:MODEL` to %s.",
+		set.HeaderFile)
 	switch {
 	case r.DryRun:
 	case len(lacking) > 0:
 		p.Line("Finish them in `goldset serve`, or in a sheet: `goldset export --drawer inbox -o new.xlsx`.")
 	case slices.ContainsFunc(r.Cases, func(c importer.ImportedCase) bool { return c.Drawer == set.Inbox }):
 		p.Line("Next, `goldset split` deals them to the drawers; or keep them for `goldset rotate`.")
+	}
+}
+
+// lackedProvenance says once what lint would say of each case.
+func lackedProvenance(p *page.Page, r *importer.Report) {
+	var lacked, flags []string
+	for _, field := range []struct{ name, flag string }{
+		{"origin", "--origin traffic|incident|hypothesis|benchmark"},
+		{"labelled_by", "--labelled-by NAME"},
+		{"verified", "--verified DATE|today"},
+	} {
+		if n := r.NoProvenance[field.name]; n > 0 {
+			lacked = append(lacked, field.name+phrase.If(n < r.Imported, " ("+phrase.Count(n, "case")+")"))
+			flags = append(flags, field.flag)
+		}
+	}
+	p.If(len(lacked) > 0).Line("Not recorded: %s. Give what you know with %s.",
+		strings.Join(lacked, ", "), fillWith(r, strings.Join(flags, " ")))
+}
+
+// fillWith words the flags that import and fill share, for whichever comes next.
+func fillWith(r *importer.Report, flags string) string {
+	return "`" + phrase.If(!r.DryRun, "goldset fill ") + flags + "`"
+}
+
+// Filled says which fields were filled in.
+func Filled(p *page.Page, r *curate.FillReport) {
+	p.Warn(r.Warnings...)
+	var fields []string
+	for _, field := range slices.Sorted(maps.Keys(r.Filled)) {
+		fields = append(fields, field+" in "+phrase.Count(r.Filled[field], "case"))
+	}
+	p.Say(page.Strong, "%s.", either(r.Cases > 0, "Filled in "+strings.Join(fields, ", "), "No case lacks any of that"))
+}
+
+// Added says what became of a new case.
+func Added(p *page.Page, r *curate.AddReport) {
+	p.Warn(r.Warnings...)
+	if r.Duplicate {
+		p.Line("The set has this case already, as %s; nothing was added.", r.ID)
+		return
+	}
+	p.Say(page.Strong, "Added %s to %s.", r.ID, either(r.Drawer == set.Inbox, "the inbox", string(r.Drawer)))
+	switch {
+	case len(r.Missing) > 0:
+		p.Line("It still %s: edit it in inbox/, or with `goldset serve`.", needs(r.Missing))
+	case r.Drawer != set.Inbox:
+		p.Line("`goldset run SYSTEM --case %s` runs it.", r.ID)
+	case r.Seen:
+		p.Line("`goldset split` deals it to dev: a case made after seeing an output is never held out.")
+	default:
+		p.Line("`goldset split` deals it to a drawer.")
 	}
 }
 

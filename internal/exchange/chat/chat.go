@@ -20,6 +20,7 @@ type Prompt struct {
 	HadMedia    bool // an image, a sound or a file in a user's message
 	HadTools    bool // a message that is a tool's, or has no known role
 	HadTrailing bool // messages with text after the user's last
+	HadEarlier  bool // the request goes on from messages that the provider stored
 }
 
 // Dialogue returns the history less the system prompt, which belongs to the system that ran: the next has its own.
@@ -32,7 +33,10 @@ func (p Prompt) Dialogue() []set.Message {
 func Read(n *doc.Node) Prompt {
 	n = n.Unpacked()
 	if messages := Find(n); messages != nil {
-		return Split(messages)
+		p := Split(messages)
+		request := cmp.Or(n.Either("request", "body", "kwargs").Unpacked(), n)
+		p.HadEarlier = request.Either("previous_response_id") != nil
+		return p
 	}
 	args, kwargs := n.At("args"), n.At("kwargs")
 	isCall := len(n.Members()) == 2 && args.Is(doc.List) && kwargs.Is(doc.Mapping)
@@ -67,6 +71,12 @@ func Find(n *doc.Node) []doc.Node {
 		}
 		return nil
 	}
+	if isTextRequest(n) {
+		message := doc.Node{Kind: doc.Mapping}
+		message.Put([]string{"role"}, doc.Node{Kind: doc.Text, Text: string(set.RoleUser)})
+		message.Put([]string{"content"}, *n.At("input"))
+		return []doc.Node{message}
+	}
 	keys := []string{"messages", "contents", "conversations", "conversation", "input", "request", "body", "kwargs"}
 	for _, key := range keys {
 		if member := n.At(key); member != nil {
@@ -79,6 +89,21 @@ func Find(n *doc.Node) []doc.Node {
 		return []doc.Node{*n}
 	}
 	return nil
+}
+
+// isTextRequest recognises a request to the Responses API whose input is text. Where no key says that it is a
+// request, it must hold nothing but the API's parameters: a row of a sheet may have an input and a model too.
+func isTextRequest(n *doc.Node) bool {
+	model := n.At("model").AsText()
+	if !n.At("input").Is(doc.Text) || model == "" || strings.Contains(model, "embed") {
+		return false
+	}
+	parameters := strings.Fields(`model input instructions previous_response_id conversation prompt tools tool_choice
+		parallel_tool_calls max_tool_calls temperature top_p top_logprobs max_output_tokens reasoning text truncation
+		store stream stream_options background include metadata user safety_identifier prompt_cache_key service_tier`)
+	isOther := func(member doc.Node) bool { return !slices.Contains(parameters, member.Key) }
+	return slices.Contains([]string{"request", "body", "kwargs"}, n.Key) || n.At("instructions") != nil ||
+		!slices.ContainsFunc(n.Items, isOther)
 }
 
 func isMessage(n doc.Node) bool {
@@ -178,7 +203,7 @@ func Text(content *doc.Node) (text string, media bool) {
 
 func isPart(n doc.Node) bool {
 	kind := n.At("type").AsText()
-	return kind == "text" && n.At("text") != nil || kind == "tool_result" || kind == "tool_use" || kind == "image_url"
+	return kind == "text" && n.At("text") != nil || kind == "tool_result" || kind == "tool_use" || isMedia(&n)
 }
 
 func isMedia(part *doc.Node) bool {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/chat"
@@ -12,7 +11,10 @@ import (
 )
 
 // DeepEval is goldens, of one turn or of several.
-var DeepEval = Tool{input: "input", reference: "expected_output", recognise: isGolden, read: readGolden}
+var DeepEval = Tool{
+	input: "input", reference: "expected_output", recognise: isGolden, read: readGolden,
+	calls: []string{"expected_tools", "expectedTools"},
+}
 
 func isGolden(row *doc.Node) bool {
 	own := strings.Fields("retrieval_context expected_tools tools_called additional_metadata expected_outcome source_file")
@@ -20,28 +22,36 @@ func isGolden(row *doc.Node) bool {
 	return hasAny(row, "input", "scenario") && slices.ContainsFunc(row.Members(), isOwn)
 }
 
-func readGolden(row *doc.Node, r *exchange.Record) []string {
+func readGolden(row *doc.Node, r *exchange.Record) *doc.Node {
 	c := &r.Case
 	c.ID = row.At("id").AsText()
 	c.Note = row.At("comments").AsText()
 	// actual_output, retrieval_context and tools_called record what some system did.
 	setMetadata(c, row, row.Either("additional_metadata", "additionalMetadata"),
 		"id", "input", "expected_output", "expected_tools", "comments", "additional_metadata", "turns", "expected_outcome",
-		"actual_output", "retrieval_context", "tools_called")
-	for _, call := range row.Either("expected_tools", "expectedTools").Unpacked().AsList() {
-		// DeepEval's tool correctness compares names only, unless its code says otherwise.
-		if name := call.At("name").AsText(); name != "" {
-			c.Must = append(c.Must, condition.Condition{Kind: condition.Tool, Text: name})
-		} else {
-			r.Omit("expected_tools is not a JSON list of tools with names")
-		}
+		"expectations", "actual_output", "retrieval_context", "tools_called")
+	readExpectations(row, r)
+	if filled(row, "context") != nil {
+		r.Doubt("context is kept in meta, and neither sent to the system nor checked")
 	}
 	if row.Either("input") == nil && row.Either("scenario") != nil {
 		readConversation(row, r)
 		return nil
 	}
 	setInput(r, row.At("input"))
-	return texts(row.Either("expected_output", "expectedOutput"))
+	return row.Either("expected_output", "expectedOutput")
+}
+
+func readExpectations(row *doc.Node, r *exchange.Record) {
+	expectations := filled(row, "expectations")
+	r.Case.Must = append(r.Case.Must, judged(expectations.At("must"))...)
+	r.Case.Never = judged(expectations.Either("must_not", "mustNot"))
+	if expectations != nil && expectations.Kind != doc.Mapping {
+		r.Omit("expectations is not a mapping with must and must_not")
+	}
+	if labels := filled(row, "expected_labels", "expectedLabels"); labels != nil {
+		r.Omit("expected_labels %s are for classifiers in DeepEval's code; write each as a condition", labels.AsText())
+	}
 }
 
 func readConversation(row *doc.Node, r *exchange.Record) {
@@ -50,8 +60,6 @@ func readConversation(row *doc.Node, r *exchange.Record) {
 	if p.Input == "" {
 		r.Case.Input = doc.Quote(row.At("scenario").AsText())
 	}
-	for _, outcome := range texts(row.Either("expected_outcome", "expectedOutcome")) {
-		r.Case.Must = append(r.Case.Must, condition.Condition{Kind: condition.Judge, Text: outcome})
-	}
+	r.Case.Must = append(r.Case.Must, judged(row.Either("expected_outcome", "expectedOutcome"))...)
 	r.Omit("DeepEval has a model play the user in this scenario; write what the user says as input and turns")
 }

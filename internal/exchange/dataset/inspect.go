@@ -19,33 +19,56 @@ var Inspect = Tool{
 	input: "input", reference: "target", read: readSample,
 	recognise: func(first *doc.Node) bool { return hasAny(first, "input") && hasAny(first, "target") },
 	scorers: []exchange.Scorer{
-		{Name: "match", Meaning: "the output ends with it" + anyCase, Condition: inspectMatch("", stripped+"$")},
-		{Name: "match-begin", Meaning: "the output starts with it" + anyCase, Condition: inspectMatch("^"+stripped, "")},
-		{Name: "match-exact", Meaning: "the output is it" + anyCase, Condition: inspectMatch("^"+stripped, stripped+"$")},
-		{Name: "includes", Meaning: "the output holds it" + anyCase,
-			Condition: func(target string) (condition.Condition, error) {
-				return pattern("(?i)" + regexp.QuoteMeta(target)), nil
-			}},
+		{Name: "match", Meaning: "the output ends with it" + asWord, Condition: inspectMatch(false, true)},
+		{Name: "match-begin", Meaning: "the output starts with it" + asWord, Condition: inspectMatch(true, false)},
+		{Name: "match-exact", Meaning: "the output is it" + anyCase, Condition: inspectMatch(true, true)},
+		{Name: "includes", Meaning: "the output holds it" + anyCase, Condition: inspectIncludes},
 	},
 }
 
 const (
-	anyCase  = ", whatever the letter case"
-	stripped = `[[:punct:][:space:]]*` // what Inspect's match takes off both ends of the output and the target
+	anyCase = ", in any letter case"
+	asWord  = " as a whole word or number" + anyCase
 )
 
-// inspectMatch returns the condition of Inspect's match, with the target between two patterns.
-func inspectMatch(before, after string) func(string) (condition.Condition, error) {
+func inspectIncludes(target string) (condition.Condition, error) {
+	return exchange.Pattern("(?i)" + regexp.QuoteMeta(target)), nil
+}
+
+// inspectMatch returns the condition of Inspect's match, which ignores punctuation at the ends of the output and the
+// target. Inspect would also take 423 for 23, 7 for -7 and C for C++, which nobody means and which fail here.
+func inspectMatch(atStart, atEnd bool) func(string) (condition.Condition, error) {
+	const ignored = " \t\n\r\v\f!\"$%&'()*,/:;<=>?@[\\]^_`{|}~"
 	return func(target string) (condition.Condition, error) {
-		target = strings.Trim(strings.TrimSpace(target), " \t\n\r\v\f!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~")
+		target = strings.TrimRight(strings.TrimLeft(strings.TrimSpace(target), ignored), ignored+".-")
 		if target == "" {
 			return condition.Condition{}, errors.New("it is only punctuation, so Inspect's match passes every output")
 		}
-		return pattern("(?i)" + before + regexp.QuoteMeta(target) + after), nil
+		isNumber := strings.IndexAny(target, "0123456789") == 0 || doc.IsNumber(target)
+		var before, after string
+		switch {
+		case atStart && isNumber:
+			before = `^[^\w[:^ascii:].-]*`
+		case atStart:
+			before = `^[[:punct:]\s]*`
+		case isNumber:
+			before = `(?:^|[^\w.,−-]|\D[.,])`
+		default:
+			before = `(?:^|[^[:alnum:]])`
+		}
+		switch {
+		case atEnd:
+			after = `[^[:alnum:][:^ascii:]+#]*$`
+		case isNumber:
+			after = `(?:$|[^\w.,]|[.,](?:$|\D))`
+		default:
+			after = `(?:$|[^\w+#])`
+		}
+		return exchange.Pattern("(?i)" + before + regexp.QuoteMeta(target) + after), nil
 	}
 }
 
-func readSample(row *doc.Node, r *exchange.Record) []string {
+func readSample(row *doc.Node, r *exchange.Record) *doc.Node {
 	embedded, err := exchange.EmbeddedIn(row.At("metadata").Unpacked())
 	switch {
 	case err != nil:
@@ -69,11 +92,14 @@ func readSample(row *doc.Node, r *exchange.Record) []string {
 			r.Omit("%s: a case has no sandbox, and an import runs and copies nothing", key)
 		}
 	}
-	if choices := choicesOf(row.Either("choices").Unpacked()); len(choices) > 0 && r.Case.Input != "" {
+	if choices := choicesOf(exchange.Unpack(row.Either("choices"))); len(choices) > 0 && r.Case.Input != "" {
 		askToChoose(r, choices, strings.Join(texts(row.At("target")), ","))
 		return nil
 	}
-	return texts(row.At("target"))
+	if target := row.At("target"); exchange.Unpack(target) != target && exchange.Unpack(target).Is(doc.List) {
+		r.Doubt("as in Inspect, a target that only looks like a list is one text; --scorer any takes one of its items")
+	}
+	return row.At("target")
 }
 
 // choicesOf reads a list, or text that is cut at commas or else at spaces, as Inspect does.
@@ -107,7 +133,9 @@ func askToChoose(r *exchange.Record, choices []string, target string) {
 		return
 	}
 	r.Case.Solution = set.Answer(doc.Quote("ANSWER: " + letter))
-	chosen := condition.Modifiers{Extract: `(?i)ANSWER\s*:\s*([A-Z](?:\s*,\s*[A-Z])*)\b`}
+	// "B or C" is taken whole, so that it equals no letter.
+	const lastAnswer = `(?i)ANSWER[*\s]*:[*$(\s]*([A-Z](?:[*$)\s]*(?:,|/|\bor\b|\band\b)[*$(\s]*[A-Z])*)\b`
+	chosen := condition.Modifiers{Extract: lastAnswer}
 	r.Case.Must = []condition.Condition{{Kind: condition.Equals, Text: letter, Modifiers: chosen}}
 }
 

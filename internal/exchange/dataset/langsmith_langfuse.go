@@ -17,7 +17,7 @@ var LangSmith = Tool{
 	recognise: func(first *doc.Node) bool { return first.At("inputs").Is(doc.Mapping) },
 }
 
-func readExample(row *doc.Node, r *exchange.Record) []string {
+func readExample(row *doc.Node, r *exchange.Record) *doc.Node {
 	metadata := cmp.Or(row.At("metadata"), row.At("extra", "metadata"))
 	setMetadata(&r.Case, nil, metadata)
 	if row.At("run_type") != nil {
@@ -26,21 +26,27 @@ func readExample(row *doc.Node, r *exchange.Record) []string {
 		}
 		p := chat.Read(row.At("inputs"))
 		r.Case.Input, r.Case.History = p.Input, p.Dialogue()
+		r.OmitFrom(p)
+		omitAttachments(row, r)
 		r.Case.Origin = origin(row.Either("trace_id", "id"), row.At("start_time"))
 		return nil
 	}
 	setInput(r, mappingAt(row, "inputs", "input_"))
 	r.Case.Origin = origin(row.At("source_run_id"), row.At("created_at"))
-	if len(row.At("attachments").Members()) > 0 {
+	omitAttachments(row, r)
+	return answerIn(mappingAt(row, "outputs", "output_"))
+}
+
+func omitAttachments(row *doc.Node, r *exchange.Record) {
+	if filled(row, "attachments", "attachment_urls") != nil {
 		r.Omit("its attachments are not in the file; attach them under files")
 	}
-	return referenceText(mappingAt(row, "outputs", "output_"))
 }
 
 // mappingAt returns a row's mapping, which a CSV spreads over columns with a prefix.
 func mappingAt(row *doc.Node, key, prefix string) *doc.Node {
 	if whole := row.At(key); whole != nil {
-		return whole.Unpacked()
+		return exchange.Unpack(whole)
 	}
 	gathered := &doc.Node{Kind: doc.Mapping}
 	for _, member := range row.Members() {
@@ -61,40 +67,42 @@ func origin(trace, created *doc.Node) set.Origin {
 	return set.Origin{Kind: set.Traffic, Ref: trace.AsText(), Date: date}
 }
 
-// referenceText returns a right answer as text: a lone value, the last of some messages, or JSON.
-func referenceText(n *doc.Node) []string {
-	if messages := chat.Find(n); len(messages) > 0 {
-		last := &messages[len(messages)-1]
-		content := cmp.Or(last.At("data"), last.At("message"), last).Either("content", "parts")
-		if text, _ := chat.Text(chat.Parts(content)); text != "" {
-			return []string{text}
-		}
+// answerIn returns the right answer in a mapping of outputs: a lone value by itself, and otherwise the whole.
+func answerIn(outputs *doc.Node) *doc.Node {
+	if _, isReply := chat.ReadReply(outputs); !isReply && len(outputs.Members()) == 1 {
+		return &outputs.Items[0]
 	}
-	switch members := n.Members(); {
-	case len(members) == 1 && members[0].Scalar():
-		return texts(&members[0])
-	case n != nil && !n.Scalar() && len(n.Items) > 0:
-		return []string{n.AsText()}
-	case n.Is(doc.Mapping):
-		return nil
-	}
-	return texts(n)
+	return outputs
 }
 
 // Langfuse is the items of a dataset.
 var Langfuse = Tool{
 	input: "input", reference: "expectedOutput", read: readItem,
 	recognise: func(first *doc.Node) bool {
-		return hasAny(first, "input") && hasAny(first, "datasetName", "datasetId", "sourceTraceId", "source_trace_id")
+		return hasAny(first, "input") &&
+			hasAny(first, "datasetName", "dataset_name", "datasetId", "sourceTraceId", "source_trace_id")
 	},
 }
 
-func readItem(row *doc.Node, r *exchange.Record) []string {
+func readItem(row *doc.Node, r *exchange.Record) *doc.Node {
 	setInput(r, row.At("input").Unpacked())
 	setMetadata(&r.Case, nil, row.At("metadata"))
 	r.Case.Origin = origin(row.Either("sourceTraceId", "source_trace_id"), row.Either("createdAt", "created_at"))
 	if strings.EqualFold(row.At("status").AsText(), "archived") {
 		r.Case.Status = set.Retired
 	}
-	return referenceText(row.Either("expectedOutput", "expected_output").Unpacked())
+	return answerIn(row.Either("expectedOutput", "expected_output").Unpacked())
+}
+
+// Phoenix is the examples of a dataset, as its data frame holds them.
+var Phoenix = Tool{
+	input: "input", reference: "output",
+	recognise: func(first *doc.Node) bool {
+		return hasAny(first, "example_id") && filled(first, "input").Is(doc.Mapping) && hasAny(first, "output")
+	},
+	read: func(row *doc.Node, r *exchange.Record) *doc.Node {
+		setInput(r, filled(row, "input"))
+		setMetadata(&r.Case, nil, row.At("metadata"))
+		return answerIn(filled(row, "output"))
+	},
 }

@@ -106,12 +106,15 @@ func trafficExamples() []example {
 
 func datasetExamples() []example {
 	const judged = "Agrees in substance with this answer: "
+	ending := func(word string) string {
+		return "regex /(?i)(?:^|[^[:alnum:]])" + word + "[^[:alnum:][:^ascii:]+#]*$/"
+	}
 	return []example{
 		{"several targets", "inspect", `{"id":7,"input":"q","target":["A.","b"]}` + "\n" +
 			`{"input":"r","target":"x","setup":"rm x"}` + "\n" + `{"input":"","target":"x"}`,
 			[]string{
-				"q |  |    | any of (regex /(?i)A[[:punct:][:space:]]*$/; regex /(?i)b[[:punct:][:space:]]*$/)",
-				"r |  |    | regex /(?i)x[[:punct:][:space:]]*$/ (lost)", "skipped",
+				"q |  |    | any of (" + ending("A") + "; " + ending("b") + ")", "r |  |    | " + ending("x") + " (lost)",
+				"skipped",
 			}},
 		{"few-shot turns", "openai-evals",
 			`{"input":[{"role":"system","name":"example_user","content":"1"},` +
@@ -207,14 +210,14 @@ func TestPlainFilesAreLeftToThePlainReader(t *testing.T) {
 
 // A plain file's messages are read as every other format's are, whichever library names the roles.
 func TestMessagesInPlainRows(t *testing.T) {
-	const row = `{"expected":"a","messages":[{"role":"developer","content":"rules"},{"type":"human","content":"hi"},` +
+	const row = `{"expected":"apple","messages":[{"role":"developer","content":"rules"},{"type":"human","content":"hi"},` +
 		`{"type":"ai","content":"yes?"},{"from":"human","value":"help"},{"from":"gpt","value":"recorded"}]}`
 	var got []string
 	_, err := readText(row, "", func(r exchange.Record) error {
 		got = append(got, summary(r))
 		return nil
 	})
-	if want := `help | u:hi a:yes? |    | contains "a"`; err != nil || len(got) != 1 || got[0] != want {
+	if want := `help | u:hi a:yes? |    | contains "apple"`; err != nil || len(got) != 1 || got[0] != want {
 		t.Errorf("got %q, %v, want %q", got, err, want)
 	}
 }

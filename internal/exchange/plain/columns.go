@@ -30,7 +30,8 @@ var usualColumns = sync.OnceValue(func() []usualColumn {
 			inputs questions prompts queries messages`)},
 		{field{"must", "contains"}, true, strings.Fields(`expected expected_output expected_answer expected_response
 			expected_result target ideal ideal_answer ground_truth correct_answer reference_answer golden_answer
-			gold_answer answer answers`)},
+			gold_answer expected_answers accepted_answers correct_answers ground_truths expected_label gold_label
+			answer answers reference references`)},
 		{field{"capability", ""}, false, []string{"capability", "category", "intent", "topic"}},
 		{field{"id", ""}, false, []string{"id", "case_id", "test_id"}},
 		{field{"origin", "date"}, false, []string{"origin_date", "date", "timestamp", "created_at", "created"}},
@@ -48,6 +49,13 @@ func usualField(key string) (field, bool) {
 		}
 	}
 	return field{}, false
+}
+
+// IsReference reports whether a heading's sheet.Key is a usual one for a right answer.
+func IsReference(key string) bool {
+	return slices.ContainsFunc(usualColumns(), func(usual usualColumn) bool {
+		return usual.isReference && slices.Contains(usual.keys, key)
+	})
 }
 
 // IsInput reports whether a heading's sheet.Key is a usual one for a case's input.
@@ -93,7 +101,7 @@ type binding struct {
 	name   string   // of the column or path
 
 	guessed     bool // by the column's name, so a value that does not fit goes to meta
-	isReference bool // the column holds a right answer, and no flag says how to compare it
+	isReference bool // the column holds a right answer, of which a scorer makes the condition
 }
 
 // layout says where the columns of a row go.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
-	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/chat"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
@@ -101,7 +100,7 @@ func (d *draft) put(f field, value doc.Node) error {
 	case (f.key == "input" || f.key == "history") && value.Kind == doc.List:
 		return d.putMessages(f, value.Items)
 	case f.isCondition() && f.part != "":
-		return d.decode(f.key, exchange.Conditions(condition.Kind(f.part), value))
+		return d.decode(f.key, conditionsOf(condition.Kind(f.part), value))
 	case f.part != "":
 		return d.decode(f.key, mapping(member(f.part, value)))
 	case f.key == "origin" && value.Scalar():
@@ -112,6 +111,23 @@ func (d *draft) put(f field, value doc.Node) error {
 		return d.decode(f.key, value)
 	}
 	return nil
+}
+
+// conditionsOf returns a list of conditions of one kind as a set's files hold it: one for the value, or for each item.
+func conditionsOf(kind condition.Kind, value doc.Node) doc.Node {
+	operands := value.AsList()
+	// A list is one operand if the kind takes lists, except that a list of states is several.
+	if kind.Operand() == condition.Structure && kind != condition.State {
+		operands = []doc.Node{value}
+	}
+	list := doc.Node{Kind: doc.List}
+	for _, operand := range operands {
+		if kind == condition.Contains || kind == condition.Equals {
+			operand = text(operand.AsText())
+		}
+		list.Items = append(list.Items, mapping(member(string(kind), operand)))
+	}
+	return list
 }
 
 // decode fills a field as a set's own file would.
@@ -139,15 +155,20 @@ func putJSON(into doc.JSON, path []string, value doc.Node) doc.JSON {
 // the recorded answer, and the system prompt belongs to the system.
 func (d *draft) putMessages(f field, items []doc.Node) error {
 	var messages []set.Message
+	hadMedia := false
 	for i := range items {
 		if items[i].Either("role", "from", "type") == nil {
 			return badValuef("a list must hold messages, each with a role and content")
 		}
 		role, content := chat.Message(&items[i])
-		said, _ := chat.Text(content)
-		if role != "" && (f.key == "history" || role != set.RoleSystem && said != "") {
+		said, media := chat.Text(content)
+		hadMedia = hadMedia || media
+		if role != "" && (f.key == "history" || role != set.RoleSystem && (said != "" || media)) {
 			messages = append(messages, set.Message{Role: role, Content: said})
 		}
+	}
+	if hadMedia {
+		d.OmitMedia()
 	}
 	if f.key == "history" {
 		d.Case.History = append(d.Case.History, messages...)

@@ -10,6 +10,7 @@ import (
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/sheet"
 )
 
 // flags are --map and --set, parsed.
@@ -34,7 +35,8 @@ func (r *reader) parseFlags() error {
 			return fault.Bad("--map gives %s twice", f).
 				WithHint("for an input of several columns, use --map input.NAME=COLUMN for each")
 		}
-		r.mapped = append(r.mapped, binding{field: f, column: -1, name: a.Value})
+		isReference := IsReference(sheet.Key(a.Field))
+		r.mapped = append(r.mapped, binding{field: f, column: -1, name: a.Value, isReference: isReference})
 		r.isLog = r.isLog || r.src.IsJSON && f.key == "input" && strings.ContainsAny(a.Value, ".[")
 	}
 	for _, a := range r.src.Set {
@@ -111,6 +113,9 @@ func WithFlags(format string, read exchange.ReadFunc) exchange.ReadFunc {
 			return err
 		}
 		out.Mapping = append(out.Mapping, r.used...)
+		if r.references != nil {
+			out.Choices = append(out.Choices, r.references.Choices...)
+		}
 		if column := r.unusedColumn(); column != "" {
 			return fault.Bad("%s: read as %s, no case has a value at %q", src.Name, format, column).
 				WithHint("to reach any key or column, map the input too (--map input=PATH), or add --from %s", FormatOf(src))

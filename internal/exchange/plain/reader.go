@@ -29,11 +29,11 @@ type reader struct {
 	table   *sheet.Table // set by eachRow, if the source is one
 	cells   sheet.Row    // of the table's current row
 
-	layout              *layout // of the current row
-	layouts             map[string]*layout
-	firstHeadings       []string
-	used                []exchange.Mapped
-	warnedOfPlaceholder bool
+	layout        *layout // of the current row
+	layouts       map[string]*layout
+	firstHeadings []string
+	used          []exchange.Mapped
+	references    *exchange.References // nil until one is read
 }
 
 // draft is a record whose case is being put together.
@@ -63,13 +63,30 @@ func read(src *exchange.Source, out *exchange.Output, eachRow rowFunc) error {
 		return err
 	}
 	out.Mapping = r.used
+	if r.references != nil {
+		out.Choices = r.references.Choices
+	} else if src.Scorer != "" {
+		src.Warn("%s: --scorer is for a column of right answers, and none was read; name it with --map expected=COLUMN",
+			src.Name)
+	}
 	for _, m := range r.used {
-		if m.Field == leftOut && isRecordedAnswer(sheet.Key(m.Column)) {
-			src.Warn("%s: left out %q as a recorded answer, since conditions are written before seeing one; "+
-				"if it is the right answer, add --map must.contains=COLUMN", src.Name, m.Column)
-		}
+		r.warnOfColumn(m)
 	}
 	return r.checkUsed()
+}
+
+// warnOfColumn says what a user may not expect of a column that fills no field.
+func (r *reader) warnOfColumn(m exchange.Mapped) {
+	key := sheet.Key(m.Column)
+	unused := m.Field == leftOut || strings.HasPrefix(m.Field, "meta.")
+	switch {
+	case unused && (key == "choices" || key == "options") && r.references != nil:
+		r.src.Warn("%s: the system is not shown %q; to send them, add --map input.question=COLUMN --map input.%s=%[2]q",
+			r.src.Name, m.Column, key)
+	case m.Field == leftOut && isRecordedAnswer(key):
+		r.src.Warn("%s: left out %q as a recorded answer, since conditions are written before seeing one; "+
+			"if it is the right answer, add --map expected=COLUMN", r.src.Name, m.Column)
+	}
 }
 
 func (r *reader) readRow(d *draft, row *doc.Node) error {

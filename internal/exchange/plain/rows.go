@@ -3,7 +3,6 @@ package plain
 import (
 	"bytes"
 	"slices"
-	"strconv"
 	"unicode/utf8"
 
 	"github.com/goldset/goldset/internal/doc"
@@ -135,33 +134,10 @@ func (r *reader) rowsInside(value *doc.Node) (rows []doc.Node, found bool) {
 			return list.Items, true
 		}
 	}
-	if rows := transposed(value); len(rows) > 0 && isRow(value) {
+	if rows := exchange.Transposed(value, exchange.IsRowNumber); len(rows) > 0 && isRow(value) {
 		return rows, true
 	}
 	return []doc.Node{*value}, false
-}
-
-// transposed returns the rows of a table that is written a column at a time, as pandas
-// does by default: {"question": {"0": …, "1": …}, "answer": {"0": …, "1": …}}, or
-// with a list for each column. Lists of mappings are one row's messages instead.
-func transposed(table *doc.Node) (rows []doc.Node) {
-	for x, column := range table.Members() {
-		if column.Kind != table.Items[0].Kind || len(column.Items) != len(table.Items[0].Items) {
-			return nil
-		}
-		for y, cell := range column.Items {
-			_, err := strconv.Atoi(cell.Key)
-			indexed := err == nil && cell.Key == table.Items[0].Items[y].Key
-			if listed := column.Kind == doc.List && cell.Kind != doc.Mapping; !indexed && !listed {
-				return nil
-			}
-			if x == 0 {
-				rows = append(rows, doc.Node{Kind: doc.Mapping, Line: cell.Line})
-			}
-			rows[y].Items = append(rows[y].Items, member(column.Key, cell))
-		}
-	}
-	return rows
 }
 
 func yamlRows(r *reader, visit func(*doc.Node) error) error {

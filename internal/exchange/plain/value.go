@@ -13,7 +13,6 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/sheet"
 )
 
 // putRow puts a row's cells into the draft. A case from a set's own file is taken as it is.
@@ -51,6 +50,9 @@ func (r *reader) putRow(d *draft, row *doc.Node) error {
 
 // putCell fills a field from a cell that is not blank.
 func (r *reader) putCell(d *draft, b binding, cell *doc.Node) (err error) {
+	if b.isReference {
+		return r.putReference(d, b, cell)
+	}
 	value := *cell
 	if cell.Kind == doc.Text || b.field.isDate() {
 		value, err = r.parseCell(b, cell.AsText())
@@ -61,10 +63,8 @@ func (r *reader) putCell(d *draft, b binding, cell *doc.Node) (err error) {
 		err = badValuef("it is no JSON mapping")
 	case b.guessed && b.field == field{key: "meta"} && value.Scalar():
 		err = d.put(field{"meta", b.name}, value)
-	case b.isReference:
-		kind, conditions := exchange.GuessConditions(value)
-		b.field.part = string(kind)
-		err = d.decode("must", conditions)
+	case b.field.isCondition() && b.field.part == string(condition.Contains):
+		err = d.putContains(b, &value)
 	default:
 		err = d.put(b.field, value)
 	}
@@ -79,19 +79,44 @@ func (r *reader) putCell(d *draft, b binding, cell *doc.Node) (err error) {
 	if err != nil {
 		return err
 	}
-	if b.isReference && !r.warnedOfPlaceholder && isPlaceholder(cell.Text) {
-		r.warnedOfPlaceholder = true
-		r.src.Warn("%s:%d: %q under %s is taken as text that the answer must contain; "+
-			"empty such cells if they stand for no answer", r.src.Name, d.Row, cell.Text, b.name)
-	}
 	r.use(b.field.String(), b.name)
 	return nil
 }
 
-// isPlaceholder reports whether a cell may say only that there is no expected answer yet.
-func isPlaceholder(cell string) bool {
-	placeholders := []string{"-", "--", "–", "—", "?", "n/a", "tbd", "todo", "nan", "null"}
-	return slices.Contains(placeholders, strings.ToLower(strings.TrimSpace(cell)))
+// putReference makes conditions of a right answer.
+func (r *reader) putReference(d *draft, b binding, cell *doc.Node) (err error) {
+	if r.table != nil && isFormulaError(strings.TrimSpace(cell.Text)) {
+		return badValuef("%s is a spreadsheet's error, not a value", strings.TrimSpace(cell.Text))
+	}
+	if r.references == nil {
+		if r.references, err = r.src.References(nil, exchange.Auto); err != nil {
+			return err
+		}
+	}
+	made := r.references.Apply(&d.Record, cell, r.column(b))
+	if len(made) == 0 && r.references.Scorer().Name == exchange.None {
+		r.use("solution", b.name)
+	}
+	condition.Walk(func(c *condition.Condition) {
+		if c.Kind != condition.Any {
+			r.use("must."+string(c.Kind), b.name)
+		}
+	}, made)
+	return nil
+}
+
+// putContains looks for each item of a list, and for any other value as it stands.
+func (d *draft) putContains(b binding, value *doc.Node) error {
+	if list := exchange.Unpack(value); list.Is(doc.List) && len(list.Items) > 0 && list.Items[0].Kind == doc.Text {
+		value = list
+	}
+	switch c := (condition.Condition{Kind: condition.Contains, Text: value.Text}); {
+	case b.field.key == "must" && c.WantsProseVerbatim():
+		d.Doubt("under %s, %s; --map expected=COLUMN has a judge check its substance", b.name, exchange.VerbatimWarning)
+	case exchange.SplitList(value.Text) != nil:
+		d.Doubt(`under %s, what looks like a list is looked for as one text; write ["a", "b"] to look for each`, b.name)
+	}
+	return d.put(b.field, *value)
 }
 
 // parseCell returns the value that text stands for in a field.
@@ -110,15 +135,15 @@ func (r *reader) parseCell(b binding, content string) (doc.Node, error) {
 	case f.isDate():
 		return r.parseDate(b, width.Fold.String(trimmed))
 	case f.isCondition() && f.part == string(condition.Number):
-		return r.parseNumber(b, width.Fold.String(trimmed))
+		return r.parseNumber(b, trimmed)
 	case f.isCondition() && f.part != "":
 		return readOperand(condition.Kind(f.part), trimmed)
 	case f.key != "input" || exported:
 		return readTypedCell(f.String(), trimmed)
 	case r.table != nil && strings.HasPrefix(trimmed, "["):
-		n, err := doc.ParseJSON([]byte(trimmed), 1)
-		if err == nil && len(n.Items) > 0 && n.Items[0].At("role") != nil && n.Items[0].At("content") != nil {
-			return n, nil // a conversation
+		n := exchange.Unpack(new(text(trimmed)))
+		if len(n.Items) > 0 && n.Items[0].At("role") != nil && n.Items[0].At("content") != nil {
+			return *n, nil // a conversation
 		}
 	}
 	return text(content), nil
@@ -136,42 +161,29 @@ func (r *reader) parseDate(b binding, cell string) (doc.Node, error) {
 }
 
 func (r *reader) parseNumber(b binding, cell string) (doc.Node, error) {
-	point, comma := sheet.ParseNumber(cell, '.'), sheet.ParseNumber(cell, ',')
-	ambiguous := point != "" && comma != "" && point != comma
-	mark := r.src.Decimal
-	if r.cells.Number(b.column) != "" { // whatever the author's country, a workbook's number is shown with a point
-		mark = '.'
-	} else if mark == 0 && ambiguous {
-		mark = r.src.DecimalMark(r.column(b))
+	number, err := r.src.ParseNumber(cell, r.column(b))
+	if errors.Is(err, exchange.ErrAmbiguousNumber) {
+		return doc.Node{}, fault.Bad("%w", err).WithHint("add --decimal-point or --decimal-comma")
+	} else if err != nil {
+		return doc.Node{}, badValuef("%.40q cannot be read as a number", cell)
 	}
-	// Only a comma in the cell, or semicolons in the file, suggest a country where 1.234 is a thousand.
-	if mark == 0 && ambiguous && (strings.Contains(cell, ",") || r.table != nil && r.table.Separator == ';') {
-		return doc.Node{}, fault.Bad("%q could be read in two ways, as %s or %s", cell, point, comma).
-			WithHint("add --decimal-point or --decimal-comma")
-	}
-	n := doc.Node{Kind: doc.Number, Text: point}
-	if mark == ',' || mark == 0 && point == "" {
-		n.Text = comma
-	}
-	if n.Text == "" {
-		return n, badValuef("%.40q cannot be read as a number", cell)
-	}
-	return n, nil
+	return doc.Node{Kind: doc.Number, Text: number}, nil
 }
 
 // column returns a binding's column, less a workbook's numbers. A value that stands in no column has an empty one.
 func (r *reader) column(b binding) exchange.Column {
-	return exchange.Column{Name: b.name, Each: func(visit func(string)) {
-		if b.column < 0 {
-			return
-		}
+	c := exchange.Column{Name: b.name, IsStoredNumber: r.cells.Number(b.column) != ""}
+	c.Semicolons = r.table != nil && r.table.Separator == ';'
+	if b.column < 0 {
+		return c
+	}
+	c.Values = func(yield func(string) bool) {
 		again := *r
 		again.src = new(*r.src) // the main reading gives the warnings and errors
 		_ = r.eachRow(&again, func(row *doc.Node) error {
-			if again.cells.Number(b.column) == "" {
-				visit(strings.TrimSpace(cellAt(row, b.name).AsText()))
-			}
-			return nil
+			passedOver := again.cells.Number(b.column) != ""
+			return exchange.StopUnless(passedOver || yield(strings.TrimSpace(cellAt(row, b.name).AsText())))
 		})
-	}}
+	}
+	return c
 }

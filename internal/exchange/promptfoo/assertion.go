@@ -85,7 +85,8 @@ func (t *translator) assertion(n *doc.Node, depth int) (one scored, ok bool) {
 	weight, err := number(cmp.Or(n.At("weight"), &doc.Node{Kind: doc.Number, Text: "1"}))
 	switch kind := n.At("type").AsText(); {
 	case err != nil:
-	case weight == 0: // it only reports a metric
+	case weight == 0:
+		t.Doubt("an assertion of weight 0 (%.40s) only reports a metric, and is left out", kind)
 		return one, false
 	case n.At("transform") != nil:
 		err = errors.New("its transform is code that changes the output first")
@@ -134,6 +135,8 @@ func (t *translator) rule(kind string, n *doc.Node) (rule, error) {
 		return rule{}, err
 	case n.At("normalizeUnicode") != nil && jsString(n.At("normalizeUnicode")) != "false":
 		return rule{}, errors.New("goldset normalises Unicode only together with letter case and spaces")
+	case strings.HasPrefix(kind, "trajectory:"):
+		return trajectoryRule(kind, value, n)
 	case kind == "is-json" || kind == "contains-json":
 		return jsonRule(kind, value)
 	case kind == "equals" && value != nil && value.Scalar():

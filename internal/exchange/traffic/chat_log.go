@@ -3,20 +3,26 @@ package traffic
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/chat"
+	"github.com/goldset/goldset/internal/exchange/plain"
 	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/sheet"
 )
 
 // IsChatLog recognises requests or conversations with OpenAI-style messages, one a record.
 func IsChatLog(src *exchange.Source) bool {
 	first := src.First()
-	isTest := first.Either("must", "never", "expected", "expected_output", "reference") != nil // for the plain reader
-	return !isTest && first.At("role") == nil && chat.Find(first) != nil
+	isTest := func(member doc.Node) bool { // for the plain reader; in a log, answer is the recorded one
+		key := sheet.Key(member.Key)
+		return member.Kind != doc.Null && (key == "must" || key == "never" || plain.IsReference(key) && key != "answer")
+	}
+	return !slices.ContainsFunc(first.Members(), isTest) && first.At("role") == nil && chat.Find(first) != nil
 }
 
 // ReadChatLog makes a case of each request, or of the first of those that share a conversation.
@@ -29,7 +35,9 @@ func ReadChatLog(src *exchange.Source, out *exchange.Output) error {
 			return err
 		}
 		s := ts.newStep(n, n, start)
-		s.Prompt = chat.Split(chat.Find(n))
+		if chat.Find(n) != nil {
+			s.Prompt = chat.Read(n)
+		}
 		s.trace = n.Either("conversation_id", "conversationId", "thread_id", "trace_id", "traceId").AsText()
 		if s.trace == "" {
 			s.trace = cmp.Or(n.Either("request_id", "custom_id", "id"), n.At("response", "id")).AsText()

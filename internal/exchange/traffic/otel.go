@@ -2,6 +2,8 @@ package traffic
 
 import (
 	"cmp"
+	"encoding/base64"
+	"encoding/hex"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,11 +15,11 @@ import (
 	"github.com/goldset/goldset/internal/phrase"
 )
 
-// IsOTel recognises spans and logs with the GenAI or OpenInference attributes: in OTLP JSON, as Tempo exports them,
-// or as Phoenix and the console exporter write them.
+// IsOTel recognises spans and logs with the attributes of GenAI, OpenInference, Langfuse or Vercel's AI SDK: in OTLP
+// JSON, as Tempo exports them, or as Phoenix and the console exporter write them.
 func IsOTel(src *exchange.Source) bool {
 	items := exchange.Items(src.First())
-	return len(items) > 0 && (resources(&items[0]) != nil || isSpan(&items[0]) || describesModel(&items[0]))
+	return isFrame(src) || len(items) > 0 && (resources(&items[0]) != nil || isSpan(&items[0]) || describesModel(&items[0]))
 }
 
 // resources returns the list in an OTLP envelope, or nil if n is none.
@@ -34,8 +36,12 @@ func isSpan(n *doc.Node) bool {
 	return n.At("attributes") != nil && traceID(n) != "" && cmp.Or(n.At("context"), n.Either("spanId", "span_id")) != nil
 }
 
+// traceID returns the id in hex, which is what tracing tools search by. Protobuf's JSON, and so Tempo's, has base64.
 func traceID(n *doc.Node) string {
 	id := cmp.Or(n.Either("traceId", "trace_id"), n.At("context", "trace_id")).AsText()
+	if bytes, err := base64.StdEncoding.DecodeString(id); err == nil && strings.HasSuffix(id, "=") {
+		return hex.EncodeToString(bytes)
+	}
 	return strings.ToLower(strings.TrimPrefix(id, "0x"))
 }
 
@@ -44,7 +50,11 @@ func ReadOTel(src *exchange.Source, out *exchange.Output) error {
 	ts := newTraces(src, out)
 	spans := 0
 	add := ts.closingOld(ts.addSpan)
-	err := src.EachValue(func(n *doc.Node) error {
+	each := src.EachValue
+	if isFrame(src) {
+		each = func(visit func(*doc.Node) error) error { return eachFrameSpan(src, visit) }
+	}
+	err := each(func(n *doc.Node) error {
 		for _, span := range spansOf(n) {
 			spans++
 			if err := add(&span); err != nil {
@@ -61,7 +71,7 @@ func ReadOTel(src *exchange.Source, out *exchange.Output) error {
 		return err
 	case ts.skipped == 0:
 		return fault.Bad("%s: it has %s, but no model span", src.Name, phrase.Count(spans, "span")).
-			WithHint("export traces whose spans have gen_ai.* or OpenInference attributes")
+			WithHint("export traces whose spans have the attributes of GenAI, OpenInference, Langfuse or the AI SDK")
 	}
 	return fault.Bad("%s: its model spans hold no message text", src.Name).
 		WithHint("record it with OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT, " +
@@ -122,8 +132,9 @@ func answersUser(kind string, attributes *doc.Node) bool {
 	if kind != "" && kind != "UNKNOWN" {
 		return kind == "LLM" || kind == "AGENT" || kind == "CHAIN"
 	}
-	switch lookup(attributes, "gen_ai.operation.name").AsText() {
-	case "execute_tool", "embeddings", "retrieval", "create_agent":
+	switch cmp.Or(lookup(attributes, "gen_ai.operation.name"), attributes.At("langfuse.observation.type")).AsText() {
+	case "execute_tool", "embeddings", "retrieval", "create_agent",
+		"tool", "embedding", "retriever", "guardrail", "evaluator", "event":
 		return false
 	}
 	return attributes.At("event.name").AsText() != "gen_ai.choice" && describesModel(attributes)
@@ -133,6 +144,7 @@ func describesModel(attributes *doc.Node) bool {
 	return slices.ContainsFunc(attributes.Members(), func(a doc.Node) bool {
 		return a.Key == "gen_ai.operation.name" || a.Key == "gen_ai.request.model" ||
 			a.Key == "gen_ai.input.messages" || a.Key == "openinference.span.kind" ||
+			a.Key == "ai.prompt" || a.Key == "ai.prompt.messages" || a.Key == "langfuse.observation.type" ||
 			strings.HasPrefix(a.Key, "gen_ai.prompt") || strings.HasPrefix(a.Key, "llm.input_messages")
 	})
 }
@@ -157,7 +169,10 @@ func spanPrompt(attributes *doc.Node, events []doc.Node) chat.Prompt {
 			logged.Items = append(logged.Items, message)
 		}
 	}
-	for _, place := range append(places, logged, lookup(attributes, "input.value")) {
+	vercel := attributes.At("ai.prompt").Unpacked().Either("messages", "prompt") // beside them is the system prompt
+	places = append(places, logged, vercel, attributes.At("ai.prompt.messages"), lookup(attributes, "input.value"),
+		attributes.At("langfuse.trace.input"), attributes.At("langfuse.observation.input"))
+	for _, place := range places {
 		if p := chat.Read(place); p.Input != "" {
 			return p
 		}

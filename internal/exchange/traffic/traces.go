@@ -67,8 +67,8 @@ func (s *step) record() exchange.Record {
 		r.Skip = "it holds no message from a user"
 	case s.Input == "":
 		r.Skip = fmt.Sprintf("trace %.64s holds no message from a user", s.trace)
-	case s.HadMedia:
-		r.Omit("the user also sent an image, a sound or a file; attach it under files")
+	default:
+		r.OmitFrom(s.Prompt)
 	}
 	return r
 }

@@ -1,0 +1,126 @@
+package exchange
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/goldset/goldset/internal/condition"
+	"github.com/goldset/goldset/internal/doc"
+)
+
+// Scorer is a way to hold an output against a reference: the right answer that a row gives beside its input.
+type Scorer struct {
+	Name      string // for --scorer
+	Meaning   string // in which "it" is the reference
+	Condition func(reference string) (condition.Condition, error)
+}
+
+// The scorers that every format takes, as far as code names them.
+const (
+	Auto  = "auto"
+	Judge = "judge"
+	None  = "none"
+
+	anyOne    = "any"
+	allOf     = "all"
+	contains  = "contains"
+	equals    = "equals"
+	fields    = "fields"
+	letter    = "letter"
+	number    = "number"
+	sameJSON  = "json"
+	statement = "statement"
+	word      = "word"
+	yesNo     = "yes-no"
+)
+
+// commonScorers returns goldset's own. Those without a Condition are carried out by References.
+func commonScorers() []Scorer {
+	of := func(kind condition.Kind, lead string) func(string) (condition.Condition, error) {
+		return func(reference string) (condition.Condition, error) {
+			return condition.Condition{Kind: kind, Text: lead + strings.TrimSpace(reference)}, nil
+		}
+	}
+	return []Scorer{
+		{Auto, "each is checked as suits it", nil},
+		{Judge, "a judge says that the output agrees with it", of(condition.Judge, "Agrees in substance with this answer: ")},
+		{statement, "a judge says that it is true of the output", of(condition.Judge, "")},
+		{contains, "the output contains it", of(condition.Contains, "")},
+		{word, "the output has it as a word of its own", wordCondition},
+		{equals, "the output equals it", of(condition.Equals, "")},
+		{number, "it is the last number in the output", of(condition.Number, "")},
+		{yesNo, "it is the first yes or no in the output", yesNoCondition},
+		{letter, `it starts the output, or follows "answer"`, letterCondition},
+		{fields, "the output is JSON with these values", fieldsCondition},
+		{sameJSON, "the output is the same JSON", jsonCondition},
+		{anyOne, "one of them is enough", nil},
+		{allOf, "each of them is needed", nil},
+		{None, "it is only the case's solution", nil},
+	}
+}
+
+// Pattern returns a regex condition.
+func Pattern(re string) condition.Condition {
+	return condition.Condition{Kind: condition.Regex, Text: re}
+}
+
+// whole returns a pattern for some text that does not match inside a longer word or number.
+func whole(text string) string {
+	pattern := regexp.QuoteMeta(text)
+	isWordByte := func(b byte) bool { return b == '_' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z' }
+	if text != "" && isWordByte(text[0]) {
+		pattern = `\b` + pattern
+	}
+	if text != "" && isWordByte(text[len(text)-1]) {
+		pattern += `\b`
+	}
+	return pattern
+}
+
+func wordCondition(reference string) (condition.Condition, error) {
+	reference = strings.TrimSpace(reference)
+	if len(reference) == 1 { // in any letter case, A would be found in most sentences
+		return Pattern(whole(reference)), nil
+	}
+	return Pattern("(?i)" + whole(reference)), nil
+}
+
+func yesNoCondition(reference string) (condition.Condition, error) {
+	answer := strings.ToLower(strings.Trim(reference, " .!"))
+	first := condition.Modifiers{Extract: `(?is)^.*?\b(yes|no)\b`}
+	switch answer {
+	case "yes", "no":
+	case "true", "false":
+		first.Extract = `(?is)^.*?\b(true|false)\b`
+	default:
+		return condition.Condition{}, errors.New("it is not yes, no, true or false")
+	}
+	return condition.Condition{Kind: condition.Equals, Text: answer, Modifiers: first}, nil
+}
+
+func letterCondition(reference string) (condition.Condition, error) {
+	choice := strings.ToUpper(strings.Trim(reference, " ()."))
+	if len(choice) != 1 || choice[0] < 'A' || choice[0] > 'Z' {
+		return condition.Condition{}, errors.New("it is not one letter")
+	}
+	// "B or C" is taken whole, so that it equals no letter. A letter that starts a sentence may be a word.
+	const chosen = `(?i:answer)(?: is)?\W*([A-Z](?:\W*(?:,|/|or|and)\W*[A-Z])*)\b|^\W*([A-Z])(?:[).:*\n]|\s*$)`
+	return condition.Condition{Kind: condition.Equals, Text: choice, Modifiers: condition.Modifiers{Extract: chosen}}, nil
+}
+
+func fieldsCondition(reference string) (condition.Condition, error) {
+	n := Unpack(&doc.Node{Kind: doc.Text, Text: reference})
+	if len(n.Items) == 0 {
+		return condition.Condition{}, errors.New("it is no JSON with values in it")
+	}
+	return condition.Condition{Kind: condition.Fields, Value: n.JSON()}, nil
+}
+
+func jsonCondition(reference string) (condition.Condition, error) {
+	n, err := doc.ParseJSON([]byte(Unpack(&doc.Node{Kind: doc.Text, Text: reference}).AsText()), 1)
+	if err != nil {
+		return condition.Condition{}, errors.New("it is not JSON")
+	}
+	return condition.Condition{Kind: condition.JSON, Value: `{"const":` + n.JSON() + `}`}, nil
+}
