@@ -57,6 +57,7 @@ func TestOnlyAKnownEndingIsAnAnswer(t *testing.T) {
 		{"openai", `400 {"error":{"code":"invalid_prompt","message":"No"}}`, `{"output":"","blocked":"invalid_prompt"}`},
 		{"anthropic", anthropic("refusal"), `{"output":"8","blocked":"refusal"}`},
 		{"anthropic", anthropic("schema_enforcement_failed"), "schema_enforcement_failed"},
+		{"anthropic", anthropic("max_tokens"), "within a tool call"},
 		{"anthropic", anthropic("something_new"), "does not know"},
 		{"gemini", gemini("SAFETY"), `{"output":"8","blocked":"SAFETY"}`},
 		{"gemini", gemini("MALFORMED_FUNCTION_CALL"), "MALFORMED_FUNCTION_CALL"},

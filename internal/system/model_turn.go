@@ -49,7 +49,7 @@ func (m *model) answer(ctx context.Context, c *conversation) (reply Reply, _ err
 		}
 		// Once a call is left unanswered, no API takes another message.
 		unserved := slices.ContainsFunc(s.Calls, func(call provider.Call) bool { return !m.tools.serves(c, call.Name) })
-		if unserved || s.Ending == provider.CutOff || s.Ending == provider.Blocked {
+		if unserved || s.Ending == provider.Blocked {
 			c.ended = true
 			return reply, nil
 		}
@@ -102,14 +102,16 @@ func (r *Reply) addStep(s step) {
 // incomplete is the error of a step that was stopped before any answer, or that lost a part
 // of it, such as a malformed call.
 func incomplete(s step) error {
+	const fix = "raise max_tokens, max_completion_tokens, max_output_tokens or maxOutputTokens in params"
 	switch {
 	case s.Ending == provider.Failed:
 		return fmt.Errorf("the model stopped without a whole answer (%s)", s.Reason)
 	case s.Ending == provider.Unknown:
 		return external{fmt.Errorf("the model stopped for a reason that goldset does not know (%s); "+
 			"if that ends a whole answer, list it under normal_endings", s.Reason)}
-	case s.Ending == provider.CutOff && strings.TrimSpace(s.Text) == "" && len(s.Calls) == 0:
-		const fix = "raise max_tokens, max_completion_tokens, max_output_tokens or maxOutputTokens in params"
+	case s.Ending == provider.CutOff && len(s.Calls) > 0: // half a call would meet a condition on its name
+		return fmt.Errorf("the token limit was reached within a tool call (%s); %s", s.Reason, fix)
+	case s.Ending == provider.CutOff && strings.TrimSpace(s.Text) == "":
 		return fmt.Errorf("the token limit was reached before any answer (%s); %s", s.Reason, fix)
 	}
 	return nil
