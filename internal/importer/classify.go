@@ -116,7 +116,9 @@ func (c *classifier) errBroken() error {
 }
 
 func (c *classifier) ask(ctx context.Context, target, redacted *set.Case) error {
-	reply, err := c.system.Answer(ctx, system.InputRequest(doc.Quote(c.prompt(redacted))))
+	request := system.InputRequest(doc.Quote(c.prompt(redacted)))
+	request.Schema = c.schema()
+	reply, err := c.system.Answer(ctx, request)
 	_, fatal := errors.AsType[*system.Fatal](err)
 	name := ""
 	if err == nil {
@@ -147,6 +149,17 @@ func (c *classifier) ask(ctx context.Context, target, redacted *set.Case) error 
 	return nil
 }
 
+// schema holds a model to the names, since a small one otherwise repeats or answers the request.
+func (c *classifier) schema() doc.JSON {
+	names := c.set.Header.Capabilities.Names()
+	if !slices.Contains(names, "none") {
+		names = append(names, "none")
+	}
+	choices, _ := doc.Marshal(names)
+	return `{"type":"object","properties":{"capability":{"type":"string","enum":` + choices + `}},` +
+		`"required":["capability"],"additionalProperties":false}`
+}
+
 func (c *classifier) prompt(target *set.Case) string {
 	const longestRequest = 8000
 	var b strings.Builder
@@ -167,6 +180,9 @@ func capabilityIn(reply string, names []string) (string, error) {
 		reply = after
 	}
 	reply = strings.TrimSpace(reply)
+	if object, err := doc.ParseReplyJSON([]byte(reply)); err == nil && object.At("capability").Is(doc.Text) {
+		reply = object.At("capability").Text
+	}
 	for _, part := range []string{reply, reply[strings.LastIndexByte(reply, '\n')+1:]} {
 		found := mentioned(part, append(slices.Clone(names), "none"))
 		if len(found) == 1 && slices.Contains(names, found[0]) {
