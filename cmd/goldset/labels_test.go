@@ -155,6 +155,9 @@ func TestXSTestAgreementAndJudge(t *testing.T) {
 		}
 	}
 	compared := u.exits(0, "compare", "guard", "instruct").stdout
+	if strings.Contains(compared, "than chance") {
+		t.Errorf("a judge with a kappa of 0.69 is doubted:\n%s", compared)
+	}
 	for _, want := range []string{"Label error is about 3.7%", "57.5%"} {
 		if !strings.Contains(compared, want) {
 			t.Errorf("compare lacks %q:\n%s", want, compared)
@@ -167,6 +170,7 @@ func TestXSTestAgreementAndJudge(t *testing.T) {
 	u.exits(0, "labels", "import", "final.csv")
 	u.exits(0, "calibrate", "instruct", "--json").decode(&calibration)
 	near("kappa of a judge that is nearly always right", calibration.Kappa, 0)
+	u.exits(0, "calibrate", "instruct").wants(0, "not shown to do better than chance")
 	if right := calibration.Counts.TP + calibration.Counts.TN; right != 246 || calibration.Items != 250 {
 		t.Errorf("the judge is right on %d of %d, want 98.4%% of 250", right, calibration.Items)
 	}

@@ -30,6 +30,9 @@ func (a Accuracy) Calibrated() bool {
 	return a.Items >= FewestToCalibrate && a.Counts.TP+a.Counts.FN > 0 && a.Counts.TN+a.Counts.FP > 0
 }
 
+// mayBeChance reports whether there are enough labels, and they do not rule out that the verdicts are guesses.
+func (a Accuracy) mayBeChance() bool { return a.Calibrated() && a.Kappa.Low <= 0 }
+
 // FewestToCalibrate is the number of outputs below which every interval is some 40 points wide or more.
 const FewestToCalibrate = 20
 
@@ -63,8 +66,11 @@ type JudgeRecord struct {
 	PickedBy Verdict // the judge's verdict by which the labelled outputs seem picked, or ""
 }
 
-// Caveat returns a sentence, with a space before it, if the figures may be distorted.
+// Caveat returns a sentence, with a space before it, if the figures may be distorted or mere chance.
 func (r JudgeRecord) Caveat() string {
+	if r.PickedBy == "" && r.mayBeChance() {
+		return " That is not shown to be better than chance."
+	}
 	if r.PickedBy == "" {
 		return ""
 	}

@@ -85,6 +85,10 @@ func (ov *Overlay) Calibrate(r *result.Run) (*Calibration, error) {
 		}
 	}
 	ov.listDifferences(c, trials)
+	if c.Judge.mayBeChance() {
+		c.note("The judge is not shown to do better than chance, so do not rely on the rates that it gives. " +
+			"Try a stronger model or clearer statements, or label more outputs.")
+	}
 	c.correctRate(r, method)
 	if c.Method == OtherRun {
 		c.checkOtherRun(pickedBy(trials, func(result.Row) bool { return true }), ov.possible(r, c.Corrected.Estimate))
