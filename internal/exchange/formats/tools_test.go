@@ -3,6 +3,7 @@ package formats
 import (
 	"bytes"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,9 +15,12 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
 	"github.com/goldset/goldset/internal/testkit"
 )
 
@@ -125,6 +129,42 @@ func TestFilesThatToolsWrote(t *testing.T) {
 				t.Errorf("%s is read as %s, %v:\n%q\nwant\n%q", path, format, err, got, want)
 			}
 		}
+	}
+}
+
+func TestExportsGiveTheSameVerdictsInOtherTools(t *testing.T) {
+	for file, cases := range map[string]int{"inspect-log.json": 10, "promptfoo-results.jsonl": 16} {
+		verdicts, err := allIn(file, contentOf(t, toolFiles(t, file)[0]))
+		differs := func(verdict string) bool { return verdict[0] != verdict[len(verdict)-1] } // "pass-any p"
+		if err != nil || len(verdicts) != cases || slices.ContainsFunc(verdicts, differs) {
+			t.Errorf("%s: %v, %v", file, verdicts, err)
+		}
+	}
+	grader, err := check.New(&set.Set{Dir: t.TempDir()}, nil, check.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	cases := contentOf(t, filepath.Join("..", "testdata", "generate", "verdicts.yaml"))
+	for item, err := range doc.YAMLItems([]byte(cases)) {
+		var c set.Case
+		if err := errors.Join(err, doc.Unmarshal([]byte(item.JSON()), &c)); err != nil {
+			t.Fatal(err)
+		}
+		grade, err := grader.Grade(t.Context(), &c, system.Reply{Output: strings.Trim(c.Input.Text(), "«»")})
+		if err != nil || !strings.HasPrefix(c.ID, string(grade.Verdict)) {
+			t.Errorf("%s: %+v, %v", c.ID, grade, err)
+		}
+	}
+}
+
+func TestReportOfPytest(t *testing.T) {
+	got, err := allIn("pytest.xml", contentOf(t, toolFiles(t, "pytest.xml")[0]))
+	want := []string{
+		"test_shop.test_ships_to[Ghent] p", `test_shop.test_ships_to[Li\xe8ge] p`, "test_shop.test_ships_to[Mars] f",
+		"test_shop.test_crashes e", "test_shop.test_known_to_fail f",
+	}
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("%q, %v", got, err)
 	}
 }
 

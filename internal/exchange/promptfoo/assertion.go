@@ -197,14 +197,20 @@ func (t *translator) value(n *doc.Node) (*doc.Node, error) {
 }
 
 func (t *translator) item(n *doc.Node) (*doc.Node, error) {
-	switch {
-	case !n.Is(doc.Text):
-		return n, nil
-	case isReference(n.Text):
-		return t.refs.load(n.Text)
+	if n.Is(doc.Text) && !isReference(n.Text) {
+		rendered, err := render(n.Text, t.vars)
+		return &doc.Node{Kind: doc.Text, Text: rendered}, err
 	}
-	rendered, err := render(n.Text, t.vars)
-	return &doc.Node{Kind: doc.Text, Text: rendered}, err
+	var err error
+	if n.Is(doc.Text) {
+		n, err = t.refs.load(n.Text)
+	}
+	names := map[string]bool{}
+	addNames(names, n.AsText())
+	if i := slices.IndexFunc(t.vars.Members(), func(v doc.Node) bool { return names[v.Key] }); i >= 0 {
+		t.Omit("{{%s}} stands in a file or a mapping, where it is not filled in; write out its value", t.vars.Items[i].Key)
+	}
+	return n, err
 }
 
 func number(n *doc.Node) (float64, error) {

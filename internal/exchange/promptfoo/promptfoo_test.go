@@ -76,6 +76,9 @@ func TestWhatCannotBeCarriedIsListed(t *testing.T) {
 		`assert: [{type: contains, value: "{{ q | upper }}"}]`:                       "more than plain variables",
 		`assert: [{type: contains, value: "{{env.HOME}}"}]`:                          "environment",
 		`assert: [{type: contains, value: "{{nothing}}"}]`:                           "not among the test's vars",
+		`assert: [{type: equals, value: {a: "{{q}}"}}]`:                              "not filled in",
+		`assert: [{type: "trajectory:tool-used", value: "find_*"}]`:                  "named in full",
+		`assert: [{type: "trajectory:step-count", value: {max: 3}}]`:                 "no other steps",
 		`assert: [{type: regex, value: '(a)\1'}]`:                                    "backreferences",
 		`assert: [{type: regex, value: '(?<=a)b'}]`:                                  "look ahead or behind",
 		`assert: [{type: regex, value: 'a(?!b)c'}]`:                                  "look ahead or behind",
@@ -161,6 +164,8 @@ func TestPromptsAndProvidersBecomeSystems(t *testing.T) {
 providers:
   - {id: "openai:chat:gpt-x", config: {temperature: 0, apiKey: sk-secret, stop: "${HOME}"}}
   - exec:./run.sh
+  - openai:codex-sdk
+  - anthropic:claude-agent-sdk
   - https://example.com/v1?key=sk-secret
 tests:
   - vars: {text: Hello, language: French, answer: Bonjour}
@@ -175,14 +180,14 @@ Say {{text}}
 	if got := records[0].Case.Input; got != `{"text":"Hello","language":"French"}` {
 		t.Errorf("the input is %s, and must not hold the answer", got)
 	}
-	const model, params = `{"type":"openai","model":"gpt-x",`, `,"params":{"temperature":0}}`
+	const model, params = `{"type":"openai","model":"gpt-x",`, `,"params":{"temperature":0,"max_tokens":1024}}`
 	want := doc.JSON(`{"gpt-x-prompt-1":` + model + `"prompt":"To {{input.language}}: {{input.text}}"` + params +
 		`,"gpt-x-prompt-2":` + model + `"prompt":"Say {{input.text}}"` + params +
 		`,"gpt-x-chat":` + model + `"system":"Speak {{input.language}}","prompt":"{{input.text}}"` + params + `}`)
 	if got, _ := doc.Marshal(extras.Systems); got != want {
 		t.Errorf("systems\n%s, want\n%s", got, want)
 	}
-	if notes := strings.Join(extras.Warnings, "\n"); len(extras.Warnings) != 4 || strings.Contains(notes, "sk-secret") {
+	if notes := strings.Join(extras.Warnings, "\n"); len(extras.Warnings) != 6 || strings.Contains(notes, "sk-secret") {
 		t.Errorf("notes:\n%s", notes)
 	}
 }

@@ -21,6 +21,7 @@ import (
 type prompt struct {
 	label, raw   string
 	system, user string
+	config       *doc.Node
 	problem      error // why no system can have it
 }
 
@@ -43,7 +44,9 @@ func (s *suite) prompts() (prompts []prompt, known bool) {
 			s.src.Warn("no system is made for a prompt: %v", err)
 		}
 		for _, raw := range texts {
-			prompts = append(prompts, newPrompt(item.At("label").AsText(), raw))
+			p := newPrompt(item.At("label").AsText(), raw)
+			p.config = item.At("config")
+			prompts = append(prompts, p)
 		}
 	}
 	return prompts, known
@@ -140,13 +143,15 @@ func (s *suite) systems(prompts []prompt, sh inputShape) (systems doc.Map[set.Sy
 		}
 	}
 	for _, provider := range s.config.Either("providers", "targets").AsList() {
-		name, system, ok := s.provider(&provider)
+		m, ok := s.model(&provider)
+		if ok && m.prompts != nil {
+			s.src.Warn("provider %s: its own list of prompts is not carried over, so it gets every prompt", m.id)
+		}
 		for i, p := range prompts {
 			if !ok || p.problem != nil || len(systems) == mostSystems {
 				continue
 			}
-			entry := doc.Entry[set.System]{Name: name, Value: system}
-			entry.Value.System, entry.Value.Prompt = p.system, p.user
+			entry := doc.Entry[set.System]{Name: m.name, Value: s.pair(m, p)}
 			if len(prompts) > 1 {
 				entry.Name += "-" + cmp.Or(slug(p.label), "prompt-"+strconv.Itoa(i+1))
 			}
@@ -163,75 +168,44 @@ func slug(name string) string {
 	return strings.ReplaceAll(sheet.Key(strings.ToLower(name)), "_", "-")
 }
 
-func (s *suite) provider(n *doc.Node) (name string, system set.System, ok bool) {
-	id := cmp.Or(n.At("id"), n).AsText()
+// model is a provider that is a model's API.
+type model struct {
+	id, name string
+	system   set.System // before any settings
+	config   *doc.Node
+	prompts  *doc.Node // the labels of those that it is limited to, or nil
+}
+
+func (s *suite) model(n *doc.Node) (m model, ok bool) {
+	m.id = cmp.Or(n.At("id"), n).AsText()
 	if members := n.Members(); len(members) == 1 && n.At("id") == nil {
-		id, n = members[0].Key, &members[0]
+		m.id, n = members[0].Key, &members[0]
 	}
-	system, ok = modelSystem(id)
+	m.system, ok = modelSystem(m.id)
 	switch {
-	case id == "echo":
+	case m.id == "echo":
 		s.src.Warn("the provider echo makes no system; " +
 			"where the prompt is the input itself, `goldset run cmd:cat` does the same")
 	case !ok || n.At("transform") != nil:
-		kind, _, _ := strings.Cut(id, ":") // the rest may be an address with a key in it
+		kind, _, _ := strings.Cut(m.id, ":") // the rest may be an address with a key in it
 		s.src.Warn("line %d: no system is made for the provider %s; define one under systems in the header",
 			n.Line, phrase.Clip(kind, 20))
-		return "", system, false
+		return m, false
 	}
-	if left := configure(&system, n.At("config")); ok && len(left) > 0 {
-		s.src.Warn("provider %s: config %s is not carried over", id, phrase.List(left, 10))
-	}
-	return cmp.Or(slug(n.At("label").AsText()), slug(system.Model)), system, ok
+	m.name = cmp.Or(slug(n.At("label").AsText()), slug(m.system.Model))
+	m.config, m.prompts = n.At("config"), n.At("prompts")
+	return m, ok
 }
 
-func modelSystem(id string) (system set.System, ok bool) {
-	vendor, model, _ := strings.Cut(id, ":")
-	model = strings.TrimPrefix(strings.TrimPrefix(model, "chat:"), "messages:")
-	switch vendor {
-	case "openai":
-		system.Type = set.OpenAI
-	case "anthropic":
-		system.Type = set.Anthropic
-	case "google":
-		system.Type = set.Gemini
-	case "ollama":
-		system = set.System{Type: set.OpenAI, BaseURL: "http://localhost:11434/v1"}
-	case "openrouter":
-		system = set.System{Type: set.OpenAI, BaseURL: "https://openrouter.ai/api/v1", APIKeyEnv: "OPENROUTER_API_KEY"}
+// pair returns the system of a model with a prompt, whose own config wins over the provider's.
+func (s *suite) pair(m model, p prompt) set.System {
+	system := m.system
+	system.System, system.Prompt = p.system, p.user
+	vendor, _, _ := strings.Cut(m.id, ":")
+	left := configure(vendor, &system, new(mapping("", merge(m.config.Members(), p.config.Members())...)))
+	warning := fmt.Sprintf("provider %s: config %s is not carried over", m.id, phrase.List(left, 10))
+	if len(left) > 0 && !slices.Contains(s.src.Warnings, warning) {
+		s.src.Warn("%s", warning)
 	}
-	system.Model = model
-	api, _, hasAPI := strings.Cut(model, ":")
-	const otherAPIs = "completion embedding embeddings responses assistant agents image realtime audio live moderation"
-	otherAPI := hasAPI && slices.Contains(strings.Fields(otherAPIs), api)
-	return system, system.Type != "" && model != "" && !otherAPI && !strings.Contains(model, "{")
-}
-
-// configure copies a provider's settings, and returns the names of those left
-// behind. Keys and headers are always among them.
-func configure(system *set.System, config *doc.Node) (left []string) {
-	params := mapping("")
-	passed := strings.Fields(`temperature max_tokens max_completion_tokens top_p top_k seed stop frequency_penalty
-		presence_penalty reasoning_effort response_format thinking`)
-	if system.Type == set.Gemini {
-		passed = []string{"temperature", "maxOutputTokens", "topP", "topK"}
-	}
-	for _, setting := range config.Members() {
-		switch value := setting.AsText(); {
-		case strings.Contains(value, "{{") || strings.Contains(value, "${") || strings.Contains(value, filePrefix):
-			left = append(left, setting.Key)
-		case setting.Key == "apiBaseUrl" && !strings.ContainsAny(value, "@?"):
-			system.BaseURL = value
-		case setting.Key == "apiKeyEnvar":
-			system.APIKeyEnv = value
-		case slices.Contains(passed, setting.Key):
-			params.Items = append(params.Items, setting)
-		default:
-			left = append(left, setting.Key)
-		}
-	}
-	if len(params.Items) > 0 {
-		system.Params = params.JSON()
-	}
-	return left
+	return system
 }

@@ -38,6 +38,32 @@ step_vercel() {
     python3 "$here/loopback.py" node "$here/from_vercel.mjs" "$tools/ai$version" "vercel-$version"
   done
 }
+step_promptfoo() {
+  python3 "$here/loopback.py" python3 "$here/from_promptfoo.py" "$tools/pf/node_modules/.bin/promptfoo"
+}
+step_exports() (
+  out=$PWD
+  cd "$(mktemp -d)"
+  mkdir dev
+  cp "$here/verdicts.yaml" dev
+  printf 'format: 1\nname: verdicts\n' > goldset.yaml
+  goldset export --to inspect -o samples.jsonl
+  python inspect in_inspect.py samples.jsonl "$out/inspect-log.json"
+  goldset export --to promptfoo -o config.yaml
+  python3 "$here/loopback.py" "$tools/pf/node_modules/.bin/promptfoo" eval -c config.yaml -r openai:chat:loopback \
+    --no-cache --no-write --no-table -o results.jsonl || [ $? = 100 ] # for failed tests
+  cp results.jsonl "$out/promptfoo-results.jsonl"
+  rm -r "$PWD"
+)
+step_versions() {
+  local python='inspect.ai|deepeval|ragas|langsmith|langfuse|arize.phoenix|pytest|[a-z_]*instrumentation_openai[_v2]*'
+  {
+    printf '%s\n' "$tools"/*/lib/*/site-packages/*.dist-info | sed -nE "s/.*\/($python)-(.*).dist-info/\1 \2/p"
+    for package in "$tools"/{pf/node_modules/promptfoo,ai?/node_modules/ai}; do
+      node -p "const p = require('$package/package.json'); p.name + ' ' + p.version"
+    done
+  } | sort -u > VERSIONS
+}
 step_pytest() {
   local report=$PWD/pytest.xml
   (cd "$here" && "$tools/inspect/bin/pytest" -q -p no:cacheprovider --tb=no --rootdir . -c /dev/null \
