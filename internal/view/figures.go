@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/decide"
@@ -92,12 +93,38 @@ func groupRates(p *page.Page, s decide.Summary) {
 		groups = s.Groups
 		p.If(len(groups) == 0).Line("No case in this run has a %s.", s.By)
 	}
+	small := smallGroups(groups, p.All || s.Breakdown != nil, func(r stats.Rate) bool { return r.N < fewestShown })
 	for _, g := range groups {
-		plot.Rows = append(plot.Rows, page.Rate{Name: g.Name, Rate: g.Value})
+		if !slices.Contains(small, g.Name) {
+			plot.Rows = append(plot.Rows, page.Rate{Name: g.Name, Rate: g.Value})
+		}
 		verdict := either(g.Value.N > 0, check.Pass, check.Skipped)
 		p.Test(page.Test{Name: plot.Heading + " " + g.Name + " is measured", Verdict: verdict, Message: phrase.Rate(g.Value)})
 	}
-	p.Figure("By " + plot.Heading).Add(plot)
+	figure := p.Figure("By " + plot.Heading)
+	figure.If(len(plot.Rows) > 0).Add(plot)
+	nameSmallGroups(figure, small)
+}
+
+// fewestShown is the size below which a rate's 95% interval is about half of the scale or more, whatever the rate.
+const fewestShown = 5
+
+// smallGroups returns the names of the groups whose rows are left out. For one or two, that would save no room.
+func smallGroups[T any](groups doc.Map[T], asked bool, saysNothing func(T) bool) (names []string) {
+	for _, g := range groups {
+		if saysNothing(g.Value) {
+			names = append(names, g.Name)
+		}
+	}
+	if asked || len(names) <= 2 {
+		return nil
+	}
+	return names
+}
+
+func nameSmallGroups(p *page.Page, names []string) {
+	p.If(len(names) > 0).Say(page.Faint, "Too small to say anything, with under %d cases each: %s.",
+		fewestShown, phrase.List(names, 5))
 }
 
 func differences(p *page.Page, c *decide.Comparison, mayFail bool) {
@@ -107,16 +134,23 @@ func differences(p *page.Page, c *decide.Comparison, mayFail bool) {
 	figure := p.Figure("Difference by " + plot.Heading + ", in percentage points")
 	rates := p.Only(page.HTML).Fold("Pass rates by "+plot.Heading).Table("", plot.Baseline, plot.Candidate)
 	rates.Class = "facts"
-	for _, group := range either(c.By != "", c.Groups, c.Capabilities) {
+	groups := either(c.By != "", c.Groups, c.Capabilities)
+	small := smallGroups(groups, p.All || c.By != "", func(g decide.Group) bool {
+		return g.Difference.N < fewestShown && g.Verdict != stats.Worse
+	})
+	for _, group := range groups {
 		g := group.Value
 		row := page.Difference{Name: group.Name, Baseline: g.Baseline, Candidate: g.Candidate}
 		row.Difference = g.Difference.Difference
-		plot.Rows = append(plot.Rows, row)
+		if !slices.Contains(small, group.Name) {
+			plot.Rows = append(plot.Rows, row)
+		}
 		rates.Row(page.Name(group.Name), g.Baseline, g.Candidate)
 		message := phrase.Verdict(g.Verdict) + ": " + phrase.Difference(row.Difference)
 		p.Test(test(plot.Heading+" "+group.Name, mayFail && g.Verdict == stats.Worse, message))
 	}
 	figure.Add(plot)
+	nameSmallGroups(figure, small)
 	wider := " The lines of the groups are " + plot.Level() +
 		" intervals, wider than usual because several are tested at once."
 	figure.Say(page.Intro, "A line that crosses zero shows no difference: chance could explain it.%s",

@@ -26,8 +26,9 @@ type Tool struct {
 	// read fills in the record, and returns the right answer that the scorer is to make a condition of, or nil.
 	read func(row *doc.Node, r *exchange.Record) (reference *doc.Node)
 
-	calls   []string // the keys of a row's list of expected tool calls
-	inOrder bool     // the tool wants just those calls, in that order
+	calls    []string // the keys of a row's list of expected tool calls
+	inOrder  bool     // the tool wants just those calls, in that order
+	passages []string // the keys of the passages that should be retrieved
 }
 
 // Recognise reports whether a source's first row is one of the tool's, and has no conditions of goldset's.
@@ -58,6 +59,7 @@ func (t Tool) Read(src *exchange.Source, out *exchange.Output) error {
 		}
 		references.Apply(&r, reference, column)
 		t.addCalls(&r, row.Either(t.calls...), src.AnyArgs)
+		t.notePassages(&r, row, src.Map)
 		return out.Add(r)
 	})
 	out.Choices = references.Choices
@@ -173,20 +175,38 @@ func (t Tool) addCalls(r *exchange.Record, list *doc.Node, anyArgs bool) {
 	}
 	must := t.callConditions(calls)
 	if anyArgs {
-		withArgs, ofReference := must, r.ComesOfReference
+		withArgs := must
 		for i := range calls {
 			calls[i].Args = ""
 		}
 		must = t.callConditions(calls)
-		r.ComesOfReference = func(c condition.Condition) bool {
-			same := func(other condition.Condition) bool { return other.Canonical() == c.Canonical() }
-			return slices.ContainsFunc(slices.Concat(withArgs, must), same) || ofReference != nil && ofReference(c)
-		}
+		either := slices.Concat(withArgs, must)
+		letFlagReplace(r, func(c condition.Condition) bool {
+			return slices.ContainsFunc(either, func(other condition.Condition) bool {
+				return other.Canonical() == c.Canonical()
+			})
+		})
 	}
 	if slices.ContainsFunc(calls, func(call chat.Call) bool { return call.Args != "" }) {
 		r.Doubt("a call must have the arguments in %s, letter for letter; --any-args checks its name alone", list.Key)
 	}
 	r.Case.Must = append(slices.Clip(must), r.Case.Must...)
+}
+
+// notePassages says how to check retrieval, unless a flag does that.
+func (t Tool) notePassages(r *exchange.Record, row *doc.Node, mapped []exchange.Assignment) {
+	if slices.ContainsFunc(mapped, func(a exchange.Assignment) bool { return sheet.Key(a.Field) == "must_retrieved" }) {
+		letFlagReplace(r, func(c condition.Condition) bool { return c.Kind == condition.Retrieved })
+	} else if i := slices.IndexFunc(t.passages, func(key string) bool { return filled(row, key) != nil }); i >= 0 {
+		r.Doubt("the reference contexts are kept in meta, and retrieval is not checked; "+
+			"--map must.retrieved=%s demands each of them", t.passages[i])
+	}
+}
+
+// letFlagReplace lets a second import, with a flag, replace these conditions of the first.
+func letFlagReplace(r *exchange.Record, replaceable func(condition.Condition) bool) {
+	others := r.ComesOfReference
+	r.ComesOfReference = func(c condition.Condition) bool { return replaceable(c) || others != nil && others(c) }
 }
 
 func (t Tool) callConditions(calls []chat.Call) []condition.Condition {

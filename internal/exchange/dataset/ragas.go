@@ -14,6 +14,7 @@ import (
 var Ragas = Tool{
 	input: "user_input", reference: "reference", recognise: isRagasSample, read: readRagasSample,
 	calls: []string{"reference_tool_calls"}, inOrder: true, // as its tool call accuracy has it by default
+	passages: []string{"reference_contexts", "reference_context_ids"},
 }
 
 func isRagasSample(row *doc.Node) bool {
@@ -30,10 +31,6 @@ func readRagasSample(row *doc.Node, r *exchange.Record) *doc.Node {
 		setTurns(r, messages)
 	} else {
 		setInput(r, row.At("user_input"))
-	}
-	if filled(row, "reference_contexts") != nil || filled(row, "reference_context_ids") != nil {
-		r.Doubt("the reference contexts are kept in meta, and retrieval is not checked; " +
-			"--map must.retrieved=reference_contexts demands each of them")
 	}
 	if rubrics := filled(row, "rubrics"); rubrics != nil {
 		r.Omit("its rubrics, now in meta, describe scores and not what passes; write a condition for the lowest good one")

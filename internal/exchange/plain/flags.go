@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
@@ -85,7 +86,9 @@ func Required(src *exchange.Source) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	isEssential := func(b binding) bool { return b.field.key == "input" || b.field.isCondition() }
+	isEssential := func(b binding) bool { // no tool's format has a check of retrieval, so that one only adds
+		return b.field.key == "input" || b.field.isCondition() && b.field.part != string(condition.Retrieved)
+	}
 	// Cells under promptfoo's __expected have a syntax of their own, whatever is mapped.
 	mapped := slices.ContainsFunc(r.mapped, isEssential) && !bytes.Contains(src.Head, []byte("__expected"))
 	return src.Update || src.IsJSONL && isCase(src.First()) || mapped, nil

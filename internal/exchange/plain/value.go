@@ -57,14 +57,14 @@ func (r *reader) putCell(d *draft, b binding, cell *doc.Node) (err error) {
 	if cell.Kind == doc.Text || b.field.isDate() {
 		value, err = r.parseCell(b, cell.AsText())
 	}
-	switch {
+	switch kind := condition.Kind(b.field.part); {
 	case err != nil:
 	case b.guessed && b.field == field{key: "state"} && value.Scalar():
 		err = badValuef("it is no JSON mapping")
 	case b.guessed && b.field == field{key: "meta"} && value.Scalar():
 		err = d.put(field{"meta", b.name}, value)
-	case b.field.isCondition() && b.field.part == string(condition.Contains):
-		err = d.putContains(b, &value)
+	case b.field.isCondition() && (kind == condition.Contains || kind == condition.Retrieved):
+		err = d.putSought(b, &value)
 	default:
 		err = d.put(b.field, value)
 	}
@@ -105,12 +105,12 @@ func (r *reader) putReference(d *draft, b binding, cell *doc.Node) (err error) {
 	return nil
 }
 
-// putContains looks for each item of a list, and for any other value as it stands.
-func (d *draft) putContains(b binding, value *doc.Node) error {
+// putSought looks for each item of a list, and for any other value as it stands.
+func (d *draft) putSought(b binding, value *doc.Node) error {
 	if list := exchange.Unpack(value); list.Is(doc.List) && len(list.Items) > 0 && list.Items[0].Kind == doc.Text {
 		value = list
 	}
-	switch c := (condition.Condition{Kind: condition.Contains, Text: value.Text}); {
+	switch c := (condition.Condition{Kind: condition.Kind(b.field.part), Text: value.Text}); {
 	case b.field.key == "must" && c.WantsProseVerbatim():
 		d.Doubt("under %s, %s; --map expected=COLUMN has a judge check its substance", b.name, exchange.VerbatimWarning)
 	case exchange.SplitList(value.Text) != nil:

@@ -43,6 +43,7 @@ func eachFrameSpan(src *exchange.Source, visit func(*doc.Node) error) error {
 	return table.EachRow(func(cells sheet.Row) error {
 		row := doc.Node{Kind: doc.Mapping, Line: cells.Line}
 		for i, heading := range table.Columns {
+			heading = strings.Join(strings.Fields(strings.ToLower(heading)), "_")
 			row.Items = append(row.Items, doc.Node{Kind: doc.Text, Key: heading, Text: cells.Cell(i), Line: cells.Line})
 		}
 		return visit(frameSpan(&row))
@@ -59,6 +60,7 @@ func frameSpan(row *doc.Node) *doc.Node {
 		case cell.Kind == doc.Null || cell.Kind == doc.Text && cell.Text == "":
 		case !isAttribute:
 			span.Items = append(span.Items, cell)
+		case name == "llm.input_messages" && exchange.Unpack(&cell).Scalar(): // cut short; input.value may be whole
 		case name == "input.value" || strings.HasSuffix(name, ".content"): // text, however it looks
 			attributes.Items = append(attributes.Items, cell)
 		default:
