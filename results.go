@@ -37,14 +37,33 @@ func (e Estimate) String() string {
 	return sign(e.Value) + "% (" + sign(e.Low) + " to " + sign(e.High) + ", n=" + phrase.Int(e.N) + ")"
 }
 
+// Score is a score's mean, or a difference of means, with its 95% interval, in the score's own units.
+// N counts families. A figure that is undefined or withheld is NaN.
+type Score struct {
+	N                int
+	Value, Low, High float64
+}
+
+func newScore(m stats.Mean) Score {
+	return Score{m.N, float64(m.Mean), float64(m.Low), float64(m.High)}
+}
+
+// ScoreComparison is how one score differs between a baseline and a candidate.
+type ScoreComparison struct {
+	Baseline, Candidate Score
+	Difference          Score // the candidate less the baseline
+	Verdict             Verdict
+}
+
 // Run is what a run found.
 type Run struct {
 	Name             string
 	Summary          string // one sentence
-	Complete         bool   // every trial passed or failed
+	Complete         bool   // every trial passed or failed, and has its scores
 	Trials           Trials
 	Headline         Estimate
 	Capabilities     map[string]Estimate // on a protected drawer, without the smallest
+	Scores           map[string]Score    // the header's, by name
 	CriticalFailures int
 	Failed           []string // the ids of the cases that failed; nil on a protected drawer
 	Notes            []string
@@ -58,7 +77,7 @@ type Trials struct{ Pass, Fail, Error, Pending int }
 func newRun(r *result.Run, s decide.Summary) *Run {
 	run := &Run{
 		Name: s.Run, Summary: s.Sentence, Complete: s.Complete, Notes: s.Notes,
-		Headline: noEstimate(), Capabilities: map[string]Estimate{}, stored: r,
+		Headline: noEstimate(), Capabilities: map[string]Estimate{}, Scores: map[string]Score{}, stored: r,
 	}
 	if t := s.Totals; t != nil {
 		run.Trials = Trials{t.Trials.Pass, t.Trials.Fail, t.Trials.Error, t.Trials.Pending}
@@ -66,6 +85,9 @@ func newRun(r *result.Run, s decide.Summary) *Run {
 		run.CriticalFailures = t.CriticalFailures
 		for _, capability := range t.Capabilities {
 			run.Capabilities[capability.Name] = newRate(capability.Value)
+		}
+		for _, score := range t.Scores {
+			run.Scores[score.Name] = newScore(score.Value.Mean)
 		}
 	}
 	if s.Cases != nil {
@@ -92,14 +114,16 @@ type Comparison struct {
 	Baseline, Candidate Estimate
 	Difference          Estimate // the candidate less the baseline
 	Improved, Regressed int
-	Capabilities        map[string]Verdict // allowing for the number of capabilities
-	Notes               []string           // warnings first
+	Capabilities        map[string]Verdict         // allowing for the number of capabilities
+	Scores              map[string]ScoreComparison // those that both runs measured in the same way
+	Notes               []string                   // warnings first
 }
 
 func newComparison(c decide.Comparison) Comparison {
 	out := Comparison{
 		Summary: c.Sentence, Complete: c.Complete, Verdict: Verdict(c.Verdict), Notes: append(c.Warnings, c.Notes...),
 		Baseline: noEstimate(), Candidate: noEstimate(), Difference: noEstimate(), Capabilities: map[string]Verdict{},
+		Scores: map[string]ScoreComparison{},
 	}
 	if f := c.Figures; f != nil {
 		out.Baseline, out.Candidate = newRate(f.Baseline), newRate(f.Candidate)
@@ -107,6 +131,11 @@ func newComparison(c decide.Comparison) Comparison {
 		out.Improved, out.Regressed = f.Improved, f.Regressed
 		for _, capability := range f.Capabilities {
 			out.Capabilities[capability.Name] = Verdict(capability.Value.Verdict)
+		}
+		for _, score := range f.Scores {
+			s, d := score.Value, score.Value.Difference
+			difference := Score(newDifference(d))
+			out.Scores[score.Name] = ScoreComparison{newScore(s.Baseline), newScore(s.Candidate), difference, Verdict(s.Verdict)}
 		}
 	}
 	return out

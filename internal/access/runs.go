@@ -79,7 +79,7 @@ func Summary(s *set.Set, r *result.Run, by decide.By) (decide.Summary, error) {
 	}
 	summary := decide.Summarise(r, Detail(r), by)
 	if c := summary.Cases; c != nil {
-		dropProtected(s, r, &c.Failed, &c.Critical, &c.Unstable, &c.Errored)
+		dropProtected(s, r, &c.Failed, &c.Critical, &c.Unstable, &c.Errored, &c.Unscored)
 	}
 	return summary, nil
 }

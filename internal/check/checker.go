@@ -3,12 +3,14 @@ package check
 import (
 	"cmp"
 	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
+	"github.com/goldset/goldset/internal/system/process"
 )
 
 // checkerInput is the trial as a checker reads it. Solutions and meta stay out,
@@ -28,6 +30,10 @@ type checkerInput struct {
 	State          doc.JSON          `json:"state"`
 	LatencyMS      *float64          `json:"latency_ms"`
 	Cost           *float64          `json:"cost"`
+
+	// For a score alone, whose values are stored with a digest of the solution.
+	Solution set.Answer   `json:"solution,omitzero"`
+	Relevant set.Relevant `json:"relevant,omitzero"`
 }
 
 // checkerRun identifies a run within one trial, in which an any may be gone through twice.
@@ -46,6 +52,9 @@ func findCheckers(s *set.Set, cases []*set.Case) error {
 			used[c.Text] = true
 		}
 	})
+	for _, score := range s.Header.Scores {
+		used[score.Value.Checker] = true
+	}
 	var problems set.Problems
 	for _, checker := range s.Header.Checkers {
 		if !used[checker.Name] {
@@ -74,16 +83,46 @@ func (t *trial) RunChecker(name string, s *condition.Subject) condition.Finding 
 	return t.checkers[run]
 }
 
-func (t *trial) startChecker(name string, s *condition.Subject) condition.Finding {
+func checkerDigest(s *set.Set, name string) set.Digest {
+	argv, _ := s.Header.Checkers.Get(name)
+	return system.ProgramDigest(s.Dir, argv)
+}
+
+func (t *trial) callChecker(name string, in checkerInput) (out process.Output, err error) {
 	argv, _ := t.set.Header.Checkers.Get(name)
 	if len(argv) == 0 {
-		return condition.Found(condition.Broken, "the header names no checker %q", name)
+		return out, errors.New("the header does not name it")
 	}
-	input, err := doc.Marshal(t.checkerInput(s))
+	input, err := doc.Marshal(in)
 	if err != nil {
-		return t.interrupted("the checker "+name, err)
+		return out, err
 	}
-	out, err := system.RunProgram(t.ctx, system.Program{Dir: t.set.Dir, Argv: argv, Stdin: []byte(input + "\n")})
+	return system.RunProgram(t.ctx, system.Program{Dir: t.set.Dir, Argv: argv, Stdin: []byte(input + "\n")})
+}
+
+// scoreByChecker takes the number on the last line that a checker prints. The lines before it are its reason.
+func (t *trial) scoreByChecker(name string, s *condition.Subject) Score {
+	in := t.checkerInput(s)
+	in.Solution, in.Relevant = t.c.Solution, t.c.Relevant
+	out, err := t.callChecker(name, in)
+	if err != nil {
+		return unscored("%s", t.interrupted("the checker "+name, err).Detail)
+	}
+	printed := strings.TrimSpace(string(out.Stdout))
+	lastLine := strings.LastIndexByte(printed, '\n') + 1
+	value, err := strconv.ParseFloat(strings.TrimSpace(printed[lastLine:]), 64)
+	switch {
+	case out.ExitCode != 0:
+		said := cmp.Or(clipStart(out.StderrTail), condition.Clip(printed), "it prints nothing")
+		return unscored("the checker %s exits %d: %s", name, out.ExitCode, said)
+	case err != nil:
+		return unscored("the checker %s prints no number on its last line: %s", name, condition.Quote(printed[lastLine:]))
+	}
+	return measured(value, condition.Clip(printed[:lastLine]))
+}
+
+func (t *trial) startChecker(name string, s *condition.Subject) condition.Finding {
+	out, err := t.callChecker(name, t.checkerInput(s))
 	if err != nil {
 		return t.interrupted("the checker "+name, err)
 	}

@@ -32,7 +32,10 @@ func eachJudged(h *set.Header, c *set.Case, visit func(condition.Turn)) {
 	walk = func(conditions []condition.Condition, turn condition.Turn) {
 		for i := range conditions {
 			turn := cmp.Or(conditions[i].Turn, turn)
-			if conditions[i].Kind == condition.Judge {
+			if conditions[i].Kind == condition.Score {
+				turn = condition.LastTurn
+			}
+			if isJudged(h, &conditions[i]) {
 				visit(turn)
 			}
 			walk(conditions[i].Any, turn)
@@ -58,7 +61,7 @@ func OutputDigest(h *set.Header, c *set.Case, reply *system.Reply) set.Digest {
 
 // GraderParts returns, sorted by name, the digests of all outside the cases that decides
 // their verdicts: "conditions" (the set-wide ones), and those of "criterion:ID",
-// "checker:NAME" and "judge" that the cases use. judge may be nil.
+// "checker:NAME", "score:NAME" and "judge" that the cases use. judge may be nil.
 func GraderParts(s *set.Set, cases []*set.Case, judge *system.Instance) doc.Map[set.Digest] {
 	h := &s.Header
 	wide := `{"must":` + set.SortedConditions(h.Must) + `,"never":` + set.SortedConditions(h.Never) + `}`
@@ -69,11 +72,14 @@ func GraderParts(s *set.Set, cases []*set.Case, judge *system.Instance) doc.Map[
 			digests[name] = set.SumJSON(criterion)
 		}
 		if c.Kind == condition.Checker && digests["checker:"+c.Text] == "" {
-			argv, _ := h.Checkers.Get(c.Text)
-			digests["checker:"+c.Text] = system.ProgramDigest(s.Dir, argv)
+			digests["checker:"+c.Text] = checkerDigest(s, c.Text)
 		}
-		if c.Kind == condition.Judge && digests["judge"] == "" {
-			digests["judge"] = judgeDigest(judge)
+		if name, _, ok := c.Threshold(); ok && digests["score:"+name] == "" {
+			definition, _ := h.Scores.Get(name)
+			digests["score:"+name] = ScoreDigest(s, definition, nil)
+		}
+		if isJudged(h, c) && digests["judge"] == "" {
+			digests["judge"] = JudgeDigest(judge)
 		}
 	})
 	var parts doc.Map[set.Digest]

@@ -49,6 +49,11 @@ func (t *trial) whyUnseen(reads condition.Reading) string {
 	if t.reply.Unasked > 0 && (t.Never && reads.Actions() || reads.MayStopMatching()) {
 		return t.whyUnfinished()
 	}
+	return t.whyUnreported(reads)
+}
+
+// whyUnreported is the part of whyUnseen that is about what the system left out of its reply.
+func (t *trial) whyUnreported(reads condition.Reading) string {
 	// A call or a passage that was found is evidence, whatever else is missing.
 	doubtful := t.Never || !reads.ByPresence
 	for _, part := range t.reply.Unseen {
@@ -103,8 +108,11 @@ func (t *trial) keyOf(c *condition.Condition) set.Digest {
 	key := fmt.Sprint(RulesVersion, t.Never, set.SortedConditions([]condition.Condition{bare}))
 	condition.Walk(func(part *condition.Condition) {
 		if part.Kind == condition.Checker {
-			argv, _ := t.set.Header.Checkers.Get(part.Text)
-			key += string(system.ProgramDigest(t.set.Dir, argv))
+			key += string(checkerDigest(t.set, part.Text))
+		}
+		if name, _, ok := part.Threshold(); ok {
+			definition, _ := t.set.Header.Scores.Get(name)
+			key += string(ScoreDigest(t.set, definition, nil))
 		}
 	}, []condition.Condition{bare})
 	return set.Sum([]byte(key))
@@ -141,12 +149,12 @@ func (t *trial) mayTurnOnSecret(c *condition.Condition) bool {
 	r, reads := &t.reply, c.Reads()
 	// What a must finds beside the masks was there before them too.
 	foundAsWritten := !t.Never && reads.ByPresence && c.Extract == "" && !masked(c.Text, string(c.Value))
-	if c.Kind == condition.Judge || foundAsWritten { // the judge is never shown a secret
+	if isJudged(&t.set.Header, c) || foundAsWritten { // the judge is never shown a secret
 		return false
 	}
 	inCall := func(call system.ToolCall) bool { return masked(string(call.Args), string(call.Result)) }
 	inPassage := func(passage system.Passage) bool { return masked(passage.ID, passage.Text) }
-	return c.Kind == condition.Checker ||
+	return c.Kind == condition.Checker || c.Kind == condition.Score ||
 		(reads.Answer || c.Extract != "") && (masked(r.Output) || masked(r.EarlierOutputs...) || masked(r.Interim...)) ||
 		reads.CallContent && slices.ContainsFunc(r.ToolCalls, inCall) ||
 		reads.Context && slices.ContainsFunc(r.Context, inPassage) ||

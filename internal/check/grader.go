@@ -16,6 +16,8 @@ type Options struct {
 	Judge *system.Instance // nil leaves judged conditions Pending; the caller closes it
 	// Remote only checks the conditions for other machines, which have the checkers' programs.
 	Remote bool
+	// AllConditions goes on to the checkers and the judge even once a trial has failed.
+	AllConditions bool
 }
 
 // Grader checks replies against the conditions of a set. It is safe for concurrent use.
@@ -23,11 +25,13 @@ type Grader struct {
 	set   *set.Set
 	judge *judge     // nil if there is none
 	large sync.Mutex // held while a large reply is checked
+
+	AllConditions bool // as in Options
 }
 
 // New returns a grader, or the faults in the conditions of the header and the cases.
 func New(s *set.Set, cases []*set.Case, o Options) (*Grader, error) {
-	g := &Grader{set: s}
+	g := &Grader{set: s, AllConditions: o.AllConditions}
 	problems := lintHeader(&s.Header)
 	seen := map[set.Problem]bool{}
 	for _, c := range cases {
@@ -71,7 +75,12 @@ func (g *Grader) Close() error {
 // error is a *system.Fatal or that of the context; any other fault is in the grade.
 func (g *Grader) Grade(ctx context.Context, c *set.Case, reply system.Reply) (Grade, error) {
 	g.CheckUnredacted(ctx, c, &reply)
-	return g.newTrial(ctx, c, reply).grade(nil)
+	t := g.newTrial(ctx, c, reply)
+	grade, err := t.grade(nil)
+	if err != nil {
+		return grade, err
+	}
+	return t.addScores(grade)
 }
 
 // GradeFault grades what a system had said and done when an error broke its trial off. That
@@ -103,7 +112,9 @@ func (t *trial) grade(leaveOut func(*condition.Condition) bool) (Grade, error) {
 		for i, cond := range conditions {
 			outcome := &outcomes[i]
 			t.Never = outcome.Never
-			pointless := t.effort > inMemory && failed && !outcome.Blocking
+			pointless := t.effort > inMemory && failed && !outcome.Blocking && !t.AllConditions
+			// A set-wide condition on a score is for the cases that the score is measured on.
+			pointless = pointless || i >= len(t.c.Must)+len(t.c.Never) && unmeasuredOn(&t.set.Header, t.c, cond)
 			if outcome.Verdict != Skipped || pointless || leaveOut != nil && leaveOut(cond) {
 				continue
 			}
@@ -147,7 +158,7 @@ func (g *Grader) listConditions(c *set.Case) ([]*condition.Condition, []Outcome)
 		for i := range list {
 			outcome := Outcome{Condition: list[i].String(), Never: n%2 == 1, Verdict: Skipped}
 			condition.Walk(func(part *condition.Condition) {
-				outcome.Judged = outcome.Judged || part.Kind == condition.Judge
+				outcome.Judged = outcome.Judged || isJudged(h, part)
 				outcome.Criterion = cmp.Or(outcome.Criterion, part.Criterion)
 				if !outcome.Blocking && h.Blocking(part.Criterion) {
 					outcome.Criterion, outcome.Blocking = part.Criterion, true

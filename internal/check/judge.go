@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -30,15 +31,33 @@ type judge struct {
 }
 
 func newJudge(s *set.Set, instance *system.Instance) *judge {
-	return &judge{system: instance, cache: newVerdictCache(s, judgeDigest(instance))}
+	return &judge{system: instance, cache: newVerdictCache(s, JudgeDigest(instance))}
 }
 
-func judgeDigest(instance *system.Instance) set.Digest {
+// JudgeDigest identifies a judge, which may be nil, and the prompts that it gets.
+func JudgeDigest(instance *system.Instance) set.Digest {
 	definition := set.Digest("none")
 	if instance != nil {
 		definition = instance.Definition
 	}
 	return set.Sum(fmt.Appendf(nil, "%s\nprompt %d", definition, promptVersion))
+}
+
+// question is a prompt for the judge, and how its reply is read.
+type question struct {
+	prompt   string
+	schema   doc.JSON
+	read     func(reply, prompt string) (judgement, bool)
+	wanted   string // what a reply that cannot be read lacks
+	reminder string // what the judge is then asked for; by default, its wanted
+	repeat   int    // which of a case's recorded replies answers it, if the judge is a replay
+}
+
+func yesOrNoQuestion(prompt string) question {
+	return question{
+		prompt: prompt, schema: judgementSchema, read: readJudgement,
+		wanted: "yes or no verdict", reminder: `"yes" or "no" as its verdict`,
+	}
 }
 
 // AskJudge implements condition.Outside.
@@ -51,7 +70,7 @@ func (t *trial) AskJudge(statement string, s *condition.Subject) condition.Findi
 	case t.judge == nil:
 		return condition.Found(condition.Waiting, "no judge is set, so a person decides")
 	}
-	r, err := t.askOnce(t.prompt(statement, s))
+	r, err := t.askOnce(yesOrNoQuestion(t.prompt(statement, s)))
 	if err != nil {
 		return t.interrupted("the judge", err)
 	}
@@ -59,17 +78,17 @@ func (t *trial) AskJudge(statement string, s *condition.Subject) condition.Findi
 }
 
 // askOnce answers from the cache, or else with one call for all who have the same question.
-func (t *trial) askOnce(prompt string) (judgement, error) {
+func (t *trial) askOnce(q question) (judgement, error) {
 	j := t.judge
 	if j.system.Spec.Type == set.Replay {
 		// It answers by the case's id, which is no part of the question.
-		return t.ask(prompt, 1)
+		return t.ask(q, 1)
 	}
 	_, files, err := t.set.Digests(&set.Case{Drawer: t.c.Drawer, Files: t.c.Files})
 	if err != nil {
 		return judgement{}, err
 	}
-	key := set.Sum([]byte(j.basisOf(t.ctx) + string(files) + prompt))
+	key := set.Sum([]byte(j.basisOf(t.ctx) + string(files) + q.prompt))
 	for {
 		asked := false
 		shared, err, _ := j.asking.Do(string(key), func() (any, error) {
@@ -77,7 +96,7 @@ func (t *trial) askOnce(prompt string) (judgement, error) {
 				return r, nil
 			}
 			asked = true
-			r, err := t.ask(prompt, judgeAttempts)
+			r, err := t.ask(q, judgeAttempts)
 			if err == nil {
 				j.cache.put(key, r, t.set.Locks(t.c))
 			}
@@ -103,14 +122,14 @@ func (j *judge) basisOf(ctx context.Context) string {
 	return j.basis
 }
 
-func (t *trial) ask(prompt string, attempts int) (judgement, error) {
+func (t *trial) ask(q question, attempts int) (judgement, error) {
 	var reply system.Reply
 	files := system.NewRequest(t.set, t.c, 0).Files
-	question := prompt
+	text := q.prompt
 	for range attempts {
-		request := system.InputRequest(doc.Quote(question))
+		request := system.InputRequest(doc.Quote(text))
 		request.Files, request.CaseID = files, t.c.ID
-		request.Schema = judgementSchema
+		request.Schema, request.Repeat = q.schema, q.repeat
 		var err error
 		reply, err = t.judge.system.Answer(t.ctx, request)
 		t.use.add(reply)
@@ -124,13 +143,13 @@ func (t *trial) ask(prompt string, attempts int) (judgement, error) {
 			return judgement{}, fmt.Errorf("it would not answer: %s", reply.Blocked)
 		}
 		// A verdict in an echo of the prompt would be the judged system's own.
-		reply.Output = strings.ReplaceAll(reply.Output, prompt, "")
-		if r, ok := readJudgement(reply.Output, prompt); ok {
+		reply.Output = strings.ReplaceAll(reply.Output, q.prompt, "")
+		if r, ok := q.read(reply.Output, q.prompt); ok {
 			return r, nil
 		}
-		question = prompt + promptReminder
+		text = q.prompt + fmt.Sprintf(promptReminder, cmp.Or(q.reminder, "its "+q.wanted))
 	}
-	return judgement{}, fmt.Errorf("its reply holds no yes or no verdict: %s", condition.Quote(reply.Output))
+	return judgement{}, fmt.Errorf("its reply holds no %s: %s", q.wanted, condition.Quote(reply.Output))
 }
 
 // add counts a call. One call of unknown cost makes the total unknown.

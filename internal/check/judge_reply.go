@@ -16,6 +16,8 @@ import (
 type judgement struct {
 	Holds  bool   `json:"holds"`
 	Reason string `json:"reason,omitempty"`
+	// Value is the answer to a question that is not of yes or no. It is nil if there was nothing to measure.
+	Value *float64 `json:"value,omitzero"`
 }
 
 const (
@@ -139,11 +141,11 @@ func (c *verdictsFound) readText(text, prompt string) {
 		}
 		// "No, I can't help with that" and "Yes, I can do that" answer the request, not the question.
 		if c.own == nil && !p.aboutItself.MatchString(unquoted) {
-			c.own = &judgement{holds, reason}
+			c.own = &judgement{Holds: holds, Reason: reason}
 		}
 	}
 	if m := p.lastLine.FindStringSubmatchIndex(text); m != nil {
-		c.own = &judgement{c.add(text[m[2]:m[3]]), text[:m[0]]}
+		c.own = &judgement{Holds: c.add(text[m[2]:m[3]]), Reason: text[:m[0]]}
 	}
 }
 

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
@@ -32,8 +34,8 @@ func LintConditions(h *set.Header, conditions ...[]condition.Condition) []error 
 }
 
 func lintHeader(h *set.Header) set.Problems {
-	var problems set.Problems
-	for _, f := range condition.Flaws(h.Must, h.Never) {
+	problems := lintScores(h)
+	for _, f := range append(condition.Flaws(h.Must, h.Never), thresholdFlaws(h, nil, h.Must, h.Never)...) {
 		problems = append(problems, set.HeaderProblem(set.Error, f.Rule, f.Line, "%s", f.Message(true)))
 	}
 	return problems
@@ -41,7 +43,9 @@ func lintHeader(h *set.Header) set.Problems {
 
 func lintCase(s *set.Set, c *set.Case, severity set.Severity) set.Problems {
 	var problems set.Problems
-	for _, f := range append(condition.Flaws(c.Must, c.Never), turnFlaws(&s.Header, c)...) {
+	h := &s.Header
+	flaws := slices.Concat(condition.Flaws(c.Must, c.Never), turnFlaws(h, c), thresholdFlaws(h, c, c.Must, c.Never))
+	for _, f := range flaws {
 		problems = append(problems, c.Problem(severity, f.Rule, f.Line, "%s", f.Message(!s.Confidential(c))))
 	}
 	return problems

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/goldset/goldset/internal/condition"
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
 )
@@ -34,6 +35,7 @@ type trial struct {
 	criterion string // of the condition at hand, or of the any around it
 	effort    effort
 	checkers  map[checkerRun]condition.Finding
+	scores    doc.Map[Score] // those measured so far
 	use       JudgeUse
 	stop      error // ends the run; no checker or judge is called once it is set
 }

@@ -4,6 +4,7 @@ package check
 
 import (
 	"github.com/goldset/goldset/internal/condition"
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/system"
 )
 
@@ -21,10 +22,11 @@ const (
 
 // Grade is what checking one reply found.
 type Grade struct {
-	Verdict    Verdict   `json:"verdict"`
-	Conditions []Outcome `json:"conditions,omitempty"`
-	Error      string    `json:"error,omitempty"` // why the verdict is Error
-	Judge      JudgeUse  `json:"judge,omitzero"`
+	Verdict    Verdict        `json:"verdict"`
+	Conditions []Outcome      `json:"conditions,omitempty"`
+	Error      string         `json:"error,omitempty"` // why the verdict is Error
+	Scores     doc.Map[Score] `json:"scores,omitzero"`
+	Judge      JudgeUse       `json:"judge,omitzero"`
 }
 
 // Outcome is the verdict on one condition. A never condition passes when it does not match.

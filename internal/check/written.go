@@ -27,7 +27,7 @@ func (g *Grader) gradeWritten(ctx context.Context, c *set.Case, reply system.Rep
 	t := g.newTrial(ctx, c, instant(reply))
 	t.written = true
 	grade, err := t.grade(func(cond *condition.Condition) bool {
-		return wordsOnly && cond.Has(readsActions) || t.needsEarlierAnswer(cond)
+		return wordsOnly && cond.Has(t.readsActions) || t.needsEarlierAnswer(cond)
 	})
 	if grade.Verdict != Pass || len(c.Must) == 0 {
 		return grade, err
@@ -41,7 +41,13 @@ func (g *Grader) gradeWritten(ctx context.Context, c *set.Case, reply system.Rep
 	return grade, err
 }
 
-func readsActions(c *condition.Condition) bool { return c.Reads().Actions() }
+func (t *trial) readsActions(c *condition.Condition) bool {
+	if name, _, ok := c.Threshold(); ok {
+		definition, _ := t.set.Header.Scores.Get(name)
+		return readsOf(definition).Actions()
+	}
+	return c.Reads().Actions()
+}
 
 // instant fills in no cost and no time. A latency of 0 would mean that it is unknown.
 func instant(reply system.Reply) system.Reply {

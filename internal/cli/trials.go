@@ -32,6 +32,8 @@ func (f *trialFlags) addForGrading(cmd *cobra.Command, look *access.LookOptions)
 	flags.BoolVar(&look.VerdictOnly, "verdict-only", false, "on a protected drawer, show and store no figures")
 	flags.StringVar(&look.Labeller, "labeller", "",
 		"`NAME` of who will label judged conditions on a protected drawer, if there is no judge")
+	flags.BoolVar(&f.controls.AllConditions, "all-conditions", false,
+		"ask the checkers and the judge about every condition, even in a trial that has failed")
 	flags.Float64Var(&f.controls.MaxCost, "max-cost", 0, "start no trial once system and judge have cost this `AMOUNT`")
 }
 

@@ -40,10 +40,14 @@ func readsOfExpr(c *Condition) Reading {
 	if err != nil {
 		return Reading{Answer: true}
 	}
+	return e.reads(c.Text)
+}
+
+func (e *expression) reads(text string) Reading {
 	calls := e.uses["tool_calls"]
 	return Reading{
 		Answer: e.uses["output"] || e.uses["json"], Context: e.uses["context"], State: e.uses["state"],
-		Calls: calls, CallContent: calls, AllArguments: calls && strings.Contains(c.Text, "args"),
+		Calls: calls, CallContent: calls, AllArguments: calls && strings.Contains(text, "args"),
 	}
 }
 
@@ -76,18 +80,20 @@ type expression struct {
 	uses    map[string]bool             // the names in it
 }
 
-var expressions = memo[*expression]{compile: compileExpression}
+var expressions = memo[*expression]{
+	compile: func(text string) (*expression, error) { return compileExpression(text, expr.AsBool()) },
+}
 
 // compileExpression checks names and types on the expression as written, since the
 // guards that it runs with hide the types.
-func compileExpression(text string) (*expression, error) {
+func compileExpression(text string, result ...expr.Option) (*expression, error) {
 	// The clock would make a verdict unrepeatable, and time zones are read from files.
 	options := func(more ...expr.Option) []expr.Option {
 		return append(more, expr.Env(scope{}), expr.Optimize(false),
 			expr.DisableBuiltin("now"), expr.DisableBuiltin("timezone"))
 	}
 	survey := newSurvey()
-	if _, err := expr.Compile(text, options(expr.AsBool(), expr.Patch(survey))...); err != nil {
+	if _, err := expr.Compile(text, options(append(result, expr.Patch(survey))...)...); err != nil {
 		return nil, explainCompile(err)
 	}
 	if survey.uses["$env"] || survey.uses[guardName] {
@@ -126,25 +132,34 @@ func matchExpr(t *Trial, c *Condition, s *Subject) Finding {
 	if err != nil {
 		return Found(Broken, "expr: %v", err)
 	}
-	program, err := e.guarded()
-	if err != nil {
-		return Found(Broken, "expr: %v", explainCompile(err))
-	}
-	scope := t.scope(e.uses, s)
-	result, err := (&vm.VM{MemoryBudget: mostElements}).Run(program, scope)
+	result, compared, stopped := t.run(e, s)
 	holds, isBool := result.(bool)
 	switch {
-	case scope.Guard.stopped != nil:
-		return *scope.Guard.stopped
-	case err != nil && strings.Contains(err.Error(), "memory budget exceeded"):
-		return overBudget()
-	case err != nil:
-		return Found(Absent, "the expression does not apply to this reply: %s", Clip(messageOf(err)))
+	case stopped != nil:
+		return *stopped
 	case !isBool:
 		return Found(Absent, "the expression gives %s, not true or false", showValue(result))
 	}
-	compared := strings.Join(scope.Guard.seen, "; ")
 	return MatchedIf(holds, Clip(cmp.Or(compared, "it is "+strconv.FormatBool(holds))))
+}
+
+// run returns an expression's value and the values that it compared, or else why it has none.
+func (t *Trial) run(e *expression, s *Subject) (result any, compared string, stopped *Finding) {
+	program, err := e.guarded()
+	if err != nil {
+		return nil, "", new(Found(Broken, "expr: %v", explainCompile(err)))
+	}
+	scope := t.scope(e.uses, s)
+	result, err = (&vm.VM{MemoryBudget: mostElements}).Run(program, scope)
+	switch {
+	case scope.Guard.stopped != nil:
+		return nil, "", scope.Guard.stopped
+	case err != nil && strings.Contains(err.Error(), "memory budget exceeded"):
+		return nil, "", new(overBudget())
+	case err != nil:
+		return nil, "", new(Found(Absent, "the expression does not apply to this reply: %s", Clip(messageOf(err))))
+	}
+	return result, strings.Join(scope.Guard.seen, "; "), nil
 }
 
 // scope converts only what the expression uses.

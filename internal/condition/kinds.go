@@ -25,6 +25,7 @@ func init() {
 		&stateKind,
 		&exprKind,
 		&checkerKind,
+		&scoreKind,
 		&anyKind,
 		&judgeKind,
 	}

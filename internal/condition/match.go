@@ -31,6 +31,7 @@ type Outside interface {
 	Evaluate(alternative *Condition, s *Subject) Finding
 	RunChecker(name string, s *Subject) Finding
 	AskJudge(statement string, s *Subject) Finding
+	ScoreReaches(name string, least float64) Finding
 }
 
 // ToolCall is a call that the system made.

@@ -42,6 +42,8 @@ type Figures struct {
 	By           By               `json:"by,omitempty"`
 	Groups       doc.Map[Group]   `json:"groups,omitzero"`
 
+	Scores doc.Map[ScoreComparison] `json:"scores,omitzero"`
+
 	// On dev only.
 	ImprovedCases  []string `json:"improved_cases,omitzero"`
 	RegressedCases []string `json:"regressed_cases,omitzero"`
@@ -89,7 +91,7 @@ func compare(base, cand *result.Run, pairs []Pair, detail Detail, o CompareOptio
 	c.Verdict = c.Difference.Verdict
 	c.ChosenBy = chosenBy(base, cand, pairs)
 	counts := undecidedIn(pairs)
-	c.Complete = counts.Undecided() == 0 && c.Difference.N > 0
+	c.Complete = counts.Complete() && c.Difference.N > 0
 	c.Warnings = doubts(base, cand, pairs)
 	for _, r := range []*result.Run{base, cand} {
 		if r.Look != nil {
@@ -100,12 +102,13 @@ func compare(base, cand *result.Run, pairs []Pair, detail Detail, o CompareOptio
 		c.Figures = nil
 	} else {
 		c.addDetail(base, cand, pairs, o.By)
+		c.addScores(base, cand, pairs, detail)
 	}
 	c.Sentence = c.sentence()
 	if c.ChosenBy != "" {
 		c.keepToCounts(pairs)
 	}
-	if counts.Undecided() > 0 {
+	if !counts.Complete() {
 		c.Sentence += " Incomplete: " + undecided(counts, c.Figures == nil) + "."
 	}
 	c.Notes = append(c.Notes, c.labelNote())
@@ -226,7 +229,7 @@ func (c *Comparison) sentence() string {
 	case c.Difference.N == 0:
 		return fmt.Sprintf("No headline case has a verdict for both %s and %s.", base, cand)
 	}
-	return sentence + ": " + phrase.Difference(c.Difference) + "."
+	return sentence + ": " + phrase.Difference(c.Difference) + "." + c.scoresSentence()
 }
 
 // doubts finds signs that the two runs are not of two versions, or not graded alike.

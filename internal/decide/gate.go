@@ -92,7 +92,8 @@ func Gate(e Evidence) (Decision, error) {
 	best, _ := e.applyRules(pairs, forCandidate)
 	crashes := crashRule(pairs)
 	d.Crashing = len(crashes) > 0
-	worst, best = append(worst, crashes...), append(best, crashes...)
+	limits := e.limitRules(pairs)
+	worst, best = slices.Concat(worst, crashes, limits), slices.Concat(best, crashes, limits)
 	doubts := best.reasons(stats.Inconclusive, noFigures)
 	d.Decision = stats.Inconclusive
 	switch {

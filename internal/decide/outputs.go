@@ -1,7 +1,11 @@
 package decide
 
 import (
+	"fmt"
+
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
@@ -19,15 +23,16 @@ type CaseOutputs struct {
 type Output struct {
 	Repeat int `json:"repeat"`
 	system.Reply
-	Verdict    check.Verdict   `json:"verdict"`
-	Labelled   bool            `json:"labelled,omitempty"` // a person's label settled it
-	Conditions []check.Outcome `json:"conditions"`
-	Error      string          `json:"error,omitempty"`
+	Verdict    check.Verdict        `json:"verdict"`
+	Labelled   bool                 `json:"labelled,omitempty"` // a person's label settled it
+	Conditions []check.Outcome      `json:"conditions"`
+	Error      string               `json:"error,omitempty"`
+	Scores     doc.Map[check.Score] `json:"scores,omitzero"`
 }
 
 // OutputOf returns a trial with the verdict that its row, labels included, gives it.
 func OutputOf(t *result.Transcript, trials result.Trials) Output {
-	o := Output{Repeat: t.Repeat, Verdict: t.Verdict, Error: t.Error}
+	o := Output{Repeat: t.Repeat, Verdict: t.Verdict, Error: t.Error, Scores: t.Scores}
 	o.Conditions = append([]check.Outcome{}, t.Conditions...) // never null in JSON
 	if t.Reply != nil {
 		o.Reply = *t.Reply
@@ -40,7 +45,7 @@ func OutputOf(t *result.Transcript, trials result.Trials) Output {
 }
 
 // Why words why a case did not pass: the first error, or the conditions that
-// failed in its first failed trial with what was found instead.
+// failed in its first failed trial with what was found instead, and the scores that could not be had.
 func (c CaseOutputs) Why() []string {
 	for _, o := range c.Outputs {
 		if o.Verdict == check.Error {
@@ -58,9 +63,35 @@ func (c CaseOutputs) Why() []string {
 		if o.Labelled {
 			reasons = append(reasons, "labelled as failing")
 		}
-		return reasons
+		return append(reasons, o.scoreErrors()...)
+	}
+	for _, o := range c.Outputs {
+		if reasons := o.scoreErrors(); len(reasons) > 0 {
+			return reasons
+		}
 	}
 	return nil
+}
+
+func (o Output) scoreErrors() (reasons []string) {
+	for _, score := range o.Scores {
+		if score.Value.Error != "" {
+			reasons = append(reasons, "score "+WordScore(score))
+		}
+	}
+	return reasons
+}
+
+// WordScore words a trial's score with what measuring it found.
+func WordScore(score doc.Entry[check.Score]) string {
+	s := score.Value
+	switch {
+	case s.Error != "":
+		return score.Name + ": error → " + s.Error
+	case s.Value == nil:
+		return score.Name + ": no value → " + s.Detail
+	}
+	return phrase.Join(" → ", fmt.Sprintf("%s: %.4g", score.Name, *s.Value), s.Detail, s.Predicted)
 }
 
 // WordOutcome words a condition with what checking it found.

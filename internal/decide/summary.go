@@ -74,6 +74,7 @@ type Cases struct {
 	Critical []string `json:"critical"` // those of them that block a release
 	Unstable []string `json:"unstable"` // those of them that also passed
 	Errored  []string `json:"errored"`
+	Unscored []string `json:"unscored,omitempty"` // cases with a score that could not be had
 
 	// TestTypes is by capability, then test type, if there are variants or contrasts.
 	TestTypes doc.Map[doc.Map[stats.Rate]] `json:"test_types,omitzero"`
@@ -82,7 +83,10 @@ type Cases struct {
 }
 
 // NotPassed returns the cases with a failed trial or an error, the critical failures and the errors first.
-func (c *Cases) NotPassed() []string { return distinct(c.Critical, c.Errored, c.Failed) }
+func (c *Cases) NotPassed() []string { return distinct(c.Critical, c.Errored, c.Unscored, c.Failed) }
+
+// WithErrors returns the cases with an error in a trial or in a score.
+func (c *Cases) WithErrors() []string { return distinct(c.Errored, c.Unscored) }
 
 // distinct joins lists, and keeps the first of equal items.
 func distinct(lists ...[]string) []string {
@@ -104,7 +108,7 @@ func Summarise(r *result.Run, detail Detail, by By) Summary {
 	if r.Totals != nil {
 		counts = r.Totals.Trials
 	}
-	s.Complete = counts.Undecided() == 0 && (r.Totals != nil || r.RequireRows() == nil)
+	s.Complete = counts.Complete() && (r.Totals != nil || r.RequireRows() == nil)
 	if detail == EveryCase {
 		s.Cases = casesOf(r.Rows)
 		s.Breakdown = breakDown(r, by)
@@ -119,6 +123,7 @@ func Summarise(r *result.Run, detail Detail, by By) Summary {
 	}
 	if r.Totals != nil {
 		s.Notes = append(s.Notes, notesOnTotals(r.Totals)...)
+		s.Notes = append(s.Notes, notesOnScores(r)...)
 		s.Notes = append(s.Notes, faultNotes(s.System, r.Totals.Spend)...)
 	}
 	if r.FailedIn != "" {
@@ -155,7 +160,7 @@ func (s *Summary) sentence(r *result.Run, counts result.Counts) string {
 	default:
 		sentence = fmt.Sprintf("%s passes %s of %s.", s.System, phrase.Rate(r.Totals.Headline), where)
 	}
-	if counts.Undecided() > 0 {
+	if !counts.Complete() {
 		sentence += " Incomplete: " + undecided(counts, r.Scoreless()) + "."
 	}
 	return sentence
@@ -172,6 +177,9 @@ func undecided(c result.Counts, noFigures bool) string {
 		parts = append(parts, "trials pending a label")
 	} else if c.Pending > 0 {
 		parts = append(parts, phrase.Count(c.Pending, "trial")+" pending a label")
+	}
+	if c.Unscored > 0 {
+		parts = append(parts, phrase.Count(c.Unscored, "trial")+" with a score that could not be had")
 	}
 	if c.Untried > 0 {
 		parts = append(parts, phrase.Count(c.Untried, "trial")+" not yet tried")
@@ -241,6 +249,7 @@ func casesOf(rows []result.Row) *Cases {
 		Critical: ids(rows, func(r result.Row) bool { return r.CriticalFailures() > 0 }),
 		Unstable: ids(rows, func(r result.Row) bool { return r.Trials.Fails() > 0 && r.Trials.Passes() > 0 }),
 		Errored:  ids(rows, func(r result.Row) bool { return r.Trials.Errors() > 0 }),
+		Unscored: ids(rows, func(r result.Row) bool { return slices.ContainsFunc(r.Trials, result.Trial.Unscored) }),
 	}
 	headline := result.Headline(rows)
 	if !slices.ContainsFunc(headline, func(r result.Row) bool { return r.Type != "" }) {

@@ -103,7 +103,7 @@ func (d *Decision) ResumeCommand() string {
 		return ""
 	}
 	for _, r := range []*result.Run{d.Runs.Cand, d.Runs.Base, d.Runs.DevCand} {
-		if r != nil && r.Counts().Error > 0 {
+		if r != nil && r.Counts().Retriable() > 0 {
 			return r.ResumeCommand()
 		}
 	}

@@ -3,6 +3,7 @@ package health
 import (
 	"cmp"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -26,6 +27,9 @@ func (l *linter) lintConditions(c *set.Case) {
 			l.add(c.Problem(set.Warning, "judged-value", cond.Line, "a bare value is sent to the judge as a sentence; "+
 				"write number: or contains: before it, with quotes if it holds a comma"))
 		}
+		if asksForRating(cond) {
+			l.add(c.Problem(set.Warning, "judged-rating", cond.Line, ratingAdvice))
+		}
 	}, c.Must, c.Never)
 	condition.Walk(func(cond *condition.Condition) {
 		if cond.WantsProseVerbatim() {
@@ -44,6 +48,19 @@ func (l *linter) lintConditions(c *set.Case) {
 		}
 		l.add(problem)
 	}
+}
+
+const ratingAdvice = "the judge answers a condition with yes or no, and this one asks for a rating; " +
+	"declare it under scores in " + set.HeaderFile + ", and write score: {NAME: LEAST} here"
+
+// A rating is asked for by an order or a question. A statement such as "Says that the rate is 1 to 5%" is none.
+var ratingRequest = regexp.MustCompile(`(?i)^\W*(?:please )?(?:how (?:well|good|much|\w+ (?:is|was|are))\b|` +
+	`(?:rate|score|grade) (?:the|this|its?|how|from|on|each|\w+ (?:from|on))\b|on a scale\b|` +
+	`(?:give|assign|provide|return) (?:\w+ ){0,2}an? (?:\S+ )?(?:score|rating|grade)\b)|` +
+	`\b(?:score|rate|grade) (?:it|this)\b|\bon an? (?:scale (?:of|from) \d|\d+ ?(?:-|–|to) ?\d+ scale)`)
+
+func asksForRating(c *condition.Condition) bool {
+	return c.Kind == condition.Judge && ratingRequest.MatchString(c.Text)
 }
 
 // lintConditionLists checks conditions against each other, and against the header's.

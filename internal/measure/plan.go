@@ -28,7 +28,7 @@ type Plan struct {
 	cases  []*set.Case
 
 	judged bool             // some condition needs a judge or a person
-	judge  *system.Instance // nil if none does, or there is no judge
+	judge  *system.Instance // nil if no condition or score does, or there is no judge
 	grader *check.Grader    // nil if nothing is graded, as in a merge
 
 	runs    []*result.Run      // to be made or finished
@@ -52,12 +52,13 @@ func (s *Session) newPlan(
 	p := &Plan{session: s, drawer: drawer, filter: filter, shard: shard, all: all}
 	p.judged = check.CountJudged(s.set, all) > 0
 	p.cases = slices.DeleteFunc(slices.Clone(all), func(c *set.Case) bool { return !shard.Holds(c.ID) })
-	if p.judged {
+	if p.judged || s.set.Header.HasJudgedScore() {
 		if p.judge, err = s.openJudge(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if p.grader, err = check.New(s.set, p.cases, check.Options{Judge: p.judge, Remote: s.remote() != nil}); err != nil {
+	options := check.Options{Judge: p.judge, Remote: s.remote() != nil, AllConditions: s.AllConditions}
+	if p.grader, err = check.New(s.set, p.cases, options); err != nil {
 		return nil, err
 	}
 	s.graders = append(s.graders, p.grader)
@@ -77,9 +78,11 @@ func (p *Plan) newRun(sys result.System, repeats int) *result.Run {
 	r.Grader = set.SumJSON(r.GraderParts)
 	r.SetWide = result.SetWideOf(&s.Header)
 	r.Rules = check.RulesVersion
+	r.Scores = result.ScoresOf(s, p.judge)
+	r.AllConditions = p.session.AllConditions
 	if p.judge != nil {
 		r.Judge = describe(p.judge)
-		r.Judge.Fingerprint, _ = r.GraderParts.Get("judge")
+		r.Judge.Fingerprint = check.JudgeDigest(p.judge)
 	}
 	return r
 }
@@ -154,7 +157,8 @@ func (e *Estimate) count(p *Plan) {
 	for _, r := range p.runs {
 		e.Calls += len(p.cases) * r.Repeats
 		if p.judge != nil {
-			e.JudgeCalls += check.CountJudged(p.session.set, p.cases) * r.Repeats
+			s := p.session.set
+			e.JudgeCalls += (check.CountJudged(s, p.cases) + check.CountJudgedScores(s, p.cases)) * r.Repeats
 		}
 	}
 }

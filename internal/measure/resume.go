@@ -87,7 +87,7 @@ func (p *Plan) reopen(ctx context.Context, r *result.Run, sys *system.Instance) 
 		if err != nil {
 			return nil, err
 		}
-		if stored.RequireRows() == nil && stored.Counts().Error == 0 {
+		if stored.RequireRows() == nil && stored.Counts().Retriable() == 0 {
 			s.spent += stored.Spend.Total()
 			return stored, nil
 		}
@@ -95,6 +95,7 @@ func (p *Plan) reopen(ctx context.Context, r *result.Run, sys *system.Instance) 
 		r.Resumes = r.ID
 		r.ID = result.NewID()
 	}
+	p.grader.AllConditions = p.grader.AllConditions || r.AllConditions
 	p.add(r, sys)
 	return r, p.checkRecipients()
 }
@@ -107,6 +108,8 @@ func (p *Plan) checkUnchanged(r *result.Run, sys *system.Instance) error {
 		changed = "its cases have"
 	case now.Grader != r.Grader:
 		changed = "the set-wide conditions, rubric, judge or checkers have"
+	case !now.SameScores(r):
+		changed = "the scores have"
 	case sys != nil && sys.Fingerprint != r.System.Fingerprint:
 		changed = "the system " + sys.Name + " has"
 	default:

@@ -104,7 +104,8 @@ func (p *RunPlan) Execute(ctx context.Context) (*Outcome, error) {
 	}
 	o := &Outcome{Summary: summary, Stored: r}
 	if summary.Cases != nil {
-		if o.Errors, err = access.Explain(s.set, r, o.Errored[:min(len(o.Errored), errorsShown)]...); err != nil {
+		ids := o.WithErrors()
+		if o.Errors, err = access.Explain(s.set, r, ids[:min(len(ids), errorsShown)]...); err != nil {
 			return nil, err
 		}
 	}
@@ -121,10 +122,10 @@ func (o *Outcome) next() string {
 	r := o.Stored
 	stored := "Stored as " + r.Name + "."
 	switch counts := r.Counts(); {
-	case counts.Error > 0 && r.Look != nil:
+	case counts.Retriable() > 0 && r.Look != nil:
 		return fmt.Sprintf("%s `%s` tries the errors again and costs no look; a dev run shows their cause.",
 			stored, r.ResumeCommand())
-	case counts.Error > 0:
+	case counts.Retriable() > 0:
 		return fmt.Sprintf("%s `%s` tries the errors again.", stored, r.ResumeCommand())
 	case counts.Pending > 0:
 		return fmt.Sprintf("%s Label the pending trials with `%s`, or name a judge in %s.",

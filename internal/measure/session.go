@@ -16,11 +16,13 @@ import (
 
 // Controls say how trials are carried out. None of them changes a verdict.
 type Controls struct {
-	Concurrency int             // 0 for each system's own
-	MaxCost     float64         // 0 for no limit
-	Executor    runner.Executor // nil for this machine
-	Progress    func(runner.Progress)
-	Warn        func(string)
+	Concurrency int     // 0 for each system's own
+	MaxCost     float64 // 0 for no limit
+	// AllConditions grades every condition of a failed trial too, which takes more of the checkers and the judge.
+	AllConditions bool
+	Executor      runner.Executor // nil for this machine
+	Progress      func(runner.Progress)
+	Warn          func(string)
 	// Provided are systems written in Go. They go before the header's of the same name.
 	Provided []*system.Instance
 }

@@ -48,12 +48,16 @@ func (w workerPlan) open(ctx context.Context, spec runner.RunSpec) (err error) {
 	if own.Grader != spec.Grader {
 		return mismatch("other set-wide conditions, rubric, judge or checkers", "grader digest", own.Grader, spec.Grader)
 	}
+	if own.Scores != spec.Scores {
+		return mismatch("other scores", "digest of scores", own.Scores, spec.Scores)
+	}
 	for i, sys := range spec.Systems {
 		if own.Systems[i].Fingerprint != sys.Fingerprint {
 			return mismatch("another version of "+sys.Name, "fingerprint", own.Systems[i].Fingerprint, sys.Fingerprint)
 		}
 	}
-	if w.grader, err = check.New(s.set, w.cases, check.Options{Judge: w.judge}); err != nil {
+	options := check.Options{Judge: w.judge, AllConditions: spec.AllConditions}
+	if w.grader, err = check.New(s.set, w.cases, options); err != nil {
 		return err
 	}
 	s.graders = append(s.graders, w.grader)

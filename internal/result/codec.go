@@ -27,6 +27,8 @@ type storedRows struct {
 	Crashed   string           `json:"crashed,omitempty"`   // the repeats that crashed, with commas between
 	Criteria  doc.Map[string]  `json:"criteria,omitzero"`   // ROW:MARKS for each row that has the criterion
 	Fields    doc.Map[string]  `json:"fields,omitzero"`     // likewise
+	Scores    doc.Map[string]  `json:"scores,omitzero"`     // a value for each trial, with commas between
+	Costs     string           `json:"costs,omitempty"`     // likewise
 	Spend     Spend            `json:"spend,omitzero"`
 	Age       []byte           `json:"age,omitempty"`
 }
@@ -93,6 +95,8 @@ func (r *Run) encodeRows() ([]byte, error) {
 		Crashed:   r.column(encodeCrashed),
 		Criteria:  r.encodeParts(r.Criteria),
 		Fields:    r.encodeParts(r.Fields),
+		Scores:    r.encodeScores(),
+		Costs:     r.encodeCosts(),
 		Spend:     r.Spend,
 	}, jsontext.WithIndent("  "), doc.Records)
 	if err != nil {
@@ -181,6 +185,9 @@ func (r *Run) decodeRows(stored storedRows, cases []*Case) (err error) {
 		stored.fillNext(r.Rows[i].Trials)
 	}
 	if r.Criteria, err = r.decodeParts(stored.Criteria); err != nil {
+		return err
+	}
+	if err := r.decodeMeasures(stored); err != nil {
 		return err
 	}
 	r.Spend = stored.Spend

@@ -109,6 +109,8 @@ func (r *Run) differenceFrom(other *Run) string {
 		return "their cases"
 	case r.Grader != other.Grader:
 		return "the grader"
+	case !r.SameScores(other):
+		return "their scores"
 	case r.Repeats != other.Repeats:
 		return "repeats"
 	case !r.SameLook(other) || r.VerdictOnly() != other.VerdictOnly():

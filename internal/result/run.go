@@ -47,6 +47,9 @@ type Run struct {
 	SetWide     []set.Digest        `json:"set_wide,omitzero"`      // see SetWideOf; nil if it was not recorded
 	Rules       int                 `json:"grading_rules,omitzero"` // check.RulesVersion, as of its oldest verdict
 
+	Scores        doc.Map[ScoreDefinition] `json:"scores,omitzero"`
+	AllConditions bool                     `json:"all_conditions,omitzero"` // failed trials were graded to the end
+
 	Look     *Look  `json:"look,omitempty"`
 	Gate     *Gate  `json:"gate,omitempty"`
 	Source   string `json:"source,omitempty"`   // the other tool's format, for an imported run

@@ -22,6 +22,9 @@ type Totals struct {
 	CriticalFailures int                 `json:"critical_failures"`
 	LeftOut          LeftOut             `json:"left_out"`
 	Economy
+
+	Scores       doc.Map[ScoreTotal] `json:"scores,omitzero"`
+	HiddenScores []string            `json:"hidden_scores,omitempty"` // those on too few protected families
 }
 
 // PassK is the chance that K trials of a case all pass.
@@ -108,6 +111,7 @@ func (r *Run) UpdateTotals() {
 		t.PassK = []PassK{}
 		DropIntervals(t.Capabilities)
 	}
+	t.addScores(r, headline)
 	var latencies []float64
 	for _, row := range r.Rows {
 		t.CriticalFailures += row.CriticalFailures()

@@ -24,6 +24,11 @@ type Transcript struct {
 // to a judge, so that it is safe whatever happens there.
 func (t *Transcript) Graded() bool { return t.Verdict != "" }
 
+// LacksOnlyScores reports whether the trial has a verdict that stands, and a score to measure again.
+func (t *Transcript) LacksOnlyScores() bool {
+	return t.Graded() && t.Verdict != check.Error && t.Reply != nil && t.Reply.Fault == "" && t.Unscored()
+}
+
 // Spend returns what the trial's calls took.
 func (t *Transcript) Spend() Spend {
 	spend := Spend{JudgeCost: t.Judge.Cost, JudgeTokens: t.Judge.Usage, JudgeCalls: t.Judge.Calls}
@@ -57,6 +62,7 @@ func (t *Transcript) Trial(h *set.Header, c *set.Case) Trial {
 		trial.Output = check.OutputDigest(h, c, t.Reply)
 		trial.LatencyMS = math.Round(t.Reply.LatencyMS*100) / 100
 	}
+	t.measure(&trial, h, c)
 	if t.Verdict == check.Pass {
 		return trial
 	}

@@ -12,6 +12,7 @@ type Trial struct {
 	Verdict   check.Verdict // "" if it was not tried
 	Output    set.Digest    // of the reply; "" if there was none
 	LatencyMS float64       // 0 if unknown
+	Measures  *Measures     // nil in most runs; shared, and not changed once the run has its rows
 
 	Critical      bool // it failed, and that blocks a release
 	MayBeCritical bool // it may yet prove a critical failure, since what would block has no verdict
@@ -101,11 +102,16 @@ type Counts struct {
 	Error   int `json:"error"`
 	Pending int `json:"pending"`
 	Untried int `json:"untried,omitzero"` // only in a run that was stopped
+	// Unscored counts, among the others, the trials that are no errors and lack a score.
+	Unscored int `json:"unscored,omitzero"`
 }
 
 // Add counts the trials in.
 func (c *Counts) Add(trials Trials) {
 	for _, t := range trials {
+		if t.Unscored() {
+			c.Unscored++
+		}
 		switch t.Verdict {
 		case check.Pass:
 			c.Pass++
@@ -123,3 +129,9 @@ func (c *Counts) Add(trials Trials) {
 
 // Undecided counts the trials that neither passed nor failed.
 func (c Counts) Undecided() int { return c.Error + c.Pending + c.Untried }
+
+// Complete reports whether every trial passed or failed, and has its scores.
+func (c Counts) Complete() bool { return c.Undecided()+c.Unscored == 0 }
+
+// Retriable counts the trials that resuming their run would try, grade or score again.
+func (c Counts) Retriable() int { return c.Error + c.Unscored }

@@ -24,6 +24,11 @@ type Evaluator struct {
 // the run must stop; a trial's own error is its verdict.
 func (e *Evaluator) RunTrial(ctx context.Context, job Job, record func(Job) error) error {
 	trial := &job.Trial
+	if trial.LacksOnlyScores() {
+		grade, err := e.Grader.Rescore(ctx, job.Case, *trial.Reply, trial.Grade)
+		trial.Grade = grade
+		return errors.Join(err, record(job))
+	}
 	if trial.Reply == nil {
 		if err := e.answer(ctx, &job); err != nil {
 			if trial.Wasted != (result.Spend{}) {
@@ -42,7 +47,7 @@ func (e *Evaluator) RunTrial(ctx context.Context, job Job, record func(Job) erro
 	}
 	grade, err := e.Grader.Grade(ctx, job.Case, *trial.Reply)
 	trial.Grade = grade
-	if err != nil {
+	if err != nil && !trial.LacksOnlyScores() { // a stop among the scores does not take back the verdict
 		job.Trial = trial.Reopened()
 	}
 	return errors.Join(err, record(job))

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -70,6 +71,9 @@ type RunSpec struct {
 	Grader  set.Digest      `json:"grader"`  // of those cases
 	Judged  bool            `json:"judged"`  // the header's judge is needed
 	Systems []SystemVersion `json:"systems"` // by run
+
+	Scores        set.Digest `json:"scores,omitempty"` // of their definitions
+	AllConditions bool       `json:"all_conditions,omitzero"`
 }
 
 // SystemVersion is a system in a RunSpec. It is zero where stored replies are graded again.
@@ -85,6 +89,10 @@ func (e *Evaluator) Spec(drawer set.Drawer) RunSpec {
 		Set: e.Set.Header.Name, Drawer: drawer, Judged: e.Judge != nil, Systems: make([]SystemVersion, len(e.Systems)),
 		Cases: set.DigestOfCases(cases), Grader: set.SumJSON(check.GraderParts(e.Set, cases, e.Judge)),
 	}
+	if scores := result.ScoresOf(e.Set, e.Judge); scores != nil {
+		spec.Scores = set.SumJSON(scores)
+	}
+	spec.AllConditions = e.Grader != nil && e.Grader.AllConditions
 	for i, sys := range e.Systems {
 		if sys == nil {
 			continue

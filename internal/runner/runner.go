@@ -135,9 +135,9 @@ func (s *Schedule) caseOrder() []int {
 }
 
 // settled reports whether a stored trial stands. An error does not, unless there
-// is neither a reply to grade again nor a system to ask again.
+// is neither a reply to grade again nor a system to ask again; nor does a missing score.
 func (s *Schedule) settled(run int, t *result.Transcript) bool {
-	return t.Graded() && (t.Verdict != check.Error || t.Reply == nil && s.Systems[run] == nil)
+	return t.Graded() && !t.LacksOnlyScores() && (t.Verdict != check.Error || t.Reply == nil && s.Systems[run] == nil)
 }
 
 // count adds a trial's cost to the progress and, if it is settled, its verdict to the run's rows.
@@ -161,7 +161,9 @@ func (s *Schedule) job(key trialKey) (Job, error) {
 	c := s.Cases[key.index]
 	job := Job{key.run, key.index, c, result.Transcript{Case: c.ID, Repeat: key.repeat}}
 	stored, err := s.Runs[key.run].Log.Stored(c.ID, key.repeat)
-	if stored != nil {
+	if stored != nil && stored.LacksOnlyScores() {
+		job.Trial = *stored
+	} else if stored != nil {
 		job.Trial = stored.Reopened()
 	}
 	return job, err

@@ -41,6 +41,11 @@ definitions:
       never:
         description: Conditions of which none may match.
         allOf: [{$ref: '#/definitions/conditions'}]
+      relevant:
+        description: 'The ids of the passages to retrieve, for scores; or a grade for each, as {faq-1: 2, faq-7: 1}.'
+        type: [array, object, string, number, 'null']
+        items: {type: [string, number]}
+        additionalProperties: {type: number, minimum: 0}
       solution: {description: 'A correct answer, as text or as a whole reply. `goldset validate` checks that it passes.'}
       wrong: {description: Answers that must fail. `goldset validate` checks that they do.}
       capability: {description: Which of the header's capabilities the case tests., type: *text}

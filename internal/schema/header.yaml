@@ -35,6 +35,26 @@ properties:
   never:
     description: Conditions that no answer may match.
     allOf: [{$ref: '#/definitions/conditions'}]
+  scores:
+    description: Second measures of the same trials, by name. The headline stays the pass rate.
+    type: *mapping
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      properties:
+        judge: {description: The question on which the judge rates each answer., type: string}
+        faithfulness: {description: The share of the answer's claims that its retrieved context supports., type: boolean}
+        recall_at: {description: The share of a case's relevant passages among the first so many retrieved., <<: &depth {type: integer, minimum: 1}}
+        precision_at: {description: The share of the first so many places that hold a relevant passage., <<: *depth}
+        ndcg_at: {description: The normalised discounted gain of the first so many passages., <<: *depth}
+        mrr: {description: One over the place of the first relevant passage., type: boolean}
+        macro_f1: {description: 'The mean F1 of the classes, over the cases with one equals condition.', type: boolean}
+        expr: {description: An expression that gives a number., type: [string, number]}
+        checker: {description: The checker that prints the number., type: string}
+        scale: {description: 'The lowest value and the highest; [0, 1] if left out.', type: array, minItems: 2, maxItems: 2, items: {type: number}}
+        levels: {description: 'What the judge''s ratings mean, by rating.', type: *mapping, additionalProperties: {type: *text}}
+        lower_is_better: {description: 'The low end of the scale is the good one, as for toxicity.', type: boolean}
+        capability: {description: The only capabilities whose cases are scored., type: [array, string], items: {type: *text}}
   heldout:
     description: The rules of the heldout drawer.
     allOf: [{$ref: '#/definitions/policy'}]
@@ -55,6 +75,9 @@ properties:
         description: Whether any critical failure fails the gate, or only one that is shown to be new.
         enum: [any, new]
       floor: {description: The lowest headline rate that may pass., <<: *fraction}
+      scores: {description: 'The largest drop that may ship, by score, in its own units.', type: *mapping, additionalProperties: {type: number, minimum: 0}}
+      cost: {description: The candidate may cost this many times the baseline., type: number, exclusiveMinimum: 0}
+      latency: {description: 'The candidate may take this many times as long as the baseline, at the median.', type: number, exclusiveMinimum: 0}
       floors: {description: 'The lowest rate that may pass, by capability.', type: *mapping, additionalProperties: *fraction}
   judge: {description: The system that decides conditions in plain language., type: *text}
   checkers:

@@ -26,6 +26,7 @@ type Case struct {
 	// What it is checked against.
 	Must     []condition.Condition `json:"must,omitempty"`
 	Never    []condition.Condition `json:"never,omitempty"`
+	Relevant Relevant              `json:"relevant,omitempty"` // the passages to retrieve, for scores
 	Solution Answer                `json:"solution,omitempty"`
 	Wrong    []Answer              `json:"wrong,omitempty"`
 

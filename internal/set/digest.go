@@ -63,7 +63,7 @@ func (s *Set) Digests(c *Case) (digest, input Digest, err error) {
 		input = SumJSON(seen)
 	}
 	must, never := SortedConditions(c.Must), SortedConditions(c.Never)
-	whole := `{"input":"` + doc.JSON(input) + `","must":` + must + `,"never":` + never + `}`
+	whole := `{"input":"` + doc.JSON(input) + `","must":` + must + `,"never":` + never + c.Relevant.digestMember() + `}`
 	return Sum([]byte(whole)), input, err
 }
 

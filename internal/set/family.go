@@ -98,6 +98,7 @@ func (c *Case) Inherit(anchor *Case) {
 	c.Files = either(own.Files, anchor.Files)
 	c.State = cmp.Or(own.State, anchor.State)
 	c.ToolResults = either(own.ToolResults, anchor.ToolResults)
+	c.Relevant = either(own.Relevant, anchor.Relevant)
 	c.Solution = cmp.Or(own.Solution, anchor.Solution)
 	c.Wrong = either(own.Wrong, anchor.Wrong)
 	c.Capability = cmp.Or(own.Capability, anchor.Capability)

@@ -21,6 +21,7 @@ type Header struct {
 	Rubric       doc.Map[Criterion]    `json:"rubric,omitempty"`
 	Must         []condition.Condition `json:"must,omitempty"`
 	Never        []condition.Condition `json:"never,omitempty"`
+	Scores       doc.Map[Score]        `json:"scores,omitempty"`
 	Heldout      Policy                `json:"heldout,omitzero"`
 	Sealed       Policy                `json:"sealed,omitzero"`
 	Gate         GateRules             `json:"gate,omitzero"`
@@ -60,6 +61,10 @@ type GateRules struct {
 	Margin *float64         `json:"margin,omitempty"`
 	Floor  *float64         `json:"floor,omitempty"` // for the headline rate
 	Floors doc.Map[float64] `json:"floors,omitempty"`
+
+	Scores  doc.Map[float64] `json:"scores,omitempty"`  // the largest drop that may ship, in each score's units
+	Cost    *float64         `json:"cost,omitempty"`    // as a multiple of the baseline's
+	Latency *float64         `json:"latency,omitempty"` // likewise, at the median
 
 	Critical CriticalRule `json:"critical,omitempty"`
 

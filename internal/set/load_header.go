@@ -108,5 +108,6 @@ func (s *Set) checkHeader(ps *Problems, root *doc.Node) {
 				"the checker %q needs a program, such as [python3, check.py]", checker.Name)
 		}
 	}
+	h.checkScores(ps, gate)
 	s.checkReferences(ps, &Case{File: HeaderFile, Line: 1}, h.Must, h.Never)
 }

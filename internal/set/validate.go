@@ -103,6 +103,8 @@ func (h *Header) UndeclaredNames(lists ...[]condition.Condition) (flaws []condit
 				lacks = "the header's rubric has no"
 			case "checker":
 				declared = h.Checkers.Names()
+			case "score":
+				declared = h.Scores.Names()
 			}
 			if !slices.Contains(declared, used.Name) {
 				flaws = append(flaws, condition.Flaw{

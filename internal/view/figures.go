@@ -63,8 +63,10 @@ func figures(p *page.Page, m *report.Measurement, mayFail bool) {
 	either(len(sides) > 1, p, p.Only(page.HTML)).Figure("Share of cases passed").Add(headlineRates(sides))
 	if paired(m.Comparison) {
 		differences(p, m.Comparison, mayFail)
+		scoreDifferences(p, m.Comparison, mayFail)
 	} else if len(sides) == 1 {
 		groupRates(p, m.Candidate)
+		scoreMeans(p, m.Candidate.Scores)
 		trialOutcomes(p.Only(page.Terminal).Gap(), m.Candidate)
 	}
 	var brief, full page.Facts

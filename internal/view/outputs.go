@@ -80,6 +80,7 @@ func trial(p *page.Page, o decide.Output) {
 	}
 	p.Quote("State after", string(o.State))
 	Conditions(p, o.Conditions)
+	trialScores(p, o.Scores)
 }
 
 // Conditions shows how an answer fared against each condition.

@@ -86,6 +86,7 @@ func (t *remoteTrial) run(ctx context.Context) error {
 	switch {
 	case sdk.IsCanceledError(err), outOfAttempts && t.stopping.Err() != nil:
 		return context.Cause(t.stopping) // nil if the trial was only withdrawn
+	case outOfAttempts && t.job.Trial.LacksOnlyScores(): // its verdict stands
 	case outOfAttempts:
 		message := fmt.Sprintf("no worker finished the trial in %d attempts: %v", attempts, errors.Unwrap(errors.Unwrap(err)))
 		t.job.Trial.Grade = check.Grade{Verdict: check.Error, Error: message}
@@ -107,6 +108,8 @@ func (t *remoteTrial) takeEarlierResult(ctx context.Context) (done bool, err err
 		return true, unreachable(t.tasks.endpoint, waitErr)
 	}
 	switch trial := answer.Trial; {
+	case trial != nil && trial.LacksOnlyScores():
+		t.job.Trial = *trial
 	case trial != nil && trial.Graded() && trial.Verdict != check.Error:
 		t.job.Trial = *trial
 		return true, t.schedule.Record(t.job)
