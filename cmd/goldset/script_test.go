@@ -41,10 +41,7 @@ func environment() []string {
 // TestScript runs testdata/script. Beside testscript's own commands there are:
 //
 //	exits CODE PROGRAM ARG...   exec that expects this exit code
-//	json PATH VALUE             the last stdout has that JSON value (or bare text) at a JSONPath; several matches form a
-//
-// list
-//
+//	json PATH VALUE             the last stdout has that JSON value, or bare text, at a JSONPath; several form a list
 //	data NAME TARGET            copies a file or folder of the public test data, or skips the script
 //	replace FILE OLD NEW        edits a file
 //	needs PROGRAM               skips the script if the program is missing

@@ -132,7 +132,7 @@ func (t *trial) ask(q question, attempts int) (judgement, error) {
 		request.Schema, request.Repeat = q.schema, q.repeat
 		var err error
 		reply, err = t.judge.system.Answer(t.ctx, request)
-		t.use.add(reply)
+		t.use.Add(JudgeUse{Calls: 1, Cost: reply.Cost, Usage: reply.Usage})
 		if err != nil {
 			return judgement{}, err
 		}
@@ -152,16 +152,18 @@ func (t *trial) ask(q question, attempts int) (judgement, error) {
 	return judgement{}, fmt.Errorf("its reply holds no %s: %s", q.wanted, condition.Quote(reply.Output))
 }
 
-// add counts a call. One call of unknown cost makes the total unknown.
-func (u *JudgeUse) add(reply system.Reply) {
-	u.Usage = u.Usage.Plus(reply.Usage)
-	u.Calls++
+// Add counts more calls. One call of unknown cost makes the total unknown.
+func (u *JudgeUse) Add(more JudgeUse) {
 	switch {
-	case reply.Cost == nil:
+	case more.Calls == 0:
+		return
+	case u.Calls == 0:
+		u.Cost = more.Cost
+	case more.Cost == nil || u.Cost == nil:
 		u.Cost = nil
-	case u.Calls == 1:
-		u.Cost = new(*reply.Cost)
-	case u.Cost != nil:
-		*u.Cost += *reply.Cost
+	default:
+		u.Cost = new(*u.Cost + *more.Cost)
 	}
+	u.Usage = u.Usage.Plus(more.Usage)
+	u.Calls += more.Calls
 }

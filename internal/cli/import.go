@@ -8,12 +8,10 @@ import (
 
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/curate"
-	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/formats"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/importer"
-	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/view"
@@ -174,48 +172,4 @@ func (f *importFlags) run(sh *shell, paths []string) error {
 	}
 	runs, err := importer.Runs(s, sources, f.name, f.Options)
 	return show(sh, view.ImportedRuns, runs, err)
-}
-
-func newExport(sh *shell) *cobra.Command {
-	var o formats.ExportOptions
-	cmd := &cobra.Command{
-		Use:   "export --to FORMAT [-o FILE]",
-		Short: "Write dev's cases as a spreadsheet, or for another tool",
-		Long: `Writes the cases of dev, or of the inbox, to a file. Protected drawers are never exported.
-
-No cell becomes a formula. A sheet that someone has edited comes back with
-` + "`goldset import FILE --update`" + `, which changes only what they changed.`,
-		Example: `  goldset export -o cases.xlsx
-  goldset export --drawer inbox -o new.xlsx
-  goldset export --to jsonl > dev.jsonl`,
-		Args: cobra.NoArgs,
-		RunE: with(sh.openSet, func(s *set.Set, _ []string) error {
-			o.File = phrase.If(o.File != "-", o.File)
-			if len(o.Drawers) == 0 {
-				o.Drawers = []set.Drawer{set.Dev}
-			}
-			e, err := formats.Export(s, o)
-			if err != nil {
-				return err
-			}
-			sh.warnAll(e.Warnings...)
-			switch {
-			case o.File == "" && (sh.json || e.Format == "xlsx" && screen.IsTerminal(sh.stdout)):
-				return fault.Bad("the export needs a file of its own").WithHint("name one with -o FILE")
-			case o.File == "":
-				return sh.write(e.Content, nil)
-			}
-			if err := disk.Write(o.File, e.Content); err != nil {
-				return err
-			}
-			return sh.print(e, func(p *page.Page) { p.Line("Wrote %s to %s.", phrase.Count(e.Count, "case"), o.File) })
-		}),
-	}
-	flags := cmd.Flags()
-	names := strings.Join(formats.ExportNames(), ", ")
-	flags.StringVar(&o.To, "to", "", "the `FORMAT`: "+names+" (default: that of the file's name)")
-	flags.StringVarP(&o.File, "output", "o", "", "write to `FILE`, not to standard output")
-	textsFlag(cmd, &o.Drawers, "drawer", "the `DRAWER`: dev (default), inbox or dev,inbox")
-	flags.StringArrayVar(&o.Capabilities, "capability", nil, "only this `CAPABILITY` (repeatable)")
-	return cmd
 }

@@ -28,11 +28,12 @@ type reportFlags struct {
 func newReport(sh *shell) *cobra.Command {
 	var f reportFlags
 	cmd := &cobra.Command{
-		Use:   "report [RUN [RUN]]",
+		Use:   "report [RUN...]",
 		Short: "Write a report on stored runs: a web page, Markdown or JUnit XML",
 		Long: `Write a report on one stored run, or on a baseline's run and a candidate's. A gate's
-runs give its decision. With no RUN it is on the latest gate, else on the latest
-two runs that can be compared, else on the latest run.
+runs give its decision, and three runs or more their ranking. With no RUN it is on
+the latest gate, else on the latest ranking or two runs that can be compared, else
+on the latest run.
 
 It costs no look and shows no protected case. The exit code is 0 whatever the
 report says. Without -o it goes to stdout, but for HTML on a terminal, which goes
@@ -40,7 +41,6 @@ to ` + defaultReport + `.`,
 		Example: `  goldset report -o report.html
   goldset report bot@v1.4 bot --format markdown > comment.md
   goldset report bot -o junit.xml`,
-		Args:              cobra.MaximumNArgs(2),
 		ValidArgsFunction: sh.completeRuns,
 		PreRunE:           func(*cobra.Command, []string) error { return f.chooseFile(sh) },
 		RunE:              func(_ *cobra.Command, args []string) error { return f.run(sh, args) },

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -35,6 +36,9 @@ it, the latest run. Of a run on heldout or sealed only totals are shown.`,
 		ValidArgsFunction: sh.completeRuns,
 		RunE: with(sh.openRecords, func(rs *records.Records, args []string) error {
 			r, err := rs.Find(firstOr(args, ""), drawer)
+			if o.Confusion && drawer == "" {
+				r, err = rs.FindOnDev(firstOr(args, ""))
+			}
 			switch oneCase := len(args) == 2 && args[1] != ""; {
 			case err != nil:
 				return err
@@ -62,7 +66,9 @@ it, the latest run. Of a run on heldout or sealed only totals are shown.`,
 	cmd.Flags().BoolVar(&o.Unstable, "unstable", false, "say why, for the cases that passed only sometimes")
 	cmd.Flags().StringVar(&reveal, "reveal", "",
 		"move failed protected cases to dev and show them: critical, or a number `N` drawn at random")
-	cmd.MarkFlagsMutuallyExclusive("failures", "unstable", "reveal")
+	cmd.Flags().BoolVar(&o.Confusion, "confusion", false, "give precision, recall and F1 by class, and what is confused")
+	sh.allFlag(cmd, "with --confusion, list every class and mistake")
+	cmd.MarkFlagsMutuallyExclusive("failures", "unstable", "reveal", "confusion")
 	return cmd
 }
 
@@ -98,7 +104,12 @@ several systems in a file.`,
 			defer sh.writeReports(func() (*report.Report, error) { return report.OfComparison(rs, base, cand, c) })
 			sh.exitIf(!c.Complete, fault.NoAnswer)
 			sh.exitIf(failIfWorse && c.Verdict == stats.Worse, fault.Finding)
-			return show(sh, view.Comparison, c, nil)
+			most := view.MostRegressions
+			if sh.all {
+				most = math.MaxInt
+			}
+			regressed, err := report.Regressions(rs, base, cand, c, most)
+			return show(sh, func(p *page.Page, c decide.Comparison) { view.Comparison(p, c, regressed) }, c, err)
 		}),
 	}
 	drawerFlag(cmd, &drawer, "take the systems' latest runs on this `DRAWER`")
@@ -106,6 +117,7 @@ several systems in a file.`,
 	cmd.Flags().BoolVar(&o.Common, "common", false, commonUsage)
 	cmd.Flags().BoolVar(&failIfWorse, "fail-if-worse", false, "exit 1 if the candidate is shown to be worse")
 	cmd.Flags().StringVar(&scorer, "scorer", "", "the `SCORE` that counts in other tools' files, such as acc or 'f1>=0.5'")
+	sh.allFlag(cmd, "show both outputs of every regressed case")
 	sh.reportFlag(cmd)
 	return cmd
 }

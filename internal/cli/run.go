@@ -45,9 +45,8 @@ A run on heldout or sealed spends a look.`,
 	drawerFlag(cmd, &o.Drawer, "the `DRAWER` to run: dev (default), heldout or sealed")
 	flags.IntVar(&o.Repeats, "repeats", 0, "`K` trials of each case (default 1)")
 	flags.StringVar(&o.Name, "name", "", "a `NAME` for the run")
-	flags.StringArrayVar(&o.Filter.Cases, "case", nil, "only the dev case with this `ID` (repeatable)")
-	flags.StringArrayVar(&o.Filter.Capabilities, "capability", nil, "only dev cases of this `CAPABILITY` (repeatable)")
-	flags.StringArrayVar(&o.Filter.Tags, "tag", nil, "only dev cases with this `TAG` (repeatable)")
+	filterFlags(cmd, &o.Filter)
+	flags.StringVar(&o.Reuse, "reuse", "", "take the answers of `RUN` where the system and the input are unchanged")
 	flags.StringVar(&o.Failed, "failed", "", "only the dev cases that failed, or gave an error, in `RUN`")
 	fractionFlag(cmd, &o.Min, "min", "exit 1 if the headline rate is under `RATE`")
 	flags.StringVar(&resume, "resume", "", "finish `RUN`: keep its finished trials and try its errors again")
@@ -61,6 +60,7 @@ A run on heldout or sealed spends a look.`,
 	sh.reportFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("min", "shard")
 	cmd.MarkFlagsMutuallyExclusive("resume", "dry-run")
+	cmd.MarkFlagsMutuallyExclusive("resume", "reuse")
 	return cmd
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/measure"
 	"github.com/goldset/goldset/internal/records"
+	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/runner"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/view"
@@ -32,18 +33,42 @@ func (f *trialFlags) addForGrading(cmd *cobra.Command, look *access.LookOptions)
 	flags.BoolVar(&look.VerdictOnly, "verdict-only", false, "on a protected drawer, show and store no figures")
 	flags.StringVar(&look.Labeller, "labeller", "",
 		"`NAME` of who will label judged conditions on a protected drawer, if there is no judge")
-	flags.BoolVar(&f.controls.AllConditions, "all-conditions", false,
+	f.addAllConditions(cmd)
+	f.addMaxCost(cmd)
+}
+
+func (f *trialFlags) addAllConditions(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.controls.AllConditions, "all-conditions", false,
 		"ask the checkers and the judge about every condition, even in a trial that has failed")
-	flags.Float64Var(&f.controls.MaxCost, "max-cost", 0, "start no trial once system and judge have cost this `AMOUNT`")
+}
+
+func (f *trialFlags) addMaxCost(cmd *cobra.Command) {
+	cmd.Flags().Float64Var(&f.controls.MaxCost, "max-cost", 0,
+		"start no trial once system and judge have cost this `AMOUNT`")
+}
+
+func (f *trialFlags) addDryRun(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the first request and the number of calls, and make none")
+}
+
+func (f *trialFlags) addConcurrency(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&f.controls.Concurrency, "concurrency", 0,
+		"`N` trials at once for each system (default: the system's own)")
+}
+
+func filterFlags(cmd *cobra.Command, filter *result.Filter) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&filter.Cases, "case", nil, "only the dev case with this `ID` (repeatable)")
+	flags.StringArrayVar(&filter.Capabilities, "capability", nil, "only dev cases of this `CAPABILITY` (repeatable)")
+	flags.StringArrayVar(&filter.Tags, "tag", nil, "only dev cases with this `TAG` (repeatable)")
 }
 
 func (f *trialFlags) add(cmd *cobra.Command, look *access.LookOptions) {
 	f.addForGrading(cmd, look)
 	flags := cmd.Flags()
 	flags.StringVar(&look.Look, "look", "", "use the look with this `ID`, from ledger reserve")
-	flags.IntVar(&f.controls.Concurrency, "concurrency", 0,
-		"`N` trials at once for each system (default: the system's own)")
-	flags.BoolVar(&f.dryRun, "dry-run", false, "show the first request and the number of calls, and make none")
+	f.addConcurrency(cmd)
+	f.addDryRun(cmd)
 	endpointFlags(cmd, &f.temporal.Endpoint, "have the workers of the Temporal server at `ADDR` carry out the trials")
 	flags.DurationVar(&f.temporal.Wait, "temporal-wait", 10*time.Second, "give up if no worker answers within this `TIME`")
 }

@@ -94,7 +94,7 @@ func (b Blockers) smokeRegressions() map[string]bool {
 		}
 		for _, row := range old.Dev {
 			for _, t := range row.Trials {
-				if t.Decided() && row.Status == set.Smoke {
+				if t.Decided() && !t.Reused && row.Status == set.Smoke {
 					earlier[row.ID] = append(earlier[row.ID], t)
 				}
 			}

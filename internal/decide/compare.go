@@ -76,7 +76,19 @@ func Compare(base, cand *result.Run, detail Detail, o CompareOptions) (Compariso
 	if len(pairs) < max(len(base.Rows), len(cand.Rows)) && detail == VerdictOnly {
 		return Comparison{}, fault.Refused("a verdict-only look gives no verdict on a part of its cases")
 	}
+	if err := refuseReused(base, cand, pairs); err != nil {
+		return Comparison{}, err
+	}
 	return compare(base, cand, pairs, detail, o), nil
+}
+
+// refuseReused keeps a trial from being set against itself, which would show a system without noise.
+func refuseReused(base, cand *result.Run, pairs []Pair) error {
+	if trials := reusedOnBothSides(base, cand, pairs); trials > 0 && base.ID != cand.ID {
+		return fault.Refused("%s and %s share %s, which is no new evidence", base.Name, cand.Name,
+			phrase.Count(trials, "reused trial")).WithHint("run the system again without --reuse")
+	}
+	return nil
 }
 
 func compare(base, cand *result.Run, pairs []Pair, detail Detail, o CompareOptions) Comparison {
@@ -245,10 +257,12 @@ func doubts(base, cand *result.Run, pairs []Pair) []string {
 			"check that they really ran different code (an old checkout can import today's, as an editable Python install does)")
 	}
 	if base.Source != cand.Source {
-		warnings = append(warnings, "the runs were graded by different tools, which may account for a difference")
+		warnings = append(warnings, differentTools)
 	}
 	return warnings
 }
+
+const differentTools = "the runs were graded by different tools, which may account for a difference"
 
 // LabelError is the share of labels that are wrong, as measured on N items.
 type LabelError struct {

@@ -71,10 +71,30 @@ func pairRuns(base, cand *result.Run, detail Detail, common bool) ([]Pair, error
 			base.Name, cand.Name, mismatch(base, cand, len(pairs), changed)).
 			WithHint("run both on today's cases, or compare the %s in common with --common", phrase.Count(len(pairs), "case"))
 	case !whole && detail != EveryCase && families(pairs) < result.MinFamiliesShown:
-		return nil, fault.Refused("the runs share fewer than %d families of protected cases, "+
-			"and so few would tell which failed", result.MinFamiliesShown)
+		return nil, errTooFewShared()
 	}
 	return pairs, sameGrader(base, cand)
+}
+
+func errTooFewShared() error {
+	return fault.Refused("the runs share fewer than %d families of protected cases, "+
+		"and so few would tell which failed", result.MinFamiliesShown)
+}
+
+// reusedOnBothSides counts the trials in which two runs have one answer, since it was reused.
+func reusedOnBothSides(base, cand *result.Run, pairs []Pair) (trials int) {
+	if base.System.Fingerprint != cand.System.Fingerprint {
+		return 0
+	}
+	for _, p := range pairs {
+		for repeat := range min(len(p.Base.Trials), len(p.Cand.Trials)) {
+			a, b := p.Base.Trials[repeat], p.Cand.Trials[repeat]
+			if (a.Reused || b.Reused) && a.Output == b.Output {
+				trials++
+			}
+		}
+	}
+	return trials
 }
 
 func mismatch(base, cand *result.Run, shared, changed int) string {

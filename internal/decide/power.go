@@ -77,6 +77,9 @@ func (p *Power) fromPilot(base, cand *result.Run, detail Detail) error {
 		return fault.Refused("these cases were chosen for failing in %s, so they cannot be a pilot", chosen).
 			WithHint("run all of dev")
 	}
+	if err := refuseReused(base, cand, pairs); err != nil {
+		return err
+	}
 	scored := passCounts(where(pairs, Pair.inHeadline), asTheyAre)
 	pilot, ok := stats.Pilot(scored)
 	if !ok {

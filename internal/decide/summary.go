@@ -63,6 +63,7 @@ type Summary struct {
 	*Cases         // nil for a protected drawer
 	*Breakdown     // nil unless asked for
 
+	Reused   *int          `json:"reused,omitempty"` // trials; nil unless that was asked for
 	Looks    *Looks        `json:"looks,omitempty"`
 	Optimism *stats.Number `json:"optimism,omitempty"`
 	Notes    []string      `json:"notes"`
@@ -125,6 +126,11 @@ func Summarise(r *result.Run, detail Detail, by By) Summary {
 		s.Notes = append(s.Notes, notesOnTotals(r.Totals)...)
 		s.Notes = append(s.Notes, notesOnScores(r)...)
 		s.Notes = append(s.Notes, faultNotes(s.System, r.Totals.Spend)...)
+	}
+	if reused := r.ReusedTrials(); reused > 0 || r.Reuses != "" {
+		s.Reused = &reused
+		s.Notes = append(s.Notes, fmt.Sprintf("Reused from an earlier run: %s, graded by today's conditions. "+
+			"The system was not asked again, so they are no new evidence.", phrase.Count(reused, "answer")))
 	}
 	if r.FailedIn != "" {
 		s.TestTypes, s.VariantGap = nil, nil

@@ -14,7 +14,6 @@ import (
 	"github.com/goldset/goldset/internal/exchange/formats"
 	"github.com/goldset/goldset/internal/exchange/results"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
@@ -118,8 +117,8 @@ func (r *RunsReport) add(s *set.Set, run *result.Run, duplicate bool) {
 // Unstored returns the function, for records.Records.Foreign, that reads the run which FILE or FILE#SYSTEM stands for
 // without storing it. That returns no run and no error if the name is no file of another tool's results.
 // s may be nil. scorer says which score counts in a file that has several.
-func Unstored(s *set.Set, scorer string, warn func(...string)) func(name string) (*result.Run, error) {
-	return func(name string) (*result.Run, error) {
+func Unstored(s *set.Set, scorer string, warn func(...string)) func(name string) ([]*result.Run, error) {
+	return func(name string) ([]*result.Run, error) {
 		path, system, ok := splitName(name)
 		if !ok {
 			return nil, nil
@@ -141,16 +140,16 @@ func Unstored(s *set.Set, scorer string, warn func(...string)) func(name string)
 		case err != nil:
 			return nil, err
 		}
-		run, err := pickRun(reader.Runs(), path, system)
+		runs, err := pickRuns(reader.Runs(), path, system)
 		if err == nil {
 			warn(src.Warnings...)
 		}
-		return run, err
+		return runs, err
 	}
 }
 
-// pickRun returns the latest run of SYSTEM or SYSTEM@DATE, or for "" the only run.
-func pickRun(runs []*result.Run, path, system string) (picked *result.Run, err error) {
+// pickRuns returns the latest run of SYSTEM or SYSTEM@DATE, or for "" every run, each named as it could be picked.
+func pickRuns(runs []*result.Run, path, system string) (picked []*result.Run, err error) {
 	runsOf := map[string]int{}
 	for _, run := range runs {
 		runsOf[run.System.Name]++
@@ -159,20 +158,22 @@ func pickRun(runs []*result.Run, path, system string) (picked *result.Run, err e
 	for _, run := range runs {
 		name := run.System.Name
 		dated := name + "@" + string(run.Date())
-		if name == system || dated == system || system == "" && len(runs) == 1 {
-			picked = run
+		if name == system || dated == system {
+			picked = []*result.Run{run}
 		}
 		if runsOf[name] > 1 {
 			name = dated
+		}
+		if system == "" && len(runs) > 1 {
+			run.Name = name
 		}
 		names = append(names, name)
 	}
 	switch {
 	case picked != nil:
 		return picked, nil
-	case system == "":
-		return nil, fault.Bad("%s holds %s: %s", path, phrase.Count(len(runs), "run"), phrase.List(names, 10)).
-			WithHint("pick one, as in '%s#%s'", path, names[0])
+	case system == "" && len(runs) > 0:
+		return runs, nil
 	}
 	return nil, fault.Bad("%s has no system %q", path, system).WithHint("%s", fault.Suggest(system, names))
 }

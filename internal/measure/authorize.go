@@ -70,17 +70,28 @@ func (p *Plan) preflight(ctx context.Context, repeats int, costsLook bool) error
 				sys.Name, phrase.Count(recorded, "recorded reply"), repeats)
 		}
 		if p.judge != nil && sameModel(p.judge, sys) {
-			s.warn("the judge " + p.judge.Name + " is the model under test, and models favour their own answers")
+			s.warn(ownAnswersWarning(p.judge))
 		}
 	}
 	for _, sys := range p.recipients() {
-		if s.MaxCost > 0 && sys.Spec.Model != "" && sys.Spec.Price == nil {
-			return fault.Bad("--max-cost cannot count what %s costs", sys.Name).
-				WithHint("give it price: {input: …, output: …}, per million tokens, in %s", set.HeaderFile)
+		if err := s.checkPriced(sys); err != nil {
+			return err
 		}
 		s.warn(access.TracingWarning(p.drawer, sys))
 	}
 	return ctx.Err()
+}
+
+func (s *Session) checkPriced(sys *system.Instance) error {
+	if s.MaxCost > 0 && sys.Spec.Model != "" && sys.Spec.Price == nil {
+		return fault.Bad("--max-cost cannot count what %s costs", sys.Name).WithHint(
+			"give it price: {input: …, output: …}, per million tokens, or list its model under prices, in %s", set.HeaderFile)
+	}
+	return nil
+}
+
+func ownAnswersWarning(judge *system.Instance) string {
+	return "the judge " + judge.Name + " is the model under test, and models favour their own answers"
 }
 
 func sameModel(a, b *system.Instance) bool {

@@ -23,7 +23,7 @@ func (s *Session) PlanMerge(names []string, name string) (*RunPlan, error) {
 	p.add(merged, nil)
 	for _, shard := range shards {
 		if _, err := store.LogPath(shard); err != nil {
-			return &RunPlan{p, merged}, nil // a log of some shards would pass for the whole
+			return &RunPlan{Plan: p, run: merged}, nil // a log of some shards would pass for the whole
 		}
 	}
 	p.copied = func(yield func(*result.Transcript, error) bool) {
@@ -35,5 +35,5 @@ func (s *Session) PlanMerge(names []string, name string) (*RunPlan, error) {
 			}
 		}
 	}
-	return &RunPlan{p, merged}, nil
+	return &RunPlan{Plan: p, run: merged}, nil
 }

@@ -46,7 +46,7 @@ func (p *Plan) getReady(ctx context.Context) (err error) {
 		}
 	}
 	if remote := p.session.remote(); remote == nil {
-		err = p.prepare(ctx, p.look != nil)
+		err = p.prepare(ctx, p.probe || p.look != nil)
 	} else {
 		checks := runner.Preflight{Repeats: p.runs[0].Repeats, Probe: p.look != nil}
 		for _, c := range p.cases {
@@ -159,18 +159,26 @@ func (p *Plan) store(runs []runner.LoggedRun, err error) error {
 // stopped words why the runs ended early, and how to go on.
 func (p *Plan) stopped(cause error) error {
 	last := p.runs[len(p.runs)-1]
-	kind := fault.NoAnswer
 	hint := fmt.Sprintf("finished trials are kept; go on with `%s`", last.ResumeCommand())
 	if p.session.remote() != nil {
 		hint += " and the same --temporal"
 	}
+	what := "the run " + last.Name
+	if last.Ranking != "" {
+		what = "the ranking"
+	}
+	return stoppedBy(cause, access.WithoutCaseText(p.drawer, cause), what, hint)
+}
+
+// stoppedBy words why some work ended early. The cause gives its exit code, and shown its words.
+func stoppedBy(cause, shown error, what, hint string) error {
+	kind := fault.NoAnswer
 	if known, ok := errors.AsType[*fault.Error](cause); ok {
 		kind = known.Kind
 		hint = strings.TrimPrefix(known.Hint+"; "+hint, "; ")
 	}
 	if errors.Is(cause, context.Canceled) {
-		cause = errors.New("it was interrupted")
+		shown = errors.New("it was interrupted")
 	}
-	cause = access.WithoutCaseText(p.drawer, cause)
-	return fault.New(kind, "the run %s stopped: %w", last.Name, cause).WithHint("%s", hint)
+	return fault.New(kind, "%s stopped: %w", what, shown).WithHint("%s", hint)
 }

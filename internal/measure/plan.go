@@ -36,6 +36,7 @@ type Plan struct {
 	// copied are the transcripts that the first run starts with; nil if there are none.
 	copied transcripts
 
+	probe   bool         // make sure that the systems answer, even though no look is at stake
 	look    *access.Look // nil if the runs cost none
 	minRate *float64     // the headline rate that the run is held to, if any
 }
@@ -137,6 +138,14 @@ func (p *Plan) Estimate() (Estimate, error) {
 	s := p.session.set
 	e := Estimate{Drawer: p.drawer}
 	e.count(p)
+	if p.copied != nil {
+		for _, err := range p.copied {
+			if err != nil {
+				return e, err
+			}
+			e.Calls--
+		}
+	}
 	if p.look != nil && !p.look.Reserved() {
 		e.Looks = 1
 	}

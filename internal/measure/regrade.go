@@ -46,7 +46,7 @@ func (s *Session) PlanRegrade(ctx context.Context, o RegradeOptions) (*RunPlan, 
 	p.add(r, nil)
 	p.copied = ungraded(s.records.Store.Transcripts(old), p.cases)
 	o.VerdictOnly = o.VerdictOnly || old.VerdictOnly()
-	return &RunPlan{p, r}, p.authorize(ctx, ledger.CommandRegrade, o.LookOptions)
+	return &RunPlan{Plan: p, run: r}, p.authorize(ctx, ledger.CommandRegrade, o.LookOptions)
 }
 
 // answeredIn returns the filter for today's cases that a run has an answer to.

@@ -37,7 +37,7 @@ func (s *Session) planResume(ctx context.Context, o RunOptions) (*RunPlan, error
 	}
 	p.minRate = o.Min
 	r, err = p.reopen(ctx, r, sys)
-	return &RunPlan{p, r}, err
+	return &RunPlan{Plan: p, run: r}, err
 }
 
 // findResumable finds a run by name among those that can be resumed, and returns them too.

@@ -22,6 +22,7 @@ type RunOptions struct {
 	Name    string
 	Filter  result.Filter
 	Failed  string // a run whose failed cases are the ones to run
+	Reuse   string // a dev run whose answers stand for those of the same version to the same inputs
 	Shard   result.Shard
 	// Resume names a run to finish, or with "" the latest. That costs no look. The other
 	// options may repeat those that it began with, but not differ from them.
@@ -32,7 +33,8 @@ type RunOptions struct {
 // RunPlan is the plan of a single run.
 type RunPlan struct {
 	*Plan
-	run *result.Run // not among the Plan's runs if there is nothing left to do
+	run     *result.Run // not among the Plan's runs if there is nothing left to do
+	reusing bool        // that was asked for, whether or not there is anything to reuse
 }
 
 // PlanRun plans a run of a system on a drawer.
@@ -69,7 +71,12 @@ func (s *Session) PlanRun(ctx context.Context, o RunOptions) (*RunPlan, error) {
 	r.FailedIn = failedIn
 	p.add(r, sys)
 	p.minRate = o.Min
-	return &RunPlan{p, r}, p.authorize(ctx, "run", o.LookOptions)
+	if o.Reuse != "" {
+		if err := p.reuse(o.Reuse); err != nil {
+			return nil, err
+		}
+	}
+	return &RunPlan{p, r, o.Reuse != ""}, p.authorize(ctx, "run", o.LookOptions)
 }
 
 // Run plans a run and makes it.
@@ -103,6 +110,9 @@ func (p *RunPlan) Execute(ctx context.Context) (*Outcome, error) {
 		return nil, err
 	}
 	o := &Outcome{Summary: summary, Stored: r}
+	if p.reusing {
+		o.Reused = cmp.Or(o.Reused, new(0))
+	}
 	if summary.Cases != nil {
 		ids := o.WithErrors()
 		if o.Errors, err = access.Explain(s.set, r, ids[:min(len(ids), errorsShown)]...); err != nil {

@@ -91,11 +91,8 @@ func (s *Session) failedIn(run string) (name string, ids []string, err error) {
 	if run == "" {
 		return "", nil, nil
 	}
-	r, err := s.records.Find(run, "")
+	r, err := s.records.FindOnDev(run)
 	if err != nil {
-		return "", nil, err
-	}
-	if err := access.MayList(r); err != nil {
 		return "", nil, err
 	}
 	for _, row := range r.Rows {

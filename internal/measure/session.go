@@ -45,6 +45,9 @@ func Open(rs *records.Records, controls Controls) *Session {
 	if controls.Executor == nil {
 		controls.Executor = runner.Local{}
 	}
+	if controls.Progress == nil {
+		controls.Progress = func(runner.Progress) {}
+	}
 	if controls.Warn == nil {
 		controls.Warn = func(string) {}
 	}

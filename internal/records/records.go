@@ -11,6 +11,7 @@ import (
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
@@ -26,7 +27,7 @@ type Records struct {
 
 	// Foreign reads a name as a file of another tool's results. It returns nil for
 	// a name that is no such file. If it is nil, only goldset's own runs are found.
-	Foreign func(name string) (*result.Run, error)
+	Foreign func(name string) ([]*result.Run, error)
 
 	settled map[string]label.Settlement // by the run's id
 	judge   func() (*system.Instance, error)
@@ -74,10 +75,7 @@ func (rs *Records) Read(listed *result.Run) (r *result.Run, err error) {
 
 // Latest returns the whole of the last finished run that is wanted, or nil.
 func (rs *Records) Latest(wanted func(listed *result.Run) bool) (*result.Run, error) {
-	if rs.Set == nil {
-		return nil, nil
-	}
-	stored, err := rs.Store.List()
+	stored, err := rs.list()
 	for _, listed := range slices.Backward(stored) {
 		if wanted(listed) {
 			return rs.Read(listed)
@@ -89,22 +87,61 @@ func (rs *Records) Latest(wanted func(listed *result.Run) bool) (*result.Run, er
 // Find returns a run by its name, its id, its system's name or its file, which may
 // be another tool's. No name means the latest run. A drawer narrows the choice.
 func (rs *Records) Find(name string, drawer set.Drawer) (*result.Run, error) {
-	r, err := rs.findOwn(name, drawer)
+	stored, err := rs.list()
+	if err != nil {
+		return nil, err
+	}
+	runs, err := rs.findAmong(stored, name, drawer)
+	if err != nil {
+		return nil, err
+	}
+	if len(runs) > 1 {
+		var names []string
+		for _, r := range runs {
+			names = append(names, r.Name)
+		}
+		return nil, fault.Bad("%s holds %s: %s", name, phrase.Count(len(runs), "run"), phrase.List(names, 10)).
+			WithHint("pick one, as in '%s#%s'", name, names[0])
+	}
+	return runs[0], nil
+}
+
+// FindOnDev is Find for what only a dev run allows. A system's name means its latest dev run.
+func (rs *Records) FindOnDev(name string) (*result.Run, error) {
+	r, err := rs.Find(name, set.Dev)
+	if err != nil {
+		if r, _ = rs.Find(name, ""); r == nil {
+			return nil, err
+		}
+	}
+	return r, access.MayList(r)
+}
+
+func (rs *Records) list() ([]*result.Run, error) {
+	if rs.Set == nil {
+		return nil, nil
+	}
+	return rs.Store.List()
+}
+
+// findAmong returns one run, or all of those in another tool's file.
+func (rs *Records) findAmong(stored []*result.Run, name string, drawer set.Drawer) ([]*result.Run, error) {
+	r, err := rs.findOwn(stored, name, drawer)
 	if err == nil {
 		rs.ApplyLabels(r)
-		return r, nil
+		return []*result.Run{r}, nil
 	}
 	if rs.Foreign != nil {
-		if r, foreignErr := rs.Foreign(name); r != nil || foreignErr != nil {
-			return r, foreignErr
+		if runs, foreignErr := rs.Foreign(name); runs != nil || foreignErr != nil {
+			return runs, foreignErr
 		}
 	}
 	return nil, err
 }
 
-func (rs *Records) findOwn(name string, drawer set.Drawer) (*result.Run, error) {
+func (rs *Records) findOwn(stored []*result.Run, name string, drawer set.Drawer) (*result.Run, error) {
 	if rs.Set != nil {
-		return rs.Store.Find(name, drawer)
+		return rs.Store.FindAmong(stored, name, drawer)
 	}
 	if _, err := os.Stat(name); err != nil {
 		return nil, fault.Bad("there is no file %q, and no set here whose run it could be", name).
@@ -118,8 +155,16 @@ func (rs *Records) FindPair(baseName, candName string, drawer set.Drawer) (base,
 	if base, err = rs.Find(baseName, drawer); err != nil {
 		return nil, nil, err
 	}
-	cand, err = rs.Find(candName, drawer)
-	return base, cand, err
+	if cand, err = rs.Find(candName, drawer); err != nil || base.Drawer == cand.Drawer || drawer != "" {
+		return base, cand, err
+	}
+	// After a gate, one system's latest run is a protected one. Both have dev in common.
+	devBase, baseErr := rs.Find(baseName, set.Dev)
+	devCand, candErr := rs.Find(candName, set.Dev)
+	if baseErr == nil && candErr == nil {
+		return devBase, devCand, nil
+	}
+	return base, cand, nil
 }
 
 // Summary is access.Summary, with what the labels say of the run.

@@ -34,6 +34,7 @@ const (
 	Blocking  Standing = "blocking" // it fails the report's gate
 	Critical  Standing = "critical"
 	Regressed Standing = "regressed"
+	Divided   Standing = "divided" // some systems of a ranking pass it, and some do not
 	Errored   Standing = "error"
 	Failing   Standing = "failing"
 	Waiting   Standing = "pending"
@@ -43,7 +44,8 @@ const (
 
 // rank is 0 for the most pressing standing.
 func (s Standing) rank() int {
-	return slices.Index([]Standing{Blocking, Critical, Regressed, Errored, Failing, Waiting, Improved, Passing}, s)
+	order := []Standing{Blocking, Critical, Regressed, Divided, Errored, Failing, Waiting, Improved, Passing}
+	return slices.Index(order, s)
 }
 
 // CaseResult is how one dev case fared.
@@ -57,6 +59,7 @@ type CaseResult struct {
 	Input      string     `json:"input,omitempty"`
 	Baseline   *Answer    `json:"baseline"` // nil if no baseline ran it
 	Candidate  Answer     `json:"candidate"`
+	Others     []*Answer  `json:"others,omitempty"` // in a ranking, whose top system is the candidate
 }
 
 // Answer is one run's trials of a case, with the text of the one that tells most.
@@ -179,10 +182,7 @@ func (b builder) quoteCases(cases []CaseResult) error {
 			}
 		}
 		room -= len(c.Case) + len(c.Capability) + len(c.Input)
-		for _, a := range []*Answer{c.Baseline, &c.Candidate} {
-			if a == nil {
-				continue
-			}
+		for _, a := range c.Answers() {
 			if err := b.quoteAnswer(a, logs); err != nil {
 				return err
 			}

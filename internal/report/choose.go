@@ -18,8 +18,8 @@ type Options struct {
 	Common bool       // compare the shared cases of runs that differ in their cases
 }
 
-// OfNames returns the report of up to two stored runs, the baseline's first. A gate's
-// runs give its decision. Without names it is of the latest gate, else of the latest
+// OfNames returns the report of stored runs: of two, the baseline's first, and of more their ranking.
+// A gate's runs give its decision. Without names it is of the latest gate, else of the latest
 // run and the last one before it that is comparable, else of the latest run.
 func OfNames(rs *records.Records, names []string, o Options) (*Report, error) {
 	b := builder{rs}
@@ -35,6 +35,9 @@ func OfNames(rs *records.Records, names []string, o Options) (*Report, error) {
 			return b.reportGateOf(r)
 		}
 		return OfRun(rs, r)
+	}
+	if len(names) > 2 {
+		return OfRankedNames(rs, names, o)
 	}
 	base, cand, err := b.FindPair(names[0], names[1], o.Drawer)
 	if err != nil {
@@ -93,6 +96,9 @@ func (b builder) reportLatestRuns(drawer set.Drawer) (*Report, error) {
 	cand, err := b.Find("", drawer)
 	if err != nil {
 		return nil, err
+	}
+	if cand.Ranking != "" {
+		return OfRankedNames(b.Records, []string{cand.ID}, Options{})
 	}
 	base, err := b.Latest(func(r *result.Run) bool { return r.ID != cand.ID && sameCasesAndGrader(r, cand) })
 	if err != nil {

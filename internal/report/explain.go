@@ -11,12 +11,15 @@ import (
 type ExplainOptions struct {
 	By       decide.By
 	Failures bool // explain every case that did not pass
-	Unstable bool // explain every case that passed only sometimes
+	// Confusion sets the answers' classes against the cases', in place of the few failures.
+	Confusion bool
+	Unstable  bool // explain every case that passed only sometimes
 }
 
 // Explained is a run's summary, with the outputs of cases that did not pass.
 type Explained struct {
 	decide.Summary
+	*decide.Confusion
 	Failures []decide.CaseOutputs `json:"failures,omitzero"` // Outputs, if a list was asked for
 
 	IDs     []string             `json:"-"` // of all the cases to explain
@@ -32,6 +35,10 @@ func Explain(rs *records.Records, r *result.Run, o ExplainOptions) (*Explained, 
 		return nil, err
 	}
 	e := &Explained{Summary: summary}
+	if o.Confusion {
+		e.Confusion, err = Confusion(rs, r)
+		return e, err
+	}
 	if summary.Cases != nil && o.Unstable {
 		e.IDs = summary.Unstable
 	} else if summary.Cases != nil {

@@ -49,7 +49,7 @@ type DrawerFacts struct {
 
 // ReadHealth is AddHealth for a caller that has not read every run yet. Without a set it does nothing.
 func (rep *Report) ReadHealth(ctx context.Context) error {
-	if rep.Set == nil || rep.Health != nil {
+	if rep.Set == nil || rep.Health != nil || rep.Ranking != nil {
 		return nil
 	}
 	u, err := upkeep.Open(rep.records)
@@ -63,6 +63,9 @@ func (rep *Report) ReadHealth(ctx context.Context) error {
 func (rep *Report) AddHealth(ctx context.Context, u *upkeep.Upkeep) (err error) {
 	h := &SetHealth{Items: u.Items(), Trends: trendsFor(rep, upkeep.NewHistory(u.Runs, upkeep.Selection{}))}
 	if h.Audit, err = u.Audit(ctx); err != nil {
+		return err
+	}
+	if err := (builder{rep.records}).addConfusion(rep); err != nil {
 		return err
 	}
 	for _, m := range []*Measurement{rep.Protected, rep.Dev} {

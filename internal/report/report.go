@@ -30,6 +30,9 @@ type Report struct {
 	Protected *Measurement `json:"protected"`
 	Dev       *Measurement `json:"dev"`
 
+	Ranking   *decide.Ranking   `json:"ranking,omitempty"` // in place of the gate and the measurements
+	Confusion *decide.Confusion `json:"-"`                 // of Dev; nil until ReadHealth, and unless it classifies
+
 	Runs    []Run        `json:"runs"`  // every run that the report draws on
 	Cases   []CaseResult `json:"cases"` // dev's, the most pressing first
 	Unmet   string       `json:"-"`     // the threshold given to the command that the run missed, if any
@@ -176,12 +179,17 @@ func (b builder) measurement(base, cand *result.Run, c *decide.Comparison) (m *M
 	return m, err
 }
 
-// report takes a measurement, a gate's decision, or both.
-func (b builder) report(sentence string, m *Measurement, d *gate.Decision) (rep *Report, err error) {
-	rep = &Report{Sentence: sentence, Date: calendar.Today(), Notes: []string{}, records: b.Records}
+func (b builder) begin(sentence string) *Report {
+	rep := &Report{Sentence: sentence, Date: calendar.Today(), Notes: []string{}, records: b.Records}
 	if s := b.Set; s != nil {
 		rep.Set = &Set{s.Header.Name, max(s.Header.Version, 1), s.Header.Owner, s.Header.Reviewed}
 	}
+	return rep
+}
+
+// report takes a measurement, a gate's decision, or both.
+func (b builder) report(sentence string, m *Measurement, d *gate.Decision) (rep *Report, err error) {
+	rep = b.begin(sentence)
 	var blockers Measurement
 	var earlier []*Measurement
 	if d != nil {

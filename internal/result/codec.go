@@ -25,6 +25,7 @@ type storedRows struct {
 	Outputs   string           `json:"outputs,omitempty"`   // a digest for each trial, with commas between
 	Latencies string           `json:"latencies,omitempty"` // likewise, in milliseconds
 	Crashed   string           `json:"crashed,omitempty"`   // the repeats that crashed, with commas between
+	Reused    string           `json:"reused,omitempty"`    // likewise
 	Criteria  doc.Map[string]  `json:"criteria,omitzero"`   // ROW:MARKS for each row that has the criterion
 	Fields    doc.Map[string]  `json:"fields,omitzero"`     // likewise
 	Scores    doc.Map[string]  `json:"scores,omitzero"`     // a value for each trial, with commas between
@@ -92,7 +93,8 @@ func (r *Run) encodeRows() ([]byte, error) {
 		Marks:     r.column(Trials.Marks),
 		Outputs:   r.column(eachTrial(func(t Trial) string { return string(t.Output) })),
 		Latencies: r.column(eachTrial(encodeLatency)),
-		Crashed:   r.column(encodeCrashed),
+		Crashed:   r.column(repeatsWhere(func(t Trial) bool { return t.Crashed })),
+		Reused:    r.column(repeatsWhere(func(t Trial) bool { return t.Reused })),
 		Criteria:  r.encodeParts(r.Criteria),
 		Fields:    r.encodeParts(r.Fields),
 		Scores:    r.encodeScores(),
@@ -141,14 +143,25 @@ func encodeLatency(t Trial) string {
 	return strconv.FormatFloat(t.LatencyMS, 'f', -1, 64)
 }
 
-func encodeCrashed(trials Trials) string {
-	var repeats []string
-	for repeat, t := range trials {
-		if t.Crashed {
-			repeats = append(repeats, strconv.Itoa(repeat))
+func repeatsWhere(holds func(Trial) bool) func(Trials) string {
+	return func(trials Trials) string {
+		var repeats []string
+		for repeat, t := range trials {
+			if holds(t) {
+				repeats = append(repeats, strconv.Itoa(repeat))
+			}
+		}
+		return strings.Join(repeats, ",")
+	}
+}
+
+// markRepeats is the reverse of repeatsWhere.
+func markRepeats(cell string, trials Trials, mark func(*Trial)) {
+	for cell != "" {
+		if repeat, err := strconv.Atoi(cutFirst(&cell, ",")); err == nil && repeat >= 0 && repeat < len(trials) {
+			mark(&trials[repeat])
 		}
 	}
-	return strings.Join(repeats, ",")
 }
 
 func (r *Run) encodeParts(parts Parts) (encoded doc.Map[string]) {
@@ -205,11 +218,8 @@ func (stored *storedRows) fillNext(trials Trials) {
 			trials[i].LatencyMS, _ = strconv.ParseFloat(latency, 64)
 		}
 	}
-	for crashed := cutFirst(&stored.Crashed, " "); crashed != ""; {
-		if repeat, err := strconv.Atoi(cutFirst(&crashed, ",")); err == nil && repeat >= 0 && repeat < len(trials) {
-			trials[repeat].Crashed = true
-		}
-	}
+	markRepeats(cutFirst(&stored.Crashed, " "), trials, func(t *Trial) { t.Crashed = true })
+	markRepeats(cutFirst(&stored.Reused, " "), trials, func(t *Trial) { t.Reused = true })
 }
 
 // cutFirst takes what comes before the separator off the text.

@@ -18,8 +18,13 @@ func (st *Store) Find(name string, drawer set.Drawer) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	return st.FindAmong(stored, name, drawer)
+}
+
+// FindAmong is Find for a caller that has List's runs.
+func (st *Store) FindAmong(stored []*Run, name string, drawer set.Drawer) (*Run, error) {
 	if drawer != "" {
-		stored = slices.DeleteFunc(stored, func(r *Run) bool { return r.Drawer != drawer })
+		stored = slices.DeleteFunc(slices.Clone(stored), func(r *Run) bool { return r.Drawer != drawer })
 	}
 	if r := choose(stored, name); r != nil {
 		return st.ReadFile(r.Path)
@@ -160,8 +165,11 @@ func (r *Run) ResumeCommand() string {
 	if slug(name) != name {
 		name = r.ID
 	}
-	if r.Gate != nil {
+	switch {
+	case r.Gate != nil:
 		return "goldset gate --resume " + name
+	case r.Ranking != "":
+		return "goldset rank --resume " + name
 	}
 	return "goldset run --resume " + name
 }

@@ -54,6 +54,8 @@ type Run struct {
 	Gate     *Gate  `json:"gate,omitempty"`
 	Source   string `json:"source,omitempty"`   // the other tool's format, for an imported run
 	Regrades string `json:"regrades,omitempty"` // the id of the run whose outputs these are
+	Reuses   string `json:"reuses,omitempty"`   // the id of the run from which it took some outputs
+	Ranking  string `json:"ranking,omitempty"`  // an id that the runs of one ranking share
 	Resumes  string `json:"resumes,omitempty"`  // the id of the incomplete run that this one replaces
 	Log      string `json:"log,omitempty"`      // the id of its trial log
 

@@ -144,6 +144,14 @@ func (r *Run) Counts() (c Counts) {
 	return c
 }
 
+// ReusedTrials counts the trials whose answers are those of an earlier run.
+func (r *Run) ReusedTrials() (n int) {
+	for _, row := range r.Rows {
+		n += row.Trials.count(func(t Trial) bool { return t.Reused })
+	}
+	return n
+}
+
 // quantile interpolates between the two nearest of the sorted values.
 func quantile(sorted []float64, q float64) stats.Number {
 	if len(sorted) == 0 {

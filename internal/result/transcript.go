@@ -18,6 +18,8 @@ type Transcript struct {
 	Wasted Spend `json:"wasted,omitzero"` // on calls that gave no reply or grade which still stands
 	// Crashes counts the attempts that ended in a fault of the system's own. A retry keeps it.
 	Crashes int `json:"crashes,omitzero"`
+	// Reused says that the reply is that of an earlier run, which paid for it.
+	Reused bool `json:"reused,omitzero"`
 }
 
 // Graded reports whether the trial has a verdict. A reply is logged before it goes
@@ -52,12 +54,12 @@ func (t *Transcript) Spend() Spend {
 // Reopened returns the trial without its grade, to be tried or graded again.
 func (t *Transcript) Reopened() Transcript {
 	wasted := (&Transcript{Grade: t.Grade, Wasted: t.Wasted}).Spend()
-	return Transcript{Case: t.Case, Repeat: t.Repeat, Reply: t.Reply, Wasted: wasted, Crashes: t.Crashes}
+	return Transcript{Case: t.Case, Repeat: t.Repeat, Reply: t.Reply, Wasted: wasted, Crashes: t.Crashes, Reused: t.Reused}
 }
 
 // Trial returns what a run keeps of the transcript. h says which of the case's criteria block.
 func (t *Transcript) Trial(h *set.Header, c *set.Case) Trial {
-	trial := Trial{Verdict: t.Verdict, Crashed: t.Crashes > 0}
+	trial := Trial{Verdict: t.Verdict, Crashed: t.Crashes > 0, Reused: t.Reused}
 	if t.Reply != nil {
 		trial.Output = check.OutputDigest(h, c, t.Reply)
 		trial.LatencyMS = math.Round(t.Reply.LatencyMS*100) / 100

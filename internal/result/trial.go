@@ -17,6 +17,7 @@ type Trial struct {
 	Critical      bool // it failed, and that blocks a release
 	MayBeCritical bool // it may yet prove a critical failure, since what would block has no verdict
 	Crashed       bool // the system had a fault of its own, whether or not a retry answered
+	Reused        bool // its answer is that of an earlier run
 }
 
 // Decided reports whether the trial passed or failed.

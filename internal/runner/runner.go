@@ -142,7 +142,11 @@ func (s *Schedule) settled(run int, t *result.Transcript) bool {
 
 // count adds a trial's cost to the progress and, if it is settled, its verdict to the run's rows.
 func (s *Schedule) count(key trialKey, t *result.Transcript, settled bool) {
-	cost := t.Spend().Total()
+	spend := t.Spend()
+	if t.Reused {
+		spend.Cost = nil
+	}
+	cost := spend.Total()
 	s.progress.Cost += cost - s.unsettled[key]
 	if !settled {
 		s.unsettled[key] = cost

@@ -88,12 +88,25 @@ properties:
     description: The systems that can be run, by name.
     type: *mapping
     additionalProperties: {$ref: '#/definitions/system'}
+  prices:
+    description: What each model costs, for the systems that have no price of their own.
+    type: *mapping
+    additionalProperties: {$ref: '#/definitions/price'}
   recipients:
     description: The age public keys that protected cases are encrypted to. `goldset lock` keeps this list.
     <<: &names {type: [array, string, 'null'], items: {type: *text}}
   lock_inbox: {description: The inbox is encrypted too. `goldset lock --inbox` sets this., type: boolean}
 
 definitions:
+  price:
+    description: What a million tokens cost.
+    type: object
+    additionalProperties: false
+    properties:
+      input: {description: A million tokens of input., type: number, minimum: 0}
+      output: {description: A million tokens of output., type: number, minimum: 0}
+      cached_input: {description: 'A million tokens read from the provider''s cache. Left out, as input.', type: number, minimum: 0}
+      cache_write: {description: 'A million tokens written to that cache. Left out, as input.', type: number, minimum: 0}
   policy:
     type: *mapping
     additionalProperties: false
@@ -157,15 +170,7 @@ definitions:
             parameters: {description: The JSON Schema of its arguments., type: object}
       tool_worker: {description: A program that carries out the model's tool calls., <<: *argv}
       max_steps: {description: How many rounds of tool calls one answer may take., type: integer, minimum: 0}
-      price:
-        description: What a million tokens cost.
-        type: object
-        additionalProperties: false
-        properties:
-          input: {description: A million tokens of input., type: number, minimum: 0}
-          output: {description: A million tokens of output., type: number, minimum: 0}
-          cached_input: {description: 'A million tokens read from the provider''s cache. Left out, as input.', type: number, minimum: 0}
-          cache_write: {description: 'A million tokens written to that cache. Left out, as input.', type: number, minimum: 0}
+      price: {$ref: '#/definitions/price'}
       timeout: {description: 'How long one answer may take: 500ms, 30s, 2m or a number of seconds.', type: [string, number]}
       concurrency: {description: How many trials run at once., type: integer, minimum: 0}
       retries: {description: How often a call that failed in transit is tried again., type: integer, minimum: 0, default: 5}

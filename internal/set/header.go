@@ -21,6 +21,7 @@ type Header struct {
 	Rubric       doc.Map[Criterion]    `json:"rubric,omitempty"`
 	Must         []condition.Condition `json:"must,omitempty"`
 	Never        []condition.Condition `json:"never,omitempty"`
+	Prices       doc.Map[Price]        `json:"prices,omitempty"` // by model, for systems with none of their own
 	Scores       doc.Map[Score]        `json:"scores,omitempty"`
 	Heldout      Policy                `json:"heldout,omitzero"`
 	Sealed       Policy                `json:"sealed,omitzero"`

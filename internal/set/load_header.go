@@ -108,6 +108,11 @@ func (s *Set) checkHeader(ps *Problems, root *doc.Node) {
 				"the checker %q needs a program, such as [python3, check.py]", checker.Name)
 		}
 	}
+	for _, price := range h.Prices {
+		if !price.Value.Valid() {
+			ps.add(HeaderProblem(Error, "bad-value", price.Line, "the price of %s must be 0 or more", price.Name))
+		}
+	}
 	h.checkScores(ps, gate)
 	s.checkReferences(ps, &Case{File: HeaderFile, Line: 1}, h.Must, h.Never)
 }

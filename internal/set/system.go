@@ -1,6 +1,7 @@
 package set
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
 	"strings"
@@ -93,6 +94,11 @@ type Price struct {
 
 	CachedInput *float64 `json:"cached_input,omitempty"` // read from the provider's cache; nil for Input
 	CacheWrite  *float64 `json:"cache_write,omitempty"`  // written to it; nil for Input
+}
+
+// Valid reports whether no part of the price is below zero.
+func (p Price) Valid() bool {
+	return min(p.Input, p.Output, *cmp.Or(p.CachedInput, &p.Input), *cmp.Or(p.CacheWrite, &p.Input)) >= 0
 }
 
 // Argv is a program and its arguments. No shell ever reads it.

@@ -145,7 +145,7 @@ func (l *linter) checkValues() {
 	require(spec.Retries == nil || *spec.Retries >= 0, "retries", "0 or more")
 	require(spec.RPM >= 0, "rpm", "above 0")
 	require(spec.MaxSteps >= 0, "max_steps", "1 or more")
-	require(isPrice(spec.Price), "price", "0 or more")
+	require(spec.Price == nil || spec.Price.Valid(), "price", "0 or more")
 	require(spec.API == "" || spec.API == provider.ChatAPI || spec.API == provider.ResponsesAPI,
 		"api", "chat or responses")
 	require(spec.Vertex == nil || spec.Vertex.Project != "" && spec.Vertex.Location != "",
@@ -155,10 +155,6 @@ func (l *linter) checkValues() {
 	require(isAddress(spec.BaseURL), "base_url", "an address that starts with http:// or https://")
 	require(!strings.ContainsAny(spec.APIKeyEnv, "-${}. "), "api_key_env",
 		"the bare name of a variable, such as OPENAI_API_KEY, and never the key itself")
-}
-
-func isPrice(p *set.Price) bool {
-	return p == nil || min(p.Input, p.Output, *cmp.Or(p.CachedInput, &p.Input), *cmp.Or(p.CacheWrite, &p.Input)) >= 0
 }
 
 // isAddress gives the benefit of the doubt to one that is missing or has ${ENV}.

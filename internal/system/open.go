@@ -25,7 +25,7 @@ type Options struct {
 	Remote bool
 }
 
-// Open resolves a name from the header, NAME@GITREF or an inline system, and
+// Open resolves a name from the header, NAME@GITREF, an inline or a varied system, and
 // checks its files, keys and programs. It starts and calls nothing. The caller closes it.
 func Open(ctx context.Context, s *set.Set, name string, o Options) (*Instance, error) {
 	from, err := resolve(ctx, s, name)
@@ -56,6 +56,7 @@ func (in *Instance) open(ctx context.Context, s *set.Set, o Options) (err error)
 	if err := in.origin.validate(in.Name); err != nil {
 		return err
 	}
+	in.usePrices(&s.Header)
 	if err := in.openAdapter(o, unset); err != nil {
 		return fmt.Errorf("%s: %w", in.Name, err)
 	}
@@ -108,12 +109,23 @@ type origin struct {
 func InHeader(h *set.Header, name string) bool {
 	_, inline, _ := parseInline(name)
 	base, _, _ := strings.Cut(name, "@")
-	return h.Systems.Has(name) || !inline && h.Systems.Has(base)
+	_, settings := cutSettings(name)
+	return h.Systems.Has(name) || !inline && settings == nil && h.Systems.Has(base)
 }
 
 func resolve(ctx context.Context, s *set.Set, name string) (origin, error) {
 	if spec, ok := s.Header.Systems.Get(name); ok {
 		return origin{name: name, spec: spec, dir: s.Dir}, nil
+	}
+	if base, settings := cutSettings(name); settings != nil {
+		varied, err := resolve(ctx, s, base)
+		if err != nil {
+			return varied, err
+		}
+		if err = varied.apply(settings); err != nil && varied.checkout != nil {
+			varied.checkout.Remove()
+		}
+		return varied, err
 	}
 	if spec, ok, err := parseInline(name); ok {
 		return origin{name: name, spec: spec, dir: inlineDir(s, spec), inline: true}, err

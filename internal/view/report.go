@@ -20,6 +20,12 @@ func Report(rep *report.Report) *page.Page {
 	if rep.Set != nil {
 		title.Set = rep.Set.Name
 	}
+	if rep.Ranking != nil {
+		title.Kind = "Ranking"
+		p.Add(title)
+		rankingReport(p, rep)
+		return p
+	}
 	var verdict *page.Verdict
 	if rep.Gate != nil {
 		title.Kind = "Release gate"
@@ -45,6 +51,9 @@ func Report(rep *report.Report) *page.Page {
 		failures(p, rep)
 	}
 	web := p.Only(page.HTML)
+	if rep.Confusion != nil {
+		heatMap(web.LinkedSection("confusion", "Classes", "Which classes are confused on dev"), rep.Confusion)
+	}
 	reportedTestTypes(web.LinkedSection("types", "Test types", "Capability by test type"), rep.Dev)
 	setHealth(web, rep)
 	provenance(web.LinkedSection("provenance", "Provenance", "Provenance"), rep)

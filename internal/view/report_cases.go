@@ -89,6 +89,9 @@ func quotedCase(c report.CaseResult) page.Case {
 		add("Baseline: ", c.Baseline)
 	}
 	add(phrase.If(c.Baseline != nil, "Candidate: "), &c.Candidate)
+	for _, other := range c.Others {
+		add("", other)
+	}
 	return row
 }
 

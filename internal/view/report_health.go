@@ -101,21 +101,16 @@ func costs(p *page.Page, rep *report.Report) {
 		runs[0].Drawer, phrase.If(len(runs) > 1, "Up and to the left is better. "))
 	figure := p.If(len(runs) > 1).Figure("")
 	table := p.Table("System", "Date", "Pass rate", ">1,000 answers")
-	c := page.Chart{Label: "Each version’s pass rate against its cost"}
+	var dots []page.Dot
 	for i, r := range runs {
 		d := rateDot(r.PerThousand, r.Rate, r.System)
 		d.Mark = string(rune('A' + i))
 		d.Class = phrase.If(rep.Covers(r.ID), "own")
-		c.Dots = append(c.Dots, d)
+		dots = append(dots, d)
 		system := page.Cell{Text: page.Textf("%s: %s", d.Mark, page.Name(r.System)), Note: page.Name(r.Run).String()}
 		table.Row(system, r.Date, r.Rate, phrase.Money(r.PerThousand))
 	}
-	dearest := cmp.Or(runs[len(runs)-1].PerThousand, 1) * 1.05 // with room for its letter
-	step := page.RoundStep(dearest / 5)
-	c.X = page.Axis{Title: "Cost of 1,000 answers", High: step * math.Ceil(dearest/step)}.Every(step, plainNumber)
-	c.Y = page.RateAxis(c.Dots)
-	c.JoinMarks()
-	figure.Add(c)
+	figure.Add(costChart(dots))
 }
 
 func plainNumber(value float64) string { return strconv.FormatFloat(value, 'f', -1, 32) }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,6 +29,9 @@ func StoredRun(p *page.Page, r *report.Explained) {
 	if r.Cases != nil {
 		testTypes(p, r.TestTypes, nil, "")
 	}
+	if r.Confusion != nil {
+		confusion(p, r.Confusion)
+	}
 	Failures(p.Gap(), r.Outputs)
 	if len(r.Outputs) == 0 && len(r.IDs) > 0 {
 		p.Line("Not passed, with no outputs on this machine: %s.", phrase.List(r.IDs, r.Shown))
@@ -47,12 +51,33 @@ func summary(p *page.Page, s decide.Summary) {
 	p.List(page.Notes, s.Notes...)
 }
 
-// Comparison shows a comparison.
-func Comparison(p *page.Page, c decide.Comparison) {
+// MostRegressions is how many regressed cases a comparison shows, unless the reader asks for all.
+const MostRegressions = 5
+
+// Comparison shows a comparison, and both outputs of some cases that regressed.
+func Comparison(p *page.Page, c decide.Comparison, regressed []report.CaseResult) {
+	const longest = 300
 	p.Warn(c.Warnings...)
 	m := &report.Measurement{Comparison: &c}
 	p.Add(verdictOf(m, c.Sentence))
 	figures(p, m, true)
+	regressed = slices.DeleteFunc(regressed, func(r report.CaseResult) bool { return !r.Candidate.Found })
+	for _, r := range regressed {
+		p.Gap().Line("✗ %s", phrase.Join(": ", r.Case, phrase.Clip(r.Input, longest/2)))
+		for i, a := range r.Answers() {
+			p.If(a.Found).Line("    %s%s %s", either(i == 0, "before:", "after: "),
+				phrase.If(a.Repeated(), " ("+trialWords(a.Trials)+")"), phrase.Clip(phrase.Join(" ", a.Calls, a.Output), longest))
+		}
+		for _, reason := range r.Candidate.Why {
+			p.Say(page.Faint, "    %s", reason)
+		}
+	}
+	if len(regressed) > 0 {
+		p.If(len(regressed) < len(c.RegressedCases)).Gap().Say(page.Faint, "… and %s more%s; "+
+			"`goldset show %s ID` has any in full.", phrase.Int(len(c.RegressedCases)-len(regressed)),
+			phrase.If(!p.All, allListsThem), c.CandidateRun.Run)
+		p.Gap()
+	}
 	p.List(page.Notes, c.Notes...)
 }
 

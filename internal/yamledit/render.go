@@ -25,6 +25,9 @@ func Render(value *doc.Node) string {
 	return w.entry(value, false, 0) + "\n"
 }
 
+// RenderMapping writes a mapping as a file of its own.
+func RenderMapping(mapping *doc.Node) string { return writer{}.entries(mapping, 0) + "\n" }
+
 // writer writes values in block style. No text that it returns ends in a line break.
 type writer struct {
 	oneLine bool // no literal scalars, which would swallow what follows

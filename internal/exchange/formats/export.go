@@ -45,7 +45,7 @@ func Export(s *set.Set, o ExportOptions) (*Exported, error) {
 		}
 		return nil, fault.Bad("the format %q is not known", o.To).WithHint("%s", hint)
 	}
-	if err := o.check(s); err != nil {
+	if err := o.Check(s); err != nil {
 		return nil, err
 	}
 	if err := s.Decrypt(o.Drawers...); err != nil {
@@ -57,7 +57,8 @@ func Export(s *set.Set, o ExportOptions) (*Exported, error) {
 	return &Exported{len(cases), format.Name, o.File, append(warnings, omitted...), content.Bytes()}, err
 }
 
-func (o ExportOptions) check(s *set.Set) error {
+// Check refuses an unknown capability, and a file among the set's own.
+func (o ExportOptions) Check(s *set.Set) error {
 	for _, name := range o.Capabilities {
 		used := slices.ContainsFunc(s.Cases, func(c *set.Case) bool { return c.Capability == name })
 		if known := s.Header.Capabilities; !used && !known.Has(name) {

@@ -80,7 +80,7 @@ func (u *Upkeep) ownRuns() (runs []*result.Run, current func(*result.Run) bool) 
 	for _, d := range set.Drawers() {
 		today[d] = set.DigestOfCases(u.Set.Runnable(d))
 	}
-	return keep(u.Runs, func(r *result.Run) bool { return coversDrawer(r) && r.Cases != "" && r.Regrades == "" }),
+	return keep(u.Runs, func(r *result.Run) bool { return coversDrawer(r) && r.Cases != "" && r.Regrades+r.Reuses == "" }),
 		func(r *result.Run) bool { return r.Cases == today[r.Drawer] }
 }
 

@@ -4,6 +4,7 @@
 package upkeep
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -75,14 +76,14 @@ type measurement struct {
 	answered calendar.Date
 }
 
-// measurements returns the runs that may show a score, oldest first. A regraded run
-// takes the place of the one whose outputs it has.
+// measurements returns the runs that may show a score, oldest first. A run that regrades
+// or reuses outputs takes the place of the one that they come from, so that none counts twice.
 func measurements(runs []*result.Run) []measurement {
 	var list []measurement
 	place := make(map[string]int, len(runs))
 	for _, r := range runs {
-		switch at, regraded := place[r.Regrades]; {
-		case r.Scoreless() || r.Totals == nil:
+		switch at, regraded := place[cmp.Or(r.Regrades, r.Reuses)]; {
+		case r.Scoreless() || r.Totals == nil, regraded && r.Reuses != "" && !r.Whole():
 		case regraded:
 			list[at].Run = r
 			place[r.ID] = at

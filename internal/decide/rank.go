@@ -1,0 +1,302 @@
+package decide
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/stats"
+)
+
+// Ranking is several runs on the same cases, the best first.
+type Ranking struct {
+	Drawer   set.Drawer `json:"drawer"`
+	Complete bool       `json:"complete"`
+	Sentence string     `json:"summary"`
+	Rows     []Ranked   `json:"rows"`
+
+	// Pick is the cheapest system that is shown to be good enough, or else the top one.
+	Pick       string `json:"pick"`
+	PickRun    string `json:"pick_run"`
+	PickReason string `json:"pick_reason"`
+	Definition string `json:"definition,omitempty"` // the pick's, as YAML, if the header lacks it
+
+	Notes    []string `json:"notes"`
+	Warnings []string `json:"warnings"`
+}
+
+// Ranked is one run of a ranking. Its rate and scores are of the cases that all the runs share.
+type Ranked struct {
+	Ref
+	Label            string                     `json:"-"` // its system, or its run if another has that system too
+	Headline         stats.Rate                 `json:"headline"`
+	Scores           doc.Map[result.ScoreTotal] `json:"scores"`
+	Cost             *float64                   `json:"cost"`           // of the whole run; nil unless all of it is known
+	CostPerTrial     *float64                   `json:"cost_per_trial"` // likewise
+	Latency          result.Latency             `json:"latency_ms"`
+	Trials           result.Counts              `json:"trials"`
+	CriticalFailures int                        `json:"critical_failures"`
+	CouldBeBest      bool                       `json:"could_be_best"`
+	Picked           bool                       `json:"-"`
+
+	Stored *result.Run  `json:"-"`
+	shared []result.Row // in the same order for every run
+}
+
+// RankOptions say how to rank.
+type RankOptions struct {
+	Common bool          // rank on the shared cases of runs that differ in their cases
+	Rules  set.GateRules // say what is good enough
+}
+
+// Rank ranks two or more runs.
+func Rank(runs []*result.Run, detail Detail, o RankOptions) (*Ranking, error) {
+	shared, err := sharedRows(runs, detail, o.Common)
+	if err != nil {
+		return nil, err
+	}
+	k := &Ranking{Drawer: runs[0].Drawer, Complete: true, Notes: []string{}, Warnings: rankingDoubts(runs)}
+	for i, r := range runs {
+		row := ranked(r, shared[i], runs)
+		k.Complete = k.Complete && row.Trials.Complete()
+		if row.Trials.Pass+row.Trials.Fail > 0 {
+			k.Rows = append(k.Rows, row)
+			continue
+		}
+		k.Notes = append(k.Notes, fmt.Sprintf("%s is left out: %s.", row.Label, undecided(row.Trials, false)))
+	}
+	if err := k.measure(detail); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(runs, func(r *result.Run) bool { return len(r.Rows) > len(shared[0]) }) {
+		k.Notes = append(k.Notes, fmt.Sprintf("Only the %s in common are ranked.", phrase.Count(len(shared[0]), "case")))
+	}
+	slices.SortStableFunc(k.Rows, func(a, b Ranked) int {
+		return cmp.Or(cmp.Compare(b.Headline.Rate, a.Headline.Rate), cheaperFirst(a, b))
+	})
+	k.choose(detail, o.Rules)
+	k.word()
+	return k, nil
+}
+
+// sharedRows returns each run's rows of the cases that all ran, or why the runs cannot be ranked.
+func sharedRows(runs []*result.Run, detail Detail, common bool) ([][]result.Row, error) {
+	switch {
+	case len(runs) < 2:
+		return nil, fault.Bad("a ranking takes two runs or more")
+	case detail == VerdictOnly:
+		return nil, fault.Refused("a verdict-only look, or a shard of a protected drawer, shows no figures to rank by")
+	}
+	others := map[string]int{} // by case, how many of the other runs share it with the first
+	for i, r := range runs[1:] {
+		pairs, err := pairRuns(runs[0], r, detail, common)
+		for _, before := range runs[:i+1] {
+			if before.ID == r.ID {
+				return nil, fault.Bad("the run %s is named twice", r.Name)
+			}
+			err = cmp.Or(err, sameGrader(before, r))
+		}
+		if err != nil {
+			return nil, err
+		}
+		if chosen := chosenBy(runs[0], r, pairs); chosen != "" {
+			return nil, fault.Refused("these cases were chosen for failing in %s, so they rank nothing", chosen).
+				WithHint("run all of dev")
+		}
+		for _, p := range pairs {
+			others[p.Cand.ID]++
+		}
+	}
+	shared := make([][]result.Row, len(runs))
+	for i, r := range runs {
+		shared[i] = slices.DeleteFunc(slices.Clone(r.Rows), func(row result.Row) bool { return others[row.ID] < len(runs)-1 })
+		slices.SortFunc(shared[i], func(a, b result.Row) int { return cmp.Compare(a.ID, b.ID) })
+	}
+	return shared, nil
+}
+
+func ranked(r *result.Run, shared []result.Row, all []*result.Run) Ranked {
+	economy := economyOf(r)
+	row := Ranked{Ref: RefOf(r), Label: r.System.Name, Latency: economy.Latency, Stored: r, shared: shared}
+	if slices.ContainsFunc(all, func(other *result.Run) bool { return other != r && other.System.Name == r.System.Name }) {
+		row.Label = r.Name
+	}
+	for _, c := range shared {
+		row.Trials.Add(c.Trials)
+		row.CriticalFailures += c.CriticalFailures()
+	}
+	whole := r.Counts()
+	if answers := whole.Pass + whole.Fail + whole.Pending; economy.Cost != nil && economy.Unpriced == 0 && answers > 0 {
+		row.Cost, row.CostPerTrial = economy.Cost, new(*economy.Cost/float64(answers))
+	}
+	return row
+}
+
+// measure gives the rows their figures, on the headline cases that have a verdict in every one.
+func (k *Ranking) measure(detail Detail) error {
+	const none = "no headline case has a verdict in every run"
+	if len(k.Rows) == 0 {
+		return fault.New(fault.NoAnswer, none)
+	}
+	headlines := make([][]result.Row, len(k.Rows))
+	unpaired := 0
+	for place := range k.Rows[0].shared {
+		switch {
+		case slices.ContainsFunc(k.Rows, func(r Ranked) bool { return !r.shared[place].InHeadline() }):
+		case slices.ContainsFunc(k.Rows, func(r Ranked) bool { return r.shared[place].Trials.Decided() == 0 }):
+			unpaired++
+		default:
+			for i, r := range k.Rows { // the first run says which cases are one family
+				headlines[i] = append(headlines[i], result.Row{Case: k.Rows[0].shared[place].Case, Trials: r.shared[place].Trials})
+			}
+		}
+	}
+	switch families := result.Rate(headlines[0]).N; {
+	case families == 0:
+		return fault.New(fault.NoAnswer, none)
+	case detail != EveryCase && families < min(result.MinFamiliesShown, k.Rows[0].Stored.Totals.Headline.N):
+		return errTooFewShared()
+	}
+	k.Notes = noteCount(k.Notes, "Left out for want of a verdict in one of the runs: %s.", unpaired, "case")
+	samples := make([][]stats.Sample, len(k.Rows))
+	for i, headline := range headlines {
+		cases := result.PassCounts(headline)
+		k.Rows[i].Headline = stats.PassRate(cases)
+		for _, c := range cases {
+			samples[i] = append(samples[i], stats.Sample{Value: float64(c.Passes) / float64(c.Trials), Family: c.Family})
+		}
+	}
+	for i, could := range stats.CouldBeBest(samples) {
+		k.Rows[i].CouldBeBest = could
+	}
+	k.addScores(headlines, detail)
+	return nil
+}
+
+func (k *Ranking) addScores(headlines [][]result.Row, detail Detail) {
+	scores, others := sharedScores(k.Runs()...)
+	k.Notes = append(k.Notes, unsharedScoresNote(others)...)
+	var hidden []string
+	for _, score := range scores {
+		totals := make([]result.ScoreTotal, len(k.Rows))
+		for i, headline := range headlines {
+			totals[i] = result.TotalOfScore(headline, score.Name, score.Value)
+		}
+		tells := func(t result.ScoreTotal) bool { return result.ScoreHidden(t.N, k.Rows[0].Headline.N) }
+		if detail != EveryCase && slices.ContainsFunc(totals, tells) {
+			hidden = append(hidden, score.Name)
+			continue
+		}
+		for i, total := range totals {
+			k.Rows[i].Scores = append(k.Rows[i].Scores, doc.Entry[result.ScoreTotal]{Name: score.Name, Value: total})
+		}
+	}
+	k.Notes = append(k.Notes, hiddenScoresNote(hidden)...)
+}
+
+// Runs returns the runs, the best first.
+func (k *Ranking) Runs() []*result.Run {
+	runs := make([]*result.Run, len(k.Rows))
+	for i, row := range k.Rows {
+		runs[i] = row.Stored
+	}
+	return runs
+}
+
+// cheaperFirst puts an unknown cost last.
+func cheaperFirst(a, b Ranked) int {
+	switch {
+	case a.CostPerTrial != nil && b.CostPerTrial != nil:
+		return cmp.Compare(*a.CostPerTrial, *b.CostPerTrial)
+	case a.CostPerTrial != nil:
+		return -1
+	case b.CostPerTrial != nil:
+		return 1
+	}
+	return 0
+}
+
+// choose picks the cheapest system that could be best and would pass the gate's test against the top one.
+// Not being shown worse is no proof of being as good.
+func (k *Ranking) choose(detail Detail, rules set.GateRules) {
+	top := &k.Rows[0]
+	pick := top
+	k.PickReason = "no cheaper system is shown to be as good"
+	if top.CostPerTrial == nil {
+		k.PickReason = "it has the highest rate, and its cost is not known"
+	}
+	unpriced := 0
+	for i := range k.Rows {
+		row := &k.Rows[i]
+		if row.CostPerTrial == nil {
+			unpriced++
+		}
+		if top.CostPerTrial == nil || cheaperFirst(*row, *pick) >= 0 || !row.CouldBeBest || row.CriticalFailures > 0 {
+			continue
+		}
+		if bound, ok := goodEnough(top, row, detail, rules); ok {
+			pick = row
+			k.PickReason = fmt.Sprintf("it is the cheapest that is shown to be good enough: "+
+				"at most %s points below %s, at %s of its cost",
+				phrase.Points(max(0, -bound)), top.Label, phrase.Percent(*row.CostPerTrial / *top.CostPerTrial))
+		}
+	}
+	pick.Picked = true
+	k.Pick, k.PickRun = pick.System, pick.Run
+	if pick.CriticalFailures > 0 {
+		k.Warnings = append(k.Warnings, fmt.Sprintf("%s has %s, which would fail a gate",
+			pick.Label, phrase.Count(pick.CriticalFailures, "critical failure")))
+	}
+	if slices.ContainsFunc(k.Rows, func(r Ranked) bool { return r.Stored.System.Model != "" && r.Cost == nil }) {
+		k.Notes = noteCount(k.Notes, "The cost of %s is not known; list each model under prices in "+set.HeaderFile+".",
+			unpriced, "system")
+	}
+}
+
+// goodEnough counts trials without a verdict against the cheaper system, as a gate does.
+func goodEnough(top, cheaper *Ranked, detail Detail, rules set.GateRules) (bound stats.Number, ok bool) {
+	pairs, _ := Match(top.shared, cheaper.shared)
+	headline := where(pairs, Pair.inHeadline)
+	test := stats.Gate(passCounts(headline, againstCandidate), rules.Margin)
+	e := Evidence{Base: top.Stored, Cand: cheaper.Stored, Rules: rules, Detail: detail}
+	fallsShort := func(limit doc.Entry[float64]) bool { return e.scoreRule(headline, limit).decision != stats.Pass }
+	return test.Bound, test.Decision == stats.Pass && !slices.ContainsFunc(rules.Scores, fallsShort)
+}
+
+func (k *Ranking) word() {
+	top := k.Rows[0]
+	contenders := len(slices.DeleteFunc(slices.Clone(k.Rows), func(r Ranked) bool { return !r.CouldBeBest }))
+	k.Sentence = fmt.Sprintf("%s of %s could be the best on %s; %s has the highest rate, %s.",
+		phrase.Int(contenders), phrase.Count(len(k.Rows), "system"), k.Drawer, top.Label, phrase.Rate(top.Headline))
+	if contenders == 1 && top.CouldBeBest {
+		k.Sentence = fmt.Sprintf("%s is the best of %s on %s: %s.",
+			top.Label, phrase.Count(len(k.Rows), "system"), k.Drawer, phrase.Rate(top.Headline))
+	}
+	if !k.Complete {
+		k.Sentence += " Incomplete: some trials have no verdict or lack a score."
+	}
+	k.Notes = append(k.Notes, "The top rate was chosen for being highest, so it is optimistic. "+
+		"Confirm the pick with `goldset gate`.")
+}
+
+// rankingDoubts finds signs that the runs are not of so many versions, or not graded alike.
+func rankingDoubts(runs []*result.Run) []string {
+	warnings := []string{}
+	first := map[set.Digest]*result.Run{}
+	for _, r := range runs {
+		if same := first[r.System.Fingerprint]; same != nil && r.System.Fingerprint != "" && r.Source == "" {
+			warnings = append(warnings, same.Name+" and "+r.Name+" are of one version, so any difference is noise")
+		} else {
+			first[r.System.Fingerprint] = r
+		}
+	}
+	if slices.ContainsFunc(runs, func(r *result.Run) bool { return r.Source != runs[0].Source }) {
+		warnings = append(warnings, differentTools)
+	}
+	return warnings
+}
