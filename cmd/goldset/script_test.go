@@ -45,13 +45,17 @@ func environment() []string {
 //	data NAME TARGET            copies a file or folder of the public test data, or skips the script
 //	replace FILE OLD NEW        edits a file
 //	needs PROGRAM               skips the script if the program is missing
-func TestScript(t *testing.T) {
-	testscript.Run(t, testscript.Params{
-		Dir:                 filepath.Join("testdata", "script"),
+func TestScript(t *testing.T) { testscript.Run(t, scriptsIn("script")) }
+
+// scriptsIn sets up the scripts of a folder of testdata, with further variables.
+func scriptsIn(folder string, variables ...string) testscript.Params {
+	return testscript.Params{
+		Dir:                 filepath.Join("testdata", folder),
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, environment()...)
+			env.Vars = append(env.Vars, variables...)
 			env.Values[testKey{}] = env.T()
 			return nil
 		},
@@ -59,7 +63,7 @@ func TestScript(t *testing.T) {
 			"exits": scriptExits, "json": scriptJSON, "data": scriptData, "replace": scriptReplace,
 			"needs": func(ts *testscript.TestScript, _ bool, args []string) { testkit.Program(testOf(ts), args...) },
 		},
-	})
+	}
 }
 
 type testKey struct{}
