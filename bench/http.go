@@ -9,13 +9,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
 const concurrency = "64"
 
 func (b bench) runGoldset(s *server, n, times int) cost {
-	bot := "{type: openai, model: bench, base_url: '" + s.URL + "/v1'}"
+	bot := "{type: openai, model: bench, base_url: '" + s.URL + "/v1', stream: " + fmt.Sprint(s.streams) + "}"
 	dir := b.writeSet(fmt.Sprint("http", time.Now().UnixNano()), n, bot)
 	return b.median(times, "-C", dir, "run", "bot", "--concurrency", concurrency).expect(allPass(n))
 }
@@ -62,6 +63,22 @@ func (b bench) throughput() { b.compare(10_000, 0) }
 
 // latency cannot take less than 6.4 s: 32 rounds of 200 ms.
 func (b bench) latency() { b.compare(2000, 200*time.Millisecond) }
+
+// stream compares the CPU time of streamed and plain answers, for short ones and for long ones.
+func (b bench) stream() {
+	const n = 5000
+	for _, words := range []int{30, 300} {
+		cpu := func(streams, flushes bool) float64 {
+			s := newServer(0, (words-len(strings.Fields(answer(question(0)))))*len(filling)/2)
+			defer s.Close()
+			s.streams, s.flushes = streams, flushes
+			return b.runGoldset(s, n, 3).cpu.Seconds()
+		}
+		plain := cpu(false, false)
+		fmt.Printf("%d answers of %d words: %.2f s of CPU plain; streamed, %.2f times that at once, %.2f word by word\n",
+			n, words, plain, cpu(true, false)/plain, cpu(true, true)/plain)
+	}
+}
 
 // outputs shows whether memory follows the outputs that are already written.
 func (b bench) outputs() {

@@ -3,7 +3,7 @@
 // Bench measures the goldset binary as users run it: wall time and peak memory of
 // whole commands. It passes or fails nothing; docs/reference/performance.md has its figures.
 //
-//	go run ./bench [-promptfoo PATH] [start] [replay] [http] [latency] [outputs]
+//	go run ./bench [-promptfoo PATH] [start] [replay] [http] [latency] [outputs] [stream]
 package main
 
 import (
@@ -45,6 +45,7 @@ func main() {
 	part("http", b.throughput)
 	part("latency", b.latency)
 	part("outputs", b.outputs)
+	part("stream", b.stream)
 }
 
 func check(err error) {
@@ -56,6 +57,7 @@ func check(err error) {
 // cost is what one command took.
 type cost struct {
 	wall   time.Duration
+	cpu    time.Duration
 	peakMB float64
 	output string
 }
@@ -74,7 +76,8 @@ func measure(cmd *exec.Cmd) cost {
 	if runtime.GOOS != "darwin" {
 		peak *= 1024
 	}
-	return cost{time.Since(began), peak / 1e6, string(output)}
+	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return cost{time.Since(began), cpu, peak / 1e6, string(output)}
 }
 
 // median runs goldset several times, and returns the run of median time.
