@@ -1,7 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"io/fs"
+	"net/http"
 	"os"
 	"os/exec"
 	"path"
@@ -146,13 +148,23 @@ func TestReadme(t *testing.T) {
 		}
 		checkShown(t, steps[0].shown, user{t: t, dir: t.TempDir()}.exits(0, "demo").stdout)
 	})
+	t.Run("model", func(t *testing.T) {
+		questions := readDoc(t, "examples/guide/questions.csv") // which holds every expected answer
+		server := chatServer(t, func(w http.ResponseWriter, _ string) { fmt.Fprint(w, chatCompletion(questions)) })
+		reader := user{t: t, dir: t.TempDir(), env: []string{"MODEL=m", "OPENAI_API_KEY=", "OPENAI_BASE_URL=" + server}}
+		reader.put("old.md", "Answer.")
+		reader.put("new.md", "Answer briefly.")
+		reader.put("questions.csv", questions)
+		reader.follow(steps[1])
+		reader.exits(0, "ledger").wants(0, "1 of 20 looks used")
+	})
 	t.Run("own app", func(t *testing.T) {
 		testkit.Program(t, "python3")
 		reader := user{t: t, dir: t.TempDir()}
 		reader.git("init", "-q")
 		reader.put("bot.py", readDoc(t, "examples/guide/bot-v1.py"))
 		reader.put("questions.csv", readDoc(t, "examples/guide/questions.csv"))
-		for _, step := range steps[1:] {
+		for _, step := range steps[2:] {
 			reader.follow(step)
 		}
 		reader.exits(0, "ledger").wants(0, "1 of 20 looks used")
