@@ -5,7 +5,9 @@ from deepeval.dataset import ConversationalGolden, EvaluationDataset, Expectatio
 from deepeval.test_case import ToolCall, Turn
 
 goldens = [
-    Golden(input="When does the café open?", expected_output=shop.PROSE, context=["Doors open at nine.", "Closed: Sun"]),
+    Golden(
+        input="When does the café open?", expected_output=shop.PROSE, context=["Doors open at nine.", "Closed: Sun"]
+    ),
     Golden(
         input="Refund A-1 and A-2.",
         actual_output="RECORDED",

@@ -9,7 +9,7 @@ samples = [
     SingleTurnSample(
         user_input="When does the café open?",
         reference=shop.PROSE,
-        reference_contexts=["Doors open at nine.", "It's \"ten\"\non Saturdays."],
+        reference_contexts=["Doors open at nine.", 'It\'s "ten"\non Saturdays.'],
         reference_context_ids=["hours-1", 7],
         response="RECORDED",
         retrieved_contexts=["RECORDED"],

@@ -14,7 +14,7 @@ CONVERSATIONS: list[Any] = [
     [
         {"role": "user", "content": "I bought a heater."},
         {"role": "assistant", "content": "How can I help?"},
-        {"role": "user", "content": "It's broken; can I \"return\" it,\nplease?"},
+        {"role": "user", "content": 'It\'s broken; can I "return" it,\nplease?'},
     ],
     [{"role": "user", "content": [{"type": "text", "text": "What is this?"}, IMAGE]}],
 ]
