@@ -80,7 +80,8 @@ func isPlaceholder(cell string) bool {
 // SplitList returns the short items that a cell lists, as in "Paris | City of Light", or nil if it is no such list.
 func SplitList(cell string) []string {
 	const longest = 2000
-	if len(cell) > longest {
+	isAddress := strings.Contains(cell, "://") && !strings.ContainsAny(cell, " \n|")
+	if len(cell) > longest || isAddress || workedSolution().MatchString(strings.TrimSpace(cell)) {
 		return nil
 	}
 	items := listSeparator().Split(strings.Trim(cell, " \r\n\t|;"), -1)
