@@ -278,10 +278,17 @@ func (e LabelError) Sentence() string {
 	return fmt.Sprintf("Label error is about %s, so a perfect system would score about %s.", e.size(), ceiling)
 }
 
+const labelsUnmeasured = "Label error never measured, so nothing is known of how wrong the conditions are."
+
+// EverydayNotes leaves out the note that matters only where a release is decided.
+func (c *Comparison) EverydayNotes() []string {
+	return slices.DeleteFunc(slices.Clone(c.Notes), func(note string) bool { return note == labelsUnmeasured })
+}
+
 func (c *Comparison) labelNote() string {
 	switch e := c.LabelError; {
 	case e == nil:
-		return "Label error never measured, so nothing is known of how wrong the conditions are."
+		return labelsUnmeasured
 	case c.Figures != nil && stats.WithinLabelError(c.Difference.Estimate, e.Estimate.Estimate):
 		return "The difference is no larger than the estimated label error of " + e.size() + "."
 	default:

@@ -78,7 +78,7 @@ func Comparison(p *page.Page, c decide.Comparison, regressed []report.CaseResult
 			phrase.If(!p.All, allListsThem), c.CandidateRun.Run)
 		p.Gap()
 	}
-	p.List(page.Notes, c.Notes...)
+	p.List(page.Notes, c.EverydayNotes()...)
 }
 
 // Gate shows a gate's decision, and why the dev cases that block it do.
