@@ -72,6 +72,7 @@ the right answer (expected), or a condition (must.contains, must.equals, must.nu
 	flags.BoolVar(&f.monthFirst, "month-first", false, "03/04/2026 is March 4")
 	flags.BoolVar(&f.decimalPoint, "decimal-point", false, "1,234 is over a thousand")
 	flags.BoolVar(&f.decimalComma, "decimal-comma", false, "1,234 is a little over one")
+	flags.Func("scale", "the range of a score in results, as `NAME=WORST..BEST` (repeatable)", assign(&f.read.Scales))
 	flags.StringVar(&f.name, "name", "", "the `NAME` of the run that imported results become")
 	cmd.MarkFlagsMutuallyExclusive("day-first", "month-first")
 	cmd.MarkFlagsMutuallyExclusive("decimal-point", "decimal-comma")

@@ -44,6 +44,7 @@ type Options struct {
 	Update   bool         // rows are edits of cases, and may lack an input
 	Map      []Assignment // field to column or path
 	Set      []Assignment // field to value
+	Scales   []Assignment // the name of a number in results, to its WORST..BEST
 }
 
 // Assignment is a FIELD=VALUE of the command line.

@@ -55,6 +55,9 @@ func Runs(s *set.Set, sources []*exchange.Source, name string, o Options) (*Runs
 		}
 		report.Warnings = append(report.Warnings, src.Warnings...)
 	}
+	if err := reader.UnusedScale(); err != nil {
+		return nil, err
+	}
 	runs := reader.Runs()
 	if name != "" && len(runs) > 1 {
 		return nil, fault.Bad("--name is for one run, and these results make %d", len(runs)).

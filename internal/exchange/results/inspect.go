@@ -137,12 +137,13 @@ func (r *Reader) ReadInspectLog() error {
 	}
 	d := r.draftOf("", log.system(), started)
 	d.grader = r.graderName(scorer)
+	r.deciding = scorer
 	for _, key := range keys {
 		s := log.samples[key]
 		if s.crashed {
 			s.scores = nil
 		}
-		if err := r.addScore(d, s.c, s.scores.At(scorer)); err != nil {
+		if err := r.addScore(d, s.c, s.scores.At(scorer), s.scores.Members()...); err != nil {
 			return err
 		}
 	}

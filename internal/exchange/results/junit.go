@@ -58,6 +58,7 @@ type junitFile struct {
 // ReadJUnit reads a trial from each test that ran.
 func (r *Reader) ReadJUnit() error {
 	f := junitFile{Reader: r}
+	r.deciding, r.anything = r.scorer, true
 	decoder := xml.NewDecoder(r.src.Text())
 	decoder.CharsetReader = func(label string, text io.Reader) (io.Reader, error) {
 		if r.src.Encoding != "" || strings.HasPrefix(strings.ToLower(label), "utf") { // it is decoded already
@@ -142,15 +143,15 @@ func (f *junitFile) addTest(test junitCase, line int) (err error) {
 	attempts := slices.Concat(
 		slices.Repeat([]check.Verdict{check.Fail}, len(test.Flaky)+len(test.Rerun)),
 		slices.Repeat([]check.Verdict{check.Error}, len(test.FlakyError)+len(test.RerunError)))
-	for _, attempt := range append(attempts, verdict) {
+	for _, attempt := range attempts {
 		if err := f.add(f.run, c, attempt); err != nil {
 			return err
 		}
 	}
-	return nil
+	return f.add(f.run, c, verdict, properties.Items...)
 }
 
-// idOf returns the id of the set's case that a test is named after, as in test_case[refund-late], or else its full name.
+// idOf returns the id of the set's case that a test is named after, as in test[refund-late], or else its full name.
 func (f *junitFile) idOf(test junitCase) string {
 	_, parameter, _ := strings.Cut(strings.TrimSuffix(test.Name, "]"), "[")
 	_, subtest, _ := strings.Cut(test.Name, "/")

@@ -26,6 +26,7 @@ func (r *Reader) ReadLMEval() error {
 	if err != nil {
 		return err
 	}
+	r.deciding = metric
 	var d *draft
 	task, started := taskOf(r.src.Name)
 	if folder, _ := filepath.Abs(filepath.Dir(r.src.Name)); task == "" {
@@ -43,7 +44,11 @@ func (r *Reader) ReadLMEval() error {
 		if line.At("doc_id") == nil {
 			return r.src.Fail(line.Line, "the sample has no doc_id")
 		}
-		return r.addScore(d, sampleCase(task, line), line.At(metric))
+		names := append([]doc.Node{{Kind: doc.Text, Text: metric}}, line.At("metrics").AsList()...)
+		metrics := slices.DeleteFunc(slices.Clone(line.Members()), func(member doc.Node) bool {
+			return !slices.ContainsFunc(names, func(name doc.Node) bool { return name.Text == member.Key })
+		})
+		return r.addScore(d, sampleCase(task, line), line.At(metric), metrics...)
 	})
 }
 

@@ -36,6 +36,7 @@ type promptfooTrial struct {
 	run       *draft
 	c         result.Case
 	verdict   check.Verdict
+	numbers   []doc.Node
 	unchecked bool // it passed with no assertion
 }
 
@@ -84,6 +85,8 @@ func (r *Reader) promptfooRow(row *doc.Node, started time.Time) (t promptfooTria
 		r.protected.checkInputs(t.c.ID, append(slices.Clone(vars.Members()), *vars)...)
 	}
 	score := row.At("success")
+	t.numbers = slices.Clone(row.At("namedScores").Members())
+	r.deciding = r.scorer
 	switch {
 	case promptfooCrashed(row):
 		score = nil
@@ -92,6 +95,7 @@ func (r *Reader) promptfooRow(row *doc.Node, started time.Time) (t promptfooTria
 		score = row.At("namedScores", r.scorer)
 	case r.least != nil:
 		score = row.At("score")
+		t.numbers = append(t.numbers, score.AsList()...)
 	}
 	t.verdict, err = r.verdict(score)
 	return t, err
@@ -162,7 +166,7 @@ func (r *Reader) addPromptfoo(trials []promptfooTrial) error {
 		if shared[t.c.ID] {
 			t.c.ID += "-" + t.c.Digest.Short()
 		}
-		if err := r.add(t.run, t.c, t.verdict); err != nil {
+		if err := r.add(t.run, t.c, t.verdict, t.numbers...); err != nil {
 			return err
 		}
 	}

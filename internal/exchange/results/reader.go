@@ -24,18 +24,20 @@ type Reader struct {
 	drafts    map[string]*draft
 	order     []*draft
 	protected *protectedCases
+	scaled    map[string]bool // the scores that some source had, by scoreKey
 
 	// Of the source being read.
 	src    *exchange.Source
 	format string
 	trials int
 	scoring
+	numbers
 }
 
 // NewReader returns a reader that groups cases as s does. s may be nil.
 func NewReader(s *set.Set) *Reader {
 	s = cmp.Or(s, &set.Set{})
-	return &Reader{set: s, drafts: map[string]*draft{}, protected: newProtectedCases(s)}
+	return &Reader{set: s, drafts: map[string]*draft{}, protected: newProtectedCases(s), scaled: map[string]bool{}}
 }
 
 // Add reads a source with read, which is the Reader's method for the named format.
@@ -44,6 +46,10 @@ func (r *Reader) Add(src *exchange.Source, format string, read func(*Reader) err
 	r.format = format
 	r.trials = 0
 	if r.scoring, err = parseScoring(src.Scorer); err != nil {
+		return err
+	}
+	r.numbers = numbers{}
+	if r.scales, err = parseScales(src.Scales); err != nil {
 		return err
 	}
 	if err := read(r); err != nil {
@@ -56,7 +62,10 @@ func (r *Reader) Add(src *exchange.Source, format string, read func(*Reader) err
 		r.warn("%s between 0 and 1 counted as failures; --scorer '>=0.5' sets another pass mark",
 			phrase.Count(r.partial, "score"))
 	}
-	return r.protected.refusal(src.Name)
+	if err := r.protected.refusal(src.Name); err != nil { // before any message that tells of their values
+		return err
+	}
+	return r.settleScores()
 }
 
 // Runs returns the runs, with their totals.
@@ -75,6 +84,7 @@ type draft struct {
 	grader  string // what decided the verdicts, if the file says
 	cases   []*result.Case
 	trials  map[string]result.Trials
+	scores  doc.Map[result.ScoreDefinition]
 }
 
 func (r *Reader) warn(format string, args ...any) {
@@ -96,15 +106,19 @@ func (r *Reader) sharedDraft(key string, system result.System, started time.Time
 	return r.drafts[key]
 }
 
-// add records a trial. Those of one case are its repeats.
-func (r *Reader) add(d *draft, c result.Case, verdict check.Verdict) error {
+// add records a trial, with any named numbers that the tool reports of it. Those of one case are its repeats.
+func (r *Reader) add(d *draft, c result.Case, verdict check.Verdict, numbers ...doc.Node) error {
 	if len(d.trials[c.ID]) == 0 {
 		if len(d.cases) == set.MaxCases {
 			return fault.Bad("%s: it has results of more than 1,000,000 cases, which is the limit", r.src.Name)
 		}
 		d.cases = append(d.cases, &c)
 	}
-	d.trials[c.ID] = append(d.trials[c.ID], result.Trial{Verdict: verdict})
+	trial := result.Trial{Verdict: verdict}
+	if verdict != check.Error {
+		r.measure(d, &trial, numbers)
+	}
+	d.trials[c.ID] = append(d.trials[c.ID], trial)
 	r.trials++
 	r.protected.checkID(c.ID)
 	return nil
@@ -122,9 +136,20 @@ func (d *draft) run(s *set.Set) *result.Run {
 	content := []string{d.format, d.system.Name, string(d.system.Fingerprint), d.started.UTC().String()}
 	run.System.Fingerprint = cmp.Or(d.system.Fingerprint, set.SumJSON(content))
 	content = append(content, d.grader)
+	run.Scores = d.scores
+	for _, score := range d.scores {
+		content = append(content, fmt.Sprint(score.Name, score.Value.Scale.Worst(), score.Value.Scale.Best()))
+	}
 	for _, c := range d.cases {
 		row := result.Row{Case: c, Trials: d.trials[c.ID]}
 		content = append(content, c.ID, string(c.Digest), row.Trials.Marks())
+		for i, trial := range row.Trials {
+			if trial.Measures != nil && len(trial.Measures.Scores) > 0 {
+				content = append(content, fmt.Sprint(i, trial.Measures.Scores))
+			} else {
+				row.Trials[i].Measures = nil
+			}
+		}
 		if known := s.Case(c.ID); known != nil {
 			row = asInSet(row, known)
 		}

@@ -59,25 +59,32 @@ func (r *Reader) pick(what, wanted string, names []string) (string, error) {
 	return names[0], nil
 }
 
-// verdict reads a score or a verdict. A missing one is an error, never a failure.
-func (r *Reader) verdict(n *doc.Node) (check.Verdict, error) {
-	text := strings.ToLower(strings.TrimSpace(n.AsText()))
+// parseScore reads a number, or a verdict as 1 or 0.
+func parseScore(text string) (score float64, missing, ok bool) {
+	text = strings.ToLower(strings.TrimSpace(text))
 	if passed, ok := sheet.Truth(text); ok {
 		text = strconv.FormatBool(passed)
 	}
 	switch text {
 	case "", "error", "errored", "timeout", "nan", "null", "n/a", "na":
-		return check.Error, nil
+		return 0, true, true
 	case "c", "true", "yes", "y", "on", "pass", "passed", "correct", "resolved", "success", "ok":
-		text = "1"
+		return 1, false, true
 	case "i", "n", "false", "no", "off", "fail", "failed", "incorrect", "unresolved", "failure":
-		text = "0"
+		return 0, false, true
 	case "p": // Inspect's partial credit
-		text = "0.5"
+		return 0.5, false, true
 	}
 	score, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
-	switch {
-	case err != nil || math.IsNaN(score):
+	return score, false, err == nil && !math.IsNaN(score)
+}
+
+// verdict reads a score or a verdict. A missing one is an error, never a failure.
+func (r *Reader) verdict(n *doc.Node) (check.Verdict, error) {
+	switch score, missing, ok := parseScore(n.AsText()); {
+	case missing:
+		return check.Error, nil
+	case !ok:
 		return "", r.src.Fail(n.Line, "%.40q is neither a verdict nor a score", n.AsText()).
 			WithHint("write pass, fail or error, true or false, or 1 or 0")
 	case r.least != nil && score >= *r.least, r.least == nil && score == 1:
@@ -101,10 +108,10 @@ func addName(names []string, name string) []string {
 }
 
 // addScore records the trial that a score stands for.
-func (r *Reader) addScore(d *draft, c result.Case, score *doc.Node) error {
+func (r *Reader) addScore(d *draft, c result.Case, score *doc.Node, numbers ...doc.Node) error {
 	verdict, err := r.verdict(score)
 	if err != nil {
 		return err
 	}
-	return r.add(d, c, verdict)
+	return r.add(d, c, verdict, numbers...)
 }

@@ -64,9 +64,11 @@ func IsTable(src *exchange.Source) bool {
 func (r *Reader) ReadTable() error {
 	var c columns
 	first := len(r.order)
-	err := r.src.EachRow(tableHeadings(), passKeys(r.scorer), func(row *doc.Node) error {
+	r.anything = true
+	err := r.src.EachRow(tableHeadings(), append(passKeys(r.scorer), r.scales.Names()...), func(row *doc.Node) error {
 		if c.id == "" {
 			c = columnsOf(row, r.scorer)
+			r.deciding = c.pass
 		}
 		if c.id == "" || c.pass == "" {
 			return ErrNoColumns(r.src)
@@ -105,7 +107,10 @@ func (r *Reader) tableRow(row *doc.Node, c columns) error {
 		return err
 	}
 	d := r.draftOf(cell(c.system)+" "+string(calendar.Of(started)), result.System{Name: cell(c.system)}, started)
-	return r.addScore(d, result.Case{ID: cell(c.id), Capability: cell(c.capability)}, row.At(c.pass))
+	numbers := slices.DeleteFunc(slices.Clone(row.Members()), func(member doc.Node) bool {
+		return slices.Contains([]string{c.system, c.id, c.date, c.capability}, member.Key)
+	})
+	return r.addScore(d, result.Case{ID: cell(c.id), Capability: cell(c.capability)}, row.At(c.pass), numbers...)
 }
 
 // joinDays puts runs in order of date, and joins a system's days that have no

@@ -19,7 +19,8 @@ import (
 // JSON, as Tempo exports them, or as Phoenix and the console exporter write them.
 func IsOTel(src *exchange.Source) bool {
 	items := exchange.Items(src.First())
-	return isFrame(src) || len(items) > 0 && (resources(&items[0]) != nil || isSpan(&items[0]) || describesModel(&items[0]))
+	return isFrame(src) ||
+		len(items) > 0 && (resources(&items[0]) != nil || isSpan(&items[0]) || describesModel(&items[0]))
 }
 
 // resources returns the list in an OTLP envelope, or nil if n is none.
