@@ -67,6 +67,9 @@ definitions:
           An ambiguous case runs outside the headline and never blocks. A smoke case runs outside
           the headline, and blocks the gate if it regresses. A retired case is not run.
         enum: [active, ambiguous, smoke, retired]
+      status_was:
+        description: The status that the pages give back when the case counts again.
+        enum: [active, ambiguous, smoke, retired]
       burned:
         description: The system or the public has seen the case. It stays in dev for good, outside the headline.
         type: object

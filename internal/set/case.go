@@ -36,6 +36,7 @@ type Case struct {
 	Origin       Origin        `json:"origin,omitzero"`
 	Critical     bool          `json:"critical,omitempty"`
 	Status       Status        `json:"status,omitempty"`
+	StatusWas    Status        `json:"status_was,omitempty"` // what it gets back when it counts again
 	Burned       *Burn         `json:"burned,omitempty"`
 	AfterRun     string        `json:"after_run,omitempty"` // its author had seen an output of this run
 	Waived       *Waiver       `json:"waived,omitempty"`

@@ -19,6 +19,11 @@ type draft struct {
 	edited    bool
 	removed   bool
 
+	removedItems doc.Map[[]int] // see Tx.MarkRemoved
+	keepsText    bool           // for an Undo
+	earlier      caseText       // what it keeps
+	restored     caseText       // what an Undo puts back, if it can
+
 	// Worked out for the commit.
 	locks     bool     // it is to be encrypted
 	seal      bool     // it gets a new ciphertext
@@ -140,15 +145,18 @@ func (d *draft) change() (before, after *doc.Node, err error) {
 		return nil, nil, nil
 	}
 	was := d.loaded.asStored()
-	return difference(&was, &d.final)
+	return d.difference(&was, &d.final)
 }
 
-func difference(was, is *Case) (before, after *doc.Node, err error) {
+func (d *draft) difference(was, is *Case) (before, after *doc.Node, err error) {
 	a, errA := doc.NodeOf(was)
 	b, errB := doc.NodeOf(is)
 	err = cmp.Or(errA, errB)
 	if err != nil || a.JSON() == b.JSON() {
 		return nil, nil, err
+	}
+	for _, list := range d.removedItems {
+		yamledit.MarkRemoved(a.Get(list.Name), list.Value...)
 	}
 	return &a, &b, nil
 }
@@ -164,7 +172,7 @@ func (d *draft) plainText() (caseText, error) {
 	} else if !d.edited {
 		return text, nil
 	}
-	before, after, err := difference(&was, &d.now)
+	before, after, err := d.difference(&was, &d.now)
 	if before == nil {
 		return text, err
 	}
@@ -192,6 +200,8 @@ func (d *draft) finishText(v *Vault) (err error) {
 		}
 	}
 	switch {
+	case d.loaded == nil && !d.seal:
+		d.text = d.restored
 	case d.loaded == nil || d.converts() && d.seal:
 		d.text = ""
 	case d.converts():

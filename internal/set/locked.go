@@ -29,7 +29,7 @@ const sealedSuffix = ".age"
 func (c Case) withReadable(from *Case) Case {
 	c.Capability, c.ClassifiedBy = from.Capability, from.ClassifiedBy
 	c.Critical, c.Status, c.Burned = from.Critical, from.Status, from.Burned
-	c.AfterRun = from.AfterRun
+	c.AfterRun, c.StatusWas = from.AfterRun, from.StatusWas
 	c.Origin.Kind, c.Origin.Date = from.Origin.Kind, from.Origin.Date
 	c.VariantOf, c.Variation, c.ContrastOf = from.VariantOf, from.Variation, from.ContrastOf
 	c.ReviewedBy, c.LabelledBy, c.VerifiedBy = from.ReviewedBy, from.LabelledBy, from.VerifiedBy

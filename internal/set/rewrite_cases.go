@@ -100,6 +100,7 @@ func (d *draft) readText(item yamledit.Editable) error {
 
 // splice makes the draft's change to the item that holds its case.
 func (d *draft) splice(item yamledit.Editable) error {
+	d.keepText(item)
 	switch {
 	case d.removed:
 		item.Remove()
@@ -115,7 +116,7 @@ func (d *draft) splice(item yamledit.Editable) error {
 		if d.displaced {
 			item.Remove()
 		}
-	default:
+	case !d.restore(item):
 		before, after, err := d.change()
 		item.Patch(before, after)
 		return err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/git"
 )
@@ -26,7 +27,9 @@ type Tx struct {
 	drafted       map[string]*draft // by the id that each has now; nil for an id that was given up
 	versionRaised bool
 	resealAll     bool
-	err           error // of a method that returns none; it fails the commit
+	headerChanges []headerChange // less that of the version
+	undo          *Undo          // nil unless it was asked for
+	err           error          // of a method that returns none; it fails the commit
 }
 
 // Lock waits until no other command is changing the set that dir belongs to. Load
@@ -77,6 +80,7 @@ func (j journal) update(change func(tx *Tx) error) error {
 	if tx.err != nil || len(tx.drafts)+len(tx.next.changed) == 0 {
 		return tx.err
 	}
+	tx.fillUndo()
 	if err := tx.rewrite(); err != nil {
 		return err
 	}
@@ -143,6 +147,16 @@ func (tx *Tx) Edit(id string, change func(c *Case)) error {
 	d.now = c
 	d.edited = true
 	return nil
+}
+
+// MarkRemoved says which items of a case's list, such as "must", an Edit takes out and does not
+// reword, so that their comments go with them. Places count from 0, in the list as it was loaded.
+func (tx *Tx) MarkRemoved(id, key string, places []int) error {
+	d, err := tx.draftOf(id)
+	if err == nil {
+		d.removedItems = append(d.removedItems, doc.Entry[[]int]{Name: key, Value: places})
+	}
+	return err
 }
 
 // Move takes a case, with its comments, to where Add would put it in another drawer.

@@ -25,6 +25,9 @@ func (tx *Tx) SetHeader(value any, path ...string) error {
 			return "", err
 		}
 		after := withMember(before, path, node)
+		if path[0] != "version" {
+			tx.headerChanges = append(tx.headerChanges, headerChange{path, valueAt(&before, path), valueAt(&after, path)})
+		}
 		if text, err = yamledit.Patch(text, &before, &after); err != nil {
 			return "", err
 		}
@@ -47,6 +50,13 @@ func (tx *Tx) RaiseVersion() int {
 		tx.err = cmp.Or(tx.err, tx.SetHeader(version, "version"))
 	}
 	return version
+}
+
+func valueAt(n *doc.Node, path []string) doc.JSON {
+	for _, key := range path {
+		n = n.Get(key)
+	}
+	return cmp.Or(n, &doc.Node{}).JSON()
 }
 
 func onlyDocument(text string) (doc.Node, error) {

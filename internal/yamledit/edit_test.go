@@ -31,12 +31,25 @@ func TestPatchTouchesOnlyWhatChanges(t *testing.T) {
 		"an alias keeps its value": {"a: &x [1]\nb: *x\n", `{a: [1, 2], b: [1]}`, "a: &x [1, 2]\nb: [1]\n"},
 		"an alias to the unchanged stays": {"a: &x [1]\nb: *x\nc: 1\n", `{a: [1], b: [1], c: 2}`,
 			"a: &x [1]\nb: *x\nc: 2\n"},
-		"an empty value":              {"a: # why\nb:\n", `{a: 1, b: {c: d}}`, "a: 1 # why\nb: {c: d}\n"},
-		"CRLF and no last line break": {"a: 1\r\nb: 2", `{a: [x y], b: 2}`, "a:\r\n  - x y\r\nb: 2"},
+		"a key is renamed in place":              {"a: 1 # of a\nb: 2\n", `{"x: y": 1, b: 2}`, "'x: y': 1 # of a\nb: 2\n"},
+		"a commented-out item outlives its list": {"a: 1\nl:\n  - x # of x\n  # - y\n", `{a: 1}`, "a: 1\n  # - y\n"},
+		"and stays out of a literal":             {"a: |\n  1\nl:\n  - x\n  # - y\n", `{a: "1\n"}`, "a: |\n  1\n# - y\n"},
+		"and outlives the item below":            {"l:\n# - w\n# of x\n- x\n- y\n", `{l: [y]}`, "l:\n# - w\n- y\n"},
+		"an empty value":                         {"a: # why\nb:\n", `{a: 1, b: {c: d}}`, "a: 1 # why\nb: {c: d}\n"},
+		"CRLF and no last line break":            {"a: 1\r\nb: 2", `{a: [x y], b: 2}`, "a:\r\n  - x y\r\nb: 2"},
 	} {
 		if got, err := Patch(c.text, parse(t, c.text), parse(t, c.after)); err != nil || got != c.want {
 			t.Errorf("%s: got %q, %v; want %q", name, got, err, c.want)
 		}
+	}
+}
+
+func TestARewordedItemKeepsItsOwnComments(t *testing.T) {
+	const text = "l:\n# over x\n- x # of x\n# over y\n- y # of y\n"
+	before := parse(t, text)
+	MarkRemoved(before.Get("l"), 0)
+	if got, err := Patch(text, before, parse(t, "{l: [z, w]}")); err != nil || got != "l:\n# over y\n- z # of y\n- w\n" {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 

@@ -91,18 +91,41 @@ func (l layout) remove(chosen func(i int) bool) {
 	}
 }
 
-// removeLines takes the comments over a list item with it. Those over a key stay, as they often cover more keys.
+// removeLines takes the comments over a list item with it. Those over a key stay, as they often cover more keys,
+// and so do items that are commented out.
 func (l layout) removeLines(i int, nextStays bool) {
 	e := l.n.entries[i]
 	end := l.commentsBelow(e.value.end, l.column(e.start))
 	switch {
 	case l.startsLine(e.start) && l.member:
-		l.splice(l.lineStart(e.start), end, "")
+		l.splice(l.lineStart(e.start), end, l.commentedOut(i, l.nextLine(e.value.end), end))
 	case l.startsLine(e.start):
-		l.splice(l.commentsAbove(e.start), end, "")
+		start := l.commentsAbove(e.start)
+		l.splice(start, end, l.commentedOut(i, start, l.lineStart(e.start)))
 	case nextStays && isBlank(string(l.source[end:l.n.entries[i+1].start])):
 		l.splice(e.start, l.n.entries[i+1].start, "")
 	default:
 		l.splice(len(strings.TrimRight(string(l.source[:e.start]), " ")), l.lineEnd(e.value.end), "")
 	}
+}
+
+// commentedOut returns the lines from start to end that are list items in a comment, to stay where entry i was.
+// After a block scalar they move to the entry's column, or they would become part of it.
+func (l layout) commentedOut(i, start, end int) string {
+	afterBlock := false
+	for _, earlier := range l.n.entries[:i] {
+		earlier.value.walk(func(n *node) { afterBlock = afterBlock || n.isBlockScalar() })
+	}
+	var kept strings.Builder
+	for line := range strings.Lines(unixLines(string(l.source[start:max(start, end)]))) {
+		comment := strings.TrimLeft(line, " \t")
+		switch {
+		case !strings.HasPrefix(strings.TrimLeft(comment, "# "), "- "):
+		case afterBlock:
+			kept.WriteString(spaces(l.column(l.n.entries[i].start)) + comment)
+		default:
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
 }

@@ -30,6 +30,19 @@ func Patch(text string, before, after *doc.Node) (string, error) {
 	return ed.result()
 }
 
+// removedLine is the Line of an item that MarkRemoved has marked.
+const removedLine = -1
+
+// MarkRemoved tells a patch that the items at those places in a list of before, which may be nil, are not
+// changed into others. Without it, new items take the places of the missing ones in order, comments included.
+func MarkRemoved(list *doc.Node, places ...int) {
+	for _, place := range places {
+		if list != nil && place < len(list.Items) {
+			list.Items[place].Line = removedLine
+		}
+	}
+}
+
 func same(a, b *doc.Node) bool {
 	if a == nil || b == nil {
 		return a == b
@@ -64,6 +77,8 @@ func (ed *editor) patch(e entry, before, after *doc.Node) {
 	switch {
 	case before == nil || before.Kind != after.Kind || len(n.entries) == 0:
 	case n.isFlow() && n.body == n.entries[0].start: // a pair without braces, as in [a: 1]
+	case n.Kind == yaml.MappingNode && after.Kind == doc.Mapping && ed.renameKey(n, before, after):
+		return
 	case n.Kind == yaml.MappingNode && after.Kind == doc.Mapping:
 		steps = planMapping(n, before, after)
 	case n.Kind == yaml.SequenceNode && after.Kind == doc.List && len(n.entries) == len(before.Items):
@@ -76,6 +91,32 @@ func (ed *editor) patch(e entry, before, after *doc.Node) {
 	}
 	ed.markChanged(n)
 	ed.applySteps(n, first, steps)
+}
+
+// renameKey writes one key anew where it stands, if that is all the difference.
+func (ed *editor) renameKey(n *node, before, after *doc.Node) (done bool) {
+	if len(n.entries) != len(before.Items) || len(before.Items) != len(after.Items) {
+		return false
+	}
+	var renamed []int
+	for i := range before.Items {
+		if !same(&before.Items[i], &after.Items[i]) {
+			return false
+		} else if before.Items[i].Key != after.Items[i].Key {
+			renamed = append(renamed, i)
+		}
+	}
+	if len(renamed) != 1 {
+		return false
+	}
+	e, name := n.entries[renamed[0]], after.Items[renamed[0]].Key
+	plain := e.key.Kind == yaml.ScalarNode && e.key.Anchor == "" && e.after != 0 && e.start == e.key.start
+	if !plain || e.key.Value != before.Items[renamed[0]].Key || len(name) > longestKey/2 {
+		return false
+	}
+	ed.markChanged(n)
+	ed.splice(e.key.start, e.key.end, flow(&doc.Node{Kind: doc.Text, Text: name}))
+	return true
 }
 
 // planMapping returns nil if the mapping must be written anew.
@@ -120,15 +161,16 @@ func planMapping(n *node, before, after *doc.Node) []step {
 func planList(before, after *doc.Node) (first []*doc.Node, steps []step) {
 	places := map[doc.JSON][]int{}
 	for i := range before.Items {
-		text := before.Items[i].JSON()
-		places[text] = append(places[text], i)
+		if text := before.Items[i].JSON(); before.Items[i].Line != removedLine {
+			places[text] = append(places[text], i)
+		}
 	}
 	steps = make([]step, len(before.Items))
 	next := 0
 	var waiting []*doc.Node // new values since the last item that is kept
 	pairUpTo := func(upTo int) {
 		for ; next < upTo; next++ {
-			if len(waiting) == 0 {
+			if len(waiting) == 0 || before.Items[next].Line == removedLine {
 				steps[next].remove = true
 				continue
 			}
