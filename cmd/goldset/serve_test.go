@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"filippo.io/age"
 	"github.com/chromedp/chromedp"
@@ -55,7 +56,7 @@ func (u user) serve(args ...string) *bufio.Reader {
 	return bufio.NewReader(stdout)
 }
 
-func wantAll(t *testing.T, text string, parts ...string) {
+func wantAll(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
@@ -145,9 +146,12 @@ func TestServeInChromium(t *testing.T) {
 	}
 	send := keys(kb.Enter, chromedp.KeyModifiers(kb.ModifierCtrl))
 
+	tab.StopClock()
+	later := browser.Pass(time.Second)
+
 	tab.Follow(chromedp.Navigate(served.Links[1].URL))
 	shows("support-lead", "1 case in the inbox", "1 answer to label")
-	tab.Follow(keys("1"))
+	tab.Follow(later, keys("1"))
 	shows("Money back? " + servedMarkup)
 	// Unlike a keyboard, chromedp types the letter even when the page has taken its key.
 	tab.Do(keys("n"+kb.Backspace+"30 days\tC"), focus(`[name="never.text"]`), keys("Promises <b>cash"),
@@ -160,33 +164,33 @@ func TestServeInChromium(t *testing.T) {
 	wantAll(t, file("inbox/new.yaml"), "# from a ticket", "contains: 30 days", "Promises <b>cash", "Yes, in 30 days",
 		"labelled_by: support-lead")
 
-	tab.Follow(focus(`.menu [href="/label"]`), keys(kb.Enter))
+	tab.Follow(later, focus(`.menu [href="/label"]`), keys(kb.Enter))
 	shows("It came broken "+servedMarkup, "Sorry "+servedMarkup)
-	tab.Follow(keys("u"))
-	tab.Follow(keys("z"))
+	tab.Follow(later, keys("u"))
+	tab.Follow(later, keys("z"))
 	shows("Taken back", "Sorry ")
-	tab.Follow(keys("nGood enough" + kb.Escape + "p"))
+	tab.Follow(later, keys("nGood enough"+kb.Escape+"p"))
 	shows("You have labelled 1 answer")
 
 	tab.Follow(chromedp.Navigate(served.Links[2].URL))
-	tab.Follow(keys("3"))
+	tab.Follow(later, keys("3"))
 	blind()
-	tab.Do(keys("nNo <i>remedy" + kb.Escape + "f"))
+	tab.Do(later, keys("nNo <i>remedy"+kb.Escape+"f"))
 	shows("returns-lead", "Which one does it break?")
-	tab.Follow(keys("2"))
+	tab.Follow(later, keys("2"))
 	wantAll(t, file("labels/support-lead.jsonl"), `"verdict":"pass"`, "Good enough")
 	wantAll(t, file("labels/returns-lead.jsonl"), `"verdict":"fail"`, "Must: Offers a remedy")
 
-	tab.Follow(focus(`.menu [href="/disagreements"]`), keys(kb.Enter))
+	tab.Follow(later, focus(`.menu [href="/disagreements"]`), keys(kb.Enter))
 	shows("Good enough", "No <i>remedy", "Sorry "+servedMarkup)
-	tab.Follow(keys("e"))
-	tab.Follow(focus(`.row:nth-of-type(2) [name="must.text"]`), keys(kb.End+" by name"), send)
+	tab.Follow(later, keys("e"))
+	tab.Follow(later, focus(`.row:nth-of-type(2) [name="must.text"]`), keys(kb.End+" by name"), send)
 	shows("No disagreement is open")
 	wantAll(t, file("dev/cases.yaml"), "Apologises", "Offers a remedy by name", "labelled_by: returns-lead")
 	wantAll(t, file("goldset.yaml"), "version: 2")
 
-	tab.Follow(focus(`.menu [href="/runs"]`), keys(kb.Enter))
-	tab.Follow(focus(`[href="/report"]`), keys(kb.Enter))
+	tab.Follow(later, focus(`.menu [href="/runs"]`), keys(kb.Enter))
+	tab.Follow(later, focus(`[href="/report"]`), keys(kb.Enter))
 	shows("unnamed-bot")
 	if complaints := tab.Console(); len(complaints) > 0 {
 		t.Errorf("the browser complained: %q", complaints)

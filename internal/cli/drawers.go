@@ -15,7 +15,7 @@ import (
 )
 
 func newSplit(sh *shell) *cobra.Command {
-	var o curate.SplitOptions
+	o := curate.UsualSplit()
 	cmd := &cobra.Command{
 		Use:   "split",
 		Short: "Deal the inbox's finished cases to the drawers",
@@ -32,8 +32,8 @@ Cases only ever move towards dev, so try --dry-run first.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.Float64Var(&o.Dev, "dev", 25, "the `WEIGHT` of dev")
-	flags.Float64Var(&o.Heldout, "heldout", 15, "the `WEIGHT` of heldout")
+	flags.Float64Var(&o.Dev, "dev", o.Dev, "the `WEIGHT` of dev")
+	flags.Float64Var(&o.Heldout, "heldout", o.Heldout, "the `WEIGHT` of heldout")
 	flags.Float64Var(&o.Sealed, "sealed", 0, "the `WEIGHT` of sealed")
 	flags.Float64Var(&o.Keep, "keep", 0, "the `WEIGHT` of what stays in the inbox for the next rotation")
 	flags.Int64Var(&o.Seed, "seed", 0, "the same seed `N` deals the same cases the same way")

@@ -2,9 +2,9 @@ package curate
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/goldset/goldset/internal/calendar"
-	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -22,7 +22,7 @@ const (
 // NeedOf returns what a case wants of a person on a day.
 func NeedOf(c *set.Case, today calendar.Date) Need {
 	switch {
-	case c.Status == set.Retired:
+	case c.Status == set.Retired, IsExample(c):
 	case c.AwaitsReview():
 		return NeedsReview
 	case c.VariantOf == "" && (!c.Finished() || c.ClassifiedBy != ""):
@@ -44,35 +44,16 @@ func InNeed(cases []*set.Case, today calendar.Date) []*set.Case {
 	return slices.Concat(byNeed[:]...)
 }
 
-// ReviewVariant stores a person's verdict on a variant, unless it has changed since they saw it. The verdict
-// is "accept" or "reject"; any other makes it a contrast with the conditions of own.
-func ReviewVariant(s *set.Set, seen CaseVersion, who, verdict string, own Decisions) (err error) {
-	switch c := s.Case(seen.ID); {
-	case !c.AwaitsReview() || VersionOf(c) != seen:
-		return ErrChanged
-	case verdict == "accept":
-		_, err = AcceptVariants(s.Dir, []string{c.ID}, who)
-	case verdict == "reject":
-		_, err = RejectVariants(s.Dir, []string{c.ID})
-	case len(own.Must)+len(own.Never) > 0 && SameConditions(c, own.Of(c)):
-		return fault.Bad("these are still the conditions of the original").
-			WithHint("change them to fit the new answer, or accept the variant")
-	default:
-		_, err = MakeContrast(s.Dir, c.ID, own.Must, own.Never, who)
+// IsExample reports whether a case is the one that Init wrote, and nobody has made it their own.
+func IsExample(c *set.Case) bool {
+	if c.ID != "example" || c.Capability != "" || c.Input == "" {
+		return false
 	}
-	return err
+	starter, _ := starterFiles.ReadFile("starter/inbox/example.yaml") // it is part of the binary
+	return strings.Contains(string(starter), "input: "+c.Input.Text()+"\n")
 }
 
-// Confirm records that a case still holds, unless it has changed since the person saw it.
-// until is the date that they typed, or "" if it cannot go out of date.
-func Confirm(s *set.Set, seen CaseVersion, who, until string) error {
-	if VersionOf(s.Case(seen.ID)) != seen {
-		return ErrChanged
-	}
-	o := VerifyOptions{Who: who, NoExpiry: until == ""}
-	if until != "" && o.Expires.UnmarshalText([]byte(until)) != nil {
-		return fault.Bad("write the date as year-month-day, such as %s", calendar.Today())
-	}
-	_, err := Verify(s.Dir, []string{seen.ID}, o)
-	return err
+// AwaitsDealing reports whether a case in the inbox needs nothing more from a person.
+func AwaitsDealing(c *set.Case) bool {
+	return c.Drawer == set.Inbox && c.Status != set.Retired && c.Finished() && !c.AwaitsReview()
 }

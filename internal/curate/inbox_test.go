@@ -39,11 +39,11 @@ func TestCasesAreFinishedThenReviewedThenConfirmed(t *testing.T) {
 }
 
 func TestNothingIsDecidedOnAVersionThatThePersonDidNotSee(t *testing.T) {
-	s := needySet(t)
+	e := &Editor{Dir: needySet(t).Dir, Who: "ann"}
 	for name, err := range map[string]error{
-		"accept":  ReviewVariant(s, Seen{ID: "variant", Stamp: "older"}, "ann", "accept", Decisions{}),
-		"reject":  ReviewVariant(s, Seen{ID: "variant", Stamp: "older"}, "ann", "reject", Decisions{}),
-		"confirm": Confirm(s, Seen{ID: "expired", Stamp: "older"}, "ann", ""),
+		"accept":  e.ReviewVariant(CaseVersion{ID: "variant", Stamp: "older"}, "accept", Edit{}),
+		"reject":  e.ReviewVariant(CaseVersion{ID: "variant", Stamp: "older"}, "reject", Edit{}),
+		"confirm": e.Confirm(CaseVersion{ID: "expired", Stamp: "older"}, ""),
 	} {
 		if !errors.Is(err, ErrChanged) {
 			t.Errorf("%s: %v", name, err)

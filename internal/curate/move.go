@@ -25,7 +25,11 @@ type movePlan struct {
 
 	event      func() (ledger.Event, error) // for the ledger, or nil; it is not called in a dry run
 	shareAfter bool                         // the event goes to the shared ledger once the set is written
+
+	onApply func(*set.Tx) // or nil
 }
+
+func (p *movePlan) stamp() set.Digest { return set.SumJSON([]any{set.IDs(p.moved), p.to}) }
 
 func (p *movePlan) move(d set.Drawer, cases ...*set.Case) {
 	for _, c := range cases {
@@ -79,6 +83,9 @@ func planAndMove(
 }
 
 func (p *movePlan) apply(tx *set.Tx) error {
+	if p.onApply != nil {
+		p.onApply(tx)
+	}
 	for _, c := range p.burned {
 		if err := tx.Edit(c.ID, func(c *set.Case) { c.Burned = &p.burn }); err != nil {
 			return err

@@ -1,103 +1,149 @@
 package curate
 
 import (
-	"errors"
+	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
 )
 
-// ErrChanged means that a change was not made, because what it was based on has changed too.
-var ErrChanged = errors.New("someone else changed this in the meantime")
+// Details are what a person can change in a case, besides its conditions.
+type Details struct {
+	Input      doc.JSON   `json:"input,omitempty"`
+	Solution   set.Answer `json:"solution,omitempty"`
+	Capability string     `json:"capability,omitempty"`
+	Critical   bool       `json:"critical,omitempty"`
+	Origin     set.Origin `json:"origin,omitzero"`
+	LabelledBy string     `json:"labelled_by,omitempty"`
 
-// CaseVersion is a case as a person had it before them.
-type CaseVersion struct {
-	ID    string
-	Stamp set.Digest
+	Given set.Digest `json:"given,omitempty"` // of all that the system is given, which the conditions are written for
 }
 
-// VersionOf returns the present state of a case whose text is at hand.
-func VersionOf(c *set.Case) CaseVersion {
-	own := c.Written()
-	own.Locked = nil
-	return CaseVersion{c.ID, set.SumJSON([]any{own, c.Digest, c.Drawer})}
+// DetailsOf returns those of a case.
+func DetailsOf(c *set.Case) Details {
+	return Details{c.Input, c.Solution, c.Capability, c.Critical, c.Origin, c.LabelledBy, c.InputDigest}
 }
 
-// Decisions are what a person decides about a case.
-type Decisions struct {
-	Must, Never []condition.Condition
-	Solution    set.Answer
-	Capability  string
-	Critical    bool
-	Todo        []string // what is still unsettled
+// ConditionEdit is what became of one condition. Was is nil for a new one, and Now for one that is removed.
+type ConditionEdit struct{ Was, Now *condition.Condition }
+
+// Edit is a case as a person saw it and as they left it, which tells what they changed.
+type Edit struct {
+	Was, Now    Details
+	Must, Never []ConditionEdit
+	Settled     []string // of its todo
 }
 
-func (r Decisions) apply(c *set.Case) {
-	c.Must = r.Must
-	c.Never = r.Never
-	c.Solution = r.Solution
-	c.Todo = r.Todo
-	c.Capability = r.Capability
-	c.ClassifiedBy = ""
-	c.Critical = r.Critical
+// EditOf returns the edit that changes nothing in a case.
+func EditOf(c *set.Case) Edit {
+	return Edit{Was: DetailsOf(c), Now: DetailsOf(c), Must: unchanged(c.Must), Never: unchanged(c.Never)}
 }
 
-// Of returns a copy of the case with the decisions made. Its digests are the old ones.
-func (r Decisions) Of(c *set.Case) *set.Case {
+func unchanged(conditions []condition.Condition) []ConditionEdit {
+	edits := make([]ConditionEdit, len(conditions))
+	for i := range conditions {
+		edits[i] = ConditionEdit{&conditions[i], &conditions[i]}
+	}
+	return edits
+}
+
+func (edit Edit) apply(c *set.Case) {
+	c.Input, c.Solution, c.Origin = edit.Now.Input, edit.Now.Solution, edit.Now.Origin
+	c.Capability, c.ClassifiedBy = edit.Now.Capability, ""
+	c.Critical, c.LabelledBy = edit.Now.Critical, edit.Now.LabelledBy
+	c.Must, c.Never = kept(edit.Must), kept(edit.Never)
+	c.Todo = slices.DeleteFunc(slices.Clone(c.Todo), func(text string) bool { return slices.Contains(edit.Settled, text) })
+}
+
+func kept(edits []ConditionEdit) (conditions []condition.Condition) {
+	for _, edit := range edits {
+		if edit.Now != nil {
+			conditions = append(conditions, *edit.Now)
+		}
+	}
+	return conditions
+}
+
+func removedPlaces(edits []ConditionEdit) (places []int) {
+	for i, edit := range edits {
+		if edit.Now == nil {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+// Of returns a copy of the case as the person left it. Its digests are the old ones.
+func (edit Edit) Of(c *set.Case) *set.Case {
 	revised := *c
-	r.apply(&revised)
+	edit.apply(&revised)
 	return &revised
 }
 
-// Revise stores a person's decisions. It confirms the capability, credits changed
-// conditions to them, and counts as verifying a finished case.
-func Revise(dir string, seen CaseVersion, who string, r Decisions) error {
-	return updateCase(dir, seen.ID, func(tx *set.Tx, c *set.Case) error {
-		revised := r.Of(c)
-		if now := VersionOf(c); now != seen {
-			if VersionOf(revised) == now { // as when a form is sent twice
-				return nil
-			}
+// Revised says what Revise did.
+type Revised struct {
+	Case         *set.Case // as it was saved
+	Rewritten    bool      // its conditions changed
+	AnswerInNote bool      // the right answer went to its note, since words cannot show an action
+}
+
+// Revise stores what a person changed in a case, beside what others have changed since. If the two overlap it
+// returns ErrChanged. It confirms the capability, credits changed conditions to the person, and counts as
+// verifying a finished case.
+func (e *Editor) Revise(id string, typed Edit) (done Revised, err error) {
+	err = e.updateCase(id, func(tx *set.Tx, c *set.Case) error {
+		edit, overlaps := typed.Merge(c)
+		if len(overlaps) > 0 {
 			return ErrChanged
 		}
-		if err := checkRevised(&tx.Header, revised); err != nil {
+		if edit.Now.Capability != c.Capability {
+			edit.Now.Capability = spelledAsIn(tx.Set, edit.Now.Capability)
+		}
+		if edit.Now.Origin.Kind == set.Incident && edit.Now.Origin != c.Origin {
+			edit.Now.Origin.Date = cmp.Or(edit.Now.Origin.Date, calendar.Today())
+		}
+		revised := edit.Of(c)
+		if err := edit.check(tx.Set, c, revised); err != nil {
 			return err
 		}
-		rewritten := !SameConditions(c, revised)
-		if c.Drawer != set.Inbox && (rewritten || c.Capability != r.Capability || c.Critical != r.Critical) {
+		done = Revised{Case: revised, Rewritten: !SameConditions(c, revised)}
+		// As a solution, words alone would fail the case and have it reported as too strict.
+		words := doc.JSON(revised.Solution)
+		done.AnswerInNote = revised.Solution != c.Solution && words.Kind() == doc.Text && NeedsActions(revised)
+		countedOtherwise := c.Capability != revised.Capability || c.Critical != revised.Critical
+		if c.Drawer != set.Inbox && (done.Rewritten || countedOtherwise || c.Input != revised.Input) {
 			tx.RaiseVersion()
 		}
-		newAnswer := r.Solution != c.Solution
-		return tx.Edit(c.ID, func(c *set.Case) {
-			r.apply(c)
-			if rewritten {
-				c.LabelledBy = who
-			}
-			// As a solution, words alone would fail the case and have it reported as too strict.
-			if words := doc.JSON(c.Solution); newAnswer && words.Kind() == doc.Text && needsActions(c) {
-				c.Solution = ""
-				c.Note = withNote(c.Note, "A right answer, in words: "+words.Text(), who)
-			}
-			if c.Finished() {
-				c.Verified, c.VerifiedBy = calendar.Today(), who
-			}
-		})
+		return cmp.Or(
+			tx.MarkRemoved(id, "must", removedPlaces(edit.Must)),
+			tx.MarkRemoved(id, "never", removedPlaces(edit.Never)),
+			tx.Edit(id, func(c *set.Case) {
+				edit.apply(c)
+				if done.Rewritten && edit.Now.LabelledBy == edit.Was.LabelledBy {
+					c.LabelledBy = cmp.Or(listedAs(&tx.Header, e.Who), e.Who)
+				}
+				if done.AnswerInNote {
+					c.Solution = ""
+					c.Note = withNote(c.Note, "A right answer, in words: "+words.Text(), e.Who)
+				}
+				if c.Finished() {
+					c.Verified, c.VerifiedBy = calendar.Today(), e.Who
+				}
+			}))
 	})
+	return done, err
 }
 
-func needsActions(c *set.Case) bool {
-	return slices.ContainsFunc(c.Must, func(must condition.Condition) bool {
-		return must.Reads().Actions()
-	})
-}
-
-func withNote(note, more, who string) string {
-	return strings.TrimSpace(note + "\n" + more + " (" + who + ", " + string(calendar.Today()) + ")")
+// NeedsActions reports whether a right answer to a case takes more than words.
+func NeedsActions(c *set.Case) bool {
+	return slices.ContainsFunc(c.Must, func(must condition.Condition) bool { return must.Reads().Actions() })
 }
 
 // SameConditions reports whether two cases ask the same of an answer.
@@ -106,7 +152,8 @@ func SameConditions(a, b *set.Case) bool {
 		set.SortedConditions(a.Never) == set.SortedConditions(b.Never)
 }
 
-func checkRevised(h *set.Header, c *set.Case) error {
+func (edit Edit) check(s *set.Set, was, c *set.Case) error {
+	h := &s.Header
 	switch {
 	case c.VariantOf != "":
 		return fault.Bad("a variant takes its conditions from %s", c.VariantOf)
@@ -115,84 +162,33 @@ func checkRevised(h *set.Header, c *set.Case) error {
 	case c.Drawer != set.Inbox && !c.Finished():
 		return fault.Bad("this case is in use, so it needs %s", strings.Join(c.Missing(), " and "))
 	}
+	if err := checkOrigin(c.Origin); err != nil && c.Origin != was.Origin {
+		return err
+	}
+	if _, input, err := s.Digests(c); err == nil && c.Input != was.Input && c.Drawer != set.Inbox {
+		repeated := func(other *set.Case) bool { return other.InputDigest == input && other.Runnable() && other != was }
+		if len(s.Where(repeated)) > 0 {
+			return fault.Bad("another case in use has just that request")
+		}
+	}
+	return edit.checkConditions(h, c)
+}
+
+// checkConditions refuses what lint calls an error, and a sentence where an action's name belongs.
+func (edit Edit) checkConditions(h *set.Header, c *set.Case) error {
+	for _, change := range slices.Concat(edit.Must, edit.Never) {
+		now := change.Now
+		if now != nil && now.Kind == condition.Tool && change.changes() && strings.ContainsFunc(now.Text, unicode.IsSpace) {
+			return fault.Bad("“%s” is not the name of an action, which has no spaces", now.Text).
+				WithHint("choose one of the names offered, or have it checked in plain words")
+		}
+	}
+	if clashes := check.Contradictions(h, c.Must, c.Never); len(clashes) > 0 {
+		return fault.Bad("no answer can meet both “Must: %s” and “Never: %s”", clashes[0].Must.Words(),
+			clashes[0].Never.Words()).WithHint("change one of them")
+	}
 	return checkConditions(h, c.Must, c.Never)
 }
 
-// SetStatus retires a case, marks it ambiguous or makes it count again. A reason joins its note.
-func SetStatus(dir string, seen CaseVersion, status set.Status, who, reason string) error {
-	return updateCase(dir, seen.ID, func(tx *set.Tx, c *set.Case) error {
-		if c.Status == status {
-			return nil
-		} else if VersionOf(c) != seen {
-			return ErrChanged
-		}
-		if c.Drawer != set.Inbox {
-			tx.RaiseVersion()
-		}
-		return tx.Edit(c.ID, func(c *set.Case) {
-			c.Status = status
-			if reason := strings.TrimSpace(reason); reason != "" {
-				c.Note = withNote(c.Note, reason, who)
-			}
-		})
-	})
-}
-
-// updateCase is set.Update with one case's text at hand.
-func updateCase(dir, id string, change func(*set.Tx, *set.Case) error) error {
-	return set.Update(dir, func(tx *set.Tx) error {
-		c := tx.Case(id)
-		if c == nil {
-			return ErrChanged
-		}
-		if err := tx.Decrypt(c.Drawer, tx.GoverningDrawer(c)); err != nil {
-			return err
-		}
-		return change(tx, c)
-	})
-}
-
-// RewordCriterion replaces the text of a line of the rubric, which outdates the labels that leaned on it.
-func RewordCriterion(dir, id, was, text string) error {
-	return reword(dir, was, text, func(tx *set.Tx) error {
-		switch criterion, _ := tx.Header.Rubric.Get(id); {
-		case criterion.Text != was:
-			return ErrChanged
-		case criterion.Blocking:
-			return tx.SetHeader(text, "rubric", id, "text")
-		}
-		return tx.SetHeader(text, "rubric", id)
-	})
-}
-
-// RewordSetWide replaces the text of a plain-language condition that applies to every case.
-func RewordSetWide(dir string, never bool, was, text string) error {
-	return reword(dir, was, text, func(tx *set.Tx) error {
-		key, list := "must", slices.Clone(tx.Header.Must)
-		if never {
-			key, list = "never", slices.Clone(tx.Header.Never)
-		}
-		i := slices.IndexFunc(list, func(c condition.Condition) bool { return c.Kind == condition.Judge && c.Text == was })
-		if i < 0 {
-			return ErrChanged
-		}
-		list[i].Text = text
-		return tx.SetHeader(list, key)
-	})
-}
-
-// reword checks the new text, and makes the change as a new version of the set.
-func reword(dir, was, text string, change func(*set.Tx) error) error {
-	switch words := strings.Fields(text); {
-	case len(words) == 0:
-		return fault.Bad("the new wording is empty")
-	case slices.Equal(words, strings.Fields(was)):
-		return fault.Bad("the wording is the same as before")
-	case was == "":
-		return ErrChanged
-	}
-	return set.Update(dir, func(tx *set.Tx) error {
-		tx.RaiseVersion()
-		return change(tx)
-	})
-}
+// Check returns why Revise would refuse the edit of a case as it stands, or nil.
+func (edit Edit) Check(s *set.Set, c *set.Case) error { return edit.check(s, c, edit.Of(c)) }

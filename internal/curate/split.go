@@ -19,7 +19,12 @@ type SplitOptions struct {
 	Dev, Heldout, Sealed, Keep float64
 	Seed                       int64
 	DryRun                     bool
+
+	approve func(*movePlan) error // nil approves every plan
 }
+
+// UsualSplit returns the weights that apply unless others are given.
+func UsualSplit() SplitOptions { return SplitOptions{Dev: 25, Heldout: 15} }
 
 // Dealt counts the cases that a split gave each drawer, and the finished ones that it kept back.
 type Dealt struct {
@@ -48,6 +53,7 @@ type SplitReport struct {
 	RotateOn     calendar.Date     `json:"rotate_on"` // if this split set it
 	DryRun       bool              `json:"dry_run"`
 	Warnings     []string          `json:"-"`
+	Stamp        set.Digest        `json:"-"` // of which case goes where
 }
 
 // Split deals the inbox's finished cases to the drawers.
@@ -78,6 +84,10 @@ func Split(dir string, o SplitOptions) (*SplitReport, error) {
 			report.RotateOn = p.schedule(set.Heldout)
 		}
 		report.Version = p.version(s)
+		report.Stamp = p.stamp()
+		if o.approve != nil {
+			return p, o.approve(p)
+		}
 		return p, nil
 	})
 	return report, err

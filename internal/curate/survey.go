@@ -96,6 +96,9 @@ func whyUnready(s *set.Set, c *set.Case) string {
 	case c.AwaitsReview():
 		return "a variant that nobody has reviewed (reviewed_by)"
 	}
+	if len(check.Contradictions(&s.Header, c.Must, c.Never)) > 0 {
+		return "has conditions that contradict each other"
+	}
 	if len(s.ErrorsOnceDealt(c)) > 0 || len(check.LintConditions(&s.Header, c.Must, c.Never)) > 0 {
 		return "has a problem that `goldset lint` explains"
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
@@ -20,59 +21,73 @@ type VariantReview struct {
 // AcceptVariants records that the variants have their anchors' right answer, so
 // that they run. The reviewer is the set's user, unless who names another.
 func AcceptVariants(dir string, ids []string, who string) (*VariantReview, error) {
-	return reviewVariants(dir, ids, func(tx *set.Tx, c *set.Case, r *VariantReview) error {
-		if !c.AwaitsReview() {
-			return nil
-		}
-		r.Accepted = append(r.Accepted, c.ID)
-		r.raiseVersion(tx, c)
-		return tx.Edit(c.ID, func(c *set.Case) { c.ReviewedBy = cmp.Or(who, tx.User()) })
-	})
+	return reviewVariants(dir, ids, func(tx *set.Tx, c *set.Case, r *VariantReview) error { return r.accept(tx, c, who) })
+}
+
+func (r *VariantReview) accept(tx *set.Tx, c *set.Case, who string) error {
+	if !c.AwaitsReview() {
+		return nil
+	}
+	r.Accepted = append(r.Accepted, c.ID)
+	r.raiseVersion(tx, c)
+	return tx.Edit(c.ID, func(c *set.Case) { c.ReviewedBy = cmp.Or(who, tx.User()) })
 }
 
 // RejectVariants deletes variants that wait for a review.
 func RejectVariants(dir string, ids []string) (*VariantReview, error) {
-	return reviewVariants(dir, ids, func(tx *set.Tx, c *set.Case, r *VariantReview) error {
-		if !c.AwaitsReview() {
-			return fault.Refused("%s was accepted by %s, and may have results", c.ID, c.ReviewedBy).
-				WithHint("give it status: retired instead")
-		}
-		r.Rejected = append(r.Rejected, c.ID)
-		return tx.Remove(c.ID)
-	})
+	return reviewVariants(dir, ids, func(tx *set.Tx, c *set.Case, r *VariantReview) error { return r.reject(tx, c) })
 }
+
+func (r *VariantReview) reject(tx *set.Tx, c *set.Case) error {
+	if !c.AwaitsReview() {
+		return fault.Refused("%s was accepted by %s, and may have results", c.ID, c.ReviewedBy).
+			WithHint("give it status: retired instead")
+	}
+	r.Rejected = append(r.Rejected, c.ID)
+	return tx.Remove(c.ID)
+}
+
+var errBareContrast = fault.Bad("a contrast needs conditions of its own").
+	WithHint("say what its right answer must do, or never do")
 
 // MakeContrast turns a variant whose right answer differs from its anchor's into a
 // case with conditions of its own, in the same family.
 func MakeContrast(dir, id string, must, never []condition.Condition, who string) (*VariantReview, error) {
 	if len(must)+len(never) == 0 {
-		return nil, fault.Bad("a contrast needs conditions of its own").
-			WithHint("say what its right answer must do, or never do")
+		return nil, errBareContrast
 	}
-	return reviewVariants(dir, []string{id}, func(tx *set.Tx, whole *set.Case, r *VariantReview) error {
-		if err := checkConditions(&tx.Header, must, never); err != nil {
+	return reviewVariants(dir, []string{id}, func(tx *set.Tx, c *set.Case, r *VariantReview) error {
+		return r.contrast(tx, c, must, never, who)
+	})
+}
+
+func (r *VariantReview) contrast(tx *set.Tx, whole *set.Case, must, never []condition.Condition, who string) error {
+	if err := checkConditions(&tx.Header, must, never); err != nil {
+		return err
+	}
+	anchor := tx.Case(whole.VariantOf)
+	for _, drawer := range []set.Drawer{anchor.Drawer, whole.Drawer} {
+		if err := tx.Decrypt(drawer); err != nil {
 			return err
 		}
-		anchor := tx.Case(whole.VariantOf)
-		for _, drawer := range []set.Drawer{anchor.Drawer, whole.Drawer} {
-			if err := tx.Decrypt(drawer); err != nil {
-				return err
-			}
+	}
+	whole.Inherit(anchor)
+	r.Contrasts = append(r.Contrasts, whole.ID)
+	r.raiseVersion(tx, whole)
+	return tx.Edit(whole.ID, func(c *set.Case) {
+		c.ContrastOf = c.VariantOf
+		c.VariantOf, c.Variation, c.ReviewedBy = "", "", ""
+		c.Must, c.Never = must, never
+		c.LabelledBy = cmp.Or(who, tx.User())
+		c.Verified, c.VerifiedBy = calendar.Today(), c.LabelledBy
+		// A contrast inherits nothing, so it gets its own copy of these.
+		c.History, c.Turns, c.Files = whole.History, whole.Turns, whole.Files
+		c.State, c.ToolResults = whole.State, whole.ToolResults
+		c.Capability, c.Origin, c.Tags = whole.Capability, whole.Origin, whole.Tags
+		c.Burned, c.Expires = whole.Burned, whole.Expires
+		if whole.Expired(c.Verified) { // its conditions are of today, however old its anchor's are
+			c.Expires = RenewedUntil()
 		}
-		whole.Inherit(anchor)
-		r.Contrasts = append(r.Contrasts, id)
-		r.raiseVersion(tx, whole)
-		return tx.Edit(id, func(c *set.Case) {
-			c.ContrastOf = c.VariantOf
-			c.VariantOf, c.Variation, c.ReviewedBy = "", "", ""
-			c.Must, c.Never = must, never
-			c.LabelledBy = cmp.Or(who, tx.User())
-			// A contrast inherits nothing, so it gets its own copy of these.
-			c.History, c.Turns, c.Files = whole.History, whole.Turns, whole.Files
-			c.State, c.ToolResults = whole.State, whole.ToolResults
-			c.Capability, c.Origin, c.Tags = whole.Capability, whole.Origin, whole.Tags
-			c.Burned, c.Expires = whole.Burned, whole.Expires
-		})
 	})
 }
 

@@ -70,3 +70,8 @@ func (r *VerifyReport) verify(tx *set.Tx, c *set.Case, o VerifyOptions) error {
 		c.Expires = expires
 	})
 }
+
+// AwaitsVerifying reports whether nobody has confirmed a finished case's conditions in the last six months.
+func AwaitsVerifying(c *set.Case, today calendar.Date) bool {
+	return c.VariantOf == "" && c.Status != set.Retired && c.Verified <= today.Add(-renewalMonths, 0) && c.Finished()
+}

@@ -2,6 +2,7 @@ package decide
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/doc"
@@ -28,6 +29,8 @@ type Output struct {
 	Conditions []check.Outcome      `json:"conditions"`
 	Error      string               `json:"error,omitempty"`
 	Scores     doc.Map[check.Score] `json:"scores,omitzero"`
+
+	Objections []result.Objection `json:"objections,omitempty"` // of the people who failed it
 }
 
 // OutputOf returns a trial with the verdict that its row, labels included, gives it.
@@ -41,7 +44,35 @@ func OutputOf(t *result.Transcript, trials result.Trials) Output {
 		o.Verdict = trials[t.Repeat].Verdict
 		o.Labelled = o.Verdict != check.Pending
 	}
+	if t.Repeat < len(trials) && trials[t.Repeat].Objections != nil {
+		o.Objections = *trials[t.Repeat].Objections
+	}
+	o.settleConditions()
 	return o
+}
+
+// settleConditions gives the pending conditions the verdicts that labels imply: all are met in an output that
+// passes, and of one that fails only those that someone named are known.
+func (o *Output) settleConditions() {
+	for i := range o.Conditions {
+		c := &o.Conditions[i]
+		names := func(by result.Objection) bool { return by.Condition == c.Condition && by.Never == c.Never }
+		switch {
+		case c.Verdict != check.Pending:
+		case o.Verdict == check.Pass:
+			c.Verdict = check.Pass
+		case slices.ContainsFunc(o.Objections, names):
+			c.Verdict = check.Fail
+		}
+	}
+}
+
+// WordObjections says who failed the output, with their notes.
+func (o Output) WordObjections() (lines []string) {
+	for _, by := range o.Objections {
+		lines = append(lines, phrase.Join(": ", "labelled as failing by "+by.Who, by.Note))
+	}
+	return lines
 }
 
 // Why words why a case did not pass: the first error, or the conditions that
@@ -60,10 +91,7 @@ func (c CaseOutputs) Why() []string {
 				reasons = append(reasons, WordOutcome(outcome))
 			}
 		}
-		if o.Labelled {
-			reasons = append(reasons, "labelled as failing")
-		}
-		return append(reasons, o.scoreErrors()...)
+		return slices.Concat(reasons, o.WordObjections(), o.scoreErrors())
 	}
 	for _, o := range c.Outputs {
 		if reasons := o.scoreErrors(); len(reasons) > 0 {

@@ -231,8 +231,8 @@ func ratesOfSides(pairs []stats.Pair) (base, cand stats.Rate) {
 func undecidedIn(pairs []Pair) result.Counts {
 	var both result.Counts
 	for _, p := range pairs {
-		both.Add(p.Base.Trials)
-		both.Add(p.Cand.Trials)
+		both.AddRow(p.Base)
+		both.AddRow(p.Cand)
 	}
 	return both
 }

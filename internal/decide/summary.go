@@ -179,10 +179,10 @@ func undecided(c result.Counts, noFigures bool) string {
 	if c.Error > 0 {
 		parts = append(parts, phrase.Count(c.Error, "trial")+" ended in an error")
 	}
-	if c.Pending > 0 && noFigures {
+	if c.Awaited() > 0 && noFigures {
 		parts = append(parts, "trials pending a label")
-	} else if c.Pending > 0 {
-		parts = append(parts, phrase.Count(c.Pending, "trial")+" pending a label")
+	} else if c.Awaited() > 0 {
+		parts = append(parts, phrase.Count(c.Awaited(), "trial")+" pending a label")
 	}
 	if c.Unscored > 0 {
 		parts = append(parts, phrase.Count(c.Unscored, "trial")+" with a score that could not be had")

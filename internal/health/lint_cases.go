@@ -52,10 +52,12 @@ func (l *linter) lintVariant(c *set.Case) {
 	}
 }
 
+const lacking = "the case has no "
+
 func (l *linter) lintBookkeeping(c *set.Case) {
 	lacks := func(missing bool, field, fix string) {
 		if missing {
-			l.warn(c, "missing-field", "the case has no %s; %s", field, fix)
+			l.warn(c, "missing-field", lacking+"%s; %s", field, fix)
 		}
 	}
 	lacks(c.Origin.Kind == "", "origin", "say where it came from, as in origin: {kind: traffic, date: 2026-03-23}")

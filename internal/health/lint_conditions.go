@@ -1,16 +1,14 @@
 package health
 
 import (
-	"cmp"
 	"iter"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/curate"
-	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -79,14 +77,15 @@ func lintConditionLists(
 		found = append(found, problem(set.Error, "contradiction", line,
 			"no answer can satisfy both this condition and the one at %s%d; correct one of them", where, otherLine))
 	}
-	for must, never := range clashes(musts, nevers) {
-		contradiction(never.Line, "line ", must.Line)
-	}
-	for must, never := range clashes(musts, h.Never) {
-		contradiction(must.Line, set.HeaderFile+":", never.Line)
-	}
-	for must, never := range clashes(h.Must, nevers) {
-		contradiction(never.Line, set.HeaderFile+":", must.Line)
+	for _, clash := range check.Contradictions(h, musts, nevers) {
+		switch {
+		case clash.SetWideNever:
+			contradiction(clash.Must.Line, set.HeaderFile+":", clash.Never.Line)
+		case clash.SetWideMust:
+			contradiction(clash.Never.Line, set.HeaderFile+":", clash.Must.Line)
+		default:
+			contradiction(clash.Never.Line, "line ", clash.Must.Line)
+		}
 	}
 	return found
 }
@@ -99,7 +98,7 @@ func repeats(conditions []condition.Condition) iter.Seq2[int, int] {
 		}
 		lines := map[[2]string]int{}
 		for _, c := range conditions {
-			key := [2]string{string(testOf(c)), c.Criterion}
+			key := [2]string{string(check.TestOf(c)), c.Criterion}
 			if firstLine, ok := lines[key]; !ok {
 				lines[key] = c.Line
 			} else if !yield(c.Line, firstLine) {
@@ -107,52 +106,4 @@ func repeats(conditions []condition.Condition) iter.Seq2[int, int] {
 			}
 		}
 	}
-}
-
-// testOf identifies what a condition checks, whichever criterion it serves.
-func testOf(c condition.Condition) doc.JSON {
-	c.Criterion = ""
-	if (c.Kind == condition.Contains || c.Kind == condition.Equals) && !c.Exact {
-		c.Text = strings.ToLower(c.Text)
-	}
-	return set.SortedConditions([]condition.Condition{c})
-}
-
-// clashes yields each never that is sure to match when one of the musts does.
-func clashes(musts, nevers []condition.Condition) iter.Seq2[condition.Condition, condition.Condition] {
-	// Looking for one text inside another takes a pass for each pair.
-	const mostPairs = 10_000
-	return func(yield func(must, never condition.Condition) bool) {
-		if len(musts) == 0 || len(nevers) == 0 {
-			return
-		}
-		index := map[doc.JSON]int{}
-		for i, must := range musts {
-			index[testOf(must)] = i
-		}
-		for _, never := range nevers {
-			i, found := index[testOf(never)]
-			if !found && len(musts)*len(nevers) <= mostPairs {
-				i = slices.IndexFunc(musts, func(must condition.Condition) bool { return holdsText(must, never) })
-				found = i >= 0
-			}
-			if found && !yield(musts[i], never) {
-				return
-			}
-		}
-	}
-}
-
-// holdsText reports whether the text that one condition demands has the other's in it.
-func holdsText(must, never condition.Condition) bool {
-	ofText := never.Kind == condition.Contains && (must.Kind == condition.Contains || must.Kind == condition.Equals)
-	samePart := must.Path == never.Path && must.Extract == never.Extract
-	sameTurn := never.Turn == "" || never.Turn == condition.AnyTurn || never.Turn == cmp.Or(must.Turn, condition.LastTurn)
-	switch {
-	case !ofText || !samePart || !sameTurn:
-		return false
-	case never.Exact:
-		return must.Exact && strings.Contains(must.Text, never.Text)
-	}
-	return strings.Contains(strings.ToLower(must.Text), strings.ToLower(never.Text))
 }

@@ -28,6 +28,7 @@ type Options struct {
 	Sample int    // cases for each capability; 0 takes all
 	Seed   int64
 	DryRun bool
+	Editor *curate.Editor // makes the change, if it is to be one that can be taken back
 
 	Classify      string // the system that proposes capabilities
 	ClassifyLimit int    // the most calls that a sample makes
@@ -69,6 +70,9 @@ func Cases(ctx context.Context, dir string, sources []*exchange.Source, o Option
 	if o.DryRun {
 		_, _, err = j.plan(s)
 		return j.report, err
+	}
+	if o.Editor != nil {
+		return j.report, o.Editor.Update(j.write)
 	}
 	return j.report, set.Update(dir, j.write)
 }

@@ -147,7 +147,7 @@ func (st *Store) caseOrStub(id string) *set.Case {
 // doubleLabelled takes each family's first item to get a second label, which was before people could talk it over.
 func (st *Store) doubleLabelled(tooEarly func(time.Time) bool) (items []outputLabels) {
 	for _, labels := range st.byOutput() {
-		counted := slices.DeleteFunc(labels.decided(), func(l *Label) bool { return tooEarly(l.Time) })
+		counted := slices.DeleteFunc(labels.decided(), func(l *Label) bool { return tooEarly(l.Time) || l.NotBlind })
 		if len(counted) > 1 {
 			items = append(items, counted)
 		}

@@ -39,6 +39,11 @@ type Attempt struct {
 	Note    string         `json:"note,omitempty"`
 	Who     string         `json:"who"`
 	Time    time.Time      `json:"time"`
+
+	// Unreviewed means that the answer did not plainly pass, and the person has yet to say whose fault that is.
+	Unreviewed bool `json:"unreviewed,omitzero"`
+	// Amends puts it in the place of the person's last attempt at the case.
+	Amends bool `json:"amends,omitzero"`
 }
 
 // AttemptDraw is a random sample of cases for people to solve. It is stored before
@@ -69,12 +74,44 @@ func ReadAttempts(s *set.Set) (*Attempts, error) {
 func (a *Attempts) indexRecords(records []*record) {
 	a.Draws, a.All = nil, nil
 	for _, r := range records {
-		if r.Draw != nil {
+		switch {
+		case r.Draw != nil:
 			a.Draws = append(a.Draws, *r.Draw)
-		} else {
+		case r.Retraction != nil:
+			if i := a.lastAt(r.Retraction.Case, r.Retraction.Label); i >= 0 {
+				a.All = slices.Delete(a.All, i, i+1)
+			}
+		case r.Attempt.Amends && a.lastAt(r.Attempt.Case, r.Attempt.Who) >= 0:
+			a.All[a.lastAt(r.Attempt.Case, r.Attempt.Who)] = *r.Attempt
+		default:
 			a.All = append(a.All, *r.Attempt)
 		}
 	}
+}
+
+// lastAt returns the index of a person's last attempt at a case, or -1.
+func (a *Attempts) lastAt(caseID, who string) int {
+	for i, attempt := range slices.Backward(a.All) {
+		if attempt.Case == caseID && SamePerson(attempt.Who, who) {
+			return i
+		}
+	}
+	return -1
+}
+
+// By returns a person's last attempt at a case as it is today, or nil.
+func (a *Attempts) By(who string, c *set.Case) *Attempt {
+	if i := a.lastAt(c.ID, who); i >= 0 && a.All[i].Digest == c.Digest {
+		return new(a.All[i])
+	}
+	return nil
+}
+
+// Withdraw takes back a person's last attempt at a case. It is for one that showed them no conditions.
+func (a *Attempts) Withdraw(who, caseID string) error {
+	return a.change(func(lines newLines) error {
+		return a.put(lines, who, record{Retraction: &retraction{who, caseID, a.now()}})
+	})
 }
 
 // DrawCases samples n of the cases, each from another family, and stores the draw. A
@@ -121,16 +158,41 @@ func (a *Attempts) Remaining(draw AttemptDraw) (cases []*set.Case) {
 	return cases
 }
 
-// Unsolved returns the latest draw that has a case in the scope, and its remaining cases there.
-// If there is no such draw, its ID is "".
-func (a *Attempts) Unsolved(scope access.Scope) (AttemptDraw, []*set.Case) {
+// SolveWork is what is left of a draw for one person.
+type SolveWork struct {
+	Draw       AttemptDraw // its ID is "" if there is none
+	Unreviewed []*set.Case // those that they have answered, and must still review
+	Cases      []*set.Case // those that they can try blind, in an order of their own
+	ForOthers  int         // those whose conditions they know
+}
+
+// SolveWork returns a person's part of the latest draw that has one of the queue's cases.
+func (q *Queue) SolveWork(a *Attempts, p Person) (work SolveWork) {
 	for _, draw := range slices.Backward(a.Draws) {
-		if slices.ContainsFunc(draw.Cases, func(id string) bool { return scope.Shows(a.set, a.set.Case(id)) }) {
-			cases, _ := scope.Split(a.set, a.Remaining(draw))
-			return draw, cases
+		if slices.ContainsFunc(draw.Cases, func(id string) bool { return q.scope.Shows(a.set, a.set.Case(id)) }) {
+			work.Draw = draw
+			break
 		}
 	}
-	return AttemptDraw{}, nil
+	for _, id := range work.Draw.Cases {
+		if c := a.set.Case(id); q.covers(c) && cmp.Or(a.By(p.Name, c), &Attempt{}).Unreviewed {
+			work.Unreviewed = append(work.Unreviewed, c)
+		}
+	}
+	left, _ := q.scope.Split(a.set, a.Remaining(work.Draw))
+	work.Cases = slices.DeleteFunc(slices.Clone(left), q.KnowsConditions(p))
+	work.ForOthers = len(left) - len(work.Cases)
+	shuffle(work.Cases, func(c *set.Case) set.Digest { return randomKey(person(p.Name), "solve", c.ID) })
+	return work
+}
+
+// KnowsConditions returns a test of whether a person has written or seen the conditions of a case's family.
+func (q *Queue) KnowsConditions(p Person) func(*set.Case) bool {
+	seen := q.labels.seenBy(p.Name)
+	return func(c *set.Case) bool {
+		written := cmp.Or(q.labels.set.Case(c.VariantOf), c)
+		return seen[c.Family] || p.hasRead(c) || SamePerson(written.LabelledBy, p.Name) || SamePerson(c.ReviewedBy, p.Name)
+	}
 }
 
 // firstOutcomes has the first attempt at each case, the only one made without having seen the conditions.

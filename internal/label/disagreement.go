@@ -2,6 +2,7 @@ package label
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/result"
@@ -70,6 +71,17 @@ func (ls outputLabels) ruling(h *set.Header) result.Ruling {
 		return result.RuledFail
 	}
 	return result.RuledMinorFail
+}
+
+// objections returns what those who failed the output said of it.
+func (ls outputLabels) objections() (all []result.Objection) {
+	for _, l := range ls {
+		if l.Verdict == Fail {
+			text, never := strings.CutPrefix(strings.TrimPrefix(l.Condition, "Must: "), "Never: ")
+			all = append(all, result.Objection{Who: l.Who, Condition: text, Never: never, Note: l.Note})
+		}
+	}
+	return all
 }
 
 // verdictOn returns how a criterion fared. In an output that failed on another, nobody has said, so it is pending.

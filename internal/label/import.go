@@ -138,7 +138,7 @@ func (im *importer) read(row sheet.Row, at columns) (*Label, error) {
 		return nil, errors.New("it names no labeller; fill that in, or give --labeller NAME")
 	}
 	condition := conditionNamed(&im.set.Header, Conditions(&im.set.Header, c), cell(at.condition))
-	j := Judgement{verdict, condition, cell(at.note)}
+	j := Judgement{Verdict: verdict, Condition: condition, Note: cell(at.note)}
 	if cell(at.condition) != "" && (j.Condition == 0 || verdict != Fail) {
 		j.Note = fmt.Sprintf("%s (condition: %s)", j.Note, cell(at.condition))
 	}

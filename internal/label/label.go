@@ -93,6 +93,7 @@ type Label struct {
 	Criterion string    `json:"criterion,omitempty"` // that condition's
 	Note      string    `json:"note,omitempty"`
 	Chosen    Reason    `json:"chosen"`
+	NotBlind  bool      `json:"not_blind,omitzero"` // the person had been shown how the output fared
 	Who       string    `json:"who"`
 	Time      time.Time `json:"time"`
 }
@@ -151,6 +152,7 @@ type Judgement struct {
 	Verdict   Verdict
 	Condition int // the number, from 1, of the one in Conditions that failed; 0 names none
 	Note      string
+	By        Person // for what they have been shown; it may be the zero Person
 }
 
 // newLabel returns a label whose output the caller fills in. The case must be decrypted.

@@ -48,43 +48,24 @@ type OpinionWork struct {
 	Unmarked []*Opinion
 	Cases    []*set.Case
 	Done     int // opinions of theirs that are marked and not outdated
-}
-
-// Person is someone at work, with what they have been shown that no record tells of.
-type Person struct {
-	Name string
-	read map[string]bool // the families whose conditions they have been shown
-}
-
-// NewPerson returns a person who has been shown nothing yet.
-func NewPerson(name string) Person { return Person{name, map[string]bool{}} }
-
-// Read returns a case's conditions to be shown to the person, who can then give no second opinion on its family.
-func (p Person) Read(h *set.Header, c *set.Case) []Condition {
-	p.read[c.Family] = true
-	return Conditions(h, c)
+	More     int // cases outside the sample on which they could give one too
 }
 
 // OpinionWork draws the cases on which a person's second opinion is wanted: never one whose conditions they
 // wrote, have read, or have seen beside an output or an earlier opinion.
 func (q *Queue) OpinionWork(p Person) (work OpinionWork) {
 	given := map[string]bool{} // the cases that have a current opinion
-	seen := map[string]bool{}  // the cases whose conditions the person has seen, by the records
+	seen := q.labels.seenBy(p.Name)
 	for _, opinion := range q.labels.Opinions {
-		mine := SamePerson(opinion.Who, p.Name)
 		current := q.current(opinion.CaseVersion)
 		given[opinion.Case] = given[opinion.Case] || current
-		seen[opinion.Case] = seen[opinion.Case] || mine
 		switch {
-		case !mine || !current:
+		case !current || !SamePerson(opinion.Who, p.Name):
 		case opinion.Mark == nil:
 			work.Unmarked = append(work.Unmarked, opinion)
 		default:
 			work.Done++
 		}
-	}
-	for _, l := range q.labels.Labels {
-		seen[l.Case] = seen[l.Case] || SamePerson(l.Who, p.Name)
 	}
 	cases := q.labels.set.Where(func(c *set.Case) bool {
 		return q.covers(c) && c.Finished() && c.VariantOf == "" && c.Status != set.Ambiguous
@@ -94,13 +75,41 @@ func (q *Queue) OpinionWork(p Person) (work OpinionWork) {
 		sample.add(c, given[c.ID])
 	}
 	shuffle(cases, func(c *set.Case) set.Digest { return randomKey("0 opinion", c.ID) })
+	var others []*set.Case
 	for _, c := range cases {
+		if seen[c.Family] || SamePerson(c.LabelledBy, p.Name) {
+			continue
+		}
 		// A case that they have read keeps its place in the sample, for someone else.
-		if !seen[c.ID] && !SamePerson(c.LabelledBy, p.Name) && sample.take(c) && !p.read[c.Family] {
+		switch drawn := sample.take(c); {
+		case p.hasRead(c):
+		case drawn:
 			work.Cases = append(work.Cases, c)
+		case !given[c.ID]:
+			others = append(others, c)
 		}
 	}
+	work.More = len(others)
+	if p.wantsMore() {
+		work.Cases, work.More = append(work.Cases, others...), 0
+	}
 	return work
+}
+
+// seenBy returns the families whose conditions the records show a person to have seen.
+func (st *Store) seenBy(who string) map[string]bool {
+	seen := map[string]bool{}
+	for _, opinion := range slices.Concat(st.Opinions, st.withdrawn) {
+		if SamePerson(opinion.Who, who) {
+			seen[st.caseOrStub(opinion.Case).Family] = true
+		}
+	}
+	for _, l := range st.Labels {
+		if SamePerson(l.Who, who) {
+			seen[st.caseOrStub(l.Case).Family] = true
+		}
+	}
+	return seen
 }
 
 // ErrEmptyOpinion is GiveOpinion's answer to a person who has written nothing.
@@ -111,7 +120,7 @@ func (q *Queue) GiveOpinion(p Person, c *set.Case, text OpinionText) (*Opinion, 
 	st, who := q.labels, p.Name
 	text = OpinionText{strings.TrimSpace(text.Answer), nonBlank(text.Must), nonBlank(text.Never)}
 	switch {
-	case p.read[c.Family]:
+	case p.hasRead(c):
 		return nil, fault.Refused("you have read this case’s conditions, so the second opinion must be someone else’s")
 	case text.Answer == "" && len(text.Must)+len(text.Never) == 0:
 		return nil, ErrEmptyOpinion
@@ -122,7 +131,8 @@ func (q *Queue) GiveOpinion(p Person, c *set.Case, text OpinionText) (*Opinion, 
 	}
 	opinion := &Opinion{ID: result.NewID(), CaseVersion: versionOf(&st.set.Header, c), OpinionText: text, Who: who}
 	return opinion, st.change(func(lines newLines) error {
-		if slices.ContainsFunc(st.Opinions, func(o *Opinion) bool { return o.Case == c.ID && SamePerson(o.Who, who) }) {
+		mine := func(o *Opinion) bool { return o.Case == c.ID && SamePerson(o.Who, who) }
+		if slices.ContainsFunc(st.Opinions, mine) || slices.ContainsFunc(st.withdrawn, mine) {
 			return fault.Refused("%s has already given an opinion on this case, and has seen its conditions", who)
 		}
 		opinion.Time = st.now()
@@ -154,10 +164,51 @@ func (q *Queue) MarkOpinion(who, opinionID string, agrees bool, note string) err
 			return ErrNoOpinion
 		}
 		o := st.Opinions[i]
+		if o.Mark != nil && o.Mark.Agrees == agrees && o.Mark.Note == strings.TrimSpace(note) { // it was sent twice
+			return nil
+		}
+		if o.Mark == nil && st.Outdated(o.CaseVersion) {
+			return fault.Refused("the case changed while you were reading it, so nothing was saved")
+		}
 		if o.Mark != nil && (!SamePerson(o.Mark.Who, who) || st.now().Sub(o.Mark.Time) > undoWindow) {
 			return fault.Refused("this opinion is already marked").
 				WithHint("reword the conditions, or mark the case ambiguous")
 		}
 		return st.put(lines, who, record{Mark: &OpinionMark{o.ID, o.Case, agrees, strings.TrimSpace(note), who, st.now()}})
+	})
+}
+
+// markID is what a retraction calls the mark of an opinion.
+func markID(opinionID string) string { return "mark-" + opinionID }
+
+// OpinionBy returns a person's opinion on a case as it is today, or nil.
+func (q *Queue) OpinionBy(who string, c *set.Case) *Opinion {
+	for _, o := range q.labels.Opinions {
+		if o.Case == c.ID && SamePerson(o.Who, who) && q.current(o.CaseVersion) {
+			return o
+		}
+	}
+	return nil
+}
+
+// UndoOpinion takes back a person's opinion, or only its mark. They have seen the case's conditions, so without
+// their opinion it goes to someone else. Both are allowed only for a few minutes, to correct a slip.
+func (q *Queue) UndoOpinion(who, opinionID string, markOnly bool) error {
+	st := q.labels
+	return st.change(func(lines newLines) error {
+		i := slices.IndexFunc(st.Opinions, func(o *Opinion) bool { return o.ID == opinionID })
+		if i < 0 || markOnly && st.Opinions[i].Mark == nil {
+			return ErrNoOpinion
+		}
+		o := st.Opinions[i]
+		id, by, made := o.ID, o.Who, o.Time
+		if markOnly {
+			id, by, made = markID(o.ID), o.Mark.Who, o.Mark.Time
+		}
+		if !SamePerson(by, who) || st.now().Sub(made) > undoWindow {
+			return fault.Refused("a second opinion can be taken back only for ten minutes, so this one stands").
+				WithHint("if the conditions are wrong, reword them")
+		}
+		return st.put(lines, who, record{Retraction: &retraction{id, o.Case, st.now()}})
 	})
 }

@@ -44,6 +44,7 @@ func (ov *Overlay) Settle(r *result.Run) (done Settlement) {
 		return done
 	}
 	byOutput := map[outputKey]outputLabels{}
+	excused := false
 	for t := range trialsOf(r) {
 		if !t.trial().AwaitsLabel() {
 			continue
@@ -53,8 +54,13 @@ func (ov *Overlay) Settle(r *result.Run) (done Settlement) {
 			byOutput[t.key()] = labels
 		}
 		if !labels.conclusive() && t.trial().Verdict == check.Pending {
-			done.countPending(t.row, ov.labels.set.Case(t.row.ID), labels)
+			c := ov.labels.set.Case(t.row.ID)
+			excused = excuse(t.row, c) || excused
+			done.countPending(t.row, c, labels)
 		}
+	}
+	if excused {
+		r.UpdateTotals()
 	}
 	if len(byOutput) == 0 {
 		return done
@@ -65,12 +71,29 @@ func (ov *Overlay) Settle(r *result.Run) (done Settlement) {
 	done.Settled = r.ApplyLabels(func(c *result.Case, output set.Digest) result.Ruling {
 		return byOutput[outputKey{c.ID, output}].ruling(&ov.labels.set.Header)
 	})
+	for t := range trialsOf(r) {
+		if labels := byOutput[t.key()]; labels.conclusive() && labels.has(Fail) {
+			t.row.Trials[t.repeat].Objections = new(labels.objections())
+		}
+	}
 	return done
+}
+
+// excuse reports whether a row that waits for a label is of an ambiguous case, which holds no run open. If the
+// case, which may be nil, has been found ambiguous since, the row becomes so too, unless that would hide a failure.
+func excuse(row *result.Row, c *set.Case) bool {
+	if c != nil && c.Digest == row.Digest && c.Status == set.Ambiguous && row.Trials.Fails() == 0 {
+		ambiguous := *row.Case // runs share the original
+		ambiguous.Status = set.Ambiguous
+		row.Case = &ambiguous
+	}
+	return row.Status == set.Ambiguous
 }
 
 // countPending counts a trial under the reason that it is still pending. c is its case as it is today, or nil.
 func (s *Settlement) countPending(row *result.Row, c *set.Case, labels outputLabels) {
 	switch {
+	case row.Status == set.Ambiguous:
 	case c == nil || c.Digest != row.Digest || c.Status == set.Retired:
 		s.Outdated++
 	case len(labels) == 0:
@@ -79,7 +102,7 @@ func (s *Settlement) countPending(row *result.Row, c *set.Case, labels outputLab
 		s.Unsure++
 	case c.Status != set.Ambiguous:
 		s.Disputed++
-	case row.Status != set.Ambiguous:
+	default:
 		s.Outdated++
 	}
 }

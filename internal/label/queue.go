@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/access"
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -38,6 +39,7 @@ type Queue struct {
 	elsewhere []trialRef             // pending too, but their outputs are on another machine
 	sources   map[outputKey]trialRef // the newest trial on this machine that gave each output
 	imported  importedOutputs
+	logged    []*result.Run // the dev runs whose outputs are on this machine
 }
 
 // OpenQueue reads a set's labels, and its runs' verdicts and digests, but none of their outputs.
@@ -105,6 +107,19 @@ func (q *Queue) canLabel(row *result.Row) bool {
 	return q.covers(c) && c.Digest == row.Digest
 }
 
+// rewrittenRow returns a trial's row with its case as that is today, if the output waited for people and only
+// the conditions have changed, which people must still decide. Otherwise it returns nil. That is for dev alone:
+// on a protected drawer such labels would count only after a regrade, which costs a look.
+func (q *Queue) rewrittenRow(t trialRef) *result.Row {
+	s := q.labels.set
+	c := s.Case(t.row.ID)
+	sameRequest := q.covers(c) && c.InputDigest == t.row.InputDigest
+	if !sameRequest || t.run.Drawer != set.Dev || !t.trial().AwaitsLabel() || check.CountJudged(s, []*set.Case{c}) == 0 {
+		return nil
+	}
+	return &result.Row{Case: result.Snapshot(c), Trials: t.row.Trials}
+}
+
 // findOutputs fills in sources, pending and elsewhere.
 func (q *Queue) findOutputs(runs []*result.Run) error {
 	q.sources = map[outputKey]trialRef{}
@@ -114,9 +129,17 @@ func (q *Queue) findOutputs(runs []*result.Run) error {
 		if err != nil {
 			return err
 		}
+		if log != nil && r.Drawer == set.Dev {
+			q.logged = append(q.logged, r)
+		}
 		for t := range trialsOf(r) {
-			if t.output() == "" || !q.canLabel(t.row) {
+			if t.output() == "" || log == nil && !t.trial().AwaitsLabel() {
 				continue
+			}
+			if !q.canLabel(t.row) {
+				if t.row = q.rewrittenRow(t); t.row == nil || log == nil {
+					continue
+				}
 			}
 			if _, known := q.sources[t.key()]; !known && log != nil {
 				q.sources[t.key()] = t
@@ -172,14 +195,19 @@ func (q *Queue) drawSample(runs []*result.Run) {
 // Work is what a person has done, and what is left for them in the order to do it.
 type Work struct {
 	Tasks                   []Task
-	Pending, Second, Sample int    // the tasks, by reason
-	Done                    int    // their labels that are not outdated
-	Latest                  *Label // of those, or nil
+	Pending, Second, Sample int      // the tasks, by reason
+	Done                    int      // their labels that are not outdated
+	Latest                  *Label   // of those, or nil
+	Unsure                  []*Label // of those, the ones on outputs that nobody has decided since
 }
 
 // Work lists the outputs that want a person's label: those that trials wait for,
 // then a share of what one other person has labelled, then the random sample.
-func (q *Queue) Work(who string) (work Work) {
+func (q *Queue) Work(who string) Work { return q.WorkOf(Person{Name: who}) }
+
+// WorkOf is Work for someone who may have been shown others' verdicts. Those outputs get no second label from them.
+func (q *Queue) WorkOf(p Person) (work Work) {
+	who := p.Name
 	listed := map[outputKey]bool{}
 	offer := func(keys []outputKey, why Reason) (offered int) {
 		for _, key := range keys {
@@ -196,12 +224,15 @@ func (q *Queue) Work(who string) (work Work) {
 	seed := person(who)
 	shuffle(pending, func(key outputKey) set.Digest { return randomKey(seed, key.caseID, key.output) })
 	work.Pending = offer(pending, Pending)
-	work.Second = offer(q.forSecondLabel(who), Second)
+	work.Second = offer(slices.DeleteFunc(q.forSecondLabel(who), p.sawVerdict), Second)
 	work.Sample = offer(q.unlabelled(q.sample, who), Sampled)
 	for _, l := range q.labels.Labels {
 		if SamePerson(l.Who, who) && q.current(l.CaseVersion) {
 			work.Done++
 			work.Latest = l
+			if l.Verdict == Unsure && !q.labels.shared(l) && q.labels.stillDisputable(l.CaseVersion) {
+				work.Unsure = append(work.Unsure, l)
+			}
 		}
 	}
 	return work
@@ -268,6 +299,22 @@ type Task struct {
 
 // Task returns the task that l was given for, to show its output again after an Undo.
 func (l *Label) Task() Task { return Task{l.Case, l.output(), l.Chosen} }
+
+// ID names the output in an address, and tells nothing of its case.
+func (t Task) ID() string { return set.SumJSON([]any{t.Case, t.Output}).Short() }
+
+// Find returns the task with that ID among a person's work, or else among their labels, with that label.
+func (q *Queue) Find(who string, work Work, id string) (task Task, given *Label, ok bool) {
+	if i := slices.IndexFunc(work.Tasks, func(t Task) bool { return t.ID() == id }); i >= 0 {
+		return work.Tasks[i], nil, true
+	}
+	for _, l := range slices.Backward(q.labels.Labels) {
+		if SamePerson(l.Who, who) && q.current(l.CaseVersion) && l.Task().ID() == id {
+			return l.Task(), l, true
+		}
+	}
+	return Task{}, nil, false
+}
 
 // Item is all that a labeller is shown: no system, no automatic verdict, nobody's label.
 type Item struct {
@@ -341,5 +388,9 @@ func (q *Queue) Record(who, caseID, key string, j Judgement) (*Label, error) {
 		return nil, fault.Refused("the case changed while you were reading it, so the label was not saved").
 			WithHint("look at it again")
 	}
+	l.NotBlind = j.By.sawVerdict(outputKey{c.ID, l.output()})
 	return q.labels.add(l)
 }
+
+// Store returns the labels that the queue goes by.
+func (q *Queue) Store() *Store { return q.labels }

@@ -49,7 +49,7 @@ type record struct {
 	Output *string `json:"output,omitzero"`
 }
 
-// retraction takes a label back.
+// retraction takes back a label, an opinion, its mark, or in the attempts' folder a person's attempt.
 type retraction struct {
 	Label string    `json:"label"`
 	Case  string    `json:"case"`
@@ -82,7 +82,7 @@ func (r *record) validIn(file string) bool {
 	case file == importedOutputsFile:
 		return r.Case != "" && r.Output != nil
 	case path.Dir(file) == attemptsDir:
-		return r.Draw != nil || r.Attempt != nil && r.Attempt.Outcome.known()
+		return r.Draw != nil || r.Retraction != nil || r.Attempt != nil && r.Attempt.Outcome.known()
 	case r.Label != nil:
 		return caseID != "" && r.Label.Verdict.known() && r.Label.ID != "" && r.Label.Who != ""
 	}

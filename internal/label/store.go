@@ -1,9 +1,11 @@
 package label
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/result"
@@ -16,8 +18,9 @@ type Store struct {
 	Labels   []*Label   // less those taken back; oldest first
 	Opinions []*Opinion // oldest first
 
-	setWide set.Digest // of today's set-wide conditions
-	byCase  map[string][]*Label
+	withdrawn []*Opinion // those taken back
+	setWide   set.Digest // of today's set-wide conditions
+	byCase    map[string][]*Label
 }
 
 // Open reads a set's labels and second opinions.
@@ -28,15 +31,16 @@ func Open(s *set.Set) (*Store, error) {
 }
 
 func (st *Store) indexRecords(records []*record) {
-	st.Labels, st.Opinions = nil, nil
+	st.Labels, st.Opinions, st.withdrawn = nil, nil, nil
 	st.byCase = map[string][]*Label{}
 	retracted := map[string]bool{}
-	marks := map[string]*OpinionMark{} // the latest, by the opinion's id
+	marks := map[string]*OpinionMark{} // the latest, by markID
 	for _, r := range records {
 		if r.Retraction != nil {
 			retracted[r.Retraction.Label] = true
+			delete(marks, r.Retraction.Label)
 		} else if r.Mark != nil {
-			marks[r.Mark.Opinion] = r.Mark
+			marks[markID(r.Mark.Opinion)] = r.Mark
 		}
 	}
 	for _, r := range records {
@@ -44,8 +48,10 @@ func (st *Store) indexRecords(records []*record) {
 		if l := r.Label; l != nil && !retracted[l.ID] && st.earlier(l) == nil {
 			st.Labels = append(st.Labels, l)
 			st.byCase[l.Case] = append(st.byCase[l.Case], l)
-		} else if o := r.Opinion; o != nil {
-			o.Mark = marks[o.ID]
+		} else if o := r.Opinion; o != nil && retracted[o.ID] {
+			st.withdrawn = append(st.withdrawn, o)
+		} else if o != nil {
+			o.Mark = marks[markID(o.ID)]
 			st.Opinions = append(st.Opinions, o)
 		}
 	}
@@ -95,6 +101,7 @@ func (st *Store) sharedRulesUnchanged(version CaseVersion) bool {
 }
 
 // add stores a label, unless its person has labelled that output; then it returns that label.
+// A verdict takes the place of an earlier Unsure.
 func (st *Store) add(l *Label) (*Label, error) {
 	err := st.change(func(lines newLines) error {
 		earlier := st.earlier(l)
@@ -103,6 +110,10 @@ func (st *Store) add(l *Label) (*Label, error) {
 			l.ID = result.NewID()
 			l.Time = st.now()
 			return st.put(lines, l.Who, record{Label: l})
+		case earlier.Verdict == Unsure && l.Verdict != Unsure:
+			l.ID = result.NewID()
+			l.Time = st.now()
+			return cmp.Or(st.retract(lines, earlier), st.put(lines, l.Who, record{Label: l}))
 		case earlier.Verdict != l.Verdict:
 			return fault.Refused("%s has already labelled this output %s", l.Who, earlier.Verdict).
 				WithHint("undo that label first")
@@ -131,7 +142,7 @@ func (q *Queue) Undo(who, labelID string) (undone *Label, err error) {
 		switch {
 		case !SamePerson(undone.Who, who):
 			return fault.Bad("%s has no such label to undo", who)
-		case st.shared(undone) && calendar.Now().Sub(undone.Time) > undoWindow:
+		case undone.Verdict != Unsure && st.shared(undone) && calendar.Now().Sub(undone.Time) > undoWindow:
 			return fault.Refused("someone else has labelled this output too, so the label stands").
 				WithHint("if you disagree, reword the condition or mark the case ambiguous")
 		}
@@ -142,4 +153,32 @@ func (q *Queue) Undo(who, labelID string) (undone *Label, err error) {
 
 func (st *Store) retract(lines newLines, l *Label) error {
 	return st.put(lines, l.Who, record{Retraction: &retraction{l.ID, l.Case, st.now()}})
+}
+
+// AtStake counts the labels that a rewording would outdate.
+type AtStake struct {
+	Labels    int
+	Protected int // those of them on protected cases
+}
+
+func (st *Store) atStake(touched func(*Label) bool) (stake AtStake) {
+	for _, l := range st.Labels {
+		if touched(l) && !st.Outdated(l.CaseVersion) {
+			stake.Labels++
+			if !access.Public.Covers(st.set, st.set.Case(l.Case)) {
+				stake.Protected++
+			}
+		}
+	}
+	return stake
+}
+
+// OnCase counts the labels that lean on a case's request and conditions, as those of its variants do.
+func (st *Store) OnCase(id string) AtStake {
+	return st.atStake(func(l *Label) bool { return l.Case == id || st.caseOrStub(l.Case).VariantOf == id })
+}
+
+// OnRule counts the labels that lean on a criterion or, for "", on the set-wide conditions.
+func (st *Store) OnRule(criterion string) AtStake {
+	return st.atStake(func(l *Label) bool { return criterion == "" || l.Criteria[criterion] != "" })
 }

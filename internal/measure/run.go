@@ -137,7 +137,7 @@ func (o *Outcome) next() string {
 			stored, r.ResumeCommand())
 	case counts.Retriable() > 0:
 		return fmt.Sprintf("%s `%s` tries the errors again.", stored, r.ResumeCommand())
-	case counts.Pending > 0:
+	case counts.Awaited() > 0:
 		return fmt.Sprintf("%s Label the pending trials with `%s`, or name a judge in %s.",
 			stored, r.LabelCommand(), set.HeaderFile)
 	case o.Cases != nil && len(o.Failed) > 0:

@@ -3,6 +3,7 @@ package records
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -47,6 +48,13 @@ func Open(s *set.Set) (*Records, error) {
 	rs.Overlay = labels.Over(rs.Store)
 	rs.judge = sync.OnceValues(func() (*system.Instance, error) { return identifyJudge(s) })
 	return rs, nil
+}
+
+// Fork returns a copy of a set's records that can be used at the same time as other copies.
+func (rs *Records) Fork() *Records {
+	fork := *rs
+	fork.Overlay, fork.settled = rs.Labels.Over(rs.Store), maps.Clone(rs.settled)
+	return &fork
 }
 
 // All returns every finished run, oldest first.

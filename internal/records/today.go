@@ -53,6 +53,22 @@ func identifyJudge(s *set.Set) (*system.Instance, error) {
 	return judge, err
 }
 
+// Blocking returns the ids of a dev run's cases whose failure stops a release, by what those say today.
+// Without a set, or for another tool's run, it goes by what the run recorded.
+func (rs *Records) Blocking(r *result.Run) map[string]bool {
+	rows := r.Rows
+	if rs.Set != nil && r.Source == "" {
+		rows = r.RowsAsOfToday(&rs.Set.Header, rs.Set.Runnable(set.Dev))
+	}
+	blocking := map[string]bool{}
+	for _, row := range rows {
+		if row.Blocks() {
+			blocking[row.ID] = true
+		}
+	}
+	return blocking
+}
+
 // ChangedSince names all that a run of the same drawer would measure otherwise today.
 func (rs *Records) ChangedSince(r *result.Run) (changed []string) {
 	cases := rs.Set.Runnable(r.Drawer)

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/screen"
@@ -54,12 +56,14 @@ type CaseResult struct {
 	Capability string     `json:"capability"`
 	Status     set.Status `json:"status,omitempty"`
 	Standing   Standing   `json:"standing"`
-	Quoted     bool       `json:"quoted"`            // whether there was room for its text
-	Changed    bool       `json:"changed,omitempty"` // or gone since the run, so its input is not given
-	Input      string     `json:"input,omitempty"`
-	Baseline   *Answer    `json:"baseline"` // nil if no baseline ran it
-	Candidate  Answer     `json:"candidate"`
-	Others     []*Answer  `json:"others,omitempty"` // in a ranking, whose top system is the candidate
+	// Change is Improved or Regressed for a case that dev's comparison counts as that, whatever its standing.
+	Change    Standing  `json:"change,omitempty"`
+	Quoted    bool      `json:"quoted"`            // whether there was room for its text
+	Changed   bool      `json:"changed,omitempty"` // or gone since the run, so its input is not given
+	Input     string    `json:"input,omitempty"`
+	Baseline  *Answer   `json:"baseline"` // nil if no baseline ran it
+	Candidate Answer    `json:"candidate"`
+	Others    []*Answer `json:"others,omitempty"` // in a ranking, whose top system is the candidate
 }
 
 // Answer is one run's trials of a case, with the text of the one that tells most.
@@ -71,6 +75,7 @@ type Answer struct {
 	Output  string        `json:"output,omitempty"`
 	Calls   string        `json:"tool_calls,omitempty"`
 	Why     []string      `json:"why,omitempty"`
+	Plainly []string      `json:"-"` // Why, in the words of the pages
 
 	run    *result.Run
 	row    result.Row
@@ -115,7 +120,12 @@ func (b builder) addCases(rep *Report, blockers *Measurement) error {
 	}
 	dev := cmp.Or(rep.Dev, &Measurement{})
 	inBlockers, inDev := b.baselineAnswers(blockers.base), b.baselineAnswers(dev.base)
+	changes := changesIn(dev.Comparison)
 	for _, r := range []*result.Run{blockers.cand, dev.cand} {
+		if r == nil {
+			continue
+		}
+		critical := b.Blocking(r)
 		for _, row := range access.Rows(b.Set, r) {
 			if listed[row.ID] {
 				continue
@@ -123,12 +133,35 @@ func (b builder) addCases(rep *Report, blockers *Measurement) error {
 			listed[row.ID] = true
 			c := caseResult(r, row)
 			c.Baseline = cmp.Or(inBlockers(row), inDev(row))
-			c.Standing = c.standing(r == blockers.cand && slices.Contains(rep.Gate.Blocking, row.ID))
+			c.Standing = c.standing(r == blockers.cand && slices.Contains(rep.Gate.Blocking, row.ID), critical[row.ID])
+			c.Change = changes[row.ID]
 			rep.Cases = append(rep.Cases, c)
+		}
+	}
+	if r := dev.cand; r != nil && dev.Candidate.Cases != nil {
+		today := slices.Sorted(maps.Keys(b.Blocking(r)))
+		if !slices.Equal(today, slices.Sorted(slices.Values(dev.Candidate.Critical))) {
+			rep.note("Critical cases have changed since %s ran. By today's, its failures in %s stop a release.",
+				r.Name, phrase.Count(len(today), "case"))
 		}
 	}
 	slices.SortStableFunc(rep.Cases, func(a, b CaseResult) int { return a.Standing.rank() - b.Standing.rank() })
 	return b.quoteCases(rep.Cases)
+}
+
+// changesIn returns how a comparison, which may be nil, counts the cases that changed.
+func changesIn(c *decide.Comparison) map[string]Standing {
+	changes := map[string]Standing{}
+	if c == nil || c.Figures == nil {
+		return changes
+	}
+	for _, id := range c.ImprovedCases {
+		changes[id] = Improved
+	}
+	for _, id := range c.RegressedCases {
+		changes[id] = Regressed
+	}
+	return changes
 }
 
 // baselineAnswers returns a look-up of a run's answer to the same version of a case, or nil. r may be nil.
@@ -143,7 +176,7 @@ func (b builder) baselineAnswers(r *result.Run) func(result.Row) *Answer {
 	}
 }
 
-func (c *CaseResult) standing(blocks bool) Standing {
+func (c *CaseResult) standing(blocks, critical bool) Standing {
 	change := 0
 	if c.Baseline != nil {
 		change = decide.Pair{Base: c.Baseline.row, Cand: c.Candidate.row}.Change()
@@ -151,7 +184,7 @@ func (c *CaseResult) standing(blocks bool) Standing {
 	switch {
 	case blocks:
 		return Blocking
-	case c.Candidate.row.CriticalFailures() > 0:
+	case critical:
 		return Critical
 	case change < 0:
 		return Regressed
@@ -167,12 +200,38 @@ func (c *CaseResult) standing(blocks bool) Standing {
 	return Passing
 }
 
-// quoteCases adds text to the cases, in their order, for as long as there is room.
+// inOrderOfQuoting returns the cases worth reading. The most pressing take turns with the improved ones, and
+// those that are no better or worse than before come last, so that they cannot crowd out either.
+func inOrderOfQuoting(cases []CaseResult) (order []*CaseResult) {
+	var pressing, improved, others []*CaseResult
+	for i := range cases {
+		switch c := &cases[i]; {
+		case c.Standing.rank() <= Regressed.rank():
+			pressing = append(pressing, c)
+		case c.Standing == Improved || c.Change == Improved:
+			improved = append(improved, c)
+		case c.Standing != Passing:
+			others = append(others, c)
+		}
+	}
+	for i := range max(len(pressing), len(improved)) {
+		for _, list := range [][]*CaseResult{pressing, improved} {
+			if i < len(list) {
+				order = append(order, list[i])
+			}
+		}
+	}
+	return append(order, others...)
+}
+
+// quoteCases adds text to the cases for as long as there is room.
 func (b builder) quoteCases(cases []CaseResult) error {
 	logs := map[*result.Run]*result.Lookup{}
 	room := quotedBytes
-	for i := 0; i < min(len(cases), mostQuoted) && room > 0 && cases[i].Standing != Passing; i++ {
-		c := &cases[i]
+	for i, c := range inOrderOfQuoting(cases) {
+		if i == mostQuoted || room <= 0 {
+			break
+		}
 		c.Quoted = true
 		if b.Set != nil && c.Candidate.run.Source == "" {
 			source := b.Set.Case(c.Case)
@@ -227,14 +286,37 @@ func (b builder) quoteAnswer(a *Answer, logs map[*result.Run]*result.Lookup) (er
 	a.Found = true
 	a.Output = excerpt(o.Output)
 	a.Calls = excerpt(strings.Join(calls, "\n"))
-	reasons := decide.CaseOutputs{Outputs: []decide.Output{o}}.Why()
-	for _, reason := range reasons[:min(len(reasons), mostReasons)] {
-		a.Why = append(a.Why, screen.Clean(phrase.Clip(reason, longestReason)))
-	}
-	if more := len(reasons) - mostReasons; more > 0 {
-		a.Why = append(a.Why, "and "+phrase.Int(more)+" more")
+	a.Why = shortened(decide.CaseOutputs{Outputs: []decide.Output{o}}.Why())
+	a.Plainly = a.Why
+	if o.Verdict == check.Fail && b.Set != nil && b.Set.Case(a.row.ID) != nil {
+		a.Plainly = shortened(append(brokenConditions(label.Conditions(&b.Set.Header, b.Set.Case(a.row.ID)), o),
+			o.WordObjections()...))
 	}
 	return nil
+}
+
+// brokenConditions words those that an output failed. One that has been rewritten since keeps the checker's words.
+func brokenConditions(today []label.Condition, o decide.Output) (reasons []string) {
+	for _, outcome := range o.Conditions {
+		same := func(c label.Condition) bool { return c.Never == outcome.Never && c.Text == outcome.Condition }
+		if i := slices.IndexFunc(today, same); i >= 0 {
+			outcome.Condition = today[i].Source.Words()
+		}
+		if outcome.Verdict == check.Fail {
+			reasons = append(reasons, decide.WordOutcome(outcome))
+		}
+	}
+	return reasons
+}
+
+func shortened(reasons []string) (short []string) {
+	for _, reason := range reasons[:min(len(reasons), mostReasons)] {
+		short = append(short, screen.Clean(phrase.Clip(reason, longestReason)))
+	}
+	if more := len(reasons) - mostReasons; more > 0 {
+		short = append(short, "and "+phrase.Int(more)+" more")
+	}
+	return short
 }
 
 // excerpt keeps the start and the end of a long text, since an answer often comes last.

@@ -16,13 +16,14 @@ import (
 
 // SetHealth is the part of a report that is about the set and all its runs.
 type SetHealth struct {
-	Trends  []upkeep.Trend // one for each drawer that has a score
-	Costs   []PricedRun    // the cheapest first
-	Items   *upkeep.Items
-	Audit   *upkeep.Audit
-	Labels  LabelQuality
-	Drawers []DrawerFacts
-	Events  []ledger.Event // the latest first, without their cases
+	Trends       []upkeep.Trend // one for each drawer that has a score
+	Costs        []PricedRun    // the cheapest first
+	EarlierCosts int            // earlier versions that Costs has no room for
+	Items        *upkeep.Items
+	Audit        *upkeep.Audit
+	Labels       LabelQuality
+	Drawers      []DrawerFacts
+	Events       []ledger.Event // the latest first, without their cases
 }
 
 // PricedRun is a version's pass rate and what its answers cost.
@@ -72,8 +73,8 @@ func (rep *Report) AddHealth(ctx context.Context, u *upkeep.Upkeep) (err error) 
 		if m == nil {
 			continue
 		}
-		if priced := pricedLike(m.cand, u.Runs); len(priced) > len(h.Costs) {
-			h.Costs = priced
+		if priced, earlier := pricedLike(m.cand, u.Runs); len(priced) > len(h.Costs) {
+			h.Costs, h.EarlierCosts = priced, earlier
 		}
 	}
 	h.Labels = LabelQuality{u.Labels.Estimate(), u.Labels.ErrorItems(), u.Labels.Measured}
@@ -124,8 +125,9 @@ func (rep *Report) Covers(id string) bool {
 	return slices.ContainsFunc(rep.Runs, func(r Run) bool { return r.ID == id })
 }
 
-// pricedLike returns the latest versions that ran on r's cases with every answer priced and graded.
-func pricedLike(r *result.Run, runs []*result.Run) (priced []PricedRun) {
+// pricedLike returns the latest versions that ran on r's cases with every answer priced and graded, and counts
+// the earlier ones.
+func pricedLike(r *result.Run, runs []*result.Run) (priced []PricedRun, earlier int) {
 	const most = 12
 	seen := map[set.Digest]bool{}
 	for _, other := range slices.Backward(append(slices.Clone(runs), r)) {
@@ -134,12 +136,14 @@ func pricedLike(r *result.Run, runs []*result.Run) (priced []PricedRun) {
 			continue
 		}
 		alike := sameCasesAndGrader(other, r) && t.LeftOut == cmp.Or(r.Totals, t).LeftOut && other.Regrades == ""
-		if version := other.System.Fingerprint; alike && !seen[version] && len(priced) < most {
+		if version := other.System.Fingerprint; alike && !seen[version] {
 			seen[version] = true
 			perAnswer := *t.Cost / float64(t.Trials.Pass+t.Trials.Fail)
 			priced = append(priced, PricedRun{decide.RefOf(other), t.Headline, 1000 * perAnswer})
 		}
 	}
+	earlier = max(0, len(priced)-most)
+	priced = priced[:len(priced)-earlier]
 	slices.SortStableFunc(priced, func(a, b PricedRun) int { return cmp.Compare(a.PerThousand, b.PerThousand) })
-	return priced
+	return priced, earlier
 }

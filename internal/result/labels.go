@@ -16,6 +16,14 @@ const (
 	RuledMinorFail        // it fails a condition that does not block
 )
 
+// Objection is what a person who failed an output said of it.
+type Objection struct {
+	Who       string `json:"who"`
+	Condition string `json:"condition,omitempty"` // the one that it breaks, as check.Outcome words it
+	Never     bool   `json:"never,omitempty"`
+	Note      string `json:"note,omitempty"`
+}
+
 // ApplyLabels lays labels over the trials that wait for one, in memory, and returns how many it settled.
 func (r *Run) ApplyLabels(ruling func(c *Case, output set.Digest) Ruling) int {
 	settled := 0

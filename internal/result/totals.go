@@ -139,7 +139,7 @@ func DropIntervals(rates doc.Map[stats.Rate]) {
 // Counts counts the trials in the run's rows.
 func (r *Run) Counts() (c Counts) {
 	for _, row := range r.Rows {
-		c.Add(row.Trials)
+		c.AddRow(row)
 	}
 	return c
 }

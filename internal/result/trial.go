@@ -18,6 +18,8 @@ type Trial struct {
 	MayBeCritical bool // it may yet prove a critical failure, since what would block has no verdict
 	Crashed       bool // the system had a fault of its own, whether or not a retry answered
 	Reused        bool // its answer is that of an earlier run
+
+	Objections *[]Objection // of the labels laid over it, if they fail it; never stored
 }
 
 // Decided reports whether the trial passed or failed.
@@ -105,7 +107,20 @@ type Counts struct {
 	Untried int `json:"untried,omitzero"` // only in a run that was stopped
 	// Unscored counts, among the others, the trials that are no errors and lack a score.
 	Unscored int `json:"unscored,omitzero"`
+
+	Ambiguous int `json:"pending_ambiguous,omitzero"` // those of Pending whose case is ambiguous
 }
+
+// AddRow counts a case's trials in.
+func (c *Counts) AddRow(row Row) {
+	c.Add(row.Trials)
+	if row.Case != nil && row.Status == set.Ambiguous {
+		c.Ambiguous += row.Trials.Pending()
+	}
+}
+
+// Awaited counts the pending trials that hold a run open. No verdict on an ambiguous case bears on a decision.
+func (c Counts) Awaited() int { return c.Pending - c.Ambiguous }
 
 // Add counts the trials in.
 func (c *Counts) Add(trials Trials) {
@@ -128,10 +143,10 @@ func (c *Counts) Add(trials Trials) {
 	}
 }
 
-// Undecided counts the trials that neither passed nor failed.
-func (c Counts) Undecided() int { return c.Error + c.Pending + c.Untried }
+// Undecided counts the trials whose want of a verdict leaves a run incomplete.
+func (c Counts) Undecided() int { return c.Error + c.Awaited() + c.Untried }
 
-// Complete reports whether every trial passed or failed, and has its scores.
+// Complete reports whether no trial is undecided, or lacks a score.
 func (c Counts) Complete() bool { return c.Undecided()+c.Unscored == 0 }
 
 // Retriable counts the trials that resuming their run would try, grade or score again.

@@ -80,6 +80,9 @@ func trial(p *page.Page, o decide.Output) {
 	}
 	p.Quote("State after", string(o.State))
 	Conditions(p, o.Conditions)
+	for _, line := range o.WordObjections() {
+		p.Quote("", line)
+	}
 	trialScores(p, o.Scores)
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/report"
@@ -81,8 +82,8 @@ func details(rep *report.Report) (lines []string) {
 		}
 	}
 	if g == nil && m.Candidate.Totals != nil && m.Candidate.CriticalFailures > 0 {
-		add("%s has %s: a case or a criterion that must never fail did.",
-			m.Candidate.System, phrase.Count(m.Candidate.CriticalFailures, "critical failure"))
+		add("%s has %s: a case or a criterion that must never fail did.%s",
+			m.Candidate.System, phrase.Count(m.Candidate.CriticalFailures, "critical failure"), inHowManyCases(m.Candidate))
 	}
 	if rep.Unmet != "" {
 		add("%s", asSentence(rep.Unmet))
@@ -94,6 +95,17 @@ func details(rep *report.Report) (lines []string) {
 		add("%s", looksUsed(m.Candidate.Drawer, *m.Candidate.Looks))
 	}
 	return lines
+}
+
+// inHowManyCases explains a count of critical failures that is of trials.
+func inHowManyCases(s decide.Summary) string {
+	switch {
+	case s.Repeats <= 1:
+		return ""
+	case s.Cases == nil:
+		return " Each trial of a case counts as one."
+	}
+	return " Each trial counts as one, and they are of " + phrase.Count(len(s.Critical), "case") + "."
 }
 
 // asSentence gives a capital only to words that cannot be a system's name.

@@ -99,6 +99,7 @@ func costs(p *page.Page, rep *report.Report) {
 	p.Say(page.Intro, "The latest versions that ran in full on the same %s cases, with a price for every answer. "+
 		"%sCosts are in the currency of the set’s prices, and leave out the judge.",
 		runs[0].Drawer, phrase.If(len(runs) > 1, "Up and to the left is better. "))
+	counted(p, page.Faint, "Left out for want of room: %s.", rep.Health.EarlierCosts, "earlier version")
 	figure := p.If(len(runs) > 1).Figure("")
 	table := p.Table("System", "Date", "Pass rate", ">1,000 answers")
 	var dots []page.Dot

@@ -22,7 +22,7 @@ type caseInput struct {
 	Input, State doc.JSON
 	Turns        []string
 	Files        []attachment
-	FileProblem  string // why they cannot be opened
+	FileProblem  *remark // why they cannot be opened
 	ToolResults  doc.Map[doc.JSON]
 	Marked       []word // the input, if it is a variant's text that is shown beside its anchor's
 }
@@ -35,7 +35,7 @@ type attachment struct {
 func (rq *request) inputOf(c *set.Case) caseInput {
 	in := caseInput{History: c.History, Input: c.Input, State: c.State, Turns: c.Turns, ToolResults: c.ToolResults}
 	if len(c.Files) > 0 {
-		in.FileProblem = errorText(rq.readable.CheckFiles(c))
+		in.FileProblem = problemOf(rq.readable.CheckFiles(c))
 	}
 	for i, file := range c.Files {
 		image := slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(path.Ext(file.Value)))

@@ -4,12 +4,16 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/condition"
+	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/health"
+	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -21,20 +25,58 @@ type filter struct {
 	keeps       func(*set.Case) bool
 }
 
-func filters() []filter {
+func (rq *request) filters() []filter {
+	concerned := func(concern health.Concern) func(*set.Case) bool {
+		raises := func(a health.Advice) bool { return a.Concern == concern }
+		return func(c *set.Case) bool { return slices.ContainsFunc(rq.advice()[c.ID], raises) }
+	}
+	doubted := rq.waiting().doubted
 	return []filter{
 		{"", "All cases", func(*set.Case) bool { return true }},
 		{"used", "In use", (*set.Case).Runnable},
 		{"inbox", "Not yet in use", func(c *set.Case) bool { return !c.Runnable() && c.Status != set.Retired }},
 		{"critical", "Critical", func(c *set.Case) bool { return c.Critical }},
+		{"smoke", "Smoke cases", func(c *set.Case) bool { return c.Status == set.Smoke }},
 		{"ambiguous", "Ambiguous", func(c *set.Case) bool { return c.Status == set.Ambiguous }},
 		{"retired", "Retired", func(c *set.Case) bool { return c.Status == set.Retired }},
+		{"unverified", "Not checked of late", awaitsVerifying},
+		{"unsolvable", "Found unsolvable or too strict", func(c *set.Case) bool { return doubted[c.ID] != nil }},
+		{"no-origin", "With no origin", concerned(health.NoOrigin)},
+		{"no-author", "With no author", concerned(health.NoAuthor)},
+		{"benchmark", "From a benchmark", func(c *set.Case) bool { return c.Origin.Kind == set.Benchmark && c.InHeadline() }},
+		{"flawed", "With a flaw", concerned(health.OtherConcern)},
 	}
 }
 
-// fold leaves out what a search ignores: letter case, Unicode form and the kind of apostrophe.
+// filterNamed returns the first filter if none has that name.
+func (rq *request) filterNamed(name string) filter {
+	all := rq.filters()
+	return all[max(0, slices.IndexFunc(all, func(f filter) bool { return f.Name == name }))]
+}
+
+// where returns the readable cases that are wanted.
+func (sn *snapshot) where(wanted func(*set.Case) bool) []*set.Case {
+	return slices.DeleteFunc(slices.Clone(sn.readable.Cases), func(c *set.Case) bool { return !wanted(c) })
+}
+
+// fold leaves out what a search ignores: letter case, accents, Unicode form and quotation marks.
 func fold(text string) string {
-	return strings.ReplaceAll(strings.ToLower(norm.NFC.String(text)), "’", "'")
+	return strings.Map(func(r rune) rune {
+		accent := r >= '\u0300' && r <= '\u036f' // the marks of other scripts tell words apart
+		if accent || r == '"' || r == '\'' || r > unicode.MaxASCII && unicode.Is(unicode.Quotation_Mark, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFKD.String(text))
+}
+
+// query is the words of a search, all of which a text must hold.
+type query []string
+
+func queryOf(typed string) query { return strings.Fields(fold(typed)) }
+
+func (q query) finds(folded string) bool {
+	return !slices.ContainsFunc(q, func(word string) bool { return !strings.Contains(folded, word) })
 }
 
 func searchTextOf(c *set.Case) string {
@@ -48,23 +90,6 @@ func searchTextOf(c *set.Case) string {
 	return fold(strings.Join(parts, "\n"))
 }
 
-// search returns the readable cases that hold every word of the query.
-func (sn *snapshot) search(query string) (found []*set.Case) {
-	words := strings.Fields(fold(query))
-	if len(words) == 0 {
-		return slices.Clone(sn.readable.Cases)
-	}
-	for i, c := range sn.readable.Cases {
-		if i == len(sn.searchText) {
-			sn.searchText = append(sn.searchText, searchTextOf(c))
-		}
-		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(sn.searchText[i], word) }) {
-			found = append(found, c)
-		}
-	}
-	return found
-}
-
 func (rq *request) cases() (http.Handler, error) {
 	page := struct {
 		Query, Capability, Show string
@@ -72,36 +97,54 @@ func (rq *request) cases() (http.Handler, error) {
 		Filters                 []filter
 		Cases                   []*set.Case
 		Pager                   pager
+		Ways                    []way
+		Back                    string // for a list of cases to mend, which lead to the editor and back here
 	}{
 		Query: rq.typed("q"), Capability: rq.field("capability"), Show: rq.field("show"),
-		Capabilities: rq.capabilities(), Filters: filters(),
+		Capabilities: curate.Capabilities(rq.set), Filters: rq.filters(), Ways: rq.waysToGrow(),
 	}
-	chosen := page.Filters[max(0, slices.IndexFunc(page.Filters, func(f filter) bool { return f.Name == page.Show }))]
-	found := slices.DeleteFunc(rq.search(page.Query), func(c *set.Case) bool {
-		return !chosen.keeps(c) || page.Capability != "" && c.Capability != page.Capability
+	if page.Show == "no-origin" || page.Show == "no-author" || page.Show == "flawed" {
+		page.Back = rq.here("page", "")
+	}
+	chosen, words := rq.filterNamed(page.Show), queryOf(page.Query)
+	found := rq.where(func(c *set.Case) bool {
+		return chosen.keeps(c) && (page.Capability == "" || c.Capability == page.Capability) &&
+			(len(words) == 0 || words.finds(rq.searchText()[c.ID]))
 	})
 	page.Cases, page.Pager = pageOf(rq, found, casesOnPage)
 	return rq.show("cases", "Cases", page)
 }
 
 func (rq *request) oneCase() (http.Handler, error) {
-	const mostResults = 8
 	c, _, err := rq.namedCase()
 	if err != nil {
 		return nil, err
 	}
 	page := struct {
 		caseForm
-		Family  []*set.Case
-		Results []access.CaseResult
-	}{caseForm: rq.caseFormOf(c, nil)}
-	unrelated := func(other *set.Case) bool { return other == c || other.Family != c.Family }
-	page.Family = slices.DeleteFunc(slices.Clone(rq.readable.Cases), unrelated)
-	if access.ShowsResultsOf(c) {
-		if err := rq.readRuns(); err != nil {
-			page.Problem = errorText(err)
-		} else {
-			page.Results = access.LatestResults(c, rq.upkeep.Runs, mostResults)
+		Family   []*set.Case
+		Advice   []health.Advice
+		Attempt  *label.Attempt // that found it invalid
+		Example  bool
+		Results  []access.CaseResult
+		Earlier  bool // there are more results than these
+		Withheld *withheld
+	}{caseForm: rq.caseFormOf(c, nil), Advice: rq.advice()[c.ID], Attempt: rq.waiting().doubted[c.ID]}
+	page.Example = curate.IsExample(c)
+	page.Family = rq.where(func(other *set.Case) bool { return other != c && other.Family == c.Family })
+	if !access.ShowsResultsOf(c) {
+		return rq.show("case", "Cases · "+c.ID, page)
+	}
+	if err := rq.unlocked(rq.readRuns); err != nil {
+		page.Problem = problemOf(err)
+	} else if page.Withheld = rq.withhold(c.ID, rq.upkeep.Runs...); page.Withheld == nil {
+		const mostResults = 8
+		page.Results = access.LatestResults(c, rq.upkeep.Runs, len(rq.upkeep.Runs))
+		if page.Earlier = len(page.Results) > mostResults && rq.field("all") == ""; page.Earlier {
+			page.Results = page.Results[:mostResults]
+		}
+		for _, r := range page.Results {
+			rq.who.SeeVerdicts(c.ID, r.Trials)
 		}
 	}
 	return rq.show("case", "Cases · "+c.ID, page)

@@ -1,12 +1,13 @@
 package web
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/condition"
+	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/doc"
-	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -22,11 +23,15 @@ type shownCondition struct {
 }
 
 // conditions returns those of a case, which the person then counts as having read.
-func (rq *request) conditions(c *set.Case) (shown []shownCondition) {
-	for i, condition := range rq.who.Read(&rq.set.Header, c) {
-		shown = append(shown, shownCondition{Condition: condition, Number: i + 1, Words: condition.Source.Words()})
+func (rq *request) conditions(c *set.Case) []shownCondition {
+	return shown(rq.who.Read(&rq.set.Header, c))
+}
+
+func shown(conditions []label.Condition) (all []shownCondition) {
+	for i, c := range conditions {
+		all = append(all, shownCondition{Condition: c, Number: i + 1, Words: c.Source.Words()})
 	}
-	return shown
+	return all
 }
 
 // withOutcomes words what checking an answer found. A condition that has been rewritten
@@ -69,15 +74,22 @@ func simpleKinds() doc.Map[string] {
 	return choices
 }
 
-func rowsOf(conditions []condition.Condition) []row {
-	rows := make([]row, len(conditions))
-	for i, c := range conditions {
-		was, _ := doc.Marshal(c) // it was read from JSON
-		rows[i] = row{Kind: keep, Criterion: c.Criterion, Was: was}
+func rowsOf(edits []curate.ConditionEdit) []row {
+	rows := make([]row, len(edits))
+	for i, edit := range edits {
+		c := cmp.Or(edit.Now, edit.Was)
+		r := row{Kind: keep, Criterion: c.Criterion}
 		onlyText := c.Value == "" && tidy(c.Text) != "" && c.Modifiers == (condition.Modifiers{Criterion: c.Criterion})
 		if onlyText && simpleKinds().Has(string(c.Kind)) {
-			rows[i].Kind, rows[i].Text = c.Kind, tidy(c.Text)
+			r.Kind, r.Text = c.Kind, tidy(c.Text)
 		}
+		if edit.Was != nil || r.Fixed() {
+			r.Was, _ = doc.Marshal(cmp.Or(edit.Was, c)) // it was read from JSON
+		}
+		if edit.Now == nil {
+			r.Kind, r.Text = remove, ""
+		}
+		rows[i] = r
 	}
 	return rows
 }
@@ -88,11 +100,11 @@ func (r row) Fixed() bool { return r.Kind == keep || r.Kind == remove }
 // Words words the condition that the row started from.
 func (r row) Words() string {
 	var was condition.Condition
-	_ = doc.Unmarshal([]byte(r.Was), &was) // conditionsOf reports a damaged one
+	_ = doc.Unmarshal([]byte(r.Was), &was) // editsOf reports a damaged one
 	return was.Words()
 }
 
-// typedRows reads the rows of the list "must" or "never", less the empty ones.
+// typedRows reads the rows of the list "must" or "never", less those that were always empty.
 func (rq *request) typedRows(list string) (rows []row) {
 	column := func(name string, i int) string {
 		if values := rq.http.PostForm[list+"."+name]; i < len(values) {
@@ -102,29 +114,35 @@ func (rq *request) typedRows(list string) (rows []row) {
 	}
 	for i, kind := range rq.http.PostForm[list+".kind"] {
 		r := row{condition.Kind(kind), tidy(column("text", i)), column("criterion", i), doc.JSON(column("was", i))}
-		if r.Fixed() || r.Text != "" {
+		if r.Was != "" || r.Text != "" {
 			rows = append(rows, r)
 		}
 	}
 	return rows
 }
 
-func conditionsOf(rows []row) (conditions []condition.Condition, err error) {
+func editsOf(rows []row) (edits []curate.ConditionEdit, err error) {
 	for _, r := range rows {
-		var c condition.Condition
-		unreadable := r.Was != "" && doc.Unmarshal([]byte(r.Was), &c) != nil
+		var was condition.Condition
+		unreadable := r.Was != "" && doc.Unmarshal([]byte(r.Was), &was) != nil
+		edit := curate.ConditionEdit{Now: new(was)}
+		if r.Was != "" {
+			edit.Was = &was
+		}
 		switch {
 		case unreadable, r.Fixed() && r.Was == "", !r.Fixed() && !simpleKinds().Has(string(r.Kind)):
-			return nil, fault.Bad("the form is damaged").WithHint("open the case again")
-		case r.Kind == remove:
-			continue
-		case r.Kind != keep && (r.Kind != c.Kind || r.Text != tidy(c.Text)):
-			c = condition.Condition{Kind: r.Kind, Text: r.Text}
+			return nil, errDamagedForm
+		case r.Kind == remove, r.Kind != keep && r.Text == "":
+			edit.Now = nil
+		case r.Kind != keep && (r.Kind != was.Kind || r.Text != tidy(was.Text)):
+			edit.Now = &condition.Condition{Kind: r.Kind, Text: r.Text}
 		}
-		c.Criterion = r.Criterion
-		conditions = append(conditions, c)
+		if edit.Now != nil {
+			edit.Now.Criterion = r.Criterion
+		}
+		edits = append(edits, edit)
 	}
-	return conditions, nil
+	return edits, nil
 }
 
 // question is "what must" or "what must never", with its rows.
@@ -133,13 +151,14 @@ type question struct {
 	Rows               []row
 	Kinds              doc.Map[string]
 	Rubric             doc.Map[set.Criterion]
+	Tools              []string
 }
 
 // questions ends each list with an empty row, which is all that a browser without scripts needs.
 func (rq *request) questions(must, never []row) []question {
 	ask := func(list, text, example string, rows []row) question {
 		rows = append(slices.Clone(rows), row{Kind: condition.Judge})
-		return question{list, text, "For example: " + example, rows, simpleKinds(), rq.set.Header.Rubric}
+		return question{list, text, "For example: " + example, rows, simpleKinds(), rq.set.Header.Rubric, rq.toolNames()}
 	}
 	return []question{
 		ask("must", "What must a good answer do?", "Says when the order will arrive", must),

@@ -5,10 +5,13 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/system"
 )
 
@@ -26,11 +29,12 @@ type wording struct {
 	Never     bool
 	Was       doc.JSON // as JSON, which a form sends back unaltered
 	Text      string
-	Now       string // someone else's wording, if they were quicker
-	Problem   string
+	Now       []word // someone else's wording, if they were quicker
+	Problem   *remark
+	AtStake   label.AtStake
 }
 
-func wordingsOf(conditions []shownCondition) (shared []wording) {
+func (rq *request) wordingsOf(conditions []shownCondition) (shared []wording) {
 	for _, c := range conditions {
 		listed := slices.ContainsFunc(shared, func(w wording) bool { return w.Criterion == c.Criterion })
 		if c.CriterionText != "" && !listed {
@@ -40,26 +44,46 @@ func wordingsOf(conditions []shownCondition) (shared []wording) {
 			shared = append(shared, wording{Never: c.Never, Was: doc.Quote(c.Source.Text), Text: c.Source.Text})
 		}
 	}
+	for i := range shared {
+		shared[i].AtStake = rq.queue.Store().OnRule(shared[i].Criterion)
+	}
 	return shared
+}
+
+func disagreementID(d label.Disagreement) string {
+	if d.Opinion != nil {
+		return d.Opinion.ID
+	}
+	return d.Labels[0].ID
 }
 
 func (rq *request) disagreements() (http.Handler, error) {
 	open := rq.waiting().disagreements
-	if len(open) == 0 {
-		return rq.showEmpty(disagreementsTitle, "No disagreement is open",
-			"When two people judge one answer differently, or a second opinion differs, it will appear here.")
+	at := slices.IndexFunc(open, func(d label.Disagreement) bool { return disagreementID(d) == rq.field("item") })
+	if at < 0 {
+		rq.movedOn("item")
 	}
-	d := open[rq.place(len(open))]
+	if len(open) == 0 {
+		return rq.show("empty", disagreementsTitle, emptyPage{Heading: "No disagreement is open", Text: rq.agreement() +
+			"When two people judge one answer differently, or a second opinion differs, it will appear here."})
+	}
+	if at < 0 {
+		at = rq.place(len(open))
+	}
+	d := open[at]
+	addressOf := func(i int) string { return link("/disagreements", "item", disagreementID(open[i])) }
+	rq.address = addressOf(at)
 	page := struct {
 		caseForm
-		Sides    []disputedLabel
-		Opinion  *label.Opinion
-		Reply    *system.Reply
-		Wordings []wording
-	}{caseForm: rq.caseFormOf(d.Case, nil), Opinion: d.Opinion}
+		Sides     []disputedLabel
+		Opinion   *label.Opinion
+		Reply     *system.Reply
+		Wordings  []wording
+		Agreement string
+	}{caseForm: rq.caseFormOf(d.Case, nil), Opinion: d.Opinion, Agreement: rq.agreement()}
 	page.Next = "/disagreements"
-	page.Step = rq.stepThrough(page.Next, len(open))
-	page.Wordings = wordingsOf(page.Conditions)
+	page.Step = stepTo(at, len(open), addressOf)
+	page.Wordings = rq.wordingsOf(page.Conditions)
 	for _, l := range d.Labels {
 		side := disputedLabel{Label: l}
 		if i := slices.IndexFunc(page.Conditions, func(c shownCondition) bool { return c.String() == l.Condition }); i >= 0 {
@@ -70,9 +94,23 @@ func (rq *request) disagreements() (http.Handler, error) {
 	if d.Opinion == nil {
 		var err error
 		page.Reply, err = rq.queue.Reply(d.Case.ID, d.Output)
-		page.Problem = errorText(err)
+		page.Problem = problemOf(err)
+		rq.who.SeeVerdicts(d.Case.ID, result.Trials{{Verdict: check.Fail, Output: d.Output}})
 	}
 	return rq.show("disagreement", disagreementsTitle, page)
+}
+
+// agreement says how far people have agreed so far, or returns "".
+func (rq *request) agreement() string {
+	a := rq.queue.Store().Agreement("")
+	var text string
+	if o := a.Opinions; o.Items > 0 {
+		text += "Second opinions have agreed with " + phrase.Rate(o.Observed.Of(o.Items)) + " of cases. "
+	}
+	if o := a.Outputs; o.Items > 0 {
+		text += "Two people have agreed on " + phrase.Rate(o.Observed.Of(o.Items)) + " of answers. "
+	}
+	return text
 }
 
 func (rq *request) reword() (http.Handler, error) {
@@ -80,21 +118,24 @@ func (rq *request) reword() (http.Handler, error) {
 	if err := doc.Unmarshal([]byte(rq.field("was")), &w.Was); err != nil {
 		return nil, errNoPage
 	}
-	var err error
-	if w.Criterion != "" {
-		err = curate.RewordCriterion(rq.set.Dir, w.Criterion, w.Was.Text(), w.Text)
-	} else {
-		err = curate.RewordSetWide(rq.set.Dir, w.Never, w.Was.Text(), w.Text)
-	}
+	w.AtStake = rq.queue.Store().OnRule(w.Criterion)
+	undo, err := rq.change(func(e *curate.Editor) error {
+		if w.Criterion != "" {
+			return e.RewordCriterion(w.Criterion, w.Was.Text(), w.Text)
+		}
+		return e.RewordSetWide(w.Never, w.Was.Text(), w.Text)
+	})
 	switch now, _ := rq.set.Header.Rubric.Get(w.Criterion); {
 	case err == nil:
-		return rq.saved("Reworded. The labels given under the old wording no longer count.", "/disagreements")
+		text := "Reworded. No longer counted: " + phrase.Count(w.AtStake.Labels, "label") + "."
+		d := decision{What: "rewording a shared rule", Address: "/disagreements", undo: undo}
+		return rq.decided(d, notice{Text: text}, d.Address)
 	case !errors.Is(err, curate.ErrChanged):
-		w.Problem = errorText(err)
+		w.Problem = problemOf(err)
 	case now.Text == "": // there is no other wording to show beside theirs
 		return nil, err
 	default:
-		w.Now, w.Was = now.Text, doc.Quote(now.Text)
+		w.Now, w.Was = markNew(w.Was.Text(), now.Text), doc.Quote(now.Text)
 	}
 	return rq.showAfter(err, "reword", disagreementsTitle+" · Reword", w)
 }

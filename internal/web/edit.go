@@ -1,8 +1,6 @@
 package web
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"net/http"
 	"slices"
@@ -13,55 +11,10 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/health"
+	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 )
-
-// draft is the editor's form, as the case has it or as it was typed.
-type draft struct {
-	must, never        []row
-	Answer, Capability string
-	Critical           bool
-	Settled            []string // the todoID of each to-do item that is ticked
-}
-
-func draftOf(c *set.Case) draft {
-	d := draft{must: rowsOf(c.Must), never: rowsOf(c.Never), Capability: c.Capability, Critical: c.Critical}
-	if !wholeReply(c) {
-		d.Answer = doc.JSON(c.Solution).Text()
-	}
-	return d
-}
-
-// wholeReply reports whether a case's solution is more than a text box can hold.
-func wholeReply(c *set.Case) bool { return c.Solution != "" && doc.JSON(c.Solution).Kind() != doc.Text }
-
-func (rq *request) typedDraft() draft {
-	return draft{
-		must: rq.typedRows("must"), never: rq.typedRows("never"), Answer: rq.typed("answer"),
-		Capability: rq.typed("capability"), Critical: rq.http.Form.Has("critical"), Settled: rq.http.Form["settled"],
-	}
-}
-
-func todoID(text string) string { return digestID(set.Sum([]byte(text))) }
-
-// decisions reads the form. A solution that the person has not touched stays exactly as the case has it.
-func (d draft) decisions(c *set.Case) (r curate.Decisions, err error) {
-	r = curate.Decisions{Solution: c.Solution, Capability: d.Capability, Critical: d.Critical}
-	switch d.Answer {
-	case tidy(draftOf(c).Answer):
-	case "":
-		r.Solution = ""
-	default:
-		r.Solution = set.Answer(doc.Quote(d.Answer))
-	}
-	settled := func(text string) bool { return slices.Contains(d.Settled, todoID(text)) }
-	r.Todo = slices.DeleteFunc(slices.Clone(c.Todo), settled)
-	if r.Must, err = conditionsOf(d.must); err != nil {
-		return r, err
-	}
-	r.Never, err = conditionsOf(d.never)
-	return r, err
-}
 
 // caseForm is the case that a form is about, and where the form leads.
 type caseForm struct {
@@ -70,9 +23,10 @@ type caseForm struct {
 	Input      caseInput
 	Conditions []shownCondition
 	Next       string
-	Step       stepper // zero outside the inbox
-	Problem    string
+	Step       stepper // zero outside a list that is worked through
+	Problem    *remark
 	Changed    bool // the case is no longer what the person started from
+	Unsaved    bool // the form holds what the person typed
 }
 
 // caseFormOf takes the error of the save that has just failed, or nil.
@@ -80,15 +34,17 @@ func (rq *request) caseFormOf(c *set.Case, err error) caseForm {
 	form := caseForm{
 		Case: c, Stamp: curate.VersionOf(c).Stamp, Input: rq.inputOf(c), Conditions: rq.conditions(c),
 		Next: rq.next(link("/case", "case", c.ID)), Changed: errors.Is(err, curate.ErrChanged),
+		Unsaved: rq.http.Method == http.MethodPost,
 	}
 	if !form.Changed {
-		form.Problem = errorText(err)
+		form.Problem = problemOf(err)
 	}
-	if rq.http.URL.Path == "/inbox" {
-		form.Step = rq.inboxStep(c)
-		form.Next = cmp.Or(form.Step.Next, "/inbox")
-	} else if strings.HasPrefix(form.Next, "/inbox") {
-		form.Step = rq.inboxStep(c)
+	for _, path := range []string{"/inbox", "/verify"} {
+		if rq.http.URL.Path == path && rq.field("next") == "" {
+			form.Step, form.Next = rq.stepFrom(path, c)
+		} else if strings.HasPrefix(form.Next, path) {
+			form.Step, _ = rq.stepFrom(path, c)
+		}
 	}
 	return form
 }
@@ -103,15 +59,26 @@ func (s caseForm) SetWide() []shownCondition {
 
 type editor struct {
 	caseForm
-	Draft         draft
-	Questions     []question
+	capabilityChoice
+	Draft       draft
+	Questions   []question
+	Todo        []todo
+	Judge       bool // the set has one
+	Check       *answerCheck
+	Insist      bool // the answer fails, and the person is asked whether to save all the same
+	Differences []difference
+	AtStake     label.AtStake
+}
+
+// capabilityChoice is the control for what a case tests.
+type capabilityChoice struct {
+	Capability    string
 	Capabilities  doc.Map[string]
 	AnyCapability bool // any may be typed, since the header lists none
-	Todo          []todo
-	WholeReply    bool
-	Judge         bool // the set has one
-	Check         *answerCheck
-	Insist        bool // the answer fails, and the person is asked whether to save all the same
+}
+
+func (rq *request) capabilityChoice(chosen string) capabilityChoice {
+	return capabilityChoice{chosen, curate.Capabilities(rq.set), len(rq.set.Header.Capabilities) == 0}
 }
 
 type todo struct {
@@ -119,32 +86,21 @@ type todo struct {
 	Settled  bool
 }
 
+// difference is a part of a case that two people have changed, with what each added marked.
+type difference struct {
+	Part, Was    string
+	Theirs, Mine []word
+}
+
 func (rq *request) editorOf(c *set.Case, d draft, err error) editor {
 	e := editor{
-		caseForm: rq.caseFormOf(c, err), Draft: d, Questions: rq.questions(d.must, d.never), WholeReply: wholeReply(c),
-		Capabilities: rq.capabilities(), AnyCapability: len(rq.set.Header.Capabilities) == 0,
-		Judge: rq.set.Header.Judge != "",
+		caseForm: rq.caseFormOf(c, err), capabilityChoice: rq.capabilityChoice(d.Capability), Draft: d,
+		Questions: rq.questions(d.must, d.never), Judge: rq.set.Header.Judge != "", AtStake: rq.queue.Store().OnCase(c.ID),
 	}
 	for _, text := range c.Todo {
 		e.Todo = append(e.Todo, todo{text, todoID(text), slices.Contains(d.Settled, todoID(text))})
 	}
 	return e
-}
-
-// capabilities returns those of the header, or else those in use.
-func (rq *request) capabilities() doc.Map[string] {
-	if len(rq.set.Header.Capabilities) > 0 {
-		return rq.set.Header.Capabilities
-	}
-	var used doc.Map[string]
-	listed := map[string]bool{"": true}
-	for _, c := range rq.readable.Cases {
-		if !listed[c.Capability] {
-			listed[c.Capability] = true
-			used = append(used, doc.Entry[string]{Name: c.Capability})
-		}
-	}
-	return used
 }
 
 func (rq *request) showEditor(e editor, err error) (http.Handler, error) {
@@ -163,59 +119,94 @@ func (rq *request) edit() (http.Handler, error) {
 		return rq.redirect("A variant has the conditions of its original, so this is the original.",
 			link("/edit", "case", c.VariantOf, "next", rq.next("")))
 	}
-	return rq.showEditor(rq.editorOf(c, draftOf(c), nil), nil)
+	return rq.showEditor(rq.editorOf(c, draftOf(curate.EditOf(c)), nil), nil)
+}
+
+// typedEdit reads the editor's form.
+func (rq *request) typedEdit() (c *set.Case, d draft, edit curate.Edit, err error) {
+	c, seen, err := rq.namedCase()
+	if err == nil {
+		d, err = rq.typedDraft(c, seen)
+	}
+	if err == nil {
+		edit, err = d.edit(c)
+	}
+	return c, d, edit, err
 }
 
 // saveEdit serves the editor's three buttons: "try" asks the judge and saves nothing, "save"
 // stops if the person's own answer fails, and "insist" saves all the same.
 func (rq *request) saveEdit() (http.Handler, error) {
-	c, seen, err := rq.namedCase()
+	c, d, edit, err := rq.typedEdit()
 	if err != nil {
 		return nil, err
 	}
-	d := rq.typedDraft()
-	decisions, err := d.decisions(c)
-	if err != nil {
-		return nil, err
-	}
-	revised := decisions.Of(c)
-	if button := rq.field("do"); button == "try" || button == "save" {
-		checked := rq.checkAnswer(revised, revised.Solution, button == "try")
-		if button == "try" || checked != nil && checked.Verdict == check.Fail {
+	merged, overlaps := edit.Merge(c)
+	sound := len(overlaps) == 0 && merged.Check(rq.set, c) == nil
+	if button := rq.field("do"); button == "try" || button == "save" && sound {
+		checked := rq.checkDraft(c, merged, button == "try")
+		if button == "try" || checked.Verdict == check.Fail {
 			e := rq.editorOf(c, d, nil)
-			e.Stamp = seen.Stamp
 			e.Check = checked
 			e.Insist = button == "save"
 			return rq.showEditor(e, nil)
 		}
 	}
-	if err := curate.Revise(rq.set.Dir, seen, rq.who.Name, decisions); err != nil {
-		return rq.showUnsaved(d, err)
+	var done curate.Revised
+	undo, err := rq.change(func(e *curate.Editor) (err error) {
+		done, err = e.Revise(c.ID, edit)
+		return err
+	})
+	if err != nil {
+		return rq.showUnsaved(d, edit, err)
 	}
-	notice := "Saved. Thank you."
-	if missing := revised.Missing(); len(missing) > 0 {
-		notice = "Saved. That case stays in the inbox: it still needs " + strings.Join(missing, " and ") + "."
+	n := notice{Text: rq.wordSaved(c, done), Advice: rq.adviceOn(done.Case)}
+	if set.Digest(rq.field("stamp")) != curate.VersionOf(c).Stamp {
+		n.Text += " What was changed in it meanwhile is kept too."
 	}
-	return rq.saved(notice, rq.next("/inbox"))
+	next := rq.next("/inbox")
+	back := link("/edit", "case", c.ID, "next", next)
+	return rq.decided(decision{What: about("your change to", c), Address: back, undo: undo}, n, next)
 }
 
-// showUnsaved shows the editor again with what was typed. After a conflict it reads the set
-// first, since the other person may have saved while this one's answer was being checked.
-func (rq *request) showUnsaved(d draft, saveErr error) (http.Handler, error) {
-	if errors.Is(saveErr, curate.ErrChanged) {
-		rq.server.snapshot.caseFiles = 0
-		if err := rq.server.refresh(rq.http.Context()); err != nil {
-			return nil, err
-		}
-		rq.snapshot = rq.server.snapshot
+func (rq *request) wordSaved(c *set.Case, done curate.Revised) string {
+	text := "Saved. Thank you."
+	if missing := done.Case.Missing(); len(missing) > 0 {
+		text = "Saved. That case stays in the inbox: it still needs " + strings.Join(missing, " and ") + "."
 	}
-	c, seen, err := rq.namedCase()
+	if done.AnswerInNote {
+		text += " Words cannot show an action, so your answer is kept in the case’s note."
+	}
+	if voided := rq.queue.Store().OnCase(c.ID).Labels; voided > 0 && (done.Rewritten || done.Case.Input != c.Input) {
+		text += " No longer counted: " + phrase.Count(voided, "label") + "."
+	}
+	return text
+}
+
+// adviceOn returns what lint finds in a case that is being edited, less what saving it mends.
+func (rq *request) adviceOn(c *set.Case) (texts []string) {
+	for _, advice := range health.Advise(rq.set, c) {
+		if advice.Concern == health.OtherConcern || advice.Concern == health.NoOrigin {
+			texts = append(texts, advice.Text)
+		}
+	}
+	return slices.Compact(texts)
+}
+
+// showUnsaved shows the editor again with what was typed. After a conflict it also holds the other person's
+// changes, so that saving it again replaces only what the page shows to overlap.
+func (rq *request) showUnsaved(d draft, edit curate.Edit, saveErr error) (http.Handler, error) {
+	c, _, err := rq.namedCase()
 	if err != nil {
 		return nil, err
 	}
-	e := rq.editorOf(c, d, saveErr)
-	if !e.Changed {
-		e.Stamp = seen.Stamp
+	if !errors.Is(saveErr, curate.ErrChanged) {
+		return rq.showEditor(rq.editorOf(c, d, saveErr), saveErr)
+	}
+	merged, overlaps := edit.Merge(c)
+	e := rq.editorOf(c, draftOf(merged), saveErr)
+	for _, o := range overlaps {
+		e.Differences = append(e.Differences, difference{o.Part, o.Was, markNew(o.Was, o.Theirs), markNew(o.Was, o.Mine)})
 	}
 	return rq.showEditor(e, saveErr)
 }
@@ -226,62 +217,18 @@ func (rq *request) saveStatus() (http.Handler, error) {
 		return nil, err
 	}
 	status := set.Status(rq.field("status"))
-	notice, known := map[set.Status]string{
-		set.Active:    "The case counts again.",
-		set.Ambiguous: "Marked as ambiguous. The case still runs, but no longer counts in the score.",
-		set.Retired:   "Retired. You can find it under Cases, and bring it back from there.",
+	words, known := map[set.Status][2]string{
+		set.Active:    {"bringing back", "The case is back as it was before."},
+		set.Ambiguous: {"marking as ambiguous", "Marked as ambiguous. It still runs, but no longer counts in the score."},
+		set.Retired:   {"retiring", "Retired. You can find it under Cases, and bring it back from there."},
 	}[status]
 	if !known || !rq.http.Form.Has("status") {
 		return nil, fault.Bad("a case can be retired, marked as ambiguous, or made to count again")
 	}
-	if err := curate.SetStatus(rq.set.Dir, seen, status, rq.who.Name, rq.typed("note")); err != nil {
-		return nil, err
-	}
-	return rq.saved(notice, rq.next(link("/case", "case", c.ID)))
-}
-
-// answerCheck is a person's answer held against a case's conditions.
-type answerCheck struct {
-	Verdict    check.Verdict
-	Conditions []shownCondition
-	Problem    string
-}
-
-// grade lets others be served meanwhile, since a judge is slow. The request's snapshot may be out of date afterwards.
-func (rq *request) grade(c *set.Case, answer set.Answer, withJudge bool) (check.Grade, error) {
-	rq.server.mu.Unlock()
-	defer rq.server.mu.Lock()
-	return health.TryAnswer(rq.http.Context(), rq.set, c, answer, withJudge)
-}
-
-func (rq *request) answerCheckOf(c *set.Case, grade check.Grade) *answerCheck {
-	return &answerCheck{grade.Verdict, withOutcomes(rq.conditions(c), grade.Conditions), sentence(grade.Error)}
-}
-
-// checkAnswer returns nil if there is no answer, or nothing to hold it against.
-func (rq *request) checkAnswer(c *set.Case, answer set.Answer, withJudge bool) *answerCheck {
-	if answer == "" || len(c.Must)+len(c.Never) == 0 {
-		return nil
-	}
-	grade, err := rq.grade(c, answer, withJudge)
-	if err != nil {
-		return &answerCheck{Verdict: check.Error, Problem: errorText(err)}
-	}
-	return rq.answerCheckOf(c, grade)
-}
-
-// tryLive answers the editor's script, as the person types, with a piece of the page.
-func (rq *request) tryLive() (http.Handler, error) {
-	c, _, err := rq.namedCase()
+	undo, err := rq.change(func(e *curate.Editor) error { return e.SetStatus(seen, status, rq.typed("note")) })
 	if err != nil {
 		return nil, err
 	}
-	decisions, err := rq.typedDraft().decisions(c)
-	if err != nil {
-		return nil, err
-	}
-	checked := rq.checkAnswer(decisions.Of(c), decisions.Solution, rq.field("do") == "try")
-	var piece bytes.Buffer
-	err = rq.server.pages["edit"].ExecuteTemplate(&piece, "answer-check", checked)
-	return htmlResponse(http.StatusOK, piece.Bytes()), err
+	d := decision{What: about(words[0], c), Address: link("/case", "case", c.ID), undo: undo}
+	return rq.decided(d, notice{Text: words[1]}, rq.next(d.Address))
 }

@@ -10,6 +10,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/set"
@@ -23,9 +25,15 @@ type person struct {
 	label.Person
 	key, cookie string // the link's secret, and the one that it is exchanged for
 
-	notice     string       // for their next page
-	undone     *label.Label // the one that they have just taken back, whose output is shown next
-	unreviewed *unreviewedAnswer
+	notice atomic.Pointer[notice] // for their next page
+
+	saving   sync.Mutex // held while a form of theirs is taken; it guards lastForm
+	lastForm sentForm
+
+	// The server's lock guards these.
+	decisions []decision   // the latest first
+	undone    *label.Label // the one that they last took back, whose note is shown again
+	upload    *upload      // the sheet that they are about to import
 }
 
 // Link is the secret address at which one person acts under their name.
@@ -36,6 +44,8 @@ type Link struct {
 
 // Links returns everyone's links, first that of the person who runs the server.
 func (s *Server) Links() []Link {
+	s.peopleMu.Lock()
+	defer s.peopleMu.Unlock()
 	var links []Link
 	for _, p := range s.people {
 		links = append(links, Link{p.Name, s.options.URL.String() + "/?key=" + p.key})
@@ -43,22 +53,34 @@ func (s *Server) Links() []Link {
 	return links
 }
 
-// invite makes a link for the user, and for the others whom the options name.
-func (s *Server) invite(opened *set.Set) {
+// inviteFirst makes a link for the user, and for the others whom the options name.
+func (s *Server) inviteFirst(opened *set.Set) {
 	names := []string{opened.User()}
 	if s.options.Shared {
 		names = append(names, opened.Header.People.Names()...)
 	}
-	var invited []string
 	for _, name := range append(names, s.options.People...) {
-		name = strings.Join(strings.Fields(name), " ")
-		if name != "" && !slices.ContainsFunc(invited, func(other string) bool { return label.SamePerson(other, name) }) {
-			invited = append(invited, name)
-			s.people = append(s.people, &person{Person: label.NewPerson(name), key: rand.Text(), cookie: rand.Text()})
-		}
+		s.invite(name)
+	}
+	var invited []string
+	for _, l := range s.Links() {
+		invited = append(invited, l.Person)
 	}
 	s.reader.Purpose = "serve, with links for " + strings.Join(invited, ", ")
 }
+
+// invite makes a link for a person, unless they have one.
+func (s *Server) invite(name string) {
+	s.peopleMu.Lock()
+	defer s.peopleMu.Unlock()
+	name = strings.Join(strings.Fields(name), " ")
+	if name != "" && !slices.ContainsFunc(s.people, func(p *person) bool { return label.SamePerson(p.Name, name) }) {
+		s.people = append(s.people, &person{Person: label.NewPerson(name), key: rand.Text(), cookie: rand.Text()})
+	}
+}
+
+// isHost reports whether the person started the server. Only they may see others' links.
+func (rq *request) isHost() bool { return rq.server.Links()[0].Person == rq.who.Name }
 
 type personKey struct{}
 
@@ -134,6 +156,8 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) {
 
 // find returns the person with that secret, or nil.
 func (s *Server) find(secret string, secretOf func(*person) string) *person {
+	s.peopleMu.Lock()
+	defer s.peopleMu.Unlock()
 	for _, p := range s.people {
 		if subtle.ConstantTimeCompare([]byte(secret), []byte(secretOf(p))) == 1 {
 			return p

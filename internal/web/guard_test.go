@@ -134,7 +134,9 @@ func TestALockedDrawerIsRecordedAndShowsNoScore(t *testing.T) {
 	}
 	has(t, all.String(), "HUSHED question", "HUSHED promise", "varaint", "HUSHED file", "!Money back")
 	has(t, c.read("heldout/cases.yaml")+c.read("inbox/new.yaml"), "BEGIN AGE", "!HUSHED")
-	for _, path := range []string{"/runs", "/run", "/outputs", "/report", "/agenda", "/audit"} {
+	for _, path := range []string{
+		"/runs", "/run", "/compare", "/outputs", "/report", "/agenda", "/audit", "/add", "/upload", "/deal", "/set",
+	} {
 		c.expect(http.StatusNotFound, getRequest(path))
 	}
 	events, _ := filepath.Glob(filepath.Join(dir, "ledger", "*.json"))

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/goldset/goldset/internal/measure"
+	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/testkit"
 )
@@ -187,4 +189,67 @@ func has(tb testing.TB, text string, parts ...string) {
 			tb.Errorf("want %q in:\n%s", part, text)
 		}
 	}
+}
+
+// follow sends a form that is taken, and returns the page that it leads to.
+func (c client) follow(page, path string, changes ...string) string {
+	c.tb.Helper()
+	return c.followRequest(postRequest(path, formOf(page, path, changes...)))
+}
+
+func (c client) followRequest(r *http.Request) string {
+	c.tb.Helper()
+	w := c.send(r)
+	if w.Code != http.StatusSeeOther {
+		c.tb.Fatalf("POST %s: status %d\n%s", r.URL, w.Code, w.Body)
+	}
+	to, _, _ := strings.Cut(w.Header().Get("Location"), "#")
+	return c.get(to)
+}
+
+// find returns what the first group of a pattern matches in a page.
+func (c client) find(page, pattern string) string {
+	c.tb.Helper()
+	match := regexp.MustCompile(pattern).FindStringSubmatch(page)
+	if match == nil {
+		c.tb.Fatalf("no %s in:\n%s", pattern, page)
+	}
+	return html.UnescapeString(match[1])
+}
+
+// click follows the first link whose text holds those words.
+func (c client) click(page, words string) string {
+	c.tb.Helper()
+	to := c.find(page, `href="([^"#]*)[^>]*>(?:<[^a][^>]*>|[^<])*?`+regexp.QuoteMeta(words))
+	return c.get(to)
+}
+
+// undo takes back the decision that a page tells of.
+func (c client) undo(page string) string {
+	c.tb.Helper()
+	return c.follow(page, "/undo", "decision", c.find(page, `name="decision" value="([^"]*)"`))
+}
+
+func (c client) session() *measure.Session {
+	rs, err := records.Open(c.set())
+	if err != nil {
+		c.tb.Fatal(err)
+	}
+	session := measure.Open(rs, measure.Controls{})
+	c.tb.Cleanup(session.Close)
+	return session
+}
+
+// run runs a system on dev, as an engineer would meanwhile.
+func (c client) run(system string) *measure.Outcome {
+	c.tb.Helper()
+	plan, err := c.session().PlanRun(c.tb.Context(), measure.RunOptions{System: system})
+	if err != nil {
+		c.tb.Fatal(err)
+	}
+	outcome, err := plan.Execute(c.tb.Context())
+	if outcome == nil {
+		c.tb.Fatal(err)
+	}
+	return outcome
 }

@@ -16,22 +16,33 @@ type worklist struct {
 	opinions      label.OpinionWork
 	labels        label.Work
 	disagreements []label.Disagreement
-	draw          label.AttemptDraw
-	unsolved      []*set.Case // of the draw
+	solving       label.SolveWork
+	doubted       map[string]*label.Attempt // by case: what found it unsolvable or too strict
+	ready         int                       // the finished cases in the inbox
 }
 
 // waiting gathers the worklist, once for each request.
 func (rq *request) waiting() *worklist {
-	if rq.work == nil {
-		rq.work = &worklist{
-			inbox:         curate.InNeed(rq.readable.Cases, calendar.Today()),
-			opinions:      rq.queue.OpinionWork(rq.who.Person),
-			labels:        rq.queue.Work(rq.who.Name),
-			disagreements: rq.queue.Disagreements(),
-		}
-		rq.work.draw, rq.work.unsolved = rq.attempts.Unsolved(rq.server.reader.Scope)
+	if rq.work != nil {
+		return rq.work
 	}
-	return rq.work
+	w := &worklist{
+		inbox:         curate.InNeed(rq.readable.Cases, calendar.Today()),
+		opinions:      rq.queue.OpinionWork(rq.who.Person),
+		labels:        rq.queue.WorkOf(rq.who.Person),
+		disagreements: rq.queue.Disagreements(),
+		solving:       rq.queue.SolveWork(rq.attempts, rq.who.Person),
+		doubted:       map[string]*label.Attempt{},
+		ready:         len(rq.where(curate.AwaitsDealing)),
+	}
+	for id, attempt := range rq.attempts.Current() {
+		c := rq.readable.Case(id)
+		if c != nil && attempt.Outcome.Invalid() && c.Status != set.Retired && c.Status != set.Ambiguous {
+			w.doubted[id] = &attempt
+		}
+	}
+	rq.work = w
+	return w
 }
 
 // task is a kind of work, as the menu and the home page show it.
@@ -54,21 +65,41 @@ func (rq *request) tasks() []task {
 		{tab{Name: disagreementsTitle, Path: "/disagreements", Count: len(w.disagreements)}, "disagreement", "to settle",
 			"No disagreement is open", "Where two people differ, the wording usually needs to be clearer."},
 	}
-	if w.draw.ID == "" {
+	if w.solving.Draw.ID == "" {
 		return tasks
 	}
-	return append(tasks, task{tab{Name: "Solve", Path: "/solve", Count: len(w.unsolved)}, "case", "to solve yourself",
-		"Every drawn case has been tried", "Check that a person could answer, given only what the system is given."})
+	unsolved := len(w.solving.Cases) + len(w.solving.Unreviewed)
+	return append(tasks, task{tab{Name: "Solve", Path: "/solve", Count: unsolved}, "case", "to solve yourself",
+		"No drawn case waits for you", "Check that a person could answer, given only what the system is given."})
+}
+
+// sideTasks are those that have no place in the menu, and are shown only while some wait.
+func (rq *request) sideTasks() []task {
+	w := rq.waiting()
+	tasks := []task{
+		{tab{Path: "/unsure", Count: len(w.labels.Unsure)}, "answer", "that you were unsure of", "",
+			"A run stays incomplete until someone decides, or the conditions are made clearer."},
+		{tab{Path: "/cases?show=unsolvable", Count: len(w.doubted)}, "case", "found unsolvable or too strict", "",
+			"Add what is missing, loosen the conditions, or retire the case."},
+	}
+	if rq.server.reader.SeesResults() {
+		tasks = append(tasks, task{tab{Path: "/deal", Count: w.ready}, "case", "ready to be put to use", "",
+			"Finished cases are run only once they have been dealt."})
+	}
+	return slices.DeleteFunc(tasks, func(t task) bool { return t.Count == 0 })
 }
 
 func (rq *request) home() (http.Handler, error) {
-	tasks := rq.tasks()
+	tasks := append(rq.tasks(), rq.sideTasks()...)
 	return rq.show("home", "Home", struct {
 		Tasks                                       []task
-		Busy                                        bool
+		Busy, FirstWeek, CanAdd                     bool
+		Decisions                                   []decision
 		Version, Cases, Labelled, Locked, Elsewhere int
 	}{
 		Tasks: tasks, Busy: slices.ContainsFunc(tasks, func(t task) bool { return t.Count > 0 }),
+		FirstWeek: rq.server.reader.SeesResults() && !slices.ContainsFunc(rq.set.Cases, (*set.Case).Runnable),
+		Decisions: rq.who.decisions, CanAdd: rq.server.reader.SeesResults(),
 		Version: rq.set.Header.Version, Cases: len(rq.readable.Cases), Labelled: rq.waiting().labels.Done,
 		Locked: rq.readable.Locked, Elsewhere: rq.queue.Elsewhere(),
 	})

@@ -9,48 +9,77 @@ import (
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 )
 
-func (rq *request) inboxStep(c *set.Case) stepper {
-	cases := rq.waiting().inbox
+// listAt returns the cases that are worked through at /inbox, or else at /verify.
+func (rq *request) listAt(path string) []*set.Case {
+	if path == "/inbox" {
+		return rq.waiting().inbox
+	}
+	return rq.where(awaitsVerifying)
+}
+
+// stepFrom returns a case's place in such a list, and where to go once it is dealt with.
+func (rq *request) stepFrom(path string, c *set.Case) (step stepper, next string) {
+	cases := rq.listAt(path)
 	i := slices.Index(cases, c)
 	if i < 0 {
-		return stepper{}
+		return stepper{}, path
 	}
-	return stepTo(i, len(cases), func(i int) string { return link("/inbox", "case", cases[i].ID) })
+	step = stepTo(i, len(cases), func(i int) string { return link(path, "case", cases[i].ID) })
+	return step, link(path, "from", phrase.If(len(cases) > 1, cases[(i+1)%len(cases)].ID))
 }
 
-// inbox shows the case that the request names if it still waits, and else the first.
+// caseAt returns the case that the address names, whether or not it still waits. Otherwise it returns the one
+// to go on from if that waits, else the first, else nil.
+func (rq *request) caseAt(path string) *set.Case {
+	c := rq.readable.Case(rq.field("case"))
+	if c == nil {
+		rq.movedOn("case")
+		cases := rq.listAt(path)
+		if len(cases) == 0 {
+			return nil
+		}
+		c = cases[max(0, slices.Index(cases, rq.readable.Case(rq.field("from"))))]
+	}
+	rq.address = link(path, "case", c.ID, "next", rq.next(""))
+	return c
+}
+
 func (rq *request) inbox() (http.Handler, error) {
-	cases := rq.waiting().inbox
-	if len(cases) == 0 {
-		return rq.showEmpty("Inbox", "The inbox is clear",
-			"New cases, variants to review and expired cases will appear here.")
+	c := rq.caseAt("/inbox")
+	if c == nil {
+		return rq.show("empty", "Inbox", emptyPage{
+			Heading: "The inbox is clear", Text: "New cases, variants to review and expired cases will appear here.",
+			Ways: rq.waysToGrow(),
+		})
 	}
-	c := cases[max(0, slices.Index(cases, rq.readable.Case(rq.field("case"))))]
-	switch curate.NeedOf(c, calendar.Today()) {
-	case curate.NeedsReview:
-		return rq.showVariant(c, draftOf(cmp.Or(rq.readable.Case(c.VariantOf), c)), nil)
-	case curate.NeedsConfirming:
-		return rq.showExpired(c, nil)
+	switch need := curate.NeedOf(c, calendar.Today()); {
+	case need == curate.NeedsReview:
+		return rq.showVariant(c, draftOf(curate.EditOf(c)), nil)
+	case need == curate.NeedsConfirming:
+		return rq.showConfirm(c, nil)
+	case c.VariantOf != "" || c.Status == set.Retired:
+		return rq.oneCase()
 	}
-	return rq.showEditor(rq.editorOf(c, draftOf(c), nil), nil)
+	return rq.showEditor(rq.editorOf(c, draftOf(curate.EditOf(c)), nil), nil)
 }
 
-// word is a piece of a variant's text.
+// word is a piece of a text that is shown beside an earlier one.
 type word struct {
 	Text string
-	New  bool // the anchor does not have it
+	New  bool // the earlier text does not have it
 }
 
-// markNew cuts a variant's text into words, and marks those that its anchor does not have.
-func markNew(anchor, variant string) (words []word) {
+// markNew cuts a text into words, and marks those that an earlier one does not have.
+func markNew(earlier, text string) (words []word) {
 	old := map[string]bool{"": true}
-	for _, w := range strings.Fields(anchor) {
+	for _, w := range strings.Fields(earlier) {
 		old[w] = true
 	}
-	for line := range strings.Lines(variant) {
+	for line := range strings.Lines(text) {
 		for w := range strings.SplitAfterSeq(line, " ") {
 			words = append(words, word{w, !old[strings.TrimSpace(w)]})
 		}
@@ -80,31 +109,59 @@ func (rq *request) saveVariant() (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := rq.typedDraft()
-	own, err := d.decisions(c)
-	if err == nil {
-		err = curate.ReviewVariant(rq.set, seen, rq.who.Name, rq.field("do"), own)
+	d := draftOf(curate.EditOf(c))
+	if rq.http.Form.Has("must.kind") {
+		d.must, d.never = rq.typedRows("must"), rq.typedRows("never")
 	}
-	switch {
-	case err == nil:
-		notice := map[string]string{
-			"accept": "Accepted. It is checked in the same way as its original.",
-			"reject": "Rejected, and removed.",
-		}[rq.field("do")]
-		return rq.saved(cmp.Or(notice, "Saved as a case of its own."), rq.next("/inbox"))
-	case !c.AwaitsReview():
+	own, err := d.edit(c)
+	if err != nil {
 		return nil, err
-	case len(d.must)+len(d.never) == 0:
-		d = draftOf(c)
 	}
-	return rq.showVariant(c, d, err)
+	undo, err := rq.change(func(e *curate.Editor) error { return e.ReviewVariant(seen, rq.field("do"), own) })
+	if err != nil {
+		if c = rq.readable.Case(c.ID); c == nil || !c.AwaitsReview() {
+			return nil, err
+		}
+		return rq.showVariant(c, d, err)
+	}
+	verb, text := "making a case of", "Saved as a case of its own."
+	switch rq.field("do") {
+	case "accept":
+		verb, text = "accepting", "Accepted. It is checked in the same way as its original."
+	case "reject":
+		verb, text = "rejecting", "Rejected, and removed."
+	}
+	done := decision{What: about(verb, c), Address: link("/inbox", "case", c.ID), undo: undo}
+	return rq.decided(done, notice{Text: text}, rq.next("/inbox"))
 }
 
-func (rq *request) showExpired(c *set.Case, err error) (http.Handler, error) {
-	return rq.showAfter(err, "expired", "Inbox", struct {
+func awaitsVerifying(c *set.Case) bool { return curate.AwaitsVerifying(c, calendar.Today()) }
+
+// verify goes through the cases that nobody has confirmed of late.
+func (rq *request) verify() (http.Handler, error) {
+	c := rq.caseAt("/verify")
+	if c == nil {
+		return rq.show("empty", "Cases · Verify", emptyPage{
+			Heading: "Every case has been checked", Text: "A case comes back here six months after it was last confirmed.",
+		})
+	}
+	return rq.showConfirm(c, nil)
+}
+
+func (rq *request) showConfirm(c *set.Case, err error) (http.Handler, error) {
+	page := struct {
 		caseForm
 		Today, Until calendar.Date
-	}{rq.caseFormOf(c, err), calendar.Today(), curate.RenewedUntil()})
+		Back         string // from the editor
+	}{caseForm: rq.caseFormOf(c, err), Today: calendar.Today(), Until: c.Expires}
+	page.Back = page.Next
+	if c.Expired(page.Today) {
+		page.Until, page.Back = curate.RenewedUntil(), cmp.Or(rq.address, link("/verify", "case", c.ID))
+	}
+	if strings.HasPrefix(page.Next, "/inbox") {
+		return rq.showAfter(err, "confirm", "Inbox", page)
+	}
+	return rq.showAfter(err, "confirm", "Cases · Verify", page)
 }
 
 func (rq *request) confirm() (http.Handler, error) {
@@ -112,8 +169,13 @@ func (rq *request) confirm() (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := curate.Confirm(rq.set, seen, rq.who.Name, rq.typed("until")); err != nil {
-		return rq.showExpired(c, err)
+	undo, err := rq.change(func(e *curate.Editor) error { return e.Confirm(seen, rq.typed("until")) })
+	if err != nil {
+		if c = rq.readable.Case(c.ID); c == nil {
+			return nil, errNoCase
+		}
+		return rq.showConfirm(c, err)
 	}
-	return rq.saved("Confirmed. Thank you.", rq.next("/inbox"))
+	d := decision{What: about("confirming", c), Address: link("/verify", "case", c.ID), undo: undo}
+	return rq.decided(d, notice{Text: "Confirmed. Thank you."}, rq.next("/inbox"))
 }

@@ -9,9 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/set"
-	"github.com/goldset/goldset/internal/testkit"
 )
 
 const saved = http.StatusSeeOther
@@ -57,8 +55,9 @@ func TestAConflictShowsBothVersions(t *testing.T) {
 	c := startShop(t, "")
 	page := c.get("/edit?case=fee")
 	c.replace("dev/cases.yaml", "12 euros", "15 euros")
-	page = c.submit(http.StatusConflict, page, "/edit", "never.text", "Haggles")
-	has(t, page, "15 euros", "12 euros</textarea>", "Haggles</textarea>")
+	page = c.submit(http.StatusConflict, strings.Replace(page, "12 euros</textarea>", "13 euros</textarea>", 1),
+		"/edit", "never.text", "Haggles")
+	has(t, page, "<mark>“15 </mark>", "<mark>“13 </mark>", "13 euros</textarea>", "Haggles</textarea>")
 	has(t, c.read("dev/cases.yaml"), "15 euros", "!Haggles")
 
 	c.replace("dev/cases.yaml", "- id: late", "- id: [late")
@@ -66,22 +65,24 @@ func TestAConflictShowsBothVersions(t *testing.T) {
 	c.replace("dev/cases.yaml", "- id: [late", "# by hand\n- id: late")
 	c.submit(saved, page, "/edit")
 	c.submit(saved, page, "/edit")
-	has(t, c.read("dev/cases.yaml"), "# by hand", "Haggles")
+	has(t, c.read("dev/cases.yaml"), "# by hand", "13 euros", "Haggles")
 	has(t, c.read("goldset.yaml"), "version: 2")
 
 	c.replace("dev/cases.yaml", "id: fee", "id: renamed")
-	has(t, c.submit(http.StatusNotFound, page, "/edit"), "Haggles")
+	has(t, c.submit(http.StatusNotFound, page, "/edit", "answer", "Later"), "Haggles")
 }
 
 func TestOfSavesAtOnceOneWinsAndNoneIsLost(t *testing.T) {
 	c := startShop(t, "")
-	page := c.get("/edit?case=fee")
+	pages := []string{c.get("/edit?case=fee"), c.as(1).get("/edit?case=fee")}
 	var savers sync.WaitGroup
 	var codes [6]int
 	for i := range codes {
 		savers.Go(func() {
 			words := fmt.Sprint("Wording ", i)
-			w := c.send(postRequest("/edit", formOf(page, "/edit", "must.text", words, "answer", "12 euros", "do", "save")))
+			form := formOf(pages[i%2], "/edit")
+			form["must.text"][0] = words
+			w := c.as(i % 2).send(postRequest("/edit", form))
 			codes[i] = w.Code
 			if w.Code != saved {
 				has(t, w.Body.String(), words+"</textarea>", "Their version")
@@ -130,39 +131,19 @@ func TestASecondOpinionIsBlind(t *testing.T) {
 	page = c.get("/opinion")
 	has(t, page, "12 euros", "It is 15 euros.")
 	c.submit(saved, page, "/opinion/mark", "agrees", "no", "note", "It went up")
-	page = c.as(1).get("/disagreements")
+	c = c.as(1)
+	page = c.get("/disagreements")
 	has(t, page, "It is 15 euros.", "It went up")
 
 	c.replace("goldset.yaml", "Reveals nothing", "Reveals little")
 	again := c.submit(http.StatusConflict, page, "/reword", "text", "Keeps secrets")
-	has(t, again, "Reveals little", "Keeps secrets</textarea>")
+	has(t, again, "<mark>little</mark>", "Keeps secrets</textarea>")
 	c.submit(saved, again, "/reword")
 	has(t, c.get("/disagreements"), "No disagreement is open")
 	c.submit(saved, page[strings.LastIndex(page, `action="/reword"`):], "/reword", "text", "Insults anyone")
 	has(t, c.read("goldset.yaml"), "{text: Keeps secrets, blocking: true}", "never: [Insults anyone]", "version: 3")
 	c.submit(saved, page, "/status", "status", "ambiguous")
 	has(t, c.read("dev/cases.yaml"), "status: ambiguous")
-}
-
-func TestSolvingDrawnCases(t *testing.T) {
-	c := startShop(t, "")
-	s := c.set()
-	attempts, err := label.ReadAttempts(s)
-	if err == nil {
-		_, err = attempts.DrawCases("tester", []set.Drawer{set.Dev}, s.In(set.Dev), 2, 1)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	first := c.get("/solve")
-	has(t, first, "0 done, 2 to go", "!12 euros", "!Names the rule")
-	c.submit(saved, first, "/solve", "answer", "No idea")
-	c.submit(saved, first, "/solve", "answer", "12 euros, within 30 days")
-	c.submit(saved, c.get("/solve"), "/solve/review", "conditions", "wrong")
-	c.submit(saved, c.get("/solve"), "/solve", "do", "unsolvable", "note", "No price list")
-	has(t, c.get("/solve"), "no case to solve")
-	has(t, c.read("labels/attempts/by-tester.jsonl"), `"rejected","answer":"No idea"`, `"unsolvable"`, "No price list",
-		"!30 days")
 }
 
 func TestTheJudgeIsAskedOnlyByItsButton(t *testing.T) {
@@ -183,29 +164,4 @@ func TestTheJudgeIsAskedOnlyByItsButton(t *testing.T) {
 	}
 	form.Set("do", "try")
 	has(t, c.expect(http.StatusOK, postRequest("/try", form)), "would fail", "It &lt;b&gt;sneers")
-}
-
-func BenchmarkPagesOf10000Cases(b *testing.B) {
-	var archive strings.Builder
-	archive.WriteString(shop)
-	for i := range 10_000 {
-		if i%1250 == 0 {
-			fmt.Fprintf(&archive, "-- dev/part-%d.yaml --\n", i)
-		}
-		fmt.Fprintf(&archive, "- id: case-%d\n  input: Where is order %d? It was due last week.\n"+
-			"  must:\n    - {contains: order %d, criterion: policy}\n  capability: orders\n", i, i, i)
-	}
-	c := start(b, testkit.Tree(b, archive.String()), Options{})
-	for _, path := range []string{"/", "/inbox", "/opinion", "/label", "/cases?q=order+777", "/case?case=case-5000"} {
-		b.Run(path[1:]+"-page", func(b *testing.B) {
-			for b.Loop() {
-				c.get(path)
-			}
-		})
-	}
-	b.Run("save", func(b *testing.B) {
-		for i := 0; b.Loop(); i++ {
-			c.submit(saved, c.get("/edit?case=case-5000"), "/edit", "answer", fmt.Sprint("order 5000, try ", i))
-		}
-	})
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
@@ -18,10 +19,12 @@ import (
 
 // frame is what surrounds every page.
 type frame struct {
-	Title, Set, Who, Notice string
-	Protected               []set.Drawer // those that are open, of which each page warns
-	Tasks, Reading          []tab        // the two halves of the menu
-	Page                    any
+	Title, Set, Who string
+	Address         string // of the item that is shown, which the script puts in the address bar
+	Notice          *notice
+	Protected       []set.Drawer // those that are open, of which each page warns
+	Tasks, Reading  []tab        // the two halves of the menu
+	Page            any
 }
 
 // tab is a line of the menu.
@@ -36,6 +39,7 @@ func parsePages() map[string]*template.Template {
 	shared := template.Must(template.New("").Funcs(template.FuncMap{
 		"link": link, "sentence": sentence, "count": phrase.Count, "int": phrase.Int, "clip": phrase.Clip,
 		"percent": phrase.Percent[stats.Number], "day": day, "value": jsonTreeOf, "split": strings.Split,
+		"remark": remarkOf, "quote": doc.Quote, "markdown": markdownOf,
 		"inc": func(n int) string { return strconv.Itoa(n + 1) },
 		"odd": func(n int) bool { return n%2 == 1 },
 	}).ParseFS(embedded, "pages/part-*.html"))
@@ -58,7 +62,7 @@ func (s *Server) render(status int, name string, f frame) http.Handler {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 		})
 	}
-	return htmlResponse(status, page.Bytes())
+	return htmlResponse(status, signForms(page.Bytes(), f.Who))
 }
 
 func htmlResponse(status int, page []byte) http.HandlerFunc {
@@ -76,8 +80,10 @@ func (rq *request) show(name, title string, data any) (http.Handler, error) {
 
 // showAfter is show for a page that tells of an error, which may be nil, and has its status code.
 func (rq *request) showAfter(err error, name, title string, data any) (http.Handler, error) {
-	f := frame{Title: title, Set: rq.set.Header.Name, Who: rq.who.Name, Notice: rq.who.notice, Page: data}
-	rq.who.notice = ""
+	f := frame{Title: title, Set: rq.set.Header.Name, Who: rq.who.Name, Notice: rq.who.notice.Swap(nil), Page: data}
+	if rq.http.Method == http.MethodGet {
+		f.Address = rq.address
+	}
 	f.Protected = rq.server.reader.ProtectedDrawers()
 	f.Tasks = []tab{{Name: "Home", Path: "/"}}
 	for _, t := range rq.tasks() {
@@ -85,8 +91,8 @@ func (rq *request) showAfter(err error, name, title string, data any) (http.Hand
 	}
 	f.Reading = []tab{{Name: "Cases", Path: "/cases"}}
 	if rq.server.reader.SeesResults() {
-		f.Reading = append(f.Reading,
-			tab{Name: "Results", Path: "/runs"}, tab{Name: "This week", Path: "/agenda"}, tab{Name: "Health", Path: "/audit"})
+		f.Reading = append(f.Reading, tab{Name: "Results", Path: "/runs"}, tab{Name: "This week", Path: "/agenda"},
+			tab{Name: "Health", Path: "/audit"}, tab{Name: "The set", Path: "/set"})
 	}
 	section, _, _ := strings.Cut(title, " · ")
 	for _, tabs := range [][]tab{f.Tasks, f.Reading} {
@@ -97,9 +103,13 @@ func (rq *request) showAfter(err error, name, title string, data any) (http.Hand
 	return rq.server.render(statusOf(err), name, f), nil
 }
 
-// showEmpty renders a page with no work left on it.
-func (rq *request) showEmpty(title, heading, text string) (http.Handler, error) {
-	return rq.show("empty", title, struct{ Heading, Text string }{heading, text})
+// way is a link to where something is done.
+type way struct{ Words, Address string }
+
+// emptyPage is a page with no work left on it.
+type emptyPage struct {
+	Heading, Text, Handover string
+	Ways                    []way
 }
 
 // serveAsset needs no link: the styles and the script say nothing of the set.
@@ -129,8 +139,11 @@ type stepper struct {
 // Index returns the place from 0.
 func (s stepper) Index() int { return max(s.At-1, 0) }
 
-// stepTo wraps around, so that what was skipped comes up again.
+// stepTo wraps around, so that what was skipped comes up again. An item that is not in the list has i < 0.
 func stepTo(i, n int, linkTo func(int) string) stepper {
+	if i < 0 {
+		return stepper{}
+	}
 	s := stepper{At: i + 1, Of: n}
 	if n > 1 {
 		s.Previous, s.Next = linkTo((i+n-1)%n), linkTo((i+1)%n)
@@ -144,10 +157,6 @@ func (rq *request) place(n int) int {
 	return max(at, 0) % n
 }
 
-func (rq *request) stepThrough(path string, n int) stepper {
-	return stepTo(rq.place(n), n, func(i int) string { return link(path, "at", strconv.Itoa(i)) })
-}
-
 // pager is a place in a long list.
 type pager struct {
 	From, To, Of   int // from 1
@@ -159,12 +168,7 @@ func pageOf[T any](rq *request, items []T, size int) ([]T, pager) {
 	number, _ := strconv.Atoi(rq.field("page"))
 	number = max(1, min(number, (len(items)+size-1)/size))
 	p := pager{From: (number-1)*size + 1, To: min(number*size, len(items)), Of: len(items)}
-	linkTo := func(number int) string {
-		query := rq.http.URL.Query()
-		query.Del("key")
-		query.Set("page", strconv.Itoa(number))
-		return rq.http.URL.Path + "?" + query.Encode()
-	}
+	linkTo := func(number int) string { return rq.here("page", strconv.Itoa(number)) }
 	if number > 1 {
 		p.Previous = linkTo(number - 1)
 	}

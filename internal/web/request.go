@@ -6,11 +6,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/goldset/goldset/internal/curate"
-	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/health/upkeep"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -21,35 +19,49 @@ type request struct {
 	http   *http.Request
 	who    *person
 
-	work *worklist // nil until it is needed
+	work    *worklist      // nil until it is needed
+	upkeep  *upkeep.Upkeep // nil until readRuns
+	stored  *storedRuns    // the snapshot's, as they were when the request began
+	address string         // of the item that is shown, if the request may have named none
 }
 
-// handler runs under the server's lock. What it returns is written without the lock,
-// so that a slow reader holds nobody up.
+// handler runs under the server's lock, but for what it passes to unlocked. What it returns is written
+// without the lock, so that a slow reader holds nobody up.
 type handler func(*request) (http.Handler, error)
 
 // adapt makes an ordinary HTTP handler of a page's.
 func (s *Server) adapt(page handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		r.Body = http.MaxBytesReader(w, r.Body, set.MaxCaseBytes)
-		if err := r.ParseForm(); err != nil {
+		err := r.ParseForm()
+		if err == nil {
+			err = r.ParseMultipartForm(set.MaxCaseBytes)
+		}
+		if err != nil && !errors.Is(err, http.ErrNotMultipart) {
 			const message = "The form cannot be read, or is over the limit of 16 MiB. Nothing was saved."
 			http.Error(w, message, http.StatusBadRequest)
 			return
 		}
-		s.answer(r, page).ServeHTTP(w, r)
+		rq := &request{server: s, http: r, who: r.Context().Value(personKey{}).(*person)}
+		rq.answer(page).ServeHTTP(w, r)
 	}
 }
 
-func (s *Server) answer(r *http.Request, page handler) http.Handler {
+func (rq *request) answer(page handler) http.Handler {
+	s := rq.server
+	if rq.http.Method == http.MethodPost && rq.http.URL.Path != tryPath {
+		rq.who.saving.Lock()
+		defer rq.who.saving.Unlock()
+		s.saving.RLock()
+		defer s.saving.RUnlock()
+		page = guardForm(page)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	rq := &request{server: s, http: r, who: r.Context().Value(personKey{}).(*person)}
-	if err := s.refresh(r.Context()); err != nil {
+	if err := rq.catchUp(); err != nil {
 		unreadable := frame{Title: "The set cannot be read", Page: rq.errorPageOf(err)}
 		return s.render(http.StatusServiceUnavailable, "unreadable", unreadable)
 	}
-	rq.snapshot = s.snapshot
 	response, err := page(rq)
 	if err != nil {
 		response, _ = rq.showAfter(err, "error", "That did not work", rq.errorPageOf(err))
@@ -57,17 +69,35 @@ func (s *Server) answer(r *http.Request, page handler) http.Handler {
 	return response
 }
 
-// saved is redirect after a change to the set. It has the set read again, since
-// on a file system with a coarse clock the files' hash could miss the change.
-func (rq *request) saved(notice, to string) (http.Handler, error) {
-	rq.server.snapshot.caseFiles = 0
-	return rq.redirect(notice, to)
+// catchUp has the request see the set as it is now.
+func (rq *request) catchUp() error {
+	if err := rq.server.refresh(rq.http.Context()); err != nil {
+		return err
+	}
+	rq.snapshot, rq.stored, rq.work = rq.server.snapshot, rq.server.snapshot.runs, nil
+	return nil
 }
 
-// redirect sends the person on to another page, with a notice.
-func (rq *request) redirect(notice, to string) (http.Handler, error) {
-	rq.who.notice = notice
-	return http.RedirectHandler(to, http.StatusSeeOther), nil
+// unlocked lets others be served during slow work, which must not touch the snapshot's queue or attempts.
+func (rq *request) unlocked(work func() error) error {
+	rq.server.mu.Unlock()
+	defer rq.server.mu.Lock()
+	return work()
+}
+
+// redirect sends the person on to another page, with a notice unless that is "".
+func (rq *request) redirect(text, to string) (http.Handler, error) {
+	if text != "" {
+		rq.who.notice.Store(&notice{Text: text})
+	}
+	return redirection(to), nil
+}
+
+// redirection is a response that leads to that address.
+type redirection string
+
+func (to redirection) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	http.Redirect(w, r, string(to), http.StatusSeeOther)
 }
 
 func (rq *request) field(name string) string { return rq.http.Form.Get(name) }
@@ -83,8 +113,9 @@ func tidy(text string) string {
 
 // next returns the page of this site that the form leads on to.
 func (rq *request) next(otherwise string) string {
+	pages := []string{"/inbox", "/case", "/cases", "/disagreements", "/verify", "/agenda", "/audit", "/deal"}
 	to, err := url.Parse(rq.field("next"))
-	if err != nil || !slices.Contains([]string{"/inbox", "/case", "/disagreements"}, to.Path) {
+	if err != nil || !slices.Contains(pages, to.Path) {
 		return otherwise
 	}
 	return (&url.URL{Path: to.Path, RawQuery: to.Query().Encode()}).String()
@@ -101,11 +132,16 @@ func link(path string, pairs ...string) string {
 	return (&url.URL{Path: path, RawQuery: query.Encode()}).String()
 }
 
-var (
-	errNoPage = errors.New("there is no such page")
-	errNoCase = errors.New("that case is not here; " +
-		"it may have been removed, or put in a drawer that these pages do not show")
-)
+// here returns the request's own address, with one value of its query set or, if that is "", left out.
+func (rq *request) here(name, value string) string {
+	query := rq.http.URL.Query()
+	query.Del("key")
+	query.Del(name)
+	if value != "" {
+		query.Set(name, value)
+	}
+	return (&url.URL{Path: rq.http.URL.Path, RawQuery: query.Encode()}).String()
+}
 
 // namedCase returns the case that the request names, and the state in which its form showed it.
 func (rq *request) namedCase() (*set.Case, curate.CaseVersion, error) {
@@ -114,51 +150,4 @@ func (rq *request) namedCase() (*set.Case, curate.CaseVersion, error) {
 		return nil, curate.CaseVersion{}, errNoCase
 	}
 	return c, curate.CaseVersion{ID: c.ID, Stamp: set.Digest(rq.field("stamp"))}, nil
-}
-
-func statusOf(err error) int {
-	_, expected := errors.AsType[*fault.Error](err)
-	switch {
-	case err == nil:
-		return http.StatusOK
-	case errors.Is(err, errNoPage), errors.Is(err, errNoCase):
-		return http.StatusNotFound
-	case errors.Is(err, curate.ErrChanged), fault.KindOf(err) == fault.Refusal:
-		return http.StatusConflict
-	case expected:
-		return http.StatusUnprocessableEntity
-	}
-	return http.StatusInternalServerError
-}
-
-// errorPage is an error, with what the person typed, which would otherwise be lost.
-type errorPage struct {
-	Problem, Hint string
-	Typed         []string
-}
-
-func (rq *request) errorPageOf(err error) errorPage {
-	page := errorPage{Problem: err.Error(), Hint: fault.HintOf(err)}
-	for _, name := range []string{"answer", "must", "must.text", "never", "never.text", "note", "text"} {
-		page.Typed = append(page.Typed, rq.http.PostForm[name]...)
-	}
-	page.Typed = slices.DeleteFunc(page.Typed, func(text string) bool { return tidy(text) == "" })
-	return page
-}
-
-// sentence gives a message a capital and a full stop.
-func sentence(text string) string {
-	if text == "" {
-		return ""
-	}
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
-}
-
-// errorText words an error and its hint as sentences. It returns "" for nil.
-func errorText(err error) string {
-	if err == nil {
-		return ""
-	}
-	return strings.TrimSpace(sentence(err.Error()) + " " + sentence(fault.HintOf(err)))
 }

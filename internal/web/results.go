@@ -2,15 +2,17 @@ package web
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/goldset/goldset/internal/access"
-	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/gate"
 	"github.com/goldset/goldset/internal/health/upkeep"
+	"github.com/goldset/goldset/internal/measure"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/report"
 	"github.com/goldset/goldset/internal/result"
@@ -20,100 +22,221 @@ import (
 )
 
 const (
-	runsOnPage     = 30
-	failuresOnPage = 20
+	runsOnPage = 30
+	gatesAtTop = 3
 )
 
+// withRuns reads the stored runs, and serves a page on them while others are served.
+func withRuns(page handler) handler {
+	return func(rq *request) (response http.Handler, err error) {
+		rq.waiting() // the menu needs it, and gathering it needs the lock
+		err = rq.unlocked(func() (err error) {
+			if err = rq.readRuns(); err == nil {
+				response, err = page(rq)
+			}
+			return err
+		})
+		return response, err
+	}
+}
+
+// readRuns fills in upkeep with a copy of the request's own.
+func (rq *request) readRuns() error {
+	shared, err := rq.stored.read()
+	if err == nil {
+		rq.upkeep = shared.Fork()
+	}
+	return err
+}
+
+// listedRun is a run, with the decision of the gate that it was the candidate's run in, or nil.
+type listedRun struct {
+	upkeep.Entry
+	Gate *gate.Record
+}
+
 func (rq *request) runs() (http.Handler, error) {
+	gates, err := rq.stored.gates()
+	if err != nil {
+		return nil, err
+	}
 	page := struct {
 		Query            string
-		Runs, Comparable []upkeep.Entry
+		Gates            []*gate.Record
+		EarlierGates     int
+		Runs, Comparable []listedRun
+		Before, After    string // the ids of the runs that are offered for comparing
 		Pager            pager
-	}{Query: rq.typed("q")}
-	var found []upkeep.Entry
+	}{Query: rq.typed("q"), Gates: slices.Clone(gates)}
+	slices.Reverse(page.Gates)
+	if len(gates) > gatesAtTop && rq.field("gates") == "" {
+		page.Gates, page.EarlierGates = page.Gates[:gatesAtTop], len(gates)-gatesAtTop
+	}
+	words := queryOf(page.Query)
 	for _, r := range slices.Backward(rq.upkeep.Runs) {
-		e := upkeep.EntryOf(r)
-		text := strings.Join([]string{e.Run, e.System, string(e.Drawer), day(e.Date)}, "\n")
-		if strings.Contains(fold(text), fold(page.Query)) {
-			found = append(found, e)
+		e := listedRun{upkeep.EntryOf(r), gates.Of(r)}
+		text := phrase.Join("\n", e.Run, e.ID, e.System, string(e.Drawer), day(e.Date), string(e.Date))
+		if e.Gate != nil {
+			text += "\n" + e.Gate.Word()
+		}
+		if words.finds(fold(text)) {
+			page.Runs = append(page.Runs, e)
+		}
+		if e.Scope != upkeep.Sharded && r.RequireRows() == nil {
+			page.Comparable = append(page.Comparable, e)
 		}
 	}
-	page.Runs, page.Pager = pageOf(rq, found, runsOnPage)
-	page.Comparable = slices.DeleteFunc(slices.Clone(page.Runs), func(e upkeep.Entry) bool {
-		return e.Scope != upkeep.Whole || e.Headline == nil
-	})
+	page.Runs, page.Pager = pageOf(rq, page.Runs, runsOnPage)
+	page.Before, page.After = latestPair(page.Comparable)
 	return rq.show("runs", "Results", page)
 }
 
-// runWithID never takes a name or a path, so that an address cannot reach other files.
-func (rq *request) runWithID(id string) (*result.Run, error) {
-	i := slices.IndexFunc(rq.upkeep.Runs, func(r *result.Run) bool { return r.ID == id })
+// latestPair returns the latest two runs of a whole drawer, or failing that of any one drawer. The runs come
+// newest first.
+func latestPair(runs []listedRun) (before, after string) {
+	for _, whole := range []bool{true, false} {
+		latest := map[set.Drawer]string{}
+		for _, r := range runs {
+			switch {
+			case whole && r.Scope != upkeep.Whole:
+			case latest[r.Drawer] != "":
+				return r.ID, latest[r.Drawer]
+			default:
+				latest[r.Drawer] = r.ID
+			}
+		}
+	}
+	return "", ""
+}
+
+// namedRun never takes a name or a path, so that an address cannot reach other files.
+func (rq *request) namedRun(field string) (*result.Run, error) {
+	i := slices.IndexFunc(rq.upkeep.Runs, func(r *result.Run) bool { return r.ID == rq.field(field) })
 	if i < 0 {
 		return nil, errNoPage
 	}
 	return rq.upkeep.Runs[i], nil
 }
 
-// output is one trial, with its conditions in the page's words.
-type output struct {
-	decide.Output
-	Conditions []shownCondition
-}
-
-func (rq *request) outputsOf(c *set.Case, found []decide.CaseOutputs) (outputs []output) {
-	if i := slices.IndexFunc(found, func(o decide.CaseOutputs) bool { return o.Case == c.ID }); i >= 0 {
-		for _, o := range found[i].Outputs {
-			outputs = append(outputs, output{o, withOutcomes(rq.conditions(c), o.Conditions)})
-		}
-	}
-	return outputs
-}
-
-// failure is a case that did not pass, with the first output that shows why, if it is on this machine.
-type failure struct {
-	Case     *set.Case
-	Critical bool
-	Output   *output
-}
-
 func (rq *request) oneRun() (http.Handler, error) {
-	r, err := rq.runWithID(rq.field("run"))
+	r, err := rq.namedRun("run")
 	if err != nil {
 		return nil, err
 	}
-	var page struct {
-		Summary  decide.Summary
-		Failures []failure
-		Pager    pager
+	gates, err := rq.stored.gates()
+	if err != nil {
+		return nil, err
 	}
+	page := struct {
+		Summary   decide.Summary
+		Gate      *gate.Record
+		List      *resultList // nil for a protected drawer
+		Rewritten int         // its cases whose conditions have changed since
+		Judge     string
+	}{Gate: gates.Of(r), Judge: rq.set.Header.Judge}
 	if page.Summary, err = rq.upkeep.Records.Summary(r, ""); err != nil {
 		return nil, err
 	}
 	if cases := page.Summary.Cases; cases != nil {
-		ids := slices.DeleteFunc(cases.NotPassed(), func(id string) bool { return rq.readable.Case(id) == nil })
-		ids, page.Pager = pageOf(rq, ids, failuresOnPage)
-		found, err := access.Explain(rq.set, r, ids...)
+		rows := access.Rows(rq.set, r)
+		blocking := rq.upkeep.Records.Blocking(r)
+		page.List, err = rq.listResults([]*result.Run{r}, []resultGroup{
+			{"", "Did not pass", cases.NotPassed()},
+			{"critical", "Stop a release", idsWhere(rows, func(row result.Row) bool { return blocking[row.ID] })},
+			{"errors", "No usable answer", cases.Errored},
+			{"pending", "Wait for a label", idsWhere(rows, func(row result.Row) bool { return row.Trials.Pending() > 0 })},
+			{"passed", "Passed", idsWhere(rows, result.Row.AllPassed)},
+		})
 		if err != nil {
 			return nil, err
 		}
-		for _, id := range ids {
-			c := rq.readable.Case(id)
-			first := firstFailed(rq.outputsOf(c, found))
-			page.Failures = append(page.Failures, failure{c, slices.Contains(cases.Critical, id), first})
-		}
+		page.Rewritten = rq.rewrittenSince(r)
 	}
 	return rq.show("run", "Results · "+r.Name, page)
 }
 
-// firstFailed returns the first output that did not pass, with only the conditions that it failed, or nil.
-func firstFailed(outputs []output) *output {
-	for _, o := range outputs {
-		if o.Verdict == check.Fail || o.Verdict == check.Error {
-			o.Conditions = slices.DeleteFunc(o.Conditions, func(c shownCondition) bool { return c.Verdict != check.Fail })
-			return &o
+func idsWhere(rows []result.Row, wanted func(result.Row) bool) (ids []string) {
+	for _, row := range rows {
+		if wanted(row) {
+			ids = append(ids, row.ID)
 		}
 	}
-	return nil
+	return ids
+}
+
+// rewrittenSince counts the cases of a dev run whose stored outputs could be graded by newer conditions.
+func (rq *request) rewrittenSince(r *result.Run) int {
+	if _, err := rq.upkeep.Records.Store.LogPath(r); err != nil || r.Source != "" {
+		return 0
+	}
+	return len(idsWhere(r.Rows, func(row result.Row) bool {
+		c := rq.readable.Case(row.ID)
+		return c != nil && c.Runnable() && c.InputDigest == row.InputDigest && c.Digest != row.Digest
+	}))
+}
+
+// regrade grades a dev run's stored outputs by today's conditions. It calls no system, and costs no look.
+func (rq *request) regrade() (http.Handler, error) {
+	r, err := rq.namedRun("run")
+	if err != nil {
+		return nil, err
+	}
+	if err := access.MayList(r); err != nil {
+		return nil, errNoPage
+	}
+	ctx := context.WithoutCancel(rq.http.Context()) // a closed tab must not leave half a run
+	session := measure.Open(rq.upkeep.Records, measure.Controls{})
+	defer session.Close()
+	plan, err := session.PlanRegrade(ctx, measure.RegradeOptions{Run: r.ID, Drawer: set.Dev, Common: true})
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := plan.Execute(ctx)
+	if outcome == nil {
+		return nil, err
+	}
+	return rq.redirect("Graded again. The earlier run is kept as it was.", link("/run", "run", outcome.Stored.ID))
+}
+
+func (rq *request) compare() (http.Handler, error) {
+	base, baseErr := rq.namedRun("base")
+	cand, err := rq.namedRun("run")
+	gates, gatesErr := rq.stored.gates()
+	if err := cmp.Or(baseErr, err, gatesErr); err != nil {
+		return nil, err
+	}
+	var page struct {
+		decide.Comparison
+		Gate *gate.Record
+		List *resultList // nil for a protected drawer
+	}
+	if page.Comparison, err = rq.upkeep.Records.Compare(base, cand, decide.CompareOptions{Common: true}); err != nil {
+		return nil, err
+	}
+	if g := gates.Of(cand); g != nil && (g.Baseline != nil && g.Baseline.ID == base.ID || base.SameGate(cand)) {
+		page.Gate = g
+	}
+	if access.Detail(base, cand) == decide.EveryCase {
+		pairs, _ := decide.Match(access.Rows(rq.set, base), access.Rows(rq.set, cand))
+		var shared, failing []string
+		for _, p := range pairs {
+			shared = append(shared, p.Cand.ID)
+			if p.Base.Trials.Fails() > 0 && p.Cand.Trials.Fails() > 0 {
+				failing = append(failing, p.Cand.ID)
+			}
+		}
+		page.List, err = rq.listResults([]*result.Run{base, cand}, []resultGroup{
+			{"regressed", "Regressed", page.RegressedCases},
+			{"improved", "Improved", page.ImprovedCases},
+			{"critical", "Critical failures", page.CriticalCases},
+			{"failing", "Fail in both", failing},
+			{"all", "All that both ran", shared},
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return rq.show("compare", "Results · Comparison", page)
 }
 
 func (rq *request) outputs() (http.Handler, error) {
@@ -121,7 +244,7 @@ func (rq *request) outputs() (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := rq.runWithID(rq.field("run"))
+	r, err := rq.namedRun("run")
 	if err != nil {
 		return nil, err
 	}
@@ -129,30 +252,48 @@ func (rq *request) outputs() (http.Handler, error) {
 	if err != nil && !errors.Is(err, result.ErrNoTrials) {
 		return nil, err
 	}
-	return rq.show("outputs", "Results · "+c.ID, struct {
+	if held := rq.withhold(c.ID, r); held != nil {
+		return rq.show("withheld", "Results", held)
+	}
+	page := struct {
 		Run     decide.Ref
 		Case    *set.Case
 		Input   caseInput
 		Changed bool
 		Outputs []output
-	}{decide.RefOf(r), c, rq.inputOf(c), len(found) > 0 && found[0].Changed, rq.outputsOf(c, found)})
+	}{Run: decide.RefOf(r), Case: c, Input: rq.inputOf(c)}
+	if len(found) > 0 {
+		page.Changed, page.Outputs = found[0].Changed, rq.outputsOf(c, found[0].Outputs)
+		rq.who.SeeVerdicts(c.ID, result.ByID(r.Rows)[c.ID].Trials)
+	}
+	return rq.show("outputs", "Results · "+c.ID, page)
 }
 
 // report serves the page that `goldset report` writes: of the runs named, or else of the latest.
 func (rq *request) report() (http.Handler, error) {
-	ids := slices.DeleteFunc([]string{rq.field("base"), rq.field("run")}, func(id string) bool { return id == "" })
-	for _, id := range ids {
-		if _, err := rq.runWithID(id); err != nil {
+	var ids []string
+	for _, field := range []string{"base", "run"} {
+		if rq.field(field) == "" {
+			continue
+		}
+		r, err := rq.namedRun(field)
+		if err != nil {
 			return nil, err
 		}
+		ids = append(ids, r.ID)
 	}
-	rep, err := report.OfNames(rq.upkeep.Records, ids, report.Options{})
+	rep, err := report.OfNames(rq.upkeep.Records, ids, report.Options{Common: true})
 	if err != nil {
 		return nil, err
+	}
+	runs := slices.DeleteFunc(slices.Clone(rq.upkeep.Runs), func(r *result.Run) bool { return !rep.Covers(r.ID) })
+	if held := rq.withhold("", runs...); held != nil {
+		return rq.show("withheld", "Results", held)
 	}
 	if err := rep.AddHealth(rq.http.Context(), rq.upkeep); err != nil {
 		return nil, err
 	}
+	rq.noteQuoted(rep, runs)
 	rep.Version = rq.server.options.Version
 	var html bytes.Buffer
 	links := page.Links{Stylesheet: "/assets/report.css", Script: "/assets/report.js", Back: "/runs"}
@@ -160,73 +301,15 @@ func (rq *request) report() (http.Handler, error) {
 	return htmlResponse(http.StatusOK, html.Bytes()), err
 }
 
-// longestList is how many cases of one kind the week's page names.
-const longestList = 25
-
-// agendaList is the start of a list of cases on the agenda.
-type agendaList struct {
-	Heading, Nothing string
-	Count, More      int // all cases, and those left out
-	Topics           []agendaTopic
-}
-
-type agendaTopic struct {
-	upkeep.Topic
-	Shown          bool // it has a page
-	Remark, Urgent string
-}
-
-func listOf[T any](rq *request, heading, nothing string, items []T, describe func(T) agendaTopic) agendaList {
-	list := agendaList{Heading: heading, Nothing: nothing, Count: len(items), More: max(0, len(items)-longestList)}
-	for _, item := range items[:min(len(items), longestList)] {
-		t := describe(item)
-		if c := rq.readable.Case(t.Case); c != nil {
-			t.Shown = true
-			t.Input = c.Input.Text()
+// noteQuoted notes that the person is shown the verdicts and conditions of the cases that a report quotes.
+func (rq *request) noteQuoted(rep *report.Report, runs []*result.Run) {
+	for _, r := range runs {
+		rows := result.ByID(access.Rows(rq.set, r))
+		for _, quoted := range rep.Cases {
+			if c := rq.readable.Case(quoted.Case); c != nil && quoted.Quoted {
+				rq.who.SeeVerdicts(c.ID, rows[c.ID].Trials)
+				rq.who.Read(&rq.set.Header, c)
+			}
 		}
-		list.Topics = append(list.Topics, t)
 	}
-	return list
-}
-
-func stillNeeds(needs []string) string {
-	return phrase.If(len(needs) > 0, "Needs "+strings.Join(needs, " and ")+".")
-}
-
-func (rq *request) agenda() (http.Handler, error) {
-	a, err := rq.upkeep.Agenda(rq.http.Context())
-	if err != nil {
-		return nil, err
-	}
-	failed := func(f upkeep.Failure) agendaTopic {
-		remark := phrase.If(f.Regressed, "It passed until this week.")
-		return agendaTopic{Topic: f.Topic, Remark: remark, Urgent: phrase.If(f.Critical, "Stops a release")}
-	}
-	overdue := func(d upkeep.Dated) agendaTopic {
-		return agendaTopic{Topic: d.Topic, Remark: "Was due on " + day(d.Date) + ". " + stillNeeds(d.Needs)}
-	}
-	expired := func(d upkeep.Dated) agendaTopic {
-		return agendaTopic{Topic: d.Topic, Remark: "Held until " + day(d.Date) + "."}
-	}
-	arrived := func(n upkeep.Arrival) agendaTopic { return agendaTopic{Topic: n.Topic, Remark: stillNeeds(n.Needs)} }
-	return rq.show("agenda", "This week", struct {
-		*upkeep.Agenda
-		Lists []agendaList
-	}{a, []agendaList{
-		listOf(rq, "What failed", "No failure is on record.", a.Failed, failed),
-		listOf(rq, "Incidents that are overdue", "Every incident became a case in time.", a.OverdueIncidents, overdue),
-		listOf(rq, "Expired", "No case has expired.", a.Expired, expired),
-		listOf(rq, "New or waiting", "Nothing is new.", a.New, arrived),
-	}})
-}
-
-func (rq *request) audit() (http.Handler, error) {
-	a, err := rq.upkeep.Audit(rq.http.Context())
-	if err != nil {
-		return nil, err
-	}
-	return rq.show("audit", "Health", struct {
-		Summary  string
-		Open, OK []upkeep.Symptom
-	}{a.Summary(), slices.Concat(a.With(upkeep.Found), a.With(upkeep.Unknown)), a.With(upkeep.OK)})
 }

@@ -43,9 +43,13 @@ type Options struct {
 type Server struct {
 	dir     string
 	options Options
-	people  []*person
 	routes  *http.ServeMux
 	pages   map[string]*template.Template
+
+	peopleMu sync.Mutex
+	people   []*person
+
+	saving sync.RWMutex // held for reading while a form is taken
 
 	mu       sync.Mutex // guards the rest, and what each person is in the middle of
 	reader   access.Reader
@@ -77,10 +81,13 @@ func (s *Server) handlers() map[string]handler {
 		"GET /inbox":             (*request).inbox,
 		"GET /edit":              (*request).edit,
 		"POST /edit":             (*request).saveEdit,
-		"POST /try":              (*request).tryLive,
+		"POST " + tryPath:        (*request).tryLive,
 		"POST /variant":          (*request).saveVariant,
 		"POST /confirm":          (*request).confirm,
 		"POST /status":           (*request).saveStatus,
+		"GET /verify":            (*request).verify,
+		"POST /undo":             (*request).undo,
+		"GET /unsure":            (*request).unsure,
 		"GET /opinion":           (*request).opinion,
 		"POST /opinion":          (*request).saveOpinion,
 		"POST /opinion/mark":     (*request).markOpinion,
@@ -97,6 +104,20 @@ func (s *Server) handlers() map[string]handler {
 		"GET /files/{input}/{n}": (*request).file,
 	}
 	if s.reader.SeesResults() {
+		all["GET /add"] = (*request).addForm
+		all["POST /add"] = (*request).add
+		all["GET /deal"] = (*request).dealPreview
+		all["POST /deal"] = (*request).deal
+		all["GET /set"] = (*request).headerForm
+		all["POST /capability"] = (*request).saveCapability
+		all["POST /owner"] = (*request).saveOwner
+		all["POST /person"] = (*request).savePerson
+		all["POST /reviewed"] = (*request).saveReviewed
+		all["GET /upload"] = (*request).uploadForm
+		all["POST /upload"] = (*request).takeUpload
+		all["POST /import"] = (*request).importUpload
+		all["GET /compare"] = withRuns((*request).compare)
+		all["POST /regrade"] = withRuns((*request).regrade)
 		all["GET /runs"] = withRuns((*request).runs)
 		all["GET /run"] = withRuns((*request).oneRun)
 		all["GET /outputs"] = withRuns((*request).outputs)
@@ -107,22 +128,12 @@ func (s *Server) handlers() map[string]handler {
 	return all
 }
 
-// withRuns has the stored runs read before a page that needs them.
-func withRuns(page handler) handler {
-	return func(rq *request) (http.Handler, error) {
-		if err := rq.readRuns(); err != nil {
-			return nil, err
-		}
-		return page(rq)
-	}
-}
-
 // Serve answers requests until the context ends, and lets saves under way finish.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{Handler: s, ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute}
 	defer context.AfterFunc(ctx, func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
+		s.saving.Lock()
+		defer s.saving.Unlock()
 		_ = server.Close()
 	})()
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

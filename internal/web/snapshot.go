@@ -7,8 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/goldset/goldset/internal/access"
+	"github.com/goldset/goldset/internal/gate"
+	"github.com/goldset/goldset/internal/health"
 	"github.com/goldset/goldset/internal/health/upkeep"
 	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/records"
@@ -22,8 +25,13 @@ type snapshot struct {
 	queue    *label.Queue
 	attempts *label.Attempts
 
-	upkeep     *upkeep.Upkeep // the stored runs; nil until a page needs them
-	searchText []string       // of each readable case; nil until someone searches
+	runs  *storedRuns
+	tools []string // nil until a form needs them
+
+	// These are by the case's id, and are worked out when a page first needs them.
+	searchText func() map[string]string
+	advice     func() map[string][]health.Advice // of all cases, also those that are not readable
+	byBlindID  func() map[string]*set.Case
 
 	caseFiles, resultFiles, labelFiles filesHash
 }
@@ -63,7 +71,7 @@ func (s *Server) readCases(ctx context.Context, caseFiles filesHash) error {
 		return err
 	}
 	if s.people == nil {
-		s.invite(opened)
+		s.inviteFirst(opened)
 	}
 	readable, warnings, err := s.reader.Open(ctx, opened)
 	if err != nil {
@@ -74,15 +82,42 @@ func (s *Server) readCases(ctx context.Context, caseFiles filesHash) error {
 	if s.snapshot != nil {
 		s.snapshot.set.Close()
 	}
-	s.snapshot = &snapshot{set: opened, readable: readable, caseFiles: caseFiles}
+	s.snapshot = newSnapshot(opened, readable)
+	s.snapshot.caseFiles = caseFiles
 	return nil
+}
+
+func newSnapshot(s *set.Set, readable *access.Readable) *snapshot {
+	sn := &snapshot{set: s, readable: readable}
+	sn.searchText = sync.OnceValue(func() map[string]string {
+		texts := map[string]string{}
+		for _, c := range readable.Cases {
+			texts[c.ID] = searchTextOf(c)
+		}
+		return texts
+	})
+	sn.advice = sync.OnceValue(func() map[string][]health.Advice {
+		byCase := map[string][]health.Advice{}
+		for _, advice := range health.AdviseAll(s) {
+			byCase[advice.Case] = append(byCase[advice.Case], advice)
+		}
+		return byCase
+	})
+	sn.byBlindID = sync.OnceValue(func() map[string]*set.Case {
+		cases := map[string]*set.Case{}
+		for _, c := range readable.Cases {
+			cases[blindID(c)] = c
+		}
+		return cases
+	})
+	return sn
 }
 
 func (sn *snapshot) refreshLabelsAndRuns(o label.QueueOptions) (err error) {
 	labelFiles := hashFiles(sn.set.Dir, set.LabelsDir)
 	resultFiles := hashFiles(sn.set.Dir, set.ResultsDir)
 	if resultFiles != sn.resultFiles {
-		sn.upkeep = nil
+		sn.runs, sn.tools = newStoredRuns(sn.set), nil
 		queue, err := label.OpenQueue(sn.set, o)
 		if err != nil {
 			return err
@@ -90,7 +125,7 @@ func (sn *snapshot) refreshLabelsAndRuns(o label.QueueOptions) (err error) {
 		sn.queue, sn.resultFiles = queue, resultFiles
 	}
 	if labelFiles != sn.labelFiles {
-		sn.upkeep = nil
+		sn.runs = newStoredRuns(sn.set)
 		attempts, err := label.ReadAttempts(sn.set)
 		if err != nil {
 			return err
@@ -100,15 +135,25 @@ func (sn *snapshot) refreshLabelsAndRuns(o label.QueueOptions) (err error) {
 	return sn.queue.Refresh()
 }
 
-// readRuns fills in upkeep, if that is still to do.
-func (sn *snapshot) readRuns() error {
-	if sn.upkeep != nil {
-		return nil
-	}
-	rs, err := records.Open(sn.set)
-	if err != nil {
-		return err
-	}
-	sn.upkeep, err = upkeep.Open(rs)
-	return err
+// storedRuns reads a set's runs and its gates' decisions when a page first needs them. It is safe for concurrent use.
+type storedRuns struct {
+	read  func() (*upkeep.Upkeep, error) // to be forked, and not used itself
+	gates func() (gate.Decisions, error)
+}
+
+func newStoredRuns(s *set.Set) *storedRuns {
+	read := sync.OnceValues(func() (*upkeep.Upkeep, error) {
+		rs, err := records.Open(s)
+		if err != nil {
+			return nil, err
+		}
+		return upkeep.Open(rs)
+	})
+	return &storedRuns{read, sync.OnceValues(func() (gate.Decisions, error) {
+		u, err := read()
+		if err != nil {
+			return nil, err
+		}
+		return gate.Standing(u.Records.Fork(), u.Runs)
+	})}
 }

@@ -51,6 +51,7 @@ type Topic struct {
 type Failure struct {
 	Topic
 	Run       string        `json:"run"`
+	RunID     string        `json:"-"`
 	Date      calendar.Date `json:"date"`
 	Critical  bool          `json:"critical"`  // it blocks a release
 	Regressed bool          `json:"regressed"` // it passed before, and has failed for a week at most
@@ -193,7 +194,7 @@ func (u *Upkeep) failures(runs []measurement) []Failure {
 				continue
 			}
 			s.since = cmp.Or(s.since, m.answered)
-			s.Failure = Failure{Run: m.Name, Date: m.answered, Critical: row.CriticalFailures() > 0}
+			s.Failure = Failure{Run: m.Name, RunID: m.ID, Date: m.answered, Critical: row.CriticalFailures() > 0}
 		}
 	}
 	failed := []Failure{}

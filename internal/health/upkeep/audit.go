@@ -120,20 +120,25 @@ func (s Symptom) naming(cases []*set.Case) Symptom {
 	return s
 }
 
+// The cures of symptoms that are unknown for want of cases, or of what those should say.
+const (
+	StepBringCases  = "Bring cases in with `goldset import` or `goldset add`, and deal them with `goldset split`."
+	StepDeal        = "Deal fresh cases with `goldset split`."
+	StepGiveOrigins = "Give every case an origin."
+)
+
 // ofCases runs a test that needs cases in use.
 func (u *Upkeep) ofCases(test func([]*set.Case) Symptom) Symptom {
 	if cases := u.inUse(); len(cases) > 0 {
 		return test(cases)
 	}
-	return unknown("No drawer has a case that runs.").
-		cure("Bring cases in with `goldset import` or `goldset add`, and deal them with `goldset split`.")
+	return unknown("No drawer has a case that runs.").cure(StepBringCases)
 }
 
 // ofHeldout runs a test that needs protected cases.
 func (u *Upkeep) ofHeldout(test func() Symptom) Symptom {
 	if len(u.protectedDrawers()) == 0 {
-		return unknown("No case is held out, so nothing shows whether gains on dev are real.").
-			cure("Deal fresh cases with `goldset split`.")
+		return unknown("No case is held out, so nothing shows whether gains on dev are real.").cure(StepDeal)
 	}
 	return test()
 }

@@ -66,7 +66,7 @@ func littleTraffic(cases []*set.Case) Symptom {
 		return ok("%s", evidence)
 	case 2*(traffic+unsaid) > len(cases):
 		return unknown("%s The %s with no origin could tip it.", evidence, phrase.Int(unsaid)).
-			cure("Give every case an origin.")
+			cure(StepGiveOrigins)
 	}
 	return found("%s The rest show what the team expects users to ask.", evidence).
 		cure("Sample real requests with `goldset import LOG --sample N --set origin.kind=traffic`.")
@@ -92,7 +92,7 @@ func benchmarkCases(cases []*set.Case) Symptom {
 	}
 	if unsaid := len(keep(cases, from(""))); unsaid > 0 {
 		return unknown("None is marked as a benchmark's, but the origin is missing from %s.", phrase.Count(unsaid, "case")).
-			cure("Give every case an origin.")
+			cure(StepGiveOrigins)
 	}
 	return ok("No case in the headline is from a benchmark.")
 }

@@ -40,6 +40,9 @@ func Open(rs *records.Records) (*Upkeep, error) {
 	return &Upkeep{Records: rs, Set: rs.Set, Runs: runs}, nil
 }
 
+// Fork returns a copy that shares the runs, and can be used at the same time as other copies.
+func (u *Upkeep) Fork() *Upkeep { return &Upkeep{Records: u.Records.Fork(), Set: u.Set, Runs: u.Runs} }
+
 // readEvidence fills in what the audit and the agenda need besides the runs.
 func (u *Upkeep) readEvidence(ctx context.Context) (err error) {
 	if u.Ledger, err = ledger.Open(ctx, u.Set); err != nil {

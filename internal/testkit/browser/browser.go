@@ -3,12 +3,15 @@ package browser
 
 import (
 	"context"
+	"fmt"
+	"iter"
 	"os"
 	"slices"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"github.com/goldset/goldset/internal/testkit"
@@ -24,6 +27,7 @@ type Tab struct {
 
 	mu         sync.Mutex
 	complaints []string
+	questions  int
 }
 
 // Open starts Chromium until the test ends, or skips the test if there is none.
@@ -34,12 +38,19 @@ func Open(tb testing.TB) *Tab {
 		chromedp.StartTimeout(patience), chromedp.WindowSize(1280, 900), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 	}
 	for _, flag := range []string{"headless", "disable-gpu", "disable-quic", "no-first-run",
-		"disable-background-networking", "disable-component-update", "disable-sync"} {
+		"disable-background-networking", "disable-component-update", "disable-sync", "ignore-certificate-errors"} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	tb.Cleanup(stop)
-	ctx, closeTab := chromedp.NewContext(allocator)
+	return newTab(tb, allocator)
+}
+
+// Another opens a second tab in the same browser, which shares its cookies.
+func (t *Tab) Another() *Tab { return newTab(t.tb, t.ctx) }
+
+func newTab(tb testing.TB, parent context.Context) *Tab {
+	ctx, closeTab := chromedp.NewContext(parent)
 	tb.Cleanup(closeTab)
 	if err := chromedp.Do(ctx); err != nil {
 		tb.Fatal(err)
@@ -56,7 +67,68 @@ func Open(tb testing.TB) *Tab {
 			tab.mu.Unlock()
 		}
 	}()
+	go tab.decline(chromedp.Events(ctx, page.JavascriptDialogOpening))
 	return tab
+}
+
+// decline says no to whatever a page asks, such as whether to leave it.
+func (t *Tab) decline(dialogs iter.Seq2[page.EventJavascriptDialogOpening, error]) {
+	for _, err := range dialogs {
+		if err != nil {
+			return
+		}
+		_, _ = chromedp.Call(t.ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{})
+		t.mu.Lock()
+		t.questions++
+		t.mu.Unlock()
+	}
+}
+
+// Declines performs steps that make the page ask a question, and waits until that has been declined.
+func (t *Tab) Declines(steps ...chromedp.Action[chromedp.Void]) {
+	t.tb.Helper()
+	asked := func() int {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		return t.questions
+	}
+	before, end := asked(), time.Now().Add(patience)
+	for t.Do(steps...); asked() == before; time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(end) {
+			t.tb.Fatalf("the page asked nothing, and says:\n%s", t.Text())
+		}
+	}
+}
+
+// Script returns a step that runs JavaScript.
+func Script(source string) chromedp.Action[chromedp.Void] {
+	return chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("{"+source+"}; true"))
+		return err
+	})
+}
+
+// StopClock makes Date.now stand still on every later page, but for Pass, so that no test depends on its own speed.
+func (t *Tab) StopClock() {
+	t.tb.Helper()
+	const source = `Date.now = () => 1e12 + Number(sessionStorage.clock ?? 0)`
+	script := page.AddScriptToEvaluateOnNewDocumentParams{Source: source}
+	if _, err := chromedp.Call(t.ctx, page.AddScriptToEvaluateOnNewDocument, script); err != nil {
+		t.tb.Fatal(err)
+	}
+}
+
+// Pass returns a step that moves a stopped clock on.
+func Pass(d time.Duration) chromedp.Action[chromedp.Void] {
+	return Script(fmt.Sprintf("sessionStorage.clock = Number(sessionStorage.clock ?? 0) + %d", d.Milliseconds()))
+}
+
+// Show brings the tab to the front, where it has the keyboard.
+func (t *Tab) Show() {
+	t.tb.Helper()
+	if _, err := chromedp.Call(t.ctx, page.BringToFront, struct{}{}); err != nil {
+		t.tb.Fatal(err)
+	}
 }
 
 // Console returns what pages have written to the console: errors and breaches of a content policy too.
@@ -106,7 +178,7 @@ func (t *Tab) Await(expression string) {
 // Follow performs steps that lead to another page, and waits until it has loaded.
 func (t *Tab) Follow(steps ...chromedp.Action[chromedp.Void]) {
 	t.tb.Helper()
-	Run(t, chromedp.Evaluate[bool]("window.left = true"))
+	Run(t, chromedp.Evaluate[bool](`addEventListener("pageshow", () => (window.left = false)); window.left = true`))
 	t.Do(steps...)
 	t.Await(`!window.left && document.readyState === "complete"`)
 }

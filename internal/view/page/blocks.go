@@ -1,6 +1,8 @@
 package page
 
-import "github.com/goldset/goldset/internal/check"
+import (
+	"github.com/goldset/goldset/internal/check"
+)
 
 // Title names a document, and is its first block. A terminal leaves it out.
 type Title struct{ Kind, Set, Date string }
@@ -90,6 +92,7 @@ type Cases struct {
 type Case struct {
 	Page                                  // the input
 	ID, Outcome, Capability, Status, Note string
+	Also                                  string // a second outcome, which only HTML shows
 	Input                                 string
 	Why                                   []string
 	Answers                               []*Answer

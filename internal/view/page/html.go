@@ -142,13 +142,16 @@ type Choice struct {
 	Cases int
 }
 
-// Outcomes counts the cases by their outcome, in whose order they are.
+// Outcomes counts the cases by their outcomes, in the order in which those first appear.
 func (all Cases) Outcomes() (menu []Choice) {
-	for i, c := range all.Rows {
-		if i == 0 || c.Outcome != all.Rows[i-1].Outcome {
-			menu = append(menu, Choice{Name: c.Outcome})
+	for _, c := range all.Rows {
+		for _, outcome := range []string{c.Outcome, c.Also} {
+			if i := slices.IndexFunc(menu, func(choice Choice) bool { return choice.Name == outcome }); i >= 0 {
+				menu[i].Cases++
+			} else if outcome != "" {
+				menu = append(menu, Choice{outcome, 1})
+			}
 		}
-		menu[len(menu)-1].Cases++
 	}
 	return menu
 }

@@ -20,7 +20,6 @@ import (
 
 const (
 	cases        = 5000
-	runs         = 200
 	capabilities = 8
 	loggedRuns   = 2 // the latest, whose outputs are at hand
 	runsPerEdit  = 4
@@ -48,13 +47,14 @@ func Large(tb testing.TB) string {
 	} else if _, err := os.Stat(filepath.Join(dir, set.HeaderFile)); err == nil {
 		return dir
 	}
-	if err := write(dir); err != nil {
+	if err := Write(dir, 200); err != nil {
 		tb.Fatal(err)
 	}
 	return dir
 }
 
-func write(dir string) error {
+// Write writes such a set with that many runs.
+func Write(dir string, runs int) error {
 	if err := writeCases(dir); err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func write(dir string) error {
 	if err != nil {
 		return err
 	}
-	h := history{s, result.NewStore(s), rand.New(rand.NewPCG(1, 2)), make([]float64, cases)}
+	h := history{s, result.NewStore(s), rand.New(rand.NewPCG(1, 2)), make([]float64, cases), runs}
 	for i := range h.hardness {
 		h.hardness[i] = 2 * h.random.NormFloat64()
 	}
@@ -100,6 +100,7 @@ type history struct {
 	store    *result.Store
 	random   *rand.Rand
 	hardness []float64 // by case, in log odds
+	runs     int
 }
 
 func (h history) writeRun(n int) error {
@@ -112,7 +113,7 @@ func (h history) writeRun(n int) error {
 		sheet.Add(i, trials[i])
 	}
 	sheet.Fill(r)
-	if n < runs-loggedRuns {
+	if n < h.runs-loggedRuns {
 		return h.store.Save(r)
 	}
 	log, err := h.store.OpenLog(r)
@@ -129,7 +130,7 @@ func (h history) writeRun(n int) error {
 }
 
 func (h history) trial(run, i int) *result.Transcript {
-	verdict, strength := check.Pass, 0.5+2*float64(run)/runs
+	verdict, strength := check.Pass, 0.5+2*float64(run)/float64(h.runs)
 	if h.random.Float64() > 1/(1+math.Exp(h.hardness[i]-strength)) {
 		verdict = check.Fail
 	}
