@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -43,10 +44,10 @@ func pythonAsJSON(literal string) (json []byte) {
 		if token == "array(" || strings.HasSuffix(token, ")") {
 			continue
 		}
-		if afterValue && !strings.Contains(",:]}", token) { // NumPy leaves the commas out
+		if afterValue && !slices.Contains([]string{",", ":", "]", "}"}, token) { // NumPy leaves the commas out
 			json = append(json, ',')
 		}
-		afterValue = !strings.Contains(",:[{", token)
+		afterValue = !slices.Contains([]string{",", ":", "[", "{"}, token)
 		switch {
 		case words[token] != "":
 			token = words[token]

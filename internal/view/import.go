@@ -59,7 +59,8 @@ func choices(p *page.Page, all []exchange.Choice) {
 		p.If(c.Example != "").Line("    as in row %d: %s", c.Row, page.Literal(c.Example, 90))
 	}
 	guessed := slices.ContainsFunc(all, func(c exchange.Choice) bool { return c.What != "" })
-	p.If(guessed).Gap().Line("  To check them in another way, import again with --scorer judge, contains, equals or number.")
+	p.If(guessed).Gap().
+		Line("  To check them in another way, import again with --scorer judge, contains, equals or number.")
 }
 
 func importSummary(r *importer.Report) string {

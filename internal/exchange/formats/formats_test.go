@@ -81,6 +81,11 @@ func trafficExamples() []example {
 			`[{"context":{"trace_id":"t","span_id":"s"},"span_kind":"LLM","start_time":"2026-01-01T23:30:00-02:00",` +
 				`"attributes":{"llm":{"input_messages":[{"message":{"role":"user","content":"hi"}}]}}}]`,
 			[]string{"hi | " + day + "t | "}},
+		{"an id in base64", "otel", otlp("3VR1gDGasDEs7gfx3vUNrQ==", "", 0, "", ask("hi")),
+			[]string{"hi | " + day + "dd547580319ab0312cee07f1def50dad | "}},
+		{"a request that goes on from a stored response", "chat",
+			`{"request":{"model":"m","input":"and then?","previous_response_id":"resp_1"}}`,
+			[]string{"and then? |  | traffic   |  (lost)"}},
 		{"observations alone", "langfuse",
 			`{"data":[{"traceId":"t","type":"GENERATION","parentObservationId":"r","startTime":"2026-01-02T00:00:01Z",` +
 				`"input":[{"role":"assistant","content":"hello"},{"role":"user","content":"hi"}]},` +
