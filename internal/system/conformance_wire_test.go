@@ -17,7 +17,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
+	"github.com/aws/smithy-go/eventstream"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/goldset/goldset/internal/doc"

@@ -19,7 +19,9 @@ func TestBedrockTakesAProfile(t *testing.T) {
 	in := bot(t, "{type: bedrock, model: m, base_url: '%s', env: {AWS_PROFILE: team}}", srv.URL)
 	equal(t, "an echoed secret", answer(t, in, say("hi")).Output, Mask)
 	signature := srv.requests[0].Header.Get("Authorization")
-	equal(t, signature, strings.Contains(signature, "AKIDTEAM/") && strings.Contains(signature, "/eu-west-3/bedrock/"), true)
+	for _, part := range []string{"AKIDTEAM/", "/eu-west-3/bedrock/"} {
+		equal(t, part+" in "+signature, strings.Contains(signature, part), true)
+	}
 }
 
 func TestCloudAddresses(t *testing.T) {

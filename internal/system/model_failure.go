@@ -52,7 +52,8 @@ func (m *model) classify(f *remote.Failure, err error) error {
 	case f.Status == http.StatusNotFound, f.Status == http.StatusMethodNotAllowed,
 		invalid && f.Says("model_not_found", "not a valid model", "invalid model", "unknown model"),
 		invalid && f.Says("model identifier is invalid", "on-demand throughput", "not servable in region"):
-		return stop("check the system's " + m.addressKeys() + "; the request went to " + m.client.URL.Host + m.client.URL.Path)
+		address := m.client.URL.Host + m.client.URL.Path
+		return stop("check the system's " + m.addressKeys() + "; the request went to " + address)
 	// Later on, a 403 is more likely a firewall's objection to one case.
 	case f.Status == http.StatusForbidden && (!m.client.Answered() || f.Says("security token")),
 		f.Status == http.StatusUnauthorized && m.client.Sign != nil,

@@ -29,7 +29,9 @@ type Response struct {
 }
 
 // receive hands a response to accept, or returns the failure that it is.
-func (c *Client) receive(response *http.Response, body *watchedBody, sent time.Time, accept func(Response) error) error {
+func (c *Client) receive(
+	response *http.Response, body *watchedBody, sent time.Time, accept func(Response) error,
+) error {
 	contentType := response.Header.Get("Content-Type")
 	if framing := framingOf(contentType); framing != notStreamed && response.StatusCode < 300 {
 		return accept(Response{events: &Events{framing, body, c.Limit, sent}})
