@@ -205,6 +205,10 @@ func (c *Comparison) addDetail(base, cand *result.Run, pairs []Pair, by By) {
 		c.Notes = append(c.Notes, fmt.Sprintf("The token limit cut off %s (%s of the candidate's).",
 			phrase.Count(cut, "answer"), phrase.Int(c.Economy.Candidate.Truncated)))
 	}
+	if blocked := c.Economy.Baseline.Blocked + c.Economy.Candidate.Blocked; blocked > 0 {
+		c.Notes = append(c.Notes, fmt.Sprintf("The provider refused or filtered %s (%s of the candidate's).",
+			phrase.Count(blocked, "answer"), phrase.Int(c.Economy.Candidate.Blocked)))
+	}
 	baseName, candName := c.Names()
 	c.Notes = append(c.Notes, faultNotes(baseName, c.Economy.Baseline.Spend)...)
 	c.Notes = append(c.Notes, faultNotes(candName, c.Economy.Candidate.Spend)...)

@@ -223,6 +223,7 @@ func notesOnTotals(t *result.Totals) (notes []string) {
 		notes = append(notes, hiddenNote(t.Hidden))
 	}
 	notes = noteCount(notes, "The token limit cut off %s, graded as far as they go.", t.Truncated, "answer")
+	notes = noteCount(notes, "The provider refused or filtered %s, graded on what came back.", t.Blocked, "answer")
 	if t.Cost != nil {
 		notes = noteCount(notes, "The cost leaves out %s of unknown cost.", t.Unpriced, "answer")
 	}

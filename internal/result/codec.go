@@ -20,18 +20,19 @@ import (
 // stored by column, with a space between cases: hundreds of runs then read quickly,
 // and each case, which runs share, is decoded once.
 type storedRows struct {
-	Cases     []jsontext.Value `json:"cases,omitzero"`
-	Marks     string           `json:"marks,omitempty"`     // a letter for each trial
-	Outputs   string           `json:"outputs,omitempty"`   // a digest for each trial, with commas between
-	Latencies string           `json:"latencies,omitempty"` // likewise, in milliseconds
-	Crashed   string           `json:"crashed,omitempty"`   // the repeats that crashed, with commas between
-	Reused    string           `json:"reused,omitempty"`    // likewise
-	Criteria  doc.Map[string]  `json:"criteria,omitzero"`   // ROW:MARKS for each row that has the criterion
-	Fields    doc.Map[string]  `json:"fields,omitzero"`     // likewise
-	Scores    doc.Map[string]  `json:"scores,omitzero"`     // a value for each trial, with commas between
-	Costs     string           `json:"costs,omitempty"`     // likewise
-	Spend     Spend            `json:"spend,omitzero"`
-	Age       []byte           `json:"age,omitempty"`
+	Cases       []jsontext.Value `json:"cases,omitzero"`
+	Marks       string           `json:"marks,omitempty"`        // a letter for each trial
+	Outputs     string           `json:"outputs,omitempty"`      // a digest for each trial, with commas between
+	Latencies   string           `json:"latencies,omitempty"`    // likewise, in milliseconds
+	FirstTokens string           `json:"first_tokens,omitempty"` // likewise
+	Crashed     string           `json:"crashed,omitempty"`      // the repeats that crashed, with commas between
+	Reused      string           `json:"reused,omitempty"`       // likewise
+	Criteria    doc.Map[string]  `json:"criteria,omitzero"`      // ROW:MARKS for each row that has the criterion
+	Fields      doc.Map[string]  `json:"fields,omitzero"`        // likewise
+	Scores      doc.Map[string]  `json:"scores,omitzero"`        // a value for each trial, with commas between
+	Costs       string           `json:"costs,omitempty"`        // likewise
+	Spend       Spend            `json:"spend,omitzero"`
+	Age         []byte           `json:"age,omitempty"`
 }
 
 // marks holds the letter of each trial in markedTrials.
@@ -90,16 +91,17 @@ func (r *Run) encodeRows() ([]byte, error) {
 		}
 	}
 	rest, err := json.Marshal(storedRows{
-		Marks:     r.column(Trials.Marks),
-		Outputs:   r.column(eachTrial(func(t Trial) string { return string(t.Output) })),
-		Latencies: r.column(eachTrial(encodeLatency)),
-		Crashed:   r.column(repeatsWhere(func(t Trial) bool { return t.Crashed })),
-		Reused:    r.column(repeatsWhere(func(t Trial) bool { return t.Reused })),
-		Criteria:  r.encodeParts(r.Criteria),
-		Fields:    r.encodeParts(r.Fields),
-		Scores:    r.encodeScores(),
-		Costs:     r.encodeCosts(),
-		Spend:     r.Spend,
+		Marks:       r.column(Trials.Marks),
+		Outputs:     r.column(eachTrial(func(t Trial) string { return string(t.Output) })),
+		Latencies:   r.column(eachTrial(encodeLatency)),
+		FirstTokens: r.column(eachTrial(encodeFirstToken)),
+		Crashed:     r.column(repeatsWhere(func(t Trial) bool { return t.Crashed })),
+		Reused:      r.column(repeatsWhere(func(t Trial) bool { return t.Reused })),
+		Criteria:    r.encodeParts(r.Criteria),
+		Fields:      r.encodeParts(r.Fields),
+		Scores:      r.encodeScores(),
+		Costs:       r.encodeCosts(),
+		Spend:       r.Spend,
 	}, jsontext.WithIndent("  "), doc.Records)
 	if err != nil {
 		return nil, err
@@ -141,6 +143,13 @@ func encodeLatency(t Trial) string {
 		return ""
 	}
 	return strconv.FormatFloat(t.LatencyMS, 'f', -1, 64)
+}
+
+func encodeFirstToken(t Trial) string {
+	if t.FirstTokenMS <= 0 {
+		return ""
+	}
+	return strconv.FormatFloat(float64(t.FirstTokenMS), 'f', -1, 32)
 }
 
 func repeatsWhere(holds func(Trial) bool) func(Trials) string {
@@ -212,10 +221,15 @@ func (r *Run) decodeRows(stored storedRows, cases []*Case) (err error) {
 // fillNext takes the next row's cells off the columns, into its trials.
 func (stored *storedRows) fillNext(trials Trials) {
 	outputs, latencies := cutFirst(&stored.Outputs, " "), cutFirst(&stored.Latencies, " ")
+	firstTokens := cutFirst(&stored.FirstTokens, " ")
 	for i := range trials {
 		trials[i].Output = set.Digest(cutFirst(&outputs, ","))
 		if latency := cutFirst(&latencies, ","); latency != "" {
 			trials[i].LatencyMS, _ = strconv.ParseFloat(latency, 64)
+		}
+		if text := cutFirst(&firstTokens, ","); text != "" {
+			ms, _ := strconv.ParseFloat(text, 32)
+			trials[i].FirstTokenMS = float32(ms)
 		}
 	}
 	markRepeats(cutFirst(&stored.Crashed, " "), trials, func(t *Trial) { t.Crashed = true })

@@ -50,6 +50,7 @@ type Spend struct {
 	JudgeTokens system.Usage `json:"judge_tokens"`
 	JudgeCalls  int          `json:"judge_calls"`
 	Truncated   int          `json:"truncated"` // answers cut off by the token limit
+	Blocked     int          `json:"blocked"`   // answers that the provider refused or filtered
 	Secrets     int          `json:"replies_with_secret,omitzero"`
 	Retried     int          `json:"crashes_retried,omitzero"` // crashes in trials that were answered in the end
 }
@@ -57,10 +58,11 @@ type Spend struct {
 // Add adds other to s.
 func (s *Spend) Add(other Spend) {
 	s.Cost, s.JudgeCost = addCosts(s.Cost, other.Cost), addCosts(s.JudgeCost, other.JudgeCost)
-	s.Tokens, s.JudgeTokens = addUsage(s.Tokens, other.Tokens), addUsage(s.JudgeTokens, other.JudgeTokens)
+	s.Tokens, s.JudgeTokens = s.Tokens.Plus(other.Tokens), s.JudgeTokens.Plus(other.JudgeTokens)
 	s.Unpriced += other.Unpriced
 	s.JudgeCalls += other.JudgeCalls
 	s.Truncated += other.Truncated
+	s.Blocked += other.Blocked
 	s.Secrets += other.Secrets
 	s.Retried += other.Retried
 }
@@ -76,15 +78,12 @@ func addCosts(a, b *float64) *float64 {
 	return new((math.Round(*a*1e12) + math.Round(*b*1e12)) / 1e12)
 }
 
-func addUsage(a, b system.Usage) system.Usage {
-	return system.Usage{Input: a.Input + b.Input, Output: a.Output + b.Output}
-}
-
 // Economy holds the figures for choosing a model, and for finance.
 type Economy struct {
 	Spend
 	CostPerPass stats.Number `json:"cost_per_pass"` // the system's cost for each trial that passed
 	Latency     Latency      `json:"latency_ms"`
+	FirstToken  *Latency     `json:"first_token_ms,omitempty"` // nil unless answers were streamed
 }
 
 // Latency sums up how long answers took, in milliseconds.
@@ -112,17 +111,22 @@ func (r *Run) UpdateTotals() {
 		DropIntervals(t.Capabilities)
 	}
 	t.addScores(r, headline)
-	var latencies []float64
+	var latencies, firstTokens []float64
 	for _, row := range r.Rows {
 		t.CriticalFailures += row.CriticalFailures()
 		for _, trial := range row.Trials {
 			if trial.LatencyMS > 0 {
 				latencies = append(latencies, trial.LatencyMS)
 			}
+			if trial.FirstTokenMS > 0 {
+				firstTokens = append(firstTokens, float64(trial.FirstTokenMS))
+			}
 		}
 	}
-	slices.Sort(latencies)
-	t.Economy = Economy{r.Spend, stats.Undefined(), Latency{quantile(latencies, 0.5), quantile(latencies, 0.95)}}
+	t.Economy = Economy{Spend: r.Spend, CostPerPass: stats.Undefined(), Latency: latencyOf(latencies)}
+	if len(firstTokens) > 0 {
+		t.FirstToken = new(latencyOf(firstTokens))
+	}
 	if r.Spend.Cost != nil && r.Spend.Unpriced == 0 && t.Trials.Pass > 0 {
 		t.CostPerPass = stats.Number(*r.Spend.Cost / float64(t.Trials.Pass))
 	}
@@ -150,6 +154,12 @@ func (r *Run) ReusedTrials() (n int) {
 		n += row.Trials.count(func(t Trial) bool { return t.Reused })
 	}
 	return n
+}
+
+// latencyOf sorts the times and sums them up.
+func latencyOf(times []float64) Latency {
+	slices.Sort(times)
+	return Latency{quantile(times, 0.5), quantile(times, 0.95)}
 }
 
 // quantile interpolates between the two nearest of the sorted values.

@@ -42,6 +42,9 @@ func (t *Transcript) Spend() Spend {
 		if t.Reply.Truncated {
 			spend.Truncated = 1
 		}
+		if t.Reply.Blocked != "" {
+			spend.Blocked = 1
+		}
 		if t.Reply.HeldSecret {
 			spend.Secrets = 1
 		}
@@ -63,6 +66,7 @@ func (t *Transcript) Trial(h *set.Header, c *set.Case) Trial {
 	if t.Reply != nil {
 		trial.Output = check.OutputDigest(h, c, t.Reply)
 		trial.LatencyMS = math.Round(t.Reply.LatencyMS*100) / 100
+		trial.FirstTokenMS = float32(math.Round(t.Reply.FirstTokenMS*100) / 100)
 	}
 	t.measure(&trial, h, c)
 	if t.Verdict == check.Pass {

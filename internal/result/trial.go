@@ -14,6 +14,8 @@ type Trial struct {
 	LatencyMS float64       // 0 if unknown
 	Measures  *Measures     // nil in most runs; shared, and not changed once the run has its rows
 
+	FirstTokenMS float32 // 0 unless the answer was streamed; a float64 would make every trial larger
+
 	Critical      bool // it failed, and that blocks a release
 	MayBeCritical bool // it may yet prove a critical failure, since what would block has no verdict
 	Crashed       bool // the system had a fault of its own, whether or not a retry answered

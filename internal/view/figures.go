@@ -235,8 +235,12 @@ func economyFacts(e result.Economy) [][2]string {
 	if e.JudgeCost != nil {
 		judge = "cost " + phrase.Money(*e.JudgeCost) + " in " + phrase.Count(e.JudgeCalls, "call")
 	}
-	tokens := phrase.Int(e.Tokens.Input) + " tokens in, " + phrase.Int(e.Tokens.Output) + " out"
+	cached := phrase.If(e.Tokens.Cached > 0, " ("+phrase.Int(e.Tokens.Cached)+" cached)")
+	tokens := phrase.Int(e.Tokens.Input) + " tokens in" + cached + ", " + phrase.Int(e.Tokens.Output) + " out"
 	latency := phrase.Millis(float64(e.Latency.Median)) + " median, " + phrase.Millis(float64(e.Latency.P95)) + " p95"
+	if e.FirstToken != nil {
+		latency += ", first token " + phrase.Millis(float64(e.FirstToken.Median))
+	}
 	return [][2]string{
 		{"Cost", cost},
 		{"Tokens", phrase.If(e.Tokens.Input+e.Tokens.Output > 0, tokens)},
