@@ -77,11 +77,20 @@ func Fill(dir string, ids []string, d Defaults) (*FillReport, error) {
 	}
 	r := &FillReport{Filled: map[string]int{}}
 	return r, set.Update(dir, func(tx *set.Tx) (err error) {
-		if d.Capability, r.Warnings, err = declaredCapability(tx, strings.TrimSpace(d.Capability)); err != nil {
-			return err
-		}
 		if len(ids) == 0 {
-			ids = set.IDs(tx.Where(func(c *set.Case) bool { return c.Status != set.Retired }))
+			ids = set.IDs(tx.Where(func(c *set.Case) bool { return c.Status != set.Retired && !isInitExample(c) }))
+		}
+		d.Capability = strings.TrimSpace(d.Capability)
+		lacksCapability := func(id string) bool { return tx.Case(id) != nil && tx.Case(id).Capability == "" }
+		switch {
+		case d.Capability == "" || !slices.ContainsFunc(ids, lacksCapability):
+		case len(tx.Header.Capabilities) == 0: // an import would have started the list too
+			err = tx.SetHeader("", "capabilities", d.Capability)
+		default:
+			d.Capability, r.Warnings, err = declaredCapability(tx, d.Capability)
+		}
+		if err != nil {
+			return err
 		}
 		return forEachCase(tx.Set, ids, func(c *set.Case) error {
 			filled := d.fill(new(c.Written()))
@@ -96,3 +105,6 @@ func Fill(dir string, ids []string, d Defaults) (*FillReport, error) {
 		})
 	})
 }
+
+// isInitExample recognises the case that Init writes, which only its lack of a capability keeps from being dealt.
+func isInitExample(c *set.Case) bool { return c.ID == "example" && c.Capability == "" }
