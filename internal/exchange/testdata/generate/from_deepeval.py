@@ -1,8 +1,9 @@
 """Goldens of one turn and of several, in each form that DeepEval saves."""
 
-import shop
 from deepeval.dataset import ConversationalGolden, EvaluationDataset, Expectations, Golden, Persona
 from deepeval.test_case import ToolCall, Turn
+
+import shop
 
 goldens = [
     Golden(

@@ -2,11 +2,12 @@
 
 import json
 
-import shop
 from google.protobuf.json_format import MessageToDict
 from langfuse import Langfuse
 from langfuse.openai import openai
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+
+import shop
 
 client = Langfuse(base_url=shop.LOOPBACK, public_key="unused", secret_key="unused")
 shop.ask_all(openai.OpenAI())

@@ -3,12 +3,13 @@
 import json
 
 import openai
-import shop
 from langchain_core.load import dumpd
 from langchain_core.messages import AIMessage, HumanMessage
 from langchain_openai import ChatOpenAI
 from langsmith import Client, tracing_context
 from langsmith.wrappers import wrap_openai
+
+import shop
 from loopback import DATASET
 
 client = Client(api_url=shop.LOOPBACK, api_key="unused", auto_batch_tracing=False, omit_traced_runtime_info=True)

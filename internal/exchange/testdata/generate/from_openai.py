@@ -1,6 +1,7 @@
 """The bodies of the requests that OpenAI's client sends, as a proxy would log them."""
 
 import openai
+
 import shop
 
 shop.ask_all(openai.OpenAI())

@@ -3,7 +3,6 @@
 import sys
 
 import openai
-import shop
 from google.protobuf.json_format import MessageToDict
 from openinference.instrumentation.openai import OpenAIInstrumentor as OpenInference
 from opentelemetry.exporter.otlp.proto.common._log_encoder import encode_logs
@@ -14,6 +13,8 @@ from opentelemetry.sdk._logs.export import InMemoryLogRecordExporter, SimpleLogR
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+
+import shop
 
 library, name = sys.argv[1:]
 spans, logs = InMemorySpanExporter(), InMemoryLogRecordExporter()

@@ -9,10 +9,11 @@ import time
 import urllib.request
 
 import openai
-import shop
 from openinference.instrumentation.openai import OpenAIInstrumentor
 from phoenix.client import Client
 from phoenix.otel import register
+
+import shop
 
 
 def free_port() -> str:

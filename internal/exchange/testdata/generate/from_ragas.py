@@ -1,9 +1,10 @@
 """A test set and a set of conversations, in each form that Ragas saves."""
 
-import shop
 from ragas.dataset_schema import EvaluationDataset, MultiTurnSample, SingleTurnSample
 from ragas.messages import AIMessage, HumanMessage, ToolCall, ToolMessage
 from ragas.testset import Testset, TestsetSample
+
+import shop
 
 samples = [
     SingleTurnSample(
