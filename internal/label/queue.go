@@ -26,6 +26,8 @@ type QueueOptions struct {
 	Runs   []string   // names of runs; none means every run's pending trials, and samples of the latest
 	Share  *float64   // of each capability's families, for a second person; nil is DefaultShare
 	Sample *int       // nil is DefaultSample
+
+	Stored []*result.Run // all of the set's runs without labels, oldest first; nil has them read
 }
 
 // Queue is the work that people could do on one drawer: outputs on this machine to label, second opinions
@@ -74,7 +76,9 @@ func (q *Queue) Refresh() error {
 // chosenRuns returns the runs that the options name, or else all, newest first.
 func (q *Queue) chosenRuns() (runs []*result.Run, err error) {
 	if len(q.options.Runs) == 0 {
-		runs, err = q.runs.All()
+		if runs = slices.Clone(q.options.Stored); runs == nil {
+			runs, err = q.runs.All()
+		}
 		slices.Reverse(runs)
 		return runs, err
 	}

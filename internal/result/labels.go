@@ -1,6 +1,8 @@
 package result
 
 import (
+	"slices"
+
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -68,4 +70,26 @@ func (r *Run) ApplyLabelsToCriteria(verdict func(criterion string, c *Case, outp
 			}
 		}
 	}
+}
+
+// ForLabels returns a run that labels can be laid over while r stays as it is: r itself, if none could change it.
+func (r *Run) ForLabels() *Run {
+	awaits := func(row Row) bool { return slices.ContainsFunc(row.Trials, Trial.AwaitsLabel) }
+	if !slices.ContainsFunc(r.Rows, awaits) {
+		return r
+	}
+	copied := *r
+	copied.Rows, copied.Criteria = cloneRows(r.Rows), slices.Clone(r.Criteria)
+	for i := range copied.Criteria {
+		copied.Criteria[i].Value = cloneRows(r.Criteria[i].Value)
+	}
+	return &copied
+}
+
+func cloneRows(rows []Row) []Row {
+	rows = slices.Clone(rows)
+	for i := range rows {
+		rows[i].Trials = slices.Clone(rows[i].Trials)
+	}
+	return rows
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // BenchmarkPages serves each page of a set with 5,000 cases and 60 runs: as it is, and as the first page after a
-// case has changed, when everything is read again.
+// case has changed, when the cases are read again.
 func BenchmarkPages(b *testing.B) {
 	dir := b.TempDir()
 	if err := upkeeptest.Write(dir, 60); err != nil {

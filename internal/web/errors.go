@@ -48,6 +48,7 @@ var (
 
 // remarkOf hands over the text from the first clause that speaks of a command, a flag or a file.
 func remarkOf(text string) remark {
+	text = strings.ReplaceAll(text, " in `goldset serve`", " in these pages")
 	technical := needsTerminal.FindStringIndex(text)
 	if technical == nil {
 		return remark{Text: sentence(text)}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/gate"
 	"github.com/goldset/goldset/internal/health/upkeep"
 	"github.com/goldset/goldset/internal/measure"
@@ -52,7 +53,8 @@ func (rq *request) readRuns() error {
 // listedRun is a run, with the decision of the gate that it was the candidate's run in, or nil.
 type listedRun struct {
 	upkeep.Entry
-	Gate *gate.Record
+	Gate   *gate.Record
+	Ranked bool // it is one of a ranking's
 }
 
 func (rq *request) runs() (http.Handler, error) {
@@ -74,7 +76,7 @@ func (rq *request) runs() (http.Handler, error) {
 	}
 	words := queryOf(page.Query)
 	for _, r := range slices.Backward(rq.upkeep.Runs) {
-		e := listedRun{upkeep.EntryOf(r), gates.Of(r)}
+		e := listedRun{upkeep.EntryOf(r), gates.Of(r), r.Ranking != ""}
 		text := phrase.Join("\n", e.Run, e.ID, e.System, string(e.Drawer), day(e.Date), string(e.Date))
 		if e.Gate != nil {
 			text += "\n" + e.Gate.Word()
@@ -109,9 +111,11 @@ func latestPair(runs []listedRun) (before, after string) {
 	return "", ""
 }
 
-// namedRun never takes a name or a path, so that an address cannot reach other files.
-func (rq *request) namedRun(field string) (*result.Run, error) {
-	i := slices.IndexFunc(rq.upkeep.Runs, func(r *result.Run) bool { return r.ID == rq.field(field) })
+func (rq *request) namedRun(field string) (*result.Run, error) { return rq.runWithID(rq.field(field)) }
+
+// runWithID never takes a name or a path, so that an address cannot reach other files.
+func (rq *request) runWithID(id string) (*result.Run, error) {
+	i := slices.IndexFunc(rq.upkeep.Runs, func(r *result.Run) bool { return r.ID == id })
 	if i < 0 {
 		return nil, errNoPage
 	}
@@ -131,9 +135,10 @@ func (rq *request) oneRun() (http.Handler, error) {
 		Summary   decide.Summary
 		Gate      *gate.Record
 		List      *resultList // nil for a protected drawer
-		Rewritten int         // its cases whose conditions have changed since
+		Rewritten bool        // its conditions have changed since
 		Judge     string
-	}{Gate: gates.Of(r), Judge: rq.set.Header.Judge}
+		Ranked    bool
+	}{Gate: gates.Of(r), Ranked: r.Ranking != "", Judge: rq.set.Header.Judge}
 	if page.Summary, err = rq.upkeep.Records.Summary(r, ""); err != nil {
 		return nil, err
 	}
@@ -164,15 +169,16 @@ func idsWhere(rows []result.Row, wanted func(result.Row) bool) (ids []string) {
 	return ids
 }
 
-// rewrittenSince counts the cases of a dev run whose stored outputs could be graded by newer conditions.
-func (rq *request) rewrittenSince(r *result.Run) int {
+// rewrittenSince reports whether a dev run's stored outputs could be graded by newer conditions or rules.
+func (rq *request) rewrittenSince(r *result.Run) bool {
 	if _, err := rq.upkeep.Records.Store.LogPath(r); err != nil || r.Source != "" {
-		return 0
+		return false
 	}
-	return len(idsWhere(r.Rows, func(row result.Row) bool {
-		c := rq.readable.Case(row.ID)
-		return c != nil && c.Runnable() && c.InputDigest == row.InputDigest && c.Digest != row.Digest
-	}))
+	return !rq.upkeep.Records.GradedAsToday(r, rq.set.Runnable(set.Dev)...) ||
+		slices.ContainsFunc(r.Rows, func(row result.Row) bool {
+			c := rq.readable.Case(row.ID)
+			return c != nil && c.Runnable() && c.InputDigest == row.InputDigest && c.Digest != row.Digest
+		})
 }
 
 // regrade grades a dev run's stored outputs by today's conditions. It calls no system, and costs no look.
@@ -183,6 +189,11 @@ func (rq *request) regrade() (http.Handler, error) {
 	}
 	if err := access.MayList(r); err != nil {
 		return nil, errNoPage
+	}
+	for _, later := range rq.upkeep.Runs {
+		if later.Regrades == r.ID && !rq.rewrittenSince(later) {
+			return rq.redirect("Those answers have been graded again already, in this run.", link("/run", "run", later.ID))
+		}
 	}
 	ctx := context.WithoutCancel(rq.http.Context()) // a closed tab must not leave half a run
 	session := measure.Open(rq.upkeep.Records, measure.Controls{})
@@ -269,20 +280,24 @@ func (rq *request) outputs() (http.Handler, error) {
 	return rq.show("outputs", "Results · "+c.ID, page)
 }
 
-// report serves the page that `goldset report` writes: of the runs named, or else of the latest.
+// report serves the page that `goldset report` writes: of the runs named, or else of the latest. With "rank" it is
+// of their ranking, or of the one that a single run was part of.
 func (rq *request) report() (http.Handler, error) {
-	var ids []string
-	for _, field := range []string{"base", "run"} {
-		if rq.field(field) == "" {
-			continue
-		}
-		r, err := rq.namedRun(field)
-		if err != nil {
+	named := slices.Concat(rq.http.Form["base"], rq.http.Form["run"])
+	ids := slices.DeleteFunc(named, func(id string) bool { return id == "" })
+	for _, id := range ids {
+		if _, err := rq.runWithID(id); err != nil {
 			return nil, err
 		}
-		ids = append(ids, r.ID)
 	}
-	rep, err := report.OfNames(rq.upkeep.Records, ids, report.Options{Common: true})
+	reportOf := report.OfNames
+	if rq.field("rank") != "" {
+		reportOf = report.OfRankedNames
+		if len(ids) == 0 {
+			return nil, fault.Bad("tick the runs that are to be ranked")
+		}
+	}
+	rep, err := reportOf(rq.upkeep.Records, ids, report.Options{Common: true})
 	if err != nil {
 		return nil, err
 	}

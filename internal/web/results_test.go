@@ -94,6 +94,7 @@ func TestOutputsComeBackAfterARewrite(t *testing.T) {
 	has(t, page, "Blames the customer", "Sorry")
 	ann.follow(page, "/label", "verdict", "pass")
 	has(t, ann.follow(ann.get(run), "/regrade"), "Graded again", "passes 100.0%", "!Incomplete")
+	has(t, ann.follow(ann.get(run), "/regrade"), "graded again already")
 }
 
 // twoVersions has 700 cases that both fail, 66 that only the new one passes, and 30 that only the old one does.
@@ -138,6 +139,8 @@ func TestEveryChangedCaseOfAComparisonIsReachable(t *testing.T) {
 	has(t, c.get("/compare?show=improved&capability=k1&"+form.Encode()), "33 of 66 cases")
 	has(t, c.get("/run?q=N123&run="+next), "1 of 730 cases", "Question 123")
 	has(t, c.get("/report?"+form.Encode()), "improved (66)", "regressed (30)", "1 critical, 30 regressed", "66 improved")
+	has(t, c.get("/report?rank=1&run="+old+"&run="+next+"&run="+c.run("old").Stored.ID), "Ranking")
+	c.run("new")
 	has(t, c.click(c.get("/agenda"), "See all 730"), "1 to 25 of 730")
 }
 

@@ -51,9 +51,10 @@ type Server struct {
 
 	saving sync.RWMutex // held for reading while a form is taken
 
-	mu       sync.Mutex // guards the rest, and what each person is in the middle of
-	reader   access.Reader
-	snapshot *snapshot
+	mu          sync.Mutex // guards the rest, and what each person is in the middle of
+	reader      access.Reader
+	snapshot    *snapshot
+	resultFiles filesHash // of the runs in options.Queue.Stored, which outlast a change to the cases
 }
 
 // New opens the set in dir. The caller closes the server.

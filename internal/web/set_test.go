@@ -36,7 +36,8 @@ func TestASheetIsPreviewedBeforeItIsImported(t *testing.T) {
 	page := c.upload("tickets.csv", "\ufeffAnliegen;Soll;Topic\r\nWo ist a@b.example?;Nennt den Tag;Orders\r\n")
 	has(t, page, "Say below how the sheet is to be read", "Anliegen", "!Add 1 case")
 	page = c.follow(page, "/import", "column-0", "input", "do", "import")
-	has(t, page, "Nothing is added yet", "Kept with the case", "Add 1 case")
+	has(t, page, "Nothing is added yet", `value="">Kept with the case`, `value="">What the case tests`, "Add 1 case",
+		"!Left out")
 	page = c.follow(page, "/import", "column-1", "must.judge", "origin.kind", "traffic", "do", "preview")
 	has(t, page, "Nennt den Tag", "e-mail addresses in 1 case")
 	has(t, c.read("inbox/orders.yaml"), "!Nennt")

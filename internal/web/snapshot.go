@@ -15,6 +15,7 @@ import (
 	"github.com/goldset/goldset/internal/health/upkeep"
 	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/records"
+	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -62,7 +63,14 @@ func (s *Server) refresh(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.snapshot.refreshLabelsAndRuns(s.options.Queue)
+	if resultFiles := hashFiles(s.dir, set.ResultsDir); resultFiles != s.resultFiles {
+		runs, err := result.NewStore(s.snapshot.set).All()
+		if err != nil {
+			return err
+		}
+		s.options.Queue.Stored, s.resultFiles = runs, resultFiles
+	}
+	return s.snapshot.refreshLabelsAndRuns(s.options.Queue, s.resultFiles)
 }
 
 func (s *Server) readCases(ctx context.Context, caseFiles filesHash) error {
@@ -70,7 +78,7 @@ func (s *Server) readCases(ctx context.Context, caseFiles filesHash) error {
 	if err != nil {
 		return err
 	}
-	if s.people == nil {
+	if s.snapshot == nil {
 		s.inviteFirst(opened)
 	}
 	readable, warnings, err := s.reader.Open(ctx, opened)
@@ -113,11 +121,10 @@ func newSnapshot(s *set.Set, readable *access.Readable) *snapshot {
 	return sn
 }
 
-func (sn *snapshot) refreshLabelsAndRuns(o label.QueueOptions) (err error) {
+func (sn *snapshot) refreshLabelsAndRuns(o label.QueueOptions, resultFiles filesHash) error {
 	labelFiles := hashFiles(sn.set.Dir, set.LabelsDir)
-	resultFiles := hashFiles(sn.set.Dir, set.ResultsDir)
 	if resultFiles != sn.resultFiles {
-		sn.runs, sn.tools = newStoredRuns(sn.set), nil
+		sn.runs, sn.tools = newStoredRuns(sn.set, o.Stored), nil
 		queue, err := label.OpenQueue(sn.set, o)
 		if err != nil {
 			return err
@@ -125,7 +132,7 @@ func (sn *snapshot) refreshLabelsAndRuns(o label.QueueOptions) (err error) {
 		sn.queue, sn.resultFiles = queue, resultFiles
 	}
 	if labelFiles != sn.labelFiles {
-		sn.runs = newStoredRuns(sn.set)
+		sn.runs = newStoredRuns(sn.set, o.Stored)
 		attempts, err := label.ReadAttempts(sn.set)
 		if err != nil {
 			return err
@@ -135,19 +142,26 @@ func (sn *snapshot) refreshLabelsAndRuns(o label.QueueOptions) (err error) {
 	return sn.queue.Refresh()
 }
 
-// storedRuns reads a set's runs and its gates' decisions when a page first needs them. It is safe for concurrent use.
+// storedRuns lays labels over a set's runs, and reads its gates' decisions, when a page first needs them.
+// It is safe for concurrent use.
 type storedRuns struct {
 	read  func() (*upkeep.Upkeep, error) // to be forked, and not used itself
 	gates func() (gate.Decisions, error)
 }
 
-func newStoredRuns(s *set.Set) *storedRuns {
+func newStoredRuns(s *set.Set, unlabelled []*result.Run) *storedRuns {
 	read := sync.OnceValues(func() (*upkeep.Upkeep, error) {
 		rs, err := records.Open(s)
 		if err != nil {
 			return nil, err
 		}
-		return upkeep.Open(rs)
+		u := &upkeep.Upkeep{Records: rs, Set: s}
+		for _, r := range unlabelled {
+			r = r.ForLabels()
+			rs.ApplyLabels(r)
+			u.Runs = append(u.Runs, r)
+		}
+		return u, nil
 	})
 	return &storedRuns{read, sync.OnceValues(func() (gate.Decisions, error) {
 		u, err := read()

@@ -196,7 +196,7 @@ func (rq *request) agenda() (http.Handler, error) {
 		runs[r.ID] = r
 	}
 	for _, e := range a.Runs {
-		page.Results = append(page.Results, listedRun{e, gates.Of(runs[e.ID])})
+		page.Results = append(page.Results, listedRun{Entry: e, Gate: gates.Of(runs[e.ID])})
 	}
 	for _, r := range a.Due {
 		page.Routines = append(page.Routines, finding{r.Title, r.Detail, upkeep.Found, rq.fixOf(r.ID, r.Step)})

@@ -22,6 +22,7 @@ import (
 	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/sheet"
 )
 
 // upload is a sheet that waits in memory until its person has seen how it is read.
@@ -96,8 +97,8 @@ func (rq *request) takeUpload() (http.Handler, error) {
 	return rq.redirect("", link("/upload", "file", rq.who.upload.ID, "redact", "on"))
 }
 
-// sheet returns the upload that the request names, or nil.
-func (rq *request) sheet() *upload {
+// namedUpload returns the upload that the request names, or nil.
+func (rq *request) namedUpload() *upload {
 	if u := rq.who.upload; u != nil && u.ID == rq.field("file") {
 		return u
 	}
@@ -122,13 +123,14 @@ func (rq *request) readSheet(u *upload, editor *curate.Editor) (columns []column
 		return nil, nil, err
 	}
 	defer src.Close()
-	for i, cell := range cmp.Or(src.FirstRow(plain.IsInput), &doc.Node{}).Members() { // the import says why it has none
-		c := column{Heading: cell.Key, Example: cell.Text, Chosen: rq.field("column-" + strconv.Itoa(i))}
+	columns = columnsOf(src)
+	for i := range columns {
+		c := &columns[i]
+		c.Chosen = rq.field("column-" + strconv.Itoa(i))
 		if field := c.Chosen; columnUses().Has(field) {
 			field += phrase.If(field == "meta", "."+c.Heading)
 			src.Map = append(src.Map, exchange.Assignment{Field: field, Value: c.Heading})
 		}
-		columns = append(columns, c)
 	}
 	options := importer.Options{From: strings.TrimPrefix(src.Ext, "."), DryRun: editor == nil, Editor: editor}
 	options.Drawer, options.Redact = set.Inbox, rq.field("redact") != ""
@@ -145,6 +147,23 @@ func (rq *request) readSheet(u *upload, editor *curate.Editor) (columns []column
 		columns[i].ReadAs = cmp.Or(strings.Join(uses, "; "), "Left out")
 	}
 	return columns, r, nil
+}
+
+// columnsOf returns none for a sheet that cannot be read, of which the import then says why.
+func columnsOf(src *exchange.Source) (columns []column) {
+	table, err := src.Table(plain.IsInput)
+	if err != nil {
+		return nil
+	}
+	var first sheet.Row
+	_ = table.EachRow(func(row sheet.Row) error {
+		first.Cells = slices.Clone(row.Cells)
+		return io.EOF
+	})
+	for i, heading := range table.Columns {
+		columns = append(columns, column{Heading: heading, Example: first.Cell(i)})
+	}
+	return columns
 }
 
 func (rq *request) uploadForm() (http.Handler, error) { return rq.showUpload(nil) }
@@ -166,7 +185,7 @@ func (rq *request) showUpload(err error) (http.Handler, error) {
 		Skipped   []curate.Remark
 		Pager     pager
 		Problem   *remark
-	}{Sheet: rq.sheet(), Choices: sheetChoices(rq.http.Form), Uses: columnUses()}
+	}{Sheet: rq.namedUpload(), Choices: sheetChoices(rq.http.Form), Uses: columnUses()}
 	page.Previewed = page.Choices.Encode()
 	if page.Sheet == nil && err == nil && rq.field("file") != "" {
 		rq.who.notice.CompareAndSwap(nil, &notice{Text: "That sheet is no longer at hand. Upload it again."})
@@ -191,7 +210,7 @@ func (rq *request) showUpload(err error) (http.Handler, error) {
 
 // importUpload imports only what the person has seen a preview of. After any other choice it shows a new one.
 func (rq *request) importUpload() (http.Handler, error) {
-	u, choices := rq.sheet(), sheetChoices(rq.http.PostForm).Encode()
+	u, choices := rq.namedUpload(), sheetChoices(rq.http.PostForm).Encode()
 	switch {
 	case u == nil || rq.field("do") != "import":
 		return rq.redirect("", "/upload?"+choices)
