@@ -325,6 +325,11 @@ func TestKeysAndTypedTextInChromium(t *testing.T) {
 		t.Errorf("%d labels", labels)
 	}
 
+	tab.Follow(chromedp.Navigate(s.base + "/report"))
+	tab.Follow(typeInto(".filter input", "fée"), enter(`[href="/runs"]`))
+	tab.Follow(goBack)
+	tab.Await(`document.querySelector(".filter output").value.startsWith("1 of")`)
+
 	tab.Follow(chromedp.Navigate(s.base + "/inbox?case=typo"))
 	tab.Declines(typeInto(`[name="never.text"]`, "Mocks the typo"), enter("[value=accept]"))
 	tab.Do(browser.Script("document.body.replaceChildren()"))

@@ -27,7 +27,8 @@ func FirstWeek(p *page.Page, dir, enter string) {
 		p.Line("  %d. %s", i+1, step[0])
 		p.Say(page.Strong, "       %s", step[1])
 	}
-	p.Gap().Line("Then `goldset run SYSTEM`. `goldset lint` checks the files at any point.")
+	p.Gap().Line("All five can also be done in a browser, with `goldset serve`.")
+	p.Line("Then `goldset run SYSTEM`. `goldset lint` checks the files at any point.")
 }
 
 // Demo shows the example's comparison and gate on one screen. enter is as for FirstWeek.

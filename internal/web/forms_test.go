@@ -130,7 +130,7 @@ func TestEveryDecisionOnTheSetCanBeUndone(t *testing.T) {
 				return fmt.Sprint(set.SumJSON(s.Header), versions)
 			}
 			before, page := state(), c.get(step[0])
-			page = c.followRequest(postRequest(step[1], lastPostedForm(page, step[1], step[2:]...)))
+			page = c.follow(page, step[1], step[2:]...)
 			if state() == before {
 				t.Fatal("nothing changed")
 			}
@@ -140,11 +140,6 @@ func TestEveryDecisionOnTheSetCanBeUndone(t *testing.T) {
 			}
 		})
 	}
-}
-
-// lastPostedForm is formOf for a page that has a form to look things up at the same path.
-func lastPostedForm(page, path string, changes ...string) url.Values {
-	return formOf(page[strings.Index(page, `method="post" action="`+path+`"`):], path, changes...)
 }
 
 func TestAnUndoLeavesALaterChangeAlone(t *testing.T) {

@@ -2,12 +2,15 @@ package web
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"mime/multipart"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"github.com/xuri/excelize/v2"
 
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/testkit"
@@ -121,5 +124,23 @@ func TestWhatTheAgendaAndHealthListCanBeMended(t *testing.T) {
 		if before, _, found := strings.Cut(line, "<code>goldset"); found && !strings.Contains(before, "For an engineer") {
 			t.Errorf("a command is not marked as an engineer's: %s", line)
 		}
+	}
+}
+
+func TestAWorkbookIsUploaded(t *testing.T) {
+	c := startShop(t, "")
+	var workbook bytes.Buffer
+	book := excelize.NewFile()
+	for i, row := range [][]any{{"Cases from the desk"}, {}, {"Question", "Must"}, {"Open today?", "Gives the hours"}} {
+		_ = book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row)
+	}
+	if err := book.Write(&workbook); err != nil {
+		t.Fatal(err)
+	}
+	page := c.upload("desk.XLSX", workbook.String())
+	has(t, page, "As in: Open today?", `value="">The request`, "Gives the hours")
+	has(t, c.follow(page, "/import", "do", "import"), "Added 1 case")
+	for _, damaged := range []string{"", "PK\x03\x04 and no more", "\xff\xfe\x00"} {
+		has(t, c.upload("desk.xlsx", damaged), "will be read", "!to the inbox</button>")
 	}
 }

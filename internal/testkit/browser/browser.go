@@ -43,13 +43,13 @@ func Open(tb testing.TB) *Tab {
 	}
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	tb.Cleanup(stop)
-	return newTab(tb, allocator)
+	return newTab(allocator, tb)
 }
 
 // Another opens a second tab in the same browser, which shares its cookies.
-func (t *Tab) Another() *Tab { return newTab(t.tb, t.ctx) }
+func (t *Tab) Another() *Tab { return newTab(t.ctx, t.tb) }
 
-func newTab(tb testing.TB, parent context.Context) *Tab {
+func newTab(parent context.Context, tb testing.TB) *Tab {
 	ctx, closeTab := chromedp.NewContext(parent)
 	tb.Cleanup(closeTab)
 	if err := chromedp.Do(ctx); err != nil {
