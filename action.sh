@@ -40,6 +40,9 @@ step_install() {
 }
 
 step_command() {
+  # The system under test inherits this step's environment.
+  github_token=$INPUT_TOKEN
+  unset INPUT_TOKEN
   cd -- "${INPUT_DIRECTORY:-.}" || refuse "The input directory names no folder. Has actions/checkout run?"
   case $INPUT_COMMAND in
     install) ;;
@@ -52,7 +55,12 @@ step_command() {
 
 # The base that a pull request's event names can be older than the merge that is checked out.
 find_base() {
+  local said
   base=$INPUT_BASE
+  if ! said=$(git rev-parse --git-dir 2>&1) && [[ $said == *safe.directory* ]]; then
+    echo "$said"
+    refuse "Another user owns the checkout, as in a container job. Add a step that runs: git config --global --add safe.directory \"\$GITHUB_WORKSPACE\""
+  fi
   if [ -z "$base" ] && [ -n "$GITHUB_BASE_REF" ]; then
     base=$(git merge-base HEAD "refs/remotes/origin/$GITHUB_BASE_REF") ||
       refuse "The pull request's base is not in this checkout. Give actions/checkout fetch-depth: 0."
@@ -78,7 +86,9 @@ prepare() {
   local flag folder=$RUNNER_TEMP/goldset-reports
   [ -n "$INPUT_SYSTEM" ] || refuse "Name the candidate in the input system."
   baseline=$INPUT_BASELINE
-  if [ -z "$baseline" ]; then
+  if [ -n "$INPUT_AGAINST" ]; then
+    [ "$INPUT_COMMAND" = gate ] && [ -z "$baseline$INPUT_BASE" ] || refuse "The input against is for gate, in place of base or baseline."
+  elif [ -z "$baseline" ]; then
     find_base
     [ -n "$base" ] || refuse "Outside a pull request, name a tag or commit in the input base, or a system in baseline."
     baseline=$INPUT_SYSTEM@$base
@@ -100,6 +110,11 @@ compare() {
     *) refuse "The input fail-if-worse must be true or false." ;;
   esac
   prepare
+  case $INPUT_COMMENT in
+    true) trap comment EXIT ;;
+    false | '') ;;
+    *) refuse "The input comment must be true or false." ;;
+  esac
   goldset run --name="$name-base" "${flags[@]}" -- "$baseline" || code=$?
   if [ "$code" = 2 ] && [ -z "$strict" ]; then
     warn "The baseline could not run, as when a pull request adds the system. The summary shows the candidate alone."
@@ -109,6 +124,16 @@ compare() {
   go_on_if_incomplete "$code"
   goldset run --name="$name" "${flags[@]}" -- "$INPUT_SYSTEM" || go_on_if_incomplete $?
   goldset compare ${strict:+"$strict"} "${reports[@]}" "$name-base" "$name" || excuse_incomplete $?
+}
+
+# comment runs however compare ends, so that an earlier push's comparison never stands for this one.
+comment() {
+  local file=$RUNNER_TEMP/goldset-comment.md
+  [ -n "$GITHUB_BASE_REF" ] && [ -n "$github_token" ] || return 0
+  cat "$GITHUB_STEP_SUMMARY" > "$file"
+  [ -s "$file" ] || echo "goldset could not compare the latest push: see the job's log." > "$file"
+  GITHUB_TOKEN=$github_token goldset comment --key="$INPUT_DIRECTORY $INPUT_SYSTEM $INPUT_BASELINE" -- "$file" ||
+    warn "The comment could not be written. The comparison is in the job's summary."
 }
 
 go_on_if_incomplete() { [ "$1" = 0 ] || [ "$1" = 3 ] || exit "$1"; }
@@ -124,7 +149,7 @@ gate() {
   prepare
   # A dry run exits with 0 too.
   case " ${flags[*]} " in *--dry-run* | *--help* | *" -h"*) refuse "A gate that decides nothing must not pass: take --dry-run or --help out of args." ;; esac
-  goldset gate "${flags[@]}" "${reports[@]}" -- "$baseline" "$INPUT_SYSTEM" || code=$?
+  goldset gate ${INPUT_AGAINST:+"--against=$INPUT_AGAINST"} "${flags[@]}" "${reports[@]}" -- ${baseline:+"$baseline"} "$INPUT_SYSTEM" || code=$?
   case $code in
     0) output decision pass ;;
     1) output decision fail ;;

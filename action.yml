@@ -11,11 +11,19 @@ inputs:
     description: The branch, tag or commit to hold it against. By default, where the pull request left its target
   baseline:
     description: Another system to hold it against, in place of SYSTEM@base
+  against:
+    description: For gate, a pinned run to hold it against, in place of a system
   args:
     description: More flags for each run or for the gate, one on each line, such as --repeats=3
   fail-if-worse:
     description: Whether compare fails when the candidate is shown to be worse, or the comparison is incomplete
     default: 'false'
+  comment:
+    description: Whether compare keeps a comment on the pull request, where the job may write one
+    default: 'true'
+  token:
+    description: The token that writes the comment
+    default: ${{ github.token }}
   directory:
     description: Where to look for the set
     default: .
@@ -70,6 +78,9 @@ runs:
         INPUT_SYSTEM: ${{ inputs.system }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_AGAINST: ${{ inputs.against }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_TOKEN: ${{ inputs.token }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_FAIL_IF_WORSE: ${{ inputs.fail-if-worse }}
         INPUT_DIRECTORY: ${{ inputs.directory }}

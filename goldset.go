@@ -45,7 +45,7 @@ func Open(dir string) (*Set, error) {
 func (s *Set) Close() { s.set.Close() }
 
 // Options adjust a run or a gate. The zero value is one trial of each case, on dev
-// for a run and on heldout for a gate.
+// for a run and on heldout for a gate, which also follows the header's gate.repeats.
 type Options struct {
 	Drawer      Drawer
 	Repeats     int
@@ -55,7 +55,11 @@ type Options struct {
 	MaxCost     float64 // start no trial once this is spent
 	Warn        func(message string)
 
-	Margin *float64 // for a gate, in place of the header's
+	Pin bool // keep a protected run's per-case results with it, for GateAgainst in any clone
+
+	// For a gate, in place of the header's.
+	Margin    *float64
+	StopEarly *bool
 }
 
 // open starts a session with the systems that are Go functions. The caller closes it.
@@ -78,7 +82,7 @@ func (s *Set) open(o Options, systems ...System) (*measure.Session, error) {
 func (s *Set) Run(ctx context.Context, sys System, o Options) (*Run, error) {
 	return s.run(ctx, sys, o, measure.RunOptions{
 		System: sys.label(), Drawer: set.Drawer(o.Drawer), Repeats: o.Repeats, Name: o.Name,
-		LookOptions: access.LookOptions{Reason: o.Reason},
+		LookOptions: access.LookOptions{Reason: o.Reason, Pin: o.Pin},
 	})
 }
 
@@ -135,15 +139,25 @@ func (s *Set) Gate(ctx context.Context, baseline, candidate System, o Options) (
 	if baseline.label() == candidate.label() && (baseline.answer != nil || candidate.answer != nil) {
 		return nil, errors.New("goldset: the baseline and the candidate need different names or versions")
 	}
-	session, err := s.open(o, baseline, candidate)
+	return s.gate(ctx, o, measure.GateOptions{Baseline: baseline.label()}, candidate, baseline)
+}
+
+// GateAgainst is Gate with a stored run of the same cases as the baseline, which is not called.
+func (s *Set) GateAgainst(ctx context.Context, baselineRun string, candidate System, o Options) (*Decision, error) {
+	return s.gate(ctx, o, measure.GateOptions{Against: baselineRun}, candidate)
+}
+
+// gate takes the candidate as the first of the systems.
+func (s *Set) gate(ctx context.Context, o Options, what measure.GateOptions, systems ...System) (*Decision, error) {
+	session, err := s.open(o, systems...)
 	if err != nil {
 		return nil, err
 	}
 	defer session.Close()
-	gated, err := session.Gate(ctx, measure.GateOptions{
-		Baseline: baseline.label(), Candidate: candidate.label(), Drawer: set.Drawer(o.Drawer), Repeats: o.Repeats,
-		Margin: o.Margin, Name: o.Name, LookOptions: access.LookOptions{Reason: o.Reason},
-	})
+	what.Candidate, what.Drawer, what.Name = systems[0].label(), set.Drawer(o.Drawer), o.Name
+	what.Repeats, what.Margin, what.StopEarly = o.Repeats, o.Margin, o.StopEarly
+	what.LookOptions = access.LookOptions{Reason: o.Reason, Pin: o.Pin}
+	gated, err := session.Gate(ctx, what)
 	if err != nil {
 		return nil, withHint(err)
 	}

@@ -159,12 +159,15 @@ type Decision struct {
 	Margin            float64 // the drop that must be ruled out
 	Bound             float64 // the one-sided 95% lower bound of the difference
 	LooksUsed, Budget int
+	Rounds            int      // the trials of each protected case
+	Waived            []string // the dev cases that could not block it
 	Comparison
 }
 
 func newDecision(d decide.Decision) *Decision {
 	return &Decision{
 		Outcome: Outcome(d.Decision), Reasons: d.Reasons, Margin: float64(d.Margin), Bound: float64(d.Bound),
-		LooksUsed: d.Looks.Used, Budget: d.Looks.Budget, Comparison: newComparison(d.Comparison),
+		LooksUsed: d.Looks.Used, Budget: d.Looks.Budget, Rounds: d.Rounds, Waived: d.Waived,
+		Comparison: newComparison(d.Comparison),
 	}
 }

@@ -13,10 +13,10 @@ import (
 )
 
 type junitXML struct {
-	Tests    int `xml:"tests,attr"`
-	Failures int `xml:"failures,attr"`
-	Errors   int `xml:"errors,attr"`
-	Skipped  int `xml:"skipped,attr"`
+	Tests    int  `xml:"tests,attr"`
+	Failures int  `xml:"failures,attr"`
+	Errors   int  `xml:"errors,attr"`
+	Skipped  *int `xml:"skipped,attr"` // junit-10.xsd forbids it here
 	Cases    []struct {
 		Name    string  `xml:"name,attr"`
 		Failure *string `xml:"failure"`
@@ -42,7 +42,20 @@ func readJUnit(t *testing.T, text string) (parsed junitXML, ends map[string]stri
 		ends[c.Name] = end
 		counts[end]++
 	}
-	if parsed.Tests != len(parsed.Cases) || parsed.Failures != counts["failure"] || parsed.Errors != counts["error"] || parsed.Skipped != counts["skipped"] {
+	var suites struct {
+		Suites []struct {
+			Skipped int `xml:"skipped,attr"`
+		} `xml:"testsuite"`
+	}
+	succeed(t, xml.Unmarshal([]byte(text), &suites))
+	for _, suite := range suites.Suites {
+		counts["skipped"] -= suite.Skipped
+	}
+	if counts["skipped"] != 0 {
+		t.Errorf("the suites do not count the skipped tests in\n%s", text)
+	}
+	if parsed.Tests != len(parsed.Cases) || parsed.Failures != counts["failure"] || parsed.Errors != counts["error"] ||
+		parsed.Skipped != nil {
 		t.Errorf("the totals do not match the tests %v in\n%s", counts, text)
 	}
 	return parsed, ends
@@ -68,7 +81,8 @@ func (u user) writeFiles(files map[string]string) {
 
 func TestReportJUnitKeepsEndingsApart(t *testing.T) {
 	t.Parallel()
-	u := recordedSet(t, "", group{"dev", "a", "", "pppp", "pfep"}, group{"dev", "a", "status: ambiguous", "p", "f"}, group{"dev", "b", "never: [Is rude]", "p", "p"})
+	u := recordedSet(t, "", group{"dev", "a", "", "pppp", "pfep"}, group{"dev", "a", "status: ambiguous", "p", "f"},
+		group{"dev", "b", "never: [Is rude]", "p", "p"})
 	u.exits(3, "run", "cand", "--report", "out/junit.xml")
 	_, ends := readJUnit(t, u.readReport("out/junit.xml"))
 	for name, want := range map[string]string{
@@ -107,7 +121,8 @@ func TestReportOfAGate(t *testing.T) {
 				if again := u.exits(0, "report", "--format", format).stdout; again != written {
 					t.Errorf("the stored runs give\n%s\nbut the gate wrote\n%s", again, written)
 				}
-				if !strings.Contains(written, c.word) || strings.Contains(written, "heldout-") || strings.Contains(written, ">tiny<") || strings.Contains(written, "`tiny`") {
+				if !strings.Contains(written, c.word) || strings.Contains(written, "heldout-") ||
+					strings.Contains(written, ">tiny<") || strings.Contains(written, "`tiny`") {
 					t.Errorf("%s lacks %s, or names a protected case or a small capability:\n%s", file, c.word, written)
 				}
 			}
@@ -148,11 +163,13 @@ func TestReportStaysSmall(t *testing.T) {
 	long := strings.Repeat(`\"`, 6000) // what grows most when it is escaped
 	for i := range 600 {
 		id := strings.Repeat("c", 40) + string(rune('a'+i/26)) + string(rune('a'+i%26))
-		cases.WriteString(`{"id": "` + id + `", "input": "` + id + long + `", "capability": "` + id + `", "must": [{"contains": "ok` + long + `"}]}` + "\n")
+		cases.WriteString(`{"id": "` + id + `", "input": "` + id + long + `", "capability": "` + id +
+			`", "must": [{"contains": "ok` + long + `"}]}` + "\n")
 		replies.WriteString(`{"id": "` + id + `", "output": "` + long + `the end"}` + "\n")
 	}
 	u := recordedSet(t, "")
-	u.writeFiles(map[string]string{"dev/cases.jsonl": cases.String(), "base.jsonl": replies.String(), "cand.jsonl": replies.String() + "\n"})
+	u.writeFiles(map[string]string{"dev/cases.jsonl": cases.String(), "base.jsonl": replies.String(),
+		"cand.jsonl": replies.String() + "\n"})
 	u.exits(0, "run", "base")
 	u.exits(0, "run", "cand")
 	for format, limit := range map[string]int{"html": 5_000_000, "junit": 5_000_000, "markdown": 65_536} {
@@ -160,7 +177,8 @@ func TestReportStaysSmall(t *testing.T) {
 		if len(out) > limit || !strings.Contains(out, "for want of room") {
 			t.Errorf("%s has %d bytes (limit %d), or does not say what it leaves out", format, len(out), limit)
 		}
-		if format == "html" && (!strings.Contains(out, "bytes left out …]\n&#34;") || !strings.Contains(out, "the end") || !strings.Contains(out, "keep this file small")) {
+		if format == "html" && (!strings.Contains(out, "bytes left out …]\n&#34;") || !strings.Contains(out, "the end") ||
+			!strings.Contains(out, "keep this file small")) {
 			t.Error("the page does not keep an output's end, or say that it cut outputs and cases")
 		}
 	}

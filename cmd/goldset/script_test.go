@@ -31,6 +31,7 @@ func TestMain(m *testing.M) { testscript.Main(m, programs) }
 func environment() []string {
 	return []string{
 		"GOLDSET_NOW=2026-06-01", "GOLDSET_USER=tester", "GOLDSET_IDENTITY=", "CI=", "GITHUB_ACTIONS=", "GITLAB_CI=",
+		"GITHUB_TOKEN=", "GITHUB_EVENT_PATH=",
 		"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=tester", "GIT_AUTHOR_EMAIL=tester@example.com",
 		"GIT_COMMITTER_NAME=tester", "GIT_COMMITTER_EMAIL=tester@example.com",

@@ -28,6 +28,7 @@ func TestTemporal(t *testing.T) {
 		"an old commit":              oldCommit,
 		"a gate":                     gateOnHeldout,
 		"random gates":               sameDecisionThroughTemporal,
+		"a gate that stops early":    stopEarlyThroughTemporal,
 		"no worker":                  noWorker,
 		"refusals":                   workerRefusals,
 		"a forged order":             forgedOrder,

@@ -34,6 +34,9 @@ jobs:
     if: github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]'
     needs: check
     runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      pull-requests: write # for the comment
     steps:
       - uses: actions/checkout@v6
         with:
@@ -76,6 +79,7 @@ jobs:
           base: v1.0.0
           args: |
             --repeats=3
+            --stop-early
             --verdict-only
         env:
           GOLDSET_IDENTITY: ${{ secrets.GOLDSET_IDENTITY }}

@@ -5,6 +5,16 @@ variables:
   GOLDSET_SYSTEM: bot
   GOLDSET_BASE: v1.0.0 # the release that the gate holds it against
 
+# One pipeline for a merge request, with your own jobs in it too: without this they would run in a
+# second one, which does not block the merge. If you have workflow rules, keep yours. A job of yours
+# that has rules must let merge requests in.
+workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS
+      when: never
+    - when: always
+
 goldset:build:
   stage: build
   image: golang:1.26
@@ -80,7 +90,7 @@ goldset:gate:
     - goldset leaks
     - code=0
     - >-
-      goldset gate "$GOLDSET_SYSTEM@$GOLDSET_BASE" "$GOLDSET_SYSTEM" --repeats 3 --verdict-only
+      goldset gate "$GOLDSET_SYSTEM@$GOLDSET_BASE" "$GOLDSET_SYSTEM" --repeats 3 --stop-early --verdict-only
       --report goldset-reports/gate.xml --report goldset-reports/gate.html || code=$?
     - case $code in 0) decision=pass ;; 1) decision=fail ;; 3) decision=inconclusive ;; 4) decision=refused ;; *) decision=error ;; esac
     - mkdir -p goldset-reports

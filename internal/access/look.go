@@ -18,6 +18,7 @@ type LookOptions struct {
 	Reason      string
 	Look        string // a reserved look's id
 	VerdictOnly bool
+	Pin         bool     // keep the per-case rows with the result, so that any clone can use it as a baseline
 	Labeller    string   // who will label the trials of judged conditions, if there is no judge
 	Min         *float64 // the least headline rate that the run is held to
 }
@@ -39,11 +40,15 @@ type Look struct {
 	ledger  *ledger.Ledger
 	request ledger.Request
 	min     *float64
+	pin     bool
 }
 
 // Authorize applies the drawer's rules to a request, and spends nothing. It returns
 // the look that the runs will cost, which is nil on dev.
 func Authorize(ctx context.Context, s *set.Set, r Request) (*Look, error) {
+	if r.Pin && r.VerdictOnly {
+		return nil, fault.Refused("--pin keeps the per-case results in the repository, and --verdict-only forbids that")
+	}
 	if !r.Drawer.Protected() {
 		if r.Look != "" || r.VerdictOnly {
 			return nil, fault.Bad("--look and --verdict-only are for heldout and sealed; dev runs freely").
@@ -55,7 +60,7 @@ func Authorize(ctx context.Context, s *set.Set, r Request) (*Look, error) {
 	if err != nil {
 		return nil, err
 	}
-	look := &Look{set: s, ledger: looks, min: r.Min, request: ledger.Request{
+	look := &Look{set: s, ledger: looks, min: r.Min, pin: r.Pin, request: ledger.Request{
 		ID: result.NewID(), Drawer: r.Drawer, Command: r.Command, Systems: r.Systems, Judge: r.Judge,
 		Reason: r.Reason, VerdictOnly: r.VerdictOnly, Look: r.Look, Shard: r.Shard.Index, Shards: r.Shard.Count,
 	}}
@@ -74,6 +79,9 @@ func hasLabeller(s *set.Set) bool {
 	return slices.ContainsFunc(labels, func(e os.DirEntry) bool { return set.IsJSONL(e.Name()) }) ||
 		slices.ContainsFunc(s.Header.People, func(p doc.Entry[set.Part]) bool { return p.Value == set.Domain })
 }
+
+// Pins reports whether the look's runs keep their rows with their results. l may be nil.
+func (l *Look) Pins() bool { return l != nil && l.pin }
 
 // Reserved reports whether the look was counted when it was reserved.
 func (l *Look) Reserved() bool { return l.request.Look != "" }

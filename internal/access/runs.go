@@ -141,7 +141,7 @@ func Outputs(s *set.Set, r *result.Run, ids ...string) ([]decide.CaseOutputs, er
 		if err != nil {
 			return nil, err
 		}
-		if i, wanted := index[t.Case]; wanted && t.Graded() {
+		if i, wanted := index[t.Case]; wanted && t.Graded() && t.Repeat < len(rows[t.Case].Trials) {
 			shown[i].Outputs = append(shown[i].Outputs, decide.OutputOf(t, rows[t.Case].Trials))
 		}
 	}

@@ -16,7 +16,7 @@ import (
 type gateFlags struct {
 	trialFlags
 	measure.GateOptions
-	runs bool
+	runs, stopEarly bool
 }
 
 func newGate(sh *shell) *cobra.Command {
@@ -28,7 +28,8 @@ func newGate(sh *shell) *cobra.Command {
 first; if they hold, both systems run on the held-out cases, which spends a look.
 
 Exit codes: 0 pass, 1 fail, 3 inconclusive, 4 refused.`,
-		Example: `  goldset gate bot@v1.4 bot --repeats 3
+		Example: `  goldset gate bot@v1.4 bot --repeats 3 --stop-early
+  goldset gate --against release-1.4 bot
   goldset gate bot@v1.4 bot --drawer sealed --reason release
   goldset gate --runs base-merged cand-merged`,
 		ValidArgsFunction: sh.completeSystems,
@@ -38,6 +39,8 @@ Exit codes: 0 pass, 1 fail, 3 inconclusive, 4 refused.`,
 				return cobra.RangeArgs(2, 4)(cmd, args)
 			case f.Resume != "" && len(args) == 0:
 				return nil
+			case f.Against != "":
+				return cobra.ExactArgs(1)(cmd, args)
 			}
 			return cobra.ExactArgs(2)(cmd, args)
 		},
@@ -56,7 +59,9 @@ Exit codes: 0 pass, 1 fail, 3 inconclusive, 4 refused.`,
 	}
 	flags := cmd.Flags()
 	drawerFlag(cmd, &f.Drawer, "the `DRAWER` to decide on: heldout (default) or sealed")
-	flags.IntVar(&f.Repeats, "repeats", 0, "`K` trials of each case; 3 is a good choice for a model (default 1)")
+	flags.IntVar(&f.Repeats, "repeats", 0, "`K` trials of each case; 3 suits a model (default: the header's, else 1)")
+	flags.BoolVar(&f.stopEarly, "stop-early", false, "run round by round, and end once the answer is clear")
+	flags.StringVar(&f.Against, "against", "", "the baseline is this stored `RUN` of the same cases, and is not called")
 	fractionFlag(cmd, &f.Margin, "margin",
 		"the `DROP` to rule out, such as 0.05 (default: the header's, else by the number of cases)")
 	flags.StringVar(&f.Name, "name", "", "a `NAME` for the candidate's run")
@@ -64,7 +69,8 @@ Exit codes: 0 pass, 1 fail, 3 inconclusive, 4 refused.`,
 	flags.StringVar(&f.Resume, "resume", "", "finish the gate that made `RUN`, and try its errors again")
 	f.add(cmd, &f.LookOptions)
 	sh.reportFlag(cmd)
-	for _, name := range []string{"resume", "dry-run", "verdict-only", "repeats", "temporal"} {
+	ofTrials := []string{"resume", "dry-run", "verdict-only", "repeats", "temporal", "against", "pin", "stop-early"}
+	for _, name := range ofTrials {
 		cmd.MarkFlagsMutuallyExclusive("runs", name)
 	}
 	cmd.MarkFlagsMutuallyExclusive("resume", "dry-run")
@@ -78,6 +84,11 @@ func (f *gateFlags) decide(sh *shell, rs *records.Records, args []string) (*gate
 	}
 	if len(args) == 2 {
 		f.Baseline, f.Candidate = args[0], args[1]
+	} else if len(args) == 1 {
+		f.Candidate = args[0]
+	}
+	if sh.given("stop-early") {
+		f.StopEarly = &f.stopEarly
 	}
 	return carryOut(sh, f.trialFlags, rs, func(s *measure.Session) (plan[gate.Decision], error) {
 		return s.PlanGate(sh.ctx, f.GateOptions)

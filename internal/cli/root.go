@@ -96,10 +96,10 @@ Exit codes: 0 done, 1 a finding (such as a failed gate), 2 bad usage or input,
 	group("Every day", newImport, newServe, newRun, newShow, newCompare, newGate)
 	group("Build the set",
 		newDemo, newDemoBot, newInit, newAdd, newVary, newSplit, newLint, newList, newDiff, newExport, newSchema)
-	group("Measure and report", newRank, newPrefer, newReport, newPower, newRegrade, newMerge, newWorker)
+	group("Measure and report", newRank, newPrefer, newReport, newComment, newPower, newRegrade, newMerge, newWorker)
 	group("Protect held-out cases", newLedger, newRotate, newLeaks, newBurn, newLock, newUnlock)
 	group("Trust the labels", newLabels, newAgreement, newCalibrate, newValidate)
-	group("Maintain", newAgenda, newVerify, newFill, newAudit, newItems, newHistory)
+	group("Maintain", newAgenda, newVerify, newWaive, newFill, newAudit, newItems, newHistory)
 	return root
 }
 

@@ -67,6 +67,7 @@ func (f *trialFlags) add(cmd *cobra.Command, look *access.LookOptions) {
 	f.addForGrading(cmd, look)
 	flags := cmd.Flags()
 	flags.StringVar(&look.Look, "look", "", "use the look with this `ID`, from ledger reserve")
+	flags.BoolVar(&look.Pin, "pin", false, "keep a protected run's per-case results in its file, for gate --against")
 	f.addConcurrency(cmd)
 	f.addDryRun(cmd)
 	endpointFlags(cmd, &f.temporal.Endpoint, "have the workers of the Temporal server at `ADDR` carry out the trials")

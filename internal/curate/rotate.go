@@ -130,6 +130,11 @@ func (r *RotateReport) refusal(problem string) error {
 		problem += fmt.Sprintf("; %s in the inbox cannot go there (--dry-run --force says why)",
 			phrase.Count(len(r.Waiting), "case"))
 	}
+	before, after := map[string]int{}, map[string]int{}
+	for name, turnover := range r.Capabilities {
+		before[name], after[name] = turnover.Before, turnover.After
+	}
 	return fault.Refused("nothing was changed: rotating would leave %s", problem).
-		WithHint("finish more cases in the inbox, or use --force; `goldset ledger extend --reason TEXT` buys time")
+		WithHint("finish at least %s in the inbox, or use --force; `goldset ledger extend --reason TEXT` buys time",
+			ledger.ShortfallOf(before, after))
 }

@@ -52,6 +52,7 @@ type SplitReport struct {
 	Version      int               `json:"version"`
 	RotateOn     calendar.Date     `json:"rotate_on"` // if this split set it
 	DryRun       bool              `json:"dry_run"`
+	Shortfall    ledger.Shortfall  `json:"-"` // of the cases that are kept, for rotating heldout
 	Warnings     []string          `json:"-"`
 	Stamp        set.Digest        `json:"-"` // of which case goes where
 }
@@ -79,6 +80,7 @@ func Split(dir string, o SplitOptions) (*SplitReport, error) {
 		}
 		report.Left = len(s.In(set.Inbox)) - report.Moved()
 		report.warnOfGaps(s, weights)
+		report.countShortfall(s)
 		startsHeldout := report.Heldout > 0 && len(s.In(set.Heldout)) == 0
 		if startsHeldout && s.Header.Heldout.RotateOn <= calendar.Today() {
 			report.RotateOn = p.schedule(set.Heldout)
@@ -105,6 +107,15 @@ func (r *SplitReport) count(b *batch, d set.Drawer) {
 		r.Placed = append(r.Placed, b.notes()...)
 		r.Warnings = append(r.Warnings, b.warnings()...)
 	}
+}
+
+func (r *SplitReport) countShortfall(s *set.Set) {
+	held, kept := countByCapability(s.Runnable(set.Heldout)), map[string]int{}
+	for name, dealt := range r.Capabilities {
+		held[name] += dealt.Heldout
+		kept[name] = dealt.Kept
+	}
+	r.Shortfall = ledger.ShortfallOf(held, kept)
 }
 
 // warnOfGaps warns of capabilities that a gate would be blind to, and of a --keep that kept nothing.

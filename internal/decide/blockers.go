@@ -15,6 +15,12 @@ type Blockers struct {
 	// Pairs are dev's critical and smoke cases. Only a smoke case needs a Base.
 	Pairs   []Pair
 	Earlier []Earlier
+	Rule    set.CriticalRule
+	// Baseline holds, by case, how the baseline did on those that failed critically, as far as that is known.
+	Baseline map[string]result.Row
+	// Waived are the cases that are left out of the above. Waivers say why, and include those that have expired.
+	Waived  []string
+	Waivers []set.CaseWaiver
 }
 
 // Earlier is what another stored run of the candidate's version found, under
@@ -108,8 +114,12 @@ func (b Blockers) smokeRegressions() map[string]bool {
 	return broken
 }
 
-// describe fills in which dev cases block, and in which earlier runs they did.
-func (b Blockers) describe(d *Decision) {
+// describe fills in which dev cases block, and in which earlier runs they did. It returns
+// the blockers with only the failures that the rule counts.
+func (b Blockers) describe(d *Decision) Blockers {
+	unruled := b
+	b.Pairs = underRule(b.Rule, b.Pairs)
+	d.Waived, d.Waivers = append([]string{}, b.Waived...), b.Waivers
 	d.Blockers = len(b.Pairs)
 	d.Blocking = blocking(b.Pairs, forCandidate)
 	for _, old := range b.earlierFailures() {
@@ -127,6 +137,8 @@ func (b Blockers) describe(d *Decision) {
 		d.Notes = append(d.Notes, "Every stored run of a version counts. If the system has changed in a way that "+
 			"goldset cannot see, as a redeployed service does, give it a new `version:` in "+set.HeaderFile+".")
 	}
+	unruled.describeCritical(d)
+	return b
 }
 
 // EarlierFailure is an earlier run of the candidate's version that fails the gate.

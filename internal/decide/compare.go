@@ -99,7 +99,7 @@ func compare(base, cand *result.Run, pairs []Pair, detail Detail, o CompareOptio
 	if base.Drawer != set.Dev { // the cases have moved to dev since
 		c.Drawer = base.Drawer
 	}
-	c.Figures = figures(pairs, detail)
+	c.Figures = figures(pairs, detail, stageOf(base, cand))
 	c.Verdict = c.Difference.Verdict
 	c.ChosenBy = chosenBy(base, cand, pairs)
 	counts := undecidedIn(pairs)
@@ -109,6 +109,9 @@ func compare(base, cand *result.Run, pairs []Pair, detail Detail, o CompareOptio
 		if r.Look != nil {
 			c.Notes = distinct(c.Notes, r.Look.Extensions)
 		}
+	}
+	if stageOf(base, cand) == stats.Interim {
+		c.Notes = append(c.Notes, "Since the gate stopped early, the intervals of differences, and the bound, are at 99%.")
 	}
 	if detail == VerdictOnly {
 		c.Figures = nil
@@ -157,10 +160,15 @@ func chosenNote(system string) string {
 		"run all of dev: `goldset run " + system + "`."
 }
 
-func figures(pairs []Pair, detail Detail) *Figures {
+// stageOf returns Interim if one of the runs ends where it does because of how the two compared.
+func stageOf(base, cand *result.Run) stats.Stage {
+	return cand.Rounds > 0 || base.Rounds > 0 && base.Gate != nil && base.Gate.Against == cand.ID
+}
+
+func figures(pairs []Pair, detail Detail, stage stats.Stage) *Figures {
 	headline := where(pairs, Pair.inHeadline)
 	scored := passCounts(headline, asTheyAre)
-	f := &Figures{Difference: stats.Compare(scored)}
+	f := &Figures{Difference: stage.Compare(scored)}
 	f.Baseline, f.Candidate = ratesOfSides(scored)
 	improved := where(headline, func(p Pair) bool { return p.Change() > 0 })
 	regressed := where(headline, func(p Pair) bool { return p.Change() < 0 })

@@ -19,11 +19,16 @@ type Decision struct {
 	Margin   stats.Number   `json:"margin"` // the drop that must be ruled out
 	// Bound is the one-sided 95% lower bound of the difference, with undecided
 	// trials counted against the candidate.
-	Bound    stats.Number     `json:"bound"`
-	Looks    Looks            `json:"looks"`
-	Blockers int              `json:"blockers"` // how many dev cases were checked first
-	Blocking []string         `json:"blocking"` // those that fail the gate
-	Earlier  []EarlierFailure `json:"earlier_failures,omitempty"`
+	Bound    stats.Number      `json:"bound"`
+	Looks    Looks             `json:"looks"`
+	Blockers int               `json:"blockers"` // how many dev cases were checked first
+	Blocking []string          `json:"blocking"` // those that fail the gate
+	Earlier  []EarlierFailure  `json:"earlier_failures,omitempty"`
+	Critical []CriticalFailure `json:"critical,omitempty"` // on dev
+	Waived   []string          `json:"waived"`             // the dev cases that cannot block today
+	Waivers  []set.CaseWaiver  `json:"waivers,omitempty"`  // expired ones too
+	Rounds   int               `json:"rounds"`             // the trials of each protected case
+	Saved    *Saving           `json:"saved,omitempty"`    // nil unless it stopped early
 	// Crashing says that the candidate crashes more than the baseline, which no retry can mend.
 	Crashing bool              `json:"-"`
 	Settle   *stats.Settlement `json:"settle,omitempty"`
@@ -40,6 +45,13 @@ type Evidence struct {
 	LabelError *LabelError
 }
 
+func (e Evidence) stage() stats.Stage { return stageOf(e.Base, e.Cand) }
+
+// Settled reports whether further rounds are needless.
+func (d Decision) Settled() bool {
+	return d.Decision == stats.Fail || d.Decision == stats.Pass && d.Complete
+}
+
 // GateOnBlockers decides what dev's blockers decide alone, before a look is spent:
 // fail, or inconclusive if errors among them leave no way to pass. Otherwise it
 // returns nil.
@@ -47,7 +59,7 @@ func GateOnBlockers(b Blockers, drawer set.Drawer, candidate string) *Decision {
 	d := &Decision{Margin: stats.Undefined(), Bound: stats.Undefined()}
 	d.Comparison = Comparison{Drawer: drawer, Verdict: stats.Unclear, Warnings: []string{}}
 	d.Notes = []string{"No look was spent."}
-	b.describe(d)
+	b = b.describe(d)
 	counts := undecidedIn(b.Pairs)
 	d.Complete = counts.Undecided() == 0
 	switch found := b.findings(forCandidate); {
@@ -65,7 +77,9 @@ func GateOnBlockers(b Blockers, drawer set.Drawer, candidate string) *Decision {
 	return d
 }
 
-func hasErrors(p Pair) bool { return p.Base.Trials.Errors()+p.Cand.Trials.Errors() > 0 }
+func hasErrors(p Pair) bool {
+	return p.Base.Trials.Errors()+p.Cand.Trials.Errors()+p.Cand.Recheck.Undecided() > 0
+}
 
 // Gate decides whether the candidate may be released. With undecided trials it
 // decides twice: it passes only if it would with all of them against the
@@ -84,7 +98,10 @@ func Gate(e Evidence) (Decision, error) {
 		return Decision{}, fault.Refused("%w", err).WithHint("measure both again with `goldset gate BASE CANDIDATE`")
 	}
 	d := Decision{Comparison: compare(e.Base, e.Cand, pairs, e.Detail, CompareOptions{LabelError: e.LabelError})}
-	e.Blockers.describe(&d)
+	e.addRounds(&d)
+	d.Notes = append(d.Notes, e.criticalNotes(pairs)...)
+	e.Blockers = e.Blockers.describe(&d)
+	pairs = underRule(e.Rules.Critical, pairs)
 	counts := undecidedIn(slices.Concat(pairs, e.Blockers.Pairs))
 	d.Complete = d.Complete && counts.Undecided() == 0
 	noFigures := d.Figures == nil
@@ -111,6 +128,8 @@ func Gate(e Evidence) (Decision, error) {
 		const why = "the decision hangs on failed trials whose blocking conditions are pending a label"
 		d.Complete = false
 		d.Reasons = append([]string{why}, doubts...)
+	case e.stage() == stats.Interim:
+		d.Reasons = append(worst.reasons(stats.Inconclusive, noFigures), "these runs stopped early, so it takes a new look")
 	default:
 		d.Reasons = worst.reasons(stats.Inconclusive, noFigures)
 		if !noFigures && test.Rule == stats.RuleUndecided {

@@ -81,7 +81,7 @@ func TestEarlierRunsCount(t *testing.T) {
 			""},
 		{"an error is no failure", Earlier{Run: monday, Dev: []result.Row{row("refund", "a", "E")}}, nil, ""},
 	} {
-		d := GateOnBlockers(Blockers{lucky, []Earlier{c.earlier}}, set.Heldout, "new")
+		d := GateOnBlockers(Blockers{Pairs: lucky, Earlier: []Earlier{c.earlier}}, set.Heldout, "new")
 		switch {
 		case d == nil && c.reason == "":
 		case d == nil || c.reason == "":

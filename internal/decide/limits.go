@@ -32,7 +32,7 @@ func (e Evidence) scoreRule(headline []Pair, limit doc.Entry[float64]) finding {
 		return figureless(stats.Inconclusive,
 			"the score %s was not measured in the same way in both runs, so it takes a new look", name)
 	}
-	measured := pairScore(headline, name, definition, asTheyAre).compare()
+	measured := pairScore(headline, name, definition, asTheyAre).compare(e.stage())
 	hidden := result.ScoreHidden(measured.Difference.N, families(headline))
 	if look := e.Cand.Look; hidden && look != nil && look.Rules != nil {
 		if then, stood := look.Rules.Scores.Get(name); !stood || then != limit.Value {
@@ -40,8 +40,8 @@ func (e Evidence) scoreRule(headline []Pair, limit doc.Entry[float64]) finding {
 				"the limit on %s was set after the look, and its figures are hidden, so it takes a new look", name)
 		}
 	}
-	worst := pairScore(headline, name, definition, againstCandidate).gate(limit.Value)
-	best := pairScore(headline, name, definition, forCandidate).gate(limit.Value)
+	worst := pairScore(headline, name, definition, againstCandidate).gate(limit.Value, e.stage())
+	best := pairScore(headline, name, definition, forCandidate).gate(limit.Value, e.stage())
 	var f finding
 	switch missing := missingScores(headline, name); {
 	case best.Decision == stats.Fail:
@@ -82,7 +82,7 @@ func (e Evidence) costRule(pairs []Pair, limit float64) finding {
 	if len(costs) == 0 {
 		return figureless(stats.Inconclusive, "the runs do not hold the cost of each trial, so it takes a new look")
 	}
-	return ratioRule("cost", stats.RatioOfMeans(costs), limit)
+	return e.ratioRule("cost", stats.RatioOfMeans(costs), limit)
 }
 
 func (e Evidence) latencyRule(pairs []Pair, limit float64) finding {
@@ -98,7 +98,7 @@ func (e Evidence) latencyRule(pairs []Pair, limit float64) finding {
 	if len(latencies) == 0 {
 		return figureless(stats.Inconclusive, "the latency is not known; record latency_ms with the replies")
 	}
-	return ratioRule("median latency", stats.MedianRatio(latencies), limit)
+	return e.ratioRule("median latency", stats.MedianRatio(latencies), limit)
 }
 
 // pairedMeans returns each case's mean of a figure, which is nil where unknown, if both runs have one.
@@ -125,10 +125,12 @@ func pairedMeans(pairs []Pair, figure func(result.Trial) *float64) (means []stat
 }
 
 // ratioRule fails only if the whole interval is above the limit, so that noise stops no release.
-func ratioRule(what string, r stats.Ratio, limit float64) finding {
+func (e Evidence) ratioRule(what string, r stats.Ratio, limit float64) finding {
 	most := stats.Number(limit * (1 + 1e-6)) // costs are stored rounded
 	f := figureless(stats.Pass, "the %s is not shown to be over %g times the baseline's", what, limit)
 	switch {
+	case e.stage() == stats.Interim && !(r.High <= most):
+		f = figureless(stats.Inconclusive, "the %s may be over %g times the baseline's", what, limit)
 	case r.Low > most:
 		f = figureless(stats.Fail, "the %s is over %g times the baseline's", what, limit)
 	case r.Estimate.Estimate > most && !r.Low.Defined():

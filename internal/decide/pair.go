@@ -233,6 +233,7 @@ func undecidedIn(pairs []Pair) result.Counts {
 	for _, p := range pairs {
 		both.AddRow(p.Base)
 		both.AddRow(p.Cand)
+		both.Error += p.Cand.Recheck.Undecided()
 	}
 	return both
 }

@@ -127,7 +127,7 @@ func ranked(r *result.Run, shared []result.Row, all []*result.Run) Ranked {
 		row.Label = r.Name
 	}
 	for _, c := range shared {
-		row.Trials.Add(c.Trials)
+		row.Trials.AddRow(c)
 		row.CriticalFailures += c.CriticalFailures()
 	}
 	whole := r.Counts()

@@ -53,21 +53,24 @@ func (fs findings) reasons(decision stats.Decision, noFigures bool) []string {
 func (e Evidence) applyRules(pairs []Pair, how assumption) (findings, stats.GateResult) {
 	headline := where(pairs, Pair.inHeadline)
 	scored := passCounts(headline, how)
-	test := stats.Gate(scored, e.Rules.Margin)
+	test := e.stage().Gate(scored, e.Rules.Margin)
 	all := slices.Concat(e.Blockers.findings(how), blockingRules(pairs, e.Cand.Drawer, e.Detail, how))
-	all = append(all, overallRule(test, stats.Compare(scored), lowestBaseline(headline)))
+	all = append(all, overallRule(test, e.stage().Compare(scored), lowestBaseline(headline)))
 	hidden := hiddenCapabilities(headline)
 	capabilities := byCapability(headline)
 	for i, drop := range stats.Drops(passCountsOfGroups(capabilities, how)) {
-		if name := capabilities[i].Name; drop.Shown && float64(drop.Estimate) < -test.Tolerance-1e-12 {
+		switch name := capabilities[i].Name; {
+		case e.stage() == stats.Interim && drop.Verdict == stats.Worse:
+			all = append(all, figureless(stats.Inconclusive, "a capability may be worse"))
+		case drop.Shown && float64(drop.Estimate) < -test.Tolerance-1e-12:
 			all = append(all, capabilityRule(name, drop, hidden[name]))
-		} else if drop.Collapsed {
+		case drop.Collapsed:
 			all = append(all, collapseRule(name))
 		}
 	}
 	if e.Rules.Floor != nil {
 		_, rate := ratesOfSides(scored)
-		all = append(all, floorRule("the pass rate", rate, *e.Rules.Floor, true))
+		all = append(all, e.floorRule("the pass rate", rate, *e.Rules.Floor, true))
 	}
 	for _, floor := range e.Rules.Floors {
 		group, _ := capabilities.Get(floor.Name)
@@ -77,7 +80,7 @@ func (e Evidence) applyRules(pairs []Pair, how assumption) (findings, stats.Gate
 			all = append(all, figureless(stats.Inconclusive, why, floor.Name))
 			continue
 		}
-		all = append(all, floorRule(floor.Name, rate, floor.Value, !hidden[floor.Name]))
+		all = append(all, e.floorRule(floor.Name, rate, floor.Value, !hidden[floor.Name]))
 	}
 	return all, test
 }
@@ -211,11 +214,11 @@ func collapseRule(name string) finding {
 	return finding{stats.Inconclusive, "the capability " + name + " " + fell, "a capability " + fell}
 }
 
-func floorRule(name string, rate stats.Rate, floor float64, shown bool) finding {
+func (e Evidence) floorRule(name string, rate stats.Rate, floor float64, shown bool) finding {
 	if rate.N == 0 {
 		return figureless(stats.Inconclusive, "%s has a floor but no case to measure it", name)
 	}
-	decision := stats.Floor(rate, floor)
+	decision := e.stage().Floor(rate, floor)
 	standing := map[stats.Decision]string{
 		stats.Pass: "clears", stats.Fail: "is below", stats.Inconclusive: "is not shown to clear",
 	}

@@ -75,28 +75,28 @@ func expected(row result.Row, name string) string {
 	return ""
 }
 
-func (s pairedScore) compare() ScoreComparison {
+func (s pairedScore) compare(stage stats.Stage) ScoreComparison {
 	c := ScoreComparison{Scale: s.Scale}
 	if len(s.base) > 0 {
 		c.Baseline, c.Candidate = stats.MacroF1(s.base), stats.MacroF1(s.cand)
-		c.Difference = stats.CompareF1(s.base, s.cand)
+		c.Difference = stats.CompareF1(s.base, s.cand, stage)
 	} else {
 		base, cand := make([]stats.Sample, len(s.values)), make([]stats.Sample, len(s.values))
 		for i, p := range s.values {
 			base[i], cand[i] = stats.Sample{Value: p.Base, Family: p.Family}, stats.Sample{Value: p.Cand, Family: p.Family}
 		}
 		c.Baseline, c.Candidate = s.Scale.Mean(base), s.Scale.Mean(cand)
-		c.Difference = s.Scale.Compare(s.values)
+		c.Difference = s.Scale.Compare(s.values, stage)
 	}
 	c.Verdict = c.Difference.Verdict
 	return c
 }
 
-func (s pairedScore) gate(limit float64) stats.GateResult {
+func (s pairedScore) gate(limit float64, stage stats.Stage) stats.GateResult {
 	if len(s.base) > 0 {
-		return stats.GateF1(s.base, s.cand, limit)
+		return stats.GateF1(s.base, s.cand, limit, stage)
 	}
-	return s.Scale.Gate(s.values, limit)
+	return s.Scale.Gate(s.values, limit, stage)
 }
 
 // sharedScores returns the scores that all the runs measured in one way, and the names of the others.
@@ -139,7 +139,7 @@ func (c *Comparison) addScores(base, cand *result.Run, pairs []Pair, detail Deta
 	for _, score := range shared {
 		paired := pairScore(headline, score.Name, score.Value, asTheyAre)
 		c.Notes = noteCount(c.Notes, score.Name+" leaves out %s whose solution has changed.", paired.changed, "case")
-		s := paired.compare()
+		s := paired.compare(stageOf(base, cand))
 		if detail != EveryCase && result.ScoreHidden(s.Difference.N, c.Difference.N) {
 			hidden = append(hidden, score.Name)
 			continue

@@ -13,26 +13,28 @@ import (
 )
 
 // earlierRuns returns what the candidate's version did in other runs than the gate's own.
-// base and cand are fingerprints. If they are the same, smoke cases are left out, since
-// nothing then says which side a run was of.
-func earlierRuns(rs *records.Records, base, cand set.Digest, own Runs) ([]decide.Earlier, error) {
+// If both sides are one version, smoke cases are left out, since nothing then says which side a run was of.
+func earlierRuns(rs *records.Records, rule set.CriticalRule, v versions, own Runs) ([]decide.Earlier, error) {
 	stored, err := rs.Store.Resumable()
-	if err != nil || cand == "" {
+	if err != nil || v.cand == "" {
 		return nil, err
 	}
+	ownRows := result.ByID(slices.Concat(rowsOf(own.DevCand), rowsOf(own.Cand)))
 	// If the gate's own look failed critically, another such look would say the same twice.
-	repeated := slices.ContainsFunc(rowsOf(own.Cand), result.Row.Blocks)
+	repeated := slices.ContainsFunc(rowsOf(own.Cand), func(row result.Row) bool {
+		return rule != set.CriticalNew && row.Blocks() || rule == set.CriticalNew && row.AsRechecked().Blocks()
+	})
 	var found []decide.Earlier
 	for _, listed := range stored {
-		isOwn := own.Cand != nil && listed.ID == own.Cand.ID || own.DevCand != nil && listed.ID == own.DevCand.ID
-		if listed.System.Fingerprint != cand || listed.Source != "" || isOwn {
+		isOwn := func(r *result.Run) bool { return r != nil && (listed.ID == r.ID || listed.ID == r.Resumes) }
+		if listed.System.Fingerprint != v.cand || listed.Source != "" || isOwn(own.Cand) || isOwn(own.DevCand) {
 			continue
 		}
 		r, err := rs.Read(listed)
 		if err != nil {
 			return nil, err
 		}
-		old := earlierRun{rs: rs, run: r, withSmoke: base != cand}
+		old := earlierRun{rs: rs, run: r, withSmoke: v.base != v.cand, rule: rule, own: ownRows, looked: own.Cand != nil}
 		for _, other := range stored {
 			if other.Regrades == r.ID && !other.Unfinished {
 				old.regraded = true
@@ -53,6 +55,38 @@ type earlierRun struct {
 	withSmoke bool
 	regraded  bool
 	corrected bool // by a regrade under rules of grading that have been corrected since
+
+	rule   set.CriticalRule
+	own    map[string]result.Row // the gate's own rows
+	looked bool                  // those include the protected drawer's
+}
+
+// underRule returns a row with only the critical failures that count. If those are the new ones, a
+// recheck of its own decides, or else the gate's. A protected case's has to wait for the look.
+func (e earlierRun) underRule(row result.Row) result.Row {
+	switch own := e.own[row.ID].Recheck; {
+	case e.rule != set.CriticalNew:
+	case row.Recheck != nil && (row.Recheck.IsNew() || row.Recheck.Clears()):
+		return row.AsRechecked()
+	case own.Clears(), !e.looked && !access.MayShowCase(e.rs.Set, e.run, row.ID):
+		row.Recheck = new(result.Recheck) // one without a failure
+		return row.AsRechecked()
+	}
+	return row
+}
+
+// AwaitingRecheck returns the cases that a version has failed critically in a run where nobody tried them again.
+func AwaitingRecheck(rs *records.Records, version set.Digest) (map[string]bool, error) {
+	earlier, err := earlierRuns(rs, set.CriticalAny, versions{cand: version}, Runs{})
+	waiting := map[string]bool{}
+	for _, old := range earlier {
+		for _, row := range old.Run.RowsAsOfToday(&rs.Set.Header, rs.Set.Where((*set.Case).Runnable)) {
+			if row.Blocks() && (row.Recheck == nil || row.Recheck.Undecided() > 0) {
+				waiting[row.ID] = true
+			}
+		}
+	}
+	return waiting, err
 }
 
 func (e earlierRun) evidence() decide.Earlier {
@@ -60,6 +94,7 @@ func (e earlierRun) evidence() decide.Earlier {
 	found := decide.Earlier{Run: access.WithoutShardNumber(r)}
 	if r.RequireRows() != nil { // only a look's totals came with the repository
 		failed := r.CriticalFailure || r.Totals != nil && r.Totals.CriticalFailures > 0
+		failed = failed && (e.rule != set.CriticalNew || !r.CriticalCleared)
 		unchanged := r.Cases == set.DigestOfCases(s.Runnable(r.Drawer)) && e.rs.FailuresStand(r, s.Runnable(r.Drawer)...)
 		found.Critical = failed && unchanged && !e.corrected
 		found.Outdated = failed && !unchanged && !e.regraded
@@ -69,6 +104,9 @@ func (e earlierRun) evidence() decide.Earlier {
 	for _, was := range r.Rows {
 		c := s.Case(was.ID)
 		row, unchanged := today[was.ID]
+		if was = e.underRule(was); unchanged {
+			row = e.underRule(row)
+		}
 		matters := unchanged && (row.Blocks() || row.Status == set.Smoke && e.withSmoke)
 		switch {
 		case matters && e.stands(c) && access.MayShowCase(s, r, c.ID):

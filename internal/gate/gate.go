@@ -23,6 +23,11 @@ type Runs struct {
 	DevBase, DevCand *result.Run
 }
 
+// storedBase reports whether the gate was made against a stored run.
+func (runs Runs) storedBase() bool {
+	return runs.Cand.Gate != nil && runs.Cand.Gate.Against == runs.Base.ID
+}
+
 // Decision is a gate's decision and the runs behind it.
 type Decision struct {
 	decide.Decision
@@ -40,12 +45,12 @@ func CheckMargin(margin *float64) error {
 // BeforeLook decides what dev's blockers and the earlier runs of the candidate's
 // version decide alone, and otherwise returns nil. base and cand are fingerprints.
 func BeforeLook(rs *records.Records, spec result.Gate, base, cand set.Digest, runs Runs) (*Decision, error) {
-	earlier, err := earlierRuns(rs, base, cand, runs)
+	v := versions{base, cand, spec.Against != ""}
+	blockers, err := gatherBlockers(rs, rs.Set.Header.Gate.Critical, v, runs, rowsOf(runs.DevCand))
 	if err != nil {
 		return nil, err
 	}
-	pairs := pairBlockers(rowsOf(runs.DevBase), rowsOf(runs.DevCand))
-	d := decide.GateOnBlockers(decide.Blockers{Pairs: pairs, Earlier: earlier}, spec.Drawer, spec.Candidate)
+	d := decide.GateOnBlockers(blockers, spec.Drawer, spec.Candidate)
 	if d == nil {
 		return nil, nil
 	}
@@ -70,30 +75,31 @@ func Decide(rs *records.Records, runs Runs, margin *float64) (*Decision, error) 
 	if err != nil {
 		return nil, err
 	}
-	blockers, err := Blockers(rs.Set)
+	cases, err := Blockers(rs.Set)
 	if err != nil {
 		return nil, err
 	}
-	earlier, err := earlierRuns(rs, base.System.Fingerprint, cand.System.Fingerprint, runs)
+	v := versions{base.System.Fingerprint, cand.System.Fingerprint, runs.storedBase()}
+	blockers, err := gatherBlockers(rs, rules.Critical, v, runs, rowsToday(rs.Set, runs.DevCand, cases))
 	if err != nil {
 		return nil, err
 	}
-	pairs := pairBlockers(rowsToday(rs.Set, runs.DevBase, blockers), rowsToday(rs.Set, runs.DevCand, blockers))
 	d, err := decide.Gate(decide.Evidence{
-		Blockers: decide.Blockers{Pairs: pairs, Earlier: earlier}, Base: base, Cand: cand,
+		Blockers: blockers, Base: base, Cand: cand,
 		Rules: rules, Detail: access.Detail(base, cand), LabelError: rs.LabelError(),
 	})
 	if err != nil {
 		return nil, err
 	}
 	for _, r := range []*result.Run{base, cand} {
-		if r.Look != nil && r.Look.Used >= d.Looks.Used {
+		if r.Look != nil && (r.Look.Used >= d.Looks.Used || runs.storedBase()) {
 			d.Looks = decide.Looks{Used: r.Look.Used, Budget: r.Look.Budget}
 		}
 	}
 	d.Warnings = slices.Concat(d.Warnings, warnings, rs.Outdated(base, cand))
 	decided, _ := ReadDecisions(rs.Set) // PutOnRecord tells of a damaged one, which must not cost this decision
-	d.Notes = slices.Concat(d.Notes, triedBefore(earlier, decided, base, cand), rs.LabelNotes(base, cand))
+	d.Notes = slices.Concat(storedBaselineNote(base, cand), d.Notes,
+		triedBefore(blockers.Earlier, decided, base, cand), rs.LabelNotes(base, cand))
 	return &Decision{d, runs}, nil
 }
 
@@ -103,7 +109,7 @@ func (d *Decision) ResumeCommand() string {
 		return ""
 	}
 	for _, r := range []*result.Run{d.Runs.Cand, d.Runs.Base, d.Runs.DevCand} {
-		if r != nil && r.Counts().Retriable() > 0 {
+		if r != nil && r.Retriable() && (r != d.Runs.Base || !d.Runs.storedBase()) {
 			return r.ResumeCommand()
 		}
 	}
@@ -135,55 +141,4 @@ func (d *Decision) Explain(s *set.Set) ([]decide.CaseOutputs, error) {
 	}
 	err := explain(dev, own)
 	return shown, err
-}
-
-// Blockers returns the dev cases that a gate runs before its look: the critical and
-// smoke cases, and revealed ones that a blocking criterion applies to, since revealing
-// a critical failure must not be a way round it.
-func Blockers(s *set.Set) ([]*set.Case, error) {
-	looks, err := ledger.OpenLocal(s)
-	if err != nil {
-		return nil, err
-	}
-	revealed := map[string]bool{}
-	for _, event := range looks.Events() {
-		for _, spent := range event.Cases {
-			revealed[spent.ID] = revealed[spent.ID] || event.Kind == ledger.KindReveal
-		}
-	}
-	return slices.DeleteFunc(s.Runnable(set.Dev), func(c *set.Case) bool {
-		blocks := c.Critical || c.Status == set.Smoke || revealed[c.ID] && result.HasBlocking(&s.Header, c)
-		return !blocks || c.Status == set.Ambiguous
-	}), nil
-}
-
-// NeedBaseline returns the blockers on which the baseline must run too, which are the smoke cases.
-func NeedBaseline(blockers []*set.Case) []*set.Case {
-	return slices.DeleteFunc(slices.Clone(blockers), func(c *set.Case) bool { return c.Status != set.Smoke })
-}
-
-func pairBlockers(base, cand []result.Row) []decide.Pair {
-	bases := result.ByID(base)
-	pairs := make([]decide.Pair, len(cand))
-	for i, row := range cand {
-		pairs[i] = decide.Pair{Base: result.Row{Case: row.Case}, Cand: row}
-		if row.Status == set.Smoke {
-			pairs[i].Base.Trials = bases[row.ID].Trials
-		}
-	}
-	return pairs
-}
-
-func rowsOf(r *result.Run) []result.Row {
-	if r == nil {
-		return nil
-	}
-	return r.Rows
-}
-
-func rowsToday(s *set.Set, r *result.Run, cases []*set.Case) []result.Row {
-	if r == nil {
-		return nil
-	}
-	return r.RowsAsOfToday(&s.Header, cases)
 }

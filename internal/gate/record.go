@@ -75,7 +75,8 @@ func (d *Decision) record() *Record {
 	}
 	// A gate's candidate that is held against another baseline gets a decision of its own.
 	cand := cmp.Or(d.Runs.Cand, d.Runs.DevCand)
-	if cand != nil && cand.Gate.Is(result.Candidate) && (d.Runs.Base == nil || d.Runs.Base.SameGate(cand)) {
+	ownBaseline := d.Runs.Base == nil || d.Runs.Base.SameGate(cand) || d.Runs.storedBase()
+	if cand != nil && cand.Gate.Is(result.Candidate) && ownBaseline {
 		r.Gate = cand.Gate.ID
 	}
 	return r
@@ -238,6 +239,6 @@ func Again(rs *records.Records, r *result.Run) (*Decision, error) {
 	case runs.Cand != nil || runs.DevCand == nil:
 		return nil, nil
 	}
-	baseline := cmp.Or(runs.DevBase, &result.Run{}).System.Fingerprint
+	baseline := cmp.Or(r.Gate.BaseVersion, cmp.Or(runs.DevBase, &result.Run{}).System.Fingerprint)
 	return BeforeLook(rs, *r.Gate, baseline, r.System.Fingerprint, Runs{DevBase: runs.DevBase, DevCand: runs.DevCand})
 }

@@ -124,8 +124,10 @@ func FromRuns(rs *records.Records, given Runs, margin *float64) (*Decision, erro
 	if runs.DevCand, err = devRun(rs, runs.Cand, blockers, given.DevCand); err != nil {
 		return nil, err
 	}
-	if runs.DevBase, err = devRun(rs, runs.Base, NeedBaseline(blockers), given.DevBase); err != nil {
-		return nil, err
+	if smoke := NeedBaseline(blockers); len(smoke) > 0 && !runs.storedBase() {
+		if runs.DevBase, err = devRun(rs, runs.Base, smoke, given.DevBase); err != nil {
+			return nil, err
+		}
 	}
 	d, err := Decide(rs, runs, margin)
 	if err != nil {
@@ -196,6 +198,9 @@ func RunsOf(rs *records.Records, r *result.Run) (runs Runs, err error) {
 		{&runs.DevBase, set.Dev, result.Baseline}, {&runs.DevCand, set.Dev, result.Candidate},
 	} {
 		*wanted.run, err = rs.Latest(func(other *result.Run) bool {
+			if wanted.run == &runs.Base && r.Gate.Against != "" {
+				return other.ID == r.Gate.Against
+			}
 			return other.SameGate(r) && other.Drawer == wanted.drawer && other.Gate.Is(wanted.role)
 		})
 		if err != nil {

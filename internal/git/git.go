@@ -65,7 +65,11 @@ func User(dir string) string { return lookUp(dir, "config", "user.name") }
 
 // Commit resolves a tag, branch or other name to a commit.
 func Commit(ctx context.Context, dir, ref string) (string, error) {
-	if Root(dir) == "" {
+	// git's message is in the user's language, but for the name of the setting.
+	_, err := Run(ctx, dir, "rev-parse", "--show-toplevel")
+	if err != nil && strings.Contains(err.Error(), "safe.directory") {
+		return "", fmt.Errorf("%q names a commit, but another user owns this repository: %w", ref, err)
+	} else if err != nil {
 		return "", fmt.Errorf("%q names a commit, but this folder is not in a git repository", ref)
 	}
 	commit, err := Run(ctx, dir, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")

@@ -20,6 +20,7 @@ func (l *linter) lintFields(c *set.Case) {
 	own := c.Written()
 	l.lintPerson(c, "labelled_by", own.LabelledBy)
 	l.lintPerson(c, "reviewed_by", own.ReviewedBy)
+	l.lintWaiver(c)
 	if own.Expired(calendar.Today()) {
 		l.warn(c, "expired",
 			"the case expired on %s; check its conditions and move the date, or set status: retired", own.Expires)

@@ -48,6 +48,7 @@ func (l *linter) lintSince(ctx context.Context, ref string) error {
 		since.checkPolicy(set.Sealed)
 		since.checkProtection()
 		since.checkGate()
+		since.checkBlocking(pairs)
 	}
 	return nil
 }
@@ -196,7 +197,7 @@ func (l *sinceLinter) checkProtection() {
 
 // checkGate warns if the gate lets more through than it did.
 func (l *sinceLinter) checkGate() {
-	const rule = "gate-loosened"
+	const rule = ruleGateLoosened
 	was, is := l.before.Header.Gate, l.set.Header.Gate
 	switch margin := *cmp.Or(was.Margin, new(stats.DefaultTolerance)); {
 	case is.Margin != nil && *is.Margin > margin:

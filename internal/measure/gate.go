@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/goldset/goldset/internal/access"
+	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/gate"
+	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/runner"
 	"github.com/goldset/goldset/internal/set"
@@ -17,8 +19,10 @@ import (
 // GateOptions say what to gate.
 type GateOptions struct {
 	Baseline, Candidate string
+	Against             string     // a stored run, in place of Baseline
 	Drawer              set.Drawer // heldout if empty
-	Repeats             int        // 1 if 0
+	Repeats             int        // the header's if 0, and else 1
+	StopEarly           *bool      // the header's if nil
 	Margin              *float64   // in place of the header's
 	Name                string     // of the candidate's run; the others' names start with it
 	// Resume names any run of a gate to finish, which costs a look only if the gate had not
@@ -37,6 +41,7 @@ type GatePlan struct {
 
 	blockers, drawer *Plan // blockers is nil if dev has none
 	runs             gate.Runs
+	awaiting         map[string]bool // the cases to recheck, even if they pass this time
 }
 
 // PlanGate plans a gate.
@@ -50,19 +55,48 @@ func (s *Session) PlanGate(ctx context.Context, o GateOptions) (g *GatePlan, err
 	if g.drawer, err = s.newPlan(ctx, g.spec.Drawer, result.Filter{}, result.Shard{}); err != nil {
 		return nil, err
 	}
-	base, err := s.openSystem(ctx, g.spec.Baseline)
-	if err != nil {
+	if err := g.openSystems(ctx); err != nil {
 		return nil, err
 	}
-	cand, err := s.openSystem(ctx, g.spec.Candidate)
-	if err != nil {
-		return nil, err
+	if g.repeats == 0 {
+		g.repeats = g.usualRepeats()
 	}
-	g.systems = map[result.Role]*system.Instance{result.Baseline: base, result.Candidate: cand}
+	if g.spec.Recheck {
+		if g.awaiting, err = gate.AwaitingRecheck(s.records, g.systems[result.Candidate].Fingerprint); err != nil {
+			return nil, err
+		}
+	}
 	if err := g.planDrawer(ctx, o.Labeller); err != nil {
 		return nil, err
 	}
 	return g, g.planBlockers(ctx)
+}
+
+func (g *GatePlan) openSystems(ctx context.Context) (err error) {
+	g.systems = map[result.Role]*system.Instance{}
+	if g.spec.Against == "" {
+		if g.systems[result.Baseline], err = g.session.openSystem(ctx, g.spec.Baseline); err != nil {
+			return g.withBaselineHint(err)
+		}
+		g.spec.BaseVersion = g.systems[result.Baseline].Fingerprint
+	}
+	g.systems[result.Candidate], err = g.session.openSystem(ctx, g.spec.Candidate)
+	return err
+}
+
+// usualRepeats returns the header's number, as far as a replay has recorded that many.
+func (g *GatePlan) usualRepeats() int {
+	repeats := max(g.session.set.Header.Gate.Repeats, 1)
+	for _, sys := range g.systems {
+		repeats = min(repeats, cmp.Or(sys.Recorded(), repeats))
+	}
+	return repeats
+}
+
+// withBaselineHint adds to an error of the baseline how to gate without it.
+func (g *GatePlan) withBaselineHint(err error) error {
+	hint := gate.BaselineHint(g.session.records, g.spec, g.drawer.newRun(result.System{}, 1))
+	return fault.New(fault.KindOf(err), "%w", err).WithHint("%s", phrase.Join("; ", fault.HintOf(err), hint))
 }
 
 // Gate plans a gate and decides it.
@@ -74,14 +108,38 @@ func (s *Session) Gate(ctx context.Context, o GateOptions) (*gate.Decision, erro
 	return plan.Execute(ctx)
 }
 
-func (s *Session) specifyGate(o GateOptions) (*GatePlan, error) {
-	if o.Resume == "" {
-		repeats, err := checkRepeats(o.Repeats)
-		return &GatePlan{session: s, repeats: repeats, spec: result.Gate{
-			ID: result.NewID(), Name: o.Name, Baseline: o.Baseline, Candidate: o.Candidate,
-			Drawer: cmp.Or(o.Drawer, set.Heldout), Margin: o.Margin, Reason: o.Reason, Look: o.Look, VerdictOnly: o.VerdictOnly,
-		}}, err
+func (s *Session) specifyGate(o GateOptions) (g *GatePlan, err error) {
+	if o.Resume != "" {
+		g, err = s.findBegunGate(o)
+	} else {
+		g, err = s.newGate(o)
 	}
+	if err != nil {
+		return nil, err
+	}
+	if against := cmp.Or(g.spec.Against, o.Against); against != "" {
+		if g.runs.Base, err = gate.FindBaseline(s.records, against, g.spec.Drawer); err != nil {
+			return nil, err
+		}
+		base := g.runs.Base
+		g.spec.Against, g.spec.Baseline, g.spec.Drawer = base.ID, base.System.Name, base.Drawer
+		g.spec.BaseVersion = base.System.Fingerprint
+	}
+	g.spec.Drawer = cmp.Or(g.spec.Drawer, set.Heldout)
+	return g, nil
+}
+
+func (s *Session) newGate(o GateOptions) (*GatePlan, error) {
+	rules := s.set.Header.Gate
+	_, err := checkRepeats(o.Repeats)
+	return &GatePlan{session: s, repeats: o.Repeats, spec: result.Gate{
+		ID: result.NewID(), Name: o.Name, Baseline: o.Baseline, Candidate: o.Candidate, Drawer: o.Drawer,
+		Margin: o.Margin, Reason: o.Reason, Look: o.Look, VerdictOnly: o.VerdictOnly, Pin: o.Pin,
+		StopEarly: *cmp.Or(o.StopEarly, &rules.StopEarly), Recheck: rules.Critical == set.CriticalNew,
+	}}, err
+}
+
+func (s *Session) findBegunGate(o GateOptions) (*GatePlan, error) {
 	r, all, err := s.findResumable(o.Resume)
 	switch {
 	case err != nil:
@@ -103,39 +161,54 @@ func (o GateOptions) agreesWith(r *result.Run) bool {
 		cmp.Or(o.Drawer, spec.Drawer) == spec.Drawer &&
 		cmp.Or(o.Repeats, r.Repeats) == r.Repeats &&
 		(o.Margin == nil || spec.Margin != nil && *o.Margin == *spec.Margin) &&
-		(!o.VerdictOnly || spec.VerdictOnly)
+		*cmp.Or(o.StopEarly, &spec.StopEarly) == spec.StopEarly &&
+		(!o.VerdictOnly || spec.VerdictOnly) && (!o.Pin || spec.Pin) && (o.Against == "" || spec.Against != "")
 }
 
 func (g *GatePlan) planDrawer(ctx context.Context, labeller string) (err error) {
 	p := g.drawer
 	resumed := g.begunRun(p, result.Candidate) != nil
-	if resumed && g.begunRun(p, result.Baseline) == nil {
+	p.inSteps = g.runRounds
+	switch {
+	case g.spec.Against != "":
+		err = gate.CheckBaseline(g.runs.Base, p.newRun(result.System{}, 1), g.session.set.Header.Gate)
+	case resumed && g.begunRun(p, result.Baseline) == nil:
 		return fault.Refused("the baseline's run of this gate is gone, so it cannot be resumed").WithHint("start a new gate")
+	default:
+		g.runs.Base, err = g.addRun(ctx, p, result.Baseline, resumed)
 	}
-	if g.runs.Base, err = g.addRun(ctx, p, result.Baseline, resumed); err != nil {
+	if err != nil {
 		return err
 	}
 	if g.runs.Cand, err = g.addRun(ctx, p, result.Candidate, resumed); err != nil || resumed {
 		return err
 	}
 	return p.authorize(ctx, "gate", access.LookOptions{
-		Reason: g.spec.Reason, Look: g.spec.Look, VerdictOnly: g.spec.VerdictOnly, Labeller: labeller,
+		Reason: g.spec.Reason, Look: g.spec.Look, VerdictOnly: g.spec.VerdictOnly, Pin: g.spec.Pin, Labeller: labeller,
 	})
 }
 
 func (g *GatePlan) planBlockers(ctx context.Context) error {
 	cases, err := gate.Blockers(g.session.set)
-	if err != nil || len(cases) == 0 {
+	if err != nil {
 		return err
 	}
 	var filter result.Filter
-	for _, c := range cases {
-		filter.Cases = append(filter.Cases, c.ID)
+	for _, c := range g.session.set.Runnable(set.Dev) {
+		if g.awaiting[c.ID] || slices.Contains(cases, c) {
+			filter.Cases = append(filter.Cases, c.ID)
+		}
+	}
+	if filter.IsZero() {
+		return nil
 	}
 	if g.blockers, err = g.session.newPlan(ctx, set.Dev, filter, result.Shard{}); err != nil {
 		return err
 	}
-	if len(gate.NeedBaseline(cases)) > 0 {
+	g.blockers.inSteps = func(ctx context.Context, runs []runner.LoggedRun) error {
+		return g.runAndRecheck(ctx, g.blockers, runs)
+	}
+	if g.spec.Against == "" && (g.spec.Recheck || len(gate.NeedBaseline(cases)) > 0) {
 		if g.runs.DevBase, err = g.addRun(ctx, g.blockers, result.Baseline, true); err != nil {
 			return err
 		}
@@ -160,7 +233,7 @@ func (g *GatePlan) addRun(ctx context.Context, p *Plan, role result.Role, resume
 		if role == result.Baseline {
 			r.Name += "-baseline"
 		}
-		if p == g.blockers {
+		if p.drawer == set.Dev {
 			r.Name += "-dev"
 		}
 	}
@@ -189,6 +262,9 @@ func (g *GatePlan) Estimate() (Estimate, error) {
 // Execute runs dev's blockers, then, unless they decide, the protected drawer. It puts the decision on record.
 func (g *GatePlan) Execute(ctx context.Context) (*gate.Decision, error) {
 	d, err := g.runAndDecide(ctx)
+	if base := g.systems[result.Baseline]; base != nil && base.Caused(err) {
+		return nil, g.withBaselineHint(err)
+	}
 	if err == nil {
 		d.PutOnRecord(g.session.records)
 	}
@@ -208,7 +284,11 @@ func (g *GatePlan) runAndDecide(ctx context.Context) (*gate.Decision, error) {
 		}
 	}
 	if look != nil {
-		if d, err := g.beforeLook(); d != nil || err != nil {
+		d, err := g.beforeLook()
+		if d != nil && g.askBaseline(ctx, d.Critical) {
+			d, err = g.beforeLook()
+		}
+		if d != nil || err != nil {
 			return d, err
 		}
 		result.StartNow(g.drawer.runs...) // they were planned before the blockers, and are listed after them
@@ -229,4 +309,32 @@ func (g *GatePlan) beforeLook() (*gate.Decision, error) {
 			WithHint("they are kept; go on with `%s`", dev.DevCand.ResumeCommand())
 	}
 	return d, err
+}
+
+// askBaseline runs the baseline on the dev cases that failed critically, unless it is known how it does on
+// them, and reports whether it has. The decision stands without it, so a baseline that cannot answer is a warning.
+func (g *GatePlan) askBaseline(ctx context.Context, failures []decide.CriticalFailure) bool {
+	var filter result.Filter
+	for _, f := range failures {
+		if f.Baseline == nil {
+			filter.Cases = append(filter.Cases, f.Case)
+		}
+	}
+	if filter.IsZero() || g.spec.Against != "" || g.runs.DevBase != nil {
+		return false
+	}
+	var r *result.Run
+	p, err := g.session.newPlan(ctx, set.Dev, filter, result.Shard{})
+	if err == nil {
+		r, err = g.addRun(ctx, p, result.Baseline, false)
+	}
+	if err == nil {
+		err = p.execute(ctx)
+	}
+	if err != nil {
+		g.session.warn("the baseline could not be tried on the cases that failed: " + err.Error())
+		return false
+	}
+	g.runs.DevBase = r
+	return true
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/runner"
+	"github.com/goldset/goldset/internal/set"
 )
 
 // execute spends the plan's look, if any, carries out the trials that its runs lack,
@@ -84,7 +85,7 @@ func (p *Plan) prepare(ctx context.Context, probe bool) error {
 func (p *Plan) openLogs() (runs []runner.LoggedRun, err error) {
 	for _, r := range p.runs {
 		if p.look != nil {
-			r.Look = p.look.Preview()
+			r.Look, r.Pinned = p.look.Preview(), p.look.Pins()
 		}
 		log, err := p.session.records.Store.OpenLog(r)
 		if err != nil {
@@ -127,12 +128,20 @@ func (p *Plan) spendLook(ctx context.Context, runs []runner.LoggedRun, err error
 }
 
 func (p *Plan) runTrials(ctx context.Context, runs []runner.LoggedRun) error {
-	if p.grader == nil {
+	switch {
+	case p.grader == nil:
 		return nil
+	case p.inSteps != nil:
+		return p.inSteps(ctx, runs)
 	}
+	return p.runUpTo(ctx, runs, nil)
+}
+
+// runUpTo makes the trials that the logs lack of so many for each case, or for nil of the runs' own number.
+func (p *Plan) runUpTo(ctx context.Context, runs []runner.LoggedRun, trialsOf func(*set.Case) int) error {
 	s := p.session
 	return runner.Run(ctx, runner.Plan{
-		Evaluator: p.evaluator(), Cases: p.cases, Runs: runs,
+		Evaluator: p.evaluator(), Cases: p.cases, Runs: runs, TrialsOf: trialsOf,
 		Executor: s.Executor, MaxCost: s.MaxCost, Spent: s.spent, Progress: s.Progress,
 	})
 }

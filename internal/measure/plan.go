@@ -14,9 +14,6 @@ import (
 	"github.com/goldset/goldset/internal/system"
 )
 
-// MaxRepeats bounds the trials of one case in one run.
-const MaxRepeats = 1000
-
 // Plan is one or more runs on the same cases, of which no call has been made yet.
 type Plan struct {
 	session *Session
@@ -35,6 +32,8 @@ type Plan struct {
 	systems []*system.Instance // one for each run; nil where stored replies are graded
 	// copied are the transcripts that the first run starts with; nil if there are none.
 	copied transcripts
+	// inSteps makes the trials if their number depends on how the first ones go; nil for most plans.
+	inSteps func(context.Context, []runner.LoggedRun) error
 
 	probe   bool         // make sure that the systems answer, even though no look is at stake
 	look    *access.Look // nil if the runs cost none
@@ -116,8 +115,8 @@ func withoutNil(systems ...*system.Instance) []*system.Instance {
 
 // checkRepeats takes 0 for 1.
 func checkRepeats(repeats int) (int, error) {
-	if repeats < 0 || repeats > MaxRepeats {
-		return 0, fault.Bad("repeats must be from 1 to %d", MaxRepeats)
+	if repeats < 0 || repeats > set.MaxRepeats {
+		return 0, fault.Bad("repeats must be from 1 to %d", set.MaxRepeats)
 	}
 	return max(repeats, 1), nil
 }

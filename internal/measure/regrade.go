@@ -41,11 +41,12 @@ func (s *Session) PlanRegrade(ctx context.Context, o RegradeOptions) (*RunPlan, 
 	}
 	r := p.newRun(old.System, old.Repeats)
 	r.Name = cmp.Or(o.Name, r.Name)
-	r.Regrades = old.ID
+	r.Regrades, r.Rounds = old.ID, old.Rounds
 	r.FailedIn = old.FailedIn
 	p.add(r, nil)
 	p.copied = ungraded(s.records.Store.Transcripts(old), p.cases)
 	o.VerdictOnly = o.VerdictOnly || old.VerdictOnly()
+	o.Pin = old.Pinned && !o.VerdictOnly
 	return &RunPlan{Plan: p, run: r}, p.authorize(ctx, ledger.CommandRegrade, o.LookOptions)
 }
 

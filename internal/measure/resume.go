@@ -19,6 +19,10 @@ func (s *Session) planResume(ctx context.Context, o RunOptions) (*RunPlan, error
 		return nil, fault.Refused("%s began with another %s, and goes on as it began", r.Name, what).
 			WithHint("use `%s`", r.ResumeCommand())
 	}
+	if r.Gate != nil && r.Gate.Recheck && !r.Unfinished {
+		return nil, fault.Refused("%s has rechecks, which take both sides of its gate", r.Name).
+			WithHint("use `%s`", r.ResumeCommand())
+	}
 	if _, err := s.records.Store.LogPath(r); err != nil {
 		return nil, err
 	}
@@ -87,7 +91,8 @@ func (p *Plan) reopen(ctx context.Context, r *result.Run, sys *system.Instance) 
 		if err != nil {
 			return nil, err
 		}
-		if stored.RequireRows() == nil && stored.Counts().Retriable() == 0 {
+		// A recheck takes both sides, even if only one has an error.
+		if stored.RequireRows() == nil && !stored.Retriable() && (r.Gate == nil || !r.Gate.Recheck) {
 			s.spent += stored.Spend.Total()
 			return stored, nil
 		}

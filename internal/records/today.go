@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -58,7 +59,8 @@ func identifyJudge(s *set.Set) (*system.Instance, error) {
 func (rs *Records) Blocking(r *result.Run) map[string]bool {
 	rows := r.Rows
 	if rs.Set != nil && r.Source == "" {
-		rows = r.RowsAsOfToday(&rs.Set.Header, rs.Set.Runnable(set.Dev))
+		waived := func(c *set.Case) bool { return c.IsWaived(calendar.Today()) }
+		rows = r.RowsAsOfToday(&rs.Set.Header, slices.DeleteFunc(rs.Set.Runnable(set.Dev), waived))
 	}
 	blocking := map[string]bool{}
 	for _, row := range rows {

@@ -43,7 +43,8 @@ func OfNames(rs *records.Records, names []string, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	ofOneGate := base.SameGate(cand) && base.Gate.Is(result.Baseline) && cand.Gate.Is(result.Candidate)
+	ofOneGate := cand.Gate.Is(result.Candidate) &&
+		(base.SameGate(cand) && base.Gate.Is(result.Baseline) || cand.Gate.Against == base.ID)
 	switch {
 	case !ofOneGate || base.Drawer != cand.Drawer:
 		return b.reportPair(base, cand, o.Common)

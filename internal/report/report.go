@@ -40,6 +40,8 @@ type Report struct {
 	Health  *SetHealth   `json:"-"` // nil until AddHealth, and without a set
 	Version string       `json:"-"` // of goldset
 
+	Waivers []set.CaseWaiver `json:"waivers,omitempty"` // as of today
+
 	records *records.Records
 }
 
@@ -183,6 +185,7 @@ func (b builder) begin(sentence string) *Report {
 	rep := &Report{Sentence: sentence, Date: calendar.Today(), Notes: []string{}, records: b.Records}
 	if s := b.Set; s != nil {
 		rep.Set = &Set{s.Header.Name, max(s.Header.Version, 1), s.Header.Owner, s.Header.Reviewed}
+		rep.Waivers = s.Waivers(rep.Date)
 	}
 	return rep
 }

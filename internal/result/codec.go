@@ -32,7 +32,12 @@ type storedRows struct {
 	Scores      doc.Map[string]  `json:"scores,omitzero"`        // a value for each trial, with commas between
 	Costs       string           `json:"costs,omitempty"`        // likewise
 	Spend       Spend            `json:"spend,omitzero"`
-	Age         []byte           `json:"age,omitempty"`
+
+	Rechecks map[string]*Recheck `json:"rechecks,omitempty"` // by case
+
+	// In place of all that: the same, encrypted or packed.
+	Age    []byte `json:"age,omitempty"`
+	Packed []byte `json:"packed,omitempty"`
 }
 
 // marks holds the letter of each trial in markedTrials.
@@ -81,7 +86,11 @@ func (r *Run) encodeRows() ([]byte, error) {
 	const usualRowSize = 200
 	buf := bytes.NewBuffer(make([]byte, 0, len(r.Rows)*usualRowSize))
 	buf.WriteString(`{"cases": [`)
+	rechecks := map[string]*Recheck{}
 	for i, row := range r.Rows {
+		if row.Recheck != nil {
+			rechecks[row.ID] = row.Recheck
+		}
 		if i > 0 {
 			buf.WriteByte(',')
 		}
@@ -102,7 +111,8 @@ func (r *Run) encodeRows() ([]byte, error) {
 		Scores:      r.encodeScores(),
 		Costs:       r.encodeCosts(),
 		Spend:       r.Spend,
-	}, jsontext.WithIndent("  "), doc.Records)
+		Rechecks:    rechecks,
+	}, jsontext.WithIndent("  "), json.Deterministic(true), doc.Records)
 	if err != nil {
 		return nil, err
 	}
@@ -203,7 +213,7 @@ func (r *Run) decodeRows(stored storedRows, cases []*Case) (err error) {
 		if all, err = appendMarked(all, cutFirst(&stored.Marks, " ")); err != nil {
 			return err
 		}
-		r.Rows[i] = Row{c, slices.Clip(all[start:])}
+		r.Rows[i] = Row{Case: c, Trials: slices.Clip(all[start:]), Recheck: stored.Rechecks[c.ID]}
 		stored.fillNext(r.Rows[i].Trials)
 	}
 	if r.Criteria, err = r.decodeParts(stored.Criteria); err != nil {
@@ -251,7 +261,7 @@ func (r *Run) decodeParts(stored doc.Map[string]) (parts Parts, err error) {
 			if badPlace != nil || badMarks != nil || i < 0 || i >= len(r.Rows) || len(trials) != len(r.Rows[i].Trials) {
 				return nil, errMarks
 			}
-			rows = append(rows, Row{r.Rows[i].Case, trials})
+			rows = append(rows, Row{Case: r.Rows[i].Case, Trials: trials})
 		}
 		parts = append(parts, doc.Entry[[]Row]{Name: part.Name, Value: rows})
 	}

@@ -13,8 +13,8 @@ import (
 type Collector struct {
 	header   *set.Header
 	cases    []*set.Case
-	repeats  int
 	trials   Trials // by case, then repeat
+	starts   []int  // where each case's trials begin, and where the last one's end
 	criteria partTrials
 	fields   partTrials
 	spend    Spend
@@ -24,13 +24,21 @@ type Collector struct {
 type partTrials map[string]map[int]Trials
 
 // NewCollector returns an empty collector for that many trials of each case.
-func NewCollector(h *set.Header, cases []*set.Case, repeats int) *Collector {
-	return &Collector{h, cases, repeats, make(Trials, len(cases)*repeats), partTrials{}, partTrials{}, Spend{}}
+func NewCollector(h *set.Header, cases []*set.Case, trialsOf func(*set.Case) int) *Collector {
+	starts := make([]int, len(cases)+1)
+	for i, c := range cases {
+		starts[i+1] = starts[i] + trialsOf(c)
+	}
+	return &Collector{h, cases, make(Trials, starts[len(cases)]), starts, partTrials{}, partTrials{}, Spend{}}
+}
+
+func (col *Collector) trialsAt(index int) Trials {
+	return slices.Clip(col.trials[col.starts[index]:col.starts[index+1]])
 }
 
 // Add enters a graded trial of the case with that index. Each trial is added once.
 func (col *Collector) Add(index int, t *Transcript) {
-	col.trials[index*col.repeats+t.Repeat] = t.Trial(col.header, col.cases[index])
+	col.trialsAt(index)[t.Repeat] = t.Trial(col.header, col.cases[index])
 	col.spend.Add(t.Spend())
 	for _, outcome := range t.Conditions {
 		if outcome.Criterion != "" {
@@ -52,7 +60,7 @@ func (col *Collector) note(parts partTrials, name string, index, repeat int, ver
 		parts[name] = map[int]Trials{}
 	}
 	if parts[name][index] == nil {
-		parts[name][index] = make(Trials, col.repeats)
+		parts[name][index] = make(Trials, len(col.trialsAt(index)))
 	}
 	switch soFar := &parts[name][index][repeat].Verdict; {
 	case verdict == check.Fail:
@@ -68,7 +76,7 @@ func (col *Collector) note(parts partTrials, name string, index, repeat int, ver
 func (col *Collector) Fill(r *Run) {
 	r.Rows = make([]Row, len(col.cases))
 	for i, c := range col.cases {
-		r.Rows[i] = Row{Snapshot(c), slices.Clip(col.trials[i*col.repeats : (i+1)*col.repeats])}
+		r.Rows[i] = Row{Case: Snapshot(c), Trials: col.trialsAt(i)}
 	}
 	r.Criteria = col.criteria.rows(r.Rows)
 	r.Fields = col.fields.rows(r.Rows)
@@ -81,7 +89,7 @@ func (parts partTrials) rows(whole []Row) (all Parts) {
 	for _, name := range slices.Sorted(maps.Keys(parts)) {
 		var rows []Row
 		for _, index := range slices.Sorted(maps.Keys(parts[name])) {
-			rows = append(rows, Row{whole[index].Case, parts[name][index]})
+			rows = append(rows, Row{Case: whole[index].Case, Trials: parts[name][index]})
 		}
 		all = append(all, doc.Entry[[]Row]{Name: name, Value: rows})
 	}
@@ -99,12 +107,12 @@ func (st *Store) FillFromLog(r *Run) error {
 	for i, c := range cases {
 		index[c.ID] = i
 	}
-	collector := NewCollector(&st.set.Header, cases, r.Repeats)
+	collector := NewCollector(&st.set.Header, cases, r.TrialsOf)
 	for t, err := range st.Transcripts(r) {
 		if err != nil {
 			return err
 		}
-		if i, ok := index[t.Case]; ok && t.Graded() && t.Repeat < r.Repeats {
+		if i, ok := index[t.Case]; ok && t.Graded() && t.Repeat < r.TrialsOf(cases[i]) {
 			collector.Add(i, t)
 		}
 	}

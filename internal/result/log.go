@@ -102,6 +102,14 @@ func (l *Log) Append(t *Transcript) error {
 	return nil
 }
 
+// Has reports whether there is a line for a trial.
+func (l *Log) Has(caseID string, repeat int) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	_, ok := l.index.spans[trialKey{caseID, repeat}]
+	return ok
+}
+
 // Stored returns the last line for a trial, or nil.
 func (l *Log) Stored(caseID string, repeat int) (*Transcript, error) {
 	l.mu.Lock()

@@ -76,7 +76,8 @@ func resealResults(r *set.Resealer, drawers map[string]set.Drawer) error {
 	return err
 }
 
-// resealRows puts a run's rows where Save would: encrypted in its result, or plain in the local folder.
+// resealRows puts a run's rows where Save would: in its result if they are encrypted or pinned,
+// and else in the local folder.
 func resealRows(r *set.Resealer, name string, run *Run) error {
 	data, err := r.Tx.ReadFile(name)
 	if err == nil {
@@ -105,7 +106,7 @@ func resealRows(r *set.Resealer, name string, run *Run) error {
 		return err
 	}
 	r.Tx.RemoveFile(local)
-	if !encrypted {
+	if !encrypted && !run.Pinned {
 		r.Tx.WriteFile(local, rows)
 		rows = nil
 	}

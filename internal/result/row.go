@@ -61,7 +61,8 @@ func (c *Case) InHeadline() bool { return c.Status == set.Active && !c.Burned }
 // Row is how one case fared.
 type Row struct {
 	*Case
-	Trials Trials
+	Trials  Trials
+	Recheck *Recheck // nil unless a gate tried the case again, as its candidate
 }
 
 // AllPassed reports whether every trial of the case passed.
@@ -109,7 +110,7 @@ func (r *Run) RowsAsOfToday(h *set.Header, cases []*set.Case) []Row {
 				trials[i].Critical = false
 			}
 		}
-		rows = append(rows, Row{Snapshot(c), trials})
+		rows = append(rows, Row{Snapshot(c), trials, row.Recheck})
 	}
 	return rows
 }

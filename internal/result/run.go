@@ -39,6 +39,8 @@ type Run struct {
 	Shard      Shard      `json:"shard,omitzero"`
 	Cases      set.Digest `json:"cases_digest,omitempty"` // for a shard, of all shards' cases
 	Repeats    int        `json:"repeats"`
+	Rounds     int        `json:"rounds,omitzero"` // how many of those its gate made, if it stopped early; see TrialsOf
+	Pinned     bool       `json:"pinned,omitzero"` // its rows are in its file, even on a protected drawer
 
 	System      System              `json:"system"`
 	Judge       System              `json:"judge,omitzero"` // its fingerprint is the grader's part
@@ -62,6 +64,8 @@ type Run struct {
 	Totals *Totals `json:"totals,omitempty"` // nil if the run may show no score
 	// CriticalFailure is all that a verdict-only look keeps in the open, so that no clone forgets it.
 	CriticalFailure bool `json:"critical_failure,omitzero"`
+	// CriticalCleared says that no critical failure of the run is shown to be new.
+	CriticalCleared bool `json:"critical_cleared,omitzero"`
 
 	// Rows, Criteria, Fields and Spend are there only if RequireRows returns nil.
 	Rows     []Row `json:"-"`
@@ -151,12 +155,17 @@ type Gate struct {
 	Role        Role       `json:"role"` // of this run
 	Name        string     `json:"name,omitempty"`
 	Baseline    string     `json:"baseline"`
+	BaseVersion set.Digest `json:"baseline_fingerprint,omitempty"` // "" in format 1's first runs
 	Candidate   string     `json:"candidate"`
 	Drawer      set.Drawer `json:"drawer"`
 	Margin      *float64   `json:"margin,omitzero"`
 	Reason      string     `json:"reason,omitempty"`
 	Look        string     `json:"reserved_look,omitempty"`
 	VerdictOnly bool       `json:"verdict_only,omitzero"`
+	Against     string     `json:"against,omitempty"` // the id of the stored run that is the baseline
+	StopEarly   bool       `json:"stop_early,omitzero"`
+	Recheck     bool       `json:"recheck,omitzero"` // a case that fails critically gets more trials
+	Pin         bool       `json:"pin,omitzero"`
 }
 
 // Is reports whether the run was made by a gate, in that role.

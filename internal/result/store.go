@@ -40,11 +40,14 @@ func NewStore(s *set.Set) *Store {
 func (st *Store) Save(r *Run) error {
 	r.UpdateTotals()
 	rows, err := r.encodeRows()
+	if err == nil && r.Pinned {
+		rows, err = pack(rows)
+	}
 	switch {
 	case err != nil || !r.Drawer.Protected():
 	case st.set.Header.Locks(r.Drawer):
 		rows, err = encrypt(st.set.Vault(), rows)
-	default:
+	case !r.Pinned:
 		err = st.writeLocal(rows, rowsDir, r.ID+".json")
 		rows = nil
 	}
@@ -137,7 +140,7 @@ func (st *Store) ReadFile(path string) (*Run, error) {
 }
 
 var errRowsElsewhere = errors.New("they stay in " + set.LocalDir + "/ where it ran; " +
-	"in a locked set they travel with the result")
+	"with --pin, or in a locked set, they travel with the result")
 
 // readRows finds a run's rows in its file or in the local folder, plain or encrypted.
 func (st *Store) readRows(stored file, cases []*Case) error {
@@ -155,8 +158,9 @@ func (st *Store) readRows(stored file, cases []*Case) error {
 			return errors.New("its rows in " + set.LocalDir + "/ cannot be read")
 		}
 	}
-	if rows.Age != nil {
-		plain, err := st.vault().Open(rows.Age)
+	const mostWrappings = 2 // a pinned run in a locked set has both
+	for i := 0; i < mostWrappings && (rows.Age != nil || rows.Packed != nil); i++ {
+		plain, err := st.unwrap(rows)
 		if err != nil {
 			return err
 		}
@@ -173,6 +177,13 @@ func (st *Store) readRows(stored file, cases []*Case) error {
 		}
 	}
 	return stored.decodeRows(*rows, cases)
+}
+
+func (st *Store) unwrap(rows *storedRows) ([]byte, error) {
+	if rows.Age != nil {
+		return st.vault().Open(rows.Age)
+	}
+	return unpack(rows.Packed)
 }
 
 // localBeside returns a local file of the set that holds a result file, which may

@@ -94,6 +94,7 @@ type Latency struct {
 
 // UpdateTotals works out the run's totals from its rows.
 func (r *Run) UpdateTotals() {
+	r.CriticalCleared = allCleared(r.Rows)
 	if r.Scoreless() {
 		r.Totals = nil
 		r.CriticalFailure = r.Shard == Shard{} && slices.ContainsFunc(r.Rows, Row.Blocks)

@@ -23,9 +23,10 @@ type Plan struct {
 	Cases    []*set.Case
 	Runs     []LoggedRun // one for each of the Evaluator's systems
 	Executor Executor
-	MaxCost  float64        // of system and judge, earlier trials included; 0 for no limit
-	Spent    float64        // by the command's earlier plans, which counts towards MaxCost
-	Progress func(Progress) // called after every trial, one call at a time; may be nil
+	TrialsOf func(*set.Case) int // how many each run makes of a case; nil for the first run's own number
+	MaxCost  float64             // of system and judge, earlier trials included; 0 for no limit
+	Spent    float64             // by the command's earlier plans, which counts towards MaxCost
+	Progress func(Progress)      // called after every trial, one call at a time; may be nil
 }
 
 // LoggedRun is a run and its log. Trials that the log has settled are not tried again.
@@ -71,11 +72,14 @@ var ErrCostLimit = errors.New("the cost limit is reached")
 // Run carries out a plan and gives each run its rows. It does so also when it
 // returns an error, which says why it stopped early.
 func Run(ctx context.Context, plan Plan) error {
+	if plan.TrialsOf == nil {
+		plan.TrialsOf = plan.Runs[0].Run.TrialsOf
+	}
 	s := &Schedule{Plan: plan, answered: make([]atomic.Bool, len(plan.Runs)), unsettled: map[trialKey]float64{}}
 	s.progress.Drawer = plan.Runs[0].Run.Drawer
 	s.slots.init(len(plan.Runs))
 	for _, logged := range plan.Runs {
-		sheet := result.NewCollector(&plan.Set.Header, plan.Cases, logged.Run.Repeats)
+		sheet := result.NewCollector(&plan.Set.Header, plan.Cases, plan.TrialsOf)
 		s.sheets = append(s.sheets, sheet)
 		defer sheet.Fill(logged.Run)
 	}
@@ -97,8 +101,15 @@ func Run(ctx context.Context, plan Plan) error {
 
 // readLogs counts the trials that are settled, and lists the others in the order of trying.
 func (s *Schedule) readLogs() error {
-	for repeat := range s.Runs[0].Run.Repeats {
+	most := 0
+	for _, c := range s.Cases {
+		most = max(most, s.TrialsOf(c))
+	}
+	for repeat := range most {
 		for _, index := range s.caseOrder() {
+			if repeat >= s.TrialsOf(s.Cases[index]) {
+				continue
+			}
 			for run, logged := range s.Runs {
 				s.progress.Total++
 				t, err := logged.Log.Stored(s.Cases[index].ID, repeat)

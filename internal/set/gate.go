@@ -48,3 +48,20 @@ func (w *Waiver) Flaw(today calendar.Date) string {
 func (c *Case) IsWaived(today calendar.Date) bool {
 	return c.Drawer == Dev && c.Waived != nil && c.Waived.Flaw(today) == "" && today <= c.Waived.Until
 }
+
+// CaseWaiver is a waiver with its case.
+type CaseWaiver struct {
+	Case string `json:"case"`
+	Waiver
+	Expired bool `json:"expired"`
+}
+
+// Waivers returns the sound waivers that are written on dev's cases, those that have expired too.
+func (s *Set) Waivers(today calendar.Date) (waivers []CaseWaiver) {
+	for _, c := range s.Runnable(Dev) {
+		if w := c.Written().Waived; w != nil && w.Flaw(today) == "" {
+			waivers = append(waivers, CaseWaiver{c.ID, *w, w.Until < today})
+		}
+	}
+	return waivers
+}

@@ -45,7 +45,7 @@ func (d Difference) WithoutTest() Difference {
 }
 
 // Compare tests the paired difference between two runs.
-func Compare(pairs []Pair) Difference { return summarise(differences(pairs).means()).difference(Alpha) }
+func Compare(pairs []Pair) Difference { return Final.Compare(pairs) }
 
 // differences groups the change in score of each shared case.
 func differences(pairs []Pair) *families {

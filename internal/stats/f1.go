@@ -173,12 +173,12 @@ func (c f1Change) reach(z float64) float64 {
 	return z * math.Sqrt(variance+square(bias)+square(zTwoSided()/c.evidence))
 }
 
-func (c f1Change) difference() Difference {
-	d := Difference{N: len(c.shifts), Estimate: Number(c.estimate), Level: 1 - Alpha, Verdict: Unclear}
+func (c f1Change) difference(stage Stage) Difference {
+	d := Difference{N: len(c.shifts), Estimate: Number(c.estimate), Level: stage.Level(), Verdict: Unclear}
 	if !(c.evidence > 0) {
 		return d.WithoutTest()
 	}
-	reach := c.reach(zTwoSided())
+	reach := c.reach(stage.twoSided())
 	interval := bounded(c.estimate, c.estimate-reach, c.estimate+reach, -1)
 	d.Low, d.High = interval.Low, interval.High
 	d.SE = Number(c.reach(1))
@@ -192,20 +192,22 @@ func (c f1Change) difference() Difference {
 }
 
 // CompareF1 tests the difference in macro-F1 between two runs of the same cases, given in the same order.
-func CompareF1(base, cand []Classified) Difference { return changeOfF1(base, cand).difference() }
+func CompareF1(base, cand []Classified, stage Stage) Difference {
+	return changeOfF1(base, cand).difference(stage)
+}
 
 // GateF1 decides whether macro-F1 has dropped by no more than a limit. Without an interval it is inconclusive.
-func GateF1(base, cand []Classified, limit float64) GateResult {
+func GateF1(base, cand []Classified, limit float64, stage Stage) GateResult {
 	c := changeOfF1(base, cand)
 	g := GateResult{Decision: Inconclusive, Bound: Undefined(), Tolerance: limit, Margin: limit}
 	if !(c.evidence > 0) {
 		return g
 	}
-	g.Bound = Number(c.estimate - c.reach(zOneSided()))
+	g.Bound = Number(c.estimate - c.reach(stage.oneSided()))
 	switch {
 	case g.Bound > Number(-limit):
 		g.Decision, g.Rule = Pass, RuleWithinTolerance
-	case c.difference().Verdict == Worse:
+	case c.difference(stage).Verdict == Worse:
 		g.Decision, g.Rule = Fail, RuleWorse
 	default:
 		g.Rule = RuleUndecided

@@ -42,11 +42,9 @@ type GateResult struct {
 
 // Gate decides whether the candidate is not materially worse than the
 // baseline. With a nil margin, the margin follows the number of families.
-func Gate(pairs []Pair, margin *float64) GateResult {
-	return summarise(differences(pairs).means()).gate(margin)
-}
+func Gate(pairs []Pair, margin *float64) GateResult { return Final.Gate(pairs, margin) }
 
-func (c changes) gate(margin *float64) GateResult {
+func (c changes) gate(margin *float64, stage Stage) GateResult {
 	g := GateResult{Decision: Inconclusive, Bound: Undefined(), Tolerance: DefaultTolerance, Margin: DefaultTolerance}
 	if margin != nil {
 		g.Tolerance, g.Margin = *margin, *margin
@@ -57,14 +55,14 @@ func (c changes) gate(margin *float64) GateResult {
 		return g
 	}
 	table := c.table()
-	bound := table.lower(zOneSided())
+	bound := table.lower(stage.oneSided())
 	g.Bound = Number(bound)
 	switch {
 	case bound > -g.Tolerance:
 		g.Decision, g.Rule = Pass, RuleWithinTolerance
-	case table.verdict(zTwoSided()) == Worse:
+	case table.verdict(stage.twoSided()) == Worse:
 		g.Decision, g.Rule = Fail, RuleWorse
-	case bound > -g.Margin:
+	case bound > -g.Margin && (stage == Final || table.mcNemar() > -1): // further rounds might yet show it worse
 		g.Decision, g.Rule = Pass, RuleWithinMargin
 	default:
 		g.Rule = RuleUndecided
@@ -83,17 +81,7 @@ func (r Rate) Bound() Number {
 
 // Floor decides whether a rate is at least floor: it passes if Bound reaches
 // the floor, and fails if the whole interval is below it.
-func Floor(r Rate, floor float64) Decision {
-	switch {
-	case r.N == 0:
-		return Inconclusive
-	case r.Bound() >= Number(floor):
-		return Pass
-	case r.High < Number(floor):
-		return Fail
-	}
-	return Inconclusive
-}
+func Floor(r Rate, floor float64) Decision { return Final.Floor(r, floor) }
 
 // FloorFamilies is the number of families at which the same rate would pass
 // or fail the floor. It is 0 if no number up to a million would.

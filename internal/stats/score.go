@@ -82,8 +82,8 @@ func (s Scale) changes(pairs []SamplePair) changes {
 }
 
 // Compare tests the paired difference, candidate less baseline, in the score's own units.
-func (s Scale) Compare(pairs []SamplePair) Difference {
-	d := s.changes(pairs).difference(Alpha)
+func (s Scale) Compare(pairs []SamplePair, stage Stage) Difference {
+	d := s.changes(pairs).difference(stage.alpha())
 	step := Number(s.Best() - s.Worst())
 	d.Estimate = Number(zeroIfTiny(float64(d.Estimate * step)))
 	d.Low, d.High = min(d.Low*step, d.High*step), max(d.Low*step, d.High*step)
@@ -93,8 +93,8 @@ func (s Scale) Compare(pairs []SamplePair) Difference {
 
 // Gate decides whether the candidate is worse by no more than a limit. The result's figures are in the
 // score's own units, and its Bound is below zero if the candidate may be worse.
-func (s Scale) Gate(pairs []SamplePair, limit float64) GateResult {
-	g := s.changes(pairs).gate(new(limit / s.Width()))
+func (s Scale) Gate(pairs []SamplePair, limit float64, stage Stage) GateResult {
+	g := s.changes(pairs).gate(new(limit/s.Width()), stage)
 	g.Bound *= Number(s.Width())
 	g.Tolerance, g.Margin = limit, limit
 	return g

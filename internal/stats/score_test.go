@@ -64,7 +64,7 @@ func TestSimulateScoreCoverage(t *testing.T) {
 					samples[i], pairs[i] = Sample{cand, i}, SamplePair{base, cand, i}
 				}
 				mean.add(scale.Mean(samples).holds(trueCand))
-				difference.add(scale.Compare(pairs).holds(trueCand - trueBase))
+				difference.add(scale.Compare(pairs, Final).holds(trueCand - trueBase))
 			}
 			means, differences = append(means, mean.percent()), append(differences, difference.percent())
 		}
@@ -105,14 +105,14 @@ func TestSimulateF1Coverage(t *testing.T) {
 		skew, right float64
 	}{{2, 0.3, 0.9}, {3, 1, 0.6}, {4, 0.6, 0.85}, {8, 0.75, 0.9}} {
 		base, cand := classified(rng, 100_000, w.classes, w.skew, w.right)
-		truth, change := float64(MacroF1(base).Mean), float64(CompareF1(base, cand).Estimate)
+		truth, change := float64(MacroF1(base).Mean), float64(CompareF1(base, cand, Final).Estimate)
 		for _, n := range scoreSizes {
 			var mean, difference frequency
 			for range replications / 2 {
 				base, cand := classified(rng, n, w.classes, w.skew, w.right)
 				if m := MacroF1(base); m.Low.Defined() {
 					mean.add(m.holds(truth))
-					difference.add(CompareF1(base, cand).holds(change))
+					difference.add(CompareF1(base, cand, Final).holds(change))
 				}
 			}
 			if mean.n >= replications/10 { // in the others the interval is nearly always withheld

@@ -23,7 +23,7 @@ type Settlement struct {
 // zero for a gate that has decided or has no cases.
 func Settle(pairs []Pair, margin *float64) Settlement {
 	seen := summarise(differences(pairs).means())
-	if seen.gate(margin).Rule != RuleUndecided {
+	if seen.gate(margin, Final).Rule != RuleUndecided {
 		return Settlement{}
 	}
 	return Settlement{Families: familiesToSettle(seen, margin), Repeats: repeatsToSettle(pairs, seen, margin)}
@@ -78,7 +78,7 @@ func (c changes) withVariance(variance float64) changes {
 // settles reports whether the gate decides on these expected changes, and
 // does so with chance Power when their mean varies with standard error se.
 func (c changes) settles(margin *float64, se float64) bool {
-	gate := c.gate(margin)
+	gate := c.gate(margin, Final)
 	if gate.Decision == Inconclusive {
 		return false
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/system/remote"
@@ -25,6 +26,12 @@ func (f *Fatal) Discreet() string {
 		return "the server of the system or the judge answered " + failure.Kind()
 	}
 	return "the system or the judge gave an error that every call would meet"
+}
+
+// Caused reports whether an error, which may be nil, is a *Fatal of this system.
+func (in *Instance) Caused(err error) bool {
+	fatal, ok := errors.AsType[*Fatal](err)
+	return ok && strings.HasPrefix(fatal.Error(), in.Name+": ")
 }
 
 // Crashed reports whether an error of Instance.Answer is the system's own fault: a

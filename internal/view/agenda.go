@@ -29,6 +29,9 @@ func Agenda(p *page.Page, a *upkeep.Agenda) {
 			return topic(d.Topic, "in "+string(d.Drawer), "held until "+string(d.Date))
 		},
 		"If one still holds, `goldset verify ID`; if not, change its conditions or set status: retired.")
+	if len(a.Waivers) > 0 {
+		waiverLines(p.Section("Waivers").List(page.Tasks), a.Waivers)
+	}
 
 	routines := p.Section("Routines")
 	due := routines.List(page.Tasks)

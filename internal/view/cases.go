@@ -58,7 +58,8 @@ func Stock(p *page.Page, inventory health.Inventory) {
 // Lint shows a set's problems: the first of many like warnings, then the errors, where they stay on the screen.
 func Lint(p *page.Page, r health.LintReport) {
 	const mostAlike = 3
-	kindOf := func(f set.Problem) string { return f.Rule + phrase.If(f.Rule == "missing-field", f.Message) }
+	differing := []string{"missing-field", "gate-loosened"} // their warnings are alike only if their words are
+	kindOf := func(f set.Problem) string { return f.Rule + phrase.If(slices.Contains(differing, f.Rule), f.Message) }
 	warnings := slices.DeleteFunc(slices.Clone(r.Findings), func(f set.Problem) bool { return f.Severity == set.Error })
 	total, seen := map[string]int{}, map[string]int{}
 	for _, f := range warnings {

@@ -36,6 +36,8 @@ func Split(p *page.Page, r *curate.SplitReport) {
 		p.If(r.RotateOn != "").Line("heldout is due for rotation on %s (heldout.rotate_on).", r.RotateOn)
 		p.Line(commitNewFiles)
 	}
+	p.If(len(r.Shortfall) > 0 && r.Heldout > 0).Line("Rotating heldout will need at least %s finished in the inbox. "+
+		"Gather them meanwhile, or keep some back from a split with --keep.", r.Shortfall.String())
 }
 
 // caseNotes gives a line to each reason, with the first few of its cases.

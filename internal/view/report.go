@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,7 +36,9 @@ func Report(rep *report.Report) *page.Page {
 		title.Kind = either(rep.Main().Baseline != nil, "Comparison", "Run")
 		verdict = verdictOf(rep.Main(), rep.Sentence)
 	}
-	verdict.List(page.Bullets, details(rep)...)
+	list := verdict.List(page.Bullets, details(rep)...)
+	criticalLines(list, cmp.Or(rep.Gate, new(decide.Decision)).Critical)
+	waiverLines(list, rep.Waivers)
 	p.Add(title)
 	p.Add(verdict)
 	p.Only(page.HTML).Say(page.Faint, "In brackets after a figure are the range in which its true value probably lies "+
@@ -163,7 +166,7 @@ func reportedTestTypes(p *page.Page, dev *report.Measurement) {
 
 func overallTests(p *page.Page, rep *report.Report) {
 	main := page.Test{Name: "decision", Message: rep.Sentence, Details: new(page.Page)}
-	main.Details.List(page.Notes, details(rep)...)
+	waiverLines(main.Details.List(page.Notes, details(rep)...), rep.Waivers)
 	if g := rep.Gate; g != nil {
 		main.Verdict = map[stats.Decision]check.Verdict{
 			stats.Pass: check.Pass, stats.Fail: check.Fail, stats.Inconclusive: check.Error,

@@ -87,6 +87,12 @@ func Gate(p *page.Page, d *gate.Decision, blocking []decide.CaseOutputs) {
 	verdict.List(page.Bullets, d.Reasons[1:]...)
 	p.Add(verdict)
 	Failures(p.Gap(), blocking)
+	criticalLines(p.List(page.Notes), d.Critical)
+	if i := slices.IndexFunc(d.Critical, knownFailure); i >= 0 {
+		p.Line("If that is known, `goldset waive %s --until DATE --reason TEXT` lets it through for a while.",
+			d.Critical[i].Case)
+	}
+	waiverLines(p.List(page.Bullets), d.Waivers)
 	p.Gap().If(d.Finding != "").Line("%s", d.Finding)
 	figures(p, &report.Measurement{Comparison: &d.Comparison}, d.Decision.Decision == stats.Fail)
 	p.If(d.Figures == nil).Gap()
@@ -144,10 +150,10 @@ func gateVerdict(d *decide.Decision) *page.Verdict {
 // gateFacts words what a gate found beside its reasons.
 func gateFacts(d *decide.Decision) (lines []string) {
 	if d.Bound.Defined() {
-		lines = append(lines, fmt.Sprintf("One-sided 95%% bound on the difference: %s points. Margin: %s points.",
-			phrase.Signed(d.Bound), phrase.Points(d.Margin)))
+		lines = append(lines, fmt.Sprintf("One-sided %s bound on the difference: %s points. Margin: %s points.",
+			either(d.Saved != nil, "99%", "95%"), phrase.Signed(d.Bound), phrase.Points(d.Margin)))
 	}
-	if d.Blockers > 0 && len(d.Blocking) == 0 && d.Complete {
+	if d.Blockers > 0 && len(d.Blocking)+len(d.Critical) == 0 && d.Complete {
 		lines = append(lines, fmt.Sprintf("Dev's critical and smoke cases hold (%s).", phrase.Int(d.Blockers)))
 	}
 	return lines

@@ -36,9 +36,12 @@ version: 1 # raise it whenever what is measured changes
 heldout: {budget: 20, rotate_on: ROTATE_ON}
 sealed: {budget: 1}
 
-# gate:
-#   margin: 0.05 # the largest drop that may pass; left out, it follows the number of cases
-#   floors: {escalation: 0.8}
+gate:
+  repeats: 3 # trials of each case, since a model's answers vary
+  stop_early: true # but no more of them than the decision takes
+  # margin: 0.05 # the largest drop that may pass; left out, it follows the number of cases
+  # floors: {escalation: 0.8}
+  # critical: new # only a critical failure that the baseline does not share blocks a release
 
 # What to run, as in `goldset run bot`. The judge decides conditions in plain language.
 # Programs run in this folder, so one in the folder above is ../bot.py.

@@ -35,6 +35,8 @@ type Agenda struct {
 	Expired          []Dated `json:"expired"`           // Date is the last day on which it held
 	OverdueIncidents []Dated `json:"overdue_incidents"` // Date is the day by which it was to be finished
 
+	Waivers []set.CaseWaiver `json:"waivers,omitempty"`
+
 	Due      []Routine `json:"due"`
 	Upcoming []Routine `json:"upcoming"`
 }
@@ -79,7 +81,7 @@ func (u *Upkeep) Agenda(ctx context.Context) (*Agenda, error) {
 	}
 	a := &Agenda{
 		Set: u.Set.Header.Name, Date: u.Today, Runs: []Entry{}, Failed: []Failure{}, New: []Arrival{},
-		Expired: []Dated{}, OverdueIncidents: []Dated{},
+		Expired: []Dated{}, OverdueIncidents: []Dated{}, Waivers: u.Set.Waivers(u.Today),
 	}
 	u.addResults(a)
 	for _, c := range u.Set.Cases {
@@ -194,7 +196,7 @@ func (u *Upkeep) failures(runs []measurement) []Failure {
 				continue
 			}
 			s.since = cmp.Or(s.since, m.answered)
-			s.Failure = Failure{Run: m.Name, RunID: m.ID, Date: m.answered, Critical: row.CriticalFailures() > 0}
+			s.Failure = Failure{Run: m.Name, RunID: m.ID, Date: m.answered, Critical: row.Blocks() && !c.IsWaived(u.Today)}
 		}
 	}
 	failed := []Failure{}
@@ -229,7 +231,7 @@ func (f Failure) urgency() int {
 	return 0
 }
 
-// Routine is a job that comes round. Its texts hold nothing from the set's files but dates.
+// Routine is a job that comes round. Its texts hold nothing from the set's files but dates and capabilities.
 type Routine struct {
 	ID     string        `json:"id"`
 	Title  string        `json:"title"`
@@ -249,6 +251,13 @@ func (u *Upkeep) routines() []Routine {
 	}
 	if len(u.Set.Runnable(set.Heldout)) > 0 {
 		routines = append(routines, u.rotation())
+	}
+	if note := u.Ledger.ShortfallNote(set.Heldout); note != "" {
+		gather := Routine{
+			ID: "rotation-cases", Title: "Fresh cases for the rotation",
+			Step: "Sample traffic with `goldset import LOG --sample N`, finish the cases, and leave them in the inbox.",
+		}
+		routines = append(routines, gather.due(u.Today, "%s", note))
 	}
 	if cases := keep(u.inUse(), notVariant); len(cases) > 0 {
 		routines = append(routines, u.expiryReview(cases))

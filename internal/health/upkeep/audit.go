@@ -3,7 +3,6 @@ package upkeep
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -203,39 +202,20 @@ func (u *Upkeep) rotationDue() Symptom {
 // inboxShort counts as found only from halfway to the rotation, since a split leaves the inbox empty.
 func (u *Upkeep) inboxShort() Symptom {
 	d := u.protectedDrawers()[0]
-	short := u.shortfall(d)
+	var short []string
+	for _, s := range u.Ledger.Shortfall(d) {
+		short = append(short, fmt.Sprintf("%s %s of %s", s.Capability, phrase.Int(s.Ready), phrase.Int(s.Least)))
+	}
 	if len(short) == 0 {
 		return ok("The inbox could replace at least half of each capability in %s.", d)
 	}
 	evidence := fmt.Sprintf("Ready in the inbox, of the least that rotating %s needs: %s.",
 		d, phrase.List(short, mostCapabilities))
-	status := u.Ledger.Status(d)
-	if 2*status.Left() > status.Budget && (status.RotateOn == "" || status.RotateOn > u.Today.Add(quarter, 0)) {
+	if !u.Ledger.Status(d).RotationNear() {
 		return ok("The next rotation is not near. %s", evidence)
 	}
 	return found("%s", evidence).cure("Sample fresh traffic with `goldset import LOG --sample N` and finish the cases; " +
 		"`goldset rotate --dry-run` checks the result.")
-}
-
-// shortfall words the capabilities that a rotation would leave with under half their cases.
-func (u *Upkeep) shortfall(d set.Drawer) (short []string) {
-	held, ready := map[string]int{}, map[string]int{}
-	seen := u.Ledger.Seen()
-	for _, c := range u.Set.Runnable(d) {
-		held[c.Capability]++
-	}
-	for _, c := range u.Set.In(set.Inbox) {
-		fresh := c.Burned == nil && !seen(c) && u.Set.Case(c.Family).Drawer == set.Inbox
-		if fresh && c.Status != set.Retired && len(needs(c)) == 0 {
-			ready[c.Capability]++
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(held)) {
-		if least := (held[name] + 1) / 2; ready[name] < least {
-			short = append(short, fmt.Sprintf("%s %s of %s", name, phrase.Int(ready[name]), phrase.Int(least)))
-		}
-	}
-	return short
 }
 
 const (

@@ -26,10 +26,12 @@ const (
 )
 
 const (
-	heartbeatEvery = time.Second
+	// heartbeatEvery is about the pace that the SDK's throttling would keep, since Temporal
+	// Cloud bills each heartbeat. Most trials end before their first.
+	heartbeatEvery = 8 * time.Second
 	// heartbeatTimeout is the silence after which a worker's trials go to another.
 	// A shorter one would pay twice for trials whenever the network stalls.
-	heartbeatTimeout = 8 * time.Second
+	heartbeatTimeout = 12 * time.Second
 	// attempts keeps a trial that kills its worker from killing them all.
 	attempts = 5
 	// lifetime ends the workflows of a run that nobody resumes.
@@ -43,7 +45,7 @@ func registerWorkflows(host worker.Worker) {
 }
 
 func runTask(ctx workflow.Context, to route, t task) (r taskResult, err error) {
-	retries := &sdk.RetryPolicy{InitialInterval: heartbeatEvery, BackoffCoefficient: 1, MaximumAttempts: attempts}
+	retries := &sdk.RetryPolicy{InitialInterval: time.Second, BackoffCoefficient: 1, MaximumAttempts: attempts}
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		TaskQueue: to.Queue, RetryPolicy: retries,
 		ScheduleToStartTimeout: to.Wait, StartToCloseTimeout: lifetime, HeartbeatTimeout: heartbeatTimeout,

@@ -20,13 +20,13 @@ type testCounts struct {
 	Tests    int     `xml:"tests,attr"`
 	Failures int     `xml:"failures,attr"`
 	Errors   int     `xml:"errors,attr"`
-	Skipped  int     `xml:"skipped,attr"`
 }
 
 type testSuite struct {
 	testCounts
-	Cases []testCase `xml:"testcase"`
-	Out   xmlText    `xml:"system-out,omitempty"`
+	Skipped int        `xml:"skipped,attr"` // junit-10.xsd does not allow it on testsuites
+	Cases   []testCase `xml:"testcase"`
+	Out     xmlText    `xml:"system-out,omitempty"`
 }
 
 type testCase struct {
@@ -69,6 +69,9 @@ func (p *Page) WriteJUnit(w io.Writer) error {
 		suite.Cases = append(suite.Cases, c)
 		suite.count(c)
 		all.count(c)
+		if c.Skipped != nil {
+			suite.Skipped++
+		}
 	}
 	data, err := xml.MarshalIndent(all, "", "  ")
 	if err == nil {
@@ -124,7 +127,5 @@ func (counts *testCounts) count(c testCase) {
 		counts.Failures++
 	case c.Error != nil:
 		counts.Errors++
-	case c.Skipped != nil:
-		counts.Skipped++
 	}
 }

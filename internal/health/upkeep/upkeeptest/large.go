@@ -107,7 +107,7 @@ func (h history) writeRun(n int) error {
 	r := result.New(result.System{Name: "bot", Fingerprint: set.SumJSON(n)}, set.Dev)
 	r.Name, r.Started = fmt.Sprintf("run-%03d", n), time.Date(2025, 1, 3+2*n, 12, 0, 0, 0, time.UTC)
 	r.Set, r.SetVersion, r.Cases = h.set.Header.Name, h.set.Header.Version, set.DigestOfCases(h.set.Cases)
-	sheet, trials := result.NewCollector(&h.set.Header, h.set.Cases, 1), make([]*result.Transcript, cases)
+	sheet, trials := result.NewCollector(&h.set.Header, h.set.Cases, r.TrialsOf), make([]*result.Transcript, cases)
 	for i := range trials {
 		trials[i] = h.trial(n, i)
 		sheet.Add(i, trials[i])

@@ -1,0 +1,108 @@
+package health
+
+import (
+	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/condition"
+	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/set"
+)
+
+const ruleGateLoosened = "gate-loosened"
+
+func (l *linter) lintWaiver(c *set.Case) {
+	w, today := c.Written().Waived, calendar.Today()
+	switch {
+	case w == nil:
+	case c.Drawer != set.Dev:
+		l.fail(c, "bad-waiver", "only a dev case can be waived; remove waived")
+	case w.Flaw(today) != "":
+		l.fail(c, "bad-waiver", "the waiver is void, since %s; write it again with `goldset waive`", w.Flaw(today))
+	case w.Until < today:
+		l.warn(c, "waiver-expired", "the waiver ended on %s; if the case passes, `goldset waive %s --remove`", w.Until, c.ID)
+	}
+}
+
+// checkBlocking warns of what failed a gate at the commit, and would not today.
+func (l *sinceLinter) checkBlocking(pairs []casePair) {
+	was, is := &l.before.Header, &l.set.Header
+	if was.Gate.Critical != set.CriticalNew && is.Gate.Critical == set.CriticalNew {
+		l.warnAt([]string{"gate", "critical"}, ruleGateLoosened,
+			"critical became new since %s, so a critical failure passes unless it is shown to be new", l.ref)
+	}
+	l.checkLimit(was.Gate.Cost, is.Gate.Cost, "cost")
+	l.checkLimit(was.Gate.Latency, is.Gate.Latency, "latency")
+	for _, limit := range was.Gate.Scores {
+		var today *float64
+		if value, limited := is.Gate.Scores.Get(limit.Name); limited {
+			today = &value
+		}
+		l.checkLimit(&limit.Value, today, "scores", limit.Name)
+	}
+	for _, criterion := range was.Rubric {
+		if criterion.Value.Blocking && !is.Blocking(criterion.Name) {
+			l.warnAt([]string{"rubric", criterion.Name}, ruleGateLoosened,
+				"the criterion %s was blocking at %s, and is not now", criterion.Name, l.ref)
+		}
+	}
+	if l.losesBlocking([][]condition.Condition{was.Must, was.Never}, [][]condition.Condition{is.Must, is.Never}) {
+		l.warnAt(nil, ruleGateLoosened,
+			"a set-wide condition with a blocking criterion was changed or removed since %s", l.ref)
+	}
+	for _, p := range pairs {
+		if p.was != nil && p.was.Runnable() && p.was.Status != set.Ambiguous {
+			l.checkBlockingCase(p.was, p.is)
+		}
+	}
+}
+
+// checkLimit takes the highest value that may pass, then and today, which is nil for any.
+func (l *sinceLinter) checkLimit(was, is *float64, path ...string) {
+	if was != nil && (is == nil || *is > *was) {
+		l.warnAt(append([]string{"gate"}, path...), ruleGateLoosened,
+			"the limit of %g on %s was raised or removed since %s", *was, path[len(path)-1], l.ref)
+	}
+}
+
+func (l *sinceLinter) checkBlockingCase(was, is *set.Case) {
+	const instead = "; for a known failure, `goldset waive` is on the record and ends by itself"
+	today := calendar.Today()
+	switch {
+	case is == nil:
+		if was.Critical {
+			l.warnAt(nil, ruleGateLoosened, "the critical case %s was removed since %s", was.ID, l.ref)
+		}
+	case was.Critical && !is.Critical:
+		if was.Written().Critical { // a variant follows its anchor
+			l.warn(is, ruleGateLoosened, "the case was critical at %s, and is not now"+instead, l.ref)
+		}
+	case was.Critical && (!is.Runnable() || is.Status == set.Ambiguous):
+		l.warn(is, ruleGateLoosened, "the critical case blocked a release at %s, and with its status it does not"+instead,
+			l.ref)
+	case is.Written().Waived != nil && is.IsWaived(today) && (was.Waived == nil || was.Waived.Until < is.Waived.Until):
+		l.warn(is, "waiver-granted", "the case was waived until %s since %s", is.Waived.Until, l.ref)
+	case is.Encrypted() || was.Encrypted():
+	case l.losesBlocking([][]condition.Condition{was.Must, was.Never}, [][]condition.Condition{is.Must, is.Never}):
+		l.warn(is, ruleGateLoosened, "a condition with a blocking criterion was changed or removed since %s", l.ref)
+	}
+}
+
+// losesBlocking reports whether a condition whose criterion still blocks is gone from its list. It
+// cannot tell a looser condition from a stricter one, so any change counts.
+func (l *sinceLinter) losesBlocking(was, is [][]condition.Condition) bool {
+	for list := range was {
+		kept := map[doc.JSON]bool{}
+		for i := range is[list] {
+			kept[set.SortedConditions(is[list][i:i+1])] = true
+		}
+		for i := range was[list] {
+			blocks := false
+			condition.Walk(func(part *condition.Condition) {
+				blocks = blocks || l.before.Header.Blocking(part.Criterion) && l.set.Header.Blocking(part.Criterion)
+			}, was[list][i:i+1])
+			if blocks && !kept[set.SortedConditions(was[list][i:i+1])] {
+				return true
+			}
+		}
+	}
+	return false
+}
