@@ -60,9 +60,9 @@ func (o *Output) settleConditions() {
 		switch {
 		case c.Verdict != check.Pending:
 		case o.Verdict == check.Pass:
-			c.Verdict = check.Pass
+			c.Verdict, c.Detail = check.Pass, ""
 		case slices.ContainsFunc(o.Objections, names):
-			c.Verdict = check.Fail
+			c.Verdict, c.Detail = check.Fail, ""
 		}
 	}
 }

@@ -53,7 +53,8 @@ func TestResultsDoNotGiveAwayALabel(t *testing.T) {
 	ann, bob, run := startJudged(t)
 	ann.follow(ann.get("/label"), "/label", "broken", "2", "note", "No remedy at all")
 	has(t, ann.get(run), "Labelled as failing by <bdi>ann</bdi>: No remedy at all", "Offers a remedy", "Not met")
-	has(t, ann.get("/report"), "labelled as failing by ann: No remedy at all", "must: Offers a remedy")
+	has(t, ann.get("/report"), "labelled as failing by ann: No remedy at all", "must: Offers a remedy",
+		"!no judge is set")
 	has(t, ann.get("/agenda"), "It came broken")
 
 	form := bob.get("/label")
