@@ -438,6 +438,8 @@ func TestEveryPageIsAccessibleOnAPhone(t *testing.T) {
 		}
 	}
 	tab.Follow(chromedp.Navigate(s.links["ann"]))
+	tab.Follow(chromedp.Navigate(s.base + "/label"))
+	examine()
 	for _, trial := range formTrials() {
 		if slices.Contains([]string{"mark", "reword", "review", "import"}, trial.name) {
 			trial.prepare(s, tab)
