@@ -10,7 +10,6 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
-	"github.com/goldset/goldset/internal/system/process"
 )
 
 // checkerInput is the trial as a checker reads it. Solutions and meta stay out,
@@ -45,7 +44,8 @@ type checkerRun struct {
 
 // findCheckers fails if a checker that the cases use could not be started, which is
 // better learnt before any system has been paid.
-func findCheckers(s *set.Set, cases []*set.Case) error {
+func (g *Grader) findCheckers(cases []*set.Case) error {
+	s := g.set
 	used := map[string]bool{}
 	walkUsed(s, cases, func(c *condition.Condition) {
 		if c.Kind == condition.Checker {
@@ -60,7 +60,7 @@ func findCheckers(s *set.Set, cases []*set.Case) error {
 		if !used[checker.Name] {
 			continue
 		}
-		if err := system.FindProgram(s.Dir, checker.Value); err != nil {
+		if err := g.checkers.Find(checker.Value); err != nil {
 			problem := set.HeaderProblem(set.Error, "missing-program", checker.Line, "the checker %s: %v", checker.Name, err)
 			problems = append(problems, problem)
 		}
@@ -74,13 +74,13 @@ func (t *trial) RunChecker(name string, s *condition.Subject) condition.Finding 
 		return condition.Finding{Status: condition.Deferred}
 	}
 	run := checkerRun{name, s.Text, s.Turn, t.Never}
-	if _, done := t.checkers[run]; !done {
-		if t.checkers == nil {
-			t.checkers = map[checkerRun]condition.Finding{}
+	if _, done := t.checked[run]; !done {
+		if t.checked == nil {
+			t.checked = map[checkerRun]condition.Finding{}
 		}
-		t.checkers[run] = t.startChecker(name, s)
+		t.checked[run] = t.startChecker(name, s)
 	}
-	return t.checkers[run]
+	return t.checked[run]
 }
 
 func checkerDigest(s *set.Set, name string) set.Digest {
@@ -88,7 +88,7 @@ func checkerDigest(s *set.Set, name string) set.Digest {
 	return system.ProgramDigest(s.Dir, argv)
 }
 
-func (t *trial) callChecker(name string, in checkerInput) (out process.Output, err error) {
+func (t *trial) callChecker(name string, in checkerInput) (out system.Checked, err error) {
 	argv, _ := t.set.Header.Checkers.Get(name)
 	if len(argv) == 0 {
 		return out, errors.New("the header does not name it")
@@ -97,7 +97,7 @@ func (t *trial) callChecker(name string, in checkerInput) (out process.Output, e
 	if err != nil {
 		return out, err
 	}
-	return system.RunProgram(t.ctx, system.Program{Dir: t.set.Dir, Argv: argv, Stdin: []byte(input + "\n")})
+	return t.checkers.Run(t.ctx, argv, input)
 }
 
 // scoreByChecker takes the number on the last line that a checker prints. The lines before it are its reason.
@@ -109,6 +109,9 @@ func (t *trial) scoreByChecker(name string, s *condition.Subject) Score {
 		return unscored("%s", t.interrupted("the checker "+name, err).Detail)
 	}
 	printed := strings.TrimSpace(string(out.Stdout))
+	if out.Returned != nil {
+		printed += "\n" + strings.NewReplacer("true", "1", "false", "0").Replace(out.Returned.Text)
+	}
 	lastLine := strings.LastIndexByte(printed, '\n') + 1
 	value, err := strconv.ParseFloat(strings.TrimSpace(printed[lastLine:]), 64)
 	switch {
@@ -121,6 +124,18 @@ func (t *trial) scoreByChecker(name string, s *condition.Subject) Score {
 	return measured(value, condition.Clip(printed[:lastLine]))
 }
 
+func findingOfFunction(name string, returned *doc.Node, reason string) condition.Finding {
+	reason = cmp.Or(reason, "the checker returns "+returned.Text)
+	switch returned.Text {
+	case "true":
+		return condition.Finding{Status: condition.Matched, Detail: reason}
+	case "false":
+		return condition.Finding{Status: condition.Unmatched, Detail: reason}
+	}
+	const message = "the checker %s returns %s, and a condition needs true or false"
+	return condition.Found(condition.Broken, message, name, returned.Text)
+}
+
 func (t *trial) startChecker(name string, s *condition.Subject) condition.Finding {
 	out, err := t.callChecker(name, t.checkerInput(s))
 	if err != nil {
@@ -128,6 +143,8 @@ func (t *trial) startChecker(name string, s *condition.Subject) condition.Findin
 	}
 	stdout, stderr := condition.Clip(string(out.Stdout)), clipStart(out.StderrTail)
 	switch {
+	case out.Returned != nil:
+		return findingOfFunction(name, out.Returned, stdout)
 	case out.ExitCode == 0:
 		return condition.Finding{Status: condition.Matched, Detail: cmp.Or(stdout, "the checker exits 0")}
 	case out.ExitCode != 1:

@@ -22,16 +22,17 @@ type Options struct {
 
 // Grader checks replies against the conditions of a set. It is safe for concurrent use.
 type Grader struct {
-	set   *set.Set
-	judge *judge     // nil if there is none
-	large sync.Mutex // held while a large reply is checked
+	set      *set.Set
+	judge    *judge // nil if there is none
+	checkers *system.Checkers
+	large    sync.Mutex // held while a large reply is checked
 
 	AllConditions bool // as in Options
 }
 
 // New returns a grader, or the faults in the conditions of the header and the cases.
 func New(s *set.Set, cases []*set.Case, o Options) (*Grader, error) {
-	g := &Grader{set: s, AllConditions: o.AllConditions}
+	g := &Grader{set: s, checkers: &system.Checkers{Dir: s.Dir}, AllConditions: o.AllConditions}
 	problems := lintHeader(&s.Header)
 	seen := map[set.Problem]bool{}
 	for _, c := range cases {
@@ -45,8 +46,11 @@ func New(s *set.Set, cases []*set.Case, o Options) (*Grader, error) {
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	if err := findCheckers(s, cases); err != nil && !o.Remote {
-		return nil, err
+	if !o.Remote {
+		if err := g.findCheckers(cases); err != nil {
+			g.checkers.Close()
+			return nil, err
+		}
 	}
 	if o.Judge != nil {
 		g.judge = newJudge(s, o.Judge)
@@ -62,9 +66,10 @@ func anchorOrSelf(s *set.Set, c *set.Case) *set.Case {
 	return c
 }
 
-// Close reports whether any verdict of the judge could not be cached. The grades
-// already given stand either way.
+// Close stops the checkers, and reports whether any verdict of the judge could not be
+// cached. The grades already given stand either way.
 func (g *Grader) Close() error {
+	g.checkers.Close()
 	if g.judge == nil {
 		return nil
 	}

@@ -34,7 +34,7 @@ type trial struct {
 
 	criterion string // of the condition at hand, or of the any around it
 	effort    effort
-	checkers  map[checkerRun]condition.Finding
+	checked   map[checkerRun]condition.Finding
 	scores    doc.Map[Score] // those measured so far
 	use       JudgeUse
 	stop      error // ends the run; no checker or judge is called once it is set

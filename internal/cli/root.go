@@ -43,22 +43,33 @@ func MainWith(backend runner.Backend, args []string, stdin io.Reader, stdout, st
 	sh := &shell{ctx: ctx, args: args, backend: backend, stdin: stdin, stdout: stdout, stderr: stderr}
 	sh.log = screen.New(stderr)
 	defer sh.close()
-	root := newRoot(sh)
-	root.SetArgs(args)
-	cmd, err := root.ExecuteC()
+	args, err := sh.linkCaller(args)
+	cmd := newRoot(sh)
 	if err == nil {
-		return int(sh.exit)
+		cmd.SetArgs(args)
+		cmd, err = cmd.ExecuteC()
 	}
+	if sh.caller != nil {
+		sh.caller.end(err)
+	} else if err != nil {
+		sh.sayError(cmd, err)
+	}
+	switch {
+	case err == nil:
+		return int(sh.exit)
+	case sh.ctx.Err() != nil:
+		return exitInterrupted
+	}
+	return int(fault.KindOf(err))
+}
+
+func (sh *shell) sayError(cmd *cobra.Command, err error) {
 	sh.log.Styled(screen.Bad, "goldset: %v", err)
 	if hint := fault.HintOf(err); hint != "" {
 		sh.log.Line("hint: %s", hint)
 	} else if sh.cmd == nil {
 		sh.log.Line("hint: see `%s --help`", cmd.CommandPath())
 	}
-	if ctx.Err() != nil {
-		return exitInterrupted
-	}
-	return int(fault.KindOf(err))
 }
 
 func newRoot(sh *shell) *cobra.Command {
@@ -96,7 +107,8 @@ Exit codes: 0 done, 1 a finding (such as a failed gate), 2 bad usage or input,
 	group("Every day", newImport, newServe, newRun, newShow, newCompare, newGate)
 	group("Build the set",
 		newDemo, newDemoBot, newInit, newAdd, newVary, newSplit, newLint, newList, newDiff, newExport, newSchema)
-	group("Measure and report", newRank, newPrefer, newReport, newComment, newPower, newRegrade, newMerge, newWorker)
+	group("Measure and report",
+		newRank, newPrefer, newReport, newComment, newPower, newRegrade, newMerge, newWorker, newTryCases)
 	group("Protect held-out cases", newLedger, newRotate, newLeaks, newBurn, newLock, newUnlock)
 	group("Trust the labels", newLabels, newAgreement, newCalibrate, newValidate)
 	group("Maintain", newAgenda, newVerify, newWaive, newFill, newAudit, newItems, newHistory)

@@ -31,6 +31,7 @@ type shell struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	log            *screen.Printer
+	caller         *caller // nil unless the Python package has started the command
 
 	dir                 string
 	json, markdown, all bool
@@ -107,6 +108,8 @@ func (sh *shell) print(result any, view func(*page.Page)) error {
 	view(p)
 	sh.warnAll(p.Warnings...)
 	switch out := screen.New(sh.stdout); {
+	case sh.caller != nil:
+		return sh.caller.show(result, p)
 	case sh.json:
 		return sh.write(doc.Indented(result))
 	case sh.markdown:

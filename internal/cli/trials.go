@@ -87,6 +87,9 @@ func carryOut[T any](
 ) (*T, error) {
 	f.controls.Progress = (&progress{log: sh.log}).update
 	f.controls.Warn = sh.warn
+	if sh.caller != nil {
+		sh.caller.control(&f.controls)
+	}
 	defer sh.log.Status("")
 	switch {
 	case sh.given("temporal") && f.temporal.Wait <= 0:

@@ -11,6 +11,7 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
 )
 
 // Diff is how a set has changed since a commit. It holds the text of dev cases only.
@@ -275,13 +276,14 @@ func gradingChanges(ctx context.Context, before *committed, s *set.Set) (fields 
 	}
 	for _, old := range was.Checkers {
 		if now, kept := is.Checkers.Get(old.Name); kept && used("checkers."+old.Name) {
-			note("checkers."+old.Name, !slices.Equal(now, old.Value) || before.edited(ctx, now...))
+			files := slices.Concat(now, system.CheckerFiles(s.Dir, now))
+			note("checkers."+old.Name, !slices.Equal(now, old.Value) || before.edited(ctx, files...))
 		}
 	}
 	if used("judge") {
 		old, _ := was.Systems.Get(was.Judge)
 		now, _ := is.Systems.Get(is.Judge)
-		files := append([]string{now.SystemFile, now.PromptFile}, now.Command...)
+		files := slices.Concat([]string{now.SystemFile, now.PromptFile}, now.Command, system.FunctionFiles(s.Dir, now))
 		changed := answeringDigest(old) != answeringDigest(now) || before.edited(ctx, files...)
 		note("judge", was.Judge != is.Judge && (changed || now.Type == ""))
 		note("systems."+is.Judge, was.Judge == is.Judge && changed)

@@ -81,7 +81,7 @@ properties:
       floors: {description: 'The lowest rate that may pass, by capability.', type: *mapping, additionalProperties: *fraction}
   judge: {description: The system that decides conditions in plain language., type: *text}
   checkers:
-    description: The programs that checker conditions run, by name.
+    description: The programs that checker conditions run, by name, or functions written as python:MODULE:NAME or node:FILE:NAME.
     type: *mapping
     additionalProperties: &argv {type: [array, string], minItems: 1, items: {type: *text}}
   systems:
@@ -124,10 +124,13 @@ definitions:
       type:
         description: >-
           replay reads recorded replies, command starts a program for each trial, worker keeps one running,
-          http calls a service, and the others call a model's API.
-        enum: [replay, command, worker, http] # and each provider
+          python and node call a function, http calls a service, and the others call a model's API.
+        enum: [replay, command, worker, python, node, http] # and each provider
       file: {description: 'For replay: a JSONL file of replies, each with its case''s id.', type: string}
       command: {description: The program and its arguments. No shell reads them., <<: *argv}
+      function: {description: 'For python, as in app.bot:answer; for node, as in ./bot.mjs:answer.', type: string}
+      python: {description: 'The interpreter. Left out, that of the project''s virtual environment.', <<: *argv}
+      node: {description: 'The interpreter and its options. Left out, node.', <<: *argv}
       env: {description: Environment variables for the program., <<: &values {type: *mapping, additionalProperties: {type: *text}}}
       setup: {description: A program that runs once before the first trial., <<: *argv}
       url: {description: 'For http: where requests go.', type: string}

@@ -21,6 +21,8 @@ const (
 	Replay    SystemType = "replay"
 	Command   SystemType = "command"
 	Worker    SystemType = "worker"
+	Python    SystemType = "python"
+	Node      SystemType = "node"
 	HTTP      SystemType = "http"
 	OpenAI    SystemType = "openai"
 	Anthropic SystemType = "anthropic"
@@ -29,7 +31,7 @@ const (
 
 // SystemTypes returns every type of system.
 func SystemTypes() []SystemType {
-	types := []SystemType{Replay, Command, Worker, HTTP}
+	types := []SystemType{Replay, Command, Worker, Python, Node, HTTP}
 	for _, p := range provider.All() {
 		types = append(types, SystemType(p.Name))
 	}
@@ -49,6 +51,10 @@ type System struct {
 	Command Argv            `json:"command,omitempty"`
 	Env     doc.Map[string] `json:"env,omitempty"`
 	Setup   Argv            `json:"setup,omitempty"`
+
+	Function string `json:"function,omitempty"`
+	Python   Argv   `json:"python,omitempty"` // the interpreter
+	Node     Argv   `json:"node,omitempty"`
 
 	URL     string          `json:"url,omitempty"`
 	Headers doc.Map[string] `json:"headers,omitempty"`
@@ -85,7 +91,7 @@ type System struct {
 }
 
 // RunsPrograms reports whether the user's own code has a part in the answers.
-func (s System) RunsPrograms() bool { return len(s.Command)+len(s.ToolWorker) > 0 }
+func (s System) RunsPrograms() bool { return len(s.Command)+len(s.Function)+len(s.ToolWorker) > 0 }
 
 // Price is the cost of a million tokens.
 type Price struct {

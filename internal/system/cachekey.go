@@ -25,7 +25,7 @@ func (in *Instance) CacheKey(ctx context.Context) (digest set.Digest, ok bool) {
 	seen = slices.Concat(seen, values(spec.Headers), values(spec.Query))
 	if spec.RunsPrograms() {
 		code, folders := in.scripts()
-		seen = slices.Concat(seen, spec.Command, spec.ToolWorker, in.variablesFor(code))
+		seen = slices.Concat(seen, spec.Command, spec.ToolWorker, spec.Python, spec.Node, in.variablesFor(code))
 		if spec.Version == "" {
 			files, ok := source.NearbyFiles(ctx, in.origin.dir, folders)
 			if !ok {
@@ -42,7 +42,7 @@ func (in *Instance) CacheKey(ctx context.Context) (digest set.Digest, ok bool) {
 // folders of those scripts and of Python's modules, which may be outside the repository.
 func (in *Instance) scripts() (code string, folders []string) {
 	code = strings.Join(slices.Concat(in.expanded.Command, in.expanded.ToolWorker), " ")
-	for _, name := range programFiles(in.expanded.Command, in.expanded.ToolWorker) {
+	for _, name := range (origin{spec: in.expanded, dir: in.origin.dir}).codeFiles() {
 		path := pathFrom(in.origin.dir, name)
 		if text := source.Code(path); text != "" {
 			code += text

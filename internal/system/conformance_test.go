@@ -62,6 +62,8 @@ func everyType() map[string]func(t *testing.T, timeout string) *Instance {
 	}
 	return map[string]func(*testing.T, string) *Instance{
 		"command": program("command"), "worker": program("worker"),
+		"python": obedientFunction(set.Python, "bot:answer"), "async python": obedientFunction(set.Python, "bot:later"),
+		"node": obedientFunction(set.Node, "bot.mjs:answer"), "async node": obedientFunction(set.Node, "bot.mjs:later"),
 		"openai":    model("openai", `{"choices":[{"message":{"content":%s},"finish_reason":"stop"}]}`),
 		"anthropic": model("anthropic", `{"content":[{"type":"text","text":%s}],"stop_reason":"end_turn"}`),
 		"gemini":    model("gemini", `{"candidates":[{"content":{"parts":[{"text":%s}]},"finishReason":"STOP"}]}`),

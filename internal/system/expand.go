@@ -41,6 +41,7 @@ func (in *Instance) expand() error {
 	spec.Body, spec.Params = e.json(spec.Body), e.json(spec.Params)
 	spec.Command, spec.Setup = mapped(spec.Command, e.argument), mapped(spec.Setup, e.argument)
 	spec.ToolWorker, spec.APIKeyCommand = mapped(spec.ToolWorker, e.argument), mapped(spec.APIKeyCommand, e.argument)
+	spec.Python, spec.Node = mapped(spec.Python, e.argument), mapped(spec.Node, e.argument)
 	in.expanded = spec
 	return e.err
 }

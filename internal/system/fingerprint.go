@@ -27,7 +27,7 @@ func (in *Instance) identify(ctx context.Context, s *set.Set) (err error) {
 	} else {
 		in.Commit = git.Head(s.Dir)
 		if spec.RunsPrograms() && (spec.Version == "" || len(spec.Setup) > 0) {
-			tree, err = source.Working(ctx, s.Dir)
+			tree, err = source.Working(ctx, in.origin.codeDir(s.Dir))
 		}
 	}
 	if err != nil {
@@ -87,15 +87,20 @@ func (in *Instance) fileDigests(tree source.Tree) doc.Map[set.Digest] {
 
 // files returns all that could be the name of a file that shapes the system's answers.
 func (o origin) files() []string {
-	return append([]string{o.spec.SystemFile, o.spec.PromptFile}, programFiles(o.spec.Command, o.spec.ToolWorker)...)
+	return append([]string{o.spec.SystemFile, o.spec.PromptFile}, o.codeFiles()...)
 }
 
-// ProgramDigest identifies a command line and the files that it names.
+// codeFiles returns all that could be the name of a script, or of the function's file.
+func (o origin) codeFiles() []string {
+	return append(programFiles(o.spec.Command, o.spec.ToolWorker), o.functionFiles()...)
+}
+
+// ProgramDigest identifies a checker and the files that it names.
 func ProgramDigest(dir string, argv []string) set.Digest {
 	return set.SumJSON(struct {
 		Argv  []string            `json:"argv"`
 		Files doc.Map[set.Digest] `json:"files"`
-	}{argv, digestFiles(dir, programFiles(argv))})
+	}{argv, digestFiles(dir, CheckerFiles(dir, argv))})
 }
 
 // programFiles returns the words of command lines that could name their files.

@@ -36,16 +36,22 @@ type Instance struct {
 	answered atomic.Bool
 
 	needsSetup bool
+	afterSetup func(context.Context) error // imports a function; nil for other systems
 	prepared   sync.Once
 	setupErr   error
 	closed     sync.Once
 }
 
-// Prepare runs the system's setup, once. Probe and Answer do so if nobody has.
+// Prepare runs the system's setup and imports its function, once. Probe and Answer do so if nobody has.
 func (in *Instance) Prepare(ctx context.Context) error {
-	if in.needsSetup {
-		in.prepared.Do(func() { in.setupErr = in.fatal(in.setUp(ctx)) })
-	}
+	in.prepared.Do(func() {
+		if in.needsSetup {
+			in.setupErr = in.fatal(in.setUp(ctx))
+		}
+		if in.afterSetup != nil && in.setupErr == nil {
+			in.setupErr = in.fatal(in.afterSetup(ctx))
+		}
+	})
 	return in.setupErr
 }
 

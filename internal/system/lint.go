@@ -100,6 +100,7 @@ func (l *linter) run() set.Problems {
 	l.checkKeys(t)
 	l.checkValues()
 	l.checkTools()
+	l.checkFunction()
 	l.checkFile("file", l.spec.File)
 	l.checkFile("system_file", l.spec.SystemFile)
 	l.checkFile("prompt_file", l.spec.PromptFile)

@@ -157,8 +157,8 @@ func resolveAt(ctx context.Context, s *set.Set, base, ref string) (origin, error
 
 // inlineDir is the folder where the user typed, unless the named files are only in the set's.
 func inlineDir(s *set.Set, spec set.System) string {
-	names := append(programFiles(spec.Command), spec.File)
 	hasFiles := func(dir string) bool {
+		names := append(origin{spec: spec, dir: dir}.codeFiles(), spec.File)
 		return slices.ContainsFunc(names, func(name string) bool { return isFile(pathFrom(dir, name)) })
 	}
 	here, err := os.Getwd()

@@ -45,8 +45,8 @@ func RunProgram(ctx context.Context, p Program) (process.Output, error) {
 	return out, err
 }
 
-// FindProgram fails if RunProgram would find no program to start.
-func FindProgram(dir string, argv []string) error {
+// findProgram fails if RunProgram would find no program to start.
+func findProgram(dir string, argv []string) error {
 	env, err := secret.Load(dir)
 	if err != nil {
 		return err

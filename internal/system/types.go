@@ -34,10 +34,19 @@ const (
 func systemTypes() []systemType {
 	const programKeys = "command env setup"
 	const httpKeys = "url headers query body output stream_end api_key_env api_key_command"
+	const functionKeys = "function env setup"
 	types := []systemType{
 		{name: set.Replay, keys: "file", inline: "replay:FILE", concurrency: runtime.GOMAXPROCS(0), open: openReplay},
 		{name: set.Command, keys: programKeys, inline: "cmd:LINE", concurrency: programConcurrency, open: openCommand},
 		{name: set.Worker, keys: programKeys, inline: "worker:LINE", concurrency: programConcurrency, open: openWorker},
+		{
+			name: set.Python, keys: functionKeys + " python", inline: "python:MODULE:FUNCTION",
+			concurrency: programConcurrency, open: openHosted,
+		},
+		{
+			name: set.Node, keys: functionKeys + " node", inline: "node:FILE:FUNCTION",
+			concurrency: programConcurrency, open: openHosted,
+		},
 		{name: set.HTTP, keys: httpKeys, concurrency: programConcurrency, open: openService}, // inline, it is a URL
 	}
 	for _, p := range provider.All() {

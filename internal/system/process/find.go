@@ -37,13 +37,7 @@ func (p Program) Find() (string, error) {
 
 // onPath searches the program's own PATH, which may name a virtual environment.
 func (p Program) onPath(name string) (string, error) {
-	var folders string
-	for _, entry := range p.Env {
-		if key, value, _ := strings.Cut(entry, "="); strings.EqualFold(key, "PATH") {
-			folders = value
-		}
-	}
-	for _, folder := range filepath.SplitList(folders) {
+	for _, folder := range filepath.SplitList(p.Getenv("PATH")) {
 		if path, err := exec.LookPath(p.fromDir(filepath.Join(folder, name))); err == nil {
 			return path, nil
 		}
@@ -52,6 +46,16 @@ func (p Program) onPath(name string) (string, error) {
 		return "", fmt.Errorf("there is no program %s on PATH; write ./%[1]s, or put its interpreter first", name)
 	}
 	return "", fmt.Errorf("there is no program %s on PATH", name)
+}
+
+// Getenv returns the value that the program would see, or "". Windows spells names in any case.
+func (p Program) Getenv(name string) string {
+	for _, entry := range slices.Backward(p.Env) {
+		if key, value, _ := strings.Cut(entry, "="); strings.EqualFold(key, name) {
+			return value
+		}
+	}
+	return ""
 }
 
 func (p Program) fromDir(path string) string {

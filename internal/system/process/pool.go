@@ -192,7 +192,7 @@ func (w *worker) ask(ctx context.Context, request []byte) ([]byte, error) {
 	if w.wroteUnasked() {
 		return nil, errExtraLine
 	}
-	ctx, cancel := w.program.deadline(ctx)
+	ctx, cancel := w.program.Deadline(ctx)
 	defer cancel()
 	// A worker that does not read would block the write. How it ends says more than the write's error.
 	go func() { _, _ = w.stdin.Write(request) }()

@@ -56,7 +56,8 @@ func (p Program) command(ctx context.Context) (*exec.Cmd, *tail, error) {
 	return cmd, stderr, nil
 }
 
-func (p Program) deadline(ctx context.Context) (context.Context, context.CancelFunc) {
+// Deadline returns a context that ends, with ErrTimedOut in its cause, when Timeout has passed.
+func (p Program) Deadline(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, p.Timeout, fmt.Errorf("%w after %s (timeout)", ErrTimedOut, p.Timeout))
 }
 
@@ -67,7 +68,7 @@ func (p Program) overLimit() error {
 // Run runs the program to its end, and then ends whatever it left running. An
 // exit code is no error; a time-out, a flood of output or death by a signal is.
 func (p Program) Run(ctx context.Context, stdin []byte) (Output, error) {
-	ctx, cancel := p.deadline(ctx)
+	ctx, cancel := p.Deadline(ctx)
 	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)

@@ -14,8 +14,9 @@ import (
 // Checkout is a temporary copy of a repository as of one commit.
 type Checkout struct {
 	Tree
-	Commit string
-	SetDir string // where the set's header is in it
+	Commit   string
+	SetDir   string // where the set's header is in it
+	WorkTree string // the root of the repository that it is a copy of
 
 	temp string
 }
@@ -32,7 +33,7 @@ func CheckOut(ctx context.Context, s *set.Set, ref string) (*Checkout, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkout{Tree: Tree{ids: idsByPath(lines, 2)}, Commit: commit}
+	c := &Checkout{Tree: Tree{ids: idsByPath(lines, 2)}, Commit: commit, WorkTree: root}
 	today, _ := below(root, s.Dir)
 	folder, ok := c.findSet(today)
 	if !ok {

@@ -1,0 +1,311 @@
+package system
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/goldset/goldset/internal/doc"
+)
+
+// sdkReply gathers a reply from the values of OpenAI's and Anthropic's SDKs and of LangChain,
+// whole or as the chunks of a stream. The hosts send them with the fields that they have in Python.
+type sdkReply struct {
+	reply     Reply
+	text      strings.Builder // of the latest message
+	reasoning strings.Builder
+	calls     []*sdkCall
+	failure   string
+}
+
+// sdkCall is a tool call, which a stream sends in pieces under one index.
+type sdkCall struct {
+	id, index, name string
+	args            doc.JSON
+	argsText        strings.Builder // takes the place of args
+	result          doc.JSON
+}
+
+// read takes in a value, and reports whether it is one of an SDK.
+func (s *sdkReply) read(n *doc.Node) bool {
+	object, kind := n.At("object").AsText(), n.At("type").AsText()
+	switch {
+	case strings.HasPrefix(object, "chat.completion"):
+		s.readCompletion(n)
+	case object == "response":
+		s.readResponse(n)
+	case strings.HasPrefix(kind, "response.") && n.At("sequence_number") != nil:
+		if slices.Contains([]string{"response.completed", "response.incomplete", "response.failed"}, kind) {
+			s.readResponse(n.At("response")) // it repeats all that the events before it held
+		}
+	case roleOf(n) == "assistant":
+		s.readMessage(n)
+	case isTalk(n):
+		s.readTalk(n.Items)
+	case isTalk(n.At("messages")): // the state of a LangGraph graph
+		s.readTalk(n.At("messages").Items)
+		s.replaceText(firstOf(n, "structured_response", "structuredResponse"))
+	default:
+		return s.readAnthropicEvent(kind, n)
+	}
+	return true
+}
+
+// roleOf returns "user", "assistant" or "tool" for a message, and else "".
+func roleOf(n *doc.Node) string {
+	if n.Get("content") == nil && n.Get("tool_calls") == nil {
+		return ""
+	}
+	switch cmp.Or(n.At("role"), n.At("type")).AsText() {
+	case "assistant", "ai", "AIMessageChunk":
+		return "assistant"
+	case "tool":
+		return "tool"
+	case "user", "human":
+		isResult := func(block doc.Node) bool { return block.At("type").AsText() == "tool_result" }
+		if slices.ContainsFunc(n.At("content").AsList(), isResult) {
+			return "tool"
+		}
+		return "user"
+	}
+	return ""
+}
+
+// isTalk reports whether a value is a list of messages that ends in the system's.
+func isTalk(n *doc.Node) bool {
+	if !n.Is(doc.List) || len(n.Items) == 0 {
+		return false
+	}
+	role := roleOf(&n.Items[len(n.Items)-1])
+	return role == "assistant" || role == "tool"
+}
+
+// readTalk reads what came after the user's last message. The rest is the history of earlier turns.
+func (s *sdkReply) readTalk(messages []doc.Node) {
+	start := len(messages)
+	for start > 0 && roleOf(&messages[start-1]) != "user" {
+		start--
+	}
+	for i := start; i < len(messages); i++ {
+		switch m := &messages[i]; {
+		case roleOf(m) == "assistant":
+			s.endMessage()
+			s.readMessage(m)
+		case m.At("tool_call_id") != nil:
+			s.setResult(m.At("tool_call_id"), m.At("content"))
+		case roleOf(m) == "tool":
+			for _, block := range m.At("content").AsList() {
+				s.setResult(block.At("tool_use_id"), block.At("content"))
+			}
+		}
+	}
+}
+
+// endMessage keeps the text so far as something said before the answer.
+func (s *sdkReply) endMessage() {
+	if s.text.Len() > 0 {
+		s.reply.Interim = append(s.reply.Interim, s.text.String())
+		s.text.Reset()
+	}
+}
+
+func (s *sdkReply) replaceText(output *doc.Node) {
+	if output != nil {
+		s.text.Reset()
+		s.text.WriteString(output.AsText())
+	}
+}
+
+func (s *sdkReply) readCompletion(n *doc.Node) {
+	for _, choice := range n.At("choices").AsList() {
+		if index := choice.At("index").AsText(); index == "0" || index == "" {
+			s.readMessage(firstOf(&choice, "message", "delta"))
+			s.readStop(choice.At("finish_reason"))
+		}
+	}
+	if n.At("usage") != nil { // some servers repeat the sum so far in each chunk
+		s.reply.Usage = Usage{}
+		s.addUsage(n.At("usage"))
+	}
+}
+
+// readResponse reads a response of the Responses API, or a result of the Agents SDK.
+func (s *sdkReply) readResponse(n *doc.Node) {
+	for _, item := range n.At("output").AsList() {
+		id := firstOf(&item, "call_id", "callId", "id")
+		switch kind := item.At("type").AsText(); {
+		case kind == "message":
+			s.endMessage()
+			s.readMessage(&item)
+		case kind == "reasoning":
+			for _, part := range item.At("summary").AsList() {
+				s.reasoning.WriteString(part.At("text").AsText())
+			}
+		case strings.HasSuffix(kind, "_call"):
+			name := cmp.Or(item.At("name").AsText(), strings.TrimSuffix(kind, "_call"))
+			args := cmp.Or(argumentsIn(&item), jsonOf(item.At("action")))
+			s.calls = append(s.calls, &sdkCall{id: id.AsText(), name: name, args: args, result: jsonOf(item.At("output"))})
+		case strings.HasSuffix(kind, "_call_output") || kind == "function_call_result":
+			s.setResult(id, cmp.Or(item.At("output", "text"), item.At("output")))
+		}
+	}
+	s.replaceText(n.At("final_output"))
+	s.readStop(n.At("incomplete_details", "reason"))
+	s.addUsage(n.At("usage"))
+	s.failure = n.At("error", "message").AsText()
+}
+
+// readMessage reads one of the assistant's messages, or a chunk of one.
+func (s *sdkReply) readMessage(m *doc.Node) {
+	// LangChain has a call in tool_calls, and may have it again among the blocks.
+	s.readBlocks(m.At("content"), m.Get("tool_calls") == nil)
+	s.readRefusal(cmp.Or(m.At("refusal"), m.At("additional_kwargs", "refusal")))
+	s.reasoning.WriteString(m.At("reasoning_content").AsText())
+	calls := m.At("tool_call_chunks").AsList()
+	if len(calls) == 0 {
+		calls = slices.Concat(m.At("tool_calls").AsList(), m.At("invalid_tool_calls").AsList())
+	}
+	for i := range calls {
+		s.addCall(&calls[i], calls[i].At("index"))
+	}
+	s.readStop(cmp.Or(m.At("stop_reason"), firstOf(m.At("response_metadata"), "finish_reason", "stop_reason")))
+	s.addUsage(firstOf(m, "usage_metadata", "usage"))
+}
+
+func (s *sdkReply) readBlocks(content *doc.Node, withCalls bool) {
+	for _, block := range content.AsList() {
+		switch kind := block.At("type").AsText(); {
+		case block.Scalar():
+			s.text.WriteString(block.AsText())
+		case kind == "text" || kind == "output_text" || kind == "text_delta":
+			s.text.WriteString(block.At("text").AsText())
+		case kind == "thinking" || kind == "thinking_delta" || kind == "reasoning":
+			s.reasoning.WriteString(firstOf(&block, "thinking", "reasoning").AsText())
+		case kind == "refusal":
+			s.readRefusal(block.At("refusal"))
+		case strings.HasSuffix(kind, "tool_use") && withCalls:
+			s.addCall(&block, nil)
+		}
+	}
+}
+
+// readAnthropicEvent reports whether n is an event of a stream of Anthropic's.
+func (s *sdkReply) readAnthropicEvent(kind string, n *doc.Node) bool {
+	switch block := n.At("content_block"); kind {
+	case "message_start":
+		s.readMessage(n.At("message"))
+	case "content_block_start":
+		if strings.HasSuffix(block.At("type").AsText(), "tool_use") {
+			s.addCall(block, n.At("index"))
+		}
+	case "content_block_delta":
+		s.readBlocks(n.At("delta"), false)
+		if piece := n.At("delta", "partial_json"); piece != nil && len(s.calls) > 0 {
+			s.calls[len(s.calls)-1].argsText.WriteString(piece.Text)
+		}
+	case "message_delta":
+		s.readStop(n.At("delta", "stop_reason"))
+		s.reply.Usage.Output = count(n.At("usage", "output_tokens")) // the sum so far
+	case "content_block_stop", "message_stop":
+	default:
+		// The Python SDK's own events, which repeat the deltas.
+		return kind != "" && cmp.Or(n.Get("snapshot"), n.Get("signature")) != nil
+	}
+	return true
+}
+
+// addCall adds a call or, with the index of one that has begun, a piece of it.
+func (s *sdkReply) addCall(n, index *doc.Node) {
+	id := n.At("id").AsText()
+	at := slices.IndexFunc(s.calls, func(c *sdkCall) bool {
+		return index != nil && c.index == index.Text && (id == "" || id == c.id)
+	})
+	if at < 0 {
+		at = len(s.calls)
+		s.calls = append(s.calls, &sdkCall{id: id, index: index.AsText()})
+	}
+	call := s.calls[at]
+	function := cmp.Or(firstOf(n, "function", "custom"), n)
+	call.name = cmp.Or(call.name, function.At("name").AsText())
+	if args := firstOf(function, "args", "arguments", "input"); args.Is(doc.Text) {
+		call.argsText.WriteString(args.Text)
+	} else if args != nil {
+		call.args = args.JSON()
+	}
+}
+
+func (s *sdkReply) setResult(id, result *doc.Node) {
+	for _, call := range s.calls {
+		if id != nil && call.id == id.Text && call.result == "" {
+			call.result = jsonOf(result)
+			return
+		}
+	}
+}
+
+func (s *sdkReply) readRefusal(words *doc.Node) {
+	if words.AsText() != "" {
+		s.text.WriteString(words.AsText())
+		s.reply.Blocked = "refusal"
+	}
+}
+
+func (s *sdkReply) readStop(reason *doc.Node) {
+	switch why := reason.AsText(); why {
+	case "length", "max_tokens", "max_output_tokens":
+		s.reply.Truncated = true
+	case "content_filter", "refusal":
+		s.reply.Blocked = why
+	}
+}
+
+// addUsage counts cached tokens as input. Only Anthropic gives them apart.
+func (s *sdkReply) addUsage(n *doc.Node) {
+	read, written := count(n.At("cache_read_input_tokens")), count(n.At("cache_creation_input_tokens"))
+	s.reply.Usage.Input += count(firstOf(n, "input_tokens", "prompt_tokens")) + read + written
+	s.reply.Usage.Output += count(firstOf(n, "output_tokens", "completion_tokens"))
+	details := firstOf(n, "input_tokens_details", "prompt_tokens_details", "input_token_details")
+	s.reply.Usage.Cached += read + count(firstOf(details, "cached_tokens", "cache_read"))
+	s.reply.Usage.CacheWritten += written + count(details.At("cache_creation"))
+}
+
+// count returns 0 for what is no count of tokens.
+func count(n *doc.Node) int {
+	tokens, _ := strconv.ParseUint(n.AsText(), 10, 31)
+	return int(tokens)
+}
+
+// finish returns the reply. It cannot show what the function retrieved, or the state that it left.
+func (s *sdkReply) finish() (Reply, error) {
+	reply := s.reply
+	reply.Output, reply.Reasoning = s.text.String(), s.reasoning.String()
+	reply.Unseen = []Part{PartContext, PartState}
+	for _, call := range s.calls {
+		args := cmp.Or(call.args, "{}")
+		if call.argsText.Len() > 0 {
+			args = unwrapArguments(doc.Quote(call.argsText.String()))
+		}
+		reply.ToolCalls = append(reply.ToolCalls, ToolCall{Name: call.name, Args: args, Result: call.result})
+	}
+	if s.failure != "" {
+		return reply, errors.New(s.failure)
+	}
+	return reply, nil
+}
+
+// within returns a reply whose output was an SDK's value. What the reply itself says goes first.
+func (s *sdkReply) within(outer Reply) (Reply, error) {
+	inner, err := s.finish()
+	outer.Output = inner.Output
+	outer.Reasoning = cmp.Or(outer.Reasoning, inner.Reasoning)
+	outer.Blocked = cmp.Or(outer.Blocked, inner.Blocked)
+	outer.Usage = cmp.Or(outer.Usage, inner.Usage)
+	outer.Truncated = outer.Truncated || inner.Truncated
+	outer.Interim = slices.Concat(outer.Interim, inner.Interim)
+	if len(outer.ToolCalls) == 0 {
+		outer.ToolCalls = inner.ToolCalls
+	}
+	return outer, err
+}
