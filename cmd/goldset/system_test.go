@@ -180,7 +180,7 @@ func TestDocumentedWorkers(t *testing.T) {
 	for name, interpreter := range map[string]string{"worker.py": "python3", "worker.mjs": "node"} {
 		t.Run(name, func(t *testing.T) {
 			testkit.Program(t, interpreter)
-			u := user{t: t, dir: testkit.Tree(t, documentedWorker(t, "docs/guide/first-gate.md", name)+`-- goldset.yaml --
+			u := user{t: t, dir: testkit.Tree(t, documentedWorker(t, "docs/reference/programs.md", name)+`-- goldset.yaml --
 {format: 1, name: w}
 -- dev/cases.yaml --
 - {id: a, input: "Grüße\n😀\u2028x", capability: c, must: [{equals: "You said: Grüße\n😀\u2028x", exact: true}]}

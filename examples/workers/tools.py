@@ -1,4 +1,5 @@
-import json, sys
+import json
+import sys
 
 for line in sys.stdin.buffer:
     call = json.loads(line)

@@ -1,4 +1,6 @@
-import json, sys
+import json
+import sys
+
 
 def answer(request):  # call your model or framework here
     return {"output": "You said: " + request["messages"][-1]["content"]}
