@@ -1,4 +1,5 @@
 """A library's help desk: a question on stdin, the answer on stdout."""
+
 import re
 import sys
 

@@ -2,6 +2,7 @@
 
 It ignores the statement, and says yes if the answer names a librarian or shares a word with the question.
 """
+
 import json
 import re
 import sys

@@ -5,6 +5,7 @@ import sys
 def answer(request):  # call your model or framework here
     return {"output": "You said: " + request["messages"][-1]["content"]}
 
+
 for line in sys.stdin.buffer:
     try:
         reply = answer(json.loads(line))

@@ -173,7 +173,7 @@ definitions:
             parameters: {description: The JSON Schema of its arguments., type: object}
       tool_worker: {description: A program that carries out the model's tool calls., <<: *argv}
       max_steps: {description: How many rounds of tool calls one answer may take., type: integer, minimum: 0}
-      price: {description: What a million tokens cost., $ref: '#/definitions/price'}
+      price: {$ref: '#/definitions/price'}
       timeout: {description: 'How long one answer may take: 500ms, 30s, 2m or a number of seconds.', type: [string, number]}
       concurrency: {description: How many trials run at once., type: integer, minimum: 0}
       retries: {description: How often a call that failed in transit is tried again., type: integer, minimum: 0, default: 5}

@@ -107,7 +107,7 @@ func compareKeys(t *testing.T, path string, goType reflect.Type, s *jsonschema.S
 		switch property := s.Properties[key]; {
 		case property == nil:
 			t.Errorf("%s.%s is read, but the schema lacks it", path, key)
-		case property.Description == "":
+		case property.Description == "" && (property.Ref == nil || property.Ref.Description == ""):
 			t.Errorf("%s.%s has no description", path, key)
 		default:
 			compareKeys(t, path+"."+key, read[key], property)

@@ -155,7 +155,8 @@ def plain(value: Any) -> object:
         return value.decode(errors="replace")
     if hasattr(value, "tolist"):  # NumPy's and PyTorch's
         return value.tolist()
-    if type(value).__str__ is not object.__str__ and not isinstance(value, Iterable):  # a date, a Decimal, a path
+    has_text = any("__str__" in vars(kind) for kind in type(value).__mro__[:-1])
+    if has_text and not isinstance(value, Iterable):  # a date, a Decimal, a path
         return value.isoformat() if hasattr(value, "isoformat") else str(value)
     raise TypeError(f"it holds a value of type {type(value).__qualname__}")
 
