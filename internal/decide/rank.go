@@ -41,6 +41,7 @@ type Ranked struct {
 	Latency          result.Latency             `json:"latency_ms"`
 	Trials           result.Counts              `json:"trials"`
 	CriticalFailures int                        `json:"critical_failures"`
+	Truncated        int                        `json:"truncated"` // answers cut off by the token limit
 	CouldBeBest      bool                       `json:"could_be_best"`
 	Picked           bool                       `json:"-"`
 
@@ -130,6 +131,7 @@ func ranked(r *result.Run, shared []result.Row, all []*result.Run) Ranked {
 		row.Trials.AddRow(c)
 		row.CriticalFailures += c.CriticalFailures()
 	}
+	row.Truncated = economy.Truncated
 	whole := r.Counts()
 	if answers := whole.Pass + whole.Fail + whole.Pending; economy.Cost != nil && economy.Unpriced == 0 && answers > 0 {
 		row.Cost, row.CostPerTrial = economy.Cost, new(*economy.Cost/float64(answers))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/decide"
@@ -59,14 +60,16 @@ func rankingTable(p *page.Page, k *decide.Ranking) {
 		{">", func(place int, _ decide.Ranked) any { return place + 1 }},
 		{"system", func(_ int, r decide.Ranked) any { return page.Literal(r.Label, longestSystem) }},
 		{"pass rate", func(_ int, r decide.Ranked) any {
-			cell := page.Toned(page.Plain, phrase.Rate(r.Headline))
+			cell := page.Toned(page.Plain, withoutN(phrase.Rate(r.Headline), r))
 			cell.Bar = page.RateBar(r.Headline)
 			return cell
 		}},
 	}
 	for i, score := range k.Rows[0].Scores {
 		columns = append(columns, column{score.Name, func(_ int, r decide.Ranked) any {
-			return meanCell(r.Scores[i].Value.Mean, score.Value.Scale)
+			cell := page.Toned(page.Plain, withoutN(phrase.Mean(r.Scores[i].Value.Mean, score.Value.Scale), r))
+			cell.Bar = meanCell(r.Scores[i].Value.Mean, score.Value.Scale).Bar
+			return cell
 		}})
 	}
 	if anyRow(func(r decide.Ranked) bool { return r.CostPerTrial != nil }) {
@@ -82,7 +85,8 @@ func rankingTable(p *page.Page, k *decide.Ranking) {
 	columns = append(columns, column{"", func(_ int, r decide.Ranked) any {
 		return page.Toned(either(r.CouldBeBest, page.Good, page.Plain), phrase.Join(", ",
 			phrase.If(r.Picked, "pick"), phrase.If(r.CouldBeBest, "could be best"),
-			some(r.CriticalFailures, "critical failure"), some(r.Trials.Error, "error"), also(r.Trials.Pending, "pending")))
+			some(r.CriticalFailures, "critical failure"), some(r.Trials.Error, "error"), also(r.Trials.Pending, "pending"),
+			also(r.Truncated, "cut off")))
 	}})
 	var headings []string
 	for _, c := range columns {
@@ -97,6 +101,11 @@ func rankingTable(p *page.Page, k *decide.Ranking) {
 		table.Row(cells...)
 	}
 	rest(p, len(k.Rows), most, allListsThem)
+}
+
+// withoutN drops the number of cases from a figure if it is the headline's, which the sentence above the table gives.
+func withoutN(figure string, r decide.Ranked) string {
+	return strings.Replace(figure, ", n="+phrase.Int(r.Headline.N)+")", ")", 1)
 }
 
 func perThousand(r decide.Ranked) float64 { return 1000 * *cmp.Or(r.CostPerTrial, new(0.0)) }
@@ -116,7 +125,7 @@ func rankingReport(p *page.Page, rep *report.Report) {
 
 	systems := p.LinkedSection("systems", "Systems", "Systems on "+string(k.Drawer))
 	systems.All = true
-	systems.Say(page.Intro, "In brackets are the 95%% interval and the number of cases. Latency is the median.")
+	systems.Say(page.Intro, "In brackets is the 95%% interval. Latency is the median.")
 	rankingTable(systems, k)
 	systems.If(k.Definition != "").Add(page.Quote{Label: "The pick’s definition", Text: k.Definition, Code: true})
 	systems.List(page.Notes, k.Notes...)
