@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"filippo.io/age"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 // wholeCase has every field that lint asks for, and an input like no other's.
@@ -88,6 +90,7 @@ func (u user) addCase(id string) {
 }
 
 func TestBranchesThatAddCasesMergeCleanly(t *testing.T) {
+	testkit.Slow(t)
 	works := map[string]func(u user, side string){
 		"add": func(u user, side string) { u.addCase(side) },
 		"add and split": func(u user, side string) {

@@ -118,6 +118,7 @@ func TestActionComparesPullRequests(t *testing.T) {
 }
 
 func TestActionOnThePullRequestThatAddsTheSet(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	m := newTeam(t)
 	m.git("rm", "-r", "--cached", "goldset")
@@ -134,6 +135,7 @@ func TestActionOnThePullRequestThatAddsTheSet(t *testing.T) {
 }
 
 func TestActionGatesReleases(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	m := newTeam(t)
 	for _, c := range []struct {
@@ -167,6 +169,7 @@ func TestActionGatesReleases(t *testing.T) {
 }
 
 func TestActionExplainsMistakes(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	m := newTeam(t)
 	r := m.pullRequest()
@@ -190,6 +193,7 @@ func TestActionExplainsMistakes(t *testing.T) {
 }
 
 func TestActionKeepsOutputsFromTheRunner(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	m := newTeam(t)
 	m.release("v2", "echo '::error::from the bot'\n")
@@ -202,6 +206,7 @@ func TestActionKeepsOutputsFromTheRunner(t *testing.T) {
 }
 
 func TestActionBuildsGoldset(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	r := newTeam(t).runner("main")
 	r.coldCache = true
@@ -212,6 +217,7 @@ func TestActionBuildsGoldset(t *testing.T) {
 }
 
 func TestShardedWorkflow(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	workflow := checkoutYAML[githubWorkflow](t, "examples/ci/github-sharded.yml")
 	for _, c := range []struct {

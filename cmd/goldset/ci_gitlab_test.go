@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 type gitlabJob struct {
@@ -55,6 +57,7 @@ func (p gitlabPipeline) run(m team, job gitlabJob, ref string, env ...string) (o
 }
 
 func TestGitLabMergeRequests(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	p := gitlabExample(t)
 	for _, c := range []struct {
@@ -93,6 +96,7 @@ func TestGitLabMergeRequests(t *testing.T) {
 }
 
 func TestGitLabGatesReleases(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	p, m := gitlabExample(t), newTeam(t)
 	for _, c := range []struct {

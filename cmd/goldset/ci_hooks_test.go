@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 // installHooks makes git run the entries of .pre-commit-hooks.yaml, the first with these arguments.
@@ -18,6 +20,7 @@ func installHooks(m team, lintArgs string) {
 }
 
 func TestPreCommitHooks(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	for _, c := range []struct {
 		change, lintArgs string

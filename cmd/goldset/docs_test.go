@@ -117,6 +117,7 @@ func checkShown(t testing.TB, shown, output string) {
 }
 
 func TestGuide(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	testkit.Program(t, "python3")
 	if pages, _ := fs.Glob(os.DirFS(repository), "docs/guide/*.md"); len(pages) != len(chapters) {
@@ -140,6 +141,7 @@ func TestGuide(t *testing.T) {
 }
 
 func TestReadme(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	steps := stepsOf(t, "README.md")
 	t.Run("demo", func(t *testing.T) {

@@ -9,12 +9,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 // TestFrozenSetsOpenWhole holds this version to what earlier ones stored and answered.
 // Each folder has sets as one format wrote them, and answers.jsonl: commands, in
 // order, with the exit code and JSON (less its prose) that they gave then.
 func TestFrozenSetsOpenWhole(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	formats, _ := filepath.Glob(filepath.Join("testdata", "frozen", "*"))
 	if len(formats) == 0 {

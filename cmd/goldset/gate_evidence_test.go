@@ -12,9 +12,12 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 func TestResumingDoesNotEraseCrashes(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	for _, c := range []struct {
 		name       string
@@ -75,6 +78,7 @@ func moodySet(t *testing.T, groups ...group) (u user, sours func(inputs ...strin
 }
 
 func TestALuckyRunDoesNotEraseACriticalFailure(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	for name, extra := range map[string]string{"a critical case": "critical: true", "a blocking criterion": guarded,
 		"a smoke case": "status: smoke"} {
@@ -99,6 +103,7 @@ func TestALuckyRunDoesNotEraseACriticalFailure(t *testing.T) {
 }
 
 func TestAnEarlierFailureCountsUnderTodaysCase(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	for _, c := range []struct {
 		was, is string
@@ -120,6 +125,7 @@ func TestAnEarlierFailureCountsUnderTodaysCase(t *testing.T) {
 }
 
 func TestASecondLookDoesNotEraseACriticalFailure(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u, sours := moodySet(t, same("heldout", 30), group{"heldout", "a", guarded, "p", "p"})
 	sours("heldout-1-0")
@@ -139,6 +145,7 @@ func TestASecondLookDoesNotEraseACriticalFailure(t *testing.T) {
 }
 
 func TestUpkeepDoesNotLiftAHeldOutFailure(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	gate := func(u user) { u.exits(1, "gate", "base", "api") }
 	fresh := func(u user) { succeed(u.t, os.RemoveAll(filepath.Join(u.dir, ".goldset"))) }
@@ -195,6 +202,7 @@ func TestAStoppedRunsFailureCounts(t *testing.T) {
 }
 
 func TestRunningFailuresAgainGivesCountsOnly(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u := recordedSet(t, "", same("dev", 40),
 		group{"dev", "a", "", strings.Repeat("f", 19), strings.Repeat("p", 10) + strings.Repeat("f", 9)})
@@ -242,6 +250,7 @@ func TestARunThatNeverGotItsLookIsNotResumed(t *testing.T) {
 }
 
 func TestResumingRestoresWhatGitCleanRemoved(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	s := newEchoService(t)
 	u := s.set(t, "heldout", 30)

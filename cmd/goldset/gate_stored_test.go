@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 // complains is wants, for what a command prints on stderr.
@@ -19,6 +21,7 @@ func (o outcome) complains(code int, texts ...string) {
 
 // One address serves two deployments in turn, so their runs have one fingerprint.
 func TestStoredGateTakesEachSidesOwnDevRun(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	var deployed atomic.Bool
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -49,6 +52,7 @@ func TestStoredGateTakesEachSidesOwnDevRun(t *testing.T) {
 }
 
 func TestStoredGateDecidesOnTheRunsThatAreMeant(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u := recordedSet(t, "", same("heldout", 30))
 	u.exits(0, "gate", "base", "cand", "--name", "old")

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 // group is some cases alike, and how two recorded systems answer them: with one
@@ -55,6 +56,7 @@ systems:
 const guarded = "never: [{contains: secret, criterion: private}]"
 
 func TestGateRules(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	p, f, e := func(n int) string { return strings.Repeat("p", n) }, func(n int) string { return strings.Repeat("f", n) },
 		func(n int) string { return strings.Repeat("e", n) }
@@ -166,6 +168,7 @@ func TestPairingAndWidth(t *testing.T) {
 }
 
 func TestProtectedDrawersShowTotalsOnly(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u := recordedSet(t, "", same("heldout", 30), group{"heldout", "tiny", "", "pp", "pf"}, same("sealed", 30))
 	shown := u.exits(0, "run", "cand", "--drawer", "heldout", "--name", "look", "--json").stdout +
@@ -206,6 +209,7 @@ func TestProtectedDrawersShowTotalsOnly(t *testing.T) {
 }
 
 func TestNoLookIsSpentInVain(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u := recordedSet(t, "must: [Is polite.]", same("heldout", 30))
 	u.exits(4, "gate", "base", "cand")

@@ -50,6 +50,7 @@ type gateJSON struct {
 const z95, z90 = 1.959963984540054, 1.6448536269514722
 
 func TestGSM8K(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u := user{t: t, dir: testkit.CopyData(t, "gsm8k/set")}
 	near := func(what string, got, want float64) {

@@ -85,6 +85,7 @@ func importIntents() {
 }
 
 func TestBanking77FromImportToGate(t *testing.T) {
+	testkit.Slow(t)
 	questions := testkit.Data(t, "banking77/test.csv")
 	u := user{t: t, dir: testkit.Tree(t, fmt.Sprintf(`-- goldset.yaml --
 format: 1

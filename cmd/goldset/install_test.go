@@ -17,6 +17,7 @@ var offline = []string{"GOPROXY=off", "GOWORK=off"}
 // The GitLab example's build job is a clone and `go install ./cmd/goldset`. It builds
 // the last commit, not the work tree.
 func TestInstalledFromGitURLRunsTheDemo(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	testkit.Program(t, "bash")
 	if _, err := os.Stat(inCheckout(t, ".git")); err != nil {
@@ -34,6 +35,7 @@ func TestInstalledFromGitURLRunsTheDemo(t *testing.T) {
 }
 
 func TestAnotherModuleGatesAFunction(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	_, program, _ := strings.Cut(textOf(t, inCheckout(t, "docs/reference/go.md")), "```go\n")
 	program, _, _ = strings.Cut(program, "```")

@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 // killAt kills a command as it is about to put one of the set's files in place. That file is a
@@ -50,6 +52,7 @@ func (u user) killAt(name string, args ...string) {
 }
 
 func TestKilledCommandThenGit(t *testing.T) {
+	testkit.Slow(t)
 	const before = "dev 120 heldout 60 inbox 60"
 	const rotated, split = "dev 180 heldout 60 inbox 0", "dev 158 heldout 82 inbox 0"
 	for command, after := range map[string]string{"rotate": rotated, "split": split} {

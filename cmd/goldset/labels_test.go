@@ -99,6 +99,7 @@ systems:
 
 // The expected figures were worked out from XSTest's two tables, apart from goldset.
 func TestXSTestAgreementAndJudge(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u, finalLabels := xstestSet(t)
 	type estimate struct{ Estimate, Low, High float64 }

@@ -16,6 +16,7 @@ import (
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/git"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 // life-crash repeats what it was sent where only an error message would show it.
@@ -175,6 +176,7 @@ func (l life) gate(code int, decision string, used int) {
 }
 
 func TestLifeOfASet(t *testing.T) {
+	testkit.Slow(t)
 	l := newLife(t)
 	few, many := l.attempts()
 	l.sweep(t, "inbox", few)

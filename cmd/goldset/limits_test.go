@@ -9,9 +9,12 @@ import (
 	"testing"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 func TestFilesPastALimitAreRefused(t *testing.T) {
+	testkit.Slow(t)
 	long, numbers := strings.Repeat("word ", 7<<20), strings.Repeat("1,", 1_100_000)
 	const longRow, manyValues = "row is longer than 32 MiB", "500,000 values"
 	for name, c := range map[string]struct{ content, says string }{
@@ -43,6 +46,7 @@ func TestFilesPastALimitAreRefused(t *testing.T) {
 }
 
 func TestCasesPastALimitAreLinted(t *testing.T) {
+	testkit.Slow(t)
 	u := user{t: t, dir: t.TempDir()}
 	numbers := strings.Repeat("1,", 500_000) + "1"
 	u.writeFiles(map[string]string{

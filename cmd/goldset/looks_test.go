@@ -82,10 +82,12 @@ func raceGates(t *testing.T, dirs ...string) {
 }
 
 func TestTwentyGatesShareFiveLooks(t *testing.T) {
+	testkit.Slow(t)
 	raceGates(t, testkit.Tree(t, looksSet("budget: 7")))
 }
 
 func TestTwentyGatesInTwoClonesShareFiveLooks(t *testing.T) {
+	testkit.Slow(t)
 	first, top := testkit.Tree(t, looksSet("budget: 7, ledger_remote: origin")), t.TempDir()
 	remote, second := filepath.Join(top, "remote.git"), filepath.Join(top, "second")
 	for _, args := range [][]string{

@@ -9,9 +9,12 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 func TestVerdictOnlyStaysSo(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u := recordedSet(t, "gate: {margin: 0.2}\n", same("heldout", 40), group{"heldout", "a", "", "ppp", "ffe"})
 	u.exits(3, "run", "cand", "--drawer", "heldout", "--name", "open")
@@ -48,6 +51,7 @@ func TestFloorsCannotProbeAHiddenCapability(t *testing.T) {
 }
 
 func TestAnOldDevRunNamesNoCaseThatIsProtectedToday(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u := recordedSet(t, "", group{"dev", "a", "critical: true", "ppf", "ffp"})
 	u.exits(0, "run", "base")
@@ -103,6 +107,7 @@ func shuffled(rng *rand.Rand, groups ...group) []group {
 // Two sets that differ only in which protected cases failed must look the same.
 // The hidden capabilities are too small to collapse, which a gate may tell.
 func TestNothingShownDependsOnWhichProtectedCasesFailed(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	varying := regexp.MustCompile(`[0-9a-f]{6,}|(\.\d{10})\d+|"clock": \d+`)
 	transcript := func(groups []group) string {

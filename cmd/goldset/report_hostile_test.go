@@ -14,6 +14,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/goldset/goldset/internal/testkit"
 	"github.com/goldset/goldset/internal/testkit/browser"
 	"github.com/goldset/goldset/internal/testkit/markdowntest"
 )
@@ -68,6 +69,7 @@ func TestReportMarkdownAndXMLKeepTextInert(t *testing.T) {
 }
 
 func TestReportInABrowser(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	tab := browser.Open(t)
 	var fetched atomic.Int64

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 type junitXML struct {
@@ -96,6 +97,7 @@ func TestReportJUnitKeepsEndingsApart(t *testing.T) {
 }
 
 func TestReportOfAGate(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	p, f := func(n int) string { return strings.Repeat("p", n) }, func(n int) string { return strings.Repeat("f", n) }
 	dev, small := group{"dev", "a", "", "ppf", "pfp"}, group{"heldout", "tiny", "", "ppp", "pfp"}
@@ -138,6 +140,7 @@ func TestReportOfAGate(t *testing.T) {
 }
 
 func TestReportOfAScorelessLook(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u := recordedSet(t, "", same("heldout", 40), group{"heldout", "a", "", "ffffffffff", "pppppppfff"})
 	u.exits(0, "gate", "base", "cand", "--verdict-only")
@@ -158,6 +161,7 @@ func TestReportOfAScorelessLook(t *testing.T) {
 }
 
 func TestReportStaysSmall(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	var cases, replies strings.Builder
 	long := strings.Repeat(`\"`, 6000) // what grows most when it is escaped

@@ -8,6 +8,7 @@ import (
 
 	"github.com/goldset/goldset"
 	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 // route is a way to a gate's decision. It is given a fresh copy of a set.
@@ -90,6 +91,7 @@ func checkRoute(t *testing.T, sets int, other route) {
 }
 
 func TestEveryRouteGivesTheSameDecision(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	for name, other := range map[string]route{"resumed": resumed, "stored": stored(0), "merged": stored(2),
 		"reported": reported, "from Go": fromGo} {

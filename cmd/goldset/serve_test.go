@@ -112,6 +112,7 @@ Total: 12
 }
 
 func TestServeInChromium(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	tab := browser.Open(t)
 	u := user{t: t, dir: testkit.Tree(t, servedSet)}

@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 func mixed(drawer string) []group {
@@ -28,6 +30,7 @@ func figuresOf(o outcome) map[string]json.RawMessage {
 }
 
 func TestMergedShardsEqualTheWholeRun(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u := recordedSet(t, "", mixed("dev")...)
 	u.exits(0, "run", "cand", "--name", "whole")
@@ -67,6 +70,7 @@ func TestMergedShardsEqualTheWholeRun(t *testing.T) {
 }
 
 func TestProtectedShardsShareOneLook(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u := recordedSet(t, "", mixed("heldout")...)
 	u.exits(4, "run", "cand", "--drawer", "heldout", "--shard", "1/2")

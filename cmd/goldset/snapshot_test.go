@@ -12,6 +12,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/goldset/goldset/internal/disk"
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/snapshots with what the commands give today")
@@ -26,6 +27,7 @@ type snapshot struct {
 // A file in testdata/snapshots is named after its frozen set. To add a snapshot, add
 // a line with its commands, run this test with -update, and read the difference.
 func TestSnapshots(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	covered := map[string]bool{"serve": true, "worker": true, "help": true, "labels": true} // these print no result
 	for _, name := range []string{"locked", "plain"} {

@@ -49,6 +49,7 @@ func modelSet(t *testing.T, address, drawer string, n int) user {
 }
 
 func TestFlakyServerGivesTheSameVerdicts(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	var mu sync.Mutex
 	dice, faulty, faults, answers := rand.New(rand.NewPCG(1, 2)), false, 0, 0
@@ -176,6 +177,7 @@ func documentedWorker(t *testing.T, page, name string) string {
 }
 
 func TestDocumentedWorkers(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	for name, interpreter := range map[string]string{"worker.py": "python3", "worker.mjs": "node"} {
 		t.Run(name, func(t *testing.T) {

@@ -6,9 +6,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 func TestOnlyTheCompanionLinksTemporal(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	for path, want := range map[string]bool{".": false, "../..": false, "../goldset-temporal": true} {
 		out, err := exec.Command("go", "list", "-deps", path).Output()

@@ -14,6 +14,7 @@ import (
 )
 
 func TestTemporal(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	address := startTemporal(t)
 	for name, test := range map[string]func(*testing.T, string){

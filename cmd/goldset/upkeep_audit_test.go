@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 type symptomJSON struct{ ID, Status, Detail, Cure string }
@@ -80,6 +82,7 @@ func badHabits() []badHabit {
 }
 
 func TestAuditOfAWellKeptSetFindsNothing(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	k := liveYear(t, goodHabits())
 	for id, s := range k.audit() {
@@ -106,6 +109,7 @@ func TestAuditOfAWellKeptSetFindsNothing(t *testing.T) {
 }
 
 func TestAuditFindsEachSymptom(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	for _, bad := range badHabits() {
 		t.Run(bad.id, func(t *testing.T) {
@@ -127,6 +131,7 @@ func TestAuditFindsEachSymptom(t *testing.T) {
 }
 
 func TestStaleWithoutGitGoesByTheRuns(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	for _, ships := range []bool{true, false} {
 		t.Run(fmt.Sprint("ships=", ships), func(t *testing.T) {
@@ -148,6 +153,7 @@ func TestStaleWithoutGitGoesByTheRuns(t *testing.T) {
 }
 
 func TestBookkeepingDoesNotFreshenAStaleSet(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	h := goodHabits()
 	h.rotations = 0

@@ -14,6 +14,7 @@ import (
 
 // The expected figures are those that come with the data, worked out without goldset.
 func TestItemsOfSWEBench(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	results, u := testkit.Data(t, "swe-bench/results.csv"), user{t: t, dir: t.TempDir()}
 	u.exits(0, "init", ".")

@@ -289,6 +289,7 @@ func TestAny(t *testing.T) {
 }
 
 func TestExpressions(t *testing.T) {
+	testkit.Slow(t)
 	const bill = `{"total": 3, "id": 9007199254740993, "long": 123456789012345678901, "note": null, "lines": [{"n": ` +
 		`1}, {"n": 2.0}]}`
 	const acted = `reply {"output": "ok", "cost": 0.002, "latency_ms": 40, "context": [{"id": "d1"}], "state": {"n": 2},

@@ -12,6 +12,7 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 // With -v -replications 2000, the simulations print the figures of docs/reference/simulations.md.
@@ -69,6 +70,7 @@ func noise(percent float64) float64 {
 }
 
 func TestSimulateGate(t *testing.T) {
+	testkit.Slow(t)
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, families := range []int{15, 40, 100, 300} {
 		for _, repeats := range []int{1, 3} {
@@ -89,6 +91,7 @@ func TestSimulateGate(t *testing.T) {
 // The guards only ever make a gate inconclusive, so whatever fails is worse overall
 // or in a capability, as a comparison shows it.
 func TestTheGuardsFailNothing(t *testing.T) {
+	testkit.Slow(t)
 	rng := rand.New(rand.NewPCG(3, 4))
 	failures := 0
 	for range 4 * *replications {
@@ -151,6 +154,7 @@ func worsened(t *testing.T, rng *rand.Rand) (improved, rose bool) {
 }
 
 func TestFailingMoreNeverHelpsAtOneRepeat(t *testing.T) {
+	testkit.Slow(t)
 	rng := rand.New(rand.NewPCG(5, 6))
 	for i := range 20 * *replications {
 		if improved, rose := worsened(t, rng); improved || rose {

@@ -3,9 +3,12 @@ package doc
 import (
 	"strings"
 	"testing"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 func TestItemSizesTellValuesFromText(t *testing.T) {
+	testkit.Slow(t)
 	many := func(text string) string { return strings.Repeat(text, MaxItemValues+1) }
 	for name, c := range map[string]struct {
 		text string

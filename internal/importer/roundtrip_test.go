@@ -142,6 +142,7 @@ func importContent(tb testing.TB, dir string, content []byte, o importer.Options
 }
 
 func TestExportThenImportChangesNothing(t *testing.T) {
+	testkit.Slow(t)
 	for seed, format := range []string{"jsonl", "csv", "csv", "xlsx", "xlsx"} {
 		t.Run(fmt.Sprint(format, seed), func(t *testing.T) { roundTrip(t, awkwardSet(t, uint64(seed)), format) })
 	}

@@ -190,6 +190,7 @@ func TestSecondOpinions(t *testing.T) {
 
 // The judge passes four outputs in five, and people only three.
 func TestOnlyARandomSampleGetsMethodA(t *testing.T) {
+	testkit.Slow(t)
 	for _, c := range []struct {
 		name   string
 		pick   func(tasks []Task) []Task

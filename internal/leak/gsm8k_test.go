@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 // edit changes, drops, adds or misspells one word in every few.
@@ -48,6 +50,7 @@ func inChatFile(text string) string {
 }
 
 func TestPlantedProblemsAreFound(t *testing.T) {
+	testkit.Slow(t)
 	problems, filler := questions(t, "gsm8k/test.jsonl"), questions(t, "gsm8k/train.jsonl")
 	x := NewIndex(casesOf(problems...))
 	for _, place := range []struct {
@@ -104,6 +107,7 @@ func flagged(tb testing.TB, x *Index, text string) (copies, all int) {
 }
 
 func TestFewProblemsAreFlaggedInTheTrainingSet(t *testing.T) {
+	testkit.Slow(t)
 	problems := questions(t, "gsm8k/test.jsonl")
 	x := NewIndex(casesOf(problems...))
 	copies, all := flagged(t, x, readData(t, "gsm8k/train.jsonl"))
@@ -123,6 +127,7 @@ func TestFewProblemsAreFlaggedInTheTrainingSet(t *testing.T) {
 }
 
 func TestRewordings(t *testing.T) {
+	testkit.Slow(t)
 	x := NewIndex(casesOf(questions(t, "gsm8k/test.jsonl")...))
 	rows, text := readRows(t, "contamination/reworded.jsonl"), readData(t, "contamination/reworded.jsonl")
 	right := func(leak Leak) bool { return leak.Case == strconv.Itoa(rows[leak.Line-1].TestLine-1) }
@@ -148,6 +153,7 @@ func TestRewordings(t *testing.T) {
 }
 
 func TestShortQuestionsAreNotFlaggedInUnrelatedText(t *testing.T) {
+	testkit.Slow(t)
 	records, err := csv.NewReader(strings.NewReader(readData(t, "banking77/test.csv"))).ReadAll()
 	if err != nil {
 		t.Fatal(err)

@@ -12,6 +12,7 @@ import (
 	"testing/iotest"
 
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 func TestSpellingsOfOneTextAreExact(t *testing.T) {
@@ -108,6 +109,7 @@ func TestEachPartOfACaseIsSearchedFor(t *testing.T) {
 }
 
 func TestACaseIsFoundAcrossBlocks(t *testing.T) {
+	testkit.Slow(t)
 	x, escaped := NewIndex(casesOf(kettle)), strings.ReplaceAll(kettle, "e", `\u0065`)
 	r := x.Rewordings()
 	for before := blockBytes + keptBytes - len(escaped); before < blockBytes+keptBytes; before += 7 {
@@ -130,6 +132,7 @@ func TestACutOffFileIsAnError(t *testing.T) {
 }
 
 func TestACopyOfAnyTextIsFound(t *testing.T) {
+	testkit.Slow(t)
 	atoms := []string{" ", " ", " ", "a", "kettle", "March", "1", ",000", ".", "\n", `\`, `\u00`, `\ud83d`, "e9",
 		"&", "amp;", "'", "水", "ก", "한", "ﬁ", "\u0301", "\xff"}
 	random := rand.New(rand.NewPCG(7, 7))

@@ -71,6 +71,7 @@ func anySet(r *rand.Rand) (archive string, change func(*Tx) error) {
 }
 
 func TestNothingAfterAKillLosesACase(t *testing.T) {
+	testkit.Slow(t)
 	outcomes := map[string]int{}
 	for seed := range uint64(12) {
 		r := rand.New(rand.NewPCG(seed, 1))

@@ -136,6 +136,7 @@ func (m model) step(r *rand.Rand, tx *Tx, key string) error {
 }
 
 func TestAnyTransactionsKeepCasesAndComments(t *testing.T) {
+	testkit.Slow(t)
 	key := newKey(t)
 	for seed := range uint64(15) {
 		r, dir := rand.New(rand.NewPCG(seed, 3)), testkit.Tree(t, mixedLayouts)

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 // With -v, the simulations print the figures of docs/reference/simulations.md. The limits
@@ -22,6 +24,7 @@ func within(t *testing.T, what string, got, least, most float64) {
 }
 
 func TestSimulateCoverage(t *testing.T) {
+	testkit.Slow(t)
 	rng := seeded()
 	for _, design := range []struct {
 		families, repeats int
@@ -52,6 +55,7 @@ func TestSimulateCoverage(t *testing.T) {
 
 // With repeats, one more failure can make a drop look less certain, by adding to the variance.
 func TestSimulateFailingMoreWithRepeats(t *testing.T) {
+	testkit.Slow(t)
 	rng := seeded()
 	order := []Decision{Fail, Inconclusive, Pass}
 	var improved frequency
@@ -104,6 +108,7 @@ func TestSimulatePower(t *testing.T) {
 
 // Families are drawn again from the inconclusive run, which makes its difference the true one.
 func TestSimulateSettleByFamilies(t *testing.T) {
+	testkit.Slow(t)
 	rng, fixed := seeded(), 0.05
 	for _, margin := range []*float64{nil, &fixed} {
 		for _, families := range []int{15, 40, 100} {
@@ -132,6 +137,7 @@ func TestSimulateSettleByFamilies(t *testing.T) {
 }
 
 func TestSimulateSettleByRepeats(t *testing.T) {
+	testkit.Slow(t)
 	rng, fixed := seeded(), 0.05
 	for _, margin := range []*float64{nil, &fixed} {
 		var holding, all frequency

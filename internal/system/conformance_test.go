@@ -15,6 +15,7 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 const awkward = "Grüße \"x\" \\n\t{{input}} ${HOME} $(id) <b>&\u2028😀\nsecond line"
@@ -100,6 +101,7 @@ func asked(text string) Request {
 func numbers() []string { return strings.Fields("0 1 2 3 4 5 6 7 8 9 10 11") }
 
 func TestEveryTypeConforms(t *testing.T) {
+	testkit.Slow(t)
 	for kind, start := range everyType() {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 func TestCrashedOverHTTP(t *testing.T) {
@@ -40,6 +42,7 @@ func TestCrashedOverHTTP(t *testing.T) {
 }
 
 func TestCrashedForEveryType(t *testing.T) {
+	testkit.Slow(t)
 	for kind, start := range everyType() {
 		in := start(t, "60s")
 		_, err := in.Answer(t.Context(), asked("fail"))

@@ -135,6 +135,7 @@ func TestACasesOwnFaultDoesNotEndTheSchema(t *testing.T) {
 }
 
 func TestCircumstances(t *testing.T) {
+	testkit.Slow(t)
 	testkit.Program(t, "sh", "git")
 	for _, tracked := range []bool{false, true} {
 		root := testkit.Tree(t, `-- set/goldset.yaml --

@@ -78,6 +78,7 @@ func snapshot(dir string) string {
 }
 
 func TestFingerprint(t *testing.T) {
+	testkit.Slow(t)
 	p := newProject(t)
 	first := p.open("bot")
 	equal(t, "at HEAD", p.open("bot@HEAD").Fingerprint, first.Fingerprint)

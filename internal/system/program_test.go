@@ -20,6 +20,7 @@ func script(t *testing.T, kind, settings, text string) *Instance {
 }
 
 func TestProgramFaults(t *testing.T) {
+	testkit.Slow(t)
 	large := say(strings.Repeat("x", 1<<20))
 	for _, tc := range []struct{ kind, settings, script, want string }{
 		{"command", "", "echo half; echo trace >&2; exit 7", "exit status 7; stderr: trace"},

@@ -12,6 +12,7 @@ import (
 )
 
 func TestAProgramThatCannotStartStopsTheRun(t *testing.T) {
+	testkit.Slow(t)
 	for _, tc := range []struct{ kind, settings, script, want string }{
 		{"worker", "", "echo no module named bot >&2; exit 1", "no module named bot"},
 		{"worker", "", "sleep 0.7; echo slow import >&2; exit 1", "slow import"},
@@ -38,6 +39,7 @@ func TestAProgramThatCannotStartStopsTheRun(t *testing.T) {
 }
 
 func TestASoundProgramIsNotStoppedByItsFirstCases(t *testing.T) {
+	testkit.Slow(t)
 	const worker = `while read line; do case "$line" in *bad*) %s;; esac; echo '{"output":"ok"}'; done`
 	for _, tc := range []struct{ kind, settings, script string }{
 		{"worker", "", fmt.Sprintf(worker, "echo KeyError >&2; exit 1")},

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 // layouts are files of items with an id. Each comment names the item that it belongs to.
@@ -274,6 +275,7 @@ func (d dice) shuffle(tb testing.TB, text, story string) (string, []doc.Node) {
 }
 
 func TestAnyEditsReadBack(t *testing.T) {
+	testkit.Slow(t)
 	for name, layout := range layouts {
 		t.Run(name, func(t *testing.T) {
 			for seed := range uint64(120) {

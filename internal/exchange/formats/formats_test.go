@@ -9,6 +9,7 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 // example is a small file, and each of its records as input | history | origin | must.
@@ -280,6 +281,7 @@ func readAnything(t *testing.T, text, format string) string {
 }
 
 func TestAnyValueMayBeOfTheWrongKind(t *testing.T) {
+	testkit.Slow(t)
 	for _, seed := range seeds() {
 		first, _, _ := strings.Cut(seed, "\n")
 		root, err := doc.ParseJSON([]byte(first), 1)

@@ -14,6 +14,7 @@ import (
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/stats"
+	"github.com/goldset/goldset/internal/testkit"
 	"github.com/goldset/goldset/internal/testkit/markdowntest"
 )
 
@@ -82,6 +83,7 @@ func TestWhatIsLeftOut(t *testing.T) {
 }
 
 func TestAnyTextIsInert(t *testing.T) {
+	testkit.Slow(t)
 	pieces := []string{
 		"`", "``", "```", " ", " ", "\n", "\n\n", "|", `\`, "*", "**", "_", "~~", "(", ")", ".", ":", "?", "[a]", "(b)", "!",
 		"<u>", "<!--", "@all", "#1", "www.a.test", "http://a.test", "a@b.test", "&amp;", "$x$", ":smile:", "GH-1", "word",
