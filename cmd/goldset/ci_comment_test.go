@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 const jobToken = "ghs_token-of-the-job"
@@ -164,6 +166,7 @@ func TestCommentIsKeptUpToDate(t *testing.T) {
 }
 
 func TestActionKeepsOneComment(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	api, m := newGitHubAPI(t), newTeam(t)
 	m.put("goldset/dev/b.yaml", "- {id: hostile, capability: a, must: [{equals: never}], "+
@@ -205,6 +208,7 @@ func TestActionKeepsOneComment(t *testing.T) {
 }
 
 func TestARepositoryOfAnotherUserIsNamedAsSuch(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	const asInAContainer = "GIT_TEST_ASSUME_DIFFERENT_OWNER"
 	m := newTeam(t)

@@ -104,6 +104,7 @@ func (s *trialServer) gate(code int, args ...string) (d roundsDecision) {
 }
 
 func TestGateStopsOnceTheAnswerIsClear(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	s := newTrialServer(t, "{repeats: 3, stop_early: true}", 7)
 	d := s.gate(0, "old", "new")
@@ -152,6 +153,7 @@ func TestResumingAGateKeepsEveryRoundThatWasBegun(t *testing.T) {
 }
 
 func TestOnlyANewCriticalFailureBlocks(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	s := newTrialServer(t, "{critical: new}", 7)
 	flaky := func(_, input string, call int) bool { return (input == "d0" || input == "h7") && call%10 == 1 }

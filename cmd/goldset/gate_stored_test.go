@@ -71,6 +71,7 @@ func TestStoredGateDecidesOnTheRunsThatAreMeant(t *testing.T) {
 }
 
 func TestStoredGateWarnsOfChangesSinceItsRuns(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	for _, c := range []struct{ file, from, to, want string }{
 		{"heldout/cases.yaml", "equals: ok", "equals: fine", "the cases in heldout have changed"},

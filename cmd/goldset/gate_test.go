@@ -222,6 +222,7 @@ func TestNoLookIsSpentInVain(t *testing.T) {
 }
 
 func TestStoredGateNeedsTheBlockers(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u := recordedSet(t, "", same("heldout", 100), group{"dev", "a", "critical: true", "p", "f"})
 	u.exits(0, "run", "base", "--drawer", "heldout")

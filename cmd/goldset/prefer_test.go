@@ -84,6 +84,7 @@ func llmbarSet(t *testing.T, judge, header string) user {
 }
 
 func TestPreferGivesLLMBarsFigures(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	for judge, pairs := range map[string]map[[2]string]string{
 		"gpt4":    {{"one", "two"}: "55 40 5 5 unclear", {"worse", "better"}: "93 2 5 5 better"},
@@ -108,6 +109,7 @@ func TestPreferGivesLLMBarsFigures(t *testing.T) {
 }
 
 func TestRatingsGiveLLMBarsMeans(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u := llmbarSet(t, "gpt4", "scores: {good: {judge: 'How good is it?', scale: [0, 9]}}")
 	for name, want := range map[string]float64{"better": 8.21, "worse": 4.31} {

@@ -81,6 +81,7 @@ var everyModelAndPrompt = []string{
 }
 
 func TestRankPicksTheCheapestThatIsGoodEnough(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u, calls := echoingModels(t)
 	var estimate struct{ Calls int }
@@ -125,6 +126,7 @@ bot[model=small,system_file=hasty.md] 0.30 0.1 false`
 }
 
 func TestRankStopsAtItsCostAndResumes(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u, calls := echoingModels(t)
 	stopped := u.exits(3, append(everyModelAndPrompt, "--max-cost", "1")...)
@@ -158,6 +160,7 @@ func TestRankFindsAMisspeltModelBeforePaying(t *testing.T) {
 }
 
 func TestRankSWEBench(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	var got ranking
 	user{t: t, dir: t.TempDir()}.exits(0, "rank", "--runs", testkit.Data(t, "swe-bench/results.csv"), "--json").decode(&got)

@@ -53,6 +53,7 @@ func hostileReports(t *testing.T, short, long string) user {
 const controls = "\x00\x1b[2J\u202e\uffff"
 
 func TestReportMarkdownAndXMLKeepTextInert(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	short := "<b>@all|`[a](b)\\|#1 www.a.test **x** a@b.test"
 	u := hostileReports(t, short, "]]></failure>&amp;\n\n# h\n```\n![i](http://a.test/i) | "+short+controls)

@@ -189,6 +189,7 @@ func TestReportStaysSmall(t *testing.T) {
 }
 
 func TestReportOfAGateThatRanElsewhere(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u := recordedSet(t, "", same("heldout", 40), group{"heldout", "a", "", "ffffffffff", "pppppfffff"})
 	u.exits(0, "gate", "base", "cand")

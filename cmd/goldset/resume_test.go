@@ -119,6 +119,7 @@ func checkEachTrialOnce(t *testing.T, u user, trials int) {
 }
 
 func TestKilledRunResumes(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	const cases, repeats, inFlight, kills = 500, 2, 8, 5
 	service := newEchoService(t)
@@ -147,6 +148,7 @@ func TestKilledRunResumes(t *testing.T) {
 }
 
 func TestInterruptedGateResumesOnItsLook(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows cannot send a process Ctrl-C")

@@ -75,6 +75,7 @@ scores:
 }
 
 func TestGateHoldsScoresCostAndLatencyToTheirLimits(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	u := limitedSet(t, "{scores: {tone: 0.2}, cost: 1.25, latency: 2}")
 	for _, c := range []struct {

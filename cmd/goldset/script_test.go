@@ -46,6 +46,7 @@ func environment() []string {
 //	data NAME TARGET            copies a file or folder of the public test data, or skips the script
 //	replace FILE OLD NEW        edits a file
 //	needs PROGRAM               skips the script if the program is missing
+//	slow                        skips the script under -short
 func TestScript(t *testing.T) { testscript.Run(t, scriptsIn("script")) }
 
 // scriptsIn sets up the scripts of a folder of testdata, with further variables.
@@ -62,6 +63,7 @@ func scriptsIn(folder string, variables ...string) testscript.Params {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": scriptExits, "json": scriptJSON, "data": scriptData, "replace": scriptReplace,
+			"slow":  func(ts *testscript.TestScript, _ bool, _ []string) { testkit.Slow(testOf(ts)) },
 			"needs": func(ts *testscript.TestScript, _ bool, args []string) { testkit.Program(testOf(ts), args...) },
 		},
 	}

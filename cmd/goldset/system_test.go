@@ -126,6 +126,7 @@ func TestStopOnHeldoutNamesItsCauseAndNoCase(t *testing.T) {
 }
 
 func TestProvidersRefusalStopsAtOnceAndSpendsNoLook(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	for _, tc := range []struct {
 		status     int

@@ -87,10 +87,10 @@ func convert(dir string, changeHeader func(tx *set.Tx) error) (done LockReport, 
 		if err := changeHeader(tx); err != nil {
 			return err
 		}
-		tx.Reseal()
-		r, err := tx.Resealer()
+		tx.Reencrypt()
+		r, err := tx.Reencrypter()
 		if err == nil {
-			err = resealRecords(r)
+			err = reencryptRecords(r)
 		}
 		done.Records, unread = r.Counts()
 		return err
@@ -110,16 +110,16 @@ func convert(dir string, changeHeader func(tx *set.Tx) error) (done LockReport, 
 	return done, before, after, nil
 }
 
-func resealRecords(r *set.Resealer) error {
-	if err := result.Reseal(r); err != nil {
+func reencryptRecords(r *set.Reencrypter) error {
+	if err := result.Reencrypt(r); err != nil {
 		return err
 	}
 	// Plain verdicts may be of protected cases only if those were run unlocked on this machine.
 	converted, _ := r.Counts()
-	if err := check.ResealCache(r, converted > 0 || len(r.Tx.Header.Recipients) == 0); err != nil {
+	if err := check.ReencryptCache(r, converted > 0 || len(r.Tx.Header.Recipients) == 0); err != nil {
 		return err
 	}
-	return label.Reseal(r)
+	return label.Reencrypt(r)
 }
 
 func (l *LockReport) count(before, after *set.Set) {
@@ -152,7 +152,7 @@ func (o LockOptions) recipients(present []string) ([]string, error) {
 	list := slices.Clone(present)
 	for i, key := range o.Add {
 		key = strings.ToLower(key)
-		if _, err := set.NewVault([]string{key}).Seal(nil); err != nil {
+		if _, err := set.NewVault([]string{key}).Encrypt(nil); err != nil {
 			return nil, fault.Bad("recipient %d is not an age public key, or is mistyped", i+1).
 				WithHint("a public key starts with age1; `age-keygen -o KEYFILE` makes one, " +
 					"and `age-keygen -y KEYFILE` prints it again")
@@ -177,7 +177,7 @@ func (o LockOptions) recipients(present []string) ([]string, error) {
 		return nil, fault.Bad("the set has no recipients yet").
 			WithHint("make a key with `age-keygen -o KEYFILE`, and give its public key with --recipient")
 	}
-	_, err := set.NewVault(list).Seal(nil)
+	_, err := set.NewVault(list).Encrypt(nil)
 	return list, err
 }
 

@@ -30,7 +30,7 @@ func keyWarnings(ctx context.Context, s *set.Set) []string {
 	if s.Vault().RequireKey() != nil {
 		return []string{"GOLDSET_IDENTITY holds no key, so nothing shows that anyone can open the set" + risk}
 	}
-	probe, _ := s.Vault().Seal(nil)
+	probe, _ := s.Vault().Encrypt(nil)
 	if _, err := s.Vault().Open(probe); err != nil {
 		return []string{"the key in GOLDSET_IDENTITY is not a recipient, so you cannot open the set" + risk}
 	}

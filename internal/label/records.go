@@ -311,11 +311,11 @@ func fileStem(who string) string {
 	return fmt.Sprintf("%.40s", strings.Join(strings.FieldsFunc(fold(who), separates), "-"))
 }
 
-// Reseal converts labels, opinions, attempts and imported outputs when a set is
+// Reencrypt converts labels, opinions, attempts and imported outputs when a set is
 // locked, unlocked or given other keys.
-func Reseal(r *set.Resealer) error {
+func Reencrypt(r *set.Reencrypter) error {
 	// A case that has been removed may have been protected, so its records are encrypted too.
-	return reseal(r, func(id string) bool { return r.Tx.Case(id) == nil || r.Locks(id) })
+	return reencrypt(r, func(id string) bool { return r.Tx.Case(id) == nil || r.Locks(id) })
 }
 
 // SealFamilies encrypts what is stored about the families that a transaction deals
@@ -324,20 +324,20 @@ func SealFamilies(tx *set.Tx, families map[string]bool) error {
 	if len(families) == 0 {
 		return nil
 	}
-	r, err := tx.Resealer()
+	r, err := tx.Reencrypter()
 	if err != nil {
 		return err
 	}
-	return reseal(r, func(id string) bool { return tx.Case(id) != nil && families[tx.Case(id).Family] })
+	return reencrypt(r, func(id string) bool { return tx.Case(id) != nil && families[tx.Case(id).Family] })
 }
 
-func reseal(resealer *set.Resealer, locks func(caseID string) bool) error {
-	files, err := resealer.Files(set.LabelsDir, ".jsonl")
+func reencrypt(reencrypter *set.Reencrypter, locks func(caseID string) bool) error {
+	files, err := reencrypter.Files(set.LabelsDir, ".jsonl")
 	if err != nil {
 		return err
 	}
 	for _, file := range append(files, importedOutputsFile) {
-		err := resealer.Lines(file, func(plain []byte) bool {
+		err := reencrypter.Lines(file, func(plain []byte) bool {
 			var r record
 			err := json.Unmarshal(plain, &r)
 			id, _ := r.subject()

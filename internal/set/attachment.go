@@ -48,7 +48,7 @@ func (s *Set) fileDigest(name string) (Digest, error) {
 	source := cmp.Or[Source](s.source, folder{dir: s.Dir})
 	file, err := source.Open(name)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
-	case missing && exists(source, name+sealedSuffix):
+	case missing && exists(source, name+encryptedSuffix):
 		return "", errors.New("is encrypted for the locked cases that use it; attach a copy under another name")
 	case missing:
 		return "", errors.New("does not exist; paths start at the set's folder, as in files/invoice.pdf")

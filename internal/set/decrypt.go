@@ -99,7 +99,7 @@ func (s *Set) decryptFiles(cases []*Case) error {
 			return err
 		}
 		if want, _ := c.Locked.Files.Get(name); Sum(plain) != want {
-			return c.lockError(name + sealedSuffix + " is not the file that it was encrypted with")
+			return c.lockError(name + encryptedSuffix + " is not the file that it was encrypted with")
 		}
 		if err := s.writePrivateCopy(name, plain); err != nil {
 			return err
@@ -109,18 +109,18 @@ func (s *Set) decryptFiles(cases []*Case) error {
 }
 
 func (v *Vault) openFile(source Source, name string) ([]byte, error) {
-	file, err := source.Open(name + sealedSuffix)
+	file, err := source.Open(name + encryptedSuffix)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	sealed, err := io.ReadAll(file)
+	ciphertext, err := io.ReadAll(file)
 	if err != nil {
 		return nil, err
 	}
-	plain, err := v.Open(sealed)
+	plain, err := v.Open(ciphertext)
 	if err != nil && !errors.Is(err, ErrNoKey) {
-		return nil, fault.Bad("%s%s: %w", name, sealedSuffix, err).WithHint("restore it from git")
+		return nil, fault.Bad("%s%s: %w", name, encryptedSuffix, err).WithHint("restore it from git")
 	}
 	return plain, err
 }

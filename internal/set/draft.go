@@ -26,7 +26,7 @@ type draft struct {
 
 	// Worked out for the commit.
 	locks     bool     // it is to be encrypted
-	seal      bool     // it gets a new ciphertext
+	reencrypt bool     // it gets a new ciphertext
 	final     Case     // what its file will hold
 	text      caseText // the case with its comments, if it moves or converts
 	displaced bool     // its new form cannot stand where the old one did, so it moves to the end of a file
@@ -86,9 +86,9 @@ func (p *rewriter) decideForm(d *draft) error {
 		old = d.loaded.Locked
 		d.final = d.now.stubWith(old)
 	}
-	d.seal = old == nil || d.hiddenChanged() || p.tx.resealAll && old.Recipients != p.vault.digest
-	needed := d.seal || d.now.VariantOf != d.loaded.VariantOf
-	if !needed && !p.tx.resealAll && !p.changedAnchors[d.now.VariantOf] {
+	d.reencrypt = old == nil || d.hiddenChanged() || p.tx.reencryptAll && old.Recipients != p.vault.digest
+	needed := d.reencrypt || d.now.VariantOf != d.loaded.VariantOf
+	if !needed && !p.tx.reencryptAll && !p.changedAnchors[d.now.VariantOf] {
 		return nil
 	}
 	locked, err := p.lockedPart(d)
@@ -97,7 +97,7 @@ func (p *rewriter) decideForm(d *draft) error {
 	} else if err != nil {
 		return d.fail(err)
 	}
-	if !d.seal {
+	if !d.reencrypt {
 		locked.Recipients, locked.Age = old.Recipients, old.Age
 	}
 	d.final = d.now.stubWith(locked)
@@ -188,21 +188,21 @@ func (d *draft) encrypt(v *Vault) error {
 	if back, err := text.decode(); err != nil || !sameContent(back, d.now) {
 		return layoutError(d.now.ID, yamledit.ErrLayout)
 	}
-	d.final.Locked.Age, err = v.sealText(text)
+	d.final.Locked.Age, err = v.encryptText(text)
 	return err
 }
 
 // finishText turns the text that was taken from the case's file into the one that it will have.
 func (d *draft) finishText(v *Vault) (err error) {
-	if d.seal && d.final.Locked.Age == "" {
+	if d.reencrypt && d.final.Locked.Age == "" {
 		if err := d.encrypt(v); err != nil {
 			return err
 		}
 	}
 	switch {
-	case d.loaded == nil && !d.seal:
+	case d.loaded == nil && !d.reencrypt:
 		d.text = d.restored
-	case d.loaded == nil || d.converts() && d.seal:
+	case d.loaded == nil || d.converts() && d.reencrypt:
 		d.text = ""
 	case d.converts():
 		beside := d.text.comments()

@@ -62,7 +62,7 @@ func (s *Set) checkLockedFiles(ps *Problems) {
 		want, _ := c.Locked.Files.Get(name)
 		digest, err := s.fileDigest(name)
 		hasPlain := err == nil
-		hasSealed := attachable(name) && exists(s.source, name+sealedSuffix)
+		hasSealed := attachable(name) && exists(s.source, name+encryptedSuffix)
 		report := func(severity Severity, rule, format string) { ps.add(c.Problem(severity, rule, 0, format, name)) }
 		switch {
 		case !hasPlain && !hasSealed:

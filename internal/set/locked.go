@@ -22,8 +22,8 @@ type Locked struct {
 	Age         string          `json:"age"`                  // an armoured age file: the case as it was written
 }
 
-// sealedSuffix ends the name of an attached file that is encrypted.
-const sealedSuffix = ".age"
+// encryptedSuffix ends the name of an attached file that is encrypted.
+const encryptedSuffix = ".age"
 
 // withReadable returns c with the fields of from that a stub keeps readable.
 func (c Case) withReadable(from *Case) Case {
@@ -62,14 +62,14 @@ func (c *Case) asStored() Case {
 	return written
 }
 
-func (v *Vault) sealText(text caseText) (string, error) {
-	sealed, err := v.Seal([]byte(text))
+func (v *Vault) encryptText(text caseText) (string, error) {
+	ciphertext, err := v.Encrypt([]byte(text))
 	if err != nil {
 		return "", err
 	}
 	var out bytes.Buffer
 	w := armor.NewWriter(&out)
-	if _, err := w.Write(sealed); err != nil {
+	if _, err := w.Write(ciphertext); err != nil {
 		return "", err
 	}
 	err = w.Close()
@@ -87,10 +87,10 @@ func (v *Vault) openStub(stub *Case) (*plaintext, error) {
 	if err := v.RequireKey(); err != nil {
 		return nil, err
 	}
-	sealed, err := io.ReadAll(armor.NewReader(strings.NewReader(stub.Locked.Age)))
+	ciphertext, err := io.ReadAll(armor.NewReader(strings.NewReader(stub.Locked.Age)))
 	var plain []byte
 	if err == nil {
-		plain, err = v.Open(sealed)
+		plain, err = v.Open(ciphertext)
 	}
 	if errors.Is(err, ErrNoKey) {
 		return nil, err

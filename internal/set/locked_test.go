@@ -127,7 +127,7 @@ func TestMovingToDevDecryptsTheFamilyAndItsFiles(t *testing.T) {
 	all := tree(t, dir, false)
 	for _, want := range []string{"- id: a # secret remark\n", "  capability: p\n  critical: true\n", "secret w",
 		"-- files/own.txt --\nsecret file\n"} {
-		if !strings.Contains(all, want) || strings.Contains(all, "AGE") || strings.Contains(all, sealedSuffix) {
+		if !strings.Contains(all, want) || strings.Contains(all, "AGE") || strings.Contains(all, encryptedSuffix) {
 			t.Fatalf("no %q in\n%s", want, all)
 		}
 	}
@@ -138,7 +138,7 @@ func TestSharedFileFollowsItsUsers(t *testing.T) {
 	write(t, dir, "files/shared.txt", "edited")
 	equal(t, findings(t, dir), "heldout/p.yaml:1 stale-lock")
 	refused(t, open(t, dir).Decrypt(Heldout), "does not match")
-	must(t, Update(dir, func(tx *Tx) error { tx.Reseal(); return nil }))
+	must(t, Update(dir, func(tx *Tx) error { tx.Reencrypt(); return nil }))
 	must(t, open(t, dir).Decrypt(Heldout))
 
 	must(t, Update(dir, func(tx *Tx) error { return tx.Remove("open") }))
@@ -185,7 +185,7 @@ func TestRecipientsChangedByHandAreMended(t *testing.T) {
 	fresh := os.Getenv("GOLDSET_IDENTITY")
 	equal(t, findings(t, dir), "heldout/p.yaml:1 stale-lock\ninbox/p.yaml:1 stale-lock")
 	t.Setenv("GOLDSET_IDENTITY", old)
-	must(t, Update(dir, func(tx *Tx) error { tx.Reseal(); return nil }))
+	must(t, Update(dir, func(tx *Tx) error { tx.Reencrypt(); return nil }))
 	refused(t, open(t, dir).Decrypt(Heldout), "not one of its recipients")
 	t.Setenv("GOLDSET_IDENTITY", fresh)
 	must(t, open(t, dir).Decrypt(Drawers()...))

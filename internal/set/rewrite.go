@@ -16,7 +16,7 @@ type rewriter struct {
 	kept           []*draft                         // those that are not removed
 	anchors        map[string]func() (*Case, error) // of the drafts that are variants, in plain text
 	changedAnchors map[string]bool                  // by id: their encrypted variants need new digests
-	sealedFiles    map[string]Digest                // what the stubs say of their attached files
+	encryptedFiles map[string]Digest                // what the stubs say of their attached files
 }
 
 // rewrite puts the content of every file that changes in tx.next.
@@ -28,7 +28,7 @@ func (tx *Tx) rewrite() error {
 	next := &Set{Dir: tx.Dir, Header: header, source: tx.next, vault: NewVault(header.Recipients)}
 	p := &rewriter{Set: next, tx: tx}
 	if p.vault.digest != tx.vault.digest || header.Locks(Inbox) != tx.Header.Locks(Inbox) {
-		tx.Reseal()
+		tx.Reencrypt()
 	}
 	p.draftDependents()
 	p.findAnchors()

@@ -12,11 +12,11 @@ import (
 // recallAttachments takes the digests of encrypted attachments from the stubs.
 func (p *rewriter) recallAttachments() {
 	_, locked := fileUsers(p.tx.Cases)
-	p.sealedFiles = map[string]Digest{}
+	p.encryptedFiles = map[string]Digest{}
 	for name, c := range locked {
-		p.sealedFiles[name], _ = c.Locked.Files.Get(name)
-		if !exists(p.source, name) && exists(p.source, name+sealedSuffix) {
-			p.files.digests.Store(name, p.sealedFiles[name])
+		p.encryptedFiles[name], _ = c.Locked.Files.Get(name)
+		if !exists(p.source, name) && exists(p.source, name+encryptedSuffix) {
+			p.files.digests.Store(name, p.encryptedFiles[name])
 		}
 	}
 }
@@ -55,7 +55,7 @@ func (p *rewriter) convertAttachments() error {
 func (p *rewriter) staleAttachments() map[string]bool {
 	stale := map[string]bool{}
 	for _, d := range p.kept {
-		if d.seal && d.wasLocked() && d.loaded.Locked.Recipients != p.vault.digest {
+		if d.reencrypt && d.wasLocked() && d.loaded.Locked.Recipients != p.vault.digest {
 			for _, file := range d.final.Locked.Files {
 				stale[file.Name] = true
 			}
@@ -65,9 +65,9 @@ func (p *rewriter) staleAttachments() map[string]bool {
 }
 
 func (p *rewriter) convertAttachment(name string, keepPlain, stale bool) error {
-	isPlain, isSealed := exists(p.source, name), exists(p.source, name+sealedSuffix)
+	isPlain, isSealed := exists(p.source, name), exists(p.source, name+encryptedSuffix)
 	encrypts := !keepPlain && (isPlain || isSealed && stale)
-	decrypts := keepPlain && isSealed && p.sealedFiles[name] != ""
+	decrypts := keepPlain && isSealed && p.encryptedFiles[name] != ""
 	if !encrypts && !decrypts {
 		return nil
 	}
@@ -78,19 +78,20 @@ func (p *rewriter) convertAttachment(name string, keepPlain, stale bool) error {
 	if err != nil {
 		return err
 	}
-	if want, known := p.sealedFiles[name]; isSealed && known && want != Sum(data) {
-		return fault.Bad("%s is not the file that locked cases keep in %[1]s%s, so nothing was changed", name, sealedSuffix).
+	if want, known := p.encryptedFiles[name]; isSealed && known && want != Sum(data) {
+		return fault.Bad("%s is not the file that locked cases keep in %[1]s%s, so nothing was changed", name,
+			encryptedSuffix).
 			WithHint("give it another name")
 	}
 	if keepPlain {
 		p.tx.WriteFile(name, data)
-		p.tx.RemoveFile(name + sealedSuffix)
+		p.tx.RemoveFile(name + encryptedSuffix)
 		return nil
 	}
-	if data, err = p.vault.Seal(data); err != nil {
+	if data, err = p.vault.Encrypt(data); err != nil {
 		return err
 	}
-	p.tx.WriteFile(name+sealedSuffix, data)
+	p.tx.WriteFile(name+encryptedSuffix, data)
 	p.tx.RemoveFile(name)
 	return nil
 }

@@ -76,7 +76,7 @@ func (f *caseFile) visit(text string, do func(*draft, yamledit.Editable) error) 
 		if d == nil {
 			return nil
 		}
-		if !d.removed && d.drawer == d.loaded.Drawer && d.seal && d.converts() {
+		if !d.removed && d.drawer == d.loaded.Drawer && d.reencrypt && d.converts() {
 			item.IncludeLooseComments() // they may be about the case, so they are encrypted with it
 		}
 		return do(d, item)

@@ -26,7 +26,7 @@ type Tx struct {
 	drafts        []*draft          // in the order in which they were first touched
 	drafted       map[string]*draft // by the id that each has now; nil for an id that was given up
 	versionRaised bool
-	resealAll     bool
+	reencryptAll  bool
 	headerChanges []headerChange // less that of the version
 	undo          *Undo          // nil unless it was asked for
 	err           error          // of a method that returns none; it fails the commit
@@ -181,11 +181,11 @@ func (tx *Tx) Remove(id string) error {
 	return err
 }
 
-// Reseal brings every case and attached file into the form that the header asks
+// Reencrypt brings every case and attached file into the form that the header asks
 // for at the commit: encrypted to its recipients, or plain. A change to the
 // recipients or to lock_inbox does so by itself.
-func (tx *Tx) Reseal() {
-	tx.resealAll = true
+func (tx *Tx) Reencrypt() {
+	tx.reencryptAll = true
 	for _, c := range tx.Cases {
 		if !tx.touched(c) && (c.Locked != nil || c.Drawer != Dev) {
 			tx.track(newDraft(c))

@@ -67,14 +67,14 @@ func readIdentities() ([]age.Identity, error) {
 	return identities, nil
 }
 
-// Seal returns plain as a binary age file.
-func (v *Vault) Seal(plain []byte) ([]byte, error) {
+// Encrypt returns plain as a binary age file.
+func (v *Vault) Encrypt(plain []byte) ([]byte, error) {
 	recipients, err := v.recipients()
 	if err != nil {
 		return nil, err
 	}
-	var sealed bytes.Buffer
-	w, err := age.Encrypt(&sealed, recipients...)
+	var ciphertext bytes.Buffer
+	w, err := age.Encrypt(&ciphertext, recipients...)
 	if err != nil {
 		return nil, fmt.Errorf("encrypting: %w", err)
 	}
@@ -82,16 +82,16 @@ func (v *Vault) Seal(plain []byte) ([]byte, error) {
 		return nil, err
 	}
 	err = w.Close()
-	return sealed.Bytes(), err
+	return ciphertext.Bytes(), err
 }
 
 // Open decrypts a binary age file.
-func (v *Vault) Open(sealed []byte) ([]byte, error) {
+func (v *Vault) Open(ciphertext []byte) ([]byte, error) {
 	identities, err := v.identities()
 	if err != nil {
 		return nil, err
 	}
-	r, err := age.Decrypt(bytes.NewReader(sealed), identities...)
+	r, err := age.Decrypt(bytes.NewReader(ciphertext), identities...)
 	if _, ok := errors.AsType[*age.NoIdentityMatchError](err); ok {
 		return nil, fault.Refused("%w, and the key in GOLDSET_IDENTITY is not one of its recipients", ErrNoKey)
 	} else if err != nil {
@@ -110,8 +110,8 @@ type Envelope struct {
 
 // Wrap encrypts a record.
 func (v *Vault) Wrap(plain []byte) (Envelope, error) {
-	sealed, err := v.Seal(plain)
-	return Envelope{sealed, v.digest}, err
+	ciphertext, err := v.Encrypt(plain)
+	return Envelope{ciphertext, v.digest}, err
 }
 
 // RequireKey returns nil if GOLDSET_IDENTITY holds a key, whether or not it fits.

@@ -83,12 +83,12 @@ func (c *codec) encode(ctx context.Context, id string, value any) (payload, erro
 		return payload{}, err
 	}
 	plain = append(plain, bytes.Repeat([]byte(" "), padBytes-len(plain)%padBytes)...)
-	sealed := c.cipher.Seal(nil, nil, plain, []byte(id))
-	if len(sealed) <= inlineBytes {
-		return payload{Data: sealed}, nil
+	ciphertext := c.cipher.Seal(nil, nil, plain, []byte(id))
+	if len(ciphertext) <= inlineBytes {
+		return payload{Data: ciphertext}, nil
 	}
 	var p payload
-	for part := range slices.Chunk(sealed, partBytes) {
+	for part := range slices.Chunk(ciphertext, partBytes) {
 		options := c.workflowOptions(id + "/" + rand.Text())
 		if _, err := c.connection.ExecuteWorkflow(ctx, options, partWorkflow, part); err != nil {
 			return payload{}, err
@@ -100,15 +100,15 @@ func (c *codec) encode(ctx context.Context, id string, value any) (payload, erro
 
 // decode undoes encode.
 func (c *codec) decode(ctx context.Context, id string, p payload, value any) error {
-	sealed := p.Data
+	ciphertext := p.Data
 	for _, partID := range p.Parts {
 		part, err := c.fetchPart(ctx, partID)
 		if err != nil {
 			return err
 		}
-		sealed = append(sealed, part...)
+		ciphertext = append(ciphertext, part...)
 	}
-	plain, err := c.cipher.Open(nil, nil, sealed, []byte(id))
+	plain, err := c.cipher.Open(nil, nil, ciphertext, []byte(id))
 	if err != nil {
 		return errors.New("a message was not encrypted for this trial of these cases")
 	}

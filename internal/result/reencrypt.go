@@ -16,14 +16,14 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-// Reseal converts the per-case rows and the trials of protected runs, with the
-// resealer's transaction. It refuses while one of them is still going.
-func Reseal(r *set.Resealer) error {
+// Reencrypt converts the per-case rows and the trials of protected runs, with the
+// reencrypter's transaction. It refuses while one of them is still going.
+func Reencrypt(r *set.Reencrypter) error {
 	drawers := map[string]set.Drawer{} // by log
 	if err := findUnfinished(r, drawers); err != nil {
 		return err
 	}
-	if err := resealResults(r, drawers); err != nil {
+	if err := reencryptResults(r, drawers); err != nil {
 		return err
 	}
 	logs, err := r.Files(path.Join(set.LocalDir, logDir), ".jsonl")
@@ -44,7 +44,7 @@ func Reseal(r *set.Resealer) error {
 
 func always([]byte) bool { return true }
 
-func resealResults(r *set.Resealer, drawers map[string]set.Drawer) error {
+func reencryptResults(r *set.Reencrypter, drawers map[string]set.Drawer) error {
 	names, err := r.Files(set.ResultsDir, ".json")
 	if err != nil {
 		return err
@@ -59,7 +59,7 @@ func resealResults(r *set.Resealer, drawers map[string]set.Drawer) error {
 		}
 		drawers[run.Log] = run.Drawer
 		if run.Drawer.Protected() {
-			if err := resealRows(r, name, run); err != nil {
+			if err := reencryptRows(r, name, run); err != nil {
 				return err
 			}
 		}
@@ -76,9 +76,9 @@ func resealResults(r *set.Resealer, drawers map[string]set.Drawer) error {
 	return err
 }
 
-// resealRows puts a run's rows where Save would: in its result if they are encrypted or pinned,
+// reencryptRows puts a run's rows where Save would: in its result if they are encrypted or pinned,
 // and else in the local folder.
-func resealRows(r *set.Resealer, name string, run *Run) error {
+func reencryptRows(r *set.Reencrypter, name string, run *Run) error {
 	data, err := r.Tx.ReadFile(name)
 	if err == nil {
 		data, err = disk.DecodeText(data)
@@ -118,7 +118,7 @@ func resealRows(r *set.Resealer, name string, run *Run) error {
 }
 
 // findUnfinished notes the drawer of each run that was started here, and refuses if a protected one is still going.
-func findUnfinished(r *set.Resealer, drawers map[string]set.Drawer) error {
+func findUnfinished(r *set.Reencrypter, drawers map[string]set.Drawer) error {
 	plans, err := r.Files(path.Join(set.LocalDir, logDir), ".json")
 	for _, name := range plans {
 		run, err := readWithoutRows(r.Tx.Path(name))

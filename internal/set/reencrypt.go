@@ -13,8 +13,8 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 )
 
-// Resealer converts stored records to the form that a transaction's new header asks for.
-type Resealer struct {
+// Reencrypter converts stored records to the form that a transaction's new header asks for.
+type Reencrypter struct {
 	Tx     *Tx
 	Header Header // as it will be
 
@@ -22,19 +22,19 @@ type Resealer struct {
 	converted, unread atomic.Int64
 }
 
-// Resealer returns the resealer for the header with the changes made so far.
-func (tx *Tx) Resealer() (*Resealer, error) {
+// Reencrypter returns the reencrypter for the header with the changes made so far.
+func (tx *Tx) Reencrypter() (*Reencrypter, error) {
 	header, err := headerFrom(tx.next)
-	return &Resealer{Tx: tx, Header: header, vault: NewVault(header.Recipients)}, err
+	return &Reencrypter{Tx: tx, Header: header, vault: NewVault(header.Recipients)}, err
 }
 
 // Counts returns how many records were converted, and how many were left for want of their key.
-func (r *Resealer) Counts() (converted, unread int) {
+func (r *Reencrypter) Counts() (converted, unread int) {
 	return int(r.converted.Load()), int(r.unread.Load())
 }
 
 // Locks is Set.Locks under the new header, for the case with that id.
-func (r *Resealer) Locks(id string) bool {
+func (r *Reencrypter) Locks(id string) bool {
 	c := r.Tx.Case(id)
 	return c != nil && r.Header.Locks(r.Tx.GoverningDrawer(c))
 }
@@ -42,16 +42,18 @@ func (r *Resealer) Locks(id string) bool {
 // Record returns a record, plain or an Envelope, in its new form, and says whether
 // that is an Envelope. A plain one is encrypted if locks says so. An Envelope gets
 // the new recipients, or is opened if there are none.
-func (r *Resealer) Record(record []byte, locks func(plain []byte) bool) (converted []byte, sealed bool, err error) {
+func (r *Reencrypter) Record(
+	record []byte, locks func(plain []byte) bool,
+) (converted []byte, encrypted bool, err error) {
 	var envelope Envelope
-	sealed = bytes.Contains(record, []byte(`"age"`)) && json.Unmarshal(record, &envelope, doc.V1) == nil &&
+	encrypted = bytes.Contains(record, []byte(`"age"`)) && json.Unmarshal(record, &envelope, doc.V1) == nil &&
 		envelope.Age != nil
 	locked := len(r.Header.Recipients) > 0
-	if !sealed && (!locked || !locks(record)) || sealed && locked && envelope.Recipients == r.vault.digest {
-		return record, sealed, nil
+	if !encrypted && (!locked || !locks(record)) || encrypted && locked && envelope.Recipients == r.vault.digest {
+		return record, encrypted, nil
 	}
 	plain := record
-	if sealed {
+	if encrypted {
 		if plain, err = r.vault.Open(envelope.Age); err != nil {
 			r.unread.Add(1)
 			return record, true, nil //nolint:nilerr // a record that nobody can open must not hold up the rest
@@ -70,7 +72,7 @@ func (r *Resealer) Record(record []byte, locks func(plain []byte) bool) (convert
 
 // Lines converts each line of a JSONL file of the set, if it is there, as Record does.
 // locks is called from several goroutines.
-func (r *Resealer) Lines(name string, locks func(plain []byte) bool) error {
+func (r *Reencrypter) Lines(name string, locks func(plain []byte) bool) error {
 	data, err := readText(r.Tx.next, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -96,7 +98,7 @@ func (r *Resealer) Lines(name string, locks func(plain []byte) bool) error {
 }
 
 // Files returns the files below a folder of the set whose names end in suffix.
-func (r *Resealer) Files(folder, suffix string) ([]string, error) {
+func (r *Reencrypter) Files(folder, suffix string) ([]string, error) {
 	names, err := r.Tx.next.List(folder)
 	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, suffix) }), err
 }

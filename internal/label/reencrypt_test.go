@@ -27,11 +27,11 @@ func TestLockConvertsTheRecordsOfProtectedCases(t *testing.T) {
 			if err := tx.SetHeader(recipients, "recipients"); err != nil {
 				return err
 			}
-			r, err := tx.Resealer()
+			r, err := tx.Reencrypter()
 			if err != nil {
 				return err
 			}
-			return Reseal(r)
+			return Reencrypt(r)
 		})
 		if err != nil {
 			t.Fatal(err)
