@@ -145,6 +145,7 @@ func TestResumingAGateKeepsEveryRoundThatWasBegun(t *testing.T) {
 	})
 	stopped := s.exits(3, "gate", "old", "new", "--max-cost", "3")
 	resume := regexp.MustCompile("gate --resume ([^`]+)`").FindStringSubmatch(stopped.stderr)
+	expectSays(s.exits(0, "gate", "old", "new", "--dry-run"), "would finish it with no new look")
 	s.answers(func(string, string, int) string { return "ok" })
 	if d := s.gate(0, "--resume", resume[1]); d.Rounds != 2 || d.Looks.Used != 1 {
 		t.Errorf("%+v", d)

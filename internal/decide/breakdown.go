@@ -120,7 +120,7 @@ func pairGroups(base, cand doc.Map[[]result.Row]) doc.Map[[]Pair] {
 
 // compareGroups leaves the hidden groups out. They still count among the tests, as
 // unchanged, since the others' adjusted figures would otherwise tell how they did.
-func compareGroups(groups doc.Map[[]Pair], hidden map[string]bool) doc.Map[Group] {
+func compareGroups(groups doc.Map[[]Pair], hidden map[string]bool, stage stats.Stage) doc.Map[Group] {
 	scored := passCountsOfGroups(groups, asTheyAre)
 	for i, group := range groups {
 		if hidden[group.Name] {
@@ -130,7 +130,7 @@ func compareGroups(groups doc.Map[[]Pair], hidden map[string]bool) doc.Map[Group
 		}
 	}
 	compared := doc.Map[Group]{}
-	for i, difference := range stats.CompareGroups(scored) {
+	for i, difference := range stage.CompareGroups(scored) {
 		if hidden[groups[i].Name] {
 			continue
 		}

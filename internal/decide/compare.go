@@ -179,11 +179,11 @@ func figures(pairs []Pair, detail Detail, stage stats.Stage) *Figures {
 	}
 	if detail != EveryCase {
 		hidden := hiddenCapabilities(headline)
-		f.Capabilities = compareGroups(byCapability(headline), hidden)
+		f.Capabilities = compareGroups(byCapability(headline), hidden, stage)
 		f.Hidden = len(hidden)
 		return f
 	}
-	f.Capabilities = compareGroups(byCapability(headline), nil)
+	f.Capabilities = compareGroups(byCapability(headline), nil, stage)
 	f.ImprovedCases, f.RegressedCases = pairIDs(improved), pairIDs(regressed)
 	f.CriticalCases = pairIDs(where(pairs, func(p Pair) bool { return p.Cand.CriticalFailures() > 0 }))
 	return f
@@ -193,7 +193,7 @@ func (c *Comparison) addDetail(base, cand *result.Run, pairs []Pair, by By) {
 	c.Economy = Sides[result.Economy]{economyOf(base), economyOf(cand)}
 	if by != "" && by != ByCapability {
 		c.By = by
-		c.Groups = compareGroups(pairGroups(by.groups(base), by.groups(cand)), nil)
+		c.Groups = compareGroups(pairGroups(by.groups(base), by.groups(cand)), nil, stageOf(base, cand))
 	}
 	if cand.Look != nil && c.Candidate.N > 0 {
 		c.Optimism = optimism(c.Candidate, cand.Look.Used, &c.Notes)

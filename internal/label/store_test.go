@@ -40,7 +40,7 @@ func storeRun(tb testing.TB, s *set.Set, name string, verdict func(i int) check.
 	tb.Helper()
 	r := result.New(result.System{Name: name, Fingerprint: set.Sum([]byte(name))}, set.Dev)
 	r.Judge = result.System{Name: "judge", Fingerprint: "one"}
-	log, sheet := must(result.NewStore(s).OpenLog(r)), result.NewCollector(&s.Header, s.Cases, 1)
+	log, sheet := must(result.NewStore(s).OpenLog(r)), result.NewCollector(&s.Header, s.Cases, r.TrialsOf)
 	defer log.Close()
 	for i, c := range s.Cases {
 		t := &result.Transcript{Case: c.ID, Reply: &system.Reply{Output: name + " " + c.ID, LatencyMS: 7, Reasoning: name},

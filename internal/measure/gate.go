@@ -58,6 +58,9 @@ func (s *Session) PlanGate(ctx context.Context, o GateOptions) (g *GatePlan, err
 	if err := g.openSystems(ctx); err != nil {
 		return nil, err
 	}
+	if o.Resume == "" {
+		g.warnOfStoppedGate()
+	}
 	if g.repeats == 0 {
 		g.repeats = g.usualRepeats()
 	}
@@ -82,6 +85,18 @@ func (g *GatePlan) openSystems(ctx context.Context) (err error) {
 	}
 	g.systems[result.Candidate], err = g.session.openSystem(ctx, g.spec.Candidate)
 	return err
+}
+
+// warnOfStoppedGate points to a gate of the same candidate that has had its look, and can be finished on that.
+func (g *GatePlan) warnOfStoppedGate() {
+	stopped, _ := g.session.records.Store.Unfinished() // a damaged file is told of where it matters
+	for _, r := range stopped {
+		alike := r.System.Fingerprint == g.systems[result.Candidate].Fingerprint && r.Drawer == g.spec.Drawer
+		if alike && r.Gate.Is(result.Candidate) && r.Gate.BaseVersion == g.spec.BaseVersion {
+			g.session.warn("a gate of these versions was stopped on " + string(r.Date()) + "; `" + r.ResumeCommand() +
+				"` would finish it with no new look")
+		}
+	}
 }
 
 // usualRepeats returns the header's number, as far as a replay has recorded that many.

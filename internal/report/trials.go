@@ -75,8 +75,9 @@ func (b builder) flatten(r *result.Run, row result.Row, repeat int, t *result.Tr
 	number := func(value float64) doc.JSON { return doc.JSON(strconv.FormatFloat(value, 'f', -1, 64)) }
 	trial := row.Trials[repeat]
 	var o decide.Output
+	var spend result.Spend // that of failed attempts too, so that the rows add up to the run's
 	if t != nil {
-		o = decide.OutputOf(t, row.Trials)
+		o, spend = decide.OutputOf(t, row.Trials), t.Spend()
 	}
 	input := null
 	if c := b.Set.Case(row.ID); c != nil && c.InputDigest == row.InputDigest {
@@ -100,10 +101,10 @@ func (b builder) flatten(r *result.Run, row result.Row, repeat int, t *result.Tr
 	addIf(answered, "output", doc.Quote(o.Output))
 	addIf(len(o.ToolCalls) > 0, "tool_calls", doc.Quote(string(calls)))
 	addIf(why != "", "why", doc.Quote(why))
-	addIf(o.Cost != nil, "cost", number(*cmp.Or(o.Cost, new(0.0))))
+	addIf(spend.Cost != nil, "cost", number(*cmp.Or(spend.Cost, new(0.0))))
 	addIf(trial.LatencyMS > 0, "latency_ms", number(trial.LatencyMS))
-	addIf(o.Usage.Input > 0, "input_tokens", number(float64(o.Usage.Input)))
-	addIf(o.Usage.Output > 0, "output_tokens", number(float64(o.Usage.Output)))
+	addIf(spend.Tokens.Input > 0, "input_tokens", number(float64(spend.Tokens.Input)))
+	addIf(spend.Tokens.Output > 0, "output_tokens", number(float64(spend.Tokens.Output)))
 	for _, name := range r.Scores.Names() {
 		score, applies := trial.Score(name)
 		if flat.Has(name) {

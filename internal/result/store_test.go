@@ -25,7 +25,8 @@ func saved(t *testing.T) (*Store, *Run) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	sheet, r, store := NewCollector(&s.Header, s.Cases, 1), New(System{Name: "bot"}, set.Dev), NewStore(s)
+	r, store := New(System{Name: "bot"}, set.Dev), NewStore(s)
+	sheet := NewCollector(&s.Header, s.Cases, r.TrialsOf)
 	for i, verdict := range []check.Verdict{check.Pass, check.Pending, check.Pending} {
 		sheet.Add(i, &Transcript{Reply: &system.Reply{Output: s.Cases[i].ID}, Grade: check.Grade{Verdict: verdict}})
 	}

@@ -158,7 +158,10 @@ type GroupDifference struct {
 // CompareGroups compares each group, holding the chance of any false verdict
 // to Alpha by Holm's method. A group with no shared case is not a test, and
 // costs the others nothing.
-func CompareGroups(groups [][]Pair) []GroupDifference {
+func CompareGroups(groups [][]Pair) []GroupDifference { return Final.CompareGroups(groups) }
+
+// CompareGroups is CompareGroups at the stage's level.
+func (s Stage) CompareGroups(groups [][]Pair) []GroupDifference {
 	summaries := make([]changes, len(groups))
 	p := make([]Number, len(groups))
 	for i, pairs := range groups {
@@ -168,7 +171,7 @@ func CompareGroups(groups [][]Pair) []GroupDifference {
 			p[i] = Number(summaries[i].table().pValue())
 		}
 	}
-	adjusted, alpha := holm(p)
+	adjusted, alpha := holm(p, s.alpha())
 	rows := make([]GroupDifference, len(groups))
 	for i, summary := range summaries {
 		rows[i] = GroupDifference{summary.difference(alpha), adjusted[i]}
@@ -177,8 +180,8 @@ func CompareGroups(groups [][]Pair) []GroupDifference {
 }
 
 // holm adjusts the defined p-values (Holm 1979). An unadjusted value is below
-// the returned alpha exactly when its adjusted value is below Alpha.
-func holm(p []Number) (adjusted []Number, alpha float64) {
+// the returned alpha exactly when its adjusted value is below the overall one.
+func holm(p []Number, overall float64) (adjusted []Number, alpha float64) {
 	var order []int
 	for i := range p {
 		if p[i].Defined() {
@@ -192,11 +195,11 @@ func holm(p []Number) (adjusted []Number, alpha float64) {
 	for rank, i := range order {
 		highest = max(highest, min(1, Number(len(order)-rank)*p[i]))
 		adjusted[i] = highest
-		if highest >= Alpha {
+		if float64(highest) >= overall {
 			standing++
 		}
 	}
-	return adjusted, Alpha / float64(max(1, standing))
+	return adjusted, overall / float64(max(1, standing))
 }
 
 // WithinLabelError reports whether a difference is non-zero but no larger

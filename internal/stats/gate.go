@@ -131,7 +131,7 @@ func Drops(groups [][]Pair) []Drop {
 			p[i] = 1
 		}
 	}
-	adjusted, _ := holm(p)
+	adjusted, _ := holm(p, Alpha)
 	for i := range drops {
 		drops[i].Shown = adjusted[i] < Alpha
 	}

@@ -193,7 +193,7 @@ func differenceObject(d Difference, pairs []Pair) object {
 func (in referenceInput) holm(t *testing.T) object {
 	var p []Number
 	decode(t, in.P, &p)
-	adjusted, alpha := holm(p)
+	adjusted, alpha := holm(p, Alpha)
 	rejected := make([]bool, len(p))
 	for i := range p {
 		rejected[i] = p[i] < Number(alpha)
