@@ -22,7 +22,8 @@ type API interface {
 	Request(system string, messages []doc.JSON) []byte
 	// Defaults returns the words, in lower case, by which a refusal names what Config.Minimal would change.
 	Defaults() []string
-	// Read reads the body of a response. The error may be a *Reported.
+	// Read reads the body of a response. The error may be a *Reported. Beside an error,
+	// the step has the usage and cost, if the body reports them.
 	Read(body []byte) (Step, error)
 	// join puts an event into the response that a stream stands for; see Stream.
 	join(s *Stream, name string, event *doc.Node)
@@ -120,6 +121,19 @@ const (
 	Failed          // for a reason that says nothing about the answer
 	Unknown         // in a word that is not the API's; a system may list it as normal
 )
+
+// EndingOf reads the word for an ending when it is not known which API's it is.
+func EndingOf(reason string) Ending {
+	reason = strings.ReplaceAll(strings.ToLower(reason), "-", "_")
+	for _, ending := range []Ending{
+		openAIEnding(reason), anthropicEnding(reason), geminiEnding(strings.ToUpper(reason)), responsesEnding(reason),
+	} {
+		if ending != Unknown {
+			return ending
+		}
+	}
+	return Unknown
+}
 
 // Call is a call of a tool and, once served, its result.
 type Call struct {

@@ -121,21 +121,23 @@ type openAIFunction struct {
 
 func (openAI) Read(body []byte) (Step, error) {
 	var response openAIResponse
-	if decode(body, &response) != nil || len(response.Choices) == 0 {
-		return Step{}, errors.New("this is no chat completion")
+	err := decode(body, &response)
+	spent := Step{Usage: response.Usage.tokens(), Cost: response.Usage.cost()}
+	if err != nil || len(response.Choices) == 0 {
+		return spent, errors.New("this is no chat completion")
 	}
 	choice := response.Choices[0]
 	step := Step{Ending: openAIEnding(choice.FinishReason), Reason: choice.FinishReason}
-	step.Usage, step.Cost = response.Usage.tokens(), response.Usage.cost()
+	step.Usage, step.Cost = spent.Usage, spent.Cost
 	if step.Ending == Blocked {
 		choice.Message = cmp.Or(choice.Message, "{}")
 	}
-	if choice.FinishReason == "error" {
-		return Step{}, errors.New("the server gave up on the completion")
+	if step.Ending == Failed {
+		return spent, errors.New("the server gave up on the completion")
 	}
 	var message openAIMessage
 	if decode([]byte(choice.Message), &message) != nil {
-		return Step{}, errors.New("the completion has no message that can be read")
+		return spent, errors.New("the completion has no message that can be read")
 	}
 	if message.Role == "" {
 		named := tree(choice.Message)
@@ -171,6 +173,8 @@ func openAIEnding(reason string) Ending {
 		return CutOff
 	case "content_filter":
 		return Blocked
+	case "error":
+		return Failed
 	}
 	return Unknown
 }

@@ -103,7 +103,8 @@ func (r responses) Read(body []byte) (Step, error) {
 	var response responsesResponse
 	switch err := decode(body, &response); {
 	case err == nil && response.Error != "":
-		return Step{}, &Reported{object("error", response.Error)}
+		spent := Step{Usage: response.Usage.tokens(), Cost: response.Usage.cost()}
+		return spent, &Reported{object("error", response.Error)}
 	case err != nil, response.Output == nil && response.Status == "":
 		return Step{}, errors.New("this is no response of the Responses API")
 	}

@@ -79,6 +79,7 @@ func (s *Stream) Add(name string, data []byte) error {
 	case err != nil:
 		return ErrBrokenOff
 	case event.Either("error") != nil:
+		s.whole.member("usage").add(event.At("usage"))
 		return &Reported{event.JSON()}
 	case failed || event.At("type").AsText() == "error":
 		if event.At("type") == nil {
@@ -110,6 +111,12 @@ func (s *Stream) Response() ([]byte, error) {
 		return nil, ErrBrokenOff
 	}
 	return []byte(s.whole.json()), nil
+}
+
+// Spent returns a step with only the usage and the cost that the events so far have reported.
+func (s *Stream) Spent() Step {
+	step, _ := s.api.Read([]byte(s.whole.json())) // half a response is no answer, but is paid for
+	return Step{Usage: step.Usage, Cost: step.Cost}
 }
 
 // learn keeps the event if its piece is found in just one place.

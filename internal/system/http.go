@@ -11,6 +11,7 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/provider"
+	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system/remote"
 	"github.com/goldset/goldset/internal/system/template"
 )
@@ -24,6 +25,9 @@ type service struct {
 	body   *template.Body // nil to send the request itself
 	output string         // the path of the answer, as written; "" if the response is a reply
 	path   template.Path
+
+	price         *set.Price
+	normalEndings []string
 
 	streamEnd string      // the text that marks the end of a stream; "" for the usual marks
 	marksEnd  atomic.Bool // a stream has had such a mark, so one without is broken off
@@ -47,6 +51,7 @@ func openService(in *Instance) (adapter, error) {
 		return nil, err
 	}
 	s := &service{client: client, output: spec.Output, path: template.ParsePath(spec.Output), streamEnd: spec.StreamEnd}
+	s.price, s.normalEndings = spec.Price, spec.NormalEndings
 	if spec.Body != "" {
 		s.body, err = parseBody(spec.Body)
 	}
@@ -81,20 +86,27 @@ func (s *service) post(ctx context.Context, request Request, lookup template.Loo
 	if err != nil {
 		return Reply{}, external{err}
 	}
+	var spent Reply // on all attempts
 	attempts, err := s.client.Post(ctx, []byte(body), func(response remote.Response) (err error) {
-		if events := response.Stream(); events != nil && !s.mayBeText(response) {
-			reply, err = s.readStream(events)
-			return err
-		}
-		reply, err = s.read(response)
-		if err != nil && !is[reportedError](err) {
-			return s.client.Unusable(response, err)
-		}
+		reply, err = s.readResponse(response)
+		spent.addSpent(reply.Usage, reply.Cost, s.price)
 		return err
 	})
+	reply.Usage, reply.Cost = spent.Usage, spent.Cost
 	reply.LatencyMS = milliseconds(attempts.Took)
 	reply.Crashes = attempts.Crashes
 	return reply, markFatal(err)
+}
+
+func (s *service) readResponse(response remote.Response) (Reply, error) {
+	if events := response.Stream(); events != nil && !s.mayBeText(response) {
+		return s.readStream(events)
+	}
+	reply, err := s.read(response)
+	if err != nil && !is[reportedError](err) && !is[external](err) {
+		err = s.client.Unusable(response, err)
+	}
+	return reply, err
 }
 
 // mayBeText reports whether lines of JSON, in a response that is not declared a stream, are the answer itself.
@@ -118,12 +130,17 @@ func (s *service) read(response remote.Response) (Reply, error) {
 		return reply, err
 	}
 	answer := s.path.Find(&root)
-	if answer == nil || answer.Kind == doc.Null && errorIn(&root) != "" {
-		return Reply{}, fmt.Errorf("there is nothing at %s", s.output)
-	}
 	reply := Reply{Output: answer.AsText()}
 	for depth := range max(len(s.path), 1) {
 		reply.readExtras(s.path[:depth].Find(&root))
+	}
+	if !s.takesWhole() { // else the ending is a part of the answer
+		if err := s.readEnding(&root, &reply); err != nil {
+			return reply, err
+		}
+	}
+	if reply.Blocked == "" && (answer == nil || answer.Kind == doc.Null && errorIn(&root) != "") {
+		return reply, fmt.Errorf("there is nothing at %s", s.output)
 	}
 	reply.markNullOutput(answer)
 	return reply, nil

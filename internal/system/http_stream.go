@@ -20,24 +20,32 @@ type serviceStream struct {
 	parser  doc.JSONParser
 	reply   Reply
 
-	pieces []string
-	size   int
-	count  int  // of events
-	opened bool // the events are of a format that marks its end
-	ended  bool // that mark has come
-	found  bool // some event has a value at the path
-	late   bool // the last piece came with the mark of the end, or after it
+	pieces   []string
+	thoughts strings.Builder
+	failure  error // of an ending that is no whole answer's; the usage may still follow it
+	size     int
+	count    int  // of events
+	opened   bool // the events are of a format that marks its end
+	ended    bool // that mark has come
+	found    bool // some event has a value at the path
+
+	form    string // of the event that had the last piece
+	unlike  bool   // that differs from the form of the one before
+	isDelta bool   // the path or some event says that a piece is only what is new
 }
 
 func (s *service) readStream(events *remote.Events) (Reply, error) {
 	stream := &serviceStream{service: s, events: events, parser: doc.JSONParser{Reply: true}}
-	if err := events.Each(stream.take); err != nil {
-		return Reply{}, err
+	stream.isDelta = slices.Contains(s.path, "delta")
+	err := events.Each(stream.take)
+	spent := Reply{Usage: stream.reply.Usage, Cost: stream.reply.Cost}
+	if err := cmp.Or(stream.failure, err); err != nil {
+		return spent, err
 	}
 	if stream.ended {
 		s.marksEnd.Store(true)
 	} else if stream.count == 0 || stream.opened || s.streamEnd != "" || s.marksEnd.Load() {
-		return Reply{}, remote.ErrBrokenOff
+		return spent, remote.ErrBrokenOff
 	}
 	return stream.finish()
 }
@@ -55,18 +63,22 @@ func (s *serviceStream) take(event remote.Event) (last bool, _ error) {
 	}
 	kind := strings.ToLower(cmp.Or(root.Either("type", "event").AsText(), event.Name))
 	if reported := errorIn(&root); reported != "" || event.Name == "error" || kind == "error" || kind == "run_error" {
+		s.addExtras(s.service.streamPath(), &root)
 		return false, reportedError(cmp.Or(reported, data, "the stream reports an error"))
 	}
 	last = s.noteEnd(event.Name, kind, data, &root)
+	s.failure = cmp.Or(s.failure, s.service.readEnding(&root, &s.reply))
+	label := strings.ToLower(event.Name) + " " + kind
 	switch {
 	case strings.TrimSpace(data) == "[DONE]" || data == s.service.streamEnd:
 	case !s.service.takesWhole():
 		if err != nil && strings.HasPrefix(data, "{") { // a piece of the answer may be lost with it
 			return false, remote.ErrBrokenOff
 		}
-		s.addAt(s.service.streamPath(), &root)
+		s.addAt(s.service.streamPath(), &root, label)
+		s.addExtras(s.service.streamPath(), &root)
 	case isTextEvent(event.Name):
-		s.add(data)
+		s.add(data, label)
 	}
 	if s.size > set.MaxCaseBytes {
 		return false, errTooLarge
@@ -81,17 +93,12 @@ func (s *serviceStream) noteEnd(name, kind, data string, root *doc.Node) (last b
 		s.ended = s.ended || name == own || strings.Contains(data, own)
 		return false
 	}
-	choice := &doc.Node{}
-	if choices := root.Either("choices", "candidates").AsList(); len(choices) > 0 {
-		choice = &choices[0]
-	}
+	choice := firstChoice(root)
 	done := root.At("done").AsText()
 	s.opened = s.opened || done == "false" || choice.At("delta") != nil || opensStream(kind)
 	last = strings.TrimSpace(data) == "[DONE]"
 	finished := choice.Either("finish_reason", "finishReason") != nil
 	s.ended = s.ended || last || finished || done == "true" || endsStream(kind) || endsStream(strings.ToLower(name))
-	reason := cmp.Or(choice.Either("finish_reason", "finishReason"), root.At("done_reason")).AsText()
-	s.reply.Truncated = s.reply.Truncated || reason == "length" || reason == "MAX_TOKENS"
 	return last
 }
 
@@ -117,14 +124,30 @@ func isTextEvent(name string) bool {
 	return false
 }
 
-// addAt adds the value at the path, and the parts of a reply that are beside it or above.
-func (s *serviceStream) addAt(path template.Path, root *doc.Node) {
-	if piece := path.Find(root); piece != nil && piece.Kind != doc.Null {
-		s.add(piece.AsText())
+// addAt adds the value at the path to the answer, unless the event's label, its name and type, says it is not that.
+func (s *serviceStream) addAt(path template.Path, root *doc.Node, label string) {
+	says := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(label, word) })
 	}
+	switch piece := path.Find(root).At(); {
+	case piece == nil, says("_call_", "tool_call", "tool-call", "tool-input", "state_delta"):
+	case says("reasoning", "thinking", "thought"):
+		s.thoughts.WriteString(piece.AsText())
+		s.size += len(piece.AsText())
+	default:
+		s.isDelta = s.isDelta || says("delta")
+		s.add(piece.AsText(), label+" "+root.At("done").AsText())
+	}
+}
+
+// addExtras adds the parts of a reply that are beside the path's end, or above it.
+func (s *serviceStream) addExtras(path template.Path, root *doc.Node) {
 	var extras Reply
 	for depth := range len(path) {
 		extras.readExtras(path[:depth].Find(root))
+	}
+	if strings.HasPrefix(root.At("type").AsText(), "response.") { // the Responses API has its usage there
+		extras.readExtras(root.At("response"))
 	}
 	r := &s.reply
 	r.ToolCalls = append(r.ToolCalls, extras.ToolCalls...)
@@ -141,7 +164,7 @@ func (s *serviceStream) addAt(path template.Path, root *doc.Node) {
 	}
 }
 
-func (s *serviceStream) add(piece string) {
+func (s *serviceStream) add(piece, form string) {
 	s.found = true
 	if piece == "" {
 		return
@@ -150,12 +173,13 @@ func (s *serviceStream) add(piece string) {
 		s.reply.FirstTokenMS = milliseconds(s.events.Waited())
 	}
 	s.pieces = append(s.pieces, piece)
-	s.late = s.ended
+	s.form, s.unlike = form, form != s.form
 	s.size += len(piece)
 }
 
 func (s *serviceStream) finish() (Reply, error) {
 	reply := s.reply
+	reply.Reasoning = s.thoughts.String()
 	if s.service.takesWhole() {
 		reply.Unseen = textOnly("").Unseen
 		switch {
@@ -166,11 +190,11 @@ func (s *serviceStream) finish() (Reply, error) {
 			s.pieces = mapped(s.pieces, func(piece string) string { return doc.JSON(strings.TrimSpace(piece)).Text() })
 		}
 	}
-	if !s.found && len(reply.ToolCalls) == 0 {
-		return Reply{}, fmt.Errorf("no event of the stream has anything at %s; set output to the path of the text in each",
+	if !s.found && len(reply.ToolCalls) == 0 && reply.Blocked == "" {
+		return reply, fmt.Errorf("no event of the stream has anything at %s; set output to the path of the text in each",
 			cmp.Or(s.service.output, string(PartOutput)))
 	}
-	reply.Output = joinPieces(s.pieces, s.late)
+	reply.Output = s.joinPieces()
 	return reply, nil
 }
 
@@ -181,19 +205,22 @@ func allAre(kind doc.Kind, texts []string) bool {
 	})
 }
 
-// joinPieces knows the services that send all of the answer so far in each event, and
-// those that repeat it whole at the end. Two pieces are too few to tell, unless the last is late.
-func joinPieces(pieces []string, late bool) string {
-	if len(pieces) < 2 || len(pieces) == 2 && !late {
+// joinPieces knows the services that send all of the answer so far in each event, and those that repeat it whole
+// at the end. The text alone cannot show a repeat, since the tokens 1, 0 and 10 look like one.
+func (s *serviceStream) joinPieces() string {
+	const longestToken = 20 // bytes
+	pieces := s.pieces
+	if len(pieces) < 2 {
 		return strings.Join(pieces, "")
 	}
 	earlier, last := pieces[:len(pieces)-1], pieces[len(pieces)-1]
-	growing := len(pieces) > 2 && len(pieces[0]) < len(pieces[1])
+	growing := !s.isDelta && len(pieces) > 2 && len(pieces[0]) < len(pieces[1])
 	for i, piece := range earlier {
 		growing = growing && strings.HasPrefix(pieces[i+1], piece)
 	}
 	joined := strings.Join(earlier, "")
-	if growing || joined == last {
+	mayRepeat := s.unlike || !s.isDelta && len(earlier) > 1 && len(last) > longestToken
+	if growing || mayRepeat && joined == last {
 		return last
 	}
 	return joined + last

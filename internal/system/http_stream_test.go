@@ -5,10 +5,19 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/goldset/goldset/internal/system/remote"
+	"github.com/goldset/goldset/internal/system/template"
 )
 
 func jsonLines(lines ...string) string {
 	return "200 Content-Type=application/x-ndjson " + strings.Join(lines, "\n") + "\n"
+}
+
+const chatPath = "output: 'choices[0].delta.content'"
+
+func lastDelta(text, reason string) string {
+	return `{"choices":[{"delta":{"content":"` + text + `"},"finish_reason":"` + reason + `"}]}`
 }
 
 func TestAServicesStream(t *testing.T) {
@@ -25,7 +34,17 @@ func TestAServicesStream(t *testing.T) {
 		{"the wrong Content-Type", "output: t", `data: {"t":"a"}` + "\n\n" + `data: {"t":"b"}` + "\n\n", "ab"},
 		{"lines with the wrong Content-Type", "output: t", `{"t":"a"}` + "\n" + `{"t":"b"}`, "ab"},
 		{"all so far in each", "output: t", events(`{"t":"It"}`, `{"t":"It is"}`, `{"t":"It is 8."}`), "It is 8."},
-		{"the whole at the end", "output: t", events(`{"t":"a"}`, `{"t":"b"}`, `{"t":"ab"}`), "ab"},
+		{"the whole at the end", "output: t", events(`{"t":"a"}`, `{"t":"b"}`, `{"t":"ab","done":true}`), "ab"},
+		{"the whole, too long for a token", "output: t",
+			events(`{"t":"It is eight "}`, `{"t":"or thereabouts."}`, `{"t":"It is eight or thereabouts."}`),
+			"It is eight or thereabouts."},
+		{"tokens like a repeat", "output: t", events(`{"t":"1"}`, `{"t":"0"}`, `{"t":"10"}`), "1010"},
+		{"deltas that seem to grow", "output: delta", events(`{"delta":"1"}`, `{"delta":"10"}`, `{"delta":"100"}`),
+			"110100"},
+		{"the same token with the end", chatPath, events(delta(`"content":"1"`), lastDelta("1", "stop")), "11"},
+		{"no choices", chatPath, events(`{"choices":[]}`, lastDelta("8", "stop"), `{"choices":[]}`), "8"},
+		{"reasoning and calls", "output: delta", sse + "event: reasoning\ndata: " + `{"delta":"Hm."}` + "\n\ndata: " +
+			`{"type":"TOOL_CALL_ARGS","delta":"{}"}` + "\n\ndata: " + `{"delta":"8"}` + "\n\n", "8"},
 		{"one token and the whole", "output: t", events(`{"t":"Yes"}`, `{"type":"done","t":"Yes"}`), "Yes"},
 		{"a token twice", "output: t", events(`{"t":"1"}`, `{"t":"1"}`, "[DONE]"), "11"},
 		{"its own end", "output: $, stream_end: <END>", events("a", "b", "<END>"), "ab"},
@@ -80,4 +99,76 @@ func TestAConnectionThatDropsBetweenEvents(t *testing.T) {
 	_, err := bot(t, "{type: http, url: '%s', output: $, retries: 0}", url).Answer(t.Context(), say("hi"))
 	wantError(t, err, "the connection")
 	equal(t, "the service's own fault", Crashed(err), false)
+}
+
+func TestAServicePassesOnAModelsEnding(t *testing.T) {
+	for reason, want := range map[string]string{
+		"stop": `{"output":"8"}`, "eos": `{"output":"8"}`, "fine": `{"output":"8"}`,
+		"length": `{"output":"8","truncated":true}`, "content_filter": `{"output":"8","blocked":"content_filter"}`,
+		"SAFETY": `{"output":"8","blocked":"SAFETY"}`, "error": "without a whole answer", "banana": "normal_endings",
+	} {
+		for _, response := range []string{lastDelta("8", reason), events(lastDelta("8", reason), "[DONE]")} {
+			in := bot(t, "{type: http, url: '%s', retries: 0, normal_endings: [fine], %s}", serve(t, response).URL, chatPath)
+			reply, err := in.Answer(t.Context(), say("hi"))
+			if want[0] != '{' {
+				wantError(t, err, want)
+				continue
+			}
+			equal(t, reason, err, nil)
+			reply.LatencyMS, reply.FirstTokenMS = 0, 0
+			sameJSON(t, reply, want)
+		}
+	}
+}
+
+func TestFailedCallsArePaidFor(t *testing.T) {
+	const usage = `"usage":{"prompt_tokens":1000000,"completion_tokens":500000}`
+	const failed = `{"status":"failed","error":{"code":"server_error","message":"x"},` + usage + `}`
+	gaveUp := events(lastDelta("8", "error"), `{"choices":[],`+usage+`}`, "[DONE]")
+	reported := events(delta(`"content":"8"`), `{"error":{"message":"x"},`+usage+`}`)
+	const model, service = "type: openai, model: m, base_url: '%s'", "type: http, url: '%s', " + chatPath
+	for _, tc := range []struct{ keys, response string }{
+		{model + ", api: responses", failed},
+		{model + ", api: responses", events(`{"type":"response.failed","response":` + failed + `}`)},
+		{model, gaveUp}, {model, reported}, {service, gaveUp}, {service, reported}, {service, failed},
+		{service, events(`{"type":"response.failed","response":` + failed + `}`)},
+	} {
+		srv := serve(t, tc.response)
+		in := bot(t, "{retries: 1, price: {input: 1, output: 4}, "+tc.keys+"}", srv.URL)
+		reply, err := in.Answer(t.Context(), say("hi"))
+		if err == nil || reply.Cost == nil {
+			t.Fatalf("%s on %s: error %v, cost %v", tc.keys, tc.response, err, reply.Cost)
+		}
+		equal(t, "cost", *reply.Cost, 3*float64(len(srv.requests)))
+	}
+}
+
+// FuzzServiceResponse looks for a response, or an event, that panics or whose text is changed.
+func FuzzServiceResponse(f *testing.F) {
+	for _, value := range []string{`[]`, `{}`, `null`, `7`, `"a"`, `true`, `[null]`, `[[]]`, `[7]`, `[{}]`} {
+		for _, shape := range []string{
+			`@`, `{"choices":@}`, `{"choices":[{"delta":@,"finish_reason":@}]}`, `{"choices":[{"delta":{"content":@}}]}`,
+			`{"output":"a","usage":@,"cost":@,"state":@,"context":@,"tool_calls":@,"toolCalls":@,"contexts":@}`,
+			`{"type":@,"error":@,"done":@}`, `{"type":"response.completed","response":@,"candidates":@}`,
+			`{"output":@,"tool_calls":[{"function":@,"args":@}],"usage":{"input":@,"prompt_tokens_details":@}}`,
+		} {
+			f.Add(strings.ReplaceAll(shape, "@", value))
+		}
+	}
+	f.Fuzz(func(t *testing.T, body string) {
+		for _, output := range []string{"", "$", "choices[0].delta.content", "a.b[-1].c"} {
+			s := &service{output: output, path: template.ParsePath(output)}
+			plain, err := s.read(remote.Response{Body: []byte(body), JSON: true})
+			if err != nil || output == "" || s.takesWhole() {
+				plain.Output = ""
+			}
+			// With a piece taken already, the event is not timed.
+			stream := &serviceStream{service: s, pieces: []string{""}}
+			_, err = stream.take(remote.Event{Data: []byte(body)})
+			streamed, _ := stream.finish()
+			if err == nil && plain.Output != "" && streamed.Output != "" {
+				equal(t, "the streamed output", streamed.Output, plain.Output)
+			}
+		}
+	})
 }

@@ -86,40 +86,41 @@ func (m *model) apiFor(schema doc.JSON, minimal bool) provider.API {
 
 // post makes one request, with its retries. A prompt that a content filter blocks has been answered.
 func (m *model) post(ctx context.Context, api provider.API, c chat) (s step, err error) {
+	var spent Reply // on all attempts
 	attempts, err := m.client.Post(ctx, api.Request(c.system, c.messages), func(response remote.Response) (err error) {
 		s, err = m.read(api, response)
+		spent.addSpent(s.Usage, s.Cost, m.price)
 		if reported, ok := errors.AsType[*provider.Reported](err); ok {
 			return m.client.Reported([]byte(reported.Body))
 		}
 		return err
 	})
 	s.latencyMS = milliseconds(attempts.Took)
+	s.Usage, s.Cost = spent.Usage, spent.Cost
 	if failure, ok := errors.AsType[*remote.Failure](err); ok {
 		if reason := blockedFor(failure); reason != "" {
-			s.Step = provider.Step{Ending: provider.Blocked, Reason: reason}
+			s.Step = provider.Step{Ending: provider.Blocked, Reason: reason, Usage: s.Usage, Cost: s.Cost}
 			return s, nil
 		}
 		err = m.classify(failure, err)
 	}
-	if s.Ending == provider.Unknown && m.isNormalEnding(s.Reason) {
+	if s.Ending == provider.Unknown && isNormalEnding(s.Reason, m.normalEndings) {
 		s.Ending = provider.Finished
-	}
-	if s.Cost == nil { // step by step, since a server may report the cost of only some
-		s.Cost = costOf(s.Usage, m.price)
 	}
 	return s, markFatal(err)
 }
 
-func (m *model) isNormalEnding(reason string) bool {
+func isNormalEnding(reason string, listed []string) bool {
 	is := func(word string) bool { return strings.EqualFold(word, reason) }
-	return is("eos") || is("eos_token") || slices.ContainsFunc(m.normalEndings, is)
+	return is("eos") || is("eos_token") || slices.ContainsFunc(listed, is)
 }
 
 // read takes a stream or a plain response, whichever was asked for: gateways send the other.
 func (m *model) read(api provider.API, response remote.Response) (s step, err error) {
 	if events := response.Stream(); events != nil {
-		if response.Body, s.firstTokenMS, err = joinEvents(api, events); err != nil {
-			return step{}, err
+		stream := provider.NewStream(api)
+		if response.Body, s.firstTokenMS, err = joinEvents(stream, events); err != nil {
+			return step{Step: stream.Spent()}, err
 		}
 	}
 	s.Step, err = api.Read(response.Body)
@@ -130,8 +131,7 @@ func (m *model) read(api provider.API, response remote.Response) (s step, err er
 }
 
 // joinEvents returns the body that a plain request would have got.
-func joinEvents(api provider.API, events *remote.Events) (body []byte, firstTokenMS float64, err error) {
-	stream := provider.NewStream(api)
+func joinEvents(stream *provider.Stream, events *remote.Events) (body []byte, firstTokenMS float64, err error) {
 	err = events.Each(func(event remote.Event) (bool, error) {
 		err := stream.Add(event.Name, event.Data)
 		if firstTokenMS == 0 && stream.Begun {

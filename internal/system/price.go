@@ -18,3 +18,9 @@ func costOf(usage Usage, price *set.Price) *float64 {
 	cost += float64(usage.Output) * price.Output
 	return new(cost / 1e6)
 }
+
+// addSpent adds what one request took, whether or not it gave an answer. Each is priced by itself,
+// since a server may report the cost of only some.
+func (r *Reply) addSpent(usage Usage, reported *float64, price *set.Price) {
+	r.add(Reply{Output: r.Output, Usage: usage, Cost: cmp.Or(reported, costOf(usage, price))})
+}

@@ -89,7 +89,7 @@ func (r *Reply) markNullOutput(output *doc.Node) {
 
 // readOtherNames reads the parts that came under frameworks' names for them. Passed over, they would pass a never.
 func (r *Reply) readOtherNames(n *doc.Node) {
-	for i := range n.Items {
+	for i := range n.Members() {
 		var part Part
 		switch n.Items[i].Key {
 		case "toolCalls", "tool_call", "function_call", "function_calls", "functionCalls", "tools_called":
