@@ -153,6 +153,26 @@ func TestResumingAGateKeepsEveryRoundThatWasBegun(t *testing.T) {
 	s.wantCalls(map[string]int{"old h0": 0, "old h99": 1})
 }
 
+func TestLaterRoundsDoNotPayForAnErrorAgain(t *testing.T) {
+	t.Parallel()
+	s := newTrialServer(t, "{repeats: 3, stop_early: true}")
+	s.answers(func(system, input string, _ int) string {
+		return map[bool]string{true: "", false: "ok"}[system == "new" && input == "h5"]
+	})
+	s.try("gate", "old", "new")
+	s.wantCalls(map[string]int{"new h5": 3})
+}
+
+func TestAnUnmeasuredBaselineIsNamedAndCanBeMeasured(t *testing.T) {
+	t.Parallel()
+	s := newTrialServer(t, "{critical: new}")
+	s.fails(func(_, input string, _ int) bool { return input == "d0" })
+	s.exits(0, "run", "old", "--drawer", "heldout", "--name", "kept")
+	expectSays(s.exits(1, "gate", "--against", "kept", "new"), "no stored dev run of the baseline has the case")
+	s.exits(0, "run", "old")
+	expectSays(s.exits(0, "gate", "--against", "kept", "new"), "the baseline 1 of 1 stored trial: it is not shown")
+}
+
 func TestOnlyANewCriticalFailureBlocks(t *testing.T) {
 	testkit.Slow(t)
 	t.Parallel()

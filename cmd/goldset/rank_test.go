@@ -151,7 +151,7 @@ func TestRankFindsAMisspeltModelBeforePaying(t *testing.T) {
 	if out := u.exits(2, "rank", "bot", "--vary", "model=large,lrage"); !strings.Contains(out.stderr, "lrage") {
 		t.Error(out.stderr)
 	}
-	if out := u.exits(2, "rank", "bot", "--vary", "modle=a,b"); !strings.Contains(out.stderr, `"model"`) {
+	if out := u.exits(2, "rank", "bot", "--vary", "modell=a,b"); !strings.Contains(out.stderr, `"model"`) {
 		t.Error(out.stderr)
 	}
 	if calls.Load() != 0 {

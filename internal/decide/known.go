@@ -3,6 +3,7 @@ package decide
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
@@ -49,7 +50,7 @@ func (b Blockers) describeCritical(d *Decision) {
 		if b.Rule == set.CriticalNew {
 			f.Recheck = p.Cand.Recheck
 		}
-		if tally := result.TallyOf(b.Baseline[id].Trials); tally.Trials > tally.Undecided {
+		if tally := result.TallyOf(b.Baseline[id].Trials); tally.Decided() > 0 {
 			f.Baseline = &tally
 		}
 		d.Critical = append(d.Critical, f)
@@ -66,15 +67,22 @@ func (f CriticalFailure) Sentence() string {
 		} else if !r.Clears() {
 			finding = phrase.Count(r.Undecided(), "trial") + " without a verdict would decide"
 		}
-		return fmt.Sprintf("Of %d more trials the candidate failed %d and the baseline %d: %s.",
-			result.RecheckTrials, r.Candidate.Fails, r.Baseline.Fails, finding)
+		baseline := fmt.Sprintf(" and the baseline %d", r.Baseline.Fails)
+		if stored := r.Stored; stored != nil && stored.Decided() > 0 {
+			baseline = fmt.Sprintf(", and the baseline %d of %s", stored.Fails, phrase.Count(stored.Decided(), "stored trial"))
+		} else if stored != nil {
+			baseline = ", and no stored dev run of the baseline has the case"
+			finding = strings.Replace(finding, "is new", "counts as new", 1)
+		}
+		return fmt.Sprintf("Of %d more trials the candidate failed %d%s: %s.",
+			result.RecheckTrials, r.Candidate.Fails, baseline, finding)
 	case f.Baseline == nil:
 		return "It is not known how the baseline does on it."
 	case f.Baseline.Fails > 0:
 		return fmt.Sprintf("The baseline fails it too, in %d of %s.",
 			f.Baseline.Fails, phrase.Count(f.Baseline.Trials, "trial"))
 	}
-	return "The baseline had no such failure in " + phrase.Count(f.Baseline.Trials-f.Baseline.Undecided, "trial") + "."
+	return "The baseline had no such failure in " + phrase.Count(f.Baseline.Decided(), "trial") + "."
 }
 
 // criticalNotes tells of the protected drawer's critical failures, and of what the rule lets through.
@@ -82,7 +90,7 @@ func (e Evidence) criticalNotes(pairs []Pair) (notes []string) {
 	failed := where(pairs, func(p Pair) bool { return p.Cand.Blocks() })
 	if len(failed) > 0 && e.Detail != VerdictOnly {
 		both := where(failed, func(p Pair) bool { return p.Base.Blocks() })
-		notes = append(notes, fmt.Sprintf("Of the %s in %s that the candidate failed critically, the baseline failed %s too.",
+		notes = append(notes, fmt.Sprintf("Of the %s in %s that the candidate failed critically, the baseline failed %s.",
 			phrase.Count(len(failed), "case"), e.Cand.Drawer, phrase.Int(len(both))))
 	}
 	if e.Rules.Critical != set.CriticalNew {
@@ -90,6 +98,10 @@ func (e Evidence) criticalNotes(pairs []Pair) (notes []string) {
 	}
 	if cleared := where(failed, func(p Pair) bool { return p.Cand.Recheck.Clears() }); e.Detail != VerdictOnly {
 		notes = noteCount(notes, "Not shown to be new, and so let through: the critical failure of %s.", len(cleared), "case")
+	}
+	if e.Cand.Gate != nil && e.Cand.Gate.Against == e.Base.ID {
+		notes = append(notes, "The baseline is not asked, so whether a failure is new rests on its "+
+			phrase.Count(e.Base.Repeats, "stored trial")+" of each case.")
 	}
 	unchecked := func(p Pair) bool { return p.Cand.Blocks() && p.Cand.Recheck == nil }
 	if slices.ContainsFunc(slices.Concat(pairs, e.Blockers.Pairs), unchecked) {

@@ -56,7 +56,8 @@ func (e Evidence) scoreRule(headline []Pair, limit doc.Entry[float64]) finding {
 		f = figureless(stats.Inconclusive, "the score %s has no interval, since a class has fewer than %d cases",
 			name, stats.FamiliesPerClass)
 	default:
-		f = figureless(stats.Inconclusive, "the score %s may be worse by its limit of %g or more", name, limit.Value)
+		f = figureless(stats.Inconclusive, "it takes more cases, or a wider limit, to rule out that the score %s is worse "+
+			"by %g or more", name, limit.Value)
 	}
 	if !hidden && measured.Difference.N > 0 {
 		f.text += ": " + phrase.ScoreDifference(measured.Difference, measured.Scale)
@@ -74,7 +75,11 @@ func missingScores(pairs []Pair, name string) (trials int) {
 func (e Evidence) costRule(pairs []Pair, limit float64) finding {
 	costs := pairedMeans(pairs, result.Trial.Cost)
 	for _, r := range []*result.Run{e.Base, e.Cand} {
-		if r.Spend.Cost == nil || r.Spend.Unpriced > 0 {
+		if r.Spend.Cost != nil && r.Spend.Unpriced > 0 {
+			return figureless(stats.Inconclusive, "the cost of %s is not known, since %s came with no cost or usage",
+				r.System.Name, phrase.Count(r.Spend.Unpriced, "reply"))
+		}
+		if r.Spend.Cost == nil {
 			return figureless(stats.Inconclusive,
 				"the cost of %s is not known; give it a price, or have it report the cost of each reply", r.System.Name)
 		}

@@ -69,46 +69,60 @@ func SameQuestions(base, cand *result.Run, common bool) (pairs []Pair, err error
 func Prefer(base, cand *result.Run, question string, judged []Judged) *Preference {
 	p := &Preference{BaselineRun: RefOf(base), CandidateRun: RefOf(cand), Question: question, Cases: judged}
 	p.Notes = []string{}
-	// A pair counts as two trials, of which a win passes both and a tie one.
+	for _, j := range judged {
+		p.Judge.Add(j.Use)
+		p.count(j.Outcome)
+	}
+	// Pairs that were not judged may go either way, and are often the very ones that differ.
+	p.Preference = preference(judged, check.Unjudged)
+	p.Preference.Low, p.Preference.High = preference(judged, check.Loss).Low, preference(judged, check.Win).High
+	if p.Preference.N == 0 || p.OrderDecided > 0 && p.Wins+p.Losses == 0 { // such a judge measures nothing
+		p.Preference = p.Preference.WithoutInterval()
+	}
+	p.Complete = p.Errors == 0 && p.Preference.N > 0
+	p.word()
+	return p
+}
+
+// preference counts a pair as two trials, of which a win passes both and a tie one. A pair
+// that was not judged gets the outcome that is given for it.
+func preference(judged []Judged, unjudged check.PairOutcome) stats.Rate {
 	var cases []stats.Case
 	place, numbers := map[string]int{}, result.FamilyNumbers{}
 	for _, j := range judged {
-		p.Judge.Add(j.Use)
-		halves, decided := p.count(j.Preferred)
-		if !decided {
+		if j.Outcome == check.Unjudged {
+			j.Outcome = unjudged
+		}
+		if j.Outcome == check.Unjudged {
 			continue
 		}
 		if _, known := place[j.Case]; !known {
 			place[j.Case] = len(cases)
 			cases = append(cases, stats.Case{Family: numbers.Of(j.Of)})
 		}
-		cases[place[j.Case]].Passes += halves
-		cases[place[j.Case]].Trials += 2
+		c := &cases[place[j.Case]]
+		c.Trials += 2
+		c.Passes += 1 + map[check.PairOutcome]int{check.Win: 1, check.Loss: -1}[j.Outcome]
 	}
-	p.Preference = stats.PassRate(cases)
-	p.Complete = p.Errors == 0 && p.Preference.N > 0
-	p.word()
-	return p
+	return stats.PassRate(cases)
 }
 
-func (p *Preference) count(j check.Preferred) (halves int, decided bool) {
-	switch j.Outcome {
+func (p *Preference) count(outcome check.PairOutcome) {
+	switch outcome {
 	case check.Win:
 		p.Wins++
-		return 2, true
 	case check.Loss:
 		p.Losses++
-		return 0, true
 	case check.Unjudged:
 		p.Errors++
-		return 0, false
 	case check.OrderDecided:
 		p.OrderDecided++
 	case check.Identical:
 		p.Identical++
 	}
-	p.Ties++
-	return 1, true
+	if outcome == check.Tie || outcome == check.OrderDecided || outcome == check.Identical {
+		p.Ties++
+	}
 }
 
 func (p *Preference) word() {
@@ -126,6 +140,8 @@ func (p *Preference) word() {
 	p.Sentence = fmt.Sprintf("%s: %s gets %s, where 50%% is even.", finding, cand, phrase.Rate(p.Preference))
 	if p.Preference.N == 0 {
 		p.Sentence = "No pair of outputs was judged."
+	} else if !p.Preference.Low.Defined() {
+		p.Sentence = "There is no preference to give: the judge chose by the order, and never the same output in both."
 	}
 	if p.Errors > 0 {
 		p.Sentence += " Incomplete: " + phrase.Count(p.Errors, "pair") + " could not be judged."

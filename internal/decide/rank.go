@@ -28,6 +28,8 @@ type Ranking struct {
 
 	Notes    []string `json:"notes"`
 	Warnings []string `json:"warnings"`
+
+	WithErrors *result.Run `json:"-"` // one of the runs that resuming could complete, or nil
 }
 
 // Ranked is one run of a ranking. Its rate and scores are of the cases that all the runs share.
@@ -62,14 +64,22 @@ func Rank(runs []*result.Run, detail Detail, o RankOptions) (*Ranking, error) {
 		return nil, err
 	}
 	k := &Ranking{Drawer: runs[0].Drawer, Complete: true, Notes: []string{}, Warnings: rankingDoubts(runs)}
+	decided := make([]int, len(runs)) // cases
+	for i := range runs {
+		decided[i] = len(ids(shared[i], func(row result.Row) bool { return row.Trials.Decided() > 0 }))
+	}
 	for i, r := range runs {
 		row := ranked(r, shared[i], runs)
 		k.Complete = k.Complete && row.Trials.Complete()
-		if row.Trials.Pass+row.Trials.Fail > 0 {
+		// Errors may fall on the hard cases, and would take those from every other system too.
+		if decided[i] > 0 && 10*decided[i] >= 9*slices.Max(decided) {
 			k.Rows = append(k.Rows, row)
-			continue
+		} else {
+			k.Notes = append(k.Notes, fmt.Sprintf("%s is left out: %s.", row.Label, undecided(row.Trials, false)))
 		}
-		k.Notes = append(k.Notes, fmt.Sprintf("%s is left out: %s.", row.Label, undecided(row.Trials, false)))
+		if row.Trials.Retriable() > 0 {
+			k.WithErrors = r
+		}
 	}
 	if err := k.measure(detail); err != nil {
 		return nil, err
@@ -78,7 +88,8 @@ func Rank(runs []*result.Run, detail Detail, o RankOptions) (*Ranking, error) {
 		k.Notes = append(k.Notes, fmt.Sprintf("Only the %s in common are ranked.", phrase.Count(len(shared[0]), "case")))
 	}
 	slices.SortStableFunc(k.Rows, func(a, b Ranked) int {
-		return cmp.Or(cmp.Compare(b.Headline.Rate, a.Headline.Rate), cheaperFirst(a, b))
+		return cmp.Or(cmp.Compare(b.Headline.Rate, a.Headline.Rate),
+			a.Trials.Undecided()-b.Trials.Undecided(), cheaperFirst(a, b))
 	})
 	k.choose(detail, o.Rules)
 	k.word()
@@ -255,7 +266,8 @@ func (k *Ranking) choose(detail Detail, rules set.GateRules) {
 			pick.Label, phrase.Count(pick.CriticalFailures, "critical failure")))
 	}
 	if slices.ContainsFunc(k.Rows, func(r Ranked) bool { return r.Stored.System.Model != "" && r.Cost == nil }) {
-		k.Notes = noteCount(k.Notes, "The cost of %s is not known; list each model under prices in "+set.HeaderFile+".",
+		k.Notes = noteCount(k.Notes, "The cost of %s is not known. A model needs an entry under prices in "+
+			set.HeaderFile+", and usage in every reply.",
 			unpriced, "system")
 	}
 }
@@ -276,7 +288,7 @@ func (k *Ranking) word() {
 	k.Sentence = fmt.Sprintf("%s of %s could be the best on %s; %s has the highest rate, %s.",
 		phrase.Int(contenders), phrase.Count(len(k.Rows), "system"), k.Drawer, top.Label, phrase.Rate(top.Headline))
 	if contenders == 1 && top.CouldBeBest {
-		k.Sentence = fmt.Sprintf("%s is the best of %s on %s: %s.",
+		k.Sentence = fmt.Sprintf("Only %s, of %s, could be the best on %s: %s.",
 			top.Label, phrase.Count(len(k.Rows), "system"), k.Drawer, phrase.Rate(top.Headline))
 	}
 	if !k.Complete {

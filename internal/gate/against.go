@@ -61,11 +61,11 @@ func BaselineHint(rs *records.Records, spec result.Gate, cand *result.Run) strin
 			continue
 		}
 		if r, err := rs.Read(listed); err == nil && CheckBaseline(r, cand, rs.Set.Header.Gate) == nil {
-			return fmt.Sprintf("if the baseline is gone for good, `goldset gate --against %s %s` uses its run of %s",
+			return fmt.Sprintf("without calling the baseline, `goldset gate --against %s %s` uses its run of %s",
 				r.Name, spec.Candidate, r.Date())
 		}
 	}
-	return "if the baseline is gone for good, `goldset gate --against RUN " + spec.Candidate +
+	return "without calling the baseline, `goldset gate --against RUN " + spec.Candidate +
 		"` uses a stored run of these cases, such as one that was made with --pin"
 }
 
@@ -76,7 +76,7 @@ func storedBaselineNote(base, cand *result.Run) []string {
 	}
 	days := int(calendar.Now().Sub(base.Started).Hours() / 24)
 	return []string{fmt.Sprintf("The baseline is the stored run %s of %s, %s old. A hosted model, or the judge, "+
-		"may have drifted since, which would show here as a change in the candidate.",
+		"may have drifted since, which would show here as a change in the candidate. Its cost is at that day's prices.",
 		base.Name, base.Date(), phrase.Count(max(days, 0), "day"))}
 }
 

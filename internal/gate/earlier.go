@@ -66,7 +66,7 @@ type earlierRun struct {
 func (e earlierRun) underRule(row result.Row) result.Row {
 	switch own := e.own[row.ID].Recheck; {
 	case e.rule != set.CriticalNew:
-	case row.Recheck != nil && (row.Recheck.IsNew() || row.Recheck.Clears()):
+	case row.Recheck.Stands():
 		return row.AsRechecked()
 	case own.Clears(), !e.looked && !access.MayShowCase(e.rs.Set, e.run, row.ID):
 		row.Recheck = new(result.Recheck) // one without a failure
@@ -81,7 +81,7 @@ func AwaitingRecheck(rs *records.Records, version set.Digest) (map[string]bool, 
 	waiting := map[string]bool{}
 	for _, old := range earlier {
 		for _, row := range old.Run.RowsAsOfToday(&rs.Set.Header, rs.Set.Where((*set.Case).Runnable)) {
-			if row.Blocks() && (row.Recheck == nil || row.Recheck.Undecided() > 0) {
+			if (row.Blocks() || row.Recheck != nil) && !row.Recheck.Stands() {
 				waiting[row.ID] = true
 			}
 		}

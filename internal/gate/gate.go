@@ -97,7 +97,7 @@ func Decide(rs *records.Records, runs Runs, margin *float64) (*Decision, error) 
 		}
 	}
 	d.Warnings = append(d.Warnings, slices.Concat(warnings, rs.Outdated(base, cand))...) // never null in JSON
-	decided, _ := ReadDecisions(rs.Set) // PutOnRecord tells of a damaged one, which must not cost this decision
+	decided, _ := ReadDecisions(rs.Set)                                                  // PutOnRecord tells of a damaged one, which must not cost this decision
 	d.Notes = slices.Concat(storedBaselineNote(base, cand), d.Notes,
 		triedBefore(blockers.Earlier, decided, base, cand), rs.LabelNotes(base, cand))
 	return &Decision{d, runs}, nil

@@ -187,6 +187,9 @@ func (g *GatePlan) planDrawer(ctx context.Context, labeller string) (err error) 
 	switch {
 	case g.spec.Against != "":
 		err = gate.CheckBaseline(g.runs.Base, p.newRun(result.System{}, 1), g.session.set.Header.Gate)
+		if g.runs.Base.RequireRows() != nil {
+			err = g.withBaselineHint(err)
+		}
 	case resumed && g.begunRun(p, result.Baseline) == nil:
 		return fault.Refused("the baseline's run of this gate is gone, so it cannot be resumed").WithHint("start a new gate")
 	default:

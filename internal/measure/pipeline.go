@@ -140,8 +140,9 @@ func (p *Plan) runTrials(ctx context.Context, runs []runner.LoggedRun) error {
 // runUpTo makes the trials that the logs lack of so many for each case, or for nil of the runs' own number.
 func (p *Plan) runUpTo(ctx context.Context, runs []runner.LoggedRun, trialsOf func(*set.Case) int) error {
 	s := p.session
+	p.passes++
 	return runner.Run(ctx, runner.Plan{
-		Evaluator: p.evaluator(), Cases: p.cases, Runs: runs, TrialsOf: trialsOf,
+		Evaluator: p.evaluator(), Cases: p.cases, Runs: runs, TrialsOf: trialsOf, FurtherRound: p.passes > 1,
 		Executor: s.Executor, MaxCost: s.MaxCost, Spent: s.spent, Progress: s.Progress,
 	})
 }

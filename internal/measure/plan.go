@@ -34,6 +34,7 @@ type Plan struct {
 	copied transcripts
 	// inSteps makes the trials if their number depends on how the first ones go; nil for most plans.
 	inSteps func(context.Context, []runner.LoggedRun) error
+	passes  int // how often the runner has gone through the logs
 
 	probe   bool         // make sure that the systems answer, even though no look is at stake
 	look    *access.Look // nil if the runs cost none
@@ -128,8 +129,9 @@ type Estimate struct {
 	Calls      int        `json:"calls"`       // trials; one with turns or tools takes several requests
 	JudgeCalls int        `json:"judge_calls"` // at most
 	Looks      int        `json:"looks"`
-	Request    string     `json:"request"` // the first
-	FromDev    bool       `json:"-"`       // Request is that of a dev case, since the drawer's may not be shown
+	Systems    []string   `json:"systems,omitempty"` // of a ranking
+	Request    string     `json:"request"`           // the first
+	FromDev    bool       `json:"-"`                 // Request is that of a dev case, since the drawer's may not be shown
 }
 
 // Estimate makes no call.

@@ -96,6 +96,15 @@ func (s *Session) resumeRank(ctx context.Context, name string) (*RankPlan, error
 	return plan, nil
 }
 
+// Estimate makes no call.
+func (p *RankPlan) Estimate() (Estimate, error) {
+	e, err := p.Plan.Estimate()
+	for _, sys := range p.systems {
+		e.Systems = append(e.Systems, sys.Name)
+	}
+	return e, err
+}
+
 // Execute makes the runs and ranks them.
 func (p *RankPlan) Execute(ctx context.Context) (*decide.Ranking, error) {
 	if err := p.execute(ctx); err != nil {

@@ -76,22 +76,28 @@ func (g *GatePlan) runAndRecheck(ctx context.Context, p *Plan, runs []runner.Log
 		}
 	}
 	rechecked := slices.DeleteFunc(slices.Clone(p.cases), func(c *set.Case) bool { return !isRechecked(c) })
-	baseline, err := g.baselineTallies(p, runs, rechecked)
+	rechecks, err := g.baselineRechecks(p, runs, rechecked)
 	candidate := cand.TakeRechecks()
 	for i, row := range cand.Rows {
 		if tally, ok := candidate[row.ID]; ok {
-			cand.Rows[i].Recheck = &result.Recheck{Candidate: tally, Baseline: baseline[row.ID]}
+			recheck := rechecks[row.ID]
+			recheck.Candidate = tally
+			cand.Rows[i].Recheck = &recheck
 		}
 	}
 	return err
 }
 
-// baselineTallies returns how the baseline did in its rechecks, or if it is a stored run, in its stored trials.
-func (g *GatePlan) baselineTallies(
+// baselineRechecks returns the baseline's part of each recheck: its further trials, or those that are stored.
+func (g *GatePlan) baselineRechecks(
 	p *Plan, runs []runner.LoggedRun, cases []*set.Case,
-) (map[string]result.Tally, error) {
+) (map[string]result.Recheck, error) {
+	rechecks := map[string]result.Recheck{}
 	if g.spec.Against == "" {
-		return runs[0].Run.TakeRechecks(), nil
+		for id, tally := range runs[0].Run.TakeRechecks() {
+			rechecks[id] = result.Recheck{Baseline: tally}
+		}
+		return rechecks, nil
 	}
 	rows := result.ByID(g.runs.Base.Rows)
 	if p == g.blockers {
@@ -100,13 +106,12 @@ func (g *GatePlan) baselineTallies(
 			return nil, err
 		}
 	}
-	tallies := map[string]result.Tally{}
 	for _, c := range cases {
 		tally := result.TallyOf(rows[c.ID].Trials)
 		if own := rows[c.ID].Recheck; own != nil {
 			tally = own.Candidate
 		}
-		tallies[c.ID] = tally.AsRecheck()
+		rechecks[c.ID] = result.AgainstStored(tally)
 	}
-	return tallies, nil
+	return rechecks, nil
 }

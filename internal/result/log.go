@@ -31,6 +31,8 @@ type Log struct {
 
 	mu    sync.Mutex
 	index logIndex
+
+	earlier int64 // its size when it was opened
 }
 
 // OpenLog opens a run's log, creating it if need be, and notes the run as unfinished.
@@ -69,6 +71,7 @@ func (l *Log) open() (err error) {
 	if err := l.file.Truncate(l.index.end); err != nil {
 		return err
 	}
+	l.earlier = l.index.end
 	plan := *l.run
 	plan.Totals = nil
 	data, err := plan.encode(nil)
@@ -108,6 +111,14 @@ func (l *Log) Has(caseID string, repeat int) bool {
 	defer l.mu.Unlock()
 	_, ok := l.index.spans[trialKey{caseID, repeat}]
 	return ok
+}
+
+// Tried reports whether this command has written a trial's last line.
+func (l *Log) Tried(caseID string, repeat int) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	at, ok := l.index.spans[trialKey{caseID, repeat}]
+	return ok && at.offset >= l.earlier
 }
 
 // Stored returns the last line for a trial, or nil.

@@ -1,7 +1,6 @@
 package result
 
 import (
-	"math"
 	"slices"
 
 	"github.com/goldset/goldset/internal/set"
@@ -15,6 +14,8 @@ const RecheckTrials = 20
 type Recheck struct {
 	Candidate Tally `json:"candidate"`
 	Baseline  Tally `json:"baseline"`
+	// Stored is nil if the baseline was asked. Otherwise Baseline is scaled from these trials, of which there may be none.
+	Stored *Tally `json:"stored_baseline,omitempty"`
 }
 
 // Tally counts the critical failures among some trials of one case.
@@ -29,12 +30,19 @@ func TallyOf(trials Trials) Tally {
 	return Tally{len(trials), trials.count(func(t Trial) bool { return t.Critical }), trials.MayBeCritical()}
 }
 
-// AsRecheck scales the stored trials of a baseline that cannot be asked again to the size of a
-// recheck. With no verdict among them it never fails, which is the hardest for the candidate.
-func (t Tally) AsRecheck() Tally {
-	rate := float64(t.Fails) / float64(max(t.Trials-t.Undecided, 1))
-	return Tally{Trials: RecheckTrials, Fails: int(math.Floor(rate * RecheckTrials))}
+// Decided counts the trials that have a verdict.
+func (t Tally) Decided() int { return t.Trials - t.Undecided }
+
+// AgainstStored returns the recheck of a baseline that cannot be asked, without the candidate's part.
+// With no verdict among its stored trials it never fails, which is the hardest for the candidate.
+func AgainstStored(stored Tally) Recheck {
+	fails := RecheckTrials * stored.Fails / max(stored.Decided(), 1)
+	return Recheck{Baseline: Tally{Trials: RecheckTrials, Fails: fails}, Stored: &stored}
 }
+
+// Stands reports whether a later gate is bound by the recheck: it cleared the case, or both sides
+// were asked and it is new. r may be nil.
+func (r *Recheck) Stands() bool { return r != nil && (r.Clears() || r.Stored == nil && r.IsNew()) }
 
 // Undecided counts the trials of both sides that have no verdict. r may be nil.
 func (r *Recheck) Undecided() int {

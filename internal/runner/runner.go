@@ -27,6 +27,8 @@ type Plan struct {
 	MaxCost  float64             // of system and judge, earlier trials included; 0 for no limit
 	Spent    float64             // by the command's earlier plans, which counts towards MaxCost
 	Progress func(Progress)      // called after every trial, one call at a time; may be nil
+	// FurtherRound lets the errors that this command has met stand, so that only resuming pays for another try.
+	FurtherRound bool
 }
 
 // LoggedRun is a run and its log. Trials that the log has settled are not tried again.
@@ -148,6 +150,9 @@ func (s *Schedule) caseOrder() []int {
 // settled reports whether a stored trial stands. An error does not, unless there
 // is neither a reply to grade again nor a system to ask again; nor does a missing score.
 func (s *Schedule) settled(run int, t *result.Transcript) bool {
+	if s.FurtherRound && t.Graded() && s.Runs[run].Log.Tried(t.Case, t.Repeat) {
+		return true
+	}
 	return t.Graded() && !t.LacksOnlyScores() && (t.Verdict != check.Error || t.Reply == nil && s.Systems[run] == nil)
 }
 

@@ -4,8 +4,9 @@ import "math"
 
 // FailsMore reports whether a candidate is shown to fail one case more than a baseline, in the same number
 // of trials of each: by Fisher's one-sided exact test, or because only the candidate fails most of them.
+// The second takes a gap of a quarter of the trials, or two systems near a half would often differ by it.
 func FailsMore(candFails, baseFails, trials int) bool {
-	if 2*candFails > trials && 2*baseFails <= trials {
+	if 2*candFails > trials && 2*baseFails <= trials && 4*(candFails-baseFails) >= trials {
 		return true
 	}
 	fails := candFails + baseFails

@@ -21,11 +21,8 @@ func Ranking(p *page.Page, k *decide.Ranking) {
 	p.Gap().Line("%s", pickSentence(k))
 	p.If(k.Definition != "").Add(page.Quote{Label: "Its definition, for goldset.yaml", Text: k.Definition, Code: true})
 	p.List(page.Notes, k.Notes...)
-	for _, row := range k.Rows {
-		if row.Trials.Retriable() > 0 && row.Stored.Ranking != "" {
-			p.Line("`%s` tries the errors again, and `goldset show %s` shows them.", row.Stored.ResumeCommand(), row.Run)
-			break
-		}
+	if r := k.WithErrors; r != nil && r.Ranking != "" {
+		p.Line("`%s` tries the errors again, and `goldset show %s` shows them.", r.ResumeCommand(), r.Name)
 	}
 	p.If(k.Rows[0].Stored.Ranking != "").Say(page.Faint,
 		"`goldset rank --runs %s --report rank.html` sets their answers side by side.", k.PickRun)
