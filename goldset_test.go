@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -88,5 +89,22 @@ func TestRefusalSaysWhatToDo(t *testing.T) {
 	if _, err := set.Run(t.Context(), goldset.Named("bot"), heldout); !goldset.Refused(err) ||
 		!strings.Contains(err.Error(), "goldset rotate") {
 		t.Errorf("a second look: %v", err)
+	}
+}
+
+func TestGateAgainstAPinnedRun(t *testing.T) {
+	dir := writeSums()
+	defer os.RemoveAll(dir)
+	const header = "{format: 1, name: sums, scores: {whole: {expr: '1'}}}"
+	check(os.WriteFile(filepath.Join(dir, "goldset.yaml"), []byte(header), 0o644))
+	set, err := goldset.Open(dir)
+	check(err)
+	pinned := goldset.Options{Drawer: goldset.Heldout, Repeats: 3, Pin: true}
+	base, err := set.Run(t.Context(), goldset.Func("adder", "v1", adder(61)), pinned)
+	check(errors.Join(err, os.RemoveAll(filepath.Join(dir, ".goldset"))))
+	early := goldset.Options{Repeats: 3, StopEarly: new(true)}
+	d, err := set.GateAgainst(t.Context(), base.Name, goldset.Func("adder", "v2", adder(1000)), early)
+	if err != nil || d.Outcome != goldset.Pass || d.Rounds != 1 || d.Scores["whole"].Candidate.Value != 1 {
+		t.Errorf("%v: %+v", err, d)
 	}
 }

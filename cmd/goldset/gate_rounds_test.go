@@ -13,6 +13,8 @@ import (
 	"sync"
 	"testing"
 
+	"filippo.io/age"
+
 	"github.com/goldset/goldset/internal/testkit"
 )
 
@@ -46,7 +48,8 @@ func newTrialServer(t *testing.T, gate string, critical ...int) *trialServer {
 	}))
 	t.Cleanup(server.Close)
 	var text strings.Builder
-	fmt.Fprintf(&text, "-- goldset.yaml --\nformat: 1\nname: rounds\ngate: %s\nsystems:\n", gate)
+	fmt.Fprintf(&text, "-- goldset.yaml --\nformat: 1\nname: rounds\ngate: %s\n", gate)
+	text.WriteString("scores: {size: {expr: len(output), scale: [0, 9]}}\nsystems:\n")
 	for _, name := range []string{"old", "new", "newer"} {
 		fmt.Fprintf(&text, "  %s: {type: http, url: '%s/%[1]s', retries: 0}\n", name, server.URL)
 	}
@@ -94,7 +97,10 @@ type roundsDecision struct {
 	Difference struct{ Level float64 }
 	Looks      struct{ Used int }
 	Notes      []string
-	Run        struct{ Run string } `json:"candidate_run"`
+	Scores     struct {
+		Size struct{ Baseline struct{ Mean float64 } }
+	}
+	Run struct{ Run string } `json:"candidate_run"`
 }
 
 func (s *trialServer) gate(code int, args ...string) (d roundsDecision) {
@@ -249,6 +255,14 @@ func TestPinnedBaselineWorksWithoutTheLocalFolder(t *testing.T) {
 	if out := s.exits(0, "report", "--format", "markdown"); !strings.Contains(out.stdout, "PASS") {
 		t.Error(out.stdout)
 	}
+	key, err := age.GenerateX25519Identity()
+	succeed(t, err)
+	s.env = append(s.env, "GOLDSET_IDENTITY="+key.String())
+	for _, change := range [][]string{{"lock", "--recipient", key.Recipient().String()}, {"unlock"}} {
+		s.exits(0, change...)
+		succeed(t, os.RemoveAll(filepath.Join(s.dir, ".goldset")))
+		s.gate(0, "--against", "pinned", "new")
+	}
 	s.put("heldout/more.yaml", "- {id: more, capability: c, input: h100, must: [{equals: ok}]}\n")
 	if out := s.exits(4, "gate", "--against", "pinned", "new"); !strings.Contains(out.stderr, "have changed since") {
 		t.Error(out.stderr)
@@ -268,7 +282,8 @@ func stopEarlyThroughTemporal(t *testing.T, address string) {
 	worker := s.command("worker", "--temporal", address, queue)
 	succeed(t, worker.Start())
 	defer func() { _, _ = worker.Process.Signal(os.Interrupt), worker.Wait() }()
-	if d := s.gate(0, "old", "new", "--temporal", address, queue, "--temporal-wait=2m"); d.Rounds != 1 {
+	d := s.gate(0, "old", "new", "--temporal", address, queue, "--temporal-wait=2m")
+	if size := d.Scores.Size.Baseline.Mean; d.Rounds != 1 || size < 2 || size > 2.011 { // one "wrong" at most
 		t.Errorf("%+v", d)
 	}
 	s.wantCalls(map[string]int{"old h0": 1, "new h0": 1, "old h7": 23, "new h7": 23})

@@ -163,7 +163,8 @@ func TestRankSWEBench(t *testing.T) {
 	testkit.Slow(t)
 	t.Parallel()
 	var got ranking
-	user{t: t, dir: t.TempDir()}.exits(0, "rank", "--runs", testkit.Data(t, "swe-bench/results.csv"), "--json").decode(&got)
+	u := user{t: t, dir: t.TempDir()}
+	u.exits(0, "rank", "--runs", testkit.Data(t, "swe-bench/results.csv"), "--json").decode(&got)
 	best, lowest := 0, 1.0
 	for _, row := range got.Rows {
 		if row.CouldBeBest {

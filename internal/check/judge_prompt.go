@@ -56,19 +56,8 @@ type section struct{ tag, attributes, text string }
 
 // sections lists the record in the order in which it came about.
 func (t *trial) sections(s *condition.Subject) []section {
-	var all []section
+	all := openingSections(t.c)
 	add := func(tag, attributes, text string) { all = append(all, section{tag, attributes, text}) }
-	named := func(key, name string) string { return " " + key + "=" + strconv.Quote(name) }
-	for _, message := range t.c.History {
-		add("earlier-message", named("role", string(message.Role)), message.Content)
-	}
-	if input, err := doc.ParseReplyJSON([]byte(t.c.Input)); err == nil && input.Kind == doc.Mapping {
-		for _, member := range input.Items {
-			add("input", named("name", member.Key), member.JSON().Text())
-		}
-	} else {
-		add("input", "", t.c.Input.Text())
-	}
 	earlier := t.earlier(s)
 	for i, turn := range t.c.Turns[:min(s.Turn, len(t.c.Turns))] {
 		if i < len(earlier) {
@@ -104,6 +93,23 @@ func (t *trial) sections(s *condition.Subject) []section {
 	add("output", "", output)
 	return all
 }
+
+// openingSections returns what a case says before the system's first answer.
+func openingSections(c *set.Case) (all []section) {
+	for _, message := range c.History {
+		all = append(all, section{"earlier-message", named("role", string(message.Role)), message.Content})
+	}
+	input, err := doc.ParseReplyJSON([]byte(c.Input))
+	if err != nil || input.Kind != doc.Mapping {
+		return append(all, section{"input", "", c.Input.Text()})
+	}
+	for _, member := range input.Items {
+		all = append(all, section{"input", named("name", member.Key), member.JSON().Text()})
+	}
+	return all
+}
+
+func named(key, name string) string { return " " + key + "=" + strconv.Quote(name) }
 
 // record returns an opening, followed by all that the judge is shown of the trial.
 func (t *trial) record(opening string, s *condition.Subject) string {

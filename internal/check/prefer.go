@@ -61,7 +61,7 @@ func (g *Grader) Prefer(
 	t := &trial{Grader: g, ctx: ctx, c: c}
 	var choices [2]judgement
 	for order, sides := range [][2]system.Reply{{base, cand}, {cand, base}} {
-		sections := slices.Concat(requestSections(c), sideOf(sides[0], "a"), sideOf(sides[1], "b"))
+		sections := slices.Concat(requestSections(c, len(c.Turns)), sideOf(sides[0], "a"), sideOf(sides[1], "b"))
 		var err error
 		choices[order], err = t.askOnce(question{
 			prompt: withSections(preferenceOpening, sections) + fmt.Sprintf(preferenceClosing, ask),
@@ -78,12 +78,10 @@ func (g *Grader) Prefer(
 	return p, nil
 }
 
-func requestSections(c *set.Case) (sections []section) {
-	for _, message := range c.History {
-		sections = append(sections, section{tag: "earlier-" + string(message.Role) + "-message", text: message.Content})
-	}
-	sections = append(sections, section{tag: "input", text: c.Input.Text()})
-	for _, turn := range c.Turns {
+// requestSections returns what the user said, up to so many later turns.
+func requestSections(c *set.Case, turns int) []section {
+	sections := openingSections(c)
+	for _, turn := range c.Turns[:min(turns, len(c.Turns))] {
 		sections = append(sections, section{tag: "later-user-message", text: turn})
 	}
 	return sections

@@ -82,14 +82,11 @@ Reply with one JSON object and nothing else:
 
 // faithfulness has the judge find the share of an answer's claims that the retrieved passages support.
 func (t *trial) faithfulness(answer *condition.Subject) Score {
-	sections := []section{{tag: "input", text: t.c.Input.Text()}}
-	for _, turn := range t.c.Turns[:min(answer.Turn, len(t.c.Turns))] {
-		sections = append(sections, section{tag: "later-user-message", text: turn})
-	}
+	sections := requestSections(t.c, answer.Turn)
 	passages := 0
 	for _, passage := range t.reply.Context {
 		if strings.TrimSpace(passage.Text) != "" {
-			sections = append(sections, section{"retrieved-passage", " id=" + strconv.Quote(passage.ID), passage.Text})
+			sections = append(sections, section{"retrieved-passage", named("id", passage.ID), passage.Text})
 			passages++
 		}
 	}

@@ -96,8 +96,8 @@ func Decide(rs *records.Records, runs Runs, margin *float64) (*Decision, error) 
 			d.Looks = decide.Looks{Used: r.Look.Used, Budget: r.Look.Budget}
 		}
 	}
-	d.Warnings = append(d.Warnings, slices.Concat(warnings, rs.Outdated(base, cand))...) // never null in JSON
-	decided, _ := ReadDecisions(rs.Set)                                                  // PutOnRecord tells of a damaged one, which must not cost this decision
+	d.Warnings = append(d.Warnings, slices.Concat(warnings, rs.Outdated(base, cand))...)
+	decided, _ := ReadDecisions(rs.Set) // PutOnRecord tells of a damaged one, which must not cost this decision
 	d.Notes = slices.Concat(storedBaselineNote(base, cand), d.Notes,
 		triedBefore(blockers.Earlier, decided, base, cand), rs.LabelNotes(base, cand))
 	return &Decision{d, runs}, nil

@@ -6,10 +6,8 @@ import (
 	"slices"
 
 	"github.com/goldset/goldset/internal/access"
-	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/gate"
-	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/runner"
 	"github.com/goldset/goldset/internal/set"
@@ -87,33 +85,6 @@ func (g *GatePlan) openSystems(ctx context.Context) (err error) {
 	return err
 }
 
-// warnOfStoppedGate points to a gate of the same candidate that has had its look, and can be finished on that.
-func (g *GatePlan) warnOfStoppedGate() {
-	stopped, _ := g.session.records.Store.Unfinished() // a damaged file is told of where it matters
-	for _, r := range stopped {
-		alike := r.System.Fingerprint == g.systems[result.Candidate].Fingerprint && r.Drawer == g.spec.Drawer
-		if alike && r.Gate.Is(result.Candidate) && r.Gate.BaseVersion == g.spec.BaseVersion {
-			g.session.warn("a gate of these versions was stopped on " + string(r.Date()) + "; `" + r.ResumeCommand() +
-				"` would finish it with no new look")
-		}
-	}
-}
-
-// usualRepeats returns the header's number, as far as a replay has recorded that many.
-func (g *GatePlan) usualRepeats() int {
-	repeats := max(g.session.set.Header.Gate.Repeats, 1)
-	for _, sys := range g.systems {
-		repeats = min(repeats, cmp.Or(sys.Recorded(), repeats))
-	}
-	return repeats
-}
-
-// withBaselineHint adds to an error of the baseline how to gate without it.
-func (g *GatePlan) withBaselineHint(err error) error {
-	hint := gate.BaselineHint(g.session.records, g.spec, g.drawer.newRun(result.System{}, 1))
-	return fault.New(fault.KindOf(err), "%w", err).WithHint("%s", phrase.Join("; ", fault.HintOf(err), hint))
-}
-
 // Gate plans a gate and decides it.
 func (s *Session) Gate(ctx context.Context, o GateOptions) (*gate.Decision, error) {
 	plan, err := s.PlanGate(ctx, o)
@@ -121,63 +92,6 @@ func (s *Session) Gate(ctx context.Context, o GateOptions) (*gate.Decision, erro
 		return nil, err
 	}
 	return plan.Execute(ctx)
-}
-
-func (s *Session) specifyGate(o GateOptions) (g *GatePlan, err error) {
-	if o.Resume != "" {
-		g, err = s.findBegunGate(o)
-	} else {
-		g, err = s.newGate(o)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if against := cmp.Or(g.spec.Against, o.Against); against != "" {
-		if g.runs.Base, err = gate.FindBaseline(s.records, against, g.spec.Drawer); err != nil {
-			return nil, err
-		}
-		base := g.runs.Base
-		g.spec.Against, g.spec.Baseline, g.spec.Drawer = base.ID, base.System.Name, base.Drawer
-		g.spec.BaseVersion = base.System.Fingerprint
-	}
-	g.spec.Drawer = cmp.Or(g.spec.Drawer, set.Heldout)
-	return g, nil
-}
-
-func (s *Session) newGate(o GateOptions) (*GatePlan, error) {
-	rules := s.set.Header.Gate
-	_, err := checkRepeats(o.Repeats)
-	return &GatePlan{session: s, repeats: o.Repeats, spec: result.Gate{
-		ID: result.NewID(), Name: o.Name, Baseline: o.Baseline, Candidate: o.Candidate, Drawer: o.Drawer,
-		Margin: o.Margin, Reason: o.Reason, Look: o.Look, VerdictOnly: o.VerdictOnly, Pin: o.Pin,
-		StopEarly: *cmp.Or(o.StopEarly, &rules.StopEarly), Recheck: rules.Critical == set.CriticalNew,
-	}}, err
-}
-
-func (s *Session) findBegunGate(o GateOptions) (*GatePlan, error) {
-	r, all, err := s.findResumable(o.Resume)
-	switch {
-	case err != nil:
-		return nil, err
-	case r.Gate == nil:
-		return nil, fault.Bad("%s was not made by a gate", r.Name).WithHint("use `%s`", r.ResumeCommand())
-	case !o.agreesWith(r):
-		return nil, fault.Refused("the gate began with other systems or settings, and goes on as it began").
-			WithHint("use `%s`", r.ResumeCommand())
-	}
-	begun := slices.DeleteFunc(all, func(other *result.Run) bool { return !other.SameGate(r) })
-	return &GatePlan{session: s, repeats: r.Repeats, spec: *r.Gate, begun: begun}, nil
-}
-
-func (o GateOptions) agreesWith(r *result.Run) bool {
-	spec := r.Gate
-	return cmp.Or(o.Baseline, spec.Baseline) == spec.Baseline &&
-		cmp.Or(o.Candidate, spec.Candidate) == spec.Candidate &&
-		cmp.Or(o.Drawer, spec.Drawer) == spec.Drawer &&
-		cmp.Or(o.Repeats, r.Repeats) == r.Repeats &&
-		(o.Margin == nil || spec.Margin != nil && *o.Margin == *spec.Margin) &&
-		*cmp.Or(o.StopEarly, &spec.StopEarly) == spec.StopEarly &&
-		(!o.VerdictOnly || spec.VerdictOnly) && (!o.Pin || spec.Pin) && (o.Against == "" || spec.Against != "")
 }
 
 func (g *GatePlan) planDrawer(ctx context.Context, labeller string) (err error) {
@@ -327,32 +241,4 @@ func (g *GatePlan) beforeLook() (*gate.Decision, error) {
 			WithHint("they are kept; go on with `%s`", dev.DevCand.ResumeCommand())
 	}
 	return d, err
-}
-
-// askBaseline runs the baseline on the dev cases that failed critically, unless it is known how it does on
-// them, and reports whether it has. The decision stands without it, so a baseline that cannot answer is a warning.
-func (g *GatePlan) askBaseline(ctx context.Context, failures []decide.CriticalFailure) bool {
-	var filter result.Filter
-	for _, f := range failures {
-		if f.Baseline == nil {
-			filter.Cases = append(filter.Cases, f.Case)
-		}
-	}
-	if filter.IsZero() || g.spec.Against != "" || g.runs.DevBase != nil {
-		return false
-	}
-	var r *result.Run
-	p, err := g.session.newPlan(ctx, set.Dev, filter, result.Shard{})
-	if err == nil {
-		r, err = g.addRun(ctx, p, result.Baseline, false)
-	}
-	if err == nil {
-		err = p.execute(ctx)
-	}
-	if err != nil {
-		g.session.warn("the baseline could not be tried on the cases that failed: " + err.Error())
-		return false
-	}
-	g.runs.DevBase = r
-	return true
 }

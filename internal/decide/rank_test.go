@@ -1,0 +1,56 @@
+package decide
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/stats"
+)
+
+func TestRankPicks(t *testing.T) {
+	all := times(100, "p")
+	for _, c := range []struct {
+		name, cheap, pick string
+		rows              int
+	}{
+		{"a cheaper one that is as good", times(99, "p") + "f", "new", 2},
+		{"not one that is only not shown worse", times(98, "p") + times(2, "f"), "old", 2},
+		{"not one that is worse", times(90, "p") + times(10, "f"), "old", 2},
+		{"not one with a critical failure", times(99, "p") + "F", "old", 2},
+		{"not one whose errors could be a drop", times(91, "p") + times(9, "e"), "old", 2},
+		{"one with many errors is left out", times(5, "p") + times(95, "e"), "old", 1},
+	} {
+		dear, cheap := runs(set.Dev, block{"a", all, c.cheap})
+		dear.Totals.Cost, cheap.Totals.Cost = new(10.0), new(0.01)
+		k, err := Rank([]*result.Run{cheap, dear}, EveryCase, RankOptions{Rules: set.GateRules{Margin: new(0.05)}})
+		if err != nil || k.Pick != c.pick || len(k.Rows) != c.rows {
+			t.Errorf("%s: %v, %+v", c.name, err, k)
+		}
+	}
+}
+
+func TestPreferenceClaimsNoMoreThanTheJudgeDecided(t *testing.T) {
+	base, cand := runs(set.Dev, steady("a", 80))
+	prefer := func(differing check.PairOutcome) *Preference {
+		judged := make([]Judged, len(cand.Rows))
+		for i, row := range cand.Rows {
+			judged[i] = Judged{Case: row.ID, Of: row.Case, Preferred: check.Preferred{Outcome: check.Identical}}
+			if i < 20 {
+				judged[i].Outcome = differing
+			}
+		}
+		return Prefer(base, cand, "", judged)
+	}
+	if p := prefer(check.Win); p.Verdict != stats.Better || p.Preference.Rate != 0.625 {
+		t.Errorf("%s", p.Sentence)
+	}
+	if p := prefer(check.Unjudged); p.Complete || p.Preference.Low > 0.375 || p.Preference.High < 0.625 {
+		t.Errorf("%s", p.Sentence)
+	}
+	if p := prefer(check.OrderDecided); p.Preference.Low.Defined() || !strings.Contains(p.Sentence, "by the order") {
+		t.Errorf("%s", p.Sentence)
+	}
+}
