@@ -19,22 +19,31 @@ builds:
     flags: [-trimpath]
     ldflags: ['-s -w -X github.com/goldset/goldset/internal/cli.release={{ .Version }}']
     mod_timestamp: '{{ .CommitTimestamp }}'
+    hooks:
+      post: # the same binary, in a wheel
+        - cmd: python3 -m pip wheel --quiet --no-deps --wheel-dir dist .
+          env:
+            - GOLDSET_WHEEL_BINARY={{ .Path }}
+            - GOLDSET_WHEEL_TARGET={{ .Os }}/{{ .Arch }}
+            - GOLDSET_WHEEL_VERSION={{ .Version }}
   - <<: *build
     id: goldset-temporal
     main: ./cmd/goldset-temporal
     binary: goldset-temporal
+    hooks: {}
 
 archives:
   - formats: [tar.gz]
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, LICENSE, docs, completions, examples/ci, examples/workers]
+    files: [README.md, LICENSE, docs, completions, examples/ci, examples/workers, examples/python, examples/javascript]
 
 checksum:
   name_template: checksums.txt
+  extra_files: [{glob: dist/*.whl}]
 
-# The archives stay in dist/.
+# The archives and wheels stay in dist/.
 release:
   disable: true
 changelog:

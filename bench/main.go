@@ -3,7 +3,7 @@
 // Bench measures the goldset binary as users run it: wall time and peak memory of
 // whole commands. It passes or fails nothing; docs/reference/performance.md has its figures.
 //
-//	go run ./bench [-promptfoo PATH] [start] [replay] [http] [latency] [outputs] [stream]
+//	go run ./bench [-promptfoo PATH] [start] [replay] [http] [latency] [outputs] [stream] [python]
 package main
 
 import (
@@ -46,6 +46,7 @@ func main() {
 	part("latency", b.latency)
 	part("outputs", b.outputs)
 	part("stream", b.stream)
+	part("python", b.python)
 }
 
 func check(err error) {

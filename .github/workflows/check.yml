@@ -25,6 +25,9 @@ jobs:
           go-version: '1.26'
       - run: go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
       - run: go mod tidy -diff
+      - run: python3 -m venv "$RUNNER_TEMP/python" && "$RUNNER_TEMP/python/bin/pip" install -r python/requirements.txt
+      - run: echo "GOLDSET_PYTHON=$RUNNER_TEMP/python/bin/python" >> "$GITHUB_ENV"
+      - run: .ci/lint-python
       - run: go test -race -timeout 60m ./...
 
   lint:
@@ -61,6 +64,7 @@ jobs:
         with:
           version: '~> v2'
           args: release --snapshot --clean
+      - run: .ci/try-wheels
 
   action:
     strategy:

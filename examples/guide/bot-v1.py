@@ -1,11 +1,13 @@
 """A library's help desk: a question on stdin, the answer on stdout."""
 
+from __future__ import annotations
+
 import re
 import sys
 
 
-def answer(question):
-    def says(pattern):
+def answer(question: str) -> str:
+    def says(pattern: str) -> re.Match[str] | None:
         return re.search(pattern, question, re.IGNORECASE)
 
     if says(r"renew"):

@@ -1,18 +1,20 @@
 """A library's help desk: a question on stdin, the answer on stdout."""
 
+from __future__ import annotations
+
 import re
 import sys
 
 NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 
 
-def fine(count, unit):
+def fine(count: str, unit: str) -> float:
     days = int(NUMBERS.get(count.lower(), count)) * (7 if unit.lower() == "week" else 1)
     return min(0.20 * days, 5.00)
 
 
-def answer(question):
-    def says(pattern):
+def answer(question: str) -> str:
+    def says(pattern: str) -> re.Match[str] | None:
         return re.search(pattern, question, re.IGNORECASE)
 
     if says(r"renew|longer|extend|more time"):

@@ -1,8 +1,9 @@
 import json
 import sys
+from typing import Any
 
 
-def answer(request):  # call your model or framework here
+def answer(request: dict[str, Any]) -> dict[str, Any]:  # call your model or framework here
     return {"output": "You said: " + request["messages"][-1]["content"]}
 
 
