@@ -23,4 +23,5 @@ def answer(question: str) -> str:
     return "I will ask a librarian to help you."
 
 
-print(answer(sys.stdin.read()))
+if __name__ == "__main__":
+    print(answer(sys.stdin.read()))

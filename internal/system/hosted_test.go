@@ -123,6 +123,19 @@ export default async (question) => {
 	}
 }
 
+// By the time that it is read, the first event of a stream of Anthropic's JavaScript SDK holds the whole answer.
+func TestAnthropicsFirstEventIsNotCountedTwice(t *testing.T) {
+	in := hostedBot(t, set.Node, "function: bot.mjs", `-- bot.mjs --
+export default function* () {
+  const content = [{ type: "text", text: "hi" }];
+  yield { type: "message_start", message: { role: "assistant", content, usage: { input_tokens: 7 } } };
+  yield { type: "content_block_delta", index: 0, delta: { type: "text_delta", text: "hi" } };
+}`)
+	reply := answer(t, in, say("x"))
+	equal(t, "the output", reply.Output, "hi")
+	equal(t, "the input tokens", reply.Usage.Input, 7)
+}
+
 // The package's tests in python/ give the SDKs' own objects.
 func TestWhatAFunctionReturns(t *testing.T) {
 	const textOnly = `"unseen":["context","state","tool_calls"]`

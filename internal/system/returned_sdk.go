@@ -195,7 +195,8 @@ func (s *sdkReply) readBlocks(content *doc.Node, withCalls bool) {
 func (s *sdkReply) readAnthropicEvent(kind string, n *doc.Node) bool {
 	switch block := n.At("content_block"); kind {
 	case "message_start":
-		s.readMessage(n.At("message"))
+		// Only its usage: the JavaScript SDK goes on to gather the whole answer in this very object.
+		s.addUsage(n.At("message", "usage"))
 	case "content_block_start":
 		if strings.HasSuffix(block.At("type").AsText(), "tool_use") {
 			s.addCall(block, n.At("index"))

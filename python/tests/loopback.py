@@ -48,7 +48,7 @@ def chat(text, args):
         message["tool_calls"] = [call]
         start = {**call, "index": 0, "function": {"name": "order_status", "arguments": args[:5]}}
         deltas += [{"tool_calls": [start]}, {"tool_calls": [{"index": 0, "function": {"arguments": args[5:]}}]}]
-    head = {"id": "r1", "created": 1, "model": "loopback", "object": "chat.completion"}
+    head = {"id": "call" if args else "answer", "created": 1, "model": "loopback", "object": "chat.completion"}
     choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if args else "stop"}
     chunk = {**head, "object": "chat.completion.chunk"}
     events = [{**chunk, "choices": [{"index": 0, "delta": delta}]} for delta in deltas]
