@@ -83,6 +83,8 @@ class Set:
 
     def gate(self, baseline: AnySystem | Run, candidate: AnySystem | Run, **flags: Flag) -> Decision:
         """Decides whether the candidate may be released. Unless both are stored runs, this spends a look."""
+        if isinstance(baseline, Run) and not isinstance(candidate, Run):
+            return self._measure(Decision, "gate", [candidate], {**flags, "against": baseline})
         return self._measure(Decision, "gate", [baseline, candidate], flags)
 
     def compare(self, baseline: AnyRun, candidate: AnyRun, **flags: Flag) -> Comparison:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dis
 import functools
 import hashlib
 import re
@@ -113,7 +114,8 @@ def parts_of_function(function: types.FunctionType) -> Iterator[object]:
 
 
 def names_in(code: types.CodeType) -> Iterator[str]:
-    yield from code.co_names
+    """Yields the global names that code reads. Its co_names has attributes too, such as the run of agent.run."""
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
             yield from names_in(constant)

@@ -71,6 +71,13 @@ def test_a_decision_is_true_only_if_the_gate_passes(golden):
     assert golden.gate(half_right, shout)
 
 
+def test_a_gate_against_a_stored_run_calls_only_the_candidate(golden):
+    asked = []
+    baseline = golden.run(lambda question: asked.append(question) or "no", drawer="heldout")
+    assert golden.gate(baseline, shout, stop_early=True).verdict == "better"
+    assert len(asked) == 10
+
+
 def test_bad_input_is_an_exception(golden, tmp_path_factory):
     with pytest.raises(goldset.BadInput, match="goldset init"):
         goldset.open(tmp_path_factory.mktemp("empty"))
@@ -155,7 +162,7 @@ def version_of(source):
 
 @pytest.mark.parametrize("edit", ["brief>long", "small>large", '"!">"?"', "dry>warm", "=5>=6", "tone + text>tone"])
 def test_the_version_follows_what_a_function_uses(edit):
-    assert version_of(NOTEBOOK) == version_of("\n# a comment\nunused = 1" + NOTEBOOK)
+    assert version_of(NOTEBOOK) == version_of("\n# a comment\nsay = 1" + NOTEBOOK)
     assert version_of(NOTEBOOK) != version_of(NOTEBOOK.replace(*edit.split(">")))
 
 

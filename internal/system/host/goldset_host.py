@@ -116,7 +116,9 @@ class Call:
             self.outcome["error"] = describe(error)
 
     def _take(self, value: object) -> None:
-        if inspect.isawaitable(value) or isinstance(value, AsyncIterable):
+        if isinstance(value, (str, dict)):
+            self.outcome["value"] = value
+        elif inspect.isawaitable(value) or isinstance(value, AsyncIterable):
             self.pending = value
         elif isinstance(value, Iterator):
             self.outcome["pieces"] = []
@@ -161,10 +163,13 @@ def plain(value: Any) -> object:
     raise TypeError(f"it holds a value of type {type(value).__qualname__}")
 
 
+ENCODER = json.JSONEncoder(default=plain, allow_nan=False, ensure_ascii=False)
+
+
 def encode(number: int, message: Message) -> bytes:
     """Returns a message as a line, or in its place the error that keeps it from being one."""
     try:
-        text = json.dumps(message, default=plain, allow_nan=False, ensure_ascii=False)
+        text = ENCODER.encode(message)
     except Exception as error:
         why = f"what the function returned cannot be read ({error}); return text, or a reply as a dict"
         text = json.dumps({"error": why})
@@ -175,7 +180,7 @@ def encode(number: int, message: Message) -> bytes:
 
 
 def decode(line: bytes) -> tuple[int, Message]:
-    number, _, text = line.partition(b" ")
+    number, _, text = line.decode().partition(" ")
     return int(number), json.loads(text)
 
 

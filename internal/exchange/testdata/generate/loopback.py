@@ -87,7 +87,7 @@ class Handler(BaseHTTPRequestHandler):
             received["examples"] = examples(self.headers["Content-Type"], body)
             self.reply({"count": len(received["examples"]), "example_ids": [e["id"] for e in received["examples"]]})
             return
-        request = json.loads(body) if "json" in self.headers["Content-Type"] else body.hex()
+        request: Any = json.loads(body) if "json" in self.headers["Content-Type"] else body.hex()
         received.setdefault(self.path, []).append(request)
         if self.path.endswith("/chat/completions"):
             self.reply(completion(request))
