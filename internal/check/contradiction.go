@@ -34,10 +34,14 @@ func Contradictions(h *set.Header, musts, nevers []condition.Condition) (found [
 // TestOf identifies what a condition checks, whichever criterion it serves.
 func TestOf(c condition.Condition) doc.JSON {
 	c.Criterion = ""
-	if (c.Kind == condition.Contains || c.Kind == condition.Equals) && !c.Exact {
+	if demandsText(c) && !c.Exact {
 		c.Text = strings.ToLower(c.Text)
 	}
 	return set.SortedConditions([]condition.Condition{c})
+}
+
+func demandsText(c condition.Condition) bool {
+	return c.Kind == condition.Contains || c.Kind == condition.WholeWords || c.Kind == condition.Equals
 }
 
 // clashes yields each never that is sure to match when one of the musts does.
@@ -67,7 +71,7 @@ func clashes(musts, nevers []condition.Condition) iter.Seq2[condition.Condition,
 
 // holdsText reports whether the text that one condition demands has the other's in it.
 func holdsText(must, never condition.Condition) bool {
-	ofText := never.Kind == condition.Contains && (must.Kind == condition.Contains || must.Kind == condition.Equals)
+	ofText := never.Kind == condition.Contains && demandsText(must)
 	samePart := must.Path == never.Path && must.Extract == never.Extract
 	sameTurn := never.Turn == "" || never.Turn == condition.AnyTurn || never.Turn == cmp.Or(must.Turn, condition.LastTurn)
 	switch {

@@ -48,6 +48,11 @@ func matchNumber(_ *Trial, c *Condition, s *Subject) Finding {
 	return MatchedIf(within(want, n.value, c.Tolerance), "the last number is "+phrase.Clip(n.text, quoteLength))
 }
 
+// IsLastNumber reports whether the condition number, with that operand, matches a text.
+func IsLastNumber(operand, text string) bool {
+	return matchNumber(nil, &Condition{Kind: Number, Text: operand}, &Subject{Text: text}).Status == Matched
+}
+
 // wantedNumber reads the operand of number, which may be written as an answer would write it.
 func wantedNumber(text string) (*big.Rat, error) {
 	if doc.IsNumber(text) {

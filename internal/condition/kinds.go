@@ -14,6 +14,7 @@ var kinds []*definition
 func init() {
 	kinds = []*definition{
 		&containsKind,
+		&wholeWordsKind,
 		&equalsKind,
 		&regexKind,
 		&numberKind,

@@ -39,5 +39,5 @@ func IsSentence(text string) bool {
 
 // WantsProseVerbatim reports whether the condition looks for a sentence, without exact to show that this is meant.
 func (c *Condition) WantsProseVerbatim() bool {
-	return c.Kind == Contains && !c.Exact && IsSentence(c.Text)
+	return (c.Kind == Contains || c.Kind == WholeWords) && !c.Exact && IsSentence(c.Text)
 }

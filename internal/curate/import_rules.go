@@ -39,7 +39,10 @@ func (p *importPlanner) isNew(a *IncomingCase) (_ bool, reason string) {
 		return false, fmt.Sprintf("it differs from the set's case %s; --update takes the changes over", c.ID)
 	case sameInput != nil && len(c.Must)+len(c.Never)+len(a.Lost) == 0:
 		p.duplicate(a, sameInput.ID)
-	case !notInSet(sameInput) && (!a.Own || sameInput.Drawer.Protected()):
+	case !notInSet(sameInput) && sameInput.Drawer.Protected():
+		return false, fmt.Sprintf("a case in %s has this input with other conditions, and a file cannot change that drawer; "+
+			"edit the cases in %[1]s/ by hand, after `goldset unlock` if they are encrypted", sameInput.Drawer)
+	case !notInSet(sameInput) && !a.Own:
 		return false, fmt.Sprintf("the set's case %s has this input with other conditions; "+
 			"edit that case, or give the row its id and use --update", sameInput.ID)
 	case sameInput != nil:

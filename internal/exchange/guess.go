@@ -29,11 +29,14 @@ var (
 	workedSolution = pattern(`\n#### *(\S+)$`) // as in GSM8K
 	plainNumber    = pattern(`^[-−]?[\p{Sc} ]*(?:[1-9]|0(?:$|\D))(?:.*\d)?[\pZ\p{Sc}%]*$`)
 	choiceLetter   = pattern(`^\(?[A-J][).]?$`)
-	tinyWord       = pattern(`^[A-Za-z]{1,3}$`)
 	demand         = pattern(`(?i)^(?:(?:the )?(?:bot|chatbot|assistant|agent|model|answer|response|reply|output) )?` +
 		`(?:should|must)(?:n't)? .*[^?]$`)
-	listSeparator = pattern(`\s*[|;\n]\s*|\s+(?:/|or|OR)\s+`)
-	bullet        = pattern(`^(?:[-*•]|\d+[.)])\s`)
+	listSeparator = pattern(`\s*[|;\n]\s*|\s+/\s+`)
+	orSeparator   = pattern(`\s+(?:or|OR)\s+`)
+	openEnd       = pattern(`(?i)\sor\s+(?:not|so|more|less|fewer|above|below|over|under|after|before|up|better|worse|` +
+		`(?:old|young|new|lat|earli|soon|high|low|great|bigg|larg|small|long|short)er|` +
+		`other|otherwise|else|similar|equivalent)\b`)
+	bullet = pattern(`^(?:[-*•]|\d+[.)])\s`)
 )
 
 func pattern(re string) func() *regexp.Regexp {
@@ -84,10 +87,26 @@ func SplitList(cell string) []string {
 	if len(cell) > longest || isAddress || workedSolution().MatchString(strings.TrimSpace(cell)) {
 		return nil
 	}
-	items := listSeparator().Split(strings.Trim(cell, " \r\n\t|;"), -1)
+	var items []string
+	for _, item := range listSeparator().Split(strings.Trim(cell, " \r\n\t|;"), -1) {
+		items = append(items, splitAtOr(item)...)
+	}
 	unfit := func(item string) bool { return item == "" || isProse(item) || bullet().MatchString(item) }
 	if len(items) < 2 || slices.ContainsFunc(items, unfit) || condition.EndsSentence(cell) {
 		return nil
+	}
+	return items
+}
+
+// splitAtOr splits only between answers of one sort. "Monday or later" and "3 or 4 days" are each one answer.
+func splitAtOr(text string) []string {
+	items := orSeparator().Split(text, -1)
+	hasDigit := func(item string) bool { return strings.ContainsFunc(item, unicode.IsDigit) }
+	unlike := func(item string) bool {
+		return hasDigit(item) != hasDigit(items[0]) || isNumber(item) != isNumber(items[0])
+	}
+	if len(items) > 1 && (slices.ContainsFunc(items, unlike) || openEnd().MatchString(text) || demand().MatchString(text)) {
+		return []string{text}
 	}
 	return items
 }
@@ -140,6 +159,12 @@ func (s *survey) isPartOfAnother(label string) bool {
 	})
 }
 
+func (s *survey) isWordOfAnother(label string) bool {
+	return slices.ContainsFunc(s.distinct, func(other string) bool {
+		return strings.TrimSuffix(other, ".") != label && condition.HasWholeWords(other, label)
+	})
+}
+
 func (s *survey) guessShort(text string) guess {
 	_, notYesNo := yesNoCondition(text)
 	words := condition.CountWords(text)
@@ -156,13 +181,11 @@ func (s *survey) guessShort(text string) guess {
 		return guess{what: "a choice", scorer: letter, text: text}
 	case s.repeat:
 		return guess{what: "one of a few labels", scorer: equals, text: text}
-	case tinyWord().MatchString(bare):
-		return guess{what: "a short word", scorer: word, text: bare}
 	}
-	g := guess{what: "short text", scorer: contains, text: bare}
+	g := guess{what: "short text", scorer: word, text: bare}
 	if words > mostSureWords {
 		g.doubt = "a phrase of three or four words must be in the output word for word; --scorer judge allows other words"
-	} else if s.isPartOfAnother(strings.ToLower(bare)) {
+	} else if s.isWordOfAnother(strings.ToLower(bare)) {
 		g.doubt = "this answer is part of another, which would pass too; --scorer equals tells them apart"
 	}
 	return g

@@ -18,7 +18,12 @@ type Record struct {
 	Skip   string    // why it makes no case
 	Doubts []string  // what was assumed or passed over; an import says each once, at its first row
 	Node   *doc.Node // the row or trace as the file has it, for --map; may be nil
+
+	DoubtedCells []DoubtedCell
 }
+
+// DoubtedCell is the text that one of a record's Doubts is about.
+type DoubtedCell struct{ Doubt, Text string }
 
 // ReadFunc reads the cases of a source. Any error means that nothing is imported.
 type ReadFunc func(*Source, *Output) error

@@ -3,8 +3,11 @@ package exchange
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/width"
 
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
@@ -12,6 +15,7 @@ import (
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/sheet"
 )
 
 // Choice says how the references of one sort, in one column, became conditions.
@@ -88,8 +92,9 @@ func (rs *References) Apply(r *Record, reference *doc.Node, c Column) []conditio
 	}
 	for _, doubt := range s.doubts {
 		r.Doubt("under %s, %s", c.Name, doubt)
+		r.DoubtedCells = append(r.DoubtedCells, DoubtedCell{r.Doubts[len(r.Doubts)-1], reference.AsText()})
 	}
-	if rs.src.Scorer != "" || len(rs.src.Map) > 0 {
+	if rs.src.Scorer != "" || len(rs.src.Map) > 0 || rs.src.Decimal != 0 {
 		r.ComesOfReference = rs.anyScorerMakes(*reference, c)
 	}
 	if s.scorer != "" {
@@ -115,8 +120,14 @@ func (rs *References) count(s scoring, row int, reference *doc.Node, c Column) {
 func (rs *References) anyScorerMakes(reference doc.Node, c Column) func(condition.Condition) bool {
 	return func(made condition.Condition) bool {
 		same := func(other condition.Condition) bool { return other.Canonical() == made.Canonical() }
-		return slices.ContainsFunc(rs.scorers, func(scorer Scorer) bool {
-			return slices.ContainsFunc(rs.score(scorer.Name, &reference, c).must, same)
+		rs.surveyOf(c) // once, and not for each copy
+		return slices.ContainsFunc([]byte{0, '.', ','}, func(decimal byte) bool {
+			then := *rs
+			then.src = new(*rs.src)
+			then.src.Decimal = decimal
+			return slices.ContainsFunc(rs.scorers, func(scorer Scorer) bool {
+				return slices.ContainsFunc(then.score(scorer.Name, &reference, c).must, same)
+			})
 		})
 	}
 }
@@ -225,19 +236,13 @@ func distinct(answers []doc.Node) []doc.Node {
 
 func (rs *References) condition(s *scoring, g guess, c Column) (made condition.Condition, ok bool) {
 	var err error
-	text := g.text
-	if g.scorer == number {
-		if text, err = rs.src.ParseNumber(g.text, c); errors.Is(err, ErrAmbiguousNumber) {
-			g.doubt = "a number could be read in two ways, and its comma is taken to set off thousands; " +
-				"--decimal-point confirms that, and --decimal-comma takes it for decimals"
-			err = nil
-		}
-	}
-	if g.scorer == None {
+	switch g.scorer {
+	case None:
 		return made, false
-	}
-	if err == nil {
-		made, err = rs.named(g.scorer).Condition(text)
+	case number:
+		made, g.doubt, err = rs.numberCondition(g.text, c)
+	default:
+		made, err = rs.named(g.scorer).Condition(g.text)
 	}
 	if err != nil {
 		s.lost = append(s.lost, "the answer "+string(doc.Quote(phrase.Clip(g.text, 60)))+": "+err.Error())
@@ -249,6 +254,34 @@ func (rs *References) condition(s *scoring, g guess, c Column) (made condition.C
 		s.doubts = append(s.doubts, g.doubt)
 	}
 	return made, err == nil
+}
+
+// numberCondition reads a number as its column spells them. The condition number knows no column, and reads an
+// output's 1.500 as 1.5; where it would so fail the reference itself, that spelling passes too.
+func (rs *References) numberCondition(text string, c Column) (made condition.Condition, doubt string, err error) {
+	const twoWays = "a number could be read in two ways, and its %s is taken to set off thousands; " +
+		"--decimal-%s confirms that, and --decimal-%[1]s takes it for decimals"
+	if sheet.ParseNumber(text, '.')+sheet.ParseNumber(text, ',') == "" {
+		text = withoutUnit(text)
+	}
+	value, err := rs.src.ParseNumber(text, c)
+	switch {
+	case errors.Is(err, ErrAmbiguousNumber) && strings.Contains(text, ","):
+		doubt = fmt.Sprintf(twoWays, "comma", "point")
+	case errors.Is(err, ErrAmbiguousNumber):
+		value, doubt = sheet.ParseNumber(width.Fold.String(text), ','), fmt.Sprintf(twoWays, "point", "comma")
+	case err != nil:
+		return made, "", err
+	}
+	made, err = rs.named(number).Condition(value)
+	if !condition.IsLastNumber(value, text) {
+		spelt := condition.Condition{Kind: condition.WholeWords, Text: withoutUnit(strings.TrimSpace(text))}
+		if !condition.HasWholeWords(text, spelt.Text) {
+			spelt.Text = strings.TrimSpace(text)
+		}
+		made = condition.Condition{Kind: condition.Any, Any: []condition.Condition{made, spelt}}
+	}
+	return made, doubt, err
 }
 
 // VerbatimWarning is for a column of prose that a flag or a heading makes into contains.

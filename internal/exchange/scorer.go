@@ -47,7 +47,7 @@ func commonScorers() []Scorer {
 		{Judge, "a judge says that the output agrees with it", of(condition.Judge, "Agrees in substance with this answer: ")},
 		{statement, "a judge says that it is true of the output", of(condition.Judge, "")},
 		{contains, "the output contains it", of(condition.Contains, "")},
-		{word, "the output has it as a word of its own", wordCondition},
+		{word, "the output has it, and not just inside a longer word or number", wordCondition},
 		{equals, "the output equals it", of(condition.Equals, "")},
 		{number, "it is the last number in the output", of(condition.Number, "")},
 		{yesNo, "it is the first yes or no in the output", yesNoCondition},
@@ -83,7 +83,7 @@ func wordCondition(reference string) (condition.Condition, error) {
 	if len(reference) == 1 { // in any letter case, A would be found in most sentences
 		return Pattern(whole(reference)), nil
 	}
-	return Pattern("(?i)" + whole(reference)), nil
+	return condition.Condition{Kind: condition.WholeWords, Text: reference}, nil
 }
 
 func yesNoCondition(reference string) (condition.Condition, error) {

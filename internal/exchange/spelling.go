@@ -74,6 +74,16 @@ func settle[T comparable](settled map[string]T, c Column, readings [2]T, fits fu
 // ErrAmbiguousNumber is the error for a number such as 1,234 that neither a flag nor its column settles.
 var ErrAmbiguousNumber = errors.New("could be read in two ways")
 
+var quantity = pattern(`^(?:\p{Sc}|\pL{1,3}[.\p{Sc}]?)?\pZ*([-−]?\d(?:[\d.,'’\pZ]*\d)?)(?:\pZ*[^\d\pZ]{1,15})?$`)
+
+// withoutUnit returns the number of a quantity such as 3,5 kg or EUR 40, and any other text as it is.
+func withoutUnit(text string) string {
+	if m := quantity().FindStringSubmatch(strings.TrimSpace(text)); m != nil && !strings.ContainsAny(text, "()") {
+		return m[1]
+	}
+	return text
+}
+
 // ParseNumber returns a number in any usual spelling as JSON has it. Beside ErrAmbiguousNumber it returns the reading
 // with a decimal point.
 func (s *Source) ParseNumber(text string, c Column) (string, error) {
@@ -84,7 +94,7 @@ func (s *Source) ParseNumber(text string, c Column) (string, error) {
 	if c.IsStoredNumber {
 		mark = '.'
 	} else if mark == 0 && ambiguous {
-		fits := func(text string, mark byte) bool { return sheet.ParseNumber(text, mark) != "" }
+		fits := func(text string, mark byte) bool { return sheet.ParseNumber(withoutUnit(text), mark) != "" }
 		mark = settle(s.decimalMarks, c, [2]byte{'.', ','}, fits)
 	}
 	if mark == 0 && ambiguous && (strings.Contains(text, ",") || c.Semicolons) {

@@ -151,11 +151,12 @@ func (j *job) read(ctx context.Context, src *exchange.Source) error {
 			WithHint("it was read as %s; --from names another format, and --map FIELD=COLUMN another column", format.Name)
 	}
 	file := ImportedFile{src.Name, format.Name, rows, orEmpty(out.Mapping), orEmpty(out.Choices)}
+	showCells := access.Public.CoversDrawer(j.Drawer)
 	for i := range file.Choices {
-		file.Choices[i].Example = phrase.If(access.Public.CoversDrawer(j.Drawer), file.Choices[i].Example)
+		file.Choices[i].Example = phrase.If(showCells, file.Choices[i].Example)
 	}
 	j.report.Files = append(j.report.Files, file)
-	j.report.Warnings = append(j.report.Warnings, slices.Concat(src.Warnings, doubts.warnings())...)
+	j.report.Warnings = append(j.report.Warnings, slices.Concat(src.Warnings, doubts.warnings(showCells))...)
 	j.systems = append(j.systems, out.Systems...)
 	return nil
 }

@@ -130,6 +130,7 @@ type doubt struct {
 	text  string
 	first curate.Place
 	rows  int
+	cell  string // of the first row, if it is known
 }
 
 // doubtList gathers the doubts of a file's rows, so that each is said once.
@@ -141,15 +142,20 @@ func (list *doubtList) add(r exchange.Record) {
 		if i := slices.IndexFunc(*list, func(d doubt) bool { return d.text == text }); i >= 0 {
 			(*list)[i].rows++
 		} else if len(*list) < mostKept {
-			*list = append(*list, doubt{text, r.Place, 1})
+			d := doubt{text: text, first: r.Place, rows: 1}
+			if i := slices.IndexFunc(r.DoubtedCells, func(c exchange.DoubtedCell) bool { return c.Doubt == text }); i >= 0 {
+				d.cell = r.DoubtedCells[i].Text
+			}
+			*list = append(*list, d)
 		}
 	}
 }
 
-func (list *doubtList) warnings() (warnings []string) {
+func (list *doubtList) warnings(showCells bool) (warnings []string) {
 	for _, d := range *list {
 		others := phrase.If(d.rows > 1, " and "+phrase.Count(d.rows-1, "other row"))
-		warnings = append(warnings, d.first.String()+others+": "+d.text)
+		cell := phrase.If(showCells && d.cell != "", fmt.Sprintf(" (row %d has %q)", d.first.Row, phrase.Clip(d.cell, 60)))
+		warnings = append(warnings, d.first.String()+others+": "+d.text+cell)
 	}
 	return warnings
 }

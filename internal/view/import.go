@@ -60,7 +60,7 @@ func choices(p *page.Page, all []exchange.Choice) {
 	}
 	guessed := slices.ContainsFunc(all, func(c exchange.Choice) bool { return c.What != "" })
 	p.If(guessed).Gap().
-		Line("  To check them in another way, import again with --scorer judge, contains, equals or number.")
+		Line("  To check them in another way, import again with --scorer judge, word, contains, equals or number.")
 }
 
 func importSummary(r *importer.Report) string {

@@ -191,7 +191,8 @@ func targetsOf(c *set.Case) (targets []string, advice string) {
 		}
 		scorer := map[condition.Kind]string{
 			condition.Contains: "includes()", condition.Equals: `match("exact")`,
-			condition.Number: "match(numeric=True)", condition.Judge: "model_graded_qa()",
+			condition.WholeWords: "includes()",
+			condition.Number:     "match(numeric=True)", condition.Judge: "model_graded_qa()",
 		}[alternatives[0].Kind]
 		for _, alternative := range alternatives {
 			if alternative.Kind == alternatives[0].Kind && checksWholeAnswer(alternative) {

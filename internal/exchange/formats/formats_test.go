@@ -223,7 +223,7 @@ func TestMessagesInPlainRows(t *testing.T) {
 		got = append(got, summary(r))
 		return nil
 	})
-	if want := `help | u:hi a:yes? |    | contains "apple"`; err != nil || len(got) != 1 || got[0] != want {
+	if want := `help | u:hi a:yes? |    | whole_words "apple"`; err != nil || len(got) != 1 || got[0] != want {
 		t.Errorf("got %q, %v, want %q", got, err, want)
 	}
 }

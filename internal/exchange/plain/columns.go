@@ -58,6 +58,14 @@ func IsReference(key string) bool {
 	})
 }
 
+// isLabel reports whether a heading is one that a classifier's right answers have. In other files the same
+// headings hold a rating or a tag, so they are suggested and never guessed.
+func isLabel(key string) bool {
+	return slices.ContainsFunc(strings.Split(key, "_"), func(word string) bool {
+		return slices.Contains([]string{"label", "labels", "class", "sentiment", "gold", "truth"}, word)
+	})
+}
+
 // IsInput reports whether a heading's sheet.Key is a usual one for a case's input.
 func IsInput(key string) bool {
 	f, _ := usualField(key)

@@ -122,7 +122,7 @@ func conditionsOf(kind condition.Kind, value doc.Node) doc.Node {
 	}
 	list := doc.Node{Kind: doc.List}
 	for _, operand := range operands {
-		if kind == condition.Contains || kind == condition.Equals {
+		if kind == condition.Contains || kind == condition.WholeWords || kind == condition.Equals {
 			operand = text(operand.AsText())
 		}
 		list.Items = append(list.Items, mapping(member(string(kind), operand)))

@@ -83,10 +83,17 @@ func (r *reader) warnOfColumn(m exchange.Mapped) {
 	case unused && (key == "choices" || key == "options") && r.references != nil:
 		r.src.Warn("%s: the system is not shown %q; to send them, add --map input.question=COLUMN --map input.%s=%[2]q",
 			r.src.Name, m.Column, key)
+	case unused && isLabel(key) && r.references == nil && !slices.ContainsFunc(r.used, givesCondition):
+		r.src.Warn("%s: no column gives a condition; if %q holds the right answer, import again with --map expected=%[2]q",
+			r.src.Name, m.Column)
 	case m.Field == leftOut && isRecordedAnswer(key):
 		r.src.Warn("%s: left out %q as a recorded answer, since conditions are written before seeing one; "+
 			"if it is the right answer, add --map expected=COLUMN", r.src.Name, m.Column)
 	}
+}
+
+func givesCondition(m exchange.Mapped) bool {
+	return strings.HasPrefix(m.Field, "must") || strings.HasPrefix(m.Field, "never")
 }
 
 func (r *reader) readRow(d *draft, row *doc.Node) error {

@@ -178,6 +178,10 @@ func equivalent(c condition.Condition, omit func(what string)) (kind, value stri
 		}
 		omit("promptfoo's icontains tells curly quotes, runs of spaces and Unicode forms apart")
 		return "icontains", c.Text
+	case condition.WholeWords:
+		omit("in promptfoo, whole_words looks only at the letters and digits beside the text")
+		pattern := `(?<![\p{L}\p{N}]|\d[.,])` + regexp.QuoteMeta(c.Text) + `(?![\p{L}\p{N}]|[.,]\d)`
+		return "javascript", "new RegExp(" + string(doc.Quote(pattern)) + `, "iu").test(output)`
 	case condition.Equals:
 		if c.Exact {
 			return "equals", c.Text
