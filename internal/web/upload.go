@@ -37,6 +37,7 @@ func columnUses() doc.Map[string] {
 		{Name: "input", Value: "The request"},
 		{Name: "must.judge", Value: "What a good answer must do, in plain words"},
 		{Name: "must.contains", Value: "Words that the answer must contain"},
+		{Name: "must.whole_words", Value: "Whole words that the answer must contain"},
 		{Name: "must.equals", Value: "The exact answer"},
 		{Name: "must.number", Value: "The answer’s last number"},
 		{Name: "never.judge", Value: "What an answer must never do, in plain words"},
