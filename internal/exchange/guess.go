@@ -105,7 +105,7 @@ func splitAtOr(text string) []string {
 	unlike := func(item string) bool {
 		return hasDigit(item) != hasDigit(items[0]) || isNumber(item) != isNumber(items[0])
 	}
-	if len(items) > 1 && (slices.ContainsFunc(items, unlike) || openEnd().MatchString(text) || demand().MatchString(text)) {
+	if slices.ContainsFunc(items, unlike) || openEnd().MatchString(text) || demand().MatchString(text) {
 		return []string{text}
 	}
 	return items
