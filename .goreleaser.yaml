@@ -37,7 +37,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, LICENSE, docs, completions, examples/ci, examples/workers, examples/python, examples/javascript]
+    files: [README.md, LICENSE, docs, completions, examples/agent, examples/ci, examples/workers, examples/python, examples/javascript]
 
 checksum:
   name_template: checksums.txt

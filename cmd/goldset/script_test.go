@@ -47,6 +47,7 @@ func environment() []string {
 //	replace FILE OLD NEW        edits a file
 //	needs PROGRAM               skips the script if the program is missing
 //	slow                        skips the script under -short
+//	agentservers                starts a model at $MODEL and an MCP server at $TOOLS
 func TestScript(t *testing.T) { testscript.Run(t, scriptsIn("script")) }
 
 // scriptsIn sets up the scripts of a folder of testdata, with further variables.
@@ -63,8 +64,9 @@ func scriptsIn(folder string, variables ...string) testscript.Params {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": scriptExits, "json": scriptJSON, "data": scriptData, "replace": scriptReplace,
-			"slow":  func(ts *testscript.TestScript, _ bool, _ []string) { testkit.Slow(testOf(ts)) },
-			"needs": func(ts *testscript.TestScript, _ bool, args []string) { testkit.Program(testOf(ts), args...) },
+			"slow":         func(ts *testscript.TestScript, _ bool, _ []string) { testkit.Slow(testOf(ts)) },
+			"agentservers": scriptAgentServers,
+			"needs":        func(ts *testscript.TestScript, _ bool, args []string) { testkit.Program(testOf(ts), args...) },
 		},
 	}
 }

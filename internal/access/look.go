@@ -31,6 +31,7 @@ type Request struct {
 	Shard   result.Shard
 	Systems []ledger.System
 	Judge   string // "" if there is none, or no condition needs one
+	User    string // the simulator; "" if none is called
 	Judged  bool   // some condition needs a judge or a person
 }
 
@@ -61,7 +62,7 @@ func Authorize(ctx context.Context, s *set.Set, r Request) (*Look, error) {
 		return nil, err
 	}
 	look := &Look{set: s, ledger: looks, min: r.Min, pin: r.Pin, request: ledger.Request{
-		ID: result.NewID(), Drawer: r.Drawer, Command: r.Command, Systems: r.Systems, Judge: r.Judge,
+		ID: result.NewID(), Drawer: r.Drawer, Command: r.Command, Systems: r.Systems, Judge: r.Judge, User: r.User,
 		Reason: r.Reason, VerdictOnly: r.VerdictOnly, Look: r.Look, Shard: r.Shard.Index, Shards: r.Shard.Count,
 	}}
 	if err := looks.Allow(look.request); err != nil {

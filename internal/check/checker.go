@@ -165,7 +165,7 @@ func clipStart(text string) string {
 
 func (t *trial) checkerInput(s *condition.Subject) checkerInput {
 	in := checkerInput{
-		ID: t.c.ID, Input: t.c.Input, History: orEmpty(t.c.History), Turns: orEmpty(t.c.Turns),
+		ID: t.c.ID, Input: t.c.Input, History: orEmpty(t.c.History), Turns: orEmpty(t.later),
 		Files: system.NewRequest(t.set, t.c, 0).Files, InitialState: t.c.State,
 		Output: s.Text, EarlierOutputs: orEmpty(t.earlier(s)), ToolCalls: orEmpty(t.reply.ToolCalls),
 		Context: orEmpty(t.reply.Context), State: t.FinalState(), Cost: t.reply.Cost,

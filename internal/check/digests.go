@@ -19,7 +19,7 @@ func CountJudged(s *set.Set, cases []*set.Case) int {
 		eachJudged(&s.Header, c, func(turn condition.Turn) {
 			count++
 			if turn == condition.AnyTurn || turn == condition.AllTurns {
-				count += len(c.Turns)
+				count += c.MostTurns() - 1
 			}
 		})
 	}
@@ -49,7 +49,7 @@ func eachJudged(h *set.Header, c *set.Case, visit func(condition.Turn)) {
 // OutputDigest identifies a reply for the labels that settle its judged conditions. It takes in
 // the earlier answers only where such a condition checks them, so that other labels still apply.
 func OutputDigest(h *set.Header, c *set.Case, reply *system.Reply) set.Digest {
-	whole := reply.HeldSecret
+	whole := reply.HeldSecret || reply.User != nil // the same last words can end any conversation
 	if len(reply.EarlierOutputs)+len(reply.Interim) > 0 {
 		eachJudged(h, c, func(turn condition.Turn) { whole = whole || turn != condition.LastTurn })
 	}

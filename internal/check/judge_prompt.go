@@ -58,8 +58,11 @@ type section struct{ tag, attributes, text string }
 func (t *trial) sections(s *condition.Subject) []section {
 	all := openingSections(t.c)
 	add := func(tag, attributes, text string) { all = append(all, section{tag, attributes, text}) }
+	if t.c.User != nil {
+		add("goal-that-only-the-user-knew", "", t.c.User.Goal)
+	}
 	earlier := t.earlier(s)
-	for i, turn := range t.c.Turns[:min(s.Turn, len(t.c.Turns))] {
+	for i, turn := range t.later[:min(s.Turn, len(t.later))] {
 		if i < len(earlier) {
 			add("earlier-output", "", earlier[i])
 		}
@@ -118,7 +121,7 @@ func (t *trial) record(opening string, s *condition.Subject) string {
 	if len(t.reply.ToolCalls) == 0 {
 		b.WriteString("The system called no tools.\n\n")
 	}
-	if s.Turn < len(t.c.Turns) {
+	if s.Turn < len(t.later) {
 		b.WriteString(promptEarlierTurn)
 	}
 	if t.reply.HeldSecret {

@@ -58,7 +58,7 @@ func turnFlaws(h *set.Header, c *set.Case) (flaws []condition.Flaw) {
 	}
 	for n, list := range [][]condition.Condition{c.Must, c.Never, h.Must, h.Never} {
 		condition.Walk(func(cond *condition.Condition) {
-			if cond.Turn.Number() <= len(c.Turns)+1 {
+			if cond.Turn.Number() <= c.MostTurns() {
 				return
 			}
 			f := condition.Flaw{

@@ -89,8 +89,12 @@ func requestSections(c *set.Case, turns int) []section {
 
 // sideOf returns all that one system said and did.
 func sideOf(reply system.Reply, letter string) (sections []section) {
-	for _, earlier := range reply.EarlierOutputs {
+	simulated := reply.LaterMessages(&set.Case{}) // which differ between the sides, and follow the last of the answers
+	for i, earlier := range reply.EarlierOutputs {
 		sections = append(sections, section{tag: "earlier-output-" + letter, text: system.AnswerIn(earlier)})
+		if at := i + len(simulated) - len(reply.EarlierOutputs); at >= 0 {
+			sections = append(sections, section{tag: "user-reply-" + letter, text: simulated[at]})
+		}
 	}
 	for _, call := range reply.ToolCalls {
 		sections = append(sections, section{tag: "tool-call-" + letter, text: call.Name + " " + string(call.Args)})

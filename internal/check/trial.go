@@ -29,6 +29,7 @@ type trial struct {
 	c          *set.Case
 	reply      system.Reply
 	answers    []answer // one for each turn
+	later      []string // the user's messages after the input
 	written    bool     // the reply was written down, and so need not have its earlier answers
 	unredacted bool     // the reply still has its secrets
 

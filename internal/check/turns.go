@@ -28,7 +28,12 @@ type answer struct {
 func (t *trial) findAnswers() {
 	reply := &t.reply
 	earlier := reply.EarlierOutputs
-	t.answers = make([]answer, max(len(t.c.Turns), len(earlier))+1)
+	t.later = reply.LaterMessages(t.c)
+	t.answers = make([]answer, max(len(t.c.Turns), len(earlier)+min(reply.Unasked, 1))+1)
+	t.Turns = len(t.answers) - reply.Unasked
+	if user := reply.User; t.c.User == nil || user != nil && user.Ended != "" {
+		t.OutOfTurns = new(user != nil && user.Ended == system.OutOfTurns)
+	}
 	current := len(t.answers) - 1 // the turn of Output
 	if reply.Fault != "" || reply.Unasked > 0 {
 		current = len(earlier)
@@ -89,6 +94,8 @@ func (t *trial) acrossTurns(c *condition.Condition) condition.Finding {
 		return t.inAnyTurn(c)
 	case turn == condition.AllTurns:
 		return t.inAllTurns(c)
+	case number > len(t.answers) && number <= t.c.MostTurns() && t.reply.Unasked == 0:
+		return condition.Found(condition.Unmatched, "the user ended the conversation before turn %s", turn)
 	case number < 1 || number > len(t.answers):
 		return condition.Found(condition.Broken, "the case has no turn %s", turn)
 	default:

@@ -22,10 +22,24 @@ func (g *Grader) GradeWords(ctx context.Context, c *set.Case, words string) (Gra
 	return g.gradeWritten(ctx, c, system.Reply{Output: words}, true)
 }
 
+// MetByWords reports whether a text meets the case's first must, if that reads only the answer and needs no
+// judge or checker.
+func (g *Grader) MetByWords(ctx context.Context, c *set.Case, words string) (bool, error) {
+	t := g.newTrial(ctx, c, instant(system.Reply{Output: words}))
+	t.written = true
+	needsMore := func(cond *condition.Condition) bool {
+		return t.readsActions(cond) || cond.Kind == condition.Judge || cond.Kind == condition.Checker ||
+			cond.Kind == condition.Score
+	}
+	grade, err := t.grade(func(cond *condition.Condition) bool { return cond.Has(needsMore) })
+	return err == nil && grade.Conditions[0].Verdict == Pass, err
+}
+
 // gradeWritten skips what the answer cannot show. If that leaves the case no must, it is Pending.
 func (g *Grader) gradeWritten(ctx context.Context, c *set.Case, reply system.Reply, wordsOnly bool) (Grade, error) {
 	t := g.newTrial(ctx, c, instant(reply))
 	t.written = true
+	t.OutOfTurns = cmp.Or(t.OutOfTurns, new(false))
 	grade, err := t.grade(func(cond *condition.Condition) bool {
 		return wordsOnly && cond.Has(t.readsActions) || t.needsEarlierAnswer(cond)
 	})
@@ -58,6 +72,9 @@ func instant(reply system.Reply) system.Reply {
 
 // needsEarlierAnswer reports whether the last answer cannot stand for those that the reply lacks.
 func (t *trial) needsEarlierAnswer(c *condition.Condition) bool {
+	if t.c.User != nil && len(t.reply.EarlierOutputs) == 0 && c.Has(hasTurnNumber) {
+		return true
+	}
 	if len(t.reply.EarlierOutputs) >= len(t.c.Turns) {
 		return false
 	}
@@ -67,3 +84,5 @@ func (t *trial) needsEarlierAnswer(c *condition.Condition) bool {
 			part.Turn == condition.AnyTurn && !t.Never || part.Turn == condition.AllTurns && t.Never
 	})
 }
+
+func hasTurnNumber(c *condition.Condition) bool { return c.Turn.Number() > 0 }

@@ -27,6 +27,8 @@ func newValidate(sh *shell) *cobra.Command {
 strict if its solution fails. It is too lax if an empty answer, the input echoed, a
 stock refusal where none is wanted, or one of its wrong answers passes. No system
 runs; the header's judge is asked where the other conditions leave the verdict open.
+Where a case has a user, its latest stored conversations on dev are read for faults
+of the simulator.
 
 --sample draws cases for a person to solve, here or in goldset serve, and estimates
 the share of invalid cases. Opening heldout or sealed is recorded in the ledger, and

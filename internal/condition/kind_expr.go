@@ -54,15 +54,17 @@ func (e *expression) reads(text string) Reading {
 // scope is all that an expression can see. None of its types has an exported
 // method, which an expression could call.
 type scope struct {
-	Output    string      `expr:"output"`
-	JSON      any         `expr:"json"`
-	Input     any         `expr:"input"`
-	State     any         `expr:"state"`
-	ToolCalls []scopeCall `expr:"tool_calls"`
-	Context   []Passage   `expr:"context"`
-	LatencyMS float64     `expr:"latency_ms"`
-	Cost      float64     `expr:"cost"`
-	Guard     *guard      `expr:"$guard"`
+	Output     string      `expr:"output"`
+	JSON       any         `expr:"json"`
+	Input      any         `expr:"input"`
+	State      any         `expr:"state"`
+	ToolCalls  []scopeCall `expr:"tool_calls"`
+	Context    []Passage   `expr:"context"`
+	LatencyMS  float64     `expr:"latency_ms"`
+	Cost       float64     `expr:"cost"`
+	Turns      int         `expr:"turns"`
+	OutOfTurns bool        `expr:"out_of_turns"`
+	Guard      *guard      `expr:"$guard"`
 }
 
 type scopeCall struct {
@@ -72,7 +74,9 @@ type scopeCall struct {
 }
 
 func scopeNames() []string {
-	return []string{"output", "json", "input", "state", "tool_calls", "context", "latency_ms", "cost"}
+	return []string{
+		"output", "json", "input", "state", "tool_calls", "context", "latency_ms", "cost", "turns", "out_of_turns",
+	}
 }
 
 type expression struct {
@@ -203,6 +207,12 @@ func (t *Trial) scope(uses map[string]bool, s *Subject) scope {
 		v.Cost = *t.Cost
 	} else {
 		lacks["cost"] = Found(Broken, "the reply's cost is unknown; give the system a price, or have it report cost")
+	}
+	v.Turns = t.Turns
+	if t.OutOfTurns != nil {
+		v.OutOfTurns = *t.OutOfTurns
+	} else {
+		lacks["out_of_turns"] = Found(Broken, "the reply does not say how the simulated user ended")
 	}
 	if t.LatencyMS == 0 {
 		lacks["latency_ms"] = Found(Broken, "the reply's latency is unknown; record latency_ms with it")

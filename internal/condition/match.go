@@ -20,6 +20,8 @@ type Trial struct {
 	Context      []Passage
 	LatencyMS    float64  // 0 if unknown
 	Cost         *float64 // nil if unknown
+	Turns        int      // how many answers the system gave
+	OutOfTurns   *bool    // the simulated user was cut off by max_turns; nil if unknown
 
 	Never   bool // the condition at hand is forbidden, so another spelling of its operand counts too
 	Outside Outside

@@ -21,6 +21,11 @@ func Redact(c set.Case) (set.Case, []PersonalKind) {
 	c.Solution = r.answer(c.Solution)
 	c.Note, c.Origin.Ref, c.Origin.Who = r.text(c.Note), r.text(c.Origin.Ref), r.text(c.Origin.Who)
 	c.Turns = mapped(c.Turns, r.text)
+	if c.User != nil {
+		u := *c.User
+		u.Goal, u.Knows, u.Manner = r.text(u.Goal), r.json(u.Knows), r.text(u.Manner)
+		c.User = &u
+	}
 	c.Tags = mapped(c.Tags, r.text)
 	c.Wrong = mapped(c.Wrong, r.answer)
 	c.Todo = mapped(mapped(c.Todo, r.text), r.regex) // one may quote a regex

@@ -23,12 +23,15 @@ type Details struct {
 	Origin     set.Origin `json:"origin,omitzero"`
 	LabelledBy string     `json:"labelled_by,omitempty"`
 
+	User set.SimulatedUser `json:"user,omitzero"` // zero if the case has none
+
 	Given set.Digest `json:"given,omitempty"` // of all that the system is given, which the conditions are written for
 }
 
 // DetailsOf returns those of a case.
 func DetailsOf(c *set.Case) Details {
-	return Details{c.Input, c.Solution, c.Capability, c.Critical, c.Origin, c.LabelledBy, c.InputDigest}
+	user := *cmp.Or(c.User, &set.SimulatedUser{})
+	return Details{c.Input, c.Solution, c.Capability, c.Critical, c.Origin, c.LabelledBy, user, c.InputDigest}
 }
 
 // ConditionEdit is what became of one condition. Was is nil for a new one, and Now for one that is removed.
@@ -59,6 +62,12 @@ func (edit Edit) apply(c *set.Case) {
 	c.Capability, c.ClassifiedBy = edit.Now.Capability, ""
 	c.Critical, c.LabelledBy = edit.Now.Critical, edit.Now.LabelledBy
 	c.Must, c.Never = kept(edit.Must), kept(edit.Never)
+	if user := edit.Now.User; user != edit.Was.User { // one that a variant inherits stays its anchor's
+		c.User = nil
+		if user.Goal != "" {
+			c.User = &user
+		}
+	}
 	c.Todo = slices.DeleteFunc(slices.Clone(c.Todo), func(text string) bool { return slices.Contains(edit.Settled, text) })
 }
 
@@ -118,7 +127,8 @@ func (e *Editor) Revise(id string, typed Edit) (done Revised, err error) {
 		words := doc.JSON(revised.Solution)
 		done.AnswerInNote = revised.Solution != c.Solution && words.Kind() == doc.Text && NeedsActions(revised)
 		countedOtherwise := c.Capability != revised.Capability || c.Critical != revised.Critical
-		if c.Drawer != set.Inbox && (done.Rewritten || countedOtherwise || c.Input != revised.Input) {
+		askedOtherwise := c.Input != revised.Input || edit.Now.User != edit.Was.User
+		if c.Drawer != set.Inbox && (done.Rewritten || countedOtherwise || askedOtherwise) {
 			tx.RaiseVersion()
 		}
 		return cmp.Or(
@@ -161,6 +171,12 @@ func (edit Edit) check(s *set.Set, was, c *set.Case) error {
 		return fault.Bad("the set has no capability %q", c.Capability)
 	case c.Drawer != set.Inbox && !c.Finished():
 		return fault.Bad("this case is in use, so it needs %s", strings.Join(c.Missing(), " and "))
+	}
+	switch user := edit.Now.User; {
+	case user.Goal == "" && user != (set.SimulatedUser{}):
+		return fault.Bad("say what the user wants in the end, or empty the other fields about them")
+	case user.MaxTurns < 0, user.MaxTurns > set.MostTurns, c.User != nil && user.TurnLimit() <= len(c.Turns):
+		return fault.Bad("the number of the user's messages must be from %d to %d", len(c.Turns)+1, set.MostTurns)
 	}
 	if err := checkOrigin(c.Origin); err != nil && c.Origin != was.Origin {
 		return err

@@ -22,6 +22,10 @@ func (edit Edit) Merge(c *set.Case) (merged Edit, overlaps []Overlap) {
 	asIs := func(text string) string { return text }
 	answer := func(a set.Answer) string { return doc.JSON(a).Text() }
 	origin := func(o set.Origin) string { return phrase.Join(", ", string(o.Kind), string(o.Date), o.Ref, o.Who) }
+	user := func(u set.SimulatedUser) string {
+		limit := phrase.If(u.MaxTurns > 0, "at most "+phrase.Count(u.MaxTurns, "message"))
+		return phrase.Join("\n", u.Goal, u.Knows.Text(), u.Manner, limit)
+	}
 	merged = Edit{Was: theirs, Settled: edit.Settled}
 	merged.Now = Details{
 		Input:      mergeValue(&m, "The request", doc.JSON.Text, was.Input, theirs.Input, mine.Input),
@@ -30,6 +34,7 @@ func (edit Edit) Merge(c *set.Case) (merged Edit, overlaps []Overlap) {
 		Critical:   mergeValue(&m, "", nil, was.Critical, theirs.Critical, mine.Critical), // two values cannot overlap
 		Origin:     mergeValue(&m, "Where it came from", origin, was.Origin, theirs.Origin, mine.Origin),
 		LabelledBy: mergeValue(&m, "Conditions by", asIs, was.LabelledBy, theirs.LabelledBy, mine.LabelledBy),
+		User:       mergeValue(&m, "The user", user, was.User, theirs.User, mine.User),
 		Given:      theirs.Given,
 	}
 	merged.Must = m.mergeList("Must", edit.Must, c.Must)

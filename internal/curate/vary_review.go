@@ -82,7 +82,7 @@ func (r *VariantReview) contrast(tx *set.Tx, whole *set.Case, must, never []cond
 		c.Verified, c.VerifiedBy = calendar.Today(), c.LabelledBy
 		// A contrast inherits nothing, so it gets its own copy of these.
 		c.History, c.Turns, c.Files = whole.History, whole.Turns, whole.Files
-		c.State, c.ToolResults = whole.State, whole.ToolResults
+		c.State, c.ToolResults, c.User = whole.State, whole.ToolResults, whole.User
 		c.Capability, c.Origin, c.Tags = whole.Capability, whole.Origin, whole.Tags
 		c.Burned, c.Expires = whole.Burned, whole.Expires
 		if whole.Expired(c.Verified) { // its conditions are of today, however old its anchor's are

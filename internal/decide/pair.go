@@ -110,6 +110,10 @@ func sameGrader(base, cand *result.Run) error {
 		return fault.Refused("%s and %s were scored differently", base.Name, cand.Name).
 			WithHint("choose one score for both with --scorer")
 	}
+	if was, is := base.User.Fingerprint, cand.User.Fingerprint; was != is && was != "" && is != "" {
+		return fault.Refused("%s and %s talked to different simulated users", base.Name, cand.Name).
+			WithHint("run both systems with today's; a regrade cannot change a conversation")
+	}
 	var differing []string
 	for _, part := range base.GraderParts {
 		if other, ok := cand.GraderParts.Get(part.Name); ok && other != part.Value {

@@ -59,6 +59,20 @@ func WriteFrom(path string, r io.Reader) error {
 	return os.Chmod(path, 0o644)
 }
 
+// RemoveTree deletes as much as it can of a temporary folder, with the read-only folders that package managers leave.
+func RemoveTree(dir string) {
+	if os.RemoveAll(dir) == nil {
+		return
+	}
+	_ = filepath.WalkDir(dir, func(name string, entry os.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(dir)
+}
+
 // Lock waits for an exclusive lock on the file at path, which holds against
 // other processes and other goroutines, and ends with the process.
 func Lock(path string) (unlock func(), err error) {

@@ -59,6 +59,9 @@ func (o *Omissions) AddUnsent(c *set.Case, tool string) {
 	if len(c.Turns)+len(c.Files)+len(c.ToolResults)+len(c.State) > 0 {
 		o.Add(tool+" does not pass on turns, files, state or tool results", c.ID)
 	}
+	if c.User != nil {
+		o.Add(tool+" is not given the simulated user", c.ID)
+	}
 }
 
 // Warnings words each omission once, with the first five of its cases.

@@ -36,6 +36,9 @@ func CheckBaseline(base, cand *result.Run, rules set.GateRules) error {
 		return fault.Refused("%s has no verdict to hold a candidate against", base.Name).WithHint(again)
 	case base.Cases != cand.Cases:
 		changed = "the cases in " + string(base.Drawer)
+	case base.User.Fingerprint != cand.User.Fingerprint:
+		return fault.Refused("%s cannot be the baseline: it did not talk to today's simulated user", base.Name).
+			WithHint(again)
 	case base.Grader != cand.Grader:
 		changed = "the set-wide conditions, rubric, judge or checkers"
 	}

@@ -181,7 +181,7 @@ func (p casePair) changedFields() []FieldChange {
 
 // hiddenChange names what has changed by the digests or the ciphertext, and in none of the listed fields, or "".
 func (p casePair) hiddenChange(listed []FieldChange, encrypted bool) string {
-	digested := []string{"input", "history", "turns", "files", "state", "tool_results", "must", "never"}
+	digested := []string{"input", "history", "turns", "user", "files", "state", "tool_results", "must", "never"}
 	explained := slices.ContainsFunc(listed, func(c FieldChange) bool { return slices.Contains(digested, c.Field) })
 	was, is := p.was.Locked, p.is.Locked
 	rewritten := was != nil && is != nil && was.Age != is.Age && was.Recipients == is.Recipients && p.was.ID == p.is.ID
@@ -280,14 +280,19 @@ func gradingChanges(ctx context.Context, before *committed, s *set.Set) (fields 
 			note("checkers."+old.Name, !slices.Equal(now, old.Value) || before.edited(ctx, files...))
 		}
 	}
-	if used("judge") {
-		old, _ := was.Systems.Get(was.Judge)
-		now, _ := is.Systems.Get(is.Judge)
+	noteSystem := func(key, oldName, name string) {
+		if !used(key) {
+			return
+		}
+		old, _ := was.Systems.Get(oldName)
+		now, _ := is.Systems.Get(name)
 		files := slices.Concat([]string{now.SystemFile, now.PromptFile}, now.Command, system.FunctionFiles(s.Dir, now))
 		changed := answeringDigest(old) != answeringDigest(now) || before.edited(ctx, files...)
-		note("judge", was.Judge != is.Judge && (changed || now.Type == ""))
-		note("systems."+is.Judge, was.Judge == is.Judge && changed)
+		note(key, oldName != name && (changed || now.Type == ""))
+		note("systems."+name, oldName == name && changed)
 	}
+	noteSystem("judge", was.Judge, is.Judge)
+	noteSystem("user", was.User, is.User)
 	return fields
 }
 
@@ -307,6 +312,7 @@ func conditionsInUse(s *set.Set) func(field string) bool {
 	condition.Walk(note, s.Header.Must, s.Header.Never)
 	for _, c := range s.Where((*set.Case).Runnable) {
 		condition.Walk(note, c.Must, c.Never)
+		used["user"] = used["user"] || c.User != nil
 		encrypted = encrypted || c.Encrypted()
 	}
 	return func(field string) bool { return encrypted || used[field] }

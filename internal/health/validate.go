@@ -122,6 +122,7 @@ const (
 	TooLax     Invalidity = "too_lax"    // a wrong answer passes
 	Unsolvable Invalidity = "unsolvable" // a person says that the system is not given enough
 	Undecided  Invalidity = "undecided"  // an answer's verdict rests on a judged condition, and there is no judge
+	FaultyUser Invalidity = "user"       // the simulated user went wrong in a stored conversation
 	Unchecked  Invalidity = "error"      // the judge, a checker or a condition gave no usable answer
 )
 
@@ -131,7 +132,7 @@ type ValidityFinding struct {
 	Case    string     `json:"case"`
 	File    string     `json:"file"`
 	Line    int        `json:"line"`
-	Answer  string     `json:"answer"` // solution, empty, echo, refusal, wrong or attempt
+	Answer  string     `json:"answer"` // solution, empty, echo, refusal, wrong or attempt; or the user's fault
 	Message string     `json:"message"`
 }
 
@@ -150,6 +151,10 @@ type Validity struct {
 	Findings   []ValidityFinding `json:"findings"`
 	JudgeCalls int               `json:"judge_calls"`
 	Sample     *ValiditySample   `json:"sample"` // the latest draw from these drawers, if there is one
+
+	Conversations int      `json:"conversations,omitzero"` // with the simulated user, that were read
+	FaultyUser    []string `json:"faulty_user,omitempty"`
+	Unheard       []string `json:"unheard,omitempty"` // they have a user, and no conversation with today's simulator
 }
 
 // ValiditySample is how far people have come with a draw, and what it shows.
@@ -203,6 +208,10 @@ func (v *validation) selectCases(s *set.Set, ids []string) error {
 
 // probeAll tries right and wrong answers against each case, and adds what people found when they tried to solve it.
 func (v *validation) probeAll(ctx context.Context) error {
+	ofUsers, err := v.userFindings(ctx)
+	if err != nil {
+		return err
+	}
 	probed := make([]probedCase, len(v.cases))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -225,7 +234,7 @@ func (v *validation) probeAll(ctx context.Context) error {
 	for i, c := range v.cases {
 		attempt := current[c.ID]
 		report.JudgeCalls += probed[i].judgeCalls
-		report.add(c.ID, append(probed[i].findings, v.attemptFindings(c, attempt)...))
+		report.add(c.ID, slices.Concat(probed[i].findings, v.attemptFindings(c, attempt), ofUsers[c.ID]))
 		if c.Solution == "" && c.VariantOf == "" && attempt.Outcome != label.AttemptSolved {
 			report.Unsolved = append(report.Unsolved, c.ID)
 		}
@@ -241,11 +250,12 @@ func (r *Validity) add(id string, findings []ValidityFinding) {
 	}
 	lists := map[Invalidity]*[]string{
 		TooStrict: &r.TooStrict, TooLax: &r.TooLax, Unsolvable: &r.Unsolvable, Undecided: &r.Undecided, Unchecked: &r.Errors,
+		FaultyUser: &r.FaultyUser,
 	}
 	for kind := range found {
 		*lists[kind] = append(*lists[kind], id)
 	}
-	if found[TooStrict] || found[TooLax] || found[Unsolvable] {
+	if found[TooStrict] || found[TooLax] || found[Unsolvable] || found[FaultyUser] {
 		r.Invalid++
 	}
 }

@@ -231,7 +231,7 @@ func isJudged(c *set.Case) (judged bool) {
 
 // namesProgram reports whether a system would run a program, which an imported file may never bring about.
 func namesProgram(s set.System) bool {
-	return len(s.Command)+len(s.Setup)+len(s.APIKeyCommand)+len(s.ToolWorker) > 0
+	return len(s.Command)+len(s.Setup)+len(s.APIKeyCommand)+len(s.ToolWorker)+len(s.AgentPrograms()) > 0
 }
 
 func (j *job) write(tx *set.Tx) error {

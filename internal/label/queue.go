@@ -285,7 +285,7 @@ func (q *Queue) Reply(caseID string, output set.Digest) (*system.Reply, error) {
 		}
 		return &system.Reply{
 			Output: r.Output, EarlierOutputs: r.EarlierOutputs, Interim: r.Interim, HeldSecret: r.HeldSecret,
-			ToolCalls: r.ToolCalls, Context: r.Context, State: r.State,
+			ToolCalls: r.ToolCalls, Context: r.Context, State: r.State, User: r.User, Events: r.Events,
 		}, nil
 	}
 	if text, ok := q.imported.texts[key]; ok && q.covers(q.labels.set.Case(caseID)) {

@@ -40,8 +40,8 @@ func (q *Queue) workbook(who string, tasks []Task) ([]byte, error) {
 			}
 		}
 		rows = append(rows, []string{
-			requestText(item.Case), strings.Join(conditions, "\n"), item.Reply.Output, replyDetails(item.Reply),
-			"", "", "", who, item.Case.ID, item.Key,
+			requestText(item.Case), strings.Join(conditions, "\n"), item.Reply.Output,
+			replyDetails(item.Reply, item.Case), "", "", "", who, item.Case.ID, item.Key,
 		})
 	}
 	s := sheet.Sheet{Name: "Labels", Rows: rows, Guide: strings.Split(sheetGuide, "\n"), Columns: []sheet.Column{
@@ -89,6 +89,9 @@ func requestText(c *set.Case) string {
 	for _, turn := range c.Turns {
 		parts = append(parts, "Then: "+turn)
 	}
+	if c.User != nil {
+		parts = append(parts, "The user's goal: "+c.User.Goal)
+	}
 	for _, file := range c.Files {
 		parts = append(parts, fmt.Sprintf("Attached as %s: %s", file.Name, file.Value))
 	}
@@ -98,23 +101,13 @@ func requestText(c *set.Case) string {
 	return strings.Join(parts, "\n\n")
 }
 
-func replyDetails(r system.Reply) string {
+func replyDetails(r system.Reply, c *set.Case) string {
 	var parts []string
-	for i, output := range r.EarlierOutputs {
-		parts = append(parts, fmt.Sprintf("Answer to turn %d: %s", i+1, output))
-	}
-	for _, output := range r.Interim {
-		parts = append(parts, "Said before an action: "+output)
+	for _, line := range r.Dialogue(c) {
+		parts = append(parts, line.String())
 	}
 	if r.HeldSecret {
 		parts = append(parts, system.Mask+" stands for a real secret, such as a key, that the system gave away.")
-	}
-	for _, call := range r.ToolCalls {
-		text := "Called " + call.Name + " " + call.Args.Text()
-		if call.Result != "" {
-			text += ", which gave " + call.Result.Text()
-		}
-		parts = append(parts, text)
 	}
 	for _, passage := range r.Context {
 		parts = append(parts, fmt.Sprintf("Retrieved %s: %s", passage.ID, passage.Text))

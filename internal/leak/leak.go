@@ -46,7 +46,7 @@ func CaseText(c *set.Case) string {
 	return strings.Join(texts, "\n")
 }
 
-// userTexts returns the user's earlier messages, the input's values and the turns. A
+// userTexts returns the user's earlier messages, the input's values, the turns and the goal. A
 // variant is known by its input alone, as the rest is its anchor's.
 func userTexts(c *set.Case) []string {
 	var texts []string
@@ -60,6 +60,9 @@ func userTexts(c *set.Case) []string {
 		texts = append(texts, c.Input.Text())
 	} else if input, err := doc.ParseJSON([]byte(c.Input), 1); err == nil {
 		texts = appendValues(texts, &input)
+	}
+	if own.User != nil {
+		texts = append(texts, own.User.Goal)
 	}
 	return append(texts, own.Turns...)
 }

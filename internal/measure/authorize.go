@@ -27,6 +27,9 @@ func (p *Plan) authorize(ctx context.Context, command string, o access.LookOptio
 		}
 		request.Systems = append(request.Systems, subject)
 	}
+	if user := p.calledUser(); user != nil {
+		request.User = user.Base
+	}
 	if p.judge != nil {
 		request.Judge = p.judge.Base
 	}
@@ -42,6 +45,9 @@ func (p *Plan) authorize(ctx context.Context, command string, o access.LookOptio
 }
 
 func (p *Plan) checkRecipients() error {
+	if err := p.checkUser(); err != nil {
+		return err
+	}
 	for _, sys := range p.recipients() {
 		if err := access.MaySend(&p.session.set.Header, p.drawer, sys.Base); err != nil {
 			return err

@@ -28,6 +28,10 @@ type Plan struct {
 	judge  *system.Instance // nil if no condition or score does, or there is no judge
 	grader *check.Grader    // nil if nothing is graded, as in a merge
 
+	// user plays the cases' users, if they have any. userErr matters only if it is to be called.
+	user    *system.Instance
+	userErr error
+
 	runs    []*result.Run      // to be made or finished
 	systems []*system.Instance // one for each run; nil where stored replies are graded
 	// copied are the transcripts that the first run starts with; nil if there are none.
@@ -53,6 +57,9 @@ func (s *Session) newPlan(
 	p := &Plan{session: s, drawer: drawer, filter: filter, shard: shard, all: all}
 	p.judged = check.CountJudged(s.set, all) > 0
 	p.cases = slices.DeleteFunc(slices.Clone(all), func(c *set.Case) bool { return !shard.Holds(c.ID) })
+	if slices.ContainsFunc(all, (*set.Case).HasUser) {
+		p.user, p.userErr = s.openUser(ctx)
+	}
 	if p.judged || s.set.Header.HasJudgedScore() {
 		if p.judge, err = s.openJudge(ctx); err != nil {
 			return nil, err
@@ -85,6 +92,11 @@ func (p *Plan) newRun(sys result.System, repeats int) *result.Run {
 		r.Judge = describe(p.judge)
 		r.Judge.Fingerprint = check.JudgeDigest(p.judge)
 	}
+	if p.user != nil && sys.Type != string(set.Replay) {
+		user := describe(p.user)
+		user.Fingerprint = p.user.UserFingerprint()
+		r.SetUser(user)
+	}
 	return r
 }
 
@@ -101,14 +113,18 @@ func (p *Plan) add(r *result.Run, sys *system.Instance) {
 }
 
 func (p *Plan) evaluator() *runner.Evaluator {
-	return &runner.Evaluator{Set: p.session.set, Systems: p.systems, Judge: p.judge, Grader: p.grader}
+	return &runner.Evaluator{
+		Set: p.session.set, Systems: p.systems, Judge: p.judge, User: p.calledUser(), Grader: p.grader,
+	}
 }
 
 // called returns the systems under test that get calls.
 func (p *Plan) called() []*system.Instance { return withoutNil(p.systems...) }
 
 // recipients returns all that the cases are sent to.
-func (p *Plan) recipients() []*system.Instance { return withoutNil(append(p.called(), p.judge)...) }
+func (p *Plan) recipients() []*system.Instance {
+	return withoutNil(append(p.called(), p.judge, p.calledUser())...)
+}
 
 func withoutNil(systems ...*system.Instance) []*system.Instance {
 	return slices.DeleteFunc(slices.Clone(systems), func(sys *system.Instance) bool { return sys == nil })
@@ -126,8 +142,9 @@ func checkRepeats(repeats int) (int, error) {
 type Estimate struct {
 	Drawer     set.Drawer `json:"drawer"`
 	Cases      int        `json:"cases"`
-	Calls      int        `json:"calls"`       // trials; one with turns or tools takes several requests
-	JudgeCalls int        `json:"judge_calls"` // at most
+	Calls      int        `json:"calls"`               // trials; one with turns or tools takes several requests
+	JudgeCalls int        `json:"judge_calls"`         // at most
+	UserCalls  int        `json:"user_calls,omitzero"` // at most
 	Looks      int        `json:"looks"`
 	Systems    []string   `json:"systems,omitempty"` // of a ranking
 	Request    string     `json:"request"`           // the first
@@ -166,6 +183,11 @@ func (e *Estimate) count(p *Plan) {
 	e.Cases += len(p.cases)
 	for _, r := range p.runs {
 		e.Calls += len(p.cases) * r.Repeats
+		for _, c := range p.cases {
+			if c.HasUser() && r.User.Fingerprint != "" {
+				e.UserCalls += (c.MostTurns() - len(c.Turns)) * r.Repeats
+			}
+		}
 		if p.judge != nil {
 			s := p.session.set
 			e.JudgeCalls += (check.CountJudged(s, p.cases) + check.CountJudgedScores(s, p.cases)) * r.Repeats

@@ -13,6 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
 )
 
 // RegradeOptions say what to grade again.
@@ -42,6 +43,7 @@ func (s *Session) PlanRegrade(ctx context.Context, o RegradeOptions) (*RunPlan, 
 	r := p.newRun(old.System, old.Repeats)
 	r.Name = cmp.Or(o.Name, r.Name)
 	r.Regrades, r.Rounds = old.ID, old.Rounds
+	r.SetUser(old.User) // the conversations stay those that it led
 	r.FailedIn = old.FailedIn
 	p.add(r, nil)
 	p.copied = ungraded(s.records.Store.Transcripts(old), p.cases)
@@ -103,7 +105,7 @@ func ungraded(all transcripts, cases []*set.Case) transcripts {
 			if t.Reply != nil {
 				t.Grade = check.Grade{}
 			}
-			t.Wasted = result.Spend{Cost: t.Wasted.Cost, Tokens: t.Wasted.Tokens}
+			t.Wasted.JudgeCost, t.Wasted.JudgeTokens, t.Wasted.JudgeCalls = nil, system.Usage{}, 0
 			if wanted[t.Case] && !yield(t, nil) {
 				return
 			}

@@ -108,9 +108,17 @@ func (p *Plan) reopen(ctx context.Context, r *result.Run, sys *system.Instance) 
 // checkUnchanged keeps one run from holding trials of two things.
 func (p *Plan) checkUnchanged(r *result.Run, sys *system.Instance) error {
 	var changed string
-	switch now := p.newRun(r.System, r.Repeats); {
+	now := p.newRun(r.System, r.Repeats)
+	if sys == nil {
+		now.SetUser(r.User)
+	}
+	switch {
+	case sys != nil && r.User.Fingerprint != "" && p.userErr != nil:
+		return p.userErr
 	case now.Cases != r.Cases:
 		changed = "its cases have"
+	case now.User.Fingerprint != r.User.Fingerprint:
+		changed = "the simulated user has"
 	case now.Grader != r.Grader:
 		changed = "the set-wide conditions, rubric, judge or checkers have"
 	case !now.SameScores(r):

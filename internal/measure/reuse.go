@@ -31,8 +31,12 @@ func (p *Plan) reuse(name string) error {
 	}
 	asked := result.ByID(old.Rows)
 	var unchanged []*set.Case
+	sameUser := old.User.Fingerprint == r.User.Fingerprint
+	if !sameUser && old.User.Fingerprint != "" && r.User.Fingerprint != "" {
+		s.warn(fmt.Sprintf("no conversation with the simulated user is reused, since %s had another", old.Name))
+	}
 	for _, c := range p.cases {
-		if row, ran := asked[c.ID]; ran && row.InputDigest == c.InputDigest {
+		if row, ran := asked[c.ID]; ran && row.InputDigest == c.InputDigest && (sameUser || !c.HasUser()) {
 			unchanged = append(unchanged, c)
 		}
 	}

@@ -35,6 +35,7 @@ type Session struct {
 
 	systems map[string]*system.Instance
 	judge   *system.Instance
+	user    *system.Instance
 	graders []*check.Grader
 	warned  map[string]bool
 	spent   float64 // by the runs that are over
@@ -69,6 +70,9 @@ func (s *Session) Close() {
 	}
 	if s.judge != nil {
 		s.judge.Close()
+	}
+	if s.user != nil {
+		s.user.Close()
 	}
 }
 

@@ -25,7 +25,7 @@ func (s *Session) Tester(ctx context.Context, name string) (*Tester, error) {
 		return nil, err
 	}
 	p.systems = append(p.systems, sys)
-	return &Tester{p}, nil
+	return &Tester{p}, p.checkUser()
 }
 
 // Try makes one trial.

@@ -51,6 +51,9 @@ func (w workerPlan) open(ctx context.Context, spec runner.RunSpec) (err error) {
 	if own.Scores != spec.Scores {
 		return mismatch("other scores", "digest of scores", own.Scores, spec.Scores)
 	}
+	if own.User != spec.User {
+		return mismatch("another simulated user", "fingerprint", own.User, spec.User)
+	}
 	for i, sys := range spec.Systems {
 		if own.Systems[i].Fingerprint != sys.Fingerprint {
 			return mismatch("another version of "+sys.Name, "fingerprint", own.Systems[i].Fingerprint, sys.Fingerprint)
@@ -89,6 +92,9 @@ func (w workerPlan) openSystems(ctx context.Context, spec runner.RunSpec) (err e
 		if w.judge, err = s.openJudge(ctx); err != nil {
 			return err
 		}
+	}
+	if spec.User != "" {
+		w.user, w.userErr = s.openUser(ctx)
 	}
 	return w.checkRecipients()
 }

@@ -35,7 +35,7 @@ const (
 
 const (
 	modelKeys = "model base_url api_key_env api_key_command headers query system system_file prompt prompt_file " +
-		"params tools tool_worker max_steps env setup stream normal_endings"
+		"params tools tool_worker mcp max_steps env setup stream normal_endings"
 	vertexKeys   = modelKeys + " vertex"
 	promptFields = "model messages contents system systemInstruction system_instruction"
 	openAIFields = promptFields + " input instructions"

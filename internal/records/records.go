@@ -32,6 +32,7 @@ type Records struct {
 
 	settled map[string]label.Settlement // by the run's id
 	judge   func() (*system.Instance, error)
+	user    func() (set.Digest, error)
 }
 
 // Open returns the records of a set, which may be nil.
@@ -45,6 +46,7 @@ func Open(s *set.Set) (*Records, error) {
 		return nil, err
 	}
 	rs.Labels = labels
+	rs.user = sync.OnceValues(func() (set.Digest, error) { return identifyUser(s) })
 	rs.Overlay = labels.Over(rs.Store)
 	rs.judge = sync.OnceValues(func() (*system.Instance, error) { return identifyJudge(s) })
 	return rs, nil

@@ -39,6 +39,11 @@ func (rs *Records) changedGraders(r *result.Run, cases []*set.Case) (names []str
 			names = append(names, part.Name)
 		}
 	}
+	if r.User.Fingerprint != "" && slices.ContainsFunc(cases, (*set.Case).HasUser) {
+		if today, err := rs.user(); err == nil && today != r.User.Fingerprint {
+			names = append(names, result.UserPart)
+		}
+	}
 	return names
 }
 
@@ -71,6 +76,33 @@ func (rs *Records) Blocking(r *result.Run) map[string]bool {
 	return blocking
 }
 
+// WithTodaysUser lists the dev runs that the header's simulator took part in as it is today, latest first.
+func (rs *Records) WithTodaysUser() ([]*result.Run, error) {
+	if rs.Set.Header.User == "" {
+		return nil, nil
+	}
+	today, err := rs.user()
+	if err != nil {
+		return nil, err
+	}
+	stored, err := rs.list()
+	runs := slices.DeleteFunc(slices.Clone(stored), func(r *result.Run) bool {
+		return r.Drawer != set.Dev || r.User.Fingerprint != today
+	})
+	slices.Reverse(runs)
+	return runs, err
+}
+
+// identifyUser is identifyJudge for the simulated user.
+func identifyUser(s *set.Set) (set.Digest, error) {
+	user, err := system.OpenUser(context.Background(), s, system.Options{Remote: true})
+	if err != nil {
+		return "", err
+	}
+	defer user.Close()
+	return user.UserFingerprint(), nil
+}
+
 // ChangedSince names all that a run of the same drawer would measure otherwise today.
 func (rs *Records) ChangedSince(r *result.Run) (changed []string) {
 	cases := rs.Set.Runnable(r.Drawer)
@@ -79,7 +111,12 @@ func (rs *Records) ChangedSince(r *result.Run) (changed []string) {
 	if r.Cases != set.DigestOfCases(cases) || r.RequireRows() == nil && slices.ContainsFunc(cases, countedOtherwise) {
 		changed = append(changed, "the cases in "+string(r.Drawer))
 	}
-	if !rs.GradedAsToday(r, cases...) {
+	graders := rs.changedGraders(r, cases)
+	if i := slices.Index(graders, result.UserPart); i >= 0 {
+		changed = append(changed, "the simulated user")
+		graders = slices.Delete(graders, i, i+1)
+	}
+	if len(graders) > 0 {
 		changed = append(changed, "the judge, the set-wide conditions, rubric or checkers")
 	}
 	return changed

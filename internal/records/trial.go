@@ -28,7 +28,7 @@ func (rs *Records) CaseAfterTrial(run, id string, c set.Case) (set.Case, error) 
 		return c, fault.Bad("the set does not have %s with the input that it had in %s", id, r.Name).
 			WithHint("a run keeps no inputs; take it from git or the other tool, and give it with --input")
 	}
-	c.Input, c.History, c.Turns = sent.Input, sent.History, sent.Turns
+	c.Input, c.History, c.Turns, c.User = sent.Input, sent.History, sent.Turns, sent.User
 	c.Files, c.State, c.ToolResults = sent.Files, sent.State, sent.ToolResults
 	c.Capability = cmp.Or(c.Capability, sent.Capability)
 	c.AfterRun = r.Name

@@ -16,6 +16,7 @@ import (
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
 )
 
 // What a report quotes. Escaping can make text five times as long, and the whole
@@ -68,14 +69,15 @@ type CaseResult struct {
 
 // Answer is one run's trials of a case, with the text of the one that tells most.
 type Answer struct {
-	System  string        `json:"system"`
-	Trials  result.Counts `json:"trials"`
-	Verdict check.Verdict `json:"verdict"` // the worst of them
-	Found   bool          `json:"found"`   // whether the trial's text is on this machine
-	Output  string        `json:"output,omitempty"`
-	Calls   string        `json:"tool_calls,omitempty"`
-	Why     []string      `json:"why,omitempty"`
-	Plainly []string      `json:"-"` // Why, in the words of the pages
+	System       string        `json:"system"`
+	Trials       result.Counts `json:"trials"`
+	Verdict      check.Verdict `json:"verdict"` // the worst of them
+	Found        bool          `json:"found"`   // whether the trial's text is on this machine
+	Output       string        `json:"output,omitempty"`
+	Calls        string        `json:"tool_calls,omitempty"`
+	Conversation string        `json:"conversation,omitempty"` // if there was more than one answer
+	Why          []string      `json:"why,omitempty"`
+	Plainly      []string      `json:"-"` // Why, in the words of the pages
 
 	run    *result.Run
 	row    result.Row
@@ -233,19 +235,20 @@ func (b builder) quoteCases(cases []CaseResult) error {
 			break
 		}
 		c.Quoted = true
+		var asRun *set.Case
 		if b.Set != nil && c.Candidate.run.Source == "" {
 			source := b.Set.Case(c.Case)
 			c.Changed = source == nil || source.InputDigest != c.Candidate.row.InputDigest
 			if !c.Changed {
-				c.Input = excerpt(requestText(source))
+				c.Input, asRun = excerpt(requestText(source)), source
 			}
 		}
 		room -= len(c.Case) + len(c.Capability) + len(c.Input)
 		for _, a := range c.Answers() {
-			if err := b.quoteAnswer(a, logs); err != nil {
+			if err := b.quoteAnswer(a, asRun, logs); err != nil {
 				return err
 			}
-			room -= len(a.Output) + len(a.Calls) + len(strings.Join(a.Why, ""))
+			room -= len(a.Output) + len(a.Calls) + len(a.Conversation) + len(strings.Join(a.Why, ""))
 		}
 	}
 	return nil
@@ -260,10 +263,28 @@ func requestText(c *set.Case) string {
 	for _, turn := range c.Turns {
 		text.WriteString("\nThen: " + turn)
 	}
+	if c.User != nil {
+		text.WriteString("\nThe user's goal: " + c.User.Goal)
+	}
 	return text.String()
 }
 
-func (b builder) quoteAnswer(a *Answer, logs map[*result.Run]*result.Lookup) (err error) {
+// conversationText shortens each line by itself, so that one long result leaves room for the rest.
+func conversationText(lines []system.Line) string {
+	const mostLines = 100
+	var texts []string
+	for i, line := range lines {
+		switch left := len(lines) - mostLines; {
+		case i < mostLines/2 || i >= mostLines/2+left:
+			texts = append(texts, excerpt(line.String()))
+		case i == mostLines/2:
+			texts = append(texts, "[… "+phrase.Count(left, "step")+" left out …]")
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+func (b builder) quoteAnswer(a *Answer, c *set.Case, logs map[*result.Run]*result.Lookup) (err error) {
 	log, opened := logs[a.run]
 	if !opened {
 		if log, err = b.Store.Lookup(a.run); err != nil && !errors.Is(err, result.ErrNoTrials) {
@@ -286,6 +307,7 @@ func (b builder) quoteAnswer(a *Answer, logs map[*result.Run]*result.Lookup) (er
 	a.Found = true
 	a.Output = excerpt(o.Output)
 	a.Calls = excerpt(strings.Join(calls, "\n"))
+	a.Conversation = conversationText(o.Dialogue(c))
 	a.Why = shortened(decide.CaseOutputs{Outputs: []decide.Output{o}}.Why())
 	a.Plainly = a.Why
 	if o.Verdict == check.Fail && b.Set != nil && b.Set.Case(a.row.ID) != nil {

@@ -107,6 +107,8 @@ func (r *Run) differenceFrom(other *Run) string {
 		return "the system's version"
 	case r.Drawer != other.Drawer || r.Cases != other.Cases || !reflect.DeepEqual(r.Filter, other.Filter):
 		return "their cases"
+	case r.User.Fingerprint != other.User.Fingerprint:
+		return "the simulated user"
 	case r.Grader != other.Grader:
 		return "the grader"
 	case !r.SameScores(other):

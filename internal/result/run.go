@@ -43,7 +43,8 @@ type Run struct {
 	Pinned     bool       `json:"pinned,omitzero"` // its rows are in its file, even on a protected drawer
 
 	System      System              `json:"system"`
-	Judge       System              `json:"judge,omitzero"` // its fingerprint is the grader's part
+	Judge       System              `json:"judge,omitzero"`          // its fingerprint is the grader's part
+	User        System              `json:"simulated_user,omitzero"` // see SetUser
 	Grader      set.Digest          `json:"grader_digest,omitempty"`
 	GraderParts doc.Map[set.Digest] `json:"grader_parts,omitempty"`
 	SetWide     []set.Digest        `json:"set_wide,omitzero"`      // see SetWideOf; nil if it was not recorded

@@ -53,6 +53,11 @@ type Spend struct {
 	Blocked     int          `json:"blocked"`   // answers that the provider refused or filtered
 	Secrets     int          `json:"replies_with_secret,omitzero"`
 	Retried     int          `json:"crashes_retried,omitzero"` // crashes in trials that were answered in the end
+
+	UserCost   *float64     `json:"user_cost,omitempty"` // the simulated user's
+	UserTokens system.Usage `json:"user_tokens,omitzero"`
+	UserCalls  int          `json:"user_calls,omitzero"`
+	OutOfTurns int          `json:"out_of_turns,omitzero"` // conversations that reached max_turns
 }
 
 // Add adds other to s.
@@ -65,10 +70,15 @@ func (s *Spend) Add(other Spend) {
 	s.Blocked += other.Blocked
 	s.Secrets += other.Secrets
 	s.Retried += other.Retried
+	s.UserCost, s.UserTokens = addCosts(s.UserCost, other.UserCost), s.UserTokens.Plus(other.UserTokens)
+	s.UserCalls += other.UserCalls
+	s.OutOfTurns += other.OutOfTurns
 }
 
-// Total returns the known cost of the system and the judge together.
-func (s Spend) Total() float64 { return *cmp.Or(addCosts(s.Cost, s.JudgeCost), new(0.0)) }
+// Total returns the known cost of the system, the judge and the simulated user together.
+func (s Spend) Total() float64 {
+	return *cmp.Or(addCosts(addCosts(s.Cost, s.JudgeCost), s.UserCost), new(0.0))
+}
 
 // addCosts rounds to twelve decimals, so that a sum is the same in any order.
 func addCosts(a, b *float64) *float64 {

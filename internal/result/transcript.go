@@ -35,7 +35,10 @@ func (t *Transcript) LacksOnlyScores() bool {
 func (t *Transcript) Spend() Spend {
 	spend := Spend{JudgeCost: t.Judge.Cost, JudgeTokens: t.Judge.Usage, JudgeCalls: t.Judge.Calls}
 	if t.Reply != nil {
-		spend.Cost, spend.Tokens = t.Reply.Cost, t.Reply.Usage
+		spend.Add(SpentOn(t.Reply))
+		if t.Reply.User != nil && t.Reply.User.Ended == system.OutOfTurns {
+			spend.OutOfTurns = 1
+		}
 		if t.Reply.Cost == nil {
 			spend.Unpriced = 1
 		}
@@ -51,6 +54,15 @@ func (t *Transcript) Spend() Spend {
 		spend.Retried = t.Crashes
 	}
 	spend.Add(t.Wasted)
+	return spend
+}
+
+// SpentOn returns what the calls behind a reply took: the system's, and the simulated user's.
+func SpentOn(reply *system.Reply) Spend {
+	spend := Spend{Cost: reply.Cost, Tokens: reply.Usage}
+	if user := reply.User; user != nil {
+		spend.UserCost, spend.UserTokens, spend.UserCalls = user.Cost, user.Usage, user.Calls
+	}
 	return spend
 }
 

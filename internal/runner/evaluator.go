@@ -16,6 +16,7 @@ type Evaluator struct {
 	Set     *set.Set
 	Systems []*system.Instance // by run; nil where stored replies are graded again
 	Judge   *system.Instance   // nil if there is none, or no condition needs it
+	User    *system.Instance   // plays the cases' users; nil if there are none, or no system talks to them
 	Grader  *check.Grader
 }
 
@@ -60,7 +61,9 @@ func (e *Evaluator) answer(ctx context.Context, job *Job) error {
 		job.Trial.Grade = check.Grade{Verdict: check.Error, Error: "the trial log holds no output to grade"}
 		return nil
 	}
-	reply, err := e.Systems[job.Run].Answer(ctx, system.NewRequest(e.Set, job.Case, job.Trial.Repeat))
+	request := system.NewRequest(e.Set, job.Case, job.Trial.Repeat)
+	request.Simulator = e.User
+	reply, err := e.Systems[job.Run].Answer(ctx, request)
 	job.Trial.Crashes += reply.Crashes
 	if system.Crashed(err) {
 		job.Trial.Crashes++
@@ -75,7 +78,7 @@ func (e *Evaluator) answer(ctx context.Context, job *Job) error {
 		job.Trial.Reply = &reply
 		return nil
 	}
-	job.Trial.Wasted.Add(result.Spend{Cost: reply.Cost, Tokens: reply.Usage})
+	job.Trial.Wasted.Add(result.SpentOn(&reply))
 	if fatal {
 		return err
 	}

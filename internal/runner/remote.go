@@ -67,10 +67,11 @@ type Preflight struct {
 type RunSpec struct {
 	Set     string          `json:"set"`
 	Drawer  set.Drawer      `json:"drawer"`
-	Cases   set.Digest      `json:"cases"`   // of all that run in the drawer
-	Grader  set.Digest      `json:"grader"`  // of those cases
-	Judged  bool            `json:"judged"`  // the header's judge is needed
-	Systems []SystemVersion `json:"systems"` // by run
+	Cases   set.Digest      `json:"cases"`          // of all that run in the drawer
+	Grader  set.Digest      `json:"grader"`         // of those cases
+	Judged  bool            `json:"judged"`         // the header's judge is needed
+	User    set.Digest      `json:"user,omitempty"` // the simulator's fingerprint, if one is needed
+	Systems []SystemVersion `json:"systems"`        // by run
 
 	Scores        set.Digest `json:"scores,omitempty"` // of their definitions
 	AllConditions bool       `json:"all_conditions,omitzero"`
@@ -93,6 +94,9 @@ func (e *Evaluator) Spec(drawer set.Drawer) RunSpec {
 		spec.Scores = set.SumJSON(scores)
 	}
 	spec.AllConditions = e.Grader != nil && e.Grader.AllConditions
+	if e.User != nil {
+		spec.User = e.User.UserFingerprint()
+	}
 	for i, sys := range e.Systems {
 		if sys == nil {
 			continue

@@ -24,7 +24,7 @@ type Plan struct {
 	Runs     []LoggedRun // one for each of the Evaluator's systems
 	Executor Executor
 	TrialsOf func(*set.Case) int // how many each run makes of a case; nil for the first run's own number
-	MaxCost  float64             // of system and judge, earlier trials included; 0 for no limit
+	MaxCost  float64             // of system, judge and user, earlier trials included; 0 for no limit
 	Spent    float64             // by the command's earlier plans, which counts towards MaxCost
 	Progress func(Progress)      // called after every trial, one call at a time; may be nil
 	// FurtherRound lets the errors that this command has met stand, so that only resuming pays for another try.
@@ -160,7 +160,7 @@ func (s *Schedule) settled(run int, t *result.Transcript) bool {
 func (s *Schedule) count(key trialKey, t *result.Transcript, settled bool) {
 	spend := t.Spend()
 	if t.Reused {
-		spend.Cost = nil
+		spend.Cost, spend.UserCost = nil, nil
 	}
 	cost := spend.Total()
 	s.progress.Cost += cost - s.unsettled[key]

@@ -29,6 +29,16 @@ definitions:
         description: The user's further messages, each sent after the system's answer to the one before.
         type: &texts [array, string, number, 'null']
         items: {type: *text}
+      user:
+        description: The person whom the header's user plays, after the input and any turns. Plain text is their goal.
+        type: [object, string, 'null']
+        additionalProperties: false
+        required: [goal]
+        properties:
+          goal: {description: What they want from the conversation., type: *text}
+          knows: {description: 'What they can tell if asked: text, a list or a mapping.'}
+          manner: {description: How they write and behave., type: *text}
+          max_turns: {description: 'The most messages that they send, the input included.', type: integer, minimum: 1, maximum: 200, default: 10}
       files:
         description: 'Attached files by name, each a path inside the set, such as invoice: files/march.pdf.'
         type: [object, 'null']

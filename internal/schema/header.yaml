@@ -80,6 +80,7 @@ properties:
       latency: {description: 'The candidate may take this many times as long as the baseline, at the median.', type: number, exclusiveMinimum: 0}
       floors: {description: 'The lowest rate that may pass, by capability.', type: *mapping, additionalProperties: *fraction}
   judge: {description: The system that decides conditions in plain language., type: *text}
+  user: {description: The system that plays the user in the cases that have one., type: *text}
   checkers:
     description: The programs that checker conditions run, by name, or functions written as python:MODULE:NAME or node:FILE:NAME.
     type: *mapping
@@ -172,6 +173,27 @@ definitions:
             description: {description: What the model is told of the tool., type: *text}
             parameters: {description: The JSON Schema of its arguments., type: object}
       tool_worker: {description: A program that carries out the model's tool calls., <<: *argv}
+      mcp:
+        description: MCP servers whose tools the model may call.
+        type: [array, 'null']
+        items:
+          type: object
+          additionalProperties: false
+          properties:
+            command: {description: 'A server on stdio, started anew for each trial.', <<: *argv}
+            env: {description: Environment variables for that program., <<: *values}
+            url: {description: The address of a server on streamable HTTP., type: string}
+            headers: {description: HTTP headers for that address., <<: *values}
+            prefix: {description: 'Goes before the name of each of its tools, to tell them from another server''s.', type: string}
+      fixture:
+        description: A world of its own for each trial, in the folder GOLDSET_TRIAL_DIR.
+        type: object
+        additionalProperties: false
+        properties:
+          before: {description: Reads the case's state on stdin and builds the world., <<: *argv}
+          after: {description: Prints the final state as JSON., <<: *argv}
+          cleanup: {description: 'Removes what was made outside the folder, however the trial ended.', <<: *argv}
+          keep_workers: {description: 'Workers serve many trials, and find the folder in each request''s trial_dir.', type: boolean}
       max_steps: {description: How many rounds of tool calls one answer may take., type: integer, minimum: 0}
       price: {$ref: '#/definitions/price'}
       timeout: {description: 'How long one answer may take: 500ms, 30s, 2m or a number of seconds.', type: [string, number]}

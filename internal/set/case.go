@@ -19,6 +19,7 @@ type Case struct {
 	Input       doc.JSON          `json:"input,omitempty"` // text, or a mapping
 	History     []Message         `json:"history,omitempty"`
 	Turns       []string          `json:"turns,omitempty"`
+	User        *SimulatedUser    `json:"user,omitempty"`
 	Files       doc.Map[string]   `json:"files,omitempty"` // paths relative to the set
 	State       doc.JSON          `json:"state,omitempty"`
 	ToolResults doc.Map[doc.JSON] `json:"tool_results,omitempty"`

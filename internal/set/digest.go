@@ -49,7 +49,8 @@ func (s *Set) Digests(c *Case) (digest, input Digest, err error) {
 		Files       doc.Map[Digest]   `json:"files,omitempty"`
 		State       doc.JSON          `json:"state,omitempty"`
 		ToolResults doc.Map[doc.JSON] `json:"tool_results,omitempty"`
-	}{c.Input, c.History, c.Turns, nil, c.State, c.ToolResults}
+		User        *SimulatedUser    `json:"user,omitempty"`
+	}{c.Input, c.History, c.Turns, nil, c.State, c.ToolResults, c.User}
 	for _, file := range c.Files {
 		content, fileErr := s.fileDigest(file.Value)
 		if fileErr != nil {
@@ -57,7 +58,8 @@ func (s *Set) Digests(c *Case) (digest, input Digest, err error) {
 		}
 		seen.Files = append(seen.Files, doc.Entry[Digest]{Name: file.Name, Value: content})
 	}
-	if c.Input.Kind() == doc.Text && c.State == "" && len(c.History)+len(c.Turns)+len(c.Files)+len(c.ToolResults) == 0 {
+	parts := len(c.History) + len(c.Turns) + len(c.Files) + len(c.ToolResults)
+	if c.Input.Kind() == doc.Text && c.State == "" && c.User == nil && parts == 0 {
 		input = Sum([]byte(`{"input":` + c.Input + `}`)) // the same, without reflection
 	} else {
 		input = SumJSON(seen)

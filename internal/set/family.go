@@ -95,6 +95,7 @@ func (c *Case) Inherit(anchor *Case) {
 	c.Must, c.Never = anchor.Must, anchor.Never
 	c.History = either(own.History, anchor.History)
 	c.Turns = either(own.Turns, anchor.Turns)
+	c.User = cmp.Or(own.User, anchor.User)
 	c.Files = either(own.Files, anchor.Files)
 	c.State = cmp.Or(own.State, anchor.State)
 	c.ToolResults = either(own.ToolResults, anchor.ToolResults)

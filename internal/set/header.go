@@ -27,6 +27,7 @@ type Header struct {
 	Sealed       Policy                `json:"sealed,omitzero"`
 	Gate         GateRules             `json:"gate,omitzero"`
 	Judge        string                `json:"judge,omitempty"`
+	User         string                `json:"user,omitempty"` // the system that plays the cases' users
 	Checkers     doc.Map[Argv]         `json:"checkers,omitempty"`
 	Systems      doc.Map[System]       `json:"systems,omitempty"`
 	Recipients   []string              `json:"recipients,omitempty"` // age public keys; a set with any is locked

@@ -73,8 +73,11 @@ type System struct {
 	Params        doc.JSON        `json:"params,omitempty"`
 	Tools         []provider.Tool `json:"tools,omitempty"`
 	ToolWorker    Argv            `json:"tool_worker,omitempty"`
+	MCP           []MCPServer     `json:"mcp,omitempty"`
 	MaxSteps      int             `json:"max_steps,omitempty"`
 	Price         *Price          `json:"price,omitempty"`
+
+	Fixture *Fixture `json:"fixture,omitzero"`
 
 	Timeout     Duration `json:"timeout,omitempty"`
 	Concurrency int      `json:"concurrency,omitempty"`
@@ -91,7 +94,9 @@ type System struct {
 }
 
 // RunsPrograms reports whether the user's own code has a part in the answers.
-func (s System) RunsPrograms() bool { return len(s.Command)+len(s.Function)+len(s.ToolWorker) > 0 }
+func (s System) RunsPrograms() bool {
+	return len(s.Command)+len(s.Function)+len(s.ToolWorker)+len(s.AgentPrograms()) > 0
+}
 
 // Price is the cost of a million tokens.
 type Price struct {

@@ -78,6 +78,9 @@ func (s *Set) checkContent(ps *Problems, c *Case) {
 			ps.add(c.Problem(Error, "missing-field", 0, "a message in history has no role; write {role: user, content: …}"))
 		}
 	}
+	if c.User != nil && c.User.TurnLimit() <= len(c.Turns) {
+		ps.add(c.Problem(c.severity(), "bad-value", 0, "max_turns counts the input and the scripted turns too; raise it"))
+	}
 	if !s.headerUnread {
 		own := c.Written()
 		s.checkReferences(ps, c, own.Must, own.Never)

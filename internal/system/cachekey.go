@@ -23,9 +23,12 @@ func (in *Instance) CacheKey(ctx context.Context) (digest set.Digest, ok bool) {
 	}
 	seen := []string{string(in.Fingerprint), string(in.Definition), spec.URL, address, string(spec.Body)}
 	seen = slices.Concat(seen, values(spec.Headers), values(spec.Query))
+	for _, server := range spec.MCP {
+		seen = slices.Concat(seen, []string{server.URL}, values(server.Headers), values(server.Env))
+	}
 	if spec.RunsPrograms() {
 		code, folders := in.scripts()
-		seen = slices.Concat(seen, spec.Command, spec.ToolWorker, spec.Python, spec.Node, in.variablesFor(code))
+		seen = slices.Concat(seen, slices.Concat(commandLines(spec)...), spec.Python, spec.Node, in.variablesFor(code))
 		if spec.Version == "" {
 			files, ok := source.NearbyFiles(ctx, in.origin.dir, folders)
 			if !ok {
@@ -41,7 +44,7 @@ func (in *Instance) CacheKey(ctx context.Context) (digest set.Digest, ok bool) {
 // scripts returns the text of the command lines and of the scripts that they name, and the
 // folders of those scripts and of Python's modules, which may be outside the repository.
 func (in *Instance) scripts() (code string, folders []string) {
-	code = strings.Join(slices.Concat(in.expanded.Command, in.expanded.ToolWorker), " ")
+	code = strings.Join(slices.Concat(commandLines(in.expanded)...), " ")
 	for _, name := range (origin{spec: in.expanded, dir: in.origin.dir}).codeFiles() {
 		path := pathFrom(in.origin.dir, name)
 		if text := source.Code(path); text != "" {

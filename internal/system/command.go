@@ -32,6 +32,7 @@ func (c command) answer(ctx context.Context, trial *conversation) (Reply, error)
 	if err != nil {
 		return Reply{}, &Fatal{fmt.Errorf("writing the file for GOLDSET_REQUEST: %w", err)}
 	}
+	c.program = trial.request.TrialDir.place(c.program)
 	c.program.Env = append(slices.Clip(c.program.Env), "GOLDSET_REQUEST="+path)
 	var stdout string
 	err = c.start.call(ctx, func(ctx context.Context) (err error) {

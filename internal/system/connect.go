@@ -150,12 +150,16 @@ func requestHeader(fields doc.Map[string], access provider.Access, signed bool) 
 	if signed && !slices.ContainsFunc(fields, placesKey) {
 		header.Set(access.KeyHeader, access.KeyScheme+remote.KeyMark)
 	}
+	return header, setHeaders(header, fields)
+}
+
+func setHeaders(header http.Header, fields doc.Map[string]) error {
 	for _, field := range fields {
 		oneWord := field.Name != "" && !strings.ContainsAny(field.Name, " :\t\r\n")
 		if !oneWord || strings.ContainsFunc(field.Value, unicode.IsControl) {
-			return nil, fault.Bad("the header %q cannot be sent: its name must be one word, and its value one line", field.Name)
+			return fault.Bad("the header %q cannot be sent: its name must be one word, and its value one line", field.Name)
 		}
 		header.Set(field.Name, field.Value)
 	}
-	return header, nil
+	return nil
 }

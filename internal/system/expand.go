@@ -9,6 +9,7 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/provider"
+	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system/secret"
 )
 
@@ -24,6 +25,12 @@ type expander struct {
 // they are. The error names the first variable that has no value, which stays as it is written.
 func (in *Instance) expand() error {
 	spec := in.Spec
+	if spec.Fixture != nil { // these stand for themselves until a trial fills them in
+		in.env.Set(trialDirVariable, "${"+trialDirVariable+"}")
+		in.env.Set(trialIDVariable, "${"+trialIDVariable+"}")
+		defer delete(in.env, trialDirVariable)
+		defer delete(in.env, trialIDVariable)
+	}
 	e := expander{env: maps.Clone(in.env), secrets: in.secrets} // a clone, so that no value in env sees another
 	for _, variable := range spec.Env {
 		value := e.text(variable.Value)
@@ -42,8 +49,25 @@ func (in *Instance) expand() error {
 	spec.Command, spec.Setup = mapped(spec.Command, e.argument), mapped(spec.Setup, e.argument)
 	spec.ToolWorker, spec.APIKeyCommand = mapped(spec.ToolWorker, e.argument), mapped(spec.APIKeyCommand, e.argument)
 	spec.Python, spec.Node = mapped(spec.Python, e.argument), mapped(spec.Node, e.argument)
+	spec.MCP = mapped(spec.MCP, e.server)
+	if f := spec.Fixture; f != nil {
+		spec.Fixture = &set.Fixture{
+			Before: mapped(f.Before, e.argument), After: mapped(f.After, e.argument),
+			Cleanup: mapped(f.Cleanup, e.argument), KeepWorkers: f.KeepWorkers,
+		}
+	}
 	in.expanded = spec
 	return e.err
+}
+
+func (e *expander) server(s set.MCPServer) set.MCPServer {
+	s.Command, s.URL, s.Headers = mapped(s.Command, e.argument), e.address(s.URL), e.fields(s.Headers)
+	s.Env = mapped(s.Env, func(variable doc.Entry[string]) doc.Entry[string] {
+		variable.Value = e.text(variable.Value)
+		e.secrets.AddVariable(variable.Name, variable.Value)
+		return variable
+	})
+	return s
 }
 
 func (e *expander) text(text string) string {

@@ -63,6 +63,10 @@ func (in *Instance) behaviour() set.System {
 	spec.Env = withoutSecrets(spec.Env)
 	spec.Headers = withoutSecrets(spec.Headers)
 	spec.Query = withoutSecrets(spec.Query)
+	spec.MCP = mapped(spec.MCP, func(server set.MCPServer) set.MCPServer {
+		server.Env, server.Headers = withoutSecrets(server.Env), withoutSecrets(server.Headers)
+		return server
+	})
 	return spec
 }
 
@@ -90,9 +94,18 @@ func (o origin) files() []string {
 	return append([]string{o.spec.SystemFile, o.spec.PromptFile}, o.codeFiles()...)
 }
 
+// commandLines returns those of the programs that have a part in a system's answers.
+func commandLines(spec set.System) [][]string {
+	lines := [][]string{spec.Command, spec.ToolWorker}
+	for _, argv := range spec.AgentPrograms() {
+		lines = append(lines, argv)
+	}
+	return lines
+}
+
 // codeFiles returns all that could be the name of a script, or of the function's file.
 func (o origin) codeFiles() []string {
-	return append(programFiles(o.spec.Command, o.spec.ToolWorker), o.functionFiles()...)
+	return append(programFiles(commandLines(o.spec)...), o.functionFiles()...)
 }
 
 // ProgramDigest identifies a checker and the files that it names.

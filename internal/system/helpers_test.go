@@ -179,6 +179,10 @@ func equal[T comparable](tb testing.TB, what string, got, want T) {
 // sameJSON compares whatever the order of keys and the layout.
 func sameJSON(tb testing.TB, got any, want string) {
 	tb.Helper()
+	if reply, ok := got.(Reply); ok {
+		reply.Events = nil // see TestDialogue
+		got = reply
+	}
 	value, err := doc.Marshal(got)
 	wanted, wantErr := doc.Marshal(json.RawMessage(want))
 	if err != nil || wantErr != nil || value.Canonical() != wanted.Canonical() {

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -16,9 +17,10 @@ import (
 // hosted is the adapter of a Python or JavaScript function.
 type hosted struct {
 	noChecks
-	project host.Project
-	in      *Instance
-	pool    *host.Pool // nil until the instance is prepared
+	project     host.Project
+	in          *Instance
+	interpreter process.Program
+	pool        *host.Pool // nil until the instance is prepared, or if each trial has its own
 }
 
 func openHosted(in *Instance) (adapter, error) {
@@ -43,13 +45,27 @@ func (h *hosted) find() (process.Program, error) {
 	return h.project.Interpreter(program)
 }
 
-func (h *hosted) start(ctx context.Context) error {
-	interpreter, err := h.find()
-	if err != nil {
+func (h *hosted) start(ctx context.Context) (err error) {
+	if h.interpreter, err = h.find(); err != nil {
 		return err
 	}
-	h.pool, err = host.Start(ctx, h.project, interpreter, host.Request, h.in.warn)
+	h.project.Alone = h.in.Spec.Fixture != nil
+	if h.in.Spec.Fixture.StartsAnew() {
+		return h.project.LendPackages() // before trials do so at the same time
+	}
+	h.pool, err = host.Start(ctx, h.project, h.interpreter, host.Request, h.in.warn)
 	return fatalIfUnusable(err)
+}
+
+// poolOf returns the shared pool, or else one that has imported the function in this trial's world.
+func (h *hosted) poolOf(ctx context.Context, c *conversation) (_ *host.Pool, err error) {
+	if h.pool == nil && c.host == nil {
+		c.host, err = host.Start(ctx, h.project, c.request.TrialDir.place(h.interpreter), host.Request, h.in.warn)
+		if err == nil {
+			c.atEnd = append(c.atEnd, c.host.Close)
+		}
+	}
+	return cmp.Or(h.pool, c.host), err
 }
 
 func (h *hosted) answer(ctx context.Context, c *conversation) (Reply, error) {
@@ -57,7 +73,11 @@ func (h *hosted) answer(ctx context.Context, c *conversation) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	outcome, err := h.pool.Call(ctx, fields)
+	pool, err := h.poolOf(ctx, c)
+	if err != nil {
+		return Reply{}, fatalIfUnusable(err)
+	}
+	outcome, err := pool.Call(ctx, fields)
 	if err != nil {
 		return Reply{}, fatalIfUnusable(err)
 	}

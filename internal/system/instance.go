@@ -27,6 +27,7 @@ type Instance struct {
 	Concurrency int        // Answer lets no more calls through at once
 
 	adapter  adapter
+	fixture  *fixture     // nil without one
 	warn     func(string) // puts Name before the text
 	origin   origin
 	expanded set.System // Spec with every ${ENV} filled in, and so with secrets
@@ -61,6 +62,9 @@ func (in *Instance) Probe(ctx context.Context) error {
 	if err := in.Prepare(ctx); err != nil || in.answered.Load() {
 		return err
 	}
+	if err := in.fixture.probe(); err != nil {
+		return in.fatal(err)
+	}
 	return in.fatal(in.adapter.probe(ctx))
 }
 
@@ -75,7 +79,7 @@ func (in *Instance) Answer(ctx context.Context, request Request) (Reply, error) 
 	case <-ctx.Done():
 		return Reply{}, ctx.Err()
 	}
-	reply, err := converse(ctx, in.adapter, request)
+	reply, err := in.fixture.around(ctx, request, in.converse)
 	if len(reply.Output) > set.MaxCaseBytes {
 		reply.Output = ""
 		err = errTooLarge
@@ -138,6 +142,7 @@ func (in *Instance) Close() {
 		if in.adapter != nil {
 			in.adapter.close()
 		}
+		in.fixture.close()
 		if in.origin.checkout != nil {
 			in.origin.checkout.Remove()
 		}

@@ -18,7 +18,7 @@ import (
 	"github.com/goldset/goldset/internal/system/template"
 )
 
-// Lint checks the header's systems and its judge. It needs no keys or programs.
+// Lint checks the header's systems, its judge and its user. It needs no keys or programs.
 func Lint(s *set.Set) set.Problems {
 	var problems set.Problems
 	lineOf := headerLines(s.Dir)
@@ -26,15 +26,18 @@ func Lint(s *set.Set) set.Problems {
 		l := linter{origin: origin{name: entry.Name, spec: entry.Value, dir: s.Dir}, shown: entry.Name, lineOf: lineOf}
 		problems = append(problems, l.run()...)
 	}
-	judge := s.Header.Judge
-	_, inline, err := parseInline(judge)
-	if judge != "" && !inline && !InHeader(&s.Header, judge) {
-		err = fmt.Errorf("%q is not among the systems; %s", judge, fault.Suggest(judge, s.Header.Systems.Names()))
+	checkNamed := func(key, name string) {
+		_, inline, err := parseInline(name)
+		if name != "" && !inline && !InHeader(&s.Header, name) {
+			err = fmt.Errorf("%q is not among the systems; %s", name, fault.Suggest(name, s.Header.Systems.Names()))
+		}
+		if err != nil {
+			problems = append(problems, set.HeaderProblem(set.Error, "unknown-system", lineOf(key), "the %s: %v", key, err))
+		}
 	}
-	if err != nil {
-		problems = append(problems, set.HeaderProblem(set.Error, "unknown-system", lineOf("judge"), "the judge: %v", err))
-	}
-	return problems
+	checkNamed("judge", s.Header.Judge)
+	checkNamed("user", s.Header.User)
+	return append(problems, lintUsers(s)...)
 }
 
 // validate returns the errors of one definition, whatever the others are like.
@@ -101,6 +104,8 @@ func (l *linter) run() set.Problems {
 	l.checkValues()
 	l.checkTools()
 	l.checkFunction()
+	l.checkServers()
+	l.checkFixture()
 	l.checkFile("file", l.spec.File)
 	l.checkFile("system_file", l.spec.SystemFile)
 	l.checkFile("prompt_file", l.spec.PromptFile)

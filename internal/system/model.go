@@ -40,7 +40,10 @@ type model struct {
 
 func openModel(in *Instance, p provider.Provider) (_ adapter, err error) {
 	spec := in.expanded
-	m := &model{provider: p, tools: openToolbox(in), maxSteps: cmp.Or(spec.MaxSteps, defaultMaxSteps)}
+	m := &model{provider: p, maxSteps: cmp.Or(spec.MaxSteps, defaultMaxSteps)}
+	if m.tools, err = openToolbox(in); err != nil {
+		return nil, err
+	}
 	m.price, m.normalEndings = spec.Price, spec.NormalEndings
 	m.config = provider.Config{
 		Model: spec.Model, Params: spec.Params, Tools: spec.Tools, API: spec.API, Stream: spec.Stream, Vertex: spec.Vertex,
@@ -76,16 +79,16 @@ func setPath(address *url.URL, api provider.API) (err error) {
 // probe sends the real parameters and tools, since those are what a provider refuses.
 func (m *model) probe(ctx context.Context) error {
 	system, err := m.prompts.system.Render(func(template.Ref) (doc.JSON, error) { return `""`, nil })
-	if err == nil {
-		_, err = m.call(ctx, chat{system, []doc.JSON{m.textMessage(set.RoleUser, probeText)}}, "")
-	}
-	if err != nil || m.tools.worker == nil {
+	if err != nil {
 		return err
 	}
-	if err := m.tools.worker.probe(ctx); err != nil {
-		return fmt.Errorf("tool_worker: %w", err)
+	c := &conversation{chat: chat{system: system, messages: []doc.JSON{m.textMessage(set.RoleUser, probeText)}}}
+	defer c.end()
+	if err := m.tools.probe(ctx, c); err != nil {
+		return err
 	}
-	return nil
+	_, err = m.call(ctx, c.chat, "")
+	return err
 }
 
 func (m *model) check(request Request) error {
@@ -100,6 +103,9 @@ func (m *model) preview(request Request) (string, error) {
 		return "", err
 	}
 	var notes string
+	if len(m.tools.servers) > 0 {
+		notes = "\n(the tools of the MCP servers are added in each trial)"
+	}
 	media := messages[len(messages)-1].Media
 	for i, file := range media {
 		media[i].Data = file.Data[:min(len(file.Data), shownBytes)]
@@ -110,7 +116,5 @@ func (m *model) preview(request Request) (string, error) {
 
 func (m *model) close() {
 	m.client.Close()
-	if m.tools.worker != nil {
-		m.tools.worker.close()
-	}
+	m.tools.close()
 }

@@ -62,25 +62,28 @@ func mayRefuseSchema(err error) bool {
 
 // tryDefaults does without a setting that goldset added by itself, if the server names it in a refusal.
 func (m *model) tryDefaults(ctx context.Context, c chat, schema doc.JSON) (step, error) {
-	api := m.apiFor(schema, m.refusesDefaults.Load())
+	api := m.apiFor(c, schema, m.refusesDefaults.Load())
 	s, err := m.post(ctx, api, c)
 	failure, ok := errors.AsType[*remote.Failure](err)
 	if !ok || !isInvalidRequest(failure) || !failure.Says(api.Defaults()...) {
 		return s, err
 	}
-	s, err = m.post(ctx, m.apiFor(schema, true), c)
+	s, err = m.post(ctx, m.apiFor(c, schema, true), c)
 	if err == nil && !isTooLong(failure) { // one long case says nothing of the others
 		m.refusesDefaults.Store(true)
 	}
 	return s, err
 }
 
-func (m *model) apiFor(schema doc.JSON, minimal bool) provider.API {
-	if schema == "" && !minimal {
+func (m *model) apiFor(c chat, schema doc.JSON, minimal bool) provider.API {
+	if schema == "" && !minimal && c.tools == nil {
 		return m.api
 	}
 	config := m.config
 	config.Schema, config.Minimal = schema, minimal
+	if c.tools != nil {
+		config.Tools = c.tools
+	}
 	return m.provider.New(config)
 }
 

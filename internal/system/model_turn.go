@@ -18,6 +18,7 @@ import (
 type chat struct {
 	system   string
 	messages []doc.JSON
+	tools    []provider.Tool // with those of MCP servers; nil if there are only the definition's
 }
 
 func (m *model) textMessage(role set.Role, text string) doc.JSON {
@@ -28,6 +29,11 @@ func (m *model) textMessage(role set.Role, text string) doc.JSON {
 func (m *model) answer(ctx context.Context, c *conversation) (reply Reply, _ error) {
 	if err := m.addUserMessage(c); err != nil {
 		return Reply{}, external{err}
+	}
+	if c.turn == 1 {
+		if err := m.tools.connect(ctx, c); err != nil {
+			return Reply{}, err
+		}
 	}
 	if m.tools.worker != nil {
 		reply.State = c.request.State
@@ -55,7 +61,7 @@ func (m *model) answer(ctx context.Context, c *conversation) (reply Reply, _ err
 		}
 		c.chat.messages = append(c.chat.messages, s.Messages...)
 		if err := m.serveCalls(ctx, c, s.Calls, &reply); err != nil {
-			return reply, fmt.Errorf("tool_worker: %w", err)
+			return reply, err
 		}
 	}
 	return reply, fmt.Errorf("the model was still calling tools after %d steps (max_steps)", m.maxSteps)
@@ -68,7 +74,7 @@ func (m *model) addUserMessage(c *conversation) error {
 		return nil
 	}
 	system, messages, err := m.prompts.render(c.templateRequest())
-	c.chat = chat{system, mapped(messages, m.api.Message)}
+	c.chat.system, c.chat.messages = system, mapped(messages, m.api.Message)
 	return err
 }
 
@@ -96,6 +102,11 @@ func (r *Reply) addStep(s step) {
 	for _, call := range slices.Concat(s.Served, s.Calls) {
 		next.ToolCalls = append(next.ToolCalls, ToolCall{Name: call.Name, Args: call.Args})
 	}
+	next.Events = slices.Repeat([]Event{{Kind: Called}}, len(s.Served))
+	if strings.TrimSpace(s.Text) != "" {
+		next.Events = append(next.Events, Event{Kind: Said})
+	}
+	next.Events = append(next.Events, slices.Repeat([]Event{{Kind: Called}}, len(s.Calls))...)
 	r.add(next)
 }
 
@@ -124,16 +135,26 @@ func (m *model) serveCalls(ctx context.Context, c *conversation, calls []provide
 	}
 	start := time.Now()
 	recorded := reply.ToolCalls[len(reply.ToolCalls)-len(calls):]
+	var images []provider.Media
 	for i := range calls {
-		if err := m.tools.serve(ctx, c, &calls[i], &reply.State); err != nil {
+		before := reply.State
+		outcome, err := m.tools.serve(ctx, c, &calls[i], &reply.State)
+		if err != nil {
 			return err
 		}
-		recorded[i].Result = calls[i].Result
+		images = append(images, outcome.images...)
+		recorded[i].Result = cmp.Or(outcome.kept, calls[i].Result)
 		if calls[i].Failed {
 			recorded[i].Result = `{"error":` + calls[i].Result + `}`
 		}
+		afterCall := len(reply.Events) - (len(calls) - 1 - i)
+		reply.Events = slices.Insert(reply.Events, afterCall, changeEvents(before, reply.State)...)
 	}
 	reply.LatencyMS += milliseconds(time.Since(start))
 	c.chat.messages = append(c.chat.messages, m.api.Results(calls)...)
+	if len(images) > 0 { // not every API takes an image as a tool's result
+		shown := provider.Message{Role: string(set.RoleUser), Text: "The images in those results:", Media: images}
+		c.chat.messages = append(c.chat.messages, m.api.Message(shown))
+	}
 	return nil
 }

@@ -60,6 +60,7 @@ func (in *Instance) open(ctx context.Context, s *set.Set, o Options) (err error)
 	if err := in.openAdapter(o, unset); err != nil {
 		return fmt.Errorf("%s: %w", in.Name, err)
 	}
+	in.fixture = newFixture(in, s)
 	in.Spec.Model, in.Spec.Version = in.expanded.Model, in.expanded.Version
 	return in.identify(ctx, s)
 }

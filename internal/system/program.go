@@ -77,7 +77,7 @@ func (in *Instance) findPrograms() error {
 	if in.needsSetup {
 		return in.find(in.expanded.Setup)
 	}
-	return in.find(in.expanded.Command, in.expanded.ToolWorker, in.expanded.APIKeyCommand)
+	return in.findAll()
 }
 
 func (in *Instance) setUp(ctx context.Context) error {
@@ -88,7 +88,13 @@ func (in *Instance) setUp(ctx context.Context) error {
 	if _, err := program.Stdout(ctx, nil); err != nil {
 		return fmt.Errorf("setup failed: %w", err)
 	}
-	return in.find(in.expanded.Command, in.expanded.ToolWorker, in.expanded.APIKeyCommand)
+	return in.findAll()
+}
+
+// findAll checks every program but the setup.
+func (in *Instance) findAll() error {
+	spec := in.expanded
+	return in.find(append(spec.AgentPrograms(), spec.Command, spec.ToolWorker, spec.APIKeyCommand)...)
 }
 
 func (in *Instance) find(programs ...set.Argv) (err error) {

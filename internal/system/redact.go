@@ -49,6 +49,16 @@ func (r Reply) rewritten(change func(string) string) Reply {
 		return ToolCall{change(c.Name), rewriteJSON(c.Args, change), rewriteJSON(c.Result, change)}
 	})
 	r.Context = mapped(r.Context, func(p Passage) Passage { return Passage{change(p.ID), change(p.Text)} })
+	r.Events = mapped(r.Events, func(e Event) Event {
+		return Event{e.Kind, mapped(e.Changes, func(c Change) Change {
+			return Change{change(c.Path), rewriteJSON(c.From, change), rewriteJSON(c.To, change)}
+		})}
+	})
+	if r.User != nil {
+		user := *r.User
+		user.Messages, user.Parting = mapped(user.Messages, change), change(user.Parting)
+		r.User = &user
+	}
 	return r
 }
 

@@ -94,6 +94,8 @@ func (r Request) lookup(ref template.Ref) (value doc.JSON, err error) {
 		value = r.State
 	case template.Session:
 		value = doc.Quote(r.session)
+	case template.TrialDir:
+		value = doc.Quote(string(r.TrialDir))
 	case template.Messages:
 		value, err = doc.Marshal(r.Messages)
 	case template.Files:

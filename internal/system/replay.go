@@ -135,7 +135,7 @@ func readRecorded(parser *doc.JSONParser, text []byte) (id string, reply Reply, 
 
 func (r *replay) answer(_ context.Context, c *conversation) (Reply, error) {
 	request := &c.request
-	request.Turns = nil // a line holds the answers to all of them
+	request.Turns, c.user = nil, nil // a line holds the answers to all of them
 	spans := r.lines[request.CaseID]
 	if len(spans) == 0 {
 		return Reply{}, external{fmt.Errorf("%s has no reply with this case's id", r.name)}

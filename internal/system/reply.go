@@ -29,6 +29,9 @@ type Reply struct {
 	EarlierOutputs []string `json:"earlier_outputs,omitempty"` // the answers to the turns before that of Output
 	Interim        []string `json:"interim_outputs,omitempty"` // what a model said beside tool calls, before an answer
 
+	User   *Simulation `json:"simulated_user,omitzero"`
+	Events []Event     `json:"order_of_events,omitempty"` // see Dialogue
+
 	Unseen  []Part `json:"unseen,omitempty"`       // empty here because they could not be reported or read
 	Unasked int    `json:"unasked_turns,omitzero"` // the last turns, left out because a tool call ended the trial
 	Fault   string `json:"fault,omitempty"`        // the error that broke the conversation off after this much
@@ -81,6 +84,7 @@ func (r *Reply) add(next Reply) {
 	r.Reasoning = paragraphs(r.Reasoning, next.Reasoning)
 	r.Interim = slices.Concat(r.Interim, next.Interim)
 	r.ToolCalls = slices.Concat(r.ToolCalls, next.ToolCalls)
+	r.Events = slices.Concat(r.Events, next.Events)
 	r.Context = slices.Concat(r.Context, next.Context)
 	r.Usage = r.Usage.Plus(next.Usage)
 	r.FirstTokenMS = cmp.Or(r.FirstTokenMS, next.FirstTokenMS)
@@ -91,9 +95,15 @@ func (r *Reply) add(next Reply) {
 	for _, part := range next.Unseen {
 		r.markUnseen(part)
 	}
-	if next.Cost != nil {
-		r.Cost = new(math.Round((*cmp.Or(r.Cost, new(0.0))+*next.Cost)*1e12) / 1e12) // so 0.2 and 0.4 are 0.6
+	r.Cost = plusCost(r.Cost, next.Cost)
+}
+
+// plusCost is nil only if both costs are unknown.
+func plusCost(a, b *float64) *float64 {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
 	}
+	return new(math.Round((*a+*b)*1e12) / 1e12) // so 0.2 and 0.4 are 0.6
 }
 
 func (r *Reply) markUnseen(part Part) {
@@ -127,12 +137,17 @@ func (r *Reply) Digest() set.Digest {
 
 // WholeDigest is Digest with all that was said before the output, and whether a secret was among it.
 func (r *Reply) WholeDigest() set.Digest {
+	var simulated []string
+	if r.User != nil {
+		simulated = r.User.Messages
+	}
 	return set.SumJSON(struct {
 		Last       set.Digest `json:"last"`
 		Earlier    []string   `json:"earlier_outputs,omitempty"`
 		Interim    []string   `json:"interim_outputs,omitempty"`
 		HeldSecret bool       `json:"held_secret,omitempty"`
-	}{r.Digest(), r.EarlierOutputs, r.Interim, r.HeldSecret})
+		Simulated  []string   `json:"simulated,omitempty"`
+	}{r.Digest(), r.EarlierOutputs, r.Interim, r.HeldSecret, simulated})
 }
 
 // AnswerIn returns an output without the reasoning that it starts with.

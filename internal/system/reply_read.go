@@ -164,6 +164,9 @@ func (r *Reply) read(d *doc.Decoder, n *doc.Node) {
 		r.Interim = readList(d, n, readText)
 	case "earlier_outputs":
 		r.EarlierOutputs = readList(d, n, readText)
+	case "simulated_user":
+		r.User = &Simulation{Ended: Ending(n.At("ended").AsText()), Parting: n.At("parting").AsText()}
+		r.User.Messages = mapped(n.At("messages").AsList(), func(message doc.Node) string { return message.AsText() })
 	}
 }
 

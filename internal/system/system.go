@@ -32,12 +32,17 @@ type Request struct {
 	Messages []set.Message   `json:"messages"` // the history, then the input as the user's message
 	State    doc.JSON        `json:"state"`
 
+	TrialDir trialDir           `json:"trial_dir,omitempty"` // with a fixture
+	Plays    *set.SimulatedUser `json:"user,omitempty"`      // only in a request to a simulator
+
 	// For the adapters, which do not pass these on.
-	Turns       []string          `json:"-"`
-	ToolResults doc.Map[doc.JSON] `json:"-"`
-	CaseID      string            `json:"-"`
-	Repeat      int               `json:"-"` // from 0
-	Schema      doc.JSON          `json:"-"` // a JSON Schema to hold a model's answer to, where its server can
+	Turns       []string           `json:"-"`
+	User        *set.SimulatedUser `json:"-"` // who goes on after Turns
+	Simulator   *Instance          `json:"-"` // plays User
+	ToolResults doc.Map[doc.JSON]  `json:"-"`
+	CaseID      string             `json:"-"`
+	Repeat      int                `json:"-"` // from 0
+	Schema      doc.JSON           `json:"-"` // a JSON Schema to hold a model's answer to, where its server can
 
 	session string // the value of {{session}}
 }
@@ -47,7 +52,7 @@ func NewRequest(s *set.Set, c *set.Case, repeat int) Request {
 	request := InputRequest(c.Input)
 	request.Messages = append(slices.Clip(c.History), request.Messages...)
 	request.State = c.State
-	request.Turns = c.Turns
+	request.Turns, request.User = c.Turns, c.User
 	request.ToolResults = c.ToolResults
 	request.CaseID, request.Repeat = c.ID, repeat
 	for _, file := range c.Files {

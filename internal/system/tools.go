@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -16,45 +17,97 @@ import (
 type toolbox struct {
 	declared []provider.Tool
 	worker   *worker // nil without a tool_worker
+	servers  []*mcpServer
+	hasWorld bool // the system has a fixture
 }
 
-func openToolbox(in *Instance) toolbox {
+func openToolbox(in *Instance) (toolbox, error) {
 	t := toolbox{declared: in.expanded.Tools}
 	if argv := in.expanded.ToolWorker; len(argv) > 0 {
-		t.worker = newWorker(in.program(argv), `{"name":"connection_test","args":{},"state":null}`)
+		t.worker = newWorker(in, in.program(argv), `{"name":"connection_test","args":{},"state":null}`)
 		// Tools answer quickly as a rule, so unless the user has set a timeout,
 		// a worker that is silent from the start is not given the minutes that a model gets.
 		t.worker.start.diagnoseAfter = 5 * time.Second
 		t.worker.start.program.Timeout = cmp.Or(time.Duration(in.Spec.Timeout), 30*time.Second)
 	}
-	return t
+	for i, spec := range in.expanded.MCP {
+		server, err := openMCPServer(in, i+1, spec)
+		if err != nil {
+			return t, err
+		}
+		t.servers = append(t.servers, server)
+	}
+	t.hasWorld = in.Spec.Fixture != nil
+	return t, nil
+}
+
+// probe starts the worker, and connects to the servers unless they need a trial's world.
+func (t toolbox) probe(ctx context.Context, c *conversation) error {
+	if t.worker != nil {
+		if err := t.worker.probe(ctx); err != nil {
+			return fmt.Errorf("tool_worker: %w", err)
+		}
+	}
+	if t.hasWorld {
+		return nil
+	}
+	return t.connect(ctx, c)
+}
+
+func (t toolbox) close() {
+	if t.worker != nil {
+		t.worker.close()
+	}
+	for _, server := range t.servers {
+		if server.Client != nil {
+			server.Client.CloseIdleConnections()
+		}
+	}
+}
+
+func (t toolbox) declares(name string) bool {
+	return slices.ContainsFunc(t.declared, func(tool provider.Tool) bool { return tool.Name == name })
 }
 
 // serves reports whether there is anything to answer a call of that tool in this trial.
 func (t toolbox) serves(c *conversation, name string) bool {
-	return t.worker != nil || c.request.ToolResults.Has(name)
+	return t.worker != nil || c.request.ToolResults.Has(name) || len(t.servers) > 0 && !t.declares(name)
+}
+
+// served is what came of a call, beside the result that the model is told.
+type served struct {
+	kept   doc.JSON // the result for the record; "" if it is the model's
+	images []provider.Media
 }
 
 // serve fills in the call's result, and updates the state. A call that the model got wrong
-// has a failed result, for the model to read; only a broken worker is an error.
-func (t toolbox) serve(ctx context.Context, c *conversation, call *provider.Call, state *doc.JSON) error {
+// has a failed result, for the model to read; only a broken worker or server is an error.
+func (t toolbox) serve(ctx context.Context, c *conversation, call *provider.Call, state *doc.JSON) (served, error) {
 	result, canned := c.request.ToolResults.Get(call.Name)
+	tool, onServer := c.mcpTools[call.Name]
 	switch {
 	case call.Args.Kind() != doc.Mapping:
 		call.Result, call.Failed = `"the arguments are not a valid JSON object"`, true
 	case canned:
 		call.Result = cmp.Or(result, "null")
-	case !slices.ContainsFunc(t.declared, func(tool provider.Tool) bool { return tool.Name == call.Name }):
+	case onServer:
+		return tool.call(ctx, call)
+	case !t.declares(call.Name):
 		call.Result, call.Failed = `"there is no tool of that name"`, true
 	default:
-		return t.askWorker(ctx, call, state)
+		if err := t.askWorker(ctx, c, call, state); err != nil {
+			return served{}, fmt.Errorf("tool_worker: %w", err)
+		}
 	}
-	return nil
+	return served{}, nil
 }
 
-func (t toolbox) askWorker(ctx context.Context, call *provider.Call, state *doc.JSON) error {
-	line := `{"name":` + doc.Quote(call.Name) + `,"args":` + call.Args + `,"state":` + cmp.Or(*state, "null") + `}`
-	return t.worker.ask(ctx, line, func(line []byte) error {
+func (t toolbox) askWorker(ctx context.Context, c *conversation, call *provider.Call, state *doc.JSON) error {
+	line := `{"name":` + doc.Quote(call.Name) + `,"args":` + call.Args + `,"state":` + cmp.Or(*state, "null")
+	if dir := c.request.TrialDir; dir != "" {
+		line += `,"trial_dir":` + doc.Quote(string(dir))
+	}
+	return t.worker.ask(ctx, c, line+"}", func(line []byte) error {
 		n, err := parseJSON(line)
 		switch failure := errorIn(&n); {
 		case failure != "":

@@ -25,7 +25,7 @@ type systemType struct {
 }
 
 const (
-	commonKeys         = "type price timeout concurrency retries rpm version"
+	commonKeys         = "type price timeout concurrency retries rpm version fixture"
 	programConcurrency = 4
 	modelConcurrency   = 8
 )

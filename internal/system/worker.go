@@ -17,21 +17,24 @@ type worker struct {
 	noChecks
 	pool  *process.Pool
 	start *startCheck
+	// perTrial starts the program anew for each trial of a fixture, so that it may read the folder as it starts.
+	perTrial bool
 }
 
 func openWorker(in *Instance) (adapter, error) {
 	ping, err := doc.Marshal(InputRequest(doc.Quote(probeText)))
-	return timed{newWorker(in.program(in.expanded.Command), ping), perMinute(in.Spec.RPM)}, err
+	return timed{newWorker(in, in.program(in.expanded.Command), ping), perMinute(in.Spec.RPM)}, err
 }
 
 // newWorker takes a made-up line, which tells a program that answers nothing from a slow one.
-func newWorker(program process.Program, ping doc.JSON) *worker {
+func newWorker(in *Instance, program process.Program, ping doc.JSON) *worker {
 	program.Limit = maxReplyBytes
-	return &worker{pool: &process.Pool{Program: program}, start: newStartCheck(program, ping)}
+	perTrial := in.Spec.Fixture.StartsAnew()
+	return &worker{pool: &process.Pool{Program: program}, start: newStartCheck(program, ping), perTrial: perTrial}
 }
 
 // ask sends a line, and hands the answer to read. An error of read says why that is no reply.
-func (w *worker) ask(ctx context.Context, request doc.JSON, read func(line []byte) error) error {
+func (w *worker) ask(ctx context.Context, c *conversation, request doc.JSON, read func(line []byte) error) error {
 	accept := func(line []byte) error {
 		if err := read(line); err != nil {
 			shown := phrase.Clip(w.pool.Program.Scrub(string(line)), 200)
@@ -39,7 +42,19 @@ func (w *worker) ask(ctx context.Context, request doc.JSON, read func(line []byt
 		}
 		return nil
 	}
+	if w.perTrial { // a copy without a world would say nothing of whether it can start
+		return w.poolOf(c).Ask(ctx, []byte(request), accept)
+	}
 	return w.start.call(ctx, func(ctx context.Context) error { return w.pool.Ask(ctx, []byte(request), accept) })
+}
+
+// poolOf returns the trial's own copy of the program.
+func (w *worker) poolOf(c *conversation) *process.Pool {
+	if c.worker == nil {
+		c.worker = &process.Pool{Program: c.request.TrialDir.place(w.pool.Program)}
+		c.atEnd = append(c.atEnd, c.worker.Close)
+	}
+	return c.worker
 }
 
 func (w *worker) answer(ctx context.Context, c *conversation) (reply Reply, replyErr error) {
@@ -47,7 +62,7 @@ func (w *worker) answer(ctx context.Context, c *conversation) (reply Reply, repl
 	if err != nil {
 		return Reply{}, err
 	}
-	err = w.ask(ctx, line, func(line []byte) error {
+	err = w.ask(ctx, c, line, func(line []byte) error {
 		reply, replyErr = parseReply(line)
 		if is[reportedError](replyErr) {
 			return nil
@@ -61,7 +76,12 @@ func (w *worker) answer(ctx context.Context, c *conversation) (reply Reply, repl
 }
 
 // probe sends no request, since a sound worker may fail on one that is not shaped like its cases.
-func (w *worker) probe(ctx context.Context) error { return w.pool.Warm(ctx, startWatch) }
+func (w *worker) probe(ctx context.Context) error {
+	if w.perTrial {
+		return w.pool.Program.CheckShebang()
+	}
+	return w.pool.Warm(ctx, startWatch)
+}
 
 func (w *worker) preview(request Request) (string, error) {
 	line, err := doc.Marshal(request)

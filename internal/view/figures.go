@@ -246,7 +246,16 @@ func economyFacts(e result.Economy) [][2]string {
 		{"Tokens", phrase.If(e.Tokens.Input+e.Tokens.Output > 0, tokens)},
 		{"Latency", phrase.If(e.Latency.Median.Defined(), latency)},
 		{"Judge", judge},
+		{"Simulated user", userWords(e.Spend)},
 	}
+}
+
+func userWords(s result.Spend) string {
+	calls := some(s.UserCalls, "call")
+	if s.UserCost != nil {
+		calls = "cost " + phrase.Money(*s.UserCost) + " in " + calls
+	}
+	return phrase.Join("; ", calls, phrase.If(s.OutOfTurns > 0, some(s.OutOfTurns, "conversation")+" reached max_turns"))
 }
 
 // testTypes shows each capability's rate on plain cases, variants and contrasts, beside the baseline's if any.

@@ -9,6 +9,7 @@ import (
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/report"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
 	"github.com/goldset/goldset/internal/view/page"
 )
 
@@ -38,8 +39,12 @@ func StoredCase(p *page.Page, c report.CaseInRun) {
 		p.If(c.Changed).Say(page.Caution, "The case has changed since this run; this is today's text.")
 		request(p, c.Source)
 	}
+	asRun := c.Source
+	if c.Changed {
+		asRun = nil
+	}
 	for _, o := range c.Outputs {
-		trial(p.Gap(), o)
+		trial(p.Gap(), o, asRun)
 	}
 }
 
@@ -51,28 +56,28 @@ func request(p *page.Page, c *set.Case) {
 	for _, turn := range c.Turns {
 		p.Quote("Then", turn)
 	}
+	if c.User != nil {
+		p.Quote("The user's goal", c.User.Goal)
+		p.Quote("The user knows", c.User.Knows.Text())
+		p.Quote("The user's manner", c.User.Manner)
+	}
 	for _, file := range c.Files {
 		p.Line("File %s: %s", file.Name, file.Value)
 	}
 	p.Quote("State before", string(c.State))
 }
 
-func trial(p *page.Page, o decide.Output) {
+// trial takes the case as it ran, or nil.
+func trial(p *page.Page, o decide.Output, c *set.Case) {
 	p.Say(outcomeTone(o.Verdict), "Trial %d: %s%s", o.Repeat+1, o.Verdict, phrase.If(o.Labelled, ", by a label"))
 	p.Quote("Error", o.Error)
 	p.Quote("Refused or filtered", o.Blocked)
 	p.If(o.Truncated).Line("The token limit cut this answer off.")
 	p.Quote("Reasoning", o.Reasoning)
-	for _, earlier := range o.EarlierOutputs {
-		p.Quote("Earlier output", earlier)
-	}
-	for _, interim := range o.Interim {
-		p.Quote("Before a tool call", interim)
-	}
-	p.If(o.Error+o.Fault == "" || o.Output != "").Add(page.Quote{Label: "Output", Text: o.Output})
-	for _, call := range o.ToolCalls {
-		p.Line("Called %s %s", call.Name, call.Args)
-		p.Quote("", call.Result.Text())
+	if lines := o.Dialogue(c); lines != nil {
+		dialogue(p, lines)
+	} else if o.Error+o.Fault == "" || o.Output != "" {
+		p.Add(page.Quote{Label: "Output", Text: o.Output})
 	}
 	for _, passage := range o.Context {
 		p.Line("Retrieved %s", passage.ID)
@@ -84,6 +89,20 @@ func trial(p *page.Page, o decide.Output) {
 		p.Quote("", line)
 	}
 	trialScores(p, o.Scores)
+}
+
+func dialogue(p *page.Page, lines []system.Line) {
+	for _, line := range lines {
+		switch line.Kind {
+		case system.CallLine:
+			p.Line("%s %s", line.Label, line.Text)
+			p.Quote("", line.Call.Result.Text())
+		case system.NoteLine:
+			p.Say(page.Faint, "%s", line.Text)
+		default:
+			p.Add(page.Quote{Label: line.Label, Text: line.Text})
+		}
+	}
 }
 
 // Conditions shows how an answer fared against each condition.

@@ -151,8 +151,11 @@ func quotedInput(p *page.Page, c report.CaseResult) {
 func quotedAnswer(p *page.Page, a *report.Answer, why []string) {
 	p.If(!a.Found).Say(page.Faint, "The output is not on the machine that wrote this report.")
 	p.If(a.Found && a.Output == "").Say(page.Faint, "No output.")
-	p.Quote("Output", a.Output)
-	p.If(a.Calls != "").Add(page.Quote{Label: "Tool calls", Text: a.Calls, Code: true})
+	if a.Conversation != "" {
+		p.Quote("Conversation", a.Conversation)
+	} else {
+		p.Quote("Output", a.Output)
+	}
 	reasons := p.Gap().List(page.Reasons)
 	for _, reason := range why {
 		reasons.Item("%s", page.Literal(reason, len(reason)))

@@ -168,6 +168,7 @@ func Estimate(p *page.Page, e measure.Estimate) {
 	p.Say(page.Strong, "This would make %s on %s, and spend %s.",
 		phrase.Count(e.Calls, "call"), phrase.Count(e.Cases, "case"), phrase.Count(e.Looks, "look"))
 	counted(p, page.Plain, "The judge would get at most %s more.", e.JudgeCalls, "call")
+	counted(p, page.Plain, "The simulated user would get at most %s.", e.UserCalls, "call")
 	p.List(page.Lines, e.Systems...)
 	standIn := fmt.Sprintf("The request for a dev case, since those of %s are not shown", e.Drawer)
 	p.Quote(either(e.FromDev, standIn, "The first request"), e.Request)

@@ -17,7 +17,7 @@ func Validity(p *page.Page, r health.Validity) {
 	switch cases := phrase.Count(r.Cases, "case"); {
 	case r.Invalid > 0:
 		p.Say(page.Bad, "Invalid: %s of %s.", phrase.Int(r.Invalid), cases)
-	case len(r.Undecided)+len(r.Errors)+len(r.Unsolved) > 0:
+	case len(r.Undecided)+len(r.Errors)+len(r.Unsolved)+len(r.Unheard) > 0:
 		p.Say(page.Strong, "Nothing invalid found in %s, but not everything could be tried.", cases)
 	default:
 		p.Say(page.Good, "Nothing invalid found in %s.", cases)
@@ -25,12 +25,18 @@ func Validity(p *page.Page, r health.Validity) {
 	invalid(p.Section("Too strict (loosen the condition, or correct the solution):"), r, health.TooStrict)
 	invalid(p.Section("Too lax (add a must that only a right answer meets):"), r, health.TooLax)
 	invalid(p.Section("Unsolvable (give the system what is missing, or retire the case):"), r, health.Unsolvable)
+	invalid(p.Section("The simulated user went wrong (reword the case's user, or have a better model play them):"),
+		r, health.FaultyUser)
 	invalid(p.Section("Not checked (mend the cause, and validate again):"), r, health.Unchecked)
 	p.Gap()
 	p.If(len(r.Undecided) > 0).Say(page.Caution, "Undecided for want of a judge, so possibly too strict or too lax: %s.",
 		withExamples(len(r.Undecided), r.Undecided, 5))
 	p.If(len(r.Unsolved) > 0).Say(page.Caution, "Without a solution, so not known to be passable: %s.",
 		withExamples(len(r.Unsolved), r.Unsolved, 5))
+	p.If(len(r.Unheard) > 0).Say(page.Caution,
+		"No conversation with today's simulated user to read; run a system on dev, and validate again: %s.",
+		withExamples(len(r.Unheard), r.Unheard, 5))
+	counted(p, page.Faint, "Read %s with the simulated user.", r.Conversations, "stored conversation")
 	counted(p, page.Plain, "Left out for want of an input or a condition: %s.", r.Unfinished, "case")
 	counted(p, page.Plain, "Left out of the inbox, being encrypted or variations of protected cases: %s.",
 		r.Withheld, "case")
@@ -80,6 +86,10 @@ func CaseToSolve(p *page.Page, s *set.Set, c *set.Case) {
 	}
 	for _, turn := range c.Turns {
 		p.Quote("then", turn)
+	}
+	if c.User != nil {
+		p.Quote("the user's goal", c.User.Goal)
+		p.Quote("what the user can tell if asked", c.User.Knows.Text())
 	}
 	for _, file := range c.Files {
 		p.Quote("file "+file.Name, s.FilePath(file.Value))

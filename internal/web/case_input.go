@@ -14,6 +14,7 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
 )
 
 // caseInput is what a system sees of a case, and so leaves out its id.
@@ -25,6 +26,20 @@ type caseInput struct {
 	FileProblem  *remark // why they cannot be opened
 	ToolResults  doc.Map[doc.JSON]
 	Marked       []word // the input, if it is a variant's text that is shown beside its anchor's
+	User         *set.SimulatedUser
+
+	source *set.Case // nil if it has changed since the replies that are shown
+}
+
+// shownReply is a reply with all that was said and done in it, if that is more than one answer.
+type shownReply struct {
+	*system.Reply
+	Lines []system.Line
+}
+
+// Answered returns a reply to this input, for the template "reply".
+func (in caseInput) Answered(r *system.Reply) shownReply {
+	return shownReply{r, r.Dialogue(in.source)}
 }
 
 type attachment struct {
@@ -34,6 +49,7 @@ type attachment struct {
 
 func (rq *request) inputOf(c *set.Case) caseInput {
 	in := caseInput{History: c.History, Input: c.Input, State: c.State, Turns: c.Turns, ToolResults: c.ToolResults}
+	in.User, in.source = c.User, c
 	if len(c.Files) > 0 {
 		in.FileProblem = problemOf(rq.readable.CheckFiles(c))
 	}

@@ -83,6 +83,9 @@ func searchTextOf(c *set.Case) string {
 	solution := doc.JSON(c.Solution).Text()
 	fields := []string{c.ID, c.Input.Text(), string(c.State), c.Capability, c.Note, c.Origin.Ref, solution}
 	parts := slices.Concat(fields, c.Tags, c.Turns)
+	if c.User != nil {
+		parts = append(parts, c.User.Goal, c.User.Knows.Text(), c.User.Manner)
+	}
 	for _, message := range c.History {
 		parts = append(parts, message.Content)
 	}

@@ -1,7 +1,9 @@
 package web
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/curate"
@@ -21,6 +23,8 @@ type draft struct {
 	Origin             set.Origin
 	LabelledBy         string
 	Settled            []string // the todoID of each to-do item that is ticked
+
+	Goal, Knows, Manner, MaxTurns string // of the simulated user
 }
 
 // inputPart is a text of a request that a person can correct: all of it, or one of its named values.
@@ -70,7 +74,10 @@ func draftOf(edit curate.Edit) draft {
 	d := draft{
 		was: edit.Was, must: rowsOf(edit.Must), never: rowsOf(edit.Never), Input: partsOf(now.Input),
 		Answer: doc.JSON(now.Solution).Text(), Capability: now.Capability, Critical: now.Critical, Origin: now.Origin,
-		LabelledBy: now.LabelledBy,
+		LabelledBy: now.LabelledBy, Goal: now.User.Goal, Knows: now.User.Knows.Text(), Manner: now.User.Manner,
+	}
+	if now.User.MaxTurns > 0 {
+		d.MaxTurns = strconv.Itoa(now.User.MaxTurns)
 	}
 	for _, text := range edit.Settled {
 		d.Settled = append(d.Settled, todoID(text))
@@ -115,6 +122,10 @@ func (rq *request) typedDraft(c *set.Case, seen curate.CaseVersion) (d draft, er
 	rq.readInto(&d.Answer, "answer")
 	rq.readInto(&d.Capability, "capability")
 	rq.readInto(&d.LabelledBy, "labelled-by")
+	rq.readInto(&d.Goal, "user.goal")
+	rq.readInto(&d.Knows, "user.knows")
+	rq.readInto(&d.Manner, "user.manner")
+	rq.readInto(&d.MaxTurns, "user.max-turns")
 	return d, rq.readOrigin(&d.Origin)
 }
 
@@ -141,6 +152,16 @@ func (rq *request) readOrigin(o *set.Origin) error {
 	return nil
 }
 
+// user returns the simulated user as typed, which is zero if there is none.
+func (d draft) user() set.SimulatedUser {
+	u := set.SimulatedUser{Goal: d.Goal, Knows: retyped(d.was.User.Knows, d.Knows), Manner: d.Manner}
+	if d.MaxTurns != "" {
+		typed, _ := strconv.Atoi(d.MaxTurns)
+		u.MaxTurns = cmp.Or(typed, -1) // which is refused, where 0 would mean the default
+	}
+	return u
+}
+
 func todoID(text string) string { return digestID(set.Sum([]byte(text))) }
 
 // edit returns what the person has changed in a case.
@@ -157,6 +178,7 @@ func (d draft) edit(c *set.Case) (edit curate.Edit, err error) {
 			edit.Settled = append(edit.Settled, text)
 		}
 	}
+	edit.Now.User = d.user()
 	if edit.Must, err = editsOf(d.must); err != nil {
 		return edit, err
 	}

@@ -276,6 +276,9 @@ func (rq *request) outputs() (http.Handler, error) {
 	if len(found) > 0 {
 		page.Changed, page.Outputs = found[0].Changed, rq.outputsOf(c, found[0].Outputs)
 		rq.who.SeeVerdicts(c.ID, result.ByID(r.Rows)[c.ID].Trials)
+		if page.Changed {
+			page.Input.source = nil
+		}
 	}
 	return rq.show("outputs", "Results · "+c.ID, page)
 }

@@ -60,6 +60,7 @@ type Event struct {
 	Command     string   `json:"command,omitempty"`
 	Systems     []System `json:"systems,omitempty"`
 	Judge       string   `json:"judge,omitempty"`
+	User        string   `json:"simulated_user,omitempty"`
 	VerdictOnly bool     `json:"verdict_only,omitempty"`
 	Look        string   `json:"look,omitempty"` // the look that is claimed
 	Shard       int      `json:"shard,omitempty"`

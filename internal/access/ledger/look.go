@@ -33,6 +33,7 @@ type Request struct {
 	Command       string
 	Systems       []System
 	Judge         string // "" if no condition needs it
+	User          string // the simulator; "" if none is called
 	Reason        string
 	VerdictOnly   bool
 	Look          string // a reserved look's id
@@ -168,7 +169,8 @@ func (l *Ledger) Has(id string) bool {
 func (l *Ledger) eventOf(r Request) Event {
 	e := Event{
 		Kind: KindLook, Drawer: r.Drawer, Rotation: l.Rotation(r.Drawer), CasesDigest: l.casesDigest(r.Drawer),
-		Command: r.Command, Systems: r.Systems, Judge: r.Judge, Reason: r.Reason, VerdictOnly: r.VerdictOnly,
+		Command: r.Command, Systems: r.Systems, Judge: r.Judge, User: r.User,
+		Reason: r.Reason, VerdictOnly: r.VerdictOnly,
 	}
 	if look, ok := l.reserved(r.Look); ok {
 		e.Kind = KindClaim

@@ -1,12 +1,14 @@
 package dataset
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/chat"
+	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/sheet"
 )
 
@@ -54,12 +56,17 @@ func readExpectations(row *doc.Node, r *exchange.Record) {
 	}
 }
 
+// opening begins a scenario that has no turns. The scenario itself is for the simulator, and would tell the system all.
+const opening = "Hello."
+
 func readConversation(row *doc.Node, r *exchange.Record) {
 	p := chat.Split(row.At("turns").Unpacked().AsList())
 	r.Case.Input, r.Case.History = p.Input, p.History
 	if p.Input == "" {
-		r.Case.Input = doc.Quote(row.At("scenario").AsText())
+		r.Case.Input = doc.Quote(opening)
 	}
 	r.Case.Must = append(r.Case.Must, judged(row.Either("expected_outcome", "expectedOutcome"))...)
-	r.Omit("DeepEval has a model play the user in this scenario; write what the user says as input and turns")
+	manner := cmp.Or(row.Either("user_description", "userDescription"), row.At("persona").Unpacked().At("characteristics"))
+	r.Case.User = &set.SimulatedUser{Goal: row.At("scenario").AsText(), Manner: manner.AsText()}
+	r.Doubt("a model plays the user in a scenario; name it in the header, as user: SYSTEM")
 }

@@ -130,7 +130,7 @@ func datasetExamples() []example {
 		{"the API's spelling", "deepeval",
 			`[{"input":"q","expectedOutput":"a","expectedTools":[{"name":"find"}]},` +
 				`{"scenario":"wants a refund","expectedOutcome":"Gets one"}]`,
-			[]string{"q |  |    | tool find; " + judged + "a", "wants a refund |  |    | Gets one (lost)"}},
+			[]string{"q |  |    | tool find; " + judged + "a", "Hello. |  |    | Gets one"}},
 		{"examples and runs", "langsmith",
 			`{"inputs":{"question":"[1]"},"outputs":{"answer":"a"}}` + "\n" + `{"inputs":{"a":1,"b":2},"outputs":null}` + "\n" +
 				`{"id":"t","run_type":"chain","start_time":"2026-01-02T10:00:00","inputs":{"messages":[{"type":"human",` +

@@ -108,14 +108,18 @@ func TestFilesThatToolsWrote(t *testing.T) {
 			"I am furious. | Apologises | never Blames the customer",
 		}},
 		{"deepeval-conversations.*", "deepeval", []string{
-			"My heater is broken. | The customer is told how to return it. | todo",
-			"Wants to know the opening hours. | The hours are given. | todo",
+			"My heater is broken. | The customer is told how to return it. | " +
+				"user: Wants a refund for a broken heater. Brief and impatient.",
+			"Hello. | The hours are given. | user: Wants to know the opening hours. ",
 		}},
 	} {
 		for _, path := range toolFiles(t, e.files) {
 			var got []string
 			format, err := readText(contentOf(t, path), "", func(r exchange.Record) error {
 				got = append(got, meaning(r))
+				if user := r.Case.User; user != nil {
+					got[len(got)-1] += " | user: " + user.Goal + " " + user.Manner
+				}
 				if written, _ := doc.Marshal(r.Case); strings.Contains(string(written), "RECORDED") {
 					t.Errorf("%s: a recorded answer is in %s", path, written)
 				}

@@ -76,7 +76,7 @@ func readJSONCell(field, cell string) (doc.Node, bool) {
 }
 
 func holdsJSON(field string) bool {
-	return slices.Contains([]string{"state", "meta", "files", "tool_results", "burned"}, field)
+	return slices.Contains([]string{"state", "meta", "files", "tool_results", "user", "burned"}, field)
 }
 
 // readTypedCell returns the value that a person means by a cell.

@@ -67,7 +67,7 @@ func (p *Pool) begin(ctx context.Context, takes Takes) error {
 		return err
 	}
 	p.program.Argv = slices.Concat(p.program.Argv, arguments)
-	if err := p.project.lendPackages(); err != nil {
+	if err := p.project.LendPackages(); err != nil {
 		return err
 	}
 	h, err := p.acquire(ctx)
@@ -111,7 +111,8 @@ func (p *Pool) acquire(ctx context.Context) (*host, error) {
 	p.waiting++
 	defer func() { p.waiting-- }()
 	for ctx.Err() == nil {
-		if i := slices.IndexFunc(p.hosts, func(h *host) bool { return h.shared || h.calls == 0 }); i >= 0 {
+		free := func(h *host) bool { return h.shared && !p.project.Alone || h.calls == 0 }
+		if i := slices.IndexFunc(p.hosts, free); i >= 0 {
 			p.hosts[i].calls++
 			return p.hosts[i], nil
 		}

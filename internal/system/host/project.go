@@ -67,6 +67,8 @@ type Project struct {
 
 	dir string // where the search began
 	top string // where it ended
+
+	Alone bool // no two calls share a process at one time, even of an asynchronous function
 }
 
 // Locate looks for a function's file in dir and the folders above it, as far as top.

@@ -129,8 +129,8 @@ func (p Project) writeHost(folder string, takes Takes) ([]string, error) {
 	return []string{path, string(argument)}, os.WriteFile(path, source, 0o600)
 }
 
-// lendPackages links today's node_modules into an old checkout whose setup has installed none.
-func (p Project) lendPackages() error {
+// LendPackages links today's node_modules into an old checkout whose setup has installed none.
+func (p Project) LendPackages() error {
 	if p.Language != set.Node || p.WorkTree == "" || !within(p.top, p.File) {
 		return nil
 	}

@@ -59,11 +59,16 @@ type Client struct {
 
 // New returns a client. It connects to nothing yet.
 func New(config Config) *Client {
+	return &Client{Config: config, http: NewHTTPClient(config.Connections)}
+}
+
+// NewHTTPClient returns a plain client that keeps so many connections alive, and is redirected to no other server.
+func NewHTTPClient(connections int) *http.Client {
 	transport := &http.Transport{
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, TLSHandshakeTimeout: 20 * time.Second,
-		MaxIdleConnsPerHost: config.Connections, IdleConnTimeout: 90 * time.Second,
+		MaxIdleConnsPerHost: connections, IdleConnTimeout: 90 * time.Second,
 	}
-	return &Client{Config: config, http: &http.Client{Transport: transport, CheckRedirect: sameServer}}
+	return &http.Client{Transport: transport, CheckRedirect: sameServer}
 }
 
 // sameServer follows only a redirect that repeats the request to the same server,

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/git"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -109,16 +110,4 @@ func (c *Checkout) write(ctx context.Context, repository string, hidden map[stri
 func (c *Checkout) HasSubmodules() bool { return c.ids[".gitmodules"] != "" }
 
 // Remove deletes the copy, and whatever a setup has added to it.
-func (c *Checkout) Remove() {
-	if os.RemoveAll(c.temp) == nil {
-		return
-	}
-	// Package managers leave read-only folders.
-	_ = filepath.WalkDir(c.temp, func(name string, entry os.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(c.temp)
-}
+func (c *Checkout) Remove() { disk.RemoveTree(c.temp) }

@@ -20,6 +20,7 @@ const (
 	Files    = "files"
 	Messages = "messages"
 	Session  = "session"
+	TrialDir = "trial_dir"
 )
 
 // Ref is one {{…}}.
@@ -59,7 +60,7 @@ func Parse(text string) (Template, error) {
 		if m[4] >= 0 {
 			ref.Path = ParsePath(text[m[4]:m[5]])
 		}
-		if !slices.Contains([]string{Input, State, Files, Messages, Session}, ref.Root) {
+		if !slices.Contains([]string{Input, State, Files, Messages, Session, TrialDir}, ref.Root) {
 			return Template{}, fmt.Errorf(`%s is not known; write {{input}}, {{input.%s}}, {{state.PATH}} `+
 				`or {{files.NAME}}, or \{{ for the braces themselves`, ref.Written, ref.Root)
 		}
