@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -125,7 +126,7 @@ func TestGateStopsOnceTheAnswerIsClear(t *testing.T) {
 
 	// Three failures in the first round leave it open, and a clean second one settles it.
 	s.fails(func(system, input string, call int) bool {
-		return system == "newer" && call == 1 && strings.Contains("h1 h2 h3 ", input+" ")
+		return system == "newer" && call == 1 && slices.Contains([]string{"h1", "h2", "h3"}, input)
 	})
 	if d := s.gate(0, "old", "newer"); d.Rounds < 2 {
 		t.Errorf("it stopped after round %d", d.Rounds)

@@ -123,7 +123,7 @@ func Gate(e Evidence) (Decision, error) {
 	case counts.Undecided() > 0 && best.decision() == stats.Pass:
 		d.Reasons = []string{"the decision hangs on trials without a verdict: " + undecided(counts, noFigures)}
 	case counts.Undecided() > 0:
-		d.Reasons = append(doubts, "some trials have no verdict: "+undecided(counts, noFigures))
+		d.Reasons = slices.Concat(doubts, []string{"some trials have no verdict: " + undecided(counts, noFigures)})
 	case worst.decision() == stats.Fail: // the two assumptions differ only in failed trials that may yet prove critical
 		const why = "the decision hangs on failed trials whose blocking conditions are pending a label"
 		d.Complete = false

@@ -2,6 +2,7 @@ package measure
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/goldset/goldset/internal/result"
 )
@@ -21,10 +22,12 @@ func (s *Session) PlanMerge(names []string, name string) (*RunPlan, error) {
 	merged.Name = cmp.Or(name, merged.Name)
 	p := &Plan{session: s, drawer: merged.Drawer}
 	p.add(merged, nil)
-	for _, shard := range shards {
-		if _, err := store.LogPath(shard); err != nil {
-			return &RunPlan{Plan: p, run: merged}, nil // a log of some shards would pass for the whole
-		}
+	lacksLog := func(shard *result.Run) bool {
+		_, err := store.LogPath(shard)
+		return err != nil
+	}
+	if slices.ContainsFunc(shards, lacksLog) {
+		return &RunPlan{Plan: p, run: merged}, nil // a log of some shards would pass for the whole
 	}
 	p.copied = func(yield func(*result.Transcript, error) bool) {
 		for _, shard := range shards {
