@@ -98,7 +98,8 @@ func (r *Reader) openProtected(ctx context.Context, s *set.Set) (warnings []stri
 // CaseResult is how a case fared in a run.
 type CaseResult struct {
 	decide.Ref
-	Trials result.Trials
+	Trials  result.Trials
+	Changed bool // the case has, since the run
 }
 
 // ShowsResultsOf reports whether a reader of a case may also see how it has fared. In the inbox
@@ -112,7 +113,9 @@ func LatestResults(c *set.Case, runs []*result.Run, most int) (results []CaseRes
 			continue
 		}
 		if i := slices.IndexFunc(r.Rows, func(row result.Row) bool { return row.ID == c.ID }); i >= 0 {
-			results = append(results, CaseResult{decide.RefOf(r), r.Rows[i].Trials})
+			row := r.Rows[i]
+			changed := row.Digest != c.Digest && row.Digest != "" // some tools record only ids
+			results = append(results, CaseResult{decide.RefOf(r), row.Trials, changed})
 		}
 	}
 	return results

@@ -12,12 +12,32 @@ import (
 // Overlap is a part of a case that a person changed, and someone else too. A text is "" if the part is not there.
 type Overlap struct{ Part, Was, Theirs, Mine string }
 
-type merger struct{ overlaps []Overlap }
+type merger struct {
+	yields   bool // where both changed one thing, theirs is kept
+	overlaps []Overlap
+}
 
 // Merge returns the edit as if the person had made it to the case as it is now. Where both changed one thing,
 // it has the person's version, and an overlap says so. The case's conditions keep their places in the lists.
 func (edit Edit) Merge(c *set.Case) (merged Edit, overlaps []Overlap) {
 	var m merger
+	merged = m.merge(edit, c)
+	return merged, m.overlaps
+}
+
+// Yield is Merge with the other person's version wherever the two overlap.
+func (edit Edit) Yield(c *set.Case) Edit { return (&merger{yields: true}).merge(edit, c) }
+
+// Changes reports whether the person changed anything.
+func (edit Edit) Changes() bool {
+	return edit.Was != edit.Now || len(edit.Settled) > 0 || edit.rewrites()
+}
+
+func (edit Edit) rewrites() bool {
+	return slices.ContainsFunc(slices.Concat(edit.Must, edit.Never), ConditionEdit.changes)
+}
+
+func (m *merger) merge(edit Edit, c *set.Case) (merged Edit) {
 	was, theirs, mine := edit.Was, DetailsOf(c), edit.Now
 	asIs := func(text string) string { return text }
 	answer := func(a set.Answer) string { return doc.JSON(a).Text() }
@@ -28,23 +48,26 @@ func (edit Edit) Merge(c *set.Case) (merged Edit, overlaps []Overlap) {
 	}
 	merged = Edit{Was: theirs, Settled: edit.Settled}
 	merged.Now = Details{
-		Input:      mergeValue(&m, "The request", doc.JSON.Text, was.Input, theirs.Input, mine.Input),
-		Solution:   mergeValue(&m, "A right answer", answer, was.Solution, theirs.Solution, mine.Solution),
-		Capability: mergeValue(&m, "What it tests", asIs, was.Capability, theirs.Capability, mine.Capability),
-		Critical:   mergeValue(&m, "", nil, was.Critical, theirs.Critical, mine.Critical), // two values cannot overlap
-		Origin:     mergeValue(&m, "Where it came from", origin, was.Origin, theirs.Origin, mine.Origin),
-		LabelledBy: mergeValue(&m, "Conditions by", asIs, was.LabelledBy, theirs.LabelledBy, mine.LabelledBy),
-		User:       mergeValue(&m, "The user", user, was.User, theirs.User, mine.User),
+		Input:      mergeValue(m, "The request", doc.JSON.Text, was.Input, theirs.Input, mine.Input),
+		Solution:   mergeValue(m, "A right answer", answer, was.Solution, theirs.Solution, mine.Solution),
+		Capability: mergeValue(m, "What it tests", asIs, was.Capability, theirs.Capability, mine.Capability),
+		Critical:   mergeValue(m, "", nil, was.Critical, theirs.Critical, mine.Critical), // two values cannot overlap
+		Origin:     mergeValue(m, "Where it came from", origin, was.Origin, theirs.Origin, mine.Origin),
+		LabelledBy: mergeValue(m, "Conditions by", asIs, was.LabelledBy, theirs.LabelledBy, mine.LabelledBy),
+		User:       mergeValue(m, "The user", user, was.User, theirs.User, mine.User),
 		Given:      theirs.Given,
 	}
 	merged.Must = m.mergeList("Must", edit.Must, c.Must)
 	merged.Never = m.mergeList("Never", edit.Never, c.Never)
-	rewrites := slices.ContainsFunc(slices.Concat(merged.Must, merged.Never), ConditionEdit.changes)
-	if rewrites && was.Given != theirs.Given && mine.Input == was.Input {
+	forAnotherRequest := was.Given != theirs.Given && merged.rewrites()
+	if forAnotherRequest && m.yields && (mine.Input == was.Input || mine.Input != merged.Now.Input) {
+		merged.Must, merged.Never = unchanged(c.Must), unchanged(c.Never)
+	}
+	if forAnotherRequest && mine.Input == was.Input {
 		part := "The request, or what comes with it, for which you wrote conditions"
 		m.overlaps = append(m.overlaps, Overlap{part, was.Input.Text(), theirs.Input.Text(), was.Input.Text()})
 	}
-	return merged, m.overlaps
+	return merged
 }
 
 func mergeValue[T comparable](m *merger, part string, words func(T) string, was, theirs, mine T) T {
@@ -53,6 +76,9 @@ func mergeValue[T comparable](m *merger, part string, words func(T) string, was,
 	}
 	if theirs != was && theirs != mine {
 		m.overlaps = append(m.overlaps, Overlap{part, words(was), words(theirs), words(mine)})
+		if m.yields {
+			return theirs
+		}
 	}
 	return mine
 }
@@ -90,6 +116,9 @@ func (m *merger) mergeList(part string, mine []ConditionEdit, theirs []condition
 			continue
 		case textOf(their) != textOf(edit.Was):
 			m.overlaps = append(m.overlaps, Overlap{part, wordsOf(edit.Was), wordsOf(their), wordsOf(edit.Now)})
+			if m.yields {
+				continue
+			}
 		}
 		if their == nil {
 			merged = append(merged, ConditionEdit{Now: edit.Now})

@@ -284,8 +284,18 @@ type LabelError struct {
 
 func (e LabelError) size() string { return phrase.Rate(e.Of(e.N)) }
 
+// fewestForLabelError is the number of items below which one disagreement would decide the estimate.
+const fewestForLabelError = 10
+
+// TooFew reports whether the estimate rests on too few items to be put in words.
+func (e LabelError) TooFew() bool { return e.N < fewestForLabelError }
+
 // Sentence words the error, and the ceiling that it sets.
 func (e LabelError) Sentence() string {
+	if e.TooFew() {
+		return fmt.Sprintf("Label error was measured on %s, too few to tell; it takes %d.",
+			phrase.Count(e.N, "item"), fewestForLabelError)
+	}
 	ceiling := phrase.Percent(1 - e.Estimate.Estimate)
 	return fmt.Sprintf("Label error is about %s, so a perfect system would score about %s.", e.size(), ceiling)
 }
@@ -301,7 +311,7 @@ func (c *Comparison) labelNote() string {
 	switch e := c.LabelError; {
 	case e == nil:
 		return labelsUnmeasured
-	case c.Figures != nil && stats.WithinLabelError(c.Difference.Estimate, e.Estimate.Estimate):
+	case c.Figures != nil && !e.TooFew() && stats.WithinLabelError(c.Difference.Estimate, e.Estimate.Estimate):
 		return "The difference is no larger than the estimated label error of " + e.size() + "."
 	default:
 		return e.Sentence()

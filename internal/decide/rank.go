@@ -42,13 +42,19 @@ type Ranked struct {
 	CostPerTrial     *float64                   `json:"cost_per_trial"` // likewise
 	Latency          result.Latency             `json:"latency_ms"`
 	Trials           result.Counts              `json:"trials"`
-	CriticalFailures int                        `json:"critical_failures"`
+	CriticalFailures int                        `json:"critical_failures"` // trials
+	CriticalCases    int                        `json:"-"`
 	Truncated        int                        `json:"truncated"` // answers cut off by the token limit
 	CouldBeBest      bool                       `json:"could_be_best"`
 	Picked           bool                       `json:"-"`
 
 	Stored *result.Run  `json:"-"`
 	shared []result.Row // in the same order for every run
+}
+
+// Critical words the run's critical failures by case, as a gate does, or returns "".
+func (r Ranked) Critical() string {
+	return phrase.If(r.CriticalCases > 0, criticalFailure+" on "+phrase.Count(r.CriticalCases, "case"))
 }
 
 // RankOptions say how to rank.
@@ -141,6 +147,9 @@ func ranked(r *result.Run, shared []result.Row, all []*result.Run) Ranked {
 	for _, c := range shared {
 		row.Trials.AddRow(c)
 		row.CriticalFailures += c.CriticalFailures()
+		if c.Blocks() {
+			row.CriticalCases++
+		}
 	}
 	row.Truncated = economy.Truncated
 	whole := r.Counts()
@@ -262,8 +271,7 @@ func (k *Ranking) choose(detail Detail, rules set.GateRules) {
 	pick.Picked = true
 	k.Pick, k.PickRun = pick.System, pick.Run
 	if pick.CriticalFailures > 0 {
-		k.Warnings = append(k.Warnings, fmt.Sprintf("%s has %s, which would fail a gate",
-			pick.Label, phrase.Count(pick.CriticalFailures, "critical failure")))
+		k.Warnings = append(k.Warnings, fmt.Sprintf("%s has %s, which would fail a gate", pick.Label, pick.Critical()))
 	}
 	if slices.ContainsFunc(k.Rows, func(r Ranked) bool { return r.Stored.System.Model != "" && r.Cost == nil }) {
 		k.Notes = noteCount(k.Notes, "The cost of %s is not known. A model needs an entry under prices in "+

@@ -32,6 +32,17 @@ func TestRankPicks(t *testing.T) {
 	}
 }
 
+func TestARankingWordsCriticalFailuresByCase(t *testing.T) {
+	base, cand := runs(set.Dev, block{"a", "FFF FpF ppp", "FFF FpF ppp"})
+	k, err := Rank([]*result.Run{base, cand}, EveryCase, RankOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if top := k.Rows[0]; top.CriticalFailures != 5 || top.Critical() != "a critical failure on 2 cases" {
+		t.Errorf("%d trials, %q", top.CriticalFailures, top.Critical())
+	}
+}
+
 func TestPreferenceClaimsNoMoreThanTheJudgeDecided(t *testing.T) {
 	base, cand := runs(set.Dev, steady("a", 80))
 	prefer := func(differing check.PairOutcome) *Preference {

@@ -53,6 +53,9 @@ type Record struct {
 	Gate      string      `json:"gate,omitempty"` // the id in its runs; "" if no one gate made them
 	Baseline  *decide.Ref `json:"baseline_run"`   // nil if it ended before its look
 	Candidate decide.Ref  `json:"candidate_run"`  // the run that decided it
+
+	// Since says what has changed since the gate ran. Standing fills it in.
+	Since []string `json:"-"`
 }
 
 // Date returns the day of the decision.
@@ -60,6 +63,12 @@ func (r *Record) Date() calendar.Date { return calendar.Of(r.Time) }
 
 // Word returns PASS, FAIL or INCONCLUSIVE.
 func (r *Record) Word() string { return strings.ToUpper(string(r.Decision)) }
+
+// Superseded is the note for another decision that is shown in the record's place.
+func (r *Record) Superseded() string {
+	return fmt.Sprintf("That is by today's cases, rules and labels. On %s the gate's decision was %s.",
+		r.Date(), r.Word())
+}
 
 // subject is the same for two decisions of one gate, or on one pair of runs.
 func (r *Record) subject() string {
@@ -221,7 +230,16 @@ func Standing(rs *records.Records, runs []*result.Run) (Decisions, error) {
 		}
 		again := today.record()
 		again.Time, again.Clock, again.Who = run.Started, run.Clock, run.Who
+		if r != nil && r.Decision != again.Decision {
+			again.Since = []string{r.Superseded()}
+		}
 		standing = append(slices.DeleteFunc(standing, func(old *Record) bool { return old == r }), again)
+	}
+	for _, r := range standing {
+		i := slices.IndexFunc(runs, func(run *result.Run) bool { return run.ID == r.Candidate.ID })
+		if i >= 0 && r.Baseline != nil {
+			r.Since = append(r.Since, changesSince(rs, runs[i])...)
+		}
 	}
 	standing.sort()
 	return standing, nil

@@ -133,9 +133,7 @@ func FromRuns(rs *records.Records, given Runs, margin *float64) (*Decision, erro
 	if err != nil {
 		return nil, err
 	}
-	for _, what := range rs.ChangedSince(runs.Cand) {
-		d.Warnings = append(d.Warnings, what+" have changed since these runs, so this decision is about the earlier ones")
-	}
+	d.Warnings = append(d.Warnings, changesSince(rs, runs.Cand)...)
 	if given.DevBase == nil || given.DevBase == given.DevCand {
 		d.Warnings = append(d.Warnings, otherDeployment(runs.DevBase, runs.Base)...)
 	}
@@ -143,6 +141,14 @@ func FromRuns(rs *records.Records, given Runs, margin *float64) (*Decision, erro
 		d.Warnings = append(d.Warnings, otherDeployment(runs.DevCand, runs.Cand)...)
 	}
 	return d, nil
+}
+
+// changesSince warns of all that a gate would measure otherwise today than in its candidate's run.
+func changesSince(rs *records.Records, cand *result.Run) (warnings []string) {
+	for _, what := range rs.ChangedSince(cand) {
+		warnings = append(warnings, what+" have changed since these runs, so this decision is about the earlier ones")
+	}
+	return warnings
 }
 
 func devRun(rs *records.Records, r *result.Run, blockers []*set.Case, given *result.Run) (*result.Run, error) {

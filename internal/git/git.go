@@ -55,6 +55,9 @@ func Root(dir string) string { return lookUp(dir, "rev-parse", "--show-toplevel"
 // Head returns the commit that is checked out.
 func Head(dir string) string { return lookUp(dir, "rev-parse", "--verify", "--quiet", "HEAD") }
 
+// Branch returns the name of the branch that is checked out, or "" if none is.
+func Branch(dir string) string { return lookUp(dir, "branch", "--show-current") }
+
 // Committed reports whether the commit that is checked out has a file of that name in dir.
 func Committed(dir, name string) bool {
 	return lookUp(dir, "rev-parse", "--verify", "--quiet", "HEAD:./"+name) != ""

@@ -158,8 +158,7 @@ func (b builder) reportStanding(today *gate.Decision, cand *result.Run) (*Report
 		rep.note("That is the decision of %s. By today's cases, rules and labels these runs would give %s",
 			record.Date(), today.Sentence)
 	default:
-		rep.note("That is by today's cases, rules and labels. On %s the gate's decision was %s.",
-			record.Date(), record.Word())
+		rep.note("%s", record.Superseded())
 	}
 	return rep, err
 }

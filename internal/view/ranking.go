@@ -82,7 +82,7 @@ func rankingTable(p *page.Page, k *decide.Ranking) {
 	columns = append(columns, column{"", func(_ int, r decide.Ranked) any {
 		return page.Toned(either(r.CouldBeBest, page.Good, page.Plain), phrase.Join(", ",
 			phrase.If(r.Picked, "pick"), phrase.If(r.CouldBeBest, "could be best"),
-			some(r.CriticalFailures, "critical failure"), some(r.Trials.Error, "error"), also(r.Trials.Pending, "pending"),
+			r.Critical(), some(r.Trials.Error, "error"), also(r.Trials.Pending, "pending"),
 			also(r.Truncated, "cut off")))
 	}})
 	var headings []string

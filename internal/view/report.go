@@ -43,6 +43,10 @@ func Report(rep *report.Report) *page.Page {
 	p.Add(verdict)
 	p.Only(page.HTML).Say(page.Faint, "In brackets after a figure are the range in which its true value probably lies "+
 		"(its 95%% interval, unless stated) and n, the number of cases behind it. A case and its variations count as one.")
+	if rep.Gate != nil && rep.Gate.Bound.Defined() {
+		p.Only(page.HTML).Say(page.Faint, "The one-sided bound is the worst that the new version's gain or loss is likely "+
+			"to be. The margin is the largest loss that a release may have.")
+	}
 	overallTests(p, rep)
 
 	// The cases that block a gate are its reason, so they come before its figures.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/access/ledger"
+	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/health/upkeep"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/report"
@@ -191,7 +192,11 @@ func ceiling(p *page.Page, labels report.LabelQuality, m *report.Measurement) {
 		return
 	}
 	best := stats.Rate{N: labels.Items, Rate: 1 - e.Estimate, Low: 1 - e.High, High: 1 - e.Low}
-	p.Say(page.Strong, "A perfect system would score about %s.", phrase.Rate(best))
+	if measured := (decide.LabelError{Estimate: *e, N: labels.Items}); measured.TooFew() {
+		p.Say(page.Strong, "%s", measured.Sentence())
+	} else {
+		p.Say(page.Strong, "A perfect system would score about %s.", phrase.Rate(best))
+	}
 	plot := headlineRates(sidesOf(cmp.Or(m, new(report.Measurement))))
 	plot.Rows = append(plot.Rows, page.Rate{Name: "a perfect system", Rate: best, Class: "ceiling"})
 	figure := p.Figure("")

@@ -62,6 +62,7 @@ func (rq *request) add() (http.Handler, error) {
 		return rq.redirect("Nothing was added: this case has that request already.", link("/case", "case", added.ID))
 	}
 	another := link("/add", "capability", c.Capability, "origin.kind", string(c.Origin.Kind))
+	c.ID = added.ID
 	d := decision{What: about("adding", &c), Address: another, undo: undo}
 	if rq.field("do") == "another" {
 		return rq.decided(d, notice{Text: "Added. It waits in the inbox for its conditions."}, another)
@@ -139,6 +140,6 @@ func (rq *request) deal() (http.Handler, error) {
 		return rq.showDeal(err)
 	}
 	text := fmt.Sprintf("Dealt: %s open, and %s held out.", phrase.Count(dealt.Dev, "case"), phrase.Int(dealt.Heldout))
-	d := decision{What: "dealing " + phrase.Count(dealt.Moved(), "case"), Address: "/deal", undo: undo}
+	d := decision{What: deed{Words: "dealing " + phrase.Count(dealt.Moved(), "case")}, Address: "/deal", undo: undo}
 	return rq.decided(d, notice{Text: text}, "/")
 }

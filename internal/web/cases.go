@@ -25,6 +25,11 @@ type filter struct {
 	keeps       func(*set.Case) bool
 }
 
+// concernsToMend are those of the filters whose cases lead straight to the editor, by the filter's name.
+var concernsToMend = map[string]health.Concern{
+	"no-origin": health.NoOrigin, "no-author": health.NoAuthor, "flawed": health.OtherConcern,
+}
+
 func (rq *request) filters() []filter {
 	concerned := func(concern health.Concern) func(*set.Case) bool {
 		raises := func(a health.Advice) bool { return a.Concern == concern }
@@ -106,7 +111,7 @@ func (rq *request) cases() (http.Handler, error) {
 		Query: rq.typed("q"), Capability: rq.field("capability"), Show: rq.field("show"),
 		Capabilities: curate.Capabilities(rq.set), Filters: rq.filters(), Ways: rq.waysToGrow(),
 	}
-	if page.Show == "no-origin" || page.Show == "no-author" || page.Show == "flawed" {
+	if concernsToMend[page.Show] != "" {
 		page.Back = rq.here("page", "")
 	}
 	chosen, words := rq.filterNamed(page.Show), queryOf(page.Query)

@@ -3,6 +3,7 @@ package web
 import (
 	"errors"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -67,6 +68,7 @@ type editor struct {
 	Check       *answerCheck
 	Insist      bool // the answer fails, and the person is asked whether to save all the same
 	Differences []difference
+	Sent        url.Values // the form that overlapped, for keeping the rest of it
 	AtStake     label.AtStake
 }
 
@@ -141,6 +143,40 @@ func (rq *request) saveEdit() (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := rq.unmended(c, edit); err != nil && rq.field("do") != "try" {
+		return rq.showEditor(rq.editorOf(c, d, err), err)
+	}
+	return rq.save(c, d, edit)
+}
+
+// unmended refuses an edit that changes nothing in a case that was opened from a list of those to mend. Saving
+// it would only mark the case as verified.
+func (rq *request) unmended(c *set.Case, edit curate.Edit) error {
+	list, err := url.Parse(rq.next(""))
+	if err != nil || edit.Changes() {
+		return err
+	}
+	for _, advice := range rq.advice()[c.ID] {
+		if advice.Concern == concernsToMend[list.Query().Get("show")] {
+			return fault.Bad("you changed nothing, so nothing was saved").WithHint("%s", advice.Text)
+		}
+	}
+	return nil
+}
+
+// keepTheirs saves what of an edit does not overlap with someone else's.
+func (rq *request) keepTheirs() (http.Handler, error) {
+	c, _, edit, err := rq.typedEdit()
+	if err != nil {
+		return nil, err
+	}
+	if edit = edit.Yield(c); !edit.Changes() {
+		return rq.redirect("Their version is kept.", rq.next("/inbox"))
+	}
+	return rq.save(c, draftOf(edit), edit)
+}
+
+func (rq *request) save(c *set.Case, d draft, edit curate.Edit) (http.Handler, error) {
 	merged, overlaps := edit.Merge(c)
 	sound := len(overlaps) == 0 && merged.Check(rq.set, c) == nil
 	if button := rq.field("do"); button == "try" || button == "save" && sound {
@@ -205,11 +241,15 @@ func (rq *request) showUnsaved(d draft, edit curate.Edit, saveErr error) (http.H
 	}
 	merged, overlaps := edit.Merge(c)
 	e := rq.editorOf(c, draftOf(merged), saveErr)
+	e.Sent = rq.sentFields()
 	for _, o := range overlaps {
 		e.Differences = append(e.Differences, difference{o.Part, o.Was, markNew(o.Was, o.Theirs), markNew(o.Was, o.Mine)})
 	}
 	return rq.showEditor(e, saveErr)
 }
+
+const markedAmbiguous = "Marked as ambiguous. It still runs, but does not count in the score of later runs. " +
+	"Earlier runs keep it in theirs; the page of a run on open cases offers to grade its answers again."
 
 func (rq *request) saveStatus() (http.Handler, error) {
 	c, seen, err := rq.namedCase()
@@ -219,7 +259,7 @@ func (rq *request) saveStatus() (http.Handler, error) {
 	status := set.Status(rq.field("status"))
 	words, known := map[set.Status][2]string{
 		set.Active:    {"bringing back", "The case is back as it was before."},
-		set.Ambiguous: {"marking as ambiguous", "Marked as ambiguous. It still runs, but no longer counts in the score."},
+		set.Ambiguous: {"marking as ambiguous", markedAmbiguous},
 		set.Retired:   {"retiring", "Retired. You can find it under Cases, and bring it back from there."},
 	}[status]
 	if !known || !rq.http.Form.Has("status") {

@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"html/template"
+	"maps"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/git"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -19,12 +22,35 @@ import (
 // openingTag matches the start of each form that changes something. People's text cannot hold one, being escaped.
 var openingTag = regexp.MustCompile(`<form method="post"[^>]*`)
 
-// signForms has each form of a page say for whom it was shown, and in which showing. It also keeps browsers
-// from filling a form with what was typed at that address before, which may be about another version of the item.
-func signForms(page []byte, who string) []byte {
+// signForms has each form of a page say for whom it was shown, on which branch, and in which showing. It also keeps
+// browsers from filling a form with what was typed at that address before, which may be about another version of it.
+func (s *Server) signForms(page []byte, who string) []byte {
+	if !openingTag.Match(page) {
+		return page
+	}
 	fields := fmt.Sprintf(` autocomplete="off"><input type="hidden" name="shown-to" value="%s">`+
-		`<input type="hidden" name="showing" value="%s"`, template.HTMLEscapeString(who), rand.Text())
+		`<input type="hidden" name="shown-on" value="%s"><input type="hidden" name="showing" value="%s"`,
+		template.HTMLEscapeString(who), template.HTMLEscapeString(git.Branch(s.dir)), rand.Text())
 	return openingTag.ReplaceAllFunc(page, func(tag []byte) []byte { return append(slices.Clip(tag), fields...) })
+}
+
+// sentFields returns the fields of the request's form, for a form that sends them again under a new signature.
+func (rq *request) sentFields() url.Values {
+	fields := maps.Clone(rq.http.PostForm)
+	for _, name := range []string{"shown-to", "shown-on", "showing"} {
+		fields.Del(name)
+	}
+	return fields
+}
+
+// askAboutBranch shows a form that was opened on another branch, for the person to send again.
+func (rq *request) askAboutBranch(now string) (http.Handler, error) {
+	err := fault.Refused("the branch has changed")
+	return rq.showAfter(err, "branch", "Not saved yet", struct {
+		Was, Now, Path string
+		Fields         url.Values
+		Typed          []string
+	}{rq.field("shown-on"), now, rq.http.URL.Path, rq.sentFields(), rq.errorPageOf(err).Typed})
 }
 
 // sentForm is a form that was taken, and what came of it.
@@ -34,7 +60,8 @@ type sentForm struct {
 	notice *notice
 }
 
-// guardForm refuses a form that was shown to someone else, and answers one that is sent twice as it did at first.
+// guardForm refuses a form that was shown to someone else, answers one that is sent twice as it did at first, and
+// asks before it takes one that was shown on another branch.
 func guardForm(page handler) handler {
 	return func(rq *request) (http.Handler, error) {
 		if shownTo := rq.field("shown-to"); shownTo != "" && shownTo != rq.who.Name {
@@ -46,6 +73,11 @@ func guardForm(page handler) handler {
 		if last := rq.who.lastForm; last.digest == digest && rq.field("showing") != "" && rq.http.MultipartForm == nil {
 			rq.who.notice.Store(last.notice)
 			return last.to, nil
+		}
+		if rq.http.Form.Has("shown-on") && rq.http.MultipartForm == nil { // an upload is only read
+			if now := git.Branch(rq.server.dir); now != rq.field("shown-on") {
+				return rq.askAboutBranch(now)
+			}
 		}
 		response, err := page(rq)
 		if to, taken := response.(redirection); taken {
@@ -60,13 +92,42 @@ type notice struct {
 	Text   string
 	Advice []string // what is still wrong with what they saved
 	Undo   string   // the id of the decision, if it can be taken back
+	about  []string // as in deed
 }
 
 // decision is something that a person has done, and can take back.
 type decision struct {
-	ID, What string
-	Address  string // of the item
-	undo     func(*request) error
+	ID      string
+	What    deed
+	Address string // of the item
+	undo    func(*request) error
+}
+
+// deed says what a decision was.
+type deed struct {
+	Words string
+	about []string // the ids of the case that it quotes, and of those that that one varies
+}
+
+// nowProtected reports whether one of the cases has gone where these pages do not look. Whatever is remembered of
+// it must then stay unsaid.
+func (sn *snapshot) nowProtected(ids []string) bool {
+	return slices.ContainsFunc(ids, func(id string) bool { return sn.set.Case(id) != nil && sn.readable.Case(id) == nil })
+}
+
+// latestDecisions returns those of the person's decisions that may be shown.
+func (rq *request) latestDecisions() []decision {
+	hidden := func(d decision) bool { return rq.nowProtected(d.What.about) }
+	return slices.DeleteFunc(slices.Clone(rq.who.decisions), hidden)
+}
+
+// takeNotice returns what the person is still to be told, or nil.
+func (rq *request) takeNotice() *notice {
+	n := rq.who.notice.Swap(nil)
+	if n != nil && rq.nowProtected(n.about) {
+		return &notice{Text: "That was done. The case has since been held out, so these pages do not show it."}
+	}
+	return n
 }
 
 // mostDecisions is how many of a person's decisions are kept for undoing.
@@ -80,6 +141,7 @@ func (rq *request) decided(d decision, n notice, to string) (http.Handler, error
 		earlier := rq.who.decisions
 		rq.who.decisions = append([]decision{d}, earlier[:min(len(earlier), mostDecisions-1)]...)
 	}
+	n.about = d.What.about
 	rq.who.notice.Store(&n)
 	return redirection(to), nil
 }
@@ -114,14 +176,19 @@ func (rq *request) undo() (http.Handler, error) {
 		return rq.redirect("That has already been taken back, or is too long ago.", "/")
 	}
 	d := rq.who.decisions[i]
+	if rq.nowProtected(d.What.about) {
+		return nil, fault.Refused("that case has since been held out, so this cannot be undone")
+	}
 	if err := d.undo(rq); err != nil {
 		return nil, err
 	}
 	rq.who.decisions = slices.Delete(rq.who.decisions, i, i+1)
-	return rq.redirect("Taken back: "+d.What+".", d.Address)
+	rq.who.notice.Store(&notice{Text: "Taken back: " + d.What.Words + ".", about: d.What.about})
+	return redirection(d.Address), nil
 }
 
 // about names a case in a list of decisions.
-func about(verb string, c *set.Case) string {
-	return verb + " “" + phrase.Clip(cmp.Or(c.Input.Text(), c.ID), 60) + "”"
+func about(verb string, c *set.Case) deed {
+	words := verb + " “" + phrase.Clip(cmp.Or(c.Input.Text(), c.ID), 60) + "”"
+	return deed{words, []string{c.ID, c.VariantOf, c.Family}}
 }

@@ -86,7 +86,8 @@ func (rq *request) changeHeader(section, what, text string, do func(*curate.Edit
 	if err != nil {
 		return rq.showHeader(err)
 	}
-	return rq.decided(decision{What: what, Address: "/set#" + section, undo: undo}, notice{Text: text}, "/set")
+	d := decision{What: deed{Words: what}, Address: "/set#" + section, undo: undo}
+	return rq.decided(d, notice{Text: text}, "/set")
 }
 
 func (rq *request) typedCapability() curate.Capability {

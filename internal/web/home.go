@@ -45,6 +45,19 @@ func (rq *request) waiting() *worklist {
 	return w
 }
 
+// labelling returns the address at which the person can settle pending answers, or "".
+func (w *worklist) labelling() string {
+	switch {
+	case len(w.labels.Tasks) > 0:
+		return "/label"
+	case len(w.labels.Unsure) > 0:
+		return "/unsure"
+	case slices.ContainsFunc(w.disagreements, func(d label.Disagreement) bool { return d.Opinion == nil }):
+		return "/disagreements"
+	}
+	return ""
+}
+
 // task is a kind of work, as the menu and the home page show it.
 type task struct {
 	tab
@@ -99,7 +112,7 @@ func (rq *request) home() (http.Handler, error) {
 	}{
 		Tasks: tasks, Busy: slices.ContainsFunc(tasks, func(t task) bool { return t.Count > 0 }),
 		FirstWeek: rq.server.reader.SeesResults() && !slices.ContainsFunc(rq.set.Cases, (*set.Case).Runnable),
-		Decisions: rq.who.decisions, CanAdd: rq.server.reader.SeesResults(),
+		Decisions: rq.latestDecisions(), CanAdd: rq.server.reader.SeesResults(),
 		Version: rq.set.Header.Version, Cases: len(rq.readable.Cases), Labelled: rq.waiting().labels.Done,
 		Locked: rq.readable.Locked, Elsewhere: rq.queue.Elsewhere(),
 	})

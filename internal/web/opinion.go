@@ -99,10 +99,10 @@ func (rq *request) markOpinion() (http.Handler, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	d := decision{What: "that you agree with a case", Address: "/opinion", undo: undoOpinion(id, true)}
+	d := decision{What: deed{Words: "that you agree with a case"}, Address: "/opinion", undo: undoOpinion(id, true)}
 	text := "Noted: you agree."
 	if !agrees {
-		d.What, text = "that you differ from a case", "Noted: you differ. It now waits under Disagreements."
+		d.What.Words, text = "that you differ from a case", "Noted: you differ. It now waits under Disagreements."
 	}
 	return rq.decided(d, notice{Text: text}, link("/opinion", "at", rq.field("at")))
 }

@@ -39,7 +39,7 @@ func parsePages() map[string]*template.Template {
 	shared := template.Must(template.New("").Funcs(template.FuncMap{
 		"link": link, "sentence": sentence, "count": phrase.Count, "int": phrase.Int, "clip": phrase.Clip,
 		"percent": phrase.Percent[stats.Number], "day": day, "value": jsonTreeOf, "split": strings.Split,
-		"remark": remarkOf, "quote": doc.Quote, "markdown": markdownOf,
+		"remark": remarkOf, "quote": doc.Quote, "markdown": markdownOf, "banner": bannerOf,
 		"inc": func(n int) string { return strconv.Itoa(n + 1) },
 		"odd": func(n int) bool { return n%2 == 1 },
 	}).ParseFS(embedded, "pages/part-*.html"))
@@ -62,7 +62,7 @@ func (s *Server) render(status int, name string, f frame) http.Handler {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 		})
 	}
-	return htmlResponse(status, signForms(page.Bytes(), f.Who))
+	return htmlResponse(status, s.signForms(page.Bytes(), f.Who))
 }
 
 func htmlResponse(status int, page []byte) http.HandlerFunc {
@@ -80,7 +80,7 @@ func (rq *request) show(name, title string, data any) (http.Handler, error) {
 
 // showAfter is show for a page that tells of an error, which may be nil, and has its status code.
 func (rq *request) showAfter(err error, name, title string, data any) (http.Handler, error) {
-	f := frame{Title: title, Set: rq.set.Header.Name, Who: rq.who.Name, Notice: rq.who.notice.Swap(nil), Page: data}
+	f := frame{Title: title, Set: rq.set.Header.Name, Who: rq.who.Name, Notice: rq.takeNotice(), Page: data}
 	if rq.http.Method == http.MethodGet {
 		f.Address = rq.address
 	}

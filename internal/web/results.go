@@ -57,6 +57,25 @@ type listedRun struct {
 	Ranked bool // it is one of a ranking's
 }
 
+// banner is a gate's decision at the head of a page.
+type banner struct {
+	*gate.Record
+	Ways []way
+}
+
+// bannerOf leaves out the way to the page that it is on. It returns nil for nil.
+func bannerOf(r *gate.Record, here string) *banner {
+	if r == nil {
+		return nil
+	}
+	ways := []way{{"The run that decided it", link("/run", "run", r.Candidate.ID)}}
+	if r.Baseline != nil {
+		ways = append(ways, way{"The comparison", link("/compare", "base", r.Baseline.ID, "run", r.Candidate.ID)})
+	}
+	ways = append(ways, way{"Its report", link("/report", "run", r.Candidate.ID)})
+	return &banner{r, slices.DeleteFunc(ways, func(w way) bool { return w.Address == here })}
+}
+
 func (rq *request) runs() (http.Handler, error) {
 	gates, err := rq.stored.gates()
 	if err != nil {
@@ -93,9 +112,30 @@ func (rq *request) runs() (http.Handler, error) {
 	return rq.show("runs", "Results", page)
 }
 
-// latestPair returns the latest two runs of a whole drawer, or failing that of any one drawer. The runs come
-// newest first.
+// latestPair returns the latest two runs of a whole drawer, or failing that of any one drawer. A run and its
+// regrades count as one, unless there is nothing else to compare. The runs come newest first.
 func latestPair(runs []listedRun) (before, after string) {
+	if before, after = pairAmong(latestGradings(runs)); before != "" {
+		return before, after
+	}
+	return pairAmong(runs)
+}
+
+// latestGradings puts in each run's place its latest regrade. The runs come newest first.
+func latestGradings(runs []listedRun) (latest []listedRun) {
+	places := map[string]int{} // by a run's id
+	for _, r := range slices.Backward(runs) {
+		place, regraded := places[r.Regrades]
+		if !regraded {
+			place, latest = len(latest), append(latest, r)
+		}
+		places[r.ID], latest[place].ID = place, r.ID
+	}
+	slices.Reverse(latest)
+	return latest
+}
+
+func pairAmong(runs []listedRun) (before, after string) {
 	for _, whole := range []bool{true, false} {
 		latest := map[set.Drawer]string{}
 		for _, r := range runs {
@@ -138,7 +178,8 @@ func (rq *request) oneRun() (http.Handler, error) {
 		Rewritten bool        // its conditions have changed since
 		Judge     string
 		Ranked    bool
-	}{Gate: gates.Of(r), Ranked: r.Ranking != "", Judge: rq.set.Header.Judge}
+		Labelling string // the address of the answers that the person can settle, or ""
+	}{Gate: gates.Of(r), Ranked: r.Ranking != "", Judge: rq.set.Header.Judge, Labelling: rq.waiting().labelling()}
 	if page.Summary, err = rq.upkeep.Records.Summary(r, ""); err != nil {
 		return nil, err
 	}
@@ -169,7 +210,8 @@ func idsWhere(rows []result.Row, wanted func(result.Row) bool) (ids []string) {
 	return ids
 }
 
-// rewrittenSince reports whether a dev run's stored outputs could be graded by newer conditions or rules.
+// rewrittenSince reports whether a dev run's stored outputs could be graded by newer conditions or rules, or
+// would count otherwise for a case being ambiguous.
 func (rq *request) rewrittenSince(r *result.Run) bool {
 	if _, err := rq.upkeep.Records.Store.LogPath(r); err != nil || r.Source != "" {
 		return false
@@ -177,7 +219,8 @@ func (rq *request) rewrittenSince(r *result.Run) bool {
 	return !rq.upkeep.Records.GradedAsToday(r, rq.set.Runnable(set.Dev)...) ||
 		slices.ContainsFunc(r.Rows, func(row result.Row) bool {
 			c := rq.readable.Case(row.ID)
-			return c != nil && c.Runnable() && c.InputDigest == row.InputDigest && c.Digest != row.Digest
+			return c != nil && c.Runnable() && c.InputDigest == row.InputDigest &&
+				(c.Digest != row.Digest || (c.Status == set.Ambiguous) != (row.Status == set.Ambiguous))
 		})
 }
 
@@ -218,8 +261,9 @@ func (rq *request) compare() (http.Handler, error) {
 	}
 	var page struct {
 		decide.Comparison
-		Gate *gate.Record
-		List *resultList // nil for a protected drawer
+		Gate      *gate.Record
+		List      *resultList   // nil for a protected drawer
+		Rewritten []*result.Run // those that could be graded again
 	}
 	if page.Comparison, err = rq.upkeep.Records.Compare(base, cand, decide.CompareOptions{Common: true}); err != nil {
 		return nil, err
@@ -228,6 +272,9 @@ func (rq *request) compare() (http.Handler, error) {
 		page.Gate = g
 	}
 	if access.Detail(base, cand) == decide.EveryCase {
+		page.Rewritten = slices.DeleteFunc([]*result.Run{base, cand}, func(r *result.Run) bool {
+			return !rq.rewrittenSince(r)
+		})
 		pairs, _ := decide.Match(access.Rows(rq.set, base), access.Rows(rq.set, cand))
 		var shared, failing []string
 		for _, p := range pairs {

@@ -82,6 +82,7 @@ func (s *Server) handlers() map[string]handler {
 		"GET /inbox":             (*request).inbox,
 		"GET /edit":              (*request).edit,
 		"POST /edit":             (*request).saveEdit,
+		"POST /edit/theirs":      (*request).keepTheirs,
 		"POST " + tryPath:        (*request).tryLive,
 		"POST /variant":          (*request).saveVariant,
 		"POST /confirm":          (*request).confirm,

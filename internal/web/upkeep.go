@@ -23,14 +23,26 @@ type fix struct {
 	Handover string
 }
 
-const onProtected = "The cases are protected: `goldset serve --drawer heldout`, or `--drawer sealed`, opens them."
+const onProtected = "Protected cases are opened with `goldset serve --drawer heldout`, or `--drawer sealed`."
 
-// fixAmong leads to the cases of a filter. If these pages show none, the rest are protected.
-func (rq *request) fixAmong(filter string, w way) fix {
-	if !slices.ContainsFunc(rq.readable.Cases, rq.filterNamed(filter).keeps) {
-		return fix{Handover: onProtected}
+// fillSteps give all the cases of a filter what they lack, and open none. They are by the filter's name.
+var fillSteps = map[string]string{
+	"no-origin":  "`goldset fill --origin KIND` gives an origin to all that have none.",
+	"no-author":  "`goldset fill --labelled-by NAME` gives an author to all that have none.",
+	"unverified": "`goldset fill --verified DATE` dates all that were never confirmed.",
+}
+
+// fixAmong leads to those cases of a filter that these pages show, and hands over the protected ones.
+func (rq *request) fixAmong(filter string, w way) (f fix) {
+	keeps := rq.filterNamed(filter).keeps
+	if slices.ContainsFunc(rq.readable.Cases, keeps) {
+		f.way = w
 	}
-	return fix{way: w}
+	protected := func(c *set.Case) bool { return rq.readable.Case(c.ID) == nil && keeps(c) }
+	if f.Address == "" || slices.ContainsFunc(rq.set.Cases, protected) {
+		f.Handover = phrase.Join(" ", fillSteps[filter], onProtected)
+	}
+	return f
 }
 
 // fixOf returns the fix for a symptom or a routine. step is what its command prescribes.
@@ -90,27 +102,36 @@ func (rq *request) findingOf(s upkeep.Symptom) finding {
 
 // caseFindings returns what lint and those who tried to solve cases have found, by kind.
 func (rq *request) caseFindings() (findings []finding) {
-	counts := map[health.Concern]int{}
+	type tally struct{ all, protected int }
+	counts := map[health.Concern]tally{}
 	alike := func(a, b health.Advice) bool { return a.Concern == b.Concern }
 	for _, all := range rq.advice() {
 		for _, advice := range slices.CompactFunc(slices.Clone(all), alike) {
-			counts[advice.Concern]++
+			n := counts[advice.Concern]
+			n.all++
+			if rq.nowProtected([]string{advice.Case}) {
+				n.protected++
+			}
+			counts[advice.Concern] = n
 		}
 	}
-	add := func(cases int, title string, f fix) {
-		if cases > 0 {
-			findings = append(findings, finding{title, sentence(phrase.Count(cases, "case")), upkeep.Found, f})
+	add := func(n tally, title string, f fix) {
+		detail := phrase.Count(n.all, "case") +
+			phrase.If(n.protected > 0, ", of which "+phrase.Int(n.protected)+" held out and not shown on these pages")
+		if n.all > 0 {
+			findings = append(findings, finding{title, sentence(detail), upkeep.Found, f})
 		}
 	}
 	among := func(filter, words string) fix { return rq.fixAmong(filter, way{words, link("/cases", "show", filter)}) }
-	add(len(rq.waiting().doubted), "Cases that a person found unsolvable or too strict", among("unsolvable", "See why"))
+	doubted := tally{all: len(rq.waiting().doubted)}
+	add(doubted, "Cases that a person found unsolvable or too strict", among("unsolvable", "See why"))
 	add(counts[health.OtherConcern], "Cases with a flaw", among("flawed", "Mend them"))
 	add(counts[health.NoOrigin], "Finished cases that do not say where they came from", rq.fixOf("no-origin", ""))
 	add(counts[health.NoAuthor], "Cases that do not say who wrote their conditions", among("no-author", "Say who"))
 	add(counts[health.Unverified], "Cases that nobody has confirmed", rq.fixOf("unverified", ""))
 	add(counts[health.Expired], "Cases that have expired", fix{way: way{"See which", "/agenda?list=expired"}})
 	add(counts[health.UnlistedPerson], "Cases that name an unlisted person", fix{way: way{"List them", "/set#people"}})
-	if counts[health.Undescribed] > 0 {
+	if counts[health.Undescribed].all > 0 {
 		findings = append(findings, finding{"Capabilities that are not described", "So a misspelt one goes unnoticed.",
 			upkeep.Found, fix{way: way{"Describe them", "/set#capabilities"}}})
 	}
@@ -206,8 +227,9 @@ func (rq *request) agenda() (http.Handler, error) {
 }
 
 func (rq *request) failedList(a *upkeep.Agenda, runs map[string]*result.Run) []agendaList {
-	list := agendaList{Name: "failed", Heading: "Open cases that failed", Withheld: rq.withhold("", rq.upkeep.Runs...),
-		Nothing: "No open case failed in its latest run. Which protected cases failed is never shown."}
+	list := agendaList{Name: "failed", Heading: "Open (dev) cases that failed",
+		Withheld: rq.withhold("", rq.upkeep.Runs...),
+		Nothing:  "No open case failed in its latest run. Which held-out cases failed is never shown."}
 	failed := a.Failed
 	if list.Withheld != nil {
 		failed = nil

@@ -216,7 +216,9 @@ func (rq *request) importUpload() (http.Handler, error) {
 	case u == nil || rq.field("do") != "import":
 		return rq.redirect("", "/upload?"+choices)
 	case choices != rq.field("previewed"):
-		return rq.redirect("Nothing is added yet. This is how the sheet is read with your changes.", "/upload?"+choices)
+		const text = "Nothing is added yet, because you changed how the sheet is read. " +
+			"Check this new preview, then press Add again."
+		return rq.redirect(text, "/upload?"+choices)
 	}
 	var added *importer.Report
 	undo, err := rq.change(func(e *curate.Editor) (err error) {
@@ -227,6 +229,17 @@ func (rq *request) importUpload() (http.Handler, error) {
 		return rq.showUpload(err)
 	}
 	cases := phrase.Count(added.Imported, "case")
-	d := decision{What: "adding " + cases + " from " + u.Name, Address: "/upload?" + choices, undo: undo}
+	d := decision{What: deed{Words: "adding " + cases + " from " + u.Name}, Address: "/upload?" + choices}
+	// The sheet's rows may be dealt to a protected drawer, so only taking them back shows it again.
+	rq.who.upload = nil
+	if undo != nil {
+		d.undo = func(rq *request) error {
+			err := undo(rq)
+			if err == nil {
+				rq.who.upload = u
+			}
+			return err
+		}
+	}
 	return rq.decided(d, notice{Text: "Added " + cases + " to the inbox."}, "/")
 }

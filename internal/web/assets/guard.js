@@ -12,7 +12,8 @@
     if (control.matches("select")) return control.selectedIndex !== Math.max(0, [...control.options].findIndex((o) => o.defaultSelected));
     return control.value.trim() !== control.defaultValue.trim();
   };
-  const isUnsaved = (part) => part.hasAttribute("data-unsaved") || [...part.querySelectorAll("textarea, select, input")].some(isChanged);
+  const isEdited = (part) => [...part.querySelectorAll("textarea, select, input")].some(isChanged);
+  const isUnsaved = (part) => part.hasAttribute("data-unsaved") || isEdited(part);
   const unsavedParts = () => [...document.querySelectorAll("form[method=post], [data-unsaved]")].filter(isUnsaved);
   const justDecided = () => Date.now() - Number(sessionStorage.getItem("decided")) < secondClick;
 
@@ -20,7 +21,9 @@
     const form = event.target;
     if (form.method !== "post" || event.defaultPrevented) return;
     if (justDecided() || Date.now() - sentAt < longestWait) return event.preventDefault();
-    if (unsavedParts().some((part) => part !== form) && !confirm("What you typed elsewhere on this page is not saved. Drop it?")) {
+    // A form that sends the last one again drops only what has been typed since.
+    const isDropped = (part) => part !== form && (!form.hasAttribute("data-resends") || isEdited(part));
+    if (unsavedParts().some(isDropped) && !confirm("What you typed elsewhere on this page is not saved. Drop it?")) {
       return event.preventDefault();
     }
     sentAt = Date.now();
