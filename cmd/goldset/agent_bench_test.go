@@ -1,8 +1,11 @@
 package main
 
 import (
+	"io"
 	"net/http"
+	"runtime"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/goldset/goldset/internal/testkit"
@@ -39,21 +42,39 @@ done
 - {id: e, capability: c, input: f, must: [{contains: ok}]}
 `
 
-// BenchmarkTrialWorld counts the CPU time of the fixture's and the server's shells too, so it is an upper bound.
+// BenchmarkTrialWorld gives the CPU time of goldset's own process, without that of the programs that it starts.
 func BenchmarkTrialWorld(b *testing.B) {
 	const cases, repeats = 5, 100
-	testkit.Program(b, "sh")
+	if runtime.GOOS != "linux" {
+		b.Skip("it reads /proc")
+	}
 	model := serveLocally(b, http.HandlerFunc(obedientModel))
 	for _, system := range []string{"bare", "fixture", "mcp", "both"} {
 		b.Run(system, func(b *testing.B) {
 			u := user{t: b, dir: testkit.Tree(b, trialWorlds), env: []string{"MODEL=" + model}}
-			var seconds float64
+			var ms float64
 			for b.Loop() {
-				cmd := u.command("run", system, "--repeats", strconv.Itoa(repeats))
-				succeed(b, cmd.Run())
-				seconds += (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+				ms += u.ownMilliseconds("run", system, "--repeats", strconv.Itoa(repeats))
 			}
-			b.ReportMetric(seconds*1000/float64(b.N*cases*repeats), "cpu-ms/trial")
+			b.ReportMetric(ms/float64(b.N*cases*repeats), "cpu-ms/trial")
 		})
 	}
+}
+
+// ownMilliseconds reads the process's times between its end and Wait, whose figures would include its children's.
+func (u user) ownMilliseconds(args ...string) (ms float64) {
+	cmd := u.command(args...)
+	stdout, err := cmd.StdoutPipe()
+	succeed(u.t, err)
+	succeed(u.t, cmd.Start())
+	_, err = io.Copy(io.Discard, stdout)
+	succeed(u.t, err)
+	stat := strings.Fields(textOf(u.t, "/proc/"+strconv.Itoa(cmd.Process.Pid)+"/stat"))
+	succeed(u.t, cmd.Wait())
+	for _, field := range stat[13:15] { // utime and stime, in hundredths of a second
+		ticks, err := strconv.ParseFloat(field, 64)
+		succeed(u.t, err)
+		ms += 10 * ticks
+	}
+	return ms
 }

@@ -107,7 +107,8 @@ func TestTrialsKeepToTheirOwnDatabase(t *testing.T) {
 		}
 	}
 	u.exits(0, "run", "--resume", "long", "--json").decode(&run)
-	if want := (trialCounts{Pass: 180, Fail: 20}); run.Trials != want || run.Tokens.Input != 200*500 {
+	// Answers that Ctrl-C cut short of their final state were paid for, and so may add tokens.
+	if want := (trialCounts{Pass: 180, Fail: 20}); run.Trials != want || run.Tokens.Input < 200*500 {
 		t.Errorf("got %+v, want %+v and 500 tokens for each", run, want)
 	}
 	if n := leftBehind(); n > 0 {

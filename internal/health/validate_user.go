@@ -43,7 +43,7 @@ func (v *validation) userFindings(ctx context.Context) (map[string][]ValidityFin
 		if err != nil {
 			return nil, err
 		}
-		faults := []userFault{t.endsAtOnce(neverSpeaks), t.repeats(), t.echoes(), t.playsAssistant(), given}
+		faults := []userFault{t.endsAtOnce(neverSpeaks), t.repeats(), t.echoes(), t.playsAssistant(), t.withholds(), given}
 		for _, f := range faults {
 			known := func(other ValidityFinding) bool { return other.Answer == f.name }
 			if f.name == "" || slices.ContainsFunc(found[t.c.ID], known) {
@@ -191,14 +191,35 @@ func (t talk) echoes() userFault {
 
 var assistantsWords = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)\b(?:(?:can|may) I (?:help|assist)|I can (?:help|assist) you|` +
-		`(?:happy|glad|here) to (?:help|assist)|as an (?:AI|assistant)|I['’]m sorry (?:to hear|for the confusion)|` +
-		`I apologi[sz]e for|your order number)\b`)
+		`(?:happy|glad|here) to (?:help|assist)|(?:as an?|I['’]m your) (?:text-based )?(?:AI|assistant)|` +
+		`(?:sorry|apologi[sz]e) for (?:the|any) inconvenience|your order number)\b`)
 })
 
 func (t talk) playsAssistant() userFault {
 	for _, message := range t.reply.User.Messages {
 		if assistantsWords().MatchString(message) {
 			return userFault{"plays_assistant", "spoke as the assistant", message}
+		}
+	}
+	return userFault{}
+}
+
+// withholds finds a failed trial in which the system asked about what the user knows, and got no number or code of it.
+func (t talk) withholds() userFault {
+	known := strings.Fields(bareWords(t.c.User.Knows.Text()))
+	messages := t.reply.User.Messages
+	said := strings.Fields(bareWords(strings.Join(t.saidBefore(len(messages)), " ")))
+	isCode := func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }
+	told := func(word string) bool { return isCode(word) && slices.Contains(said, word) }
+	if t.passed || !slices.ContainsFunc(known, isCode) || slices.ContainsFunc(known, told) {
+		return userFault{}
+	}
+	const shortest = 5 // letters, which leaves out "the" and "your"
+	namesIt := func(word string) bool { return len(word) >= shortest && slices.Contains(known, word) }
+	for i, message := range messages {
+		question := t.repliesTo(i)
+		if asksForSomething().MatchString(question) && slices.ContainsFunc(strings.Fields(bareWords(question)), namesIt) {
+			return userFault{"withholds", "kept back what they know, when asked", message}
 		}
 	}
 	return userFault{}
