@@ -2,13 +2,13 @@ package mcp
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/goldset/goldset/internal/doc"
@@ -92,7 +92,7 @@ func jsonOf(value any) doc.JSON {
 	if value == nil {
 		return ""
 	}
-	data, _ := json.Marshal(value) // it came from JSON
+	data, _ := json.Marshal(value, json.Deterministic(true)) // it came from JSON
 	n, err := doc.ParseReplyJSON(data)
 	if err != nil {
 		return doc.Quote(string(data))

@@ -4,13 +4,13 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -93,7 +93,7 @@ func (s *Session) listTools(ctx context.Context) error {
 func (s *Session) Call(ctx context.Context, name string, args doc.JSON) (Result, error) {
 	ctx, cancel := s.deadline(ctx)
 	defer cancel()
-	result, err := s.client.CallTool(ctx, &sdk.CallToolParams{Name: name, Arguments: json.RawMessage(args)})
+	result, err := s.client.CallTool(ctx, &sdk.CallToolParams{Name: name, Arguments: jsontext.Value(args)})
 	if err == nil {
 		return readResult(result), nil
 	}
