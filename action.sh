@@ -87,7 +87,9 @@ prepare() {
   [ -n "$INPUT_SYSTEM" ] || refuse "Name the candidate in the input system."
   baseline=$INPUT_BASELINE
   if [ -n "$INPUT_AGAINST" ]; then
-    [ "$INPUT_COMMAND" = gate ] && [ -z "$baseline$INPUT_BASE" ] || refuse "The input against is for gate, in place of base or baseline."
+    if [ "$INPUT_COMMAND" != gate ] || [ -n "$baseline$INPUT_BASE" ]; then
+      refuse "The input against is for gate, in place of base or baseline."
+    fi
   elif [ -z "$baseline" ]; then
     find_base
     [ -n "$base" ] || refuse "Outside a pull request, name a tag or commit in the input base, or a system in baseline."
