@@ -141,6 +141,7 @@ func Gate(e Evidence) (Decision, error) {
 		const lead = "that holds however the trials without a verdict turn out: "
 		d.Reasons = append(d.Reasons, lead+undecided(counts, noFigures))
 	}
+	d.Notes = append(d.Notes, e.errorsBySide(d.Names())...)
 	d.Margin, d.Bound = stats.Number(test.Margin), test.Bound
 	if noFigures {
 		d.Bound = stats.Undefined()
@@ -149,6 +150,16 @@ func Gate(e Evidence) (Decision, error) {
 	d.Finding = d.Sentence
 	d.Sentence = gateSentence(d.Decision, candidate, d.Reasons[0])
 	return d, nil
+}
+
+// errorsBySide says where to look for the cause of errors whose text may not be shown.
+func (e Evidence) errorsBySide(base, cand string) []string {
+	ofBase, ofCand := e.Base.Counts().Error, e.Cand.Counts().Error
+	if ofBase+ofCand == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("Errors in %s: %s of %s, %s of %s. A run of that system on dev shows their cause.",
+		e.Cand.Drawer, phrase.Int(ofBase), base, phrase.Int(ofCand), cand)}
 }
 
 func gateSentence(decision stats.Decision, candidate, reason string) string {

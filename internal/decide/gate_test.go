@@ -91,3 +91,12 @@ func TestEarlierRunsCount(t *testing.T) {
 		}
 	}
 }
+
+func TestABaselineWithoutVerdictsIsGivenNoRate(t *testing.T) {
+	base, cand := runs(set.Heldout, block{"a", times(10, "e"), times(10, "f")})
+	d := gate(t, Evidence{Base: base, Cand: cand})
+	said := strings.Join(append(d.Reasons, d.Notes...), "\n")
+	if strings.Contains(said, "0.0%") || !strings.Contains(said, "Errors in heldout: 10 of old, 0 of new.") {
+		t.Error(said)
+	}
+}

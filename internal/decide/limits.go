@@ -84,6 +84,9 @@ func (e Evidence) costRule(pairs []Pair, limit float64) finding {
 				"the cost of %s is not known; give it a price, or have it report the cost of each reply", r.System.Name)
 		}
 	}
+	if len(costs) == 0 && undecidedIn(pairs).Error > 0 {
+		return figureless(stats.Inconclusive, "the cost is not known until some case has an answer from both sides")
+	}
 	if len(costs) == 0 {
 		return figureless(stats.Inconclusive, "the runs do not hold the cost of each trial, so it takes a new look")
 	}

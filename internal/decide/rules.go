@@ -55,7 +55,7 @@ func (e Evidence) applyRules(pairs []Pair, how assumption) (findings, stats.Gate
 	scored := passCounts(headline, how)
 	test := e.stage().Gate(scored, e.Rules.Margin)
 	all := slices.Concat(e.Blockers.findings(how), blockingRules(pairs, e.Cand.Drawer, e.Detail, how))
-	all = append(all, overallRule(test, e.stage().Compare(scored), lowestBaseline(headline)))
+	all = append(all, overallRule(test, e.stage().Compare(scored), headline))
 	hidden := hiddenCapabilities(headline)
 	capabilities := byCapability(headline)
 	for i, drop := range stats.Drops(passCountsOfGroups(capabilities, how)) {
@@ -160,7 +160,8 @@ func blockingRules(pairs []Pair, drawer set.Drawer, detail Detail, how assumptio
 }
 
 // overallRule words the test of the headline. A baseline near zero cannot drop, so any candidate would pass it.
-func overallRule(test stats.GateResult, d stats.Difference, baseline stats.Rate) finding {
+func overallRule(test stats.GateResult, d stats.Difference, headline []Pair) finding {
+	baseline := lowestBaseline(headline)
 	margin, tolerance, bound := phrase.Points(test.Margin), phrase.Points(test.Tolerance), phrase.Points(test.Bound)
 	ruledOut := fmt.Sprintf("a drop of more than %s points is ruled out", bound)
 	if test.Bound >= 0 {
@@ -169,6 +170,9 @@ func overallRule(test stats.GateResult, d stats.Difference, baseline stats.Rate)
 	if test.Decision == stats.Pass && d.Verdict != stats.Better && float64(baseline.Rate) <= test.Margin+1e-12 {
 		bare := "the baseline passes too little to drop by the margin of " + margin + " points, " +
 			"so only a candidate that is better can pass"
+		if slices.ContainsFunc(headline, func(p Pair) bool { return p.Base.Trials.Decided() < len(p.Base.Trials) }) {
+			return figureless(stats.Inconclusive, "if its trials without a verdict all fail, %s", bare)
+		}
 		return finding{stats.Inconclusive, bare + "; check the baseline, which passes " + phrase.Rate(baseline), bare}
 	}
 	f := finding{decision: test.Decision}

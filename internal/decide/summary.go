@@ -129,8 +129,8 @@ func Summarise(r *result.Run, detail Detail, by By) Summary {
 	}
 	if reused := r.ReusedTrials(); reused > 0 || r.Reuses != "" {
 		s.Reused = &reused
-		s.Notes = append(s.Notes, fmt.Sprintf("Reused from an earlier run: %s, graded by today's conditions. "+
-			"The system was not asked again, so they are no new evidence.", phrase.Count(reused, "answer")))
+		s.Notes = noteCount(s.Notes, "Reused from an earlier run: %s, graded by today's conditions. "+
+			"The system was not asked again, so they are no new evidence.", reused, "answer")
 	}
 	if r.FailedIn != "" {
 		s.TestTypes, s.VariantGap = nil, nil

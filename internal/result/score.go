@@ -96,7 +96,7 @@ func (t Trial) Unscored() bool {
 // measure gives a trial the numbers of its transcript.
 func (t *Transcript) measure(trial *Trial, h *set.Header, c *set.Case) {
 	if c.Drawer.Protected() && t.Reply != nil && t.Reply.Cost != nil {
-		trial.measures().Cost = t.Spend().Cost
+		trial.measures().Cost = t.Reply.Cost // without attempts that were lost, which may be no fault of the system
 	}
 	short := func(text string) string { return set.Sum([]byte(text)).Short() }
 	for _, declared := range h.Scores {

@@ -87,3 +87,11 @@ func TestDamagedResultIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestALostAttemptIsNotInATrialsCost(t *testing.T) {
+	answered := Transcript{Reply: &system.Reply{Cost: new(4.0)}, Wasted: Spend{Cost: new(4.0)}}
+	trial := answered.Trial(new(set.Header), &set.Case{Drawer: set.Heldout})
+	if *trial.Cost() != 4 || answered.Spend().Total() != 8 {
+		t.Errorf("the trial cost %g, of %g spent", *trial.Cost(), answered.Spend().Total())
+	}
+}

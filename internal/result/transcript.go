@@ -52,6 +52,9 @@ func (t *Transcript) Spend() Spend {
 			spend.Secrets = 1
 		}
 		spend.Retried = t.Crashes
+		if t.Reply.Fault != "" { // the last crash broke this very reply off
+			spend.Retried = max(t.Crashes-1, 0)
+		}
 	}
 	spend.Add(t.Wasted)
 	return spend

@@ -175,7 +175,8 @@ def distinct(systems: Iterable[System]) -> list[System]:
     by_label: dict[str, System] = {}
     for system in systems:
         if by_label.setdefault(system.label, system).function != system.function:
-            raise BadInput(f"two functions are both {system.label}", "name them with goldset.System(function, name)")
+            hint = "give them different names or versions, with goldset.System(function, name, version)"
+            raise BadInput(f"two functions are both {system.label}", hint)
     return list(by_label.values())
 
 

@@ -111,14 +111,24 @@ def parts_of_function(function: types.FunctionType) -> Iterator[object]:
             continue
     if is_own(function.__globals__.get("__name__", "")):
         yield from (function.__globals__.get(name) for name in names_in(function.__code__))
+        yield from modules_imported_in(function)
 
 
-def names_in(code: types.CodeType) -> Iterator[str]:
+def modules_imported_in(function: types.FunctionType) -> Iterator[types.ModuleType]:
+    """Yields the modules that the function's body imports, if they are loaded: importing could have effects."""
+    package = function.__globals__.get("__package__")
+    for name in names_in(function.__code__, ("IMPORT_NAME",)):
+        for whole in (name, f"{package}.{name}".rstrip(".")):
+            if whole in sys.modules:
+                yield sys.modules[whole]
+
+
+def names_in(code: types.CodeType, steps: tuple[str, ...] = ("LOAD_GLOBAL", "LOAD_NAME")) -> Iterator[str]:
     """Yields the global names that code reads. Its co_names has attributes too, such as the run of agent.run."""
-    yield from (step.argval for step in dis.get_instructions(code) if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname in steps)
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
-            yield from names_in(constant)
+            yield from names_in(constant, steps)
 
 
 def is_own(module: str) -> bool:

@@ -166,6 +166,21 @@ def test_the_version_follows_what_a_function_uses(edit):
     assert version_of(NOTEBOOK) != version_of(NOTEBOOK.replace(*edit.split(">")))
 
 
+def test_the_version_follows_a_module_that_the_body_imports(tmp_path, monkeypatch):
+    (tmp_path / "late_settings.py").write_text("FACTOR = 2\n")
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def double(question):
+        from late_settings import FACTOR
+
+        return question * FACTOR
+
+    double("a")
+    before = goldset.System(double).version
+    monkeypatch.setattr("late_settings.FACTOR", 3)
+    assert goldset.System(double).version != before
+
+
 def test_closures_and_partials_are_told_apart():
     def with_prompt(prompt):
         return lambda question: prompt + question

@@ -36,7 +36,7 @@ func readGolden(row *doc.Node, r *exchange.Record) *doc.Node {
 	if filled(row, "context") != nil {
 		r.Doubt("context is kept in meta, and neither sent to the system nor checked")
 	}
-	if row.Either("input") == nil && row.Either("scenario") != nil {
+	if row.Either("input") == nil && strings.TrimSpace(row.Either("scenario").AsText()) != "" {
 		readConversation(row, r)
 		return nil
 	}
