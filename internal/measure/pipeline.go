@@ -4,13 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/goldset/goldset/internal/access"
+	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/runner"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
 )
 
 // execute spends the plan's look, if any, carries out the trials that its runs lack,
@@ -77,7 +81,29 @@ func (p *Plan) prepare(ctx context.Context, probe bool) error {
 			return err
 		}
 	}
+	standIns := p.standIns()
+	for _, sys := range p.called() {
+		if err := sys.ProbeFixture(ctx, standIns); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+// standIns returns the requests of a few dev cases, to try a fixture on in place of a protected drawer's,
+// which no program gets before the look. A sound fixture may fail on one state, or for want of any.
+func (p *Plan) standIns() []system.Request {
+	const most = 5
+	s := p.session.set
+	cases, fromDev := access.Examples(s, p.drawer, p.cases)
+	if !fromDev {
+		return nil
+	}
+	if hasState := func(c *set.Case) bool { return c.State != "" }; slices.ContainsFunc(p.cases, hasState) {
+		cases = lists.Keep(cases, hasState)
+	}
+	cases = lists.DistinctBy(cases, func(c *set.Case) doc.JSON { return c.State })
+	return lists.Map(cases[:min(len(cases), most)], func(c *set.Case) system.Request { return system.NewRequest(s, c, 0) })
 }
 
 // openLogs comes before the look is spent, so that no look is ever without a run to

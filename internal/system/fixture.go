@@ -29,6 +29,12 @@ const (
 // cleanupTimeout bounds the wait after Ctrl-C, which does not end a cleanup.
 const cleanupTimeout = 30 * time.Second
 
+// The errors of a fixture's programs wrap these.
+var (
+	errBefore = errors.New("the fixture's before")
+	errAfter  = errors.New("the fixture's after")
+)
+
 // trialDir is the folder of one trial's world, or "" without a fixture. Its last element is the
 // trial's id, which is fit to name a database or a schema.
 type trialDir string
@@ -106,7 +112,7 @@ func (f *fixture) around(ctx context.Context, request Request, trial Func) (Repl
 	}
 	state, err := f.readBack(ctx, dir)
 	if err != nil {
-		return reply, external{fmt.Errorf("the fixture's after: %w", err)}
+		return reply, external{fmt.Errorf("%w: %w", errAfter, err)}
 	}
 	reply.endIn(state, cmp.Or(reply.State, request.State))
 	return reply, nil
@@ -127,7 +133,7 @@ func (f *fixture) build(ctx context.Context, state doc.JSON) (trialDir, error) {
 		return dir, nil
 	}
 	if _, err := dir.place(f.before).Stdout(ctx, []byte(cmp.Or(state, "{}")+"\n")); err != nil {
-		return dir, external{fmt.Errorf("the fixture's before: %w", err)}
+		return dir, external{fmt.Errorf("%w: %w", errBefore, err)}
 	}
 	return dir, nil
 }
@@ -212,6 +218,35 @@ func (f *fixture) probe() error {
 		}
 	}
 	return nil
+}
+
+// ProbeFixture builds and reads back the world of one request after another, and fails if that works for none.
+// Its error may quote them. A system that has answered needs no probe.
+func (in *Instance) ProbeFixture(ctx context.Context, requests []Request) error {
+	if in.fixture == nil || in.answered.Load() {
+		return nil
+	}
+	var err error
+	doNothing := func(context.Context, Request) (Reply, error) { return Reply{}, nil }
+	for _, request := range requests {
+		_, err = in.fixture.around(ctx, request, doNothing)
+		if errors.Is(err, errAfter) { // it may read what only the system writes
+			request.User = nil // the simulator is not called
+			_, err = in.fixture.around(ctx, request, in.converse)
+		}
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case is[*Fatal](err):
+			return in.fatal(err)
+		case !errors.Is(err, errBefore) && !errors.Is(err, errAfter):
+			return nil
+		}
+	}
+	if err == nil {
+		return nil
+	}
+	return in.fatal(fault.Bad("%w", err).WithHint("it failed on each dev case that was tried; run dev to mend it"))
 }
 
 func (f *fixture) close() {
