@@ -5,8 +5,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -63,12 +61,6 @@ func (sh *shell) openSet() (*set.Set, error) {
 		return nil, err
 	}
 	sh.set = s
-	// A large set is most of the heap and stays to the end, and by default the heap would
-	// grow to twice that. Collecting sooner trades a little time for memory.
-	const largeSet, percent = 20_000, 45
-	if len(s.Cases) >= largeSet && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
-	}
 	return s, nil
 }
 

@@ -40,7 +40,9 @@ func Walk(visit func(*Condition), lists ...[]Condition) {
 	for _, list := range lists {
 		for i := range list {
 			visit(&list[i])
-			Walk(visit, list[i].Any)
+			if len(list[i].Any) > 0 {
+				Walk(visit, list[i].Any)
+			}
 		}
 	}
 }

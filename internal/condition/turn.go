@@ -23,8 +23,11 @@ const (
 
 // Number returns the turn's place from 1, or 0 if it has no fixed one.
 func (t Turn) Number() int {
-	if t == FirstTurn {
+	switch t {
+	case FirstTurn:
 		return 1
+	case "", LastTurn, AnyTurn, AllTurns:
+		return 0
 	}
 	number, _ := strconv.Atoi(string(t))
 	return number

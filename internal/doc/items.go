@@ -3,6 +3,7 @@ package doc
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"sync"
 )
 
@@ -19,7 +20,7 @@ func YAMLItems(data []byte) iter.Seq2[*Node, error] {
 		for p := range parsePieces(data) {
 			parseWhole := p.err != nil && len(p.text) < len(data)
 			if parseWhole {
-				p = piece{text: data, line: 1}
+				p = &piece{text: data, line: 1}
 				p.parse()
 				p.items = p.items[min(yielded, len(p.items)):]
 			}
@@ -42,10 +43,11 @@ func YAMLItems(data []byte) iter.Seq2[*Node, error] {
 
 // piece is a part of a YAML file that starts at an item, and what parsing it gave.
 type piece struct {
-	text  []byte
-	line  int
-	items []Node
-	err   error
+	text    []byte
+	line    int
+	items   []Node
+	err     error
+	parsing sync.WaitGroup
 }
 
 func (p *piece) parse() {
@@ -56,26 +58,26 @@ func (p *piece) parse() {
 	}
 }
 
-// parsePieces parses a few pieces at a time, side by side. A large one ends its batch, to bound the memory.
-func parsePieces(data []byte) iter.Seq[piece] {
-	const atOnce = 4
-	return func(yield func(piece) bool) {
-		for start, line := 0, 1; start < len(data); {
-			pieces := make([]piece, 0, atOnce)
-			var parsers sync.WaitGroup
-			for end := min(start+2*atOnce*pieceSize, len(data)); len(pieces) < atOnce && start < end; {
-				text := data[start:PieceEnd(data, start)]
-				pieces = append(pieces, piece{text: text, line: line})
-				parsers.Go(pieces[len(pieces)-1].parse)
-				start += len(text)
-				line += bytes.Count(text, []byte{'\n'})
+// parsePieces parses a few pieces ahead, side by side, and yields them in order.
+func parsePieces(data []byte) iter.Seq[*piece] {
+	const mostAhead = 3 * pieceSize // bytes, so that a large piece is parsed alone
+	return func(yield func(*piece) bool) {
+		var ahead []*piece
+		for yielded, start, line := 0, 0, 1; yielded < len(data); {
+			for start < min(yielded+mostAhead, len(data)) {
+				p := &piece{text: data[start:PieceEnd(data, start)], line: line}
+				p.parsing.Go(p.parse)
+				ahead = append(ahead, p)
+				start += len(p.text)
+				line += bytes.Count(p.text, []byte{'\n'})
 			}
-			parsers.Wait()
-			for _, p := range pieces {
-				if !yield(p) {
-					return
-				}
+			first := ahead[0]
+			ahead = slices.Delete(ahead, 0, 1)
+			first.parsing.Wait()
+			if !yield(first) {
+				return
 			}
+			yielded += len(first.text)
 		}
 	}
 }

@@ -23,13 +23,14 @@ type file struct {
 	Rows *storedRows `json:"rows,omitempty"`
 }
 
-// encode returns the result file, with rows if they are not nil.
+// encode returns the result file, with rows if they are not nil. It takes over their buffer, which is large.
 func (r *Run) encode(rows []byte) ([]byte, error) {
 	head, err := json.Marshal(r, jsontext.WithIndent("  "), doc.Records)
 	if rows == nil || err != nil {
 		return append(head, '\n'), err
 	}
-	return slices.Concat(bytes.TrimRight(head[:len(head)-1], "\n"), []byte(",\n  \"rows\": "), rows, []byte("\n}\n")), nil
+	head = append(bytes.TrimRight(head[:len(head)-1], "\n"), ",\n  \"rows\": "...)
+	return append(slices.Insert(rows, 0, head...), "\n}\n"...), nil
 }
 
 // ErrNotResult is in the chain of the error for a file that is not goldset's result.

@@ -36,6 +36,7 @@ type Case struct {
 	ClassifiedBy string        `json:"classified_by,omitempty"` // the model that chose it, until confirmed
 	Origin       Origin        `json:"origin,omitzero"`
 	Critical     bool          `json:"critical,omitempty"`
+	loadFlags    `json:"-"`    // here it fills padding; at the end it would put a case in Go's next size class, 128 bytes up
 	Status       Status        `json:"status,omitempty"`
 	StatusWas    Status        `json:"status_was,omitempty"` // what it gets back when it counts again
 	Burned       *Burn         `json:"burned,omitempty"`
@@ -64,7 +65,11 @@ type Case struct {
 	Digest      Digest `json:"-"`
 	InputDigest Digest `json:"-"`
 
-	written          *Case // a variant as its file has it
+	written *Case // a variant as its file has it
+}
+
+// loadFlags is what loading found out about a case.
+type loadFlags struct {
 	decrypted        bool
 	hiddenConditions bool // it inherits conditions from an anchor that is encrypted
 	misread          bool // a key could not be decoded, so what it lacks may only be misspelt
