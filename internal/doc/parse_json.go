@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -23,8 +24,13 @@ var ErrTooManyValues = errors.New("the JSON is over the limit of 500,000 values"
 
 // ParseReplyJSON is ParseJSON within MaxReplyValues.
 func ParseReplyJSON(data []byte) (Node, error) {
-	return (&JSONParser{Reply: true}).Parse(data, 1)
+	p := replyParsers.Get().(*JSONParser)
+	defer replyParsers.Put(p)
+	return p.Parse(data, 1)
 }
+
+// replyParsers keeps parsers between calls, since their buffers cost more to make than a short reply does to read.
+var replyParsers = sync.Pool{New: func() any { return &JSONParser{Reply: true} }}
 
 // JSONParser is ParseJSON for many values in a row: it reuses its buffers.
 type JSONParser struct {

@@ -186,8 +186,12 @@ func (openAI) join(s *Stream, _ string, event *doc.Node) {
 			continue
 		}
 		whole := s.whole.member("choices").item("0")
-		whole.member("message").add(choice.At("delta"))
+		message := whole.member("message")
+		message.add(choice.At("delta"))
 		if reason := choice.Either("finish_reason"); reason != nil {
+			if message.kind == doc.Mapping && message.byKey["role"] == nil { // Read would parse it all again to add this
+				message.member("role").add(&doc.Node{Kind: doc.Text, Text: "assistant"})
+			}
 			whole.member("finish_reason").add(reason)
 			s.complete = true
 		}

@@ -23,8 +23,7 @@ type Stream struct {
 	whole    *part
 	complete bool   // the answer is whole, though its usage may follow
 	ignored  string // the name of events that need not be read
-	parser   doc.JSONParser
-	values   int // the parts that have been made
+	values   int    // the parts that have been made
 
 	// Most events differ from the one before only in a piece of text. Those are not parsed.
 	grown  []piece // what the last parsed event added to texts
@@ -46,7 +45,7 @@ type pattern struct {
 
 // NewStream returns an empty stream.
 func NewStream(api API) *Stream {
-	s := &Stream{api: api, parser: doc.JSONParser{Reply: true}}
+	s := &Stream{api: api}
 	s.whole = &part{stream: s}
 	return s
 }
@@ -72,7 +71,7 @@ func (s *Stream) Add(name string, data []byte) error {
 		}
 		return nil
 	}
-	event, err := s.parser.Parse(data, 1)
+	event, err := doc.ParseReplyJSON(data)
 	switch {
 	case errors.Is(err, doc.ErrTooManyValues):
 		return err
@@ -110,12 +109,12 @@ func (s *Stream) Response() ([]byte, error) {
 	if !s.complete {
 		return nil, ErrBrokenOff
 	}
-	return []byte(s.whole.json()), nil
+	return s.whole.appendJSON(nil), nil
 }
 
 // Spent returns a step with only the usage and the cost that the events so far have reported.
 func (s *Stream) Spent() Step {
-	step, _ := s.api.Read([]byte(s.whole.json())) // half a response is no answer, but is paid for
+	step, _ := s.api.Read(s.whole.appendJSON(nil)) // half a response is no answer, but is paid for
 	return Step{Usage: step.Usage, Cost: step.Cost}
 }
 

@@ -1,7 +1,7 @@
 package provider
 
 import (
-	"cmp"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/goldset/goldset/internal/doc"
 )
@@ -156,28 +156,38 @@ func (p *part) itemFor(n *doc.Node) *part {
 	return found
 }
 
-// json returns "" for a part that has no value.
-func (p *part) json() doc.JSON {
-	var items []doc.JSON
+// appendJSON appends nothing for a part that has no value.
+func (p *part) appendJSON(b []byte) []byte {
 	switch {
 	case p.fixed != "" || p.kind == doc.Null:
-		return p.fixed
+		return append(b, p.fixed...)
 	case p.encoded && len(p.text) == 0:
-		return "{}"
+		return append(b, "{}"...)
 	case p.encoded && doc.IsJSON(string(p.text)):
-		return doc.JSON(p.text)
+		return append(b, p.text...)
 	case p.kind == doc.Text:
-		return doc.Quote(string(p.text))
+		b, _ = jsontext.AppendQuote(b, p.text)
+		return b
 	case p.kind == doc.Mapping:
-		for _, member := range p.items {
-			items = append(items, doc.JSON(member.key), member.json())
-		}
-		return object(items...)
+		return append(p.appendItems(append(b, '{')), '}')
 	}
+	return append(p.appendItems(append(b, '[')), ']')
+}
+
+func (p *part) appendItems(b []byte) []byte {
+	start := len(b)
 	for _, item := range p.items {
-		if value := item.json(); value != "" {
-			items = append(items, value)
+		if item.fixed == "" && item.kind == doc.Null {
+			continue
 		}
+		if len(b) > start {
+			b = append(b, ',')
+		}
+		if p.kind == doc.Mapping {
+			b, _ = jsontext.AppendQuote(b, item.key)
+			b = append(b, ':')
+		}
+		b = item.appendJSON(b)
 	}
-	return cmp.Or(list(items...), "[]")
+	return b
 }

@@ -17,7 +17,6 @@ import (
 type serviceStream struct {
 	service *service
 	events  *remote.Events
-	parser  doc.JSONParser
 	reply   Reply
 
 	pieces   []string
@@ -35,7 +34,7 @@ type serviceStream struct {
 }
 
 func (s *service) readStream(events *remote.Events) (Reply, error) {
-	stream := &serviceStream{service: s, events: events, parser: doc.JSONParser{Reply: true}}
+	stream := &serviceStream{service: s, events: events}
 	stream.isDelta = slices.Contains(s.path, "delta")
 	err := events.Each(stream.take)
 	spent := Reply{Usage: stream.reply.Usage, Cost: stream.reply.Cost}
@@ -54,7 +53,7 @@ func (s *serviceStream) take(event remote.Event) (last bool, _ error) {
 	s.count++
 	data := string(event.Data)
 	// Only text is left if the data is not JSON.
-	root, err := s.parser.Parse(event.Data, 1)
+	root, err := doc.ParseReplyJSON(event.Data)
 	if errors.Is(err, doc.ErrTooManyValues) {
 		return false, err
 	}

@@ -11,7 +11,6 @@ import (
 	"math"
 	"os"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 
@@ -34,7 +33,6 @@ type replay struct {
 	lines         map[string][]span // by case id, in the order of the repeats
 	fewestRepeats int
 	digest        set.Digest
-	parsers       sync.Pool // of *doc.JSONParser
 }
 
 type span struct{ offset, length int64 }
@@ -45,7 +43,6 @@ func openReplay(in *Instance) (adapter, error) {
 		return nil, err
 	}
 	r := &replay{name: in.expanded.File, file: file, content: file, lines: map[string][]span{}, fewestRepeats: math.MaxInt}
-	r.parsers.New = func() any { return new(doc.JSONParser) }
 	if err := r.load(); err != nil {
 		r.close()
 		return nil, err
@@ -75,7 +72,6 @@ func (r *replay) load() error {
 		at, next = next, next+int64(advance)
 		return advance, line, err
 	})
-	var parser doc.JSONParser
 	hash := sha256.New()
 	number := 1
 	for ; scanner.Scan(); number++ {
@@ -83,7 +79,7 @@ func (r *replay) load() error {
 		if text == nil {
 			continue
 		}
-		id, _, err := readRecorded(&parser, text)
+		id, _, err := readRecorded(text)
 		if err != nil && !is[reportedError](err) {
 			return fault.Bad("%s:%d: %w", r.name, number, err).
 				WithHint(`each line is one reply, such as {"id": "case-1", "output": "..."}`)
@@ -110,12 +106,11 @@ func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	return bufio.ScanLines(data, atEOF)
 }
 
-func readRecorded(parser *doc.JSONParser, text []byte) (id string, reply Reply, err error) {
+func readRecorded(text []byte) (id string, reply Reply, err error) {
 	if bytes.HasPrefix(text, []byte("[")) {
 		return "", Reply{}, errors.New("this is a JSON list, not JSONL; `jq -c '.[]'` converts it")
 	}
-	parser.Reply = true
-	n, err := parser.Parse(text, 1)
+	n, err := doc.ParseReplyJSON(text)
 	if errors.Is(err, doc.ErrTooManyValues) { // the error of that trial alone
 		var line struct{ ID doc.JSON }
 		if json.Unmarshal(text, &line, doc.V1) == nil && line.ID != "" {
@@ -147,9 +142,7 @@ func (r *replay) answer(_ context.Context, c *conversation) (Reply, error) {
 	}
 	line := make([]byte, spans[request.Repeat].length)
 	n, _ := r.content.ReadAt(line, spans[request.Repeat].offset)
-	parser := r.parsers.Get().(*doc.JSONParser)
-	defer r.parsers.Put(parser)
-	id, reply, err := readRecorded(parser, doc.JSONContent(line[:n]))
+	id, reply, err := readRecorded(doc.JSONContent(line[:n]))
 	if id != request.CaseID {
 		return Reply{}, &Fatal{fault.Bad("%s changed during the run", r.name)}
 	}

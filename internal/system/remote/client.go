@@ -66,7 +66,7 @@ func New(config Config) *Client {
 func NewHTTPClient(connections int) *http.Client {
 	transport := &http.Transport{
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, TLSHandshakeTimeout: 20 * time.Second,
-		MaxIdleConnsPerHost: connections, IdleConnTimeout: 90 * time.Second,
+		MaxIdleConnsPerHost: connections, IdleConnTimeout: 90 * time.Second, ReadBufferSize: readSize,
 	}
 	return &http.Client{Transport: transport, CheckRedirect: sameServer}
 }

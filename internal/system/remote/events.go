@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/aws/smithy-go/eventstream"
@@ -58,9 +59,17 @@ type Events struct {
 // Waited returns the time since the request was sent.
 func (e *Events) Waited() time.Duration { return time.Since(e.sent) }
 
+// readSize is what one read of a connection may bring. An event wraps each token in 100 bytes or more,
+// so a stream would fill the usual 4 KiB with a sentence or two.
+const readSize = 16 << 10
+
+var readBuffers = sync.Pool{New: func() any { return new([readSize]byte) }}
+
 // Each hands over the events as they come, until take has had the last or there are no more.
 func (e *Events) Each(take func(Event) (last bool, err error)) error {
-	next := e.reader()
+	buffer := readBuffers.Get().(*[readSize]byte)
+	defer readBuffers.Put(buffer)
+	next := e.reader(buffer[:])
 	for {
 		event, err := next()
 		if errors.Is(err, io.EOF) {
@@ -76,12 +85,12 @@ func (e *Events) Each(take func(Event) (last bool, err error)) error {
 }
 
 // reader returns a function that reads an event, or io.EOF after the last.
-func (e *Events) reader() func() (Event, error) {
+func (e *Events) reader(buffer []byte) func() (Event, error) {
 	if e.framing == awsEvents {
 		return (&awsReader{body: bufio.NewReader(e.body), decoder: eventstream.NewDecoder()}).next
 	}
 	lines := &lineReader{scanner: bufio.NewScanner(e.body), limit: e.limit}
-	lines.scanner.Buffer(nil, e.limit)
+	lines.scanner.Buffer(buffer, e.limit)
 	lines.scanner.Split(lines.split)
 	if e.framing == jsonLines {
 		return lines.nextJSON
@@ -151,15 +160,16 @@ func (r *lineReader) nextEvent() (Event, error) {
 	r.data = r.data[:0]
 	for r.scanner.Scan() {
 		line := r.scanner.Bytes()
-		field, value, _ := bytes.Cut(line, []byte(":"))
-		value = bytes.TrimPrefix(value, []byte(" "))
-		switch {
-		case len(line) == 0 && (len(r.data) > 0 || event.Name != ""):
+		if len(line) == 0 && (len(r.data) > 0 || event.Name != "") {
 			event.Data = bytes.TrimSuffix(r.data, []byte("\n"))
 			return event, nil
-		case string(field) == "data":
+		}
+		field, value, _ := bytes.Cut(line, []byte(":"))
+		value = bytes.TrimPrefix(value, []byte(" "))
+		switch string(field) {
+		case "data":
 			r.data = append(append(r.data, value...), '\n')
-		case string(field) == "event":
+		case "event":
 			if r.name != string(value) { // most events have the name of the one before
 				r.name = string(value)
 			}
