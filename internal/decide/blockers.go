@@ -38,28 +38,26 @@ type Earlier struct {
 func (b Blockers) findings(how assumption) findings {
 	found := blockingRules(b.Pairs, set.Dev, EveryCase, how)
 	for _, old := range b.earlierFailures() {
+		where := string(old.Drawer)
+		if len(old.Cases) > 0 {
+			where = "dev (" + phrase.List(old.Cases, 5) + ")"
+		}
 		found = append(found, figureless(stats.Fail, "this version had %s in %s, in the run %s of %s",
-			old.what, old.where(), old.run.Name, old.run.Date()))
+			old.what, where, old.Run, old.Date))
 	}
 	return found
 }
 
-// failure is a finding of an earlier run that this gate's own trials do not repeat.
-type failure struct {
-	what  string
-	run   *result.Run
-	cases []string // none if they are protected
-}
-
-func (f failure) where() string {
-	if len(f.cases) == 0 {
-		return string(f.run.Drawer)
-	}
-	return "dev (" + phrase.List(f.cases, 5) + ")"
+// EarlierFailure is a finding of an earlier run of the candidate's version that the gate's own trials do not repeat.
+type EarlierFailure struct {
+	Ref
+	Cases  []string    `json:"cases"` // empty if they are protected
+	Stored *result.Run `json:"-"`
+	what   string
 }
 
 // earlierFailures names each case once, with the latest run in which it failed.
-func (b Blockers) earlierFailures() []failure {
+func (b Blockers) earlierFailures() []EarlierFailure {
 	named := map[string]bool{}
 	for _, id := range blocking(b.Pairs, forCandidate) {
 		named[id] = true
@@ -73,18 +71,18 @@ func (b Blockers) earlierFailures() []failure {
 		}
 		return cases
 	}
-	var found []failure
+	var found []EarlierFailure
 	protected := false // such a failure is told once, since it names no case
 	for _, old := range slices.Backward(b.Earlier) {
 		if cases := take(old.Dev, result.Row.Blocks); len(cases) > 0 {
-			found = append(found, failure{criticalFailure, old.Run, cases})
+			found = append(found, EarlierFailure{RefOf(old.Run), cases, old.Run, criticalFailure})
 		}
 		if cases := take(old.Dev, failsSmoke); len(cases) > 0 {
-			found = append(found, failure{smokeRegression, old.Run, cases})
+			found = append(found, EarlierFailure{RefOf(old.Run), cases, old.Run, smokeRegression})
 		}
 		if old.Critical && !protected {
 			protected = true
-			found = append(found, failure{criticalFailure, old.Run, nil})
+			found = append(found, EarlierFailure{RefOf(old.Run), []string{}, old.Run, criticalFailure})
 		}
 	}
 	return found
@@ -122,9 +120,9 @@ func (b Blockers) describe(d *Decision) Blockers {
 	d.Waived, d.Waivers = append([]string{}, b.Waived...), b.Waivers
 	d.Blockers = len(b.Pairs)
 	d.Blocking = blocking(b.Pairs, forCandidate)
-	for _, old := range b.earlierFailures() {
-		d.Blocking = append(d.Blocking, old.cases...)
-		d.Earlier = append(d.Earlier, EarlierFailure{RefOf(old.run), append([]string{}, old.cases...), old.run})
+	d.Earlier = b.earlierFailures()
+	for _, old := range d.Earlier {
+		d.Blocking = append(d.Blocking, old.Cases...)
 	}
 	for _, old := range b.Earlier {
 		if old.Outdated {
@@ -139,11 +137,4 @@ func (b Blockers) describe(d *Decision) Blockers {
 	}
 	unruled.describeCritical(d)
 	return b
-}
-
-// EarlierFailure is an earlier run of the candidate's version that fails the gate.
-type EarlierFailure struct {
-	Ref
-	Cases  []string    `json:"cases"` // empty if they are protected
-	Stored *result.Run `json:"-"`
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -107,7 +108,7 @@ func compare(base, cand *result.Run, pairs []Pair, detail Detail, o CompareOptio
 	c.Warnings = doubts(base, cand, pairs)
 	for _, r := range []*result.Run{base, cand} {
 		if r.Look != nil {
-			c.Notes = distinct(c.Notes, r.Look.Extensions)
+			c.Notes = lists.Distinct(c.Notes, r.Look.Extensions)
 		}
 	}
 	if stageOf(base, cand) == stats.Interim {
@@ -140,8 +141,8 @@ func (c *Comparison) keepToCounts(pairs []Pair) {
 	if c.Figures == nil {
 		return
 	}
-	basePasses := len(where(pairs, func(p Pair) bool { return p.Base.AllPassed() }))
-	candPasses := len(where(pairs, func(p Pair) bool { return p.Cand.AllPassed() }))
+	basePasses := lists.Count(pairs, func(p Pair) bool { return p.Base.AllPassed() })
+	candPasses := lists.Count(pairs, func(p Pair) bool { return p.Cand.AllPassed() })
 	c.Sentence = fmt.Sprintf("Of %s that failed in %s, %s passes %s and %s %s. That is no verdict.",
 		phrase.Count(len(pairs), "case"), c.ChosenBy, cand, phrase.Int(candPasses), base, phrase.Int(basePasses))
 	c.Baseline, c.Candidate = c.Baseline.WithoutInterval(), c.Candidate.WithoutInterval()
@@ -162,16 +163,19 @@ func chosenNote(system string) string {
 
 // stageOf returns Interim if one of the runs ends where it does because of how the two compared.
 func stageOf(base, cand *result.Run) stats.Stage {
-	return cand.Rounds > 0 || base.Rounds > 0 && base.Gate != nil && base.Gate.Against == cand.ID
+	return stats.Stage(cand.Rounds > 0 || base.Rounds > 0 && HeldAgainst(base, cand))
 }
 
+// HeldAgainst reports whether a run was made by a gate that had that stored run as its baseline.
+func HeldAgainst(r, stored *result.Run) bool { return r.Gate != nil && r.Gate.Against == stored.ID }
+
 func figures(pairs []Pair, detail Detail, stage stats.Stage) *Figures {
-	headline := where(pairs, Pair.inHeadline)
+	headline := lists.Keep(pairs, Pair.inHeadline)
 	scored := passCounts(headline, asTheyAre)
 	f := &Figures{Difference: stage.Compare(scored)}
 	f.Baseline, f.Candidate = ratesOfSides(scored)
-	improved := where(headline, func(p Pair) bool { return p.Change() > 0 })
-	regressed := where(headline, func(p Pair) bool { return p.Change() < 0 })
+	improved := lists.Keep(headline, func(p Pair) bool { return p.Change() > 0 })
+	regressed := lists.Keep(headline, func(p Pair) bool { return p.Change() < 0 })
 	f.Improved, f.Regressed = len(improved), len(regressed)
 	for _, p := range pairs {
 		f.CriticalFailures.Baseline += p.Base.CriticalFailures()
@@ -185,7 +189,7 @@ func figures(pairs []Pair, detail Detail, stage stats.Stage) *Figures {
 	}
 	f.Capabilities = compareGroups(byCapability(headline), nil, stage)
 	f.ImprovedCases, f.RegressedCases = pairIDs(improved), pairIDs(regressed)
-	f.CriticalCases = pairIDs(where(pairs, func(p Pair) bool { return p.Cand.CriticalFailures() > 0 }))
+	f.CriticalCases = pairIDs(lists.Keep(pairs, func(p Pair) bool { return p.Cand.CriticalFailures() > 0 }))
 	return f
 }
 
@@ -202,9 +206,9 @@ func (c *Comparison) addDetail(base, cand *result.Run, pairs []Pair, by By) {
 		c.Notes = append(c.Notes, fmt.Sprintf("Only the %s in common are compared, of %s and %s.",
 			phrase.Count(len(pairs), "case"), phrase.Int(len(base.Rows)), phrase.Int(len(cand.Rows))))
 	}
-	outside := where(pairs, func(p Pair) bool { return !p.inHeadline() })
+	outside := lists.Keep(pairs, func(p Pair) bool { return !p.inHeadline() })
 	c.Notes = noteCount(c.Notes, "Not in the headline: %s (smoke, ambiguous or burned).", len(outside), "case")
-	unpaired := where(pairs, func(p Pair) bool { return p.inHeadline() && !p.decided() })
+	unpaired := lists.Keep(pairs, func(p Pair) bool { return p.inHeadline() && !p.decided() })
 	c.Notes = noteCount(c.Notes, "Left out for want of a verdict in one of the runs: %s.", len(unpaired), "case")
 	if c.Hidden > 0 {
 		c.Notes = append(c.Notes, hiddenNote(c.Hidden))
@@ -304,7 +308,7 @@ const labelsUnmeasured = "Label error never measured, so nothing is known of how
 
 // EverydayNotes leaves out the note that matters only where a release is decided.
 func (c *Comparison) EverydayNotes() []string {
-	return slices.DeleteFunc(slices.Clone(c.Notes), func(note string) bool { return note == labelsUnmeasured })
+	return lists.Keep(c.Notes, func(note string) bool { return note != labelsUnmeasured })
 }
 
 func (c *Comparison) labelNote() string {

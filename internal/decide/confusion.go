@@ -34,8 +34,8 @@ type Mistake struct {
 	N         int    `json:"n"`
 }
 
-// Confuse counts predictions. names holds how each class is written, by the key that the cases have for it.
-func Confuse(cases []stats.Classified, names map[string]string) *Confusion {
+// NewConfusion counts predictions. names holds how each class is written, by the cases' key for it.
+func NewConfusion(cases []stats.Classified, names map[string]string) *Confusion {
 	classes := map[string]Class{}
 	mistakes := map[Mistake]int{}
 	for _, c := range cases {

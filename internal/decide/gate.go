@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -66,7 +67,7 @@ func GateOnBlockers(b Blockers, drawer set.Drawer, candidate string) *Decision {
 	case len(found) > 0:
 		d.Decision = stats.Fail
 		d.Reasons = found.reasons(stats.Fail, false)
-	case counts.Error > 0 && len(blockingRules(where(b.Pairs, hasErrors), set.Dev, EveryCase, againstCandidate)) > 0:
+	case counts.Error > 0 && len(blockingRules(lists.Keep(b.Pairs, hasErrors), set.Dev, EveryCase, againstCandidate)) > 0:
 		d.Decision = stats.Inconclusive
 		const why = "dev's critical and smoke cases have no verdict (%s), so the gate could not pass"
 		d.Reasons = []string{fmt.Sprintf(why, undecided(counts, false))}
@@ -133,7 +134,7 @@ func Gate(e Evidence) (Decision, error) {
 	default:
 		d.Reasons = worst.reasons(stats.Inconclusive, noFigures)
 		if !noFigures && test.Rule == stats.RuleUndecided {
-			d.Settle = new(stats.Settle(passCounts(where(pairs, Pair.inHeadline), asTheyAre), e.Rules.Margin))
+			d.Settle = new(stats.Settle(passCounts(lists.Keep(pairs, Pair.inHeadline), asTheyAre), e.Rules.Margin))
 			d.Reasons = append(d.Reasons, settlement(*d.Settle, e.Cand.Repeats))
 		}
 	}
@@ -190,4 +191,40 @@ func settlement(s stats.Settlement, repeats int) string {
 		text += "; if the systems' answers vary, --repeats 3 helps too"
 	}
 	return text
+}
+
+// Saving is what stopping early saved.
+type Saving struct {
+	Calls int      `json:"calls"`
+	Cost  *float64 `json:"cost"` // at the mean cost of the trials that were made; nil if that is unknown
+}
+
+// addRounds says how many rounds a gate took, and what that saved.
+func (e Evidence) addRounds(d *Decision) {
+	d.Rounds = e.Cand.Repeats
+	if e.Cand.Rounds == 0 {
+		return
+	}
+	d.Rounds, d.Saved = e.Cand.Rounds, new(Saving)
+	cost, priced := 0.0, e.Detail != VerdictOnly
+	for _, r := range []*result.Run{e.Base, e.Cand} {
+		if r != e.Cand && !r.SameGate(e.Cand) {
+			continue
+		}
+		made := 0
+		for _, row := range r.Rows {
+			made += len(row.Trials)
+		}
+		spared := len(r.Rows)*r.Repeats - made
+		d.Saved.Calls += spared
+		cost += r.Spend.Total() * float64(spared) / float64(made)
+		priced = priced && r.Spend.Cost != nil && r.Spend.Unpriced == 0
+	}
+	saved := phrase.Count(d.Saved.Calls, "call")
+	if priced {
+		d.Saved.Cost = &cost
+		saved += " and a cost of about " + phrase.Money(cost)
+	}
+	d.Notes = append(d.Notes, fmt.Sprintf("It stopped after round %d of %d, which saved %s.",
+		d.Rounds, e.Cand.Repeats, saved))
 }

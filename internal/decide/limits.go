@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/stats"
@@ -13,7 +14,7 @@ import (
 // assumptions about missing values, so its finding holds for and against the candidate alike.
 func (e Evidence) limitRules(pairs []Pair) (found findings) {
 	for _, limit := range e.Rules.Scores {
-		found = append(found, e.scoreRule(where(pairs, Pair.inHeadline), limit))
+		found = append(found, e.scoreRule(lists.Keep(pairs, Pair.inHeadline), limit))
 	}
 	if e.Rules.Cost != nil {
 		found = append(found, e.costRule(pairs, *e.Rules.Cost))

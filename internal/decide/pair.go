@@ -8,6 +8,7 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/stats"
@@ -133,15 +134,7 @@ func sameGrader(base, cand *result.Run) error {
 }
 
 func families(pairs []Pair) int {
-	seen := map[string]bool{}
-	for _, p := range pairs {
-		seen[p.Cand.FamilyID()] = true
-	}
-	return len(seen)
-}
-
-func where(pairs []Pair, keep func(Pair) bool) []Pair {
-	return slices.DeleteFunc(slices.Clone(pairs), func(p Pair) bool { return !keep(p) })
+	return len(lists.Distinct(lists.Map(pairs, func(p Pair) string { return p.Cand.FamilyID() })))
 }
 
 // assumption is how trials that neither passed nor failed are counted.
@@ -185,11 +178,7 @@ func passCountsBy(pairs []Pair, score func(result.Row, result.Role) stats.Case) 
 }
 
 func passCountsOfGroups(groups doc.Map[[]Pair], how assumption) [][]stats.Pair {
-	scored := make([][]stats.Pair, len(groups))
-	for i, group := range groups {
-		scored[i] = passCounts(group.Value, how)
-	}
-	return scored
+	return lists.Map(groups, func(group doc.Entry[[]Pair]) []stats.Pair { return passCounts(group.Value, how) })
 }
 
 // hiddenCapabilities is result.HiddenCapabilities for the cases with a verdict on both sides.
@@ -224,11 +213,9 @@ func chosenBy(base, cand *result.Run, pairs []Pair) string {
 
 // ratesOfSides returns each side's rate on the shared cases.
 func ratesOfSides(pairs []stats.Pair) (base, cand stats.Rate) {
-	bases, cands := make([]stats.Case, len(pairs)), make([]stats.Case, len(pairs))
-	for i, p := range pairs {
-		bases[i], cands[i] = p.Base, p.Cand
-	}
-	return stats.PassRate(bases), stats.PassRate(cands)
+	base = stats.PassRate(lists.Map(pairs, func(p stats.Pair) stats.Case { return p.Base }))
+	cand = stats.PassRate(lists.Map(pairs, func(p stats.Pair) stats.Case { return p.Cand }))
+	return base, cand
 }
 
 // undecidedIn counts the trials of both sides that neither passed nor failed.
@@ -243,9 +230,5 @@ func undecidedIn(pairs []Pair) result.Counts {
 }
 
 func pairIDs(pairs []Pair) []string {
-	names := make([]string, len(pairs))
-	for i, p := range pairs {
-		names[i] = p.Cand.ID
-	}
-	return names
+	return lists.Map(pairs, func(p Pair) string { return p.Cand.ID })
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/stats"
@@ -80,7 +81,7 @@ func (p *Power) fromPilot(base, cand *result.Run, detail Detail) error {
 	if err := refuseReused(base, cand, pairs); err != nil {
 		return err
 	}
-	scored := passCounts(where(pairs, Pair.inHeadline), asTheyAre)
+	scored := passCounts(lists.Keep(pairs, Pair.inHeadline), asTheyAre)
 	pilot, ok := stats.Pilot(scored)
 	if !ok {
 		return fault.Bad("a pilot needs at least two families with a verdict in both runs")
@@ -89,12 +90,7 @@ func (p *Power) fromPilot(base, cand *result.Run, detail Detail) error {
 	p.Pilot = true
 	p.Variance = pilot.Variance
 	p.Rate = float64(rate.Rate)
-	if p.Cases == 0 {
-		p.Cases = pilot.Families
-	}
-	if p.Repeats == 0 {
-		p.Repeats = cand.Repeats
-	}
+	p.Cases, p.Repeats = cmp.Or(p.Cases, pilot.Families), cmp.Or(p.Repeats, cand.Repeats)
 	p.Notes = []string{fmt.Sprintf("The noise is measured from a pilot of %s.", phrase.Count(pilot.Families, "family"))}
 	if pilot.Rough() {
 		p.Notes = append(p.Notes, "A pilot that small is rough.")

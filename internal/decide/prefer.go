@@ -5,6 +5,7 @@ import (
 
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/stats"
@@ -62,17 +63,21 @@ func SameQuestions(base, cand *result.Run, common bool) (pairs []Pair, err error
 		return nil, fault.Refused("%s and %s did not run the same cases", base.Name, cand.Name).
 			WithHint("run both on today's cases, or take the %s in common with --common", phrase.Count(len(pairs), "case"))
 	}
-	return where(pairs, Pair.inHeadline), nil
+	return lists.Keep(pairs, Pair.inHeadline), nil
 }
 
 // Prefer sums up a judge's choices between two runs' outputs.
 func Prefer(base, cand *result.Run, question string, judged []Judged) *Preference {
 	p := &Preference{BaselineRun: RefOf(base), CandidateRun: RefOf(cand), Question: question, Cases: judged}
 	p.Notes = []string{}
+	count := map[check.PairOutcome]int{}
 	for _, j := range judged {
 		p.Judge.Add(j.Use)
-		p.count(j.Outcome)
+		count[j.Outcome]++
 	}
+	p.Wins, p.Losses, p.Errors = count[check.Win], count[check.Loss], count[check.Unjudged]
+	p.OrderDecided, p.Identical = count[check.OrderDecided], count[check.Identical]
+	p.Ties = count[check.Tie] + p.OrderDecided + p.Identical
 	// Pairs that were not judged may go either way, and are often the very ones that differ.
 	p.Preference = preference(judged, check.Unjudged)
 	p.Preference.Low, p.Preference.High = preference(judged, check.Loss).Low, preference(judged, check.Win).High
@@ -105,24 +110,6 @@ func preference(judged []Judged, unjudged check.PairOutcome) stats.Rate {
 		c.Passes += 1 + map[check.PairOutcome]int{check.Win: 1, check.Loss: -1}[j.Outcome]
 	}
 	return stats.PassRate(cases)
-}
-
-func (p *Preference) count(outcome check.PairOutcome) {
-	switch outcome {
-	case check.Win:
-		p.Wins++
-	case check.Loss:
-		p.Losses++
-	case check.Unjudged:
-		p.Errors++
-	case check.OrderDecided:
-		p.OrderDecided++
-	case check.Identical:
-		p.Identical++
-	}
-	if outcome == check.Tie || outcome == check.OrderDecided || outcome == check.Identical {
-		p.Ties++
-	}
 }
 
 func (p *Preference) word() {

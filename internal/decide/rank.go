@@ -7,6 +7,7 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -70,10 +71,8 @@ func Rank(runs []*result.Run, detail Detail, o RankOptions) (*Ranking, error) {
 		return nil, err
 	}
 	k := &Ranking{Drawer: runs[0].Drawer, Complete: true, Notes: []string{}, Warnings: rankingDoubts(runs)}
-	decided := make([]int, len(runs)) // cases
-	for i := range runs {
-		decided[i] = len(ids(shared[i], func(row result.Row) bool { return row.Trials.Decided() > 0 }))
-	}
+	isDecided := func(row result.Row) bool { return row.Trials.Decided() > 0 }
+	decided := lists.Map(shared, func(rows []result.Row) int { return lists.Count(rows, isDecided) })
 	for i, r := range runs {
 		row := ranked(r, shared[i], runs)
 		k.Complete = k.Complete && row.Trials.Complete()
@@ -132,7 +131,7 @@ func sharedRows(runs []*result.Run, detail Detail, common bool) ([][]result.Row,
 	}
 	shared := make([][]result.Row, len(runs))
 	for i, r := range runs {
-		shared[i] = slices.DeleteFunc(slices.Clone(r.Rows), func(row result.Row) bool { return others[row.ID] < len(runs)-1 })
+		shared[i] = lists.Keep(r.Rows, func(row result.Row) bool { return others[row.ID] >= len(runs)-1 })
 		slices.SortFunc(shared[i], func(a, b result.Row) int { return cmp.Compare(a.ID, b.ID) })
 	}
 	return shared, nil
@@ -147,10 +146,8 @@ func ranked(r *result.Run, shared []result.Row, all []*result.Run) Ranked {
 	for _, c := range shared {
 		row.Trials.AddRow(c)
 		row.CriticalFailures += c.CriticalFailures()
-		if c.Blocks() {
-			row.CriticalCases++
-		}
 	}
+	row.CriticalCases = lists.Count(shared, result.Row.Blocks)
 	row.Truncated = economy.Truncated
 	whole := r.Counts()
 	if answers := whole.Pass + whole.Fail + whole.Pending; economy.Cost != nil && economy.Unpriced == 0 && answers > 0 {
@@ -202,13 +199,12 @@ func (k *Ranking) measure(detail Detail) error {
 
 func (k *Ranking) addScores(headlines [][]result.Row, detail Detail) {
 	scores, others := sharedScores(k.Runs()...)
-	k.Notes = append(k.Notes, unsharedScoresNote(others)...)
+	k.Notes = noteNames(k.Notes, unsharedScores, others)
 	var hidden []string
 	for _, score := range scores {
-		totals := make([]result.ScoreTotal, len(k.Rows))
-		for i, headline := range headlines {
-			totals[i] = result.TotalOfScore(headline, score.Name, score.Value)
-		}
+		totals := lists.Map(headlines, func(headline []result.Row) result.ScoreTotal {
+			return result.TotalOfScore(headline, score.Name, score.Value)
+		})
 		tells := func(t result.ScoreTotal) bool { return result.ScoreHidden(t.N, k.Rows[0].Headline.N) }
 		if detail != EveryCase && slices.ContainsFunc(totals, tells) {
 			hidden = append(hidden, score.Name)
@@ -218,16 +214,12 @@ func (k *Ranking) addScores(headlines [][]result.Row, detail Detail) {
 			k.Rows[i].Scores = append(k.Rows[i].Scores, doc.Entry[result.ScoreTotal]{Name: score.Name, Value: total})
 		}
 	}
-	k.Notes = append(k.Notes, hiddenScoresNote(hidden)...)
+	k.Notes = noteNames(k.Notes, hiddenScores, hidden)
 }
 
 // Runs returns the runs, the best first.
 func (k *Ranking) Runs() []*result.Run {
-	runs := make([]*result.Run, len(k.Rows))
-	for i, row := range k.Rows {
-		runs[i] = row.Stored
-	}
-	return runs
+	return lists.Map(k.Rows, func(row Ranked) *result.Run { return row.Stored })
 }
 
 // cheaperFirst puts an unknown cost last.
@@ -252,12 +244,8 @@ func (k *Ranking) choose(detail Detail, rules set.GateRules) {
 	if top.CostPerTrial == nil {
 		k.PickReason = "it has the highest rate, and its cost is not known"
 	}
-	unpriced := 0
 	for i := range k.Rows {
 		row := &k.Rows[i]
-		if row.CostPerTrial == nil {
-			unpriced++
-		}
 		if top.CostPerTrial == nil || cheaperFirst(*row, *pick) >= 0 || !row.CouldBeBest || row.CriticalFailures > 0 {
 			continue
 		}
@@ -274,17 +262,17 @@ func (k *Ranking) choose(detail Detail, rules set.GateRules) {
 		k.Warnings = append(k.Warnings, fmt.Sprintf("%s has %s, which would fail a gate", pick.Label, pick.Critical()))
 	}
 	if slices.ContainsFunc(k.Rows, func(r Ranked) bool { return r.Stored.System.Model != "" && r.Cost == nil }) {
+		unpriced := lists.Count(k.Rows, func(r Ranked) bool { return r.CostPerTrial == nil })
 		k.Notes = noteCount(k.Notes, "The cost of %s is not known. A model needs an entry under prices in "+
-			set.HeaderFile+", and usage in every reply.",
-			unpriced, "system")
+			set.HeaderFile+", and usage in every reply.", unpriced, "system")
 	}
 }
 
 // goodEnough counts trials without a verdict against the cheaper system, as a gate does.
 func goodEnough(top, cheaper *Ranked, detail Detail, rules set.GateRules) (bound stats.Number, ok bool) {
 	pairs, _ := Match(top.shared, cheaper.shared)
-	headline := where(pairs, Pair.inHeadline)
-	test := stats.Gate(passCounts(headline, againstCandidate), rules.Margin)
+	headline := lists.Keep(pairs, Pair.inHeadline)
+	test := stats.Final.Gate(passCounts(headline, againstCandidate), rules.Margin)
 	e := Evidence{Base: top.Stored, Cand: cheaper.Stored, Rules: rules, Detail: detail}
 	fallsShort := func(limit doc.Entry[float64]) bool { return e.scoreRule(headline, limit).decision != stats.Pass }
 	return test.Bound, test.Decision == stats.Pass && !slices.ContainsFunc(rules.Scores, fallsShort)
@@ -292,7 +280,7 @@ func goodEnough(top, cheaper *Ranked, detail Detail, rules set.GateRules) (bound
 
 func (k *Ranking) word() {
 	top := k.Rows[0]
-	contenders := len(slices.DeleteFunc(slices.Clone(k.Rows), func(r Ranked) bool { return !r.CouldBeBest }))
+	contenders := lists.Count(k.Rows, func(r Ranked) bool { return r.CouldBeBest })
 	k.Sentence = fmt.Sprintf("%s of %s could be the best on %s; %s has the highest rate, %s.",
 		phrase.Int(contenders), phrase.Count(len(k.Rows), "system"), k.Drawer, top.Label, phrase.Rate(top.Headline))
 	if contenders == 1 && top.CouldBeBest {

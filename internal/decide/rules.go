@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -51,7 +52,7 @@ func (fs findings) reasons(decision stats.Decision, noFigures bool) []string {
 
 // applyRules applies every rule under one assumption about the undecided trials.
 func (e Evidence) applyRules(pairs []Pair, how assumption) (findings, stats.GateResult) {
-	headline := where(pairs, Pair.inHeadline)
+	headline := lists.Keep(pairs, Pair.inHeadline)
 	scored := passCounts(headline, how)
 	test := e.stage().Gate(scored, e.Rules.Margin)
 	all := slices.Concat(e.Blockers.findings(how), blockingRules(pairs, e.Cand.Drawer, e.Detail, how))
@@ -103,7 +104,7 @@ func crashRule(pairs []Pair) findings {
 	scored := passCountsBy(pairs, func(row result.Row, _ result.Role) stats.Case {
 		return stats.Case{Passes: len(row.Trials) - row.Trials.Crashed(), Trials: len(row.Trials)}
 	})
-	if stats.Compare(scored).Verdict != stats.Worse {
+	if stats.Final.Compare(scored).Verdict != stats.Worse {
 		return nil
 	}
 	for _, p := range pairs {
@@ -134,7 +135,7 @@ func (p Pair) breaksSmoke(how assumption) bool {
 }
 
 func blocking(pairs []Pair, how assumption) []string {
-	return pairIDs(where(pairs, func(p Pair) bool { return p.failsCritically(how) || p.breaksSmoke(how) }))
+	return pairIDs(lists.Keep(pairs, func(p Pair) bool { return p.failsCritically(how) || p.breaksSmoke(how) }))
 }
 
 // blockingRules are the rules that one case can break, whatever the average.
@@ -144,7 +145,7 @@ func blockingRules(pairs []Pair, drawer set.Drawer, detail Detail, how assumptio
 		what   string
 		breaks func(Pair, assumption) bool
 	}{{criticalFailure, Pair.failsCritically}, {smokeRegression, Pair.breaksSmoke}} {
-		broken := where(pairs, func(p Pair) bool { return rule.breaks(p, how) })
+		broken := lists.Keep(pairs, func(p Pair) bool { return rule.breaks(p, how) })
 		if len(broken) == 0 {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -120,21 +121,20 @@ func sharedScores(runs ...*result.Run) (shared doc.Map[result.ScoreDefinition], 
 	return shared, others
 }
 
-func unsharedScoresNote(names []string) []string {
-	if len(names) == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("Not compared, since the runs did not all measure them in the same way: %s. "+
-		"`goldset regrade RUN` measures today's scores on a run's stored outputs.", phrase.List(names, 10))}
-}
+// The notes on scores that are left out, for noteNames.
+var (
+	unsharedScores = "Not compared, since the runs did not all measure them in the same way: %s. " +
+		"`goldset regrade RUN` measures today's scores on a run's stored outputs."
+	hiddenScores = fmt.Sprintf("Not shown: %%s, measured on fewer than %d families.", result.MinFamiliesShown)
+)
 
 func (c *Comparison) addScores(base, cand *result.Run, pairs []Pair, detail Detail) {
 	shared, others := sharedScores(base, cand)
-	c.Notes = append(c.Notes, unsharedScoresNote(others)...)
+	c.Notes = noteNames(c.Notes, unsharedScores, others)
 	if len(shared) == 0 {
 		return
 	}
-	headline := where(pairs, Pair.inHeadline)
+	headline := lists.Keep(pairs, Pair.inHeadline)
 	var hidden []string
 	for _, score := range shared {
 		paired := pairScore(headline, score.Name, score.Value, asTheyAre)
@@ -152,7 +152,7 @@ func (c *Comparison) addScores(base, cand *result.Run, pairs []Pair, detail Deta
 		}
 		c.Scores = append(c.Scores, doc.Entry[ScoreComparison]{Name: score.Name, Value: s})
 	}
-	c.Notes = append(c.Notes, hiddenScoresNote(hidden)...)
+	c.Notes = noteNames(c.Notes, hiddenScores, hidden)
 }
 
 // scoresSentence words the scores that are shown to differ, or returns "" if none is.
@@ -174,14 +174,6 @@ func withheldNote(name string, m stats.Mean) []string {
 	return []string{fmt.Sprintf(why, name, stats.FamiliesPerClass)}
 }
 
-func hiddenScoresNote(names []string) []string {
-	if len(names) == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("Not shown: %s, measured on fewer than %d families.",
-		phrase.List(names, 10), result.MinFamiliesShown)}
-}
-
 // notesOnScores explains the scores of a run that lack a figure or an interval.
 func notesOnScores(r *result.Run) (notes []string) {
 	for _, score := range r.Totals.Scores {
@@ -193,7 +185,7 @@ func notesOnScores(r *result.Run) (notes []string) {
 			notes = append(notes, withheldNote(score.Name, score.Value.Mean)...)
 		}
 	}
-	return append(notes, hiddenScoresNote(r.Totals.HiddenScores)...)
+	return noteNames(notes, hiddenScores, r.Totals.HiddenScores)
 }
 
 func needs(kind set.ScoreKind) string {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -84,23 +85,12 @@ type Cases struct {
 }
 
 // NotPassed returns the cases with a failed trial or an error, the critical failures and the errors first.
-func (c *Cases) NotPassed() []string { return distinct(c.Critical, c.Errored, c.Unscored, c.Failed) }
+func (c *Cases) NotPassed() []string {
+	return lists.Distinct(c.Critical, c.Errored, c.Unscored, c.Failed)
+}
 
 // WithErrors returns the cases with an error in a trial or in a score.
-func (c *Cases) WithErrors() []string { return distinct(c.Errored, c.Unscored) }
-
-// distinct joins lists, and keeps the first of equal items.
-func distinct(lists ...[]string) []string {
-	joined := []string{}
-	seen := map[string]bool{}
-	for _, item := range slices.Concat(lists...) {
-		if !seen[item] {
-			joined = append(joined, item)
-		}
-		seen[item] = true
-	}
-	return joined
-}
+func (c *Cases) WithErrors() []string { return lists.Distinct(c.Errored, c.Unscored) }
 
 // Summarise sums up a run, also in the groups of by unless that is "".
 func Summarise(r *result.Run, detail Detail, by By) Summary {
@@ -156,7 +146,7 @@ func (s *Summary) sentence(r *result.Run, counts result.Counts) string {
 	case r.Totals == nil:
 		sentence = fmt.Sprintf("%s ran on %s; only the merged run shows a score.", s.System, where)
 	case r.FailedIn != "":
-		passing := len(ids(r.Rows, result.Row.AllPassed))
+		passing := lists.Count(r.Rows, result.Row.AllPassed)
 		sentence = fmt.Sprintf("%s passes %s of the %s that failed in %s.",
 			s.System, phrase.Int(passing), phrase.Count(len(r.Rows), "case"), r.FailedIn)
 	case r.Totals.Headline.N == 0 && counts.Undecided() == 0:
@@ -211,14 +201,20 @@ func noteCount(notes []string, format string, n int, noun string) []string {
 	return append(notes, fmt.Sprintf(format, phrase.Count(n, noun)))
 }
 
+// noteNames adds a note with a list of names in place of its %s, unless there are none.
+func noteNames(notes []string, format string, names []string) []string {
+	if len(names) == 0 {
+		return notes
+	}
+	return append(notes, fmt.Sprintf(format, phrase.List(names, 10)))
+}
+
 func notesOnTotals(t *result.Totals) (notes []string) {
 	left := noteCount(nil, "%s", t.LeftOut.Smoke, "smoke case")
 	left = noteCount(left, "%s", t.LeftOut.Ambiguous, "ambiguous case")
 	left = noteCount(left, "%s", t.LeftOut.Burned, "burned case")
 	left = noteCount(left, "%s", t.LeftOut.Undecided, "undecided case")
-	if len(left) > 0 {
-		notes = append(notes, "Not in the headline: "+phrase.List(left, len(left))+".")
-	}
+	notes = noteNames(notes, "Not in the headline: %s.", left)
 	if t.Hidden > 0 {
 		notes = append(notes, hiddenNote(t.Hidden))
 	}
@@ -281,7 +277,7 @@ func variantGap(rows []result.Row) stats.Difference {
 			pairs = append(pairs, Pair{anchor, row})
 		}
 	}
-	return stats.Compare(passCounts(pairs, asTheyAre))
+	return stats.Final.Compare(passCounts(pairs, asTheyAre))
 }
 
 func ids(rows []result.Row, keep func(result.Row) bool) []string {

@@ -53,7 +53,7 @@ func Confusion(rs *records.Records, r *result.Run) (*decide.Confusion, error) {
 		}
 	}
 	classified = slices.DeleteFunc(classified, func(c stats.Classified) bool { return len(c.Predicted) == 0 })
-	confusion := decide.Confuse(classified, names)
+	confusion := decide.NewConfusion(classified, names)
 	if r.FailedIn != "" {
 		confusion.MacroF1 = confusion.MacroF1.WithoutInterval()
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/goldset/goldset/internal/lists"
 )
 
 // Label is one labeller's judgement of an item. Both numbers are arbitrary
@@ -34,10 +36,7 @@ type Agreement struct {
 // number seen, and to two.
 func Agree(items [][]Label, categories int) Agreement {
 	labelled, twoLabellers := newLabelledItems(items, categories)
-	scores := make([]float64, len(labelled.items))
-	for i, item := range labelled.items {
-		scores[i] = 1 - item.disagreement
-	}
+	scores := lists.Map(labelled.items, func(item labelledItem) float64 { return 1 - item.disagreement })
 	a := Agreement{
 		Items:    len(scores),
 		Observed: meanRate(scores).Interval(),

@@ -24,7 +24,7 @@ func BenchmarkPassRate(b *testing.B) {
 }
 
 func BenchmarkCompare(b *testing.B) {
-	benchmarkSizes(b, func(pairs []Pair) func() { return func() { Compare(pairs) } })
+	benchmarkSizes(b, func(pairs []Pair) func() { return func() { Final.Compare(pairs) } })
 }
 
 func BenchmarkItems(b *testing.B) {

@@ -45,7 +45,7 @@ func (d Difference) WithoutTest() Difference {
 }
 
 // Compare tests the paired difference between two runs.
-func Compare(pairs []Pair) Difference { return Final.Compare(pairs) }
+func (s Stage) Compare(pairs []Pair) Difference { return changesOf(pairs).difference(s.alpha()) }
 
 // differences groups the change in score of each shared case.
 func differences(pairs []Pair) *families {
@@ -65,6 +65,8 @@ type changes struct {
 	squares  float64 // sum of (d - mean)²
 	up, down float64 // sums of the gains and of the losses, both positive
 }
+
+func changesOf(pairs []Pair) changes { return summarise(differences(pairs).means()) }
 
 func summarise(differences []float64) changes {
 	c := changes{n: len(differences)}
@@ -156,16 +158,13 @@ type GroupDifference struct {
 }
 
 // CompareGroups compares each group, holding the chance of any false verdict
-// to Alpha by Holm's method. A group with no shared case is not a test, and
+// to the stage's by Holm's method. A group with no shared case is not a test, and
 // costs the others nothing.
-func CompareGroups(groups [][]Pair) []GroupDifference { return Final.CompareGroups(groups) }
-
-// CompareGroups is CompareGroups at the stage's level.
 func (s Stage) CompareGroups(groups [][]Pair) []GroupDifference {
 	summaries := make([]changes, len(groups))
 	p := make([]Number, len(groups))
 	for i, pairs := range groups {
-		summaries[i] = summarise(differences(pairs).means())
+		summaries[i] = changesOf(pairs)
 		p[i] = Undefined()
 		if summaries[i].n > 0 {
 			p[i] = Number(summaries[i].table().pValue())
@@ -207,4 +206,34 @@ func holm(p []Number, overall float64) (adjusted []Number, alpha float64) {
 func WithinLabelError(difference, labelError Number) bool {
 	size := zeroIfTiny(math.Abs(float64(difference)))
 	return size > 0 && zeroIfTiny(size-float64(labelError)) <= 0
+}
+
+// CouldBeBest takes each system's values, from 0 to 1, on the same cases in the same order. It
+// reports for each that no other is shown to beat it. The level allows for the number of others,
+// so the one that is truly best is kept at least 95% of the time.
+func CouldBeBest(systems [][]Sample) []bool {
+	means := make([][]float64, len(systems))
+	kept := make([]bool, len(systems))
+	for i, samples := range systems {
+		grouped := newFamilies(len(samples))
+		for _, sample := range samples {
+			grouped.add(sample.Family, sample.Value)
+		}
+		means[i] = grouped.means()
+		kept[i] = true
+	}
+	if len(systems) < 2 {
+		return kept
+	}
+	z := normalQuantile(1 - Alpha/float64(len(systems)-1))
+	differences := make([]float64, len(means[0]))
+	for i := range systems {
+		for other := 0; other < len(systems) && kept[i]; other++ {
+			for family := range differences {
+				differences[family] = means[other][family] - means[i][family]
+			}
+			kept[i] = summarise(differences).table().verdict(z) != Better
+		}
+	}
+	return kept
 }

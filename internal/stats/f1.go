@@ -153,27 +153,26 @@ func MacroF1(cases []Classified) Mean {
 	return m
 }
 
-// f1Change is the candidate's macro-F1 less the baseline's.
-type f1Change struct{ jackknife }
-
-// changeOfF1 takes the same cases, in the same order, in two runs.
-func changeOfF1(base, cand []Classified) f1Change {
+// changeOfF1 is the candidate's macro-F1 less the baseline's, on the same cases in the same order.
+func changeOfF1(base, cand []Classified) jackknife {
 	before, change := newClassTable(base).macroF1(), newClassTable(cand).macroF1()
 	change.estimate = zeroIfTiny(change.estimate - before.estimate)
 	for family := range change.shifts {
 		change.shifts[family] -= before.shifts[family]
 	}
-	return f1Change{change}
+	return change
 }
 
-// reach returns how far the interval at z goes from the estimate. Where no prediction has changed
-// that is z²/n, near what Tango's interval gives for a rate.
-func (c f1Change) reach(z float64) float64 {
-	bias, variance := c.spread()
-	return z * math.Sqrt(variance+square(bias)+square(zTwoSided()/c.evidence))
+// reach returns how far the interval of a change goes from its estimate at z. Where no prediction has
+// changed that is z²/n, near what Tango's interval gives for a rate.
+func (j jackknife) reach(z float64) float64 {
+	bias, variance := j.spread()
+	return z * math.Sqrt(variance+square(bias)+square(zTwoSided()/j.evidence))
 }
 
-func (c f1Change) difference(stage Stage) Difference {
+// CompareF1 tests the difference in macro-F1 between two runs of the same cases, given in the same order.
+func CompareF1(base, cand []Classified, stage Stage) Difference {
+	c := changeOfF1(base, cand)
 	d := Difference{N: len(c.shifts), Estimate: Number(c.estimate), Level: stage.Level(), Verdict: Unclear}
 	if !(c.evidence > 0) {
 		return d.WithoutTest()
@@ -191,11 +190,6 @@ func (c f1Change) difference(stage Stage) Difference {
 	return d
 }
 
-// CompareF1 tests the difference in macro-F1 between two runs of the same cases, given in the same order.
-func CompareF1(base, cand []Classified, stage Stage) Difference {
-	return changeOfF1(base, cand).difference(stage)
-}
-
 // GateF1 decides whether macro-F1 has dropped by no more than a limit. Without an interval it is inconclusive.
 func GateF1(base, cand []Classified, limit float64, stage Stage) GateResult {
 	c := changeOfF1(base, cand)
@@ -207,7 +201,7 @@ func GateF1(base, cand []Classified, limit float64, stage Stage) GateResult {
 	switch {
 	case g.Bound > Number(-limit):
 		g.Decision, g.Rule = Pass, RuleWithinTolerance
-	case c.difference(stage).Verdict == Worse:
+	case CompareF1(base, cand, stage).Verdict == Worse:
 		g.Decision, g.Rule = Fail, RuleWorse
 	default:
 		g.Rule = RuleUndecided

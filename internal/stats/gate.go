@@ -1,6 +1,10 @@
 package stats
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/combin"
+)
 
 // Decision is what a gate makes of the evidence.
 type Decision string
@@ -42,7 +46,9 @@ type GateResult struct {
 
 // Gate decides whether the candidate is not materially worse than the
 // baseline. With a nil margin, the margin follows the number of families.
-func Gate(pairs []Pair, margin *float64) GateResult { return Final.Gate(pairs, margin) }
+func (s Stage) Gate(pairs []Pair, margin *float64) GateResult {
+	return changesOf(pairs).gate(margin, s)
+}
 
 func (c changes) gate(margin *float64, stage Stage) GateResult {
 	g := GateResult{Decision: Inconclusive, Bound: Undefined(), Tolerance: DefaultTolerance, Margin: DefaultTolerance}
@@ -70,18 +76,26 @@ func (c changes) gate(margin *float64, stage Stage) GateResult {
 	return g
 }
 
-// Bound is the one-sided 95% lower bound of the rate, a little above Low.
-func (r Rate) Bound() Number {
+// bound is the one-sided lower bound of a rate, a little above Low.
+func (s Stage) bound(r Rate) Number {
 	if r.N == 0 {
 		return Undefined()
 	}
-	low, _ := wilson(float64(r.Rate), r.NEff, zOneSided())
+	low, _ := wilson(float64(r.Rate), r.NEff, s.oneSided())
 	return Number(low)
 }
 
-// Floor decides whether a rate is at least floor: it passes if Bound reaches
+// Floor decides whether a rate is at least floor: it passes if its bound reaches
 // the floor, and fails if the whole interval is below it.
-func Floor(r Rate, floor float64) Decision { return Final.Floor(r, floor) }
+func (s Stage) Floor(r Rate, floor float64) Decision {
+	switch _, high := wilson(float64(r.Rate), r.NEff, s.twoSided()); {
+	case float64(s.bound(r)) >= floor:
+		return Pass
+	case r.N > 0 && high < floor:
+		return Fail
+	}
+	return Inconclusive
+}
 
 // FloorFamilies is the number of families at which the same rate would pass
 // or fail the floor. It is 0 if no number up to a million would.
@@ -89,11 +103,11 @@ func FloorFamilies(r Rate, floor float64) int {
 	if r.N == 0 {
 		return 0
 	}
-	if Floor(r, floor) != Inconclusive {
+	if Final.Floor(r, floor) != Inconclusive {
 		return r.N
 	}
 	gap := float64(r.Rate) - floor
-	z := zOneSided()
+	z := Final.oneSided()
 	if gap < 0 {
 		z = zTwoSided()
 	}
@@ -124,7 +138,7 @@ type Drop struct {
 func Drops(groups [][]Pair) []Drop {
 	drops, p := make([]Drop, len(groups)), make([]Number, len(groups))
 	for i, pairs := range groups {
-		d := Compare(pairs)
+		d := Final.Compare(pairs)
 		drops[i] = Drop{Difference: d, Collapsed: d.Verdict == Worse && zeroIfTiny(float64(d.Estimate)+collapseSize) <= 0}
 		p[i] = d.P
 		if d.Estimate > 0 {
@@ -136,4 +150,20 @@ func Drops(groups [][]Pair) []Drop {
 		drops[i].Shown = adjusted[i] < Alpha
 	}
 	return drops
+}
+
+// FailsMore reports whether a candidate is shown to fail one case more than a baseline, in the same number
+// of trials of each: by Fisher's one-sided exact test, or because only the candidate fails most of them.
+// The second takes a gap of a quarter of the trials, or two systems near a half would often differ by it.
+func FailsMore(candFails, baseFails, trials int) bool {
+	if 2*candFails > trials && 2*baseFails <= trials && 4*(candFails-baseFails) >= trials {
+		return true
+	}
+	fails := candFails + baseFails
+	logChoose := func(n, k int) float64 { return combin.LogGeneralizedBinomial(float64(n), float64(k)) }
+	p := 0.0
+	for k := candFails; k <= min(fails, trials); k++ {
+		p += math.Exp(logChoose(trials, k) + logChoose(trials, fails-k) - logChoose(2*trials, fails))
+	}
+	return p < Alpha
 }

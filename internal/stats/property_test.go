@@ -54,14 +54,14 @@ func consistent(t *testing.T, d Difference, p Number) {
 
 func TestIntervalPValueAndVerdictAgree(t *testing.T) {
 	forAll(t, anyPairs, func(pairs []Pair) {
-		d := Compare(pairs)
+		d := Final.Compare(pairs)
 		consistent(t, d, d.P)
 	})
 	groups := func(rng *rand.Rand) [][]Pair {
 		return [][]Pair{anyPairs(rng), anyPairs(rng), anyPairs(rng), anyPairs(rng)}[rng.IntN(4):]
 	}
 	forAll(t, groups, func(groups [][]Pair) {
-		for _, row := range CompareGroups(groups) {
+		for _, row := range Final.CompareGroups(groups) {
 			consistent(t, row.Difference, row.AdjustedP)
 		}
 	})
@@ -74,7 +74,7 @@ func TestSwappingMirrors(t *testing.T) {
 			swapped[i] = Pair{p.Cand, p.Base}
 			failures[i].Passes = p.Base.Trials - p.Base.Passes
 		}
-		d, mirror := Compare(pairs), Compare(swapped)
+		d, mirror := Final.Compare(pairs), Final.Compare(swapped)
 		near(t, "low", d.Low, -float64(mirror.High), 1e-9)
 		near(t, "p", d.P, float64(mirror.P), 1e-9)
 		rate := PassRate(baseline(pairs))
@@ -91,14 +91,14 @@ func TestCopiesOrderAndNumberingAddNoEvidence(t *testing.T) {
 			copies[i].Base.Family *= 1000
 			copies[i].Cand.Family *= 1000
 		}
-		near(t, "difference's low", Compare(copies).Low, float64(Compare(pairs).Low), 1e-7)
+		near(t, "difference's low", Final.Compare(copies).Low, float64(Final.Compare(pairs).Low), 1e-7)
 		near(t, "rate's low", PassRate(baseline(copies)).Low, float64(PassRate(baseline(pairs)).Low), 1e-9)
 	})
 }
 
 func TestGateAgreesWithComparison(t *testing.T) {
 	forAll(t, anyPairs, func(pairs []Pair) {
-		d, g, s := Compare(pairs), Gate(pairs, nil), Settle(pairs, nil)
+		d, g, s := Final.Compare(pairs), Final.Gate(pairs, nil), Settle(pairs, nil)
 		switch {
 		case g.Bound < d.Low || g.Bound > d.Estimate+negligible:
 			t.Error("the bound is not between the low limit and the estimate")
@@ -120,7 +120,7 @@ func TestFloorFamiliesIsTheLeastThatDecides(t *testing.T) {
 	draw := func(rng *rand.Rand) input { return input{Proportion(rng.IntN(21), 20), rng.Float64()} }
 	forAll(t, draw, func(in input) {
 		n, p := FloorFamilies(in.rate, in.floor), float64(in.rate.Rate)
-		at := func(n int) Decision { return Floor(newRate(n, p, float64(n)*p*(1-p)), in.floor) }
+		at := func(n int) Decision { return Final.Floor(newRate(n, p, float64(n)*p*(1-p)), in.floor) }
 		if n == 0 && at(mostFamilies) != Inconclusive || n > 0 && at(n) == Inconclusive || n > 20 && at(n-1) != Inconclusive {
 			t.Errorf("advised %d", n)
 		}

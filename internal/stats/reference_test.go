@@ -108,16 +108,16 @@ func (in referenceInput) compute(t *testing.T, method string) any {
 	case "pass_power_k":
 		return rateObject(PassPowerK(run, in.K))
 	case "compare":
-		return differenceObject(Compare(pairs), pairs)
+		return differenceObject(Final.Compare(pairs), pairs)
 	case "holm":
 		return in.holm(t)
 	case "by_capability":
 		return in.byCapability(pairs)
 	case "gate":
-		g := Gate(pairs, in.Margin)
+		g := Final.Gate(pairs, in.Margin)
 		return object{"result": g.Decision, "rule": g.Rule, "margin": g.Margin, "bound": g.Bound}
 	case "floor_gate":
-		return object{"result": Floor(PassRate(run), in.Floor), "bound": PassRate(run).Bound()}
+		return object{"result": Final.Floor(PassRate(run), in.Floor), "bound": Final.bound(PassRate(run))}
 	case "pilot":
 		pilot, _ := Pilot(pairs)
 		return object{"omega2": pilot.Between, "sigma2": pilot.Within, "split": pilot.RepeatsKnown}
@@ -210,7 +210,7 @@ func (in referenceInput) byCapability(pairs []Pair) object {
 		}
 		groups[position[name]] = append(groups[position[name]], pairs[i])
 	}
-	compared, rows := CompareGroups(groups), object{}
+	compared, rows := Final.CompareGroups(groups), object{}
 	for name, i := range position {
 		row := differenceObject(compared[i].Difference, groups[i])
 		row["p_holm"], rows[name] = compared[i].AdjustedP, row

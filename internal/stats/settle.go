@@ -22,7 +22,7 @@ type Settlement struct {
 // gate with chance Power, if the observed difference is the true one. It is
 // zero for a gate that has decided or has no cases.
 func Settle(pairs []Pair, margin *float64) Settlement {
-	seen := summarise(differences(pairs).means())
+	seen := changesOf(pairs)
 	if seen.gate(margin, Final).Rule != RuleUndecided {
 		return Settlement{}
 	}

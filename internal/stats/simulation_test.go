@@ -39,7 +39,7 @@ func TestSimulateCoverage(t *testing.T) {
 			var rate, plain, diff frequency
 			for range replications {
 				pairs := w.run(rng, design.families, design.repeats)
-				r, d := PassRate(baseline(pairs)), Compare(pairs)
+				r, d := PassRate(baseline(pairs)), Final.Compare(pairs)
 				rate.add(r.Interval().holds(w.rate))
 				plain.add(math.Abs(float64(r.Rate)-w.rate) <= 1.96*float64(r.SE))
 				diff.add(Estimate{Low: d.Low, High: d.High}.holds(-w.drop))
@@ -62,11 +62,11 @@ func TestSimulateFailingMoreWithRepeats(t *testing.T) {
 	for range replications {
 		w := world{rate: 0.8, drop: 0.2 * rng.Float64(), variations: rng.IntN(2) == 0}
 		pairs := w.run(rng, 15+rng.IntN(86), 3+2*rng.IntN(2))
-		before := slices.Index(order, Gate(pairs, nil).Decision)
+		before := slices.Index(order, Final.Gate(pairs, nil).Decision)
 		for i := range pairs {
 			if pairs[i].Cand.Passes > 0 {
 				pairs[i].Cand.Passes--
-				improved.add(slices.Index(order, Gate(pairs, nil).Decision) > before)
+				improved.add(slices.Index(order, Final.Gate(pairs, nil).Decision) > before)
 				pairs[i].Cand.Passes++
 			}
 		}
@@ -83,7 +83,7 @@ func TestSimulateHolm(t *testing.T) {
 		for i := range groups {
 			groups[i] = world{rate: 0.8}.run(rng, 40, 1)
 		}
-		rows := CompareGroups(groups)
+		rows := Final.CompareGroups(groups)
 		alone.add(slices.ContainsFunc(rows, func(d GroupDifference) bool { return d.P < Alpha }))
 		together.add(slices.ContainsFunc(rows, func(d GroupDifference) bool { return d.Verdict != Unclear }))
 	}
@@ -99,7 +99,8 @@ func TestSimulatePower(t *testing.T) {
 		pilot, _ := Pilot(w.run(rng, 20_000, 3))
 		for _, repeats := range []int{1, 3} {
 			families := FamiliesNeeded(pilot.Variance, w.drop, repeats)
-			power := percentOf(replications, func() bool { return Compare(w.run(rng, families, repeats)).Verdict == Worse })
+			shownWorse := func() bool { return Final.Compare(w.run(rng, families, repeats)).Verdict == Worse }
+			power := percentOf(replications, shownWorse)
 			t.Logf("%+v, %d repeats: %d families show it %.1f", w, repeats, families, power)
 			within(t, "power", power, 78, 100)
 		}
@@ -121,7 +122,7 @@ func TestSimulateSettleByFamilies(t *testing.T) {
 						again[i] = pairs[rng.IntN(families)]
 						again[i].Cand.Family = i
 					}
-					return Gate(again, margin).Decision != Inconclusive
+					return Final.Gate(again, margin).Decision != Inconclusive
 				}
 				if n := Settle(pairs, margin).Families; n > 0 {
 					advised.add(decides(n))
@@ -149,9 +150,9 @@ func TestSimulateSettleByRepeats(t *testing.T) {
 			if repeats == 0 {
 				continue
 			}
-			decided := Gate(runBoth(rng, cases, repeats), margin).Decision != Inconclusive
+			decided := Final.Gate(runBoth(rng, cases, repeats), margin).Decision != Inconclusive
 			all.add(decided)
-			miss := float64(Compare(pairs).Estimate)
+			miss := float64(Final.Compare(pairs).Estimate)
 			for _, c := range cases {
 				miss -= (c.cand - c.base) / float64(len(cases))
 			}
@@ -232,7 +233,7 @@ func TestSimulateSingleTrialPilot(t *testing.T) {
 	pilot, _ := Pilot(world{rate: 0.8}.run(rng, 20_000, 1))
 	w := world{rate: 0.8, drop: 0.1, breaks: true}
 	families := FamiliesNeeded(pilot.Variance, w.drop, 1)
-	power := percentOf(replications, func() bool { return Compare(w.run(rng, families, 1)).Verdict == Worse })
+	power := percentOf(replications, func() bool { return Final.Compare(w.run(rng, families, 1)).Verdict == Worse })
 	t.Logf("planned from two single-trial runs of one system, %d families show a 10-point drop %.1f", families, power)
 	within(t, "power", power, 50, 70)
 }

@@ -72,9 +72,6 @@ func normalCDF(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }
 // zTwoSided is the critical value of a 95% interval, about 1.96.
 func zTwoSided() float64 { return normalQuantile(1 - Alpha/2) }
 
-// zOneSided is the critical value of a 95% bound, about 1.64.
-func zOneSided() float64 { return normalQuantile(1 - Alpha) }
-
 func clamp(x, least, most float64) float64 { return min(max(x, least), most) }
 
 func square(x float64) float64 { return x * x }
@@ -106,3 +103,26 @@ func standardError(squares float64, n int) Number {
 	}
 	return Number(math.Sqrt(squares / (float64(n) * float64(n-1))))
 }
+
+// Stage says whether a decision is made on all the trials that were planned, or before.
+type Stage bool
+
+// The stages. Deciding after each round gives chance more tries, so an interim decision takes
+// the 1% level (Haybittle 1971, Peto 1976), and leaves the final one nearly as it was.
+const (
+	Final   Stage = false
+	Interim Stage = true
+)
+
+func (s Stage) alpha() float64 {
+	if s == Interim {
+		return 0.01
+	}
+	return Alpha
+}
+
+// Level returns the confidence of the stage's intervals and bounds.
+func (s Stage) Level() float64 { return 1 - s.alpha() }
+
+func (s Stage) oneSided() float64 { return normalQuantile(1 - s.alpha()) }
+func (s Stage) twoSided() float64 { return normalQuantile(1 - s.alpha()/2) }

@@ -25,11 +25,11 @@ func TestNoDataGivesNoNumbers(t *testing.T) {
 	none, half := PassRate(nil), Proportion(5, 10)
 	for name, n := range map[string]Number{
 		"proportion":     Proportion(0, 0).Rate,
-		"bound":          none.Bound(),
+		"bound":          Final.bound(none),
 		"pass^k":         PassPowerK([]Case{{2, 2, 0}}, 3).Rate,
-		"difference":     Compare(unshared).Estimate,
-		"adjusted p":     CompareGroups([][]Pair{unshared})[0].AdjustedP,
-		"gate bound":     Gate(unshared, nil).Bound,
+		"difference":     Final.Compare(unshared).Estimate,
+		"adjusted p":     Final.CompareGroups([][]Pair{unshared})[0].AdjustedP,
+		"gate bound":     Final.Gate(unshared, nil).Bound,
 		"unpaired":       Unpaired(half, none).Estimate,
 		"standard error": DifferenceSE(DefaultVariance(), 0, 1),
 		"ceiling":        Agree([][]Label{{{0, 1}}}, 2).Ceiling,
@@ -44,8 +44,8 @@ func TestNoDataGivesNoNumbers(t *testing.T) {
 			t.Errorf("%s = %v, want undefined", name, n)
 		}
 	}
-	if g := Gate(unshared, nil); g.Decision != Inconclusive || g.Rule != 0 || Floor(none, 0) != Inconclusive {
-		t.Errorf("decided without cases: %+v, floor %s", g, Floor(none, 0))
+	if g := Final.Gate(unshared, nil); g.Decision != Inconclusive || g.Rule != 0 || Final.Floor(none, 0) != Inconclusive {
+		t.Errorf("decided without cases: %+v, floor %s", g, Final.Floor(none, 0))
 	}
 	if _, ok := Pilot(flips(1, 0, 1)); ok {
 		t.Error("one family made a pilot")
@@ -72,7 +72,7 @@ func TestNewcombesExamples(t *testing.T) {
 
 // Bentur's 21 children, as analysed by Fagerland, Lydersen and Laake.
 func TestTangoAndMcNemar(t *testing.T) {
-	d := Compare(flips(1, 7, 21))
+	d := Final.Compare(flips(1, 7, 21))
 	near(t, "estimate", d.Estimate, -0.286, 5e-4)
 	near(t, "low", d.Low, -0.517, 5e-4)
 	near(t, "high", d.High, -0.026, 5e-4)
@@ -88,7 +88,7 @@ func TestPassPowerKIsNotAPowerOfTheRate(t *testing.T) {
 }
 
 func TestChangesThatCancelAreNoChange(t *testing.T) {
-	d := Compare([]Pair{{Case{0, 10, 0}, Case{1, 10, 0}}, {Case{0, 10, 0}, Case{2, 10, 0}},
+	d := Final.Compare([]Pair{{Case{0, 10, 0}, Case{1, 10, 0}}, {Case{0, 10, 0}, Case{2, 10, 0}},
 		{Case{3, 10, 0}, Case{0, 10, 0}}})
 	if d.Estimate != 0 || math.Signbit(float64(d.Estimate)) || d.P != 1 {
 		t.Errorf("got %+v", d)
@@ -96,7 +96,7 @@ func TestChangesThatCancelAreNoChange(t *testing.T) {
 }
 
 func TestEmptyGroupsCostTheOthersNothing(t *testing.T) {
-	rows := CompareGroups([][]Pair{nil, flips(4, 0, 15), nil})
+	rows := Final.CompareGroups([][]Pair{nil, flips(4, 0, 15), nil})
 	if rows[1].Verdict != Better || rows[1].AdjustedP != rows[1].P {
 		t.Errorf("got %+v", rows[1])
 	}
@@ -118,7 +118,7 @@ func TestGateRules(t *testing.T) {
 		{"too few to widen the margin", flips(0, 0, 9), nil, Inconclusive, RuleUndecided},
 		{"a configured margin is not widened", flips(0, 0, 15), &ten, Inconclusive, RuleUndecided},
 	} {
-		if g := Gate(c.pairs, c.margin); g.Decision != c.decision || g.Rule != c.rule {
+		if g := Final.Gate(c.pairs, c.margin); g.Decision != c.decision || g.Rule != c.rule {
 			t.Errorf("%s: %+v", c.name, g)
 		}
 	}

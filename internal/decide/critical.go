@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -18,39 +19,32 @@ type CriticalFailure struct {
 	Blocks   bool            `json:"blocks"`
 }
 
-// underRule returns the pairs with only the critical failures that the rule counts.
-func underRule(rule set.CriticalRule, pairs []Pair) []Pair {
-	pairs = slices.Clone(pairs)
-	for i := range pairs {
-		if rule == set.CriticalNew {
-			pairs[i].Cand = pairs[i].Cand.AsRechecked()
-		} else {
-			pairs[i].Cand.Recheck = nil
-		}
+// UnderRule returns a candidate's row with only the critical failures that the rule counts.
+func UnderRule(rule set.CriticalRule, row result.Row) result.Row {
+	if rule == set.CriticalNew {
+		return row.AsRechecked()
 	}
-	return pairs
+	row.Recheck = nil
+	return row
+}
+
+func underRule(rule set.CriticalRule, pairs []Pair) []Pair {
+	return lists.Map(pairs, func(p Pair) Pair { return Pair{p.Base, UnderRule(rule, p.Cand)} })
 }
 
 // describeCritical says how the baseline did on each dev case that failed critically. d's Blocking is filled in.
 func (b Blockers) describeCritical(d *Decision) {
-	failed := slices.Clone(b.Pairs)
+	rows := lists.Map(b.Pairs, func(p Pair) result.Row { return p.Cand })
 	for _, old := range b.Earlier {
-		for _, row := range old.Dev {
-			failed = append(failed, Pair{Cand: row})
-		}
+		rows = append(rows, old.Dev...)
 	}
-	seen := map[string]bool{}
-	for _, p := range failed {
-		id := p.Cand.ID
-		if seen[id] || !p.Cand.Blocks() && p.Cand.Recheck == nil {
-			continue
-		}
-		seen[id] = true
-		f := CriticalFailure{Case: id, Blocks: slices.Contains(d.Blocking, id)}
+	failed := lists.Keep(rows, func(row result.Row) bool { return row.Blocks() || row.Recheck != nil })
+	for _, row := range lists.DistinctBy(failed, func(row result.Row) string { return row.ID }) {
+		f := CriticalFailure{Case: row.ID, Blocks: slices.Contains(d.Blocking, row.ID)}
 		if b.Rule == set.CriticalNew {
-			f.Recheck = p.Cand.Recheck
+			f.Recheck = row.Recheck
 		}
-		if tally := result.TallyOf(b.Baseline[id].Trials); tally.Decided() > 0 {
+		if tally := result.TallyOf(b.Baseline[row.ID].Trials); tally.Decided() > 0 {
 			f.Baseline = &tally
 		}
 		d.Critical = append(d.Critical, f)
@@ -87,19 +81,19 @@ func (f CriticalFailure) Sentence() string {
 
 // criticalNotes tells of the protected drawer's critical failures, and of what the rule lets through.
 func (e Evidence) criticalNotes(pairs []Pair) (notes []string) {
-	failed := where(pairs, func(p Pair) bool { return p.Cand.Blocks() })
+	failed := lists.Keep(pairs, func(p Pair) bool { return p.Cand.Blocks() })
 	if len(failed) > 0 && e.Detail != VerdictOnly {
-		both := where(failed, func(p Pair) bool { return p.Base.Blocks() })
+		both := lists.Keep(failed, func(p Pair) bool { return p.Base.Blocks() })
 		notes = append(notes, fmt.Sprintf("Of the %s in %s that the candidate failed critically, the baseline failed %s.",
 			phrase.Count(len(failed), "case"), e.Cand.Drawer, phrase.Int(len(both))))
 	}
 	if e.Rules.Critical != set.CriticalNew {
 		return notes
 	}
-	if cleared := where(failed, func(p Pair) bool { return p.Cand.Recheck.Clears() }); e.Detail != VerdictOnly {
+	if cleared := lists.Keep(failed, func(p Pair) bool { return p.Cand.Recheck.Clears() }); e.Detail != VerdictOnly {
 		notes = noteCount(notes, "Not shown to be new, and so let through: the critical failure of %s.", len(cleared), "case")
 	}
-	if e.Cand.Gate != nil && e.Cand.Gate.Against == e.Base.ID {
+	if HeldAgainst(e.Cand, e.Base) {
 		notes = append(notes, "The baseline is not asked, so whether a failure is new rests on its "+
 			phrase.Count(e.Base.Repeats, "stored trial")+" of each case.")
 	}
@@ -109,40 +103,4 @@ func (e Evidence) criticalNotes(pairs []Pair) (notes []string) {
 	}
 	return append(notes, "With critical: new, a critical case that falls to passing half the time is missed by "+
 		"about one gate in six, and one that falls to 80% by most.")
-}
-
-// Saving is what stopping early saved.
-type Saving struct {
-	Calls int      `json:"calls"`
-	Cost  *float64 `json:"cost"` // at the mean cost of the trials that were made; nil if that is unknown
-}
-
-// addRounds says how many rounds a gate took, and what that saved.
-func (e Evidence) addRounds(d *Decision) {
-	d.Rounds = e.Cand.Repeats
-	if e.Cand.Rounds == 0 {
-		return
-	}
-	d.Rounds, d.Saved = e.Cand.Rounds, new(Saving)
-	cost, priced := 0.0, e.Detail != VerdictOnly
-	for _, r := range []*result.Run{e.Base, e.Cand} {
-		if r != e.Cand && !r.SameGate(e.Cand) {
-			continue
-		}
-		made := 0
-		for _, row := range r.Rows {
-			made += len(row.Trials)
-		}
-		spared := len(r.Rows)*r.Repeats - made
-		d.Saved.Calls += spared
-		cost += r.Spend.Total() * float64(spared) / float64(made)
-		priced = priced && r.Spend.Cost != nil && r.Spend.Unpriced == 0
-	}
-	saved := phrase.Count(d.Saved.Calls, "call")
-	if priced {
-		d.Saved.Cost = &cost
-		saved += " and a cost of about " + phrase.Money(cost)
-	}
-	d.Notes = append(d.Notes, fmt.Sprintf("It stopped after round %d of %d, which saved %s.",
-		d.Rounds, e.Cand.Repeats, saved))
 }
