@@ -6,6 +6,7 @@ import (
 
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/records"
@@ -74,7 +75,7 @@ func BaselineHint(rs *records.Records, spec result.Gate, cand *result.Run) strin
 
 // storedBaselineNote says what is lost by not running the baseline beside the candidate, if it was not.
 func storedBaselineNote(base, cand *result.Run) []string {
-	if cand.Gate == nil || cand.Gate.Against != base.ID {
+	if !decide.HeldAgainst(cand, base) {
 		return nil
 	}
 	days := int(calendar.Now().Sub(base.Started).Hours() / 24)
@@ -94,21 +95,17 @@ func BaselineRows(
 	if len(cases) == 0 || version == "" {
 		return rows, nil
 	}
-	stored, err := rs.Store.List()
-	for i := len(stored) - 1; i >= 0 && len(cases) > 0; i-- {
-		if stored[i].Drawer != set.Dev || stored[i].System.Fingerprint != version || stored[i].Source != "" {
-			continue
-		}
-		r, err := rs.Read(stored[i])
-		if err != nil {
-			return nil, err
-		}
+	ofVersion := func(r *result.Run) bool {
+		return r.Drawer == set.Dev && r.System.Fingerprint == version && r.Source == ""
+	}
+	_, err := rs.LatestThatFits(ofVersion, func(r *result.Run) (enough bool) {
 		for _, row := range rowsToday(rs.Set, r, cases) {
 			if rs.GradedAsToday(r, rs.Set.Case(row.ID)) {
 				rows[row.ID] = row
 			}
 		}
 		cases = slices.DeleteFunc(cases, found)
-	}
+		return len(cases) == 0
+	})
 	return rows, err
 }

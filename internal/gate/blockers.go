@@ -7,6 +7,7 @@ import (
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -34,21 +35,23 @@ func Blockers(s *set.Set) ([]*set.Case, error) {
 
 // NeedBaseline returns the blockers on which the baseline must run too, which are the smoke cases.
 func NeedBaseline(blockers []*set.Case) []*set.Case {
-	return slices.DeleteFunc(slices.Clone(blockers), func(c *set.Case) bool { return c.Status != set.Smoke })
+	return lists.Keep(blockers, func(c *set.Case) bool { return c.Status == set.Smoke })
 }
 
-// versions are the fingerprints of a gate's two sides.
-type versions struct {
-	base, cand set.Digest
-	storedBase bool // the baseline is a stored run, and is not called
+// gatherer finds what a gate's own runs, and the other runs of its two versions, say of the cases that can block it.
+type gatherer struct {
+	rs         *records.Records
+	rule       set.CriticalRule
+	own        Runs
+	base, cand set.Digest // the sides' fingerprints
+	storedBase bool       // the baseline is a stored run, and is not called
 }
 
-// gatherBlockers returns all that can fail a gate before its look. rows are the candidate's, of dev's blockers.
-func gatherBlockers(
-	rs *records.Records, rule set.CriticalRule, v versions, runs Runs, rows []result.Row,
-) (b decide.Blockers, err error) {
+// blockers returns all that can fail a gate before its look. rows are the candidate's, of dev's blockers.
+func (g gatherer) blockers(rows []result.Row) (b decide.Blockers, err error) {
+	rs := g.rs
 	today := calendar.Today()
-	b = decide.Blockers{Rule: rule, Waivers: rs.Set.Waivers(today)}
+	b = decide.Blockers{Rule: g.rule, Waivers: rs.Set.Waivers(today)}
 	for _, c := range rs.Set.Runnable(set.Dev) {
 		if c.IsWaived(today) {
 			b.Waived = append(b.Waived, c.ID)
@@ -56,7 +59,7 @@ func gatherBlockers(
 	}
 	isWaived := func(row result.Row) bool { return slices.Contains(b.Waived, row.ID) }
 	rows = slices.DeleteFunc(slices.Clone(rows), isWaived)
-	if b.Earlier, err = earlierRuns(rs, rule, v, runs); err != nil {
+	if b.Earlier, err = g.earlier(); err != nil {
 		return b, err
 	}
 	wanted := slices.Clone(rows)
@@ -70,16 +73,16 @@ func gatherBlockers(
 			cases = append(cases, c)
 		}
 	}
-	if v.base == v.cand && !v.storedBase { // nothing then says which side a stored run was of
-		v.base = ""
+	if g.base == g.cand && !g.storedBase { // nothing then says which side a stored run was of
+		g.base = ""
 	}
-	if b.Baseline, err = BaselineRows(rs, runs.DevBase, v.base, cases); err != nil {
+	if b.Baseline, err = BaselineRows(rs, g.own.DevBase, g.base, cases); err != nil {
 		return b, err
 	}
-	own := result.ByID(rowsToday(rs.Set, runs.DevBase, cases))
+	own := result.ByID(rowsToday(rs.Set, g.own.DevBase, cases))
 	for _, row := range rows {
 		pair := decide.Pair{Base: result.Row{Case: row.Case}, Cand: row}
-		if row.Status == set.Smoke && v.storedBase {
+		if row.Status == set.Smoke && g.storedBase {
 			pair.Base.Trials = decidedOrPass(b.Baseline[row.ID].Trials)
 		} else if row.Status == set.Smoke {
 			pair.Base.Trials = own[row.ID].Trials
@@ -94,7 +97,7 @@ func decidedOrPass(stored result.Trials) result.Trials {
 	if stored.Decided() == 0 {
 		return result.Trials{{Verdict: check.Pass}}
 	}
-	return slices.DeleteFunc(slices.Clone(stored), func(t result.Trial) bool { return !t.Decided() })
+	return lists.Keep(stored, result.Trial.Decided)
 }
 
 func rowsOf(r *result.Run) []result.Row {

@@ -6,81 +6,40 @@ import (
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
 
-// earlierRuns returns what the candidate's version did in other runs than the gate's own.
-// If both sides are one version, smoke cases are left out, since nothing then says which side a run was of.
-func earlierRuns(rs *records.Records, rule set.CriticalRule, v versions, own Runs) ([]decide.Earlier, error) {
-	stored, err := rs.Store.Resumable()
-	if err != nil || v.cand == "" {
-		return nil, err
+// otherRuns reads the runs of a version, finished or not, but for a gate's own and those that they resume.
+// It also returns the list of all runs.
+func otherRuns(rs *records.Records, version set.Digest, own Runs) (runs, all []*result.Run, err error) {
+	all, err = rs.Store.Resumable()
+	if err != nil || version == "" {
+		return nil, nil, err
 	}
-	ownRows := result.ByID(slices.Concat(rowsOf(own.DevCand), rowsOf(own.Cand)))
-	// If the gate's own look failed critically, another such look would say the same twice.
-	repeated := slices.ContainsFunc(rowsOf(own.Cand), func(row result.Row) bool {
-		return rule != set.CriticalNew && row.Blocks() || rule == set.CriticalNew && row.AsRechecked().Blocks()
-	})
-	var found []decide.Earlier
-	for _, listed := range stored {
+	for _, listed := range all {
 		isOwn := func(r *result.Run) bool { return r != nil && (listed.ID == r.ID || listed.ID == r.Resumes) }
-		if listed.System.Fingerprint != v.cand || listed.Source != "" || isOwn(own.Cand) || isOwn(own.DevCand) {
+		if listed.System.Fingerprint != version || listed.Source != "" || isOwn(own.Cand) || isOwn(own.DevCand) {
 			continue
 		}
 		r, err := rs.Read(listed)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		old := earlierRun{rs: rs, run: r, withSmoke: v.base != v.cand, rule: rule, own: ownRows, looked: own.Cand != nil}
-		for _, other := range stored {
-			if other.Regrades == r.ID && !other.Unfinished {
-				old.regraded = true
-				old.corrected = old.corrected || other.Rules > r.Rules
-			}
-		}
-		evidence := old.evidence()
-		evidence.Critical = evidence.Critical && !repeated
-		found = append(found, evidence)
+		runs = append(runs, r)
 	}
-	return found, nil
-}
-
-// earlierRun is another run of the candidate's version.
-type earlierRun struct {
-	rs        *records.Records
-	run       *result.Run
-	withSmoke bool
-	regraded  bool
-	corrected bool // by a regrade under rules of grading that have been corrected since
-
-	rule   set.CriticalRule
-	own    map[string]result.Row // the gate's own rows
-	looked bool                  // those include the protected drawer's
-}
-
-// underRule returns a row with only the critical failures that count. If those are the new ones, a
-// recheck of its own decides, or else the gate's. A protected case's has to wait for the look.
-func (e earlierRun) underRule(row result.Row) result.Row {
-	switch own := e.own[row.ID].Recheck; {
-	case e.rule != set.CriticalNew:
-	case row.Recheck.Stands():
-		return row.AsRechecked()
-	case own.Clears(), !e.looked && !access.MayShowCase(e.rs.Set, e.run, row.ID):
-		row.Recheck = new(result.Recheck) // one without a failure
-		return row.AsRechecked()
-	}
-	return row
+	return runs, all, nil
 }
 
 // AwaitingRecheck returns the cases that a version has failed critically in a run where nobody tried them again.
 func AwaitingRecheck(rs *records.Records, version set.Digest) (map[string]bool, error) {
-	earlier, err := earlierRuns(rs, set.CriticalAny, versions{cand: version}, Runs{})
+	runs, _, err := otherRuns(rs, version, Runs{})
 	waiting := map[string]bool{}
-	for _, old := range earlier {
-		for _, row := range old.Run.RowsAsOfToday(&rs.Set.Header, rs.Set.Where((*set.Case).Runnable)) {
+	for _, r := range runs {
+		for _, row := range r.RowsAsOfToday(&rs.Set.Header, rs.Set.Where((*set.Case).Runnable)) {
 			if (row.Blocks() || row.Recheck != nil) && !row.Recheck.Stands() {
 				waiting[row.ID] = true
 			}
@@ -89,6 +48,47 @@ func AwaitingRecheck(rs *records.Records, version set.Digest) (map[string]bool, 
 	return waiting, err
 }
 
+// earlier returns what the candidate's version did in other runs than the gate's own.
+func (g gatherer) earlier() (found []decide.Earlier, err error) {
+	runs, all, err := otherRuns(g.rs, g.cand, g.own)
+	ownRows := result.ByID(slices.Concat(rowsOf(g.own.DevCand), rowsOf(g.own.Cand)))
+	// If the gate's own look failed critically, another such look would say the same twice.
+	blocks := func(row result.Row) bool { return decide.UnderRule(g.rule, row).Blocks() }
+	repeated := slices.ContainsFunc(rowsOf(g.own.Cand), blocks)
+	for _, r := range runs {
+		regrades := lists.Keep(all, func(other *result.Run) bool { return other.Regrades == r.ID && !other.Unfinished })
+		corrected := slices.ContainsFunc(regrades, func(other *result.Run) bool { return other.Rules > r.Rules })
+		evidence := earlierRun{g, ownRows, r, len(regrades) > 0, corrected}.evidence()
+		evidence.Critical = evidence.Critical && !repeated
+		found = append(found, evidence)
+	}
+	return found, err
+}
+
+// earlierRun is another run of the candidate's version.
+type earlierRun struct {
+	gatherer
+	ownRows   map[string]result.Row // the candidate's in this gate
+	run       *result.Run
+	regraded  bool
+	corrected bool // by a regrade under rules of grading that have been corrected since
+}
+
+// underRule returns a row with only the critical failures that count. If those are the new ones, a
+// recheck of its own decides, or else the gate's. A protected case's has to wait for the look.
+func (e earlierRun) underRule(row result.Row) result.Row {
+	switch own := e.ownRows[row.ID].Recheck; {
+	case e.rule != set.CriticalNew:
+	case row.Recheck.Stands():
+		return row.AsRechecked()
+	case own.Clears(), e.own.Cand == nil && !access.MayShowCase(e.rs.Set, e.run, row.ID):
+		row.Recheck = new(result.Recheck) // one without a failure
+		return row.AsRechecked()
+	}
+	return row
+}
+
+// evidence leaves smoke cases out if both sides are one version, since nothing then says which side a run was of.
 func (e earlierRun) evidence() decide.Earlier {
 	s, r := e.rs.Set, e.run
 	found := decide.Earlier{Run: access.WithoutShardNumber(r)}
@@ -107,7 +107,7 @@ func (e earlierRun) evidence() decide.Earlier {
 		if was = e.underRule(was); unchanged {
 			row = e.underRule(row)
 		}
-		matters := unchanged && (row.Blocks() || row.Status == set.Smoke && e.withSmoke)
+		matters := unchanged && (row.Blocks() || row.Status == set.Smoke && e.base != e.cand)
 		switch {
 		case matters && e.stands(c) && access.MayShowCase(s, r, c.ID):
 			found.Dev = append(found.Dev, row)

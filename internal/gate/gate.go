@@ -24,9 +24,7 @@ type Runs struct {
 }
 
 // storedBase reports whether the gate was made against a stored run.
-func (runs Runs) storedBase() bool {
-	return runs.Cand.Gate != nil && runs.Cand.Gate.Against == runs.Base.ID
-}
+func (runs Runs) storedBase() bool { return decide.HeldAgainst(runs.Cand, runs.Base) }
 
 // Decision is a gate's decision and the runs behind it.
 type Decision struct {
@@ -45,8 +43,8 @@ func CheckMargin(margin *float64) error {
 // BeforeLook decides what dev's blockers and the earlier runs of the candidate's
 // version decide alone, and otherwise returns nil. base and cand are fingerprints.
 func BeforeLook(rs *records.Records, spec result.Gate, base, cand set.Digest, runs Runs) (*Decision, error) {
-	v := versions{base, cand, spec.Against != ""}
-	blockers, err := gatherBlockers(rs, rs.Set.Header.Gate.Critical, v, runs, rowsOf(runs.DevCand))
+	g := gatherer{rs, rs.Set.Header.Gate.Critical, runs, base, cand, spec.Against != ""}
+	blockers, err := g.blockers(rowsOf(runs.DevCand))
 	if err != nil {
 		return nil, err
 	}
@@ -79,8 +77,8 @@ func Decide(rs *records.Records, runs Runs, margin *float64) (*Decision, error) 
 	if err != nil {
 		return nil, err
 	}
-	v := versions{base.System.Fingerprint, cand.System.Fingerprint, runs.storedBase()}
-	blockers, err := gatherBlockers(rs, rules.Critical, v, runs, rowsToday(rs.Set, runs.DevCand, cases))
+	g := gatherer{rs, rules.Critical, runs, base.System.Fingerprint, cand.System.Fingerprint, runs.storedBase()}
+	blockers, err := g.blockers(rowsToday(rs.Set, runs.DevCand, cases))
 	if err != nil {
 		return nil, err
 	}

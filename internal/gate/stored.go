@@ -158,19 +158,14 @@ func devRun(rs *records.Records, r *result.Run, blockers []*set.Case, given *res
 	case given != nil && covers(rs, given, blockers):
 		return given, nil
 	}
-	stored, err := rs.Store.List()
-	if err != nil {
-		return nil, err
+	ofVersion := func(dev *result.Run) bool {
+		return dev.Drawer == set.Dev && dev.System.Fingerprint == r.System.Fingerprint
 	}
-	for _, listed := range slices.Backward(stored) {
-		if listed.Drawer != set.Dev || listed.System.Fingerprint != r.System.Fingerprint {
-			continue
-		}
-		if dev, err := rs.Read(listed); err != nil || covers(rs, dev, blockers) {
-			return dev, err
-		}
+	dev, err := rs.LatestThatFits(ofVersion, func(dev *result.Run) bool { return covers(rs, dev, blockers) })
+	if dev == nil && err == nil {
+		err = uncovered("no stored dev run of this version of "+r.System.Name+" covers", r, blockers)
 	}
-	return nil, uncovered("no stored dev run of this version of "+r.System.Name+" covers", r, blockers)
+	return dev, err
 }
 
 // covers reports whether a run graded the cases by today's conditions, rubric and judge.

@@ -8,6 +8,7 @@ import (
 	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/leak"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
@@ -59,10 +60,7 @@ func (p *Plan) checkRecipients() error {
 // preflight finds, without a call, what would spoil the runs.
 func (p *Plan) preflight(ctx context.Context, repeats int, costsLook bool) error {
 	s := p.session
-	requests := make([]system.Request, len(p.cases))
-	for i, c := range p.cases {
-		requests[i] = system.NewRequest(s.set, c, 0)
-	}
+	requests := lists.Map(p.cases, func(c *set.Case) system.Request { return system.NewRequest(s.set, c, 0) })
 	for _, sys := range p.called() {
 		if err := sys.Check(requests); err != nil {
 			return err

@@ -53,10 +53,8 @@ func (p *Plan) getReady(ctx context.Context) (err error) {
 	if remote := p.session.remote(); remote == nil {
 		err = p.prepare(ctx, p.probe || p.look != nil)
 	} else {
-		checks := runner.Preflight{Repeats: p.runs[0].Repeats, Probe: p.look != nil}
-		for _, c := range p.cases {
-			checks.Cases = append(checks.Cases, c.ID)
-		}
+		ids := lists.Map(p.cases, func(c *set.Case) string { return c.ID })
+		checks := runner.Preflight{Cases: ids, Repeats: p.runs[0].Repeats, Probe: p.look != nil}
 		var warnings []string
 		warnings, err = remote.Preflight(ctx, p.evaluator(), p.drawer, checks)
 		p.session.warn(warnings...)

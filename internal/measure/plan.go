@@ -8,6 +8,7 @@ import (
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/runner"
 	"github.com/goldset/goldset/internal/set"
@@ -56,7 +57,7 @@ func (s *Session) newPlan(
 	slices.SortFunc(all, func(a, b *set.Case) int { return cmp.Compare(a.ID, b.ID) })
 	p := &Plan{session: s, drawer: drawer, filter: filter, shard: shard, all: all}
 	p.judged = check.CountJudged(s.set, all) > 0
-	p.cases = slices.DeleteFunc(slices.Clone(all), func(c *set.Case) bool { return !shard.Holds(c.ID) })
+	p.cases = lists.Keep(all, func(c *set.Case) bool { return shard.Holds(c.ID) })
 	if slices.ContainsFunc(all, (*set.Case).HasUser) {
 		p.user, p.userErr = s.openUser(ctx)
 	}
@@ -66,11 +67,8 @@ func (s *Session) newPlan(
 		}
 	}
 	options := check.Options{Judge: p.judge, Remote: s.remote() != nil, AllConditions: s.AllConditions}
-	if p.grader, err = check.New(s.set, p.cases, options); err != nil {
-		return nil, err
-	}
-	s.graders = append(s.graders, p.grader)
-	return p, nil
+	p.grader, err = s.openGrader(p.cases, options)
+	return p, err
 }
 
 // newRun describes a run of the plan's cases as of today.
@@ -127,7 +125,7 @@ func (p *Plan) recipients() []*system.Instance {
 }
 
 func withoutNil(systems ...*system.Instance) []*system.Instance {
-	return slices.DeleteFunc(slices.Clone(systems), func(sys *system.Instance) bool { return sys == nil })
+	return lists.Keep(systems, func(sys *system.Instance) bool { return sys != nil })
 }
 
 // checkRepeats takes 0 for 1.
@@ -193,4 +191,25 @@ func (e *Estimate) count(p *Plan) {
 			e.JudgeCalls += (check.CountJudged(s, p.cases) + check.CountJudgedScores(s, p.cases)) * r.Repeats
 		}
 	}
+}
+
+// talks reports whether any of the plan's systems can hold a conversation, as recorded replies cannot.
+func (p *Plan) talks() bool {
+	return slices.ContainsFunc(p.called(), func(sys *system.Instance) bool { return sys.Spec.Type != set.Replay })
+}
+
+// calledUser returns the simulator if it gets calls, and else nil.
+func (p *Plan) calledUser() *system.Instance {
+	if !p.talks() {
+		return nil
+	}
+	return p.user
+}
+
+// checkUser fails if the simulator is needed, and could not be opened.
+func (p *Plan) checkUser() error {
+	if !p.talks() {
+		return nil
+	}
+	return p.userErr
 }

@@ -89,11 +89,10 @@ func (p *PreferPlan) Estimate() (Estimate, error) {
 // Execute has the judge compare each pair in both orders.
 func (p *PreferPlan) Execute(ctx context.Context) (*decide.Preference, error) {
 	s := p.session
-	grader, err := check.New(s.set, nil, check.Options{Judge: s.judge})
+	grader, err := s.openGrader(nil, check.Options{Judge: s.judge})
 	if err != nil {
 		return nil, err
 	}
-	s.graders = append(s.graders, grader)
 	var logs [2]*result.Lookup
 	for i, r := range []*result.Run{p.base, p.cand} {
 		if logs[i], err = s.records.Store.Lookup(r); err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
@@ -99,9 +100,7 @@ func (s *Session) resumeRank(ctx context.Context, name string) (*RankPlan, error
 // Estimate makes no call.
 func (p *RankPlan) Estimate() (Estimate, error) {
 	e, err := p.Plan.Estimate()
-	for _, sys := range p.systems {
-		e.Systems = append(e.Systems, sys.Name)
-	}
+	e.Systems = lists.Map(p.systems, func(sys *system.Instance) string { return sys.Name })
 	return e, err
 }
 

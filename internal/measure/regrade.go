@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
 
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/access/ledger"
-	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
-	"github.com/goldset/goldset/internal/system"
 )
 
 // RegradeOptions say what to grade again.
@@ -86,29 +83,4 @@ func (s *Session) answeredIn(old *result.Run, common bool) (filter result.Filter
 		s.warn(fmt.Sprintf("%s has no answer to %s of today's dev, which are left out", old.Name, lacking))
 	}
 	return filter, nil
-}
-
-type transcripts = iter.Seq2[*result.Transcript, error]
-
-// ungraded yields the transcripts of those cases, less their grades and what judging them cost.
-func ungraded(all transcripts, cases []*set.Case) transcripts {
-	wanted := map[string]bool{}
-	for _, c := range cases {
-		wanted[c.ID] = true
-	}
-	return func(yield func(*result.Transcript, error) bool) {
-		for t, err := range all {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			if t.Reply != nil {
-				t.Grade = check.Grade{}
-			}
-			t.Wasted.JudgeCost, t.Wasted.JudgeTokens, t.Wasted.JudgeCalls = nil, system.Usage{}, 0
-			if wanted[t.Case] && !yield(t, nil) {
-				return
-			}
-		}
-	}
 }

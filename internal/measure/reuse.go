@@ -2,10 +2,13 @@ package measure
 
 import (
 	"fmt"
+	"iter"
 
+	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system"
 )
 
 // reuse starts the plan's run with the answers that an earlier run of the same version gave to the same inputs.
@@ -55,4 +58,29 @@ func (p *Plan) reuse(name string) error {
 		}
 	}
 	return nil
+}
+
+type transcripts = iter.Seq2[*result.Transcript, error]
+
+// ungraded yields the transcripts of those cases, less their grades and what judging them cost.
+func ungraded(all transcripts, cases []*set.Case) transcripts {
+	wanted := map[string]bool{}
+	for _, c := range cases {
+		wanted[c.ID] = true
+	}
+	return func(yield func(*result.Transcript, error) bool) {
+		for t, err := range all {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if t.Reply != nil {
+				t.Grade = check.Grade{}
+			}
+			t.Wasted.JudgeCost, t.Wasted.JudgeTokens, t.Wasted.JudgeCalls = nil, system.Usage{}, 0
+			if wanted[t.Case] && !yield(t, nil) {
+				return
+			}
+		}
+	}
 }

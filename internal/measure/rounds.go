@@ -3,10 +3,10 @@ package measure
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/gate"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/runner"
 	"github.com/goldset/goldset/internal/set"
@@ -75,8 +75,7 @@ func (g *GatePlan) runAndRecheck(ctx context.Context, p *Plan, runs []runner.Log
 			g.awaiting[row.ID] = g.awaiting[row.ID] || row.Blocks()
 		}
 	}
-	rechecked := slices.DeleteFunc(slices.Clone(p.cases), func(c *set.Case) bool { return !isRechecked(c) })
-	rechecks, err := g.baselineRechecks(p, runs, rechecked)
+	rechecks, err := g.baselineRechecks(p, runs, lists.Keep(p.cases, isRechecked))
 	candidate := cand.TakeRechecks()
 	for i, row := range cand.Rows {
 		if tally, ok := candidate[row.ID]; ok {

@@ -68,11 +68,8 @@ func (s *Session) Close() {
 	for _, sys := range s.systems {
 		sys.Close()
 	}
-	if s.judge != nil {
-		s.judge.Close()
-	}
-	if s.user != nil {
-		s.user.Close()
+	for _, sys := range withoutNil(s.judge, s.user) {
+		sys.Close()
 	}
 }
 
@@ -117,4 +114,20 @@ func (s *Session) openJudge(ctx context.Context) (_ *system.Instance, err error)
 		s.judge, err = system.Open(ctx, s.set, name, system.Options{Warn: s.Warn, Remote: s.remote() != nil})
 	}
 	return s.judge, err
+}
+
+func (s *Session) openUser(ctx context.Context) (_ *system.Instance, err error) {
+	if s.user == nil {
+		s.user, err = system.OpenUser(ctx, s.set, system.Options{Warn: s.Warn, Remote: s.remote() != nil})
+	}
+	return s.user, err
+}
+
+// openGrader returns a grader that is closed with the session.
+func (s *Session) openGrader(cases []*set.Case, options check.Options) (*check.Grader, error) {
+	grader, err := check.New(s.set, cases, options)
+	if err == nil {
+		s.graders = append(s.graders, grader)
+	}
+	return grader, err
 }

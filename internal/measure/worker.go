@@ -59,12 +59,8 @@ func (w workerPlan) open(ctx context.Context, spec runner.RunSpec) (err error) {
 			return mismatch("another version of "+sys.Name, "fingerprint", own.Systems[i].Fingerprint, sys.Fingerprint)
 		}
 	}
-	options := check.Options{Judge: w.judge, AllConditions: spec.AllConditions}
-	if w.grader, err = check.New(s.set, w.cases, options); err != nil {
-		return err
-	}
-	s.graders = append(s.graders, w.grader)
-	return nil
+	w.grader, err = s.openGrader(w.cases, check.Options{Judge: w.judge, AllConditions: spec.AllConditions})
+	return err
 }
 
 func mismatch(what, digest string, own, wanted set.Digest) error {

@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"github.com/goldset/goldset/internal/access"
-	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -85,10 +85,18 @@ func (rs *Records) Read(listed *result.Run) (r *result.Run, err error) {
 
 // Latest returns the whole of the last finished run that is wanted, or nil.
 func (rs *Records) Latest(wanted func(listed *result.Run) bool) (*result.Run, error) {
+	return rs.LatestThatFits(wanted, func(*result.Run) bool { return true })
+}
+
+// LatestThatFits reads the wanted runs from the last backwards, and returns the first that fits, or nil.
+func (rs *Records) LatestThatFits(wanted, fits func(*result.Run) bool) (*result.Run, error) {
 	stored, err := rs.list()
 	for _, listed := range slices.Backward(stored) {
-		if wanted(listed) {
-			return rs.Read(listed)
+		if !wanted(listed) {
+			continue
+		}
+		if r, err := rs.Read(listed); err != nil || fits(r) {
+			return r, err
 		}
 	}
 	return nil, err
@@ -106,10 +114,7 @@ func (rs *Records) Find(name string, drawer set.Drawer) (*result.Run, error) {
 		return nil, err
 	}
 	if len(runs) > 1 {
-		var names []string
-		for _, r := range runs {
-			names = append(names, r.Name)
-		}
+		names := lists.Map(runs, func(r *result.Run) string { return r.Name })
 		return nil, fault.Bad("%s holds %s: %s", name, phrase.Count(len(runs), "run"), phrase.List(names, 10)).
 			WithHint("pick one, as in '%s#%s'", name, names[0])
 	}
@@ -177,23 +182,27 @@ func (rs *Records) FindPair(baseName, candName string, drawer set.Drawer) (base,
 	return base, cand, nil
 }
 
-// Summary is access.Summary, with what the labels say of the run.
-func (rs *Records) Summary(r *result.Run, by decide.By) (decide.Summary, error) {
-	summary, err := access.Summary(rs.Set, r, by)
-	summary.Notes = append(summary.Notes, rs.LabelNotes(r)...)
-	return summary, err
-}
-
-// Compare is access.Compare, with what the labels say of the runs.
-func (rs *Records) Compare(base, cand *result.Run, o decide.CompareOptions) (decide.Comparison, error) {
-	o.LabelError = rs.LabelError()
-	c, err := access.Compare(rs.Set, base, cand, o)
+// FindAll is Find for several names. A file of another tool gives all its runs, and one name
+// alone of a run that rank made gives all the runs of that ranking.
+func (rs *Records) FindAll(names []string, drawer set.Drawer) (runs []*result.Run, err error) {
+	stored, err := rs.list()
 	if err != nil {
-		return c, err
+		return nil, err
 	}
-	c.Notes = append(c.Notes, rs.LabelNotes(base, cand)...)
-	if base.Rules != cand.Rules {
-		c.Warnings = append(c.Warnings, rs.Outdated(base, cand)...)
+	for _, name := range names {
+		found, err := rs.findAmong(stored, name, drawer)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, found...)
 	}
-	return c, nil
+	if len(runs) != 1 || runs[0].Ranking == "" {
+		return runs, nil
+	}
+	ranking := runs[0].Ranking
+	runs = slices.DeleteFunc(stored, func(r *result.Run) bool { return r.Ranking != ranking })
+	for i := 0; i < len(runs) && err == nil; i++ {
+		runs[i], err = rs.Read(runs[i])
+	}
+	return runs, err
 }

@@ -1,12 +1,16 @@
 package records
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
@@ -86,9 +90,7 @@ func (rs *Records) WithTodaysUser() ([]*result.Run, error) {
 		return nil, err
 	}
 	stored, err := rs.list()
-	runs := slices.DeleteFunc(slices.Clone(stored), func(r *result.Run) bool {
-		return r.Drawer != set.Dev || r.User.Fingerprint != today
-	})
+	runs := lists.Keep(stored, func(r *result.Run) bool { return r.Drawer == set.Dev && r.User.Fingerprint == today })
 	slices.Reverse(runs)
 	return runs, err
 }
@@ -144,4 +146,30 @@ func (rs *Records) correctionsTouch(r *result.Run) bool {
 		c := rs.Set.Case(row.ID)
 		return c == nil || c.Encrypted() || check.CorrectedSince(r.Rules, &rs.Set.Header, c)
 	})
+}
+
+// CaseAfterTrial gives a new case all that a system was sent for another in a run of dev, and that one's capability
+// unless it has its own. The case is marked as made after seeing an output.
+func (rs *Records) CaseAfterTrial(run, id string, c set.Case) (set.Case, error) {
+	r, err := rs.Find(run, "")
+	if err == nil {
+		err = access.MayStartFrom(rs.Set, r, id)
+	}
+	if err != nil {
+		return c, err
+	}
+	row, ran := result.ByID(r.Rows)[id]
+	sent := rs.Set.Case(id)
+	switch {
+	case !ran:
+		return c, cmp.Or(r.RequireRows(), error(fault.Bad("%s did not run a case %q", r.Name, id)))
+	case sent == nil || row.InputDigest != sent.InputDigest:
+		return c, fault.Bad("the set does not have %s with the input that it had in %s", id, r.Name).
+			WithHint("a run keeps no inputs; take it from git or the other tool, and give it with --input")
+	}
+	c.Input, c.History, c.Turns, c.User = sent.Input, sent.History, sent.Turns, sent.User
+	c.Files, c.State, c.ToolResults = sent.Files, sent.State, sent.ToolResults
+	c.Capability = cmp.Or(c.Capability, sent.Capability)
+	c.AfterRun = r.Name
+	return c, nil
 }
