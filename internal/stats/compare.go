@@ -225,7 +225,8 @@ func CouldBeBest(systems [][]Sample) []bool {
 	if len(systems) < 2 {
 		return kept
 	}
-	z := normalQuantile(1 - Alpha/float64(len(systems)-1))
+	others := max(len(systems)-1, 2) // so that two systems are told apart just when a comparison tells them apart
+	z := normalQuantile(1 - Alpha/float64(others))
 	differences := make([]float64, len(means[0]))
 	for i := range systems {
 		for other := 0; other < len(systems) && kept[i]; other++ {

@@ -62,13 +62,26 @@ type SamplePair struct {
 	Family     int
 }
 
+// WithContinuityCorrection widens a rate's interval by half a result on each side. Without that,
+// all-or-nothing values are covered as seldom as 92% of the time at rates of 50% or 80% on 40 cases.
+func (r Rate) WithContinuityCorrection() Rate {
+	if r.N == 0 {
+		return r
+	}
+	p, half := float64(r.Rate), 0.5/r.NEff
+	low, _ := wilson(max(p-half, 0), r.NEff, zTwoSided())
+	_, high := wilson(min(p+half, 1), r.NEff, zTwoSided())
+	r.Low, r.High = Number(low), Number(high)
+	return r
+}
+
 // Mean returns the mean of the families' values, each with the same weight.
 func (s Scale) Mean(samples []Sample) Mean {
 	grouped := newFamilies(len(samples))
 	for _, sample := range samples {
 		grouped.add(sample.Family, s.Unit(sample.Value))
 	}
-	r := meanRate(grouped.means())
+	r := meanRate(grouped.means()).WithContinuityCorrection()
 	low, high := s.value(r.Low), s.value(r.High)
 	return Mean{r.N, s.value(r.Rate), min(low, high), max(low, high)}
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/goldset/goldset/internal/testkit"
 )
 
@@ -15,11 +17,48 @@ var scoreSizes = []int{40, 100, 300}
 func (m Mean) holds(value float64) bool       { return Estimate{Low: m.Low, High: m.High}.holds(value) }
 func (d Difference) holds(value float64) bool { return Estimate{Low: d.Low, High: d.High}.holds(value) }
 
-// covers logs the range of some coverages, and holds the lowest to 93%, less the simulation's noise.
+// covers logs the range of some coverages, and holds the lowest to 93%.
 func covers(t *testing.T, what string, coverages []float64) {
 	t.Helper()
 	t.Logf("%s: %.1f to %.1f", what, slices.Min(coverages), slices.Max(coverages))
-	within(t, what, slices.Min(coverages), 92.5, 100)
+	within(t, what, slices.Min(coverages), 93, 100)
+}
+
+// The limits are those that Newcombe (1998, Statistics in Medicine 17, 857) gives for his method 4.
+func TestContinuityCorrection(t *testing.T) {
+	for _, c := range []struct {
+		successes, n int
+		low, high    float64
+	}{{81, 263, 0.2535, 0.3682}, {15, 148, 0.0598, 0.1644}, {0, 20, 0, 0.2005}, {1, 29, 0.0018, 0.1963}} {
+		r := Proportion(c.successes, c.n).WithContinuityCorrection()
+		if math.Abs(float64(r.Low)-c.low) > 5e-5 || math.Abs(float64(r.High)-c.high) > 5e-5 {
+			t.Errorf("%d of %d: %v to %v, want %v to %v", c.successes, c.n, r.Low, r.High, c.low, c.high)
+		}
+	}
+}
+
+// A score of 0 or 1 is the hardest to cover, and its coverage can be worked out exactly.
+func TestSimulateAllOrNothingScoreAtEveryRate(t *testing.T) {
+	var coverages []float64
+	for _, n := range []int{40, 41, 47, 60, 100, 300} {
+		samples, means := make([]Sample, n), make([]Mean, n+1)
+		for ones := range means {
+			for i := range samples {
+				samples[i] = Sample{Value: float64(min(max(ones-i, 0), 1)), Family: i}
+			}
+			means[ones] = Scale{High: 1}.Mean(samples)
+		}
+		for rate := 0.002; rate < 0.999; rate += 0.002 {
+			covered := 0.0
+			for ones, mean := range means {
+				if mean.holds(rate) {
+					covered += 100 * distuv.Binomial{N: float64(n), P: rate}.Prob(float64(ones))
+				}
+			}
+			coverages = append(coverages, covered)
+		}
+	}
+	covers(t, "the mean of a score of 0 or 1", coverages)
 }
 
 // scoreWorlds draw one case's values in two runs, from 1 to 5.
@@ -155,7 +194,7 @@ func TestSimulatePreferenceCoverage(t *testing.T) {
 	t.Parallel()
 	rng := seeded()
 	var coverages []float64
-	for _, w := range []struct{ win, tie float64 }{{0.45, 0.1}, {0.2, 0.6}, {0.05, 0.9}, {0.7, 0.2}} {
+	for _, w := range []struct{ win, tie float64 }{{0.5, 0}, {0.45, 0.1}, {0.2, 0.6}, {0.05, 0.9}, {0.7, 0.2}} {
 		for _, n := range scoreSizes {
 			coverages = append(coverages, percentOf(replications, func() bool {
 				cases := make([]Case, n)
@@ -167,7 +206,7 @@ func TestSimulatePreferenceCoverage(t *testing.T) {
 						cases[i].Passes = 1
 					}
 				}
-				return PassRate(cases).Interval().holds(w.win + w.tie/2)
+				return PassRate(cases).WithContinuityCorrection().Interval().holds(w.win + w.tie/2)
 			}))
 		}
 	}
@@ -179,7 +218,7 @@ func TestSimulateRankKeepsTheBest(t *testing.T) {
 	testkit.Slow(t)
 	t.Parallel()
 	rng := seeded()
-	for _, systems := range []int{2, 5, 15} {
+	for _, systems := range []int{2, 3, 5, 15} {
 		for _, n := range scoreSizes {
 			kept := percentOf(replications/2, func() bool {
 				samples := make([][]Sample, systems)
@@ -193,7 +232,7 @@ func TestSimulateRankKeepsTheBest(t *testing.T) {
 			})
 			what := fmt.Sprintf("the best of %d equal systems is kept, on %d cases", systems, n)
 			t.Logf("%s: %.1f", what, kept)
-			within(t, what, kept, 93.5, 100)
+			within(t, what, kept, 95, 100)
 		}
 	}
 }
