@@ -109,7 +109,7 @@ func preference(judged []Judged, unjudged check.PairOutcome) stats.Rate {
 		c.Trials += 2
 		c.Passes += 1 + map[check.PairOutcome]int{check.Win: 1, check.Loss: -1}[j.Outcome]
 	}
-	return stats.PassRate(cases)
+	return stats.PassRate(cases).WithContinuityCorrection()
 }
 
 func (p *Preference) word() {
