@@ -52,7 +52,7 @@ no look. Each filter takes several values, repeated or separated by commas.`,
 				inventory.Cases = inventory.Cases[:0]
 			}
 			if summary || sh.json { // a table of every case takes time to build
-				return show(sh, view.Stock, inventory, err)
+				return show(sh, view.CaseCounts, inventory, err)
 			}
 			return show(sh, view.Inventory, inventory, err)
 		}),

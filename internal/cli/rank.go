@@ -54,10 +54,7 @@ cheapest that is shown to be good enough. It costs no look.`,
 	flags.IntVar(&f.Repeats, "repeats", 0, "`K` trials of each case (default 1)")
 	filterFlags(cmd, &f.Filter)
 	flags.StringVar(&f.Resume, "resume", "", "finish the ranking that made `RUN`, and try its errors again")
-	f.addDryRun(cmd)
-	f.addMaxCost(cmd)
-	f.addConcurrency(cmd)
-	f.addAllConditions(cmd)
+	f.add(cmd, "dry-run", "max-cost", "concurrency", "all-conditions")
 	flags.BoolVar(&f.runs, "runs", false, "the arguments are stored runs or results files, and nothing is called")
 	drawerFlag(cmd, &f.drawer, "with --runs, take the systems' latest runs on this `DRAWER`")
 	flags.BoolVar(&f.common, "common", false, "with --runs, rank on the cases that all share")
@@ -84,7 +81,7 @@ func (f *rankFlags) rank(sh *shell, rs *records.Records, args []string) (*decide
 			WithHint("rank on dev, and gate the pick")
 	}
 	f.Systems = args
-	return carryOut(sh, f.trialFlags, rs, func(s *measure.Session) (plan[decide.Ranking], error) {
+	return runTrials(sh, f.trialFlags, rs, func(s *measure.Session) (plan[decide.Ranking], error) {
 		return s.PlanRank(sh.ctx, f.RankOptions)
 	})
 }
@@ -102,7 +99,7 @@ candidate wins or loses a case only if both answers agree. No system is called.`
 		ValidArgsFunction: sh.completeRuns,
 		RunE: with(sh.openRecords, func(rs *records.Records, args []string) error {
 			o.Baseline, o.Candidate = args[0], args[1]
-			preference, err := carryOut(sh, f, rs, func(s *measure.Session) (plan[decide.Preference], error) {
+			preference, err := runTrials(sh, f, rs, func(s *measure.Session) (plan[decide.Preference], error) {
 				return s.PlanPrefer(sh.ctx, o)
 			})
 			if preference == nil || err != nil {
@@ -114,8 +111,7 @@ candidate wins or loses a case only if both answers agree. No system is called.`
 	}
 	cmd.Flags().StringVar(&o.Ask, "ask", "", "the `QUESTION` to judge on (default: which serves the input better)")
 	cmd.Flags().BoolVar(&o.Common, "common", false, commonUsage)
-	f.addDryRun(cmd)
-	f.addMaxCost(cmd)
+	f.add(cmd, "dry-run", "max-cost")
 	sh.allFlag(cmd, "give the judge's reason for every loss")
 	return cmd
 }

@@ -34,7 +34,7 @@ A run on heldout or sealed spends a look.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: sh.completeSystems,
 		RunE: f.makeRun(sh, func(s *measure.Session, args []string) (runPlan, error) {
-			o.System = firstOr(args, "")
+			o.System, o.LookOptions = firstOr(args, ""), f.look
 			if resume != "" {
 				o.Resume = &resume
 			}
@@ -56,7 +56,7 @@ A run on heldout or sealed spends a look.`,
 		}
 		return err
 	})
-	f.add(cmd, &o.LookOptions)
+	f.add(cmd)
 	sh.reportFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("min", "shard")
 	cmd.MarkFlagsMutuallyExclusive("resume", "dry-run")
@@ -67,7 +67,7 @@ A run on heldout or sealed spends a look.`,
 // makeRun returns an action that makes a single run and shows it.
 func (f *trialFlags) makeRun(sh *shell, prepare func(s *measure.Session, args []string) (runPlan, error)) action {
 	return with(sh.openRecords, func(rs *records.Records, args []string) error {
-		outcome, stop := carryOut(sh, *f, rs, func(s *measure.Session) (runPlan, error) { return prepare(s, args) })
+		outcome, stop := runTrials(sh, *f, rs, func(s *measure.Session) (runPlan, error) { return prepare(s, args) })
 		if outcome == nil {
 			return stop
 		}
@@ -94,14 +94,14 @@ The system is not called. On heldout or sealed this spends a look.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: sh.completeRuns,
 		RunE: f.makeRun(sh, func(s *measure.Session, args []string) (runPlan, error) {
-			o.Run = args[0]
+			o.Run, o.LookOptions = args[0], f.look
 			return s.PlanRegrade(sh.ctx, o)
 		}),
 	}
 	drawerFlag(cmd, &o.Drawer, "take the system's latest run on this `DRAWER`")
 	cmd.Flags().StringVar(&o.Name, "name", "", "a `NAME` for the new run")
 	cmd.Flags().BoolVar(&o.Common, "common", false, "leave out dev cases whose input has changed")
-	f.addForGrading(cmd, &o.LookOptions)
+	f.add(cmd, "reason", "verdict-only", "labeller", "all-conditions", "max-cost")
 	return cmd
 }
 

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/measure"
@@ -21,8 +22,7 @@ import (
 )
 
 // endpointFlags adds the flags that say where runs and workers meet.
-func endpointFlags(cmd *cobra.Command, e *runner.Endpoint, usage string) {
-	flags := cmd.Flags()
+func endpointFlags(flags *pflag.FlagSet, e *runner.Endpoint, usage string) {
 	flags.StringVar(&e.Address, "temporal", "", usage)
 	flags.StringVar(&e.Namespace, "temporal-namespace", "",
 		"Temporal's `NAMESPACE` (default: TEMPORAL_NAMESPACE, else default)")
@@ -64,7 +64,7 @@ TEMPORAL_API_KEY and the TEMPORAL_TLS variables.`,
 			}{trials}, func(p *page.Page) { p.Line("Stopped after %s.", phrase.Count(trials, "trial")) })
 		}),
 	}
-	endpointFlags(cmd, &o.Endpoint, "take trials from the Temporal server at `ADDR`, as HOST:PORT")
+	endpointFlags(cmd.Flags(), &o.Endpoint, "take trials from the Temporal server at `ADDR`, as HOST:PORT")
 	cmd.Flags().IntVar(&controls.Concurrency, "concurrency", 0,
 		"`N` trials at once (default: 4, and of one system no more than its own setting)")
 	_ = cmd.MarkFlagRequired("temporal")

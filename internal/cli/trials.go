@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/fault"
@@ -21,39 +22,35 @@ import (
 // trialFlags are the flags of the commands that carry out trials.
 type trialFlags struct {
 	controls measure.Controls
+	look     access.LookOptions
 	dryRun   bool
 	temporal runner.RemoteOptions
 }
 
-// addForGrading adds the flags that matter even when no system is called.
-func (f *trialFlags) addForGrading(cmd *cobra.Command, look *access.LookOptions) {
-	flags := cmd.Flags()
-	flags.StringVar(&look.Reason, "reason", "",
+// add gives a command the named flags, or with no names all of them.
+func (f *trialFlags) add(cmd *cobra.Command, names ...string) {
+	flags := pflag.NewFlagSet("trials", pflag.ContinueOnError)
+	flags.StringVar(&f.look.Reason, "reason", "",
 		"why the look is spent, for the ledger; sealed needs release or model-change")
-	flags.BoolVar(&look.VerdictOnly, "verdict-only", false, "on a protected drawer, show and store no figures")
-	flags.StringVar(&look.Labeller, "labeller", "",
+	flags.BoolVar(&f.look.VerdictOnly, "verdict-only", false, "on a protected drawer, show and store no figures")
+	flags.StringVar(&f.look.Labeller, "labeller", "",
 		"`NAME` of who will label judged conditions on a protected drawer, if there is no judge")
-	f.addAllConditions(cmd)
-	f.addMaxCost(cmd)
-}
-
-func (f *trialFlags) addAllConditions(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.controls.AllConditions, "all-conditions", false,
+	flags.StringVar(&f.look.Look, "look", "", "use the look with this `ID`, from ledger reserve")
+	flags.BoolVar(&f.look.Pin, "pin", false, "keep a protected run's per-case results in its file, for gate --against")
+	flags.BoolVar(&f.controls.AllConditions, "all-conditions", false,
 		"ask the checkers and the judge about every condition, even in a trial that has failed")
-}
-
-func (f *trialFlags) addMaxCost(cmd *cobra.Command) {
-	cmd.Flags().Float64Var(&f.controls.MaxCost, "max-cost", 0,
-		"start no trial once system and judge have cost this `AMOUNT`")
-}
-
-func (f *trialFlags) addDryRun(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the first request and the number of calls, and make none")
-}
-
-func (f *trialFlags) addConcurrency(cmd *cobra.Command) {
-	cmd.Flags().IntVar(&f.controls.Concurrency, "concurrency", 0,
+	flags.Float64Var(&f.controls.MaxCost, "max-cost", 0, "start no trial once system and judge have cost this `AMOUNT`")
+	flags.IntVar(&f.controls.Concurrency, "concurrency", 0,
 		"`N` trials at once for each system (default: the system's own)")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "show the first request and the number of calls, and make none")
+	endpointFlags(flags, &f.temporal.Endpoint, "have the workers of the Temporal server at `ADDR` carry out the trials")
+	flags.DurationVar(&f.temporal.Wait, "temporal-wait", 10*time.Second, "give up if no worker answers within this `TIME`")
+	if len(names) == 0 {
+		cmd.Flags().AddFlagSet(flags)
+	}
+	for _, name := range names {
+		cmd.Flags().AddFlag(flags.Lookup(name))
+	}
 }
 
 func filterFlags(cmd *cobra.Command, filter *result.Filter) {
@@ -63,26 +60,15 @@ func filterFlags(cmd *cobra.Command, filter *result.Filter) {
 	flags.StringArrayVar(&filter.Tags, "tag", nil, "only dev cases with this `TAG` (repeatable)")
 }
 
-func (f *trialFlags) add(cmd *cobra.Command, look *access.LookOptions) {
-	f.addForGrading(cmd, look)
-	flags := cmd.Flags()
-	flags.StringVar(&look.Look, "look", "", "use the look with this `ID`, from ledger reserve")
-	flags.BoolVar(&look.Pin, "pin", false, "keep a protected run's per-case results in its file, for gate --against")
-	f.addConcurrency(cmd)
-	f.addDryRun(cmd)
-	endpointFlags(cmd, &f.temporal.Endpoint, "have the workers of the Temporal server at `ADDR` carry out the trials")
-	flags.DurationVar(&f.temporal.Wait, "temporal-wait", 10*time.Second, "give up if no worker answers within this `TIME`")
-}
-
 // plan is a run or a gate that is ready to be carried out.
 type plan[T any] interface {
 	Estimate() (measure.Estimate, error)
 	Execute(context.Context) (*T, error)
 }
 
-// carryOut plans trials and makes them, with progress on stderr. A dry run prints its estimate and
+// runTrials plans trials and makes them, with progress on stderr. A dry run prints its estimate and
 // returns nil. A run that was stopped returns what it has, and the reason.
-func carryOut[T any](
+func runTrials[T any](
 	sh *shell, f trialFlags, rs *records.Records, prepare func(*measure.Session) (plan[T], error),
 ) (*T, error) {
 	f.controls.Progress = (&progress{log: sh.log}).update
