@@ -6,6 +6,7 @@ package label
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -118,12 +119,24 @@ func SamePerson(a, b string) bool { return person(a) == person(b) }
 
 // Condition is one of the conditions that apply to a case, as a person reads it.
 type Condition struct {
+	Number        int // from 1, as a label names it; 0 if the case has it no longer
 	Text          string
 	Never         bool
 	SetWide       bool
 	Criterion     string
 	CriterionText string
 	Source        condition.Condition
+
+	Verdict check.Verdict // "" if no answer was checked
+	Detail  string
+}
+
+// Words returns the condition in words that need no manual. One that has been rewritten keeps the checker's words.
+func (c Condition) Words() string {
+	if c.Number == 0 {
+		return c.Text
+	}
+	return c.Source.Words()
 }
 
 func (c Condition) String() string {
@@ -133,13 +146,13 @@ func (c Condition) String() string {
 	return "Must: " + c.Text
 }
 
-// Conditions lists a case's conditions, then the set-wide ones. People number them from 1.
+// Conditions lists a case's conditions, then the set-wide ones.
 func Conditions(h *set.Header, c *set.Case) (all []Condition) {
 	for i, list := range [][]condition.Condition{c.Must, c.Never, h.Must, h.Never} {
 		for _, source := range list {
 			criterion, _ := h.Rubric.Get(source.Criterion)
 			all = append(all, Condition{
-				Text: source.String(), Never: i%2 == 1, SetWide: i >= 2,
+				Number: len(all) + 1, Text: source.String(), Never: i%2 == 1, SetWide: i >= 2,
 				Criterion: source.Criterion, CriterionText: criterion.Text, Source: source,
 			})
 		}
@@ -147,12 +160,25 @@ func Conditions(h *set.Header, c *set.Case) (all []Condition) {
 	return all
 }
 
+// WithOutcomes returns, for each outcome of checking an answer, the case's condition with that outcome.
+func WithOutcomes(today []Condition, outcomes []check.Outcome) []Condition {
+	found := make([]Condition, len(outcomes))
+	for i, o := range outcomes {
+		found[i] = Condition{Text: o.Condition, Never: o.Never}
+		same := func(c Condition) bool { return c.Never == o.Never && c.Text == o.Condition }
+		if at := slices.IndexFunc(today, same); at >= 0 {
+			found[i] = today[at]
+		}
+		found[i].Verdict, found[i].Detail = o.Verdict, o.Detail
+	}
+	return found
+}
+
 // Judgement is what a person enters about an output.
 type Judgement struct {
 	Verdict   Verdict
 	Condition int // the number, from 1, of the one in Conditions that failed; 0 names none
 	Note      string
-	By        Person // for what they have been shown; it may be the zero Person
 }
 
 // newLabel returns a label whose output the caller fills in. The case must be decrypted.

@@ -34,14 +34,14 @@ type QueueOptions struct {
 // to give and disagreements to settle. After a new run or a change to the set, make another.
 type Queue struct {
 	*Overlay
-	options   QueueOptions
-	scope     access.Scope
-	pending   []trialRef             // each output once
-	sample    []trialRef             // in the order drawn
-	elsewhere []trialRef             // pending too, but their outputs are on another machine
-	sources   map[outputKey]trialRef // the newest trial on this machine that gave each output
-	imported  importedOutputs
-	logged    []*result.Run // the dev runs whose outputs are on this machine
+	options  QueueOptions
+	scope    access.Scope
+	pending  []trialRef             // each output once
+	sample   []trialRef             // in the order drawn
+	notHere  []trialRef             // pending too, but their outputs are on another machine
+	sources  map[outputKey]trialRef // the newest trial on this machine that gave each output
+	imported importedOutputs
+	logged   []*result.Run // the dev runs whose outputs are on this machine
 }
 
 // OpenQueue reads a set's labels, and its runs' verdicts and digests, but none of their outputs.
@@ -124,7 +124,7 @@ func (q *Queue) rewrittenRow(t trialRef) *result.Row {
 	return &result.Row{Case: result.Snapshot(c), Trials: t.row.Trials}
 }
 
-// findOutputs fills in sources, pending and elsewhere.
+// findOutputs fills in sources, pending and notHere.
 func (q *Queue) findOutputs(runs []*result.Run) error {
 	q.sources = map[outputKey]trialRef{}
 	pending := map[outputKey]trialRef{}
@@ -157,14 +157,14 @@ func (q *Queue) findOutputs(runs []*result.Run) error {
 		if t, here := q.sources[key]; here {
 			q.pending = append(q.pending, t)
 		} else {
-			q.elsewhere = append(q.elsewhere, waiting)
+			q.notHere = append(q.notHere, waiting)
 		}
 	}
 	return nil
 }
 
-// Elsewhere counts the outputs that wait for a label, but are on another machine.
-func (q *Queue) Elsewhere() int { return len(q.unlabelled(q.elsewhere, "")) }
+// NotHere counts the outputs that wait for a label, but are on another machine.
+func (q *Queue) NotHere() int { return len(q.unlabelled(q.notHere, "")) }
 
 // drawSample interleaves the runs' samples, so that wherever a person stops, each
 // run has a random sample, and the order says nothing about the system.
@@ -207,10 +207,8 @@ type Work struct {
 
 // Work lists the outputs that want a person's label: those that trials wait for,
 // then a share of what one other person has labelled, then the random sample.
-func (q *Queue) Work(who string) Work { return q.WorkOf(Person{Name: who}) }
-
-// WorkOf is Work for someone who may have been shown others' verdicts. Those outputs get no second label from them.
-func (q *Queue) WorkOf(p Person) (work Work) {
+// An output whose verdict they have been shown gets no second label from them.
+func (q *Queue) Work(p Person) (work Work) {
 	who := p.Name
 	listed := map[outputKey]bool{}
 	offer := func(keys []outputKey, why Reason) (offered int) {
@@ -320,12 +318,10 @@ func (q *Queue) Find(who string, work Work, id string) (task Task, given *Label,
 	return Task{}, nil, false
 }
 
-// Item is all that a labeller is shown: no system, no automatic verdict, nobody's label.
+// Item is the output that a labeller is shown: no system, no automatic verdict, nobody's label.
 type Item struct {
-	Key        string // opaque; it goes back to Record
-	Case       *set.Case
-	Conditions []Condition
-	Reply      system.Reply
+	Key   string // opaque; it goes back to Record
+	Reply system.Reply
 }
 
 // Item reads a task's output.
@@ -336,13 +332,13 @@ func (q *Queue) Item(t Task) (*Item, error) {
 	} else if reply == nil {
 		return nil, fault.Bad("that output is no longer on this machine")
 	}
-	h := &q.labels.set.Header
-	c := q.labels.set.Case(t.Case)
-	key := itemKey{version: set.SumJSON(versionOf(h, c)), text: textDigest(reply.Output), chosen: t.Chosen}
+	s := q.labels.set
+	version := set.SumJSON(versionOf(&s.Header, s.Case(t.Case)))
+	key := itemKey{version: version, text: textDigest(reply.Output), chosen: t.Chosen}
 	if _, inRun := q.sources[outputKey{t.Case, t.Output}]; inRun {
 		key.output = t.Output
 	}
-	return &Item{key.String(), c, Conditions(h, c), *reply}, nil
+	return &Item{key.String(), *reply}, nil
 }
 
 // itemKey holds what a label needs of an item, so that a sheet can be imported on any machine.
@@ -378,7 +374,7 @@ func (k itemKey) label(s *set.Set, c *set.Case, who string, j Judgement) *Label 
 }
 
 // Record stores a person's judgement of the item with that case and Key. Sent twice, it is stored once.
-func (q *Queue) Record(who, caseID, key string, j Judgement) (*Label, error) {
+func (q *Queue) Record(p Person, caseID, key string, j Judgement) (*Label, error) {
 	c := q.labels.set.Case(caseID)
 	item, ok := parseItemKey(key)
 	switch {
@@ -387,12 +383,12 @@ func (q *Queue) Record(who, caseID, key string, j Judgement) (*Label, error) {
 	case !j.Verdict.known():
 		return nil, fault.Bad("a verdict is pass, fail or unsure")
 	}
-	l := item.label(q.labels.set, c, who, j)
+	l := item.label(q.labels.set, c, p.Name, j)
 	if l == nil {
 		return nil, fault.Refused("the case changed while you were reading it, so the label was not saved").
 			WithHint("look at it again")
 	}
-	l.NotBlind = j.By.sawVerdict(outputKey{c.ID, l.output()})
+	l.NotBlind = p.sawVerdict(outputKey{c.ID, l.output()})
 	return q.labels.add(l)
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/sheet"
 	"github.com/goldset/goldset/internal/system"
@@ -29,19 +30,18 @@ func (q *Queue) workbook(who string, tasks []Task) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		conditions := make([]string, len(item.Conditions))
-		for i, c := range item.Conditions {
+		c := q.labels.set.Case(task.Case)
+		var conditions []string
+		for i, cond := range Conditions(&q.labels.set.Header, c) {
 			if i == len(numbers) {
 				numbers = append(numbers, strconv.Itoa(i+1))
 			}
-			conditions[i] = fmt.Sprintf("%d. %s", i+1, c)
-			if c.CriterionText != "" {
-				conditions[i] += " (" + c.CriterionText + ")"
-			}
+			criterion := phrase.If(cond.CriterionText != "", " ("+cond.CriterionText+")")
+			conditions = append(conditions, fmt.Sprintf("%d. %s%s", cond.Number, cond, criterion))
 		}
 		rows = append(rows, []string{
-			requestText(item.Case), strings.Join(conditions, "\n"), item.Reply.Output,
-			replyDetails(item.Reply, item.Case), "", "", "", who, item.Case.ID, item.Key,
+			requestText(c), strings.Join(conditions, "\n"), item.Reply.Output,
+			replyDetails(item.Reply, c), "", "", "", who, c.ID, item.Key,
 		})
 	}
 	s := sheet.Sheet{Name: "Labels", Rows: rows, Guide: strings.Split(sheetGuide, "\n"), Columns: []sheet.Column{
@@ -79,9 +79,8 @@ Work alone. Some rows go to a second person too, to learn whether the conditions
 Check that the labeller column has your name, and leave the grey columns as they are.
 Whoever gets the file back runs: goldset labels import FILE`
 
-// requestText writes out all that the system was given.
-func requestText(c *set.Case) string {
-	var parts []string
+// RequestLines words what the user of a case has said, will say and wants.
+func RequestLines(c *set.Case) (parts []string) {
 	for _, m := range c.History {
 		parts = append(parts, fmt.Sprintf("Earlier, %s: %s", m.Role, m.Content))
 	}
@@ -92,6 +91,12 @@ func requestText(c *set.Case) string {
 	if c.User != nil {
 		parts = append(parts, "The user's goal: "+c.User.Goal)
 	}
+	return parts
+}
+
+// requestText writes out all that the system was given.
+func requestText(c *set.Case) string {
+	parts := RequestLines(c)
 	for _, file := range c.Files {
 		parts = append(parts, fmt.Sprintf("Attached as %s: %s", file.Name, file.Value))
 	}
@@ -129,14 +134,14 @@ type SheetOptions struct {
 
 // WrittenSheet is what WriteSheet did. With no rows it wrote no file.
 type WrittenSheet struct {
-	File      string   `json:"file"`
-	Labeller  string   `json:"labeller"`
-	Rows      int      `json:"rows"`
-	Pending   int      `json:"pending"` // this and the next two count the whole queue
-	Second    int      `json:"second"`
-	Sample    int      `json:"sample"`
-	Elsewhere int      `json:"elsewhere"` // pending outputs that are on another machine
-	Warnings  []string `json:"warnings"`
+	File     string   `json:"file"`
+	Labeller string   `json:"labeller"`
+	Rows     int      `json:"rows"`
+	Pending  int      `json:"pending"` // this and the next two count the whole queue
+	Second   int      `json:"second"`
+	Sample   int      `json:"sample"`
+	NotHere  int      `json:"elsewhere"` // pending outputs that are on another machine
+	Warnings []string `json:"warnings"`
 }
 
 // WriteSheet writes the head of a person's queue as a workbook. For a protected
@@ -155,11 +160,11 @@ func WriteSheet(ctx context.Context, s *set.Set, o SheetOptions) (*WrittenSheet,
 	if err != nil {
 		return nil, err
 	}
-	work := queue.Work(o.Labeller)
+	work := queue.Work(Person{Name: o.Labeller})
 	tasks := work.Tasks[:min(len(work.Tasks), cmp.Or(o.Limit, len(work.Tasks)))]
 	done := &WrittenSheet{
 		Labeller: o.Labeller, Rows: len(tasks), Pending: work.Pending, Second: work.Second, Sample: work.Sample,
-		Elsewhere: queue.Elsewhere(), Warnings: []string{},
+		NotHere: queue.NotHere(), Warnings: []string{},
 	}
 	if len(tasks) == 0 {
 		return done, nil

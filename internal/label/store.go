@@ -105,14 +105,11 @@ func (st *Store) sharedRulesUnchanged(version CaseVersion) bool {
 func (st *Store) add(l *Label) (*Label, error) {
 	err := st.change(func(lines newLines) error {
 		earlier := st.earlier(l)
+		l.ID, l.Time = result.NewID(), st.now()
 		switch {
 		case earlier == nil:
-			l.ID = result.NewID()
-			l.Time = st.now()
 			return st.put(lines, l.Who, record{Label: l})
 		case earlier.Verdict == Unsure && l.Verdict != Unsure:
-			l.ID = result.NewID()
-			l.Time = st.now()
 			return cmp.Or(st.retract(lines, earlier), st.put(lines, l.Who, record{Label: l}))
 		case earlier.Verdict != l.Verdict:
 			return fault.Refused("%s has already labelled this output %s", l.Who, earlier.Verdict).

@@ -58,7 +58,7 @@ func waiting(int) check.Verdict { return check.Pending }
 func queueOf(s *set.Set) *Queue { return must(OpenQueue(s, QueueOptions{})) }
 
 func give(q *Queue, who string, t Task, v Verdict) *Label {
-	return must(q.Record(who, t.Case, must(q.Item(t)).Key, Judgement{Verdict: v}))
+	return must(q.Record(NewPerson(who), t.Case, must(q.Item(t)).Key, Judgement{Verdict: v}))
 }
 
 func undo(q *Queue, who, id string) error {
@@ -69,7 +69,7 @@ func undo(q *Queue, who, id string) error {
 func TestPeopleSavingAtOnceLoseNothing(t *testing.T) {
 	s := judgedSet(t, 20)
 	storeRun(t, s, "bot", waiting)
-	tasks := queueOf(s).Work("lead").Tasks
+	tasks := queueOf(s).Work(NewPerson("lead")).Tasks
 	var all sync.WaitGroup
 	for _, who := range []string{"a b", "A-B", "a.b", "a/b"} { // three people, one file
 		q := queueOf(s)
@@ -90,7 +90,7 @@ func TestQueueIsBlind(t *testing.T) {
 	storeRun(t, s, "old", waiting)
 	storeRun(t, s, "new", waiting)
 	q := queueOf(s)
-	mine, theirs := q.Work("lead").Tasks, q.Work("qa").Tasks
+	mine, theirs := q.Work(NewPerson("lead")).Tasks, q.Work(NewPerson("qa")).Tasks
 	old := 0
 	for _, task := range mine[:100] {
 		reply := must(q.Item(task)).Reply
@@ -111,17 +111,18 @@ func TestSecondPersonGetsAFifthOfEachCapability(t *testing.T) {
 	s := judgedSet(t, 50)
 	storeRun(t, s, "bot", waiting)
 	q := queueOf(s)
-	for _, task := range q.Work("lead").Tasks {
+	for _, task := range q.Work(NewPerson("lead")).Tasks {
 		give(q, "lead", task, Pass)
 	}
-	if work := q.Work("lead"); len(work.Tasks) != 0 || work.Done != 50 {
+	if work := q.Work(NewPerson("lead")); len(work.Tasks) != 0 || work.Done != 50 {
 		t.Errorf("the first person has %+v", work)
 	}
 	counts := map[string]int{}
-	for work := q.Work("qa"); len(work.Tasks) > 0; work = q.Work("qa") {
+	for work := q.Work(NewPerson("qa")); len(work.Tasks) > 0; work = q.Work(NewPerson("qa")) {
 		counts[s.Case(give(q, "qa", work.Tasks[0], Fail).Case).Capability]++
 	}
-	if counts["rare"] != 2 || counts["common"] != 8 || len(q.Work("third").Tasks) != 0 || len(q.Disagreements()) != 10 {
+	third := q.Work(NewPerson("third"))
+	if counts["rare"] != 2 || counts["common"] != 8 || len(third.Tasks) != 0 || len(q.Disagreements()) != 10 {
 		t.Errorf("second labels %v, want 2 and 8, all disputed, and none for a third person", counts)
 	}
 }
@@ -131,11 +132,11 @@ func TestUndoIsNoVote(t *testing.T) {
 	s := judgedSet(t, 2)
 	storeRun(t, s, "bot", waiting)
 	q := queueOf(s)
-	tasks := q.Work("lead").Tasks
+	tasks := q.Work(NewPerson("lead")).Tasks
 	alone := give(q, "lead", tasks[0], Pass)
 	give(q, "lead", tasks[1], Pass)
 	slip := give(q, "qa", tasks[1], Unsure)
-	if undo(q, "lead", slip.ID) == nil || undo(q, "qa", slip.ID) != nil || q.Work("qa").Latest != nil {
+	if undo(q, "lead", slip.ID) == nil || undo(q, "qa", slip.ID) != nil || q.Work(NewPerson("qa")).Latest != nil {
 		t.Error("a label is undone by its person alone")
 	}
 	disputed := give(q, "qa", slip.Task(), Fail)
@@ -143,7 +144,7 @@ func TestUndoIsNoVote(t *testing.T) {
 	if err := undo(q, "qa", disputed.ID); fault.KindOf(err) != fault.Refusal {
 		t.Errorf("undoing one side of a disagreement an hour later: %v", err)
 	}
-	if err := undo(q, "lead", alone.ID); err != nil || !slices.Equal(queueOf(s).Work("lead").Tasks, tasks[:1]) {
+	if err := undo(q, "lead", alone.ID); err != nil || !slices.Equal(queueOf(s).Work(NewPerson("lead")).Tasks, tasks[:1]) {
 		t.Errorf("an undone label's output is not back in the queue: %v", err)
 	}
 }
@@ -178,7 +179,7 @@ func TestSecondOpinions(t *testing.T) {
 	// Labellers of outputs agree, and the worse figure counts: (1 - sqrt(1 - 2*0.2)) / 2.
 	storeRun(t, s, "bot", waiting)
 	q = queueOf(s)
-	task := q.Work("lead").Tasks[0]
+	task := q.Work(NewPerson("lead")).Tasks[0]
 	give(q, "lead", task, Pass)
 	give(q, "qa", task, Pass)
 	a := q.labels.Agreement("")
@@ -206,7 +207,7 @@ func TestOnlyARandomSampleGetsMethodA(t *testing.T) {
 		s := judgedSet(t, 300)
 		r := storeRun(t, s, "bot", func(i int) check.Verdict { return []check.Verdict{check.Fail, check.Pass}[min(i%5, 1)] })
 		q := must(OpenQueue(s, QueueOptions{Sample: new(300)}))
-		for _, task := range c.pick(q.Work("lead").Tasks) {
+		for _, task := range c.pick(q.Work(NewPerson("lead")).Tasks) {
 			give(q, "lead", task, []Verdict{Fail, Pass}[min(slices.Index(s.Cases, s.Case(task.Case))%5/2, 1)])
 		}
 		got := must(q.Calibrate(r))
@@ -289,6 +290,6 @@ func BenchmarkLabelOne(b *testing.B) {
 		ImportOptions{}))
 	q := queueOf(s)
 	for b.Loop() {
-		give(q, "lead", q.Work("lead").Tasks[0], Pass)
+		give(q, "lead", q.Work(NewPerson("lead")).Tasks[0], Pass)
 	}
 }

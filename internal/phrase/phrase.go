@@ -118,41 +118,34 @@ func Signed[T ~float64](fraction T) string {
 }
 
 // Interval writes the limits of a rate, as 54.0 to 60.7.
-func Interval(low, high stats.Number) string {
-	if !low.Defined() || !high.Defined() {
-		return None
-	}
-	return Points(low) + " to " + Points(high)
-}
+func Interval(low, high stats.Number) string { return between(low, high, Points) }
 
 // SignedInterval writes the limits of a difference, as -1.2 to +6.0.
-func SignedInterval(low, high stats.Number) string {
+func SignedInterval(low, high stats.Number) string { return between(low, high, Signed) }
+
+func between(low, high stats.Number, write func(stats.Number) string) string {
 	if !low.Defined() || !high.Defined() {
 		return None
 	}
-	return Signed(low) + " to " + Signed(high)
+	return write(low) + " to " + write(high)
 }
 
 // Rate writes a rate with its interval and n, without which no rate is shown.
-func Rate(r stats.Rate) string {
-	if r.N == 0 {
-		return None + " (n=0)"
-	}
-	if !r.Low.Defined() {
-		return fmt.Sprintf("%s (no interval, n=%s)", Percent(r.Rate), Int(r.N))
-	}
-	return fmt.Sprintf("%s (%s, n=%s)", Percent(r.Rate), Interval(r.Low, r.High), Int(r.N))
-}
+func Rate(r stats.Rate) string { return withInterval(Percent(r.Rate), Interval(r.Low, r.High), r.N) }
 
 // Difference writes a difference with its interval and n.
 func Difference(d stats.Difference) string {
-	if d.N == 0 {
+	return withInterval(Signed(d.Estimate)+" points", SignedInterval(d.Low, d.High), d.N)
+}
+
+func withInterval(estimate, interval string, n int) string {
+	if n == 0 {
 		return None + " (n=0)"
 	}
-	if !d.Low.Defined() {
-		return fmt.Sprintf("%s points (no interval, n=%s)", Signed(d.Estimate), Int(d.N))
+	if interval == None {
+		interval = "no interval"
 	}
-	return fmt.Sprintf("%s points (%s, n=%s)", Signed(d.Estimate), SignedInterval(d.Low, d.High), Int(d.N))
+	return fmt.Sprintf("%s (%s, n=%s)", estimate, interval, Int(n))
 }
 
 // Verdict words a comparison's verdict. Showing no difference is not showing equality.
@@ -189,4 +182,33 @@ func If(applies bool, text string) string {
 		return text
 	}
 	return ""
+}
+
+// Score writes a value to a thousandth of its scale or so, and with more digits if it would look like 0.
+func Score(value stats.Number, scale stats.Scale) string {
+	if !value.Defined() {
+		return None
+	}
+	digits := max(0, 3-int(math.Round(math.Log10(scale.Width()))))
+	size := math.Abs(float64(value))
+	if size < 1e-9*scale.Width() {
+		value = 0
+	} else {
+		digits = max(digits, int(math.Ceil(-math.Log10(2*size))))
+	}
+	return strconv.FormatFloat(float64(value), 'f', digits, 64)
+}
+
+// Mean writes a score's mean with its interval and n.
+func Mean(m stats.Mean, scale stats.Scale) string {
+	write := func(value stats.Number) string { return Score(value, scale) }
+	return withInterval(write(m.Mean), between(m.Low, m.High, write), m.N)
+}
+
+// ScoreDifference writes a difference of scores with its interval and n.
+func ScoreDifference(d stats.Difference, scale stats.Scale) string {
+	write := func(value stats.Number) string {
+		return If(float64(value) >= 1e-9*scale.Width(), "+") + Score(value, scale)
+	}
+	return withInterval(write(d.Estimate), between(d.Low, d.High, write), d.N)
 }

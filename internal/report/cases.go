@@ -13,6 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/phrase"
+	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/screen"
 	"github.com/goldset/goldset/internal/set"
@@ -108,7 +109,7 @@ func caseResult(r *result.Run, row result.Row) CaseResult {
 
 // addCases lists the dev cases of a report. Each is shown as it fared in the first of these that has
 // it: an earlier run in which it fails the gate, the gate's run of its blockers, the run on all of dev.
-func (b builder) addCases(rep *Report, blockers *Measurement) error {
+func addCases(rs *records.Records, rep *Report, blockers *Measurement) error {
 	listed := map[string]bool{}
 	rep.Cases = []CaseResult{}
 	for _, earlier := range cmp.Or(rep.Gate, new(decide.Decision)).Earlier {
@@ -121,14 +122,14 @@ func (b builder) addCases(rep *Report, blockers *Measurement) error {
 		}
 	}
 	dev := cmp.Or(rep.Dev, &Measurement{})
-	inBlockers, inDev := b.baselineAnswers(blockers.base), b.baselineAnswers(dev.base)
+	inBlockers, inDev := baselineAnswers(rs, blockers.base), baselineAnswers(rs, dev.base)
 	changes := changesIn(dev.Comparison)
 	for _, r := range []*result.Run{blockers.cand, dev.cand} {
 		if r == nil {
 			continue
 		}
-		critical := b.Blocking(r)
-		for _, row := range access.Rows(b.Set, r) {
+		critical := rs.Blocking(r)
+		for _, row := range access.Rows(rs.Set, r) {
 			if listed[row.ID] {
 				continue
 			}
@@ -141,14 +142,14 @@ func (b builder) addCases(rep *Report, blockers *Measurement) error {
 		}
 	}
 	if r := dev.cand; r != nil && dev.Candidate.Cases != nil {
-		today := slices.Sorted(maps.Keys(b.Blocking(r)))
+		today := slices.Sorted(maps.Keys(rs.Blocking(r)))
 		if !slices.Equal(today, slices.Sorted(slices.Values(dev.Candidate.Critical))) {
 			rep.note("Critical cases have changed since %s ran. By today's, its failures in %s stop a release.",
 				r.Name, phrase.Count(len(today), "case"))
 		}
 	}
 	slices.SortStableFunc(rep.Cases, func(a, b CaseResult) int { return a.Standing.rank() - b.Standing.rank() })
-	return b.quoteCases(rep.Cases)
+	return quoteCases(rs, rep.Cases)
 }
 
 // changesIn returns how a comparison, which may be nil, counts the cases that changed.
@@ -167,8 +168,8 @@ func changesIn(c *decide.Comparison) map[string]Standing {
 }
 
 // baselineAnswers returns a look-up of a run's answer to the same version of a case, or nil. r may be nil.
-func (b builder) baselineAnswers(r *result.Run) func(result.Row) *Answer {
-	rows := result.ByID(access.Rows(b.Set, r))
+func baselineAnswers(rs *records.Records, r *result.Run) func(result.Row) *Answer {
+	rows := result.ByID(access.Rows(rs.Set, r))
 	return func(cand result.Row) *Answer {
 		base, ran := rows[cand.ID]
 		if !ran || base.Digest != cand.Digest && base.Digest != "" && cand.Digest != "" { // imported rows have no digest
@@ -227,7 +228,7 @@ func inOrderOfQuoting(cases []CaseResult) (order []*CaseResult) {
 }
 
 // quoteCases adds text to the cases for as long as there is room.
-func (b builder) quoteCases(cases []CaseResult) error {
+func quoteCases(rs *records.Records, cases []CaseResult) error {
 	logs := map[*result.Run]*result.Lookup{}
 	room := quotedBytes
 	for i, c := range inOrderOfQuoting(cases) {
@@ -236,8 +237,8 @@ func (b builder) quoteCases(cases []CaseResult) error {
 		}
 		c.Quoted = true
 		var asRun *set.Case
-		if b.Set != nil && c.Candidate.run.Source == "" {
-			source := b.Set.Case(c.Case)
+		if rs.Set != nil && c.Candidate.run.Source == "" {
+			source := rs.Set.Case(c.Case)
 			c.Changed = source == nil || source.InputDigest != c.Candidate.row.InputDigest
 			if !c.Changed {
 				c.Input, asRun = excerpt(requestText(source)), source
@@ -245,7 +246,7 @@ func (b builder) quoteCases(cases []CaseResult) error {
 		}
 		room -= len(c.Case) + len(c.Capability) + len(c.Input)
 		for _, a := range c.Answers() {
-			if err := b.quoteAnswer(a, asRun, logs); err != nil {
+			if err := quoteAnswer(rs, a, asRun, logs); err != nil {
 				return err
 			}
 			room -= len(a.Output) + len(a.Calls) + len(a.Conversation) + len(strings.Join(a.Why, ""))
@@ -254,20 +255,7 @@ func (b builder) quoteCases(cases []CaseResult) error {
 	return nil
 }
 
-func requestText(c *set.Case) string {
-	var text strings.Builder
-	for _, message := range c.History {
-		fmt.Fprintf(&text, "Earlier, %s: %s\n", message.Role, message.Content)
-	}
-	text.WriteString(c.Input.Text())
-	for _, turn := range c.Turns {
-		text.WriteString("\nThen: " + turn)
-	}
-	if c.User != nil {
-		text.WriteString("\nThe user's goal: " + c.User.Goal)
-	}
-	return text.String()
-}
+func requestText(c *set.Case) string { return strings.Join(label.RequestLines(c), "\n") }
 
 // conversationText shortens each line by itself, so that one long result leaves room for the rest.
 func conversationText(lines []system.Line) string {
@@ -284,10 +272,10 @@ func conversationText(lines []system.Line) string {
 	return strings.Join(texts, "\n")
 }
 
-func (b builder) quoteAnswer(a *Answer, c *set.Case, logs map[*result.Run]*result.Lookup) (err error) {
+func quoteAnswer(rs *records.Records, a *Answer, c *set.Case, logs map[*result.Run]*result.Lookup) (err error) {
 	log, opened := logs[a.run]
 	if !opened {
-		if log, err = b.Store.Lookup(a.run); err != nil && !errors.Is(err, result.ErrNoTrials) {
+		if log, err = rs.Store.Lookup(a.run); err != nil && !errors.Is(err, result.ErrNoTrials) {
 			return err
 		}
 		logs[a.run] = log
@@ -310,21 +298,18 @@ func (b builder) quoteAnswer(a *Answer, c *set.Case, logs map[*result.Run]*resul
 	a.Conversation = conversationText(o.Dialogue(c))
 	a.Why = shortened(decide.CaseOutputs{Outputs: []decide.Output{o}}.Why())
 	a.Plainly = a.Why
-	if o.Verdict == check.Fail && b.Set != nil && b.Set.Case(a.row.ID) != nil {
-		a.Plainly = shortened(append(brokenConditions(label.Conditions(&b.Set.Header, b.Set.Case(a.row.ID)), o),
+	if o.Verdict == check.Fail && rs.Set != nil && rs.Set.Case(a.row.ID) != nil {
+		a.Plainly = shortened(append(brokenConditions(label.Conditions(&rs.Set.Header, rs.Set.Case(a.row.ID)), o),
 			o.WordObjections()...))
 	}
 	return nil
 }
 
-// brokenConditions words those that an output failed. One that has been rewritten since keeps the checker's words.
+// brokenConditions words those that an output failed.
 func brokenConditions(today []label.Condition, o decide.Output) (reasons []string) {
-	for _, outcome := range o.Conditions {
-		same := func(c label.Condition) bool { return c.Never == outcome.Never && c.Text == outcome.Condition }
-		if i := slices.IndexFunc(today, same); i >= 0 {
-			outcome.Condition = today[i].Source.Words()
-		}
-		if outcome.Verdict == check.Fail {
+	for i, c := range label.WithOutcomes(today, o.Conditions) {
+		if outcome := o.Conditions[i]; outcome.Verdict == check.Fail {
+			outcome.Condition = c.Words()
 			reasons = append(reasons, decide.WordOutcome(outcome))
 		}
 	}

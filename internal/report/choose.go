@@ -22,24 +22,23 @@ type Options struct {
 // A gate's runs give its decision. Without names it is of the latest gate, else of the latest
 // run and the last one before it that is comparable, else of the latest run.
 func OfNames(rs *records.Records, names []string, o Options) (*Report, error) {
-	b := builder{rs}
 	switch len(names) {
 	case 0:
-		return b.reportLatest(o.Drawer)
+		return reportLatest(rs, o.Drawer)
 	case 1:
-		r, err := b.Find(names[0], o.Drawer)
+		r, err := rs.Find(names[0], o.Drawer)
 		if err != nil {
 			return nil, err
 		}
 		if r.Gate.Is(result.Candidate) {
-			return b.reportGateOf(r)
+			return reportGateOf(rs, r)
 		}
-		return OfRun(rs, r)
+		return ofRun(rs, r)
 	}
 	if len(names) > 2 {
 		return OfRankedNames(rs, names, o)
 	}
-	base, cand, err := b.FindPair(names[0], names[1], o.Drawer)
+	base, cand, err := rs.FindPair(names[0], names[1], o.Drawer)
 	if err != nil {
 		return nil, err
 	}
@@ -47,34 +46,34 @@ func OfNames(rs *records.Records, names []string, o Options) (*Report, error) {
 		(base.SameGate(cand) && base.Gate.Is(result.Baseline) || cand.Gate.Against == base.ID)
 	switch {
 	case !ofOneGate || base.Drawer != cand.Drawer:
-		return b.reportPair(base, cand, o.Common)
-	case b.Set == nil:
-		return b.reportUndecided(base, cand, errors.New("the gate's rules are in its set, which is not here"))
+		return reportPair(rs, base, cand, o.Common)
+	case rs.Set == nil:
+		return reportUndecided(rs, base, cand, errors.New("the gate's rules are in its set, which is not here"))
 	case cand.IsOfBlockers():
-		return b.reportGateOf(cand)
+		return reportGateOf(rs, cand)
 	}
 	runs, err := gate.RunsOf(rs, cand)
 	if err != nil {
 		return nil, err
 	}
 	runs.Base, runs.Cand = base, cand // they may be files from elsewhere
-	return b.reportDecided(runs)
+	return reportDecided(rs, runs)
 }
 
-func (b builder) reportPair(base, cand *result.Run, common bool) (*Report, error) {
-	c, err := b.Compare(base, cand, decide.CompareOptions{Common: common})
+func reportPair(rs *records.Records, base, cand *result.Run, common bool) (*Report, error) {
+	c, err := rs.Compare(base, cand, decide.CompareOptions{Common: common})
 	if err != nil {
 		return nil, err
 	}
-	return OfComparison(b.Records, base, cand, c)
+	return OfComparison(rs, base, cand, c)
 }
 
-func (b builder) reportLatest(drawer set.Drawer) (*Report, error) {
-	if b.Set == nil {
+func reportLatest(rs *records.Records, drawer set.Drawer) (*Report, error) {
+	if rs.Set == nil {
 		return nil, fault.Bad("there is no set here").WithHint("name its folder with -C, or name results files")
 	}
 	newer := 0
-	gated, err := b.Latest(func(r *result.Run) bool {
+	gated, err := rs.Latest(func(r *result.Run) bool {
 		if r.Gate == nil {
 			newer++
 		}
@@ -84,33 +83,33 @@ func (b builder) reportLatest(drawer set.Drawer) (*Report, error) {
 		return nil, err
 	}
 	if gated == nil {
-		return b.reportLatestRuns(drawer)
+		return reportLatestRuns(rs, drawer)
 	}
-	rep, err := b.reportGateOf(gated)
+	rep, err := reportGateOf(rs, gated)
 	if err == nil && newer > 0 {
 		rep.note("This is the latest gate, of %s; %s came after it.", gated.Date(), phrase.Count(newer, "run"))
 	}
 	return rep, err
 }
 
-func (b builder) reportLatestRuns(drawer set.Drawer) (*Report, error) {
-	cand, err := b.Find("", drawer)
+func reportLatestRuns(rs *records.Records, drawer set.Drawer) (*Report, error) {
+	cand, err := rs.Find("", drawer)
 	if err != nil {
 		return nil, err
 	}
 	if cand.Ranking != "" {
-		return OfRankedNames(b.Records, []string{cand.ID}, Options{})
+		return OfRankedNames(rs, []string{cand.ID}, Options{})
 	}
-	base, err := b.Latest(func(r *result.Run) bool { return r.ID != cand.ID && sameCasesAndGrader(r, cand) })
+	base, err := rs.Latest(func(r *result.Run) bool { return r.ID != cand.ID && sameCasesAndGrader(r, cand) })
 	if err != nil {
 		return nil, err
 	}
 	if base != nil {
-		if rep, err := b.reportPair(base, cand, false); err == nil || fault.KindOf(err) != fault.Refusal {
+		if rep, err := reportPair(rs, base, cand, false); err == nil || fault.KindOf(err) != fault.Refusal {
 			return rep, err
 		}
 	}
-	return OfRun(b.Records, cand)
+	return ofRun(rs, cand)
 }
 
 func sameCasesAndGrader(a, b *result.Run) bool {
@@ -119,30 +118,30 @@ func sameCasesAndGrader(a, b *result.Run) bool {
 }
 
 // reportGateOf reports on a stored gate, given one of its candidate's runs.
-func (b builder) reportGateOf(r *result.Run) (*Report, error) {
-	runs, err := gate.RunsOf(b.Records, r)
+func reportGateOf(rs *records.Records, r *result.Run) (*Report, error) {
+	runs, err := gate.RunsOf(rs, r)
 	switch {
 	case err != nil:
 		return nil, err
 	case runs.Base != nil && runs.Cand != nil:
-		return b.reportDecided(runs)
-	case runs.Cand == nil && r.IsOfBlockers() && b.Set != nil:
-		return b.reportBlockers(r)
+		return reportDecided(rs, runs)
+	case runs.Cand == nil && r.IsOfBlockers() && rs.Set != nil:
+		return reportBlockers(rs, r)
 	}
-	return OfRun(b.Records, r)
+	return ofRun(rs, r)
 }
 
-func (b builder) reportDecided(runs gate.Runs) (*Report, error) {
-	d, err := gate.FromRuns(b.Records, runs, nil)
+func reportDecided(rs *records.Records, runs gate.Runs) (*Report, error) {
+	d, err := gate.FromRuns(rs, runs, nil)
 	if err != nil {
-		return b.reportUndecided(runs.Base, runs.Cand, err)
+		return reportUndecided(rs, runs.Base, runs.Cand, err)
 	}
-	return b.reportStanding(d, runs.Cand)
+	return reportStanding(rs, d, runs.Cand)
 }
 
 // reportStanding leads with the decision on record where that stands, and says if today's would be another.
-func (b builder) reportStanding(today *gate.Decision, cand *result.Run) (*Report, error) {
-	decided, err := gate.ReadDecisions(b.Set)
+func reportStanding(rs *records.Records, today *gate.Decision, cand *result.Run) (*Report, error) {
+	decided, err := gate.ReadDecisions(rs.Set)
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +150,7 @@ func (b builder) reportStanding(today *gate.Decision, cand *result.Run) (*Report
 	if stands {
 		record.Restore(&shown.Decision)
 	}
-	rep, err := OfGate(b.Records, &shown)
+	rep, err := OfGate(rs, &shown)
 	switch {
 	case err != nil || record == nil || record.Decision == today.Decision.Decision:
 	case stands:
@@ -164,18 +163,14 @@ func (b builder) reportStanding(today *gate.Decision, cand *result.Run) (*Report
 }
 
 // reportUndecided shows what is left of a gate that cannot be decided again here.
-func (b builder) reportUndecided(base, cand *result.Run, cause error) (*Report, error) {
-	rep, err := b.reportPair(base, cand, false)
+func reportUndecided(rs *records.Records, base, cand *result.Run, cause error) (*Report, error) {
+	rep, err := reportPair(rs, base, cand, false)
 	if err != nil {
-		var m *Measurement
-		if m, err = b.measurement(base, cand, nil); err != nil {
-			return nil, err
-		}
-		if rep, err = b.report(m.Baseline.Sentence+" "+m.Candidate.Sentence, m, nil); err != nil {
+		if rep, err = build(rs, base, cand, nil, nil); err != nil {
 			return nil, err
 		}
 	}
-	record, err := b.leadWithRecord(rep, cand)
+	record, err := leadWithRecord(rs, rep, cand)
 	if record != nil {
 		rep.note("That is the decision of %s. It cannot be checked against today's rules: %v.", record.Date(), cause)
 	} else {
@@ -185,8 +180,8 @@ func (b builder) reportUndecided(base, cand *result.Run, cause error) (*Report, 
 }
 
 // leadWithRecord makes a report that of the gate whose candidate made a run, if its decision is on record.
-func (b builder) leadWithRecord(rep *Report, cand *result.Run) (*gate.Record, error) {
-	decided, err := gate.ReadDecisions(b.Set)
+func leadWithRecord(rs *records.Records, rep *Report, cand *result.Run) (*gate.Record, error) {
+	decided, err := gate.ReadDecisions(rs.Set)
 	record := decided.Of(cand)
 	if record != nil {
 		rep.Gate = &decide.Decision{}
@@ -198,19 +193,19 @@ func (b builder) leadWithRecord(rep *Report, cand *result.Run) (*gate.Record, er
 }
 
 // reportBlockers reports on a gate that never came to its look.
-func (b builder) reportBlockers(cand *result.Run) (*Report, error) {
-	d, err := gate.Again(b.Records, cand)
+func reportBlockers(rs *records.Records, cand *result.Run) (*Report, error) {
+	d, err := gate.Again(rs, cand)
 	if err != nil {
 		return nil, err
 	}
 	if d != nil {
-		return b.reportStanding(d, cand)
+		return reportStanding(rs, d, cand)
 	}
-	rep, err := OfRun(b.Records, cand)
+	rep, err := ofRun(rs, cand)
 	if err != nil {
 		return nil, err
 	}
-	record, err := b.leadWithRecord(rep, cand)
+	record, err := leadWithRecord(rs, rep, cand)
 	if record != nil {
 		rep.note("That is the decision of %s. By today's cases, rules and labels, dev would not have stopped the gate: "+
 			"`%s` goes on with it.", record.Date(), cand.ResumeCommand())
@@ -221,17 +216,17 @@ func (b builder) reportBlockers(cand *result.Run) (*Report, error) {
 }
 
 // onDev returns the latest whole dev runs of a measurement's versions, or nil.
-func (b builder) onDev(m *Measurement) (*Measurement, error) {
+func onDev(rs *records.Records, m *Measurement) (*Measurement, error) {
 	if m.cand == nil {
 		return nil, nil
 	}
 	wholeDev := func(r *result.Run) bool { return r.Drawer == set.Dev && r.Whole() && r.System.Fingerprint != "" }
 	version := m.cand.System.Fingerprint
-	cand, err := b.Latest(func(r *result.Run) bool { return wholeDev(r) && r.System.Fingerprint == version })
+	cand, err := rs.Latest(func(r *result.Run) bool { return wholeDev(r) && r.System.Fingerprint == version })
 	if cand == nil || err != nil {
 		return nil, err
 	}
-	base, err := b.Latest(func(r *result.Run) bool {
+	base, err := rs.Latest(func(r *result.Run) bool {
 		if !wholeDev(r) || r.ID == cand.ID || !sameCasesAndGrader(r, cand) {
 			return false
 		}
@@ -244,9 +239,9 @@ func (b builder) onDev(m *Measurement) (*Measurement, error) {
 		return nil, err
 	}
 	if base != nil {
-		if c, err := b.Compare(base, cand, decide.CompareOptions{}); err == nil {
-			return b.measurement(base, cand, &c)
+		if c, err := rs.Compare(base, cand, decide.CompareOptions{}); err == nil {
+			return measurement(rs, base, cand, &c)
 		}
 	}
-	return b.measurement(nil, cand, nil)
+	return measurement(rs, nil, cand, nil)
 }

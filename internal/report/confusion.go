@@ -62,13 +62,13 @@ func Confusion(rs *records.Records, r *result.Run) (*decide.Confusion, error) {
 
 // addConfusion gives a report the confusion of its dev run, if that looks like classification:
 // there are several classes, with a few cases to each.
-func (b builder) addConfusion(rep *Report) (err error) {
+func addConfusion(rs *records.Records, rep *Report) (err error) {
 	const casesToAClass = 3
-	if b.Set == nil || rep.Dev == nil {
+	if rs.Set == nil || rep.Dev == nil {
 		return nil
 	}
-	if cases, names := classifiedCases(b.Set, rep.Dev.cand); len(names) > 1 && len(cases) >= casesToAClass*len(names) {
-		rep.Confusion, err = Confusion(b.Records, rep.Dev.cand)
+	if cases, names := classifiedCases(rs.Set, rep.Dev.cand); len(names) > 1 && len(cases) >= casesToAClass*len(names) {
+		rep.Confusion, err = Confusion(rs, rep.Dev.cand)
 	}
 	if errors.Is(err, result.ErrNoTrials) {
 		return nil

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/goldset/goldset/internal/access/ledger"
-	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/health/upkeep"
+	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
@@ -21,7 +21,7 @@ type SetHealth struct {
 	EarlierCosts int            // earlier versions that Costs has no room for
 	Items        *upkeep.Items
 	Audit        *upkeep.Audit
-	Labels       LabelQuality
+	Labels       *label.Agreement
 	Drawers      []DrawerFacts
 	Events       []ledger.Event // the latest first, without their cases
 }
@@ -31,13 +31,6 @@ type PricedRun struct {
 	decide.Ref
 	Rate        stats.Rate
 	PerThousand float64 // answers
-}
-
-// LabelQuality says how far the set's right answers can be trusted.
-type LabelQuality struct {
-	Error    *stats.Estimate // nil if it was never measured
-	Items    int
-	Measured calendar.Date
 }
 
 // DrawerFacts is a drawer as it stands today.
@@ -66,7 +59,7 @@ func (rep *Report) AddHealth(ctx context.Context, u *upkeep.Upkeep) (err error) 
 	if h.Audit, err = u.Audit(ctx); err != nil {
 		return err
 	}
-	if err := (builder{rep.records}).addConfusion(rep); err != nil {
+	if err := addConfusion(rep.records, rep); err != nil {
 		return err
 	}
 	for _, m := range []*Measurement{rep.Protected, rep.Dev} {
@@ -77,7 +70,7 @@ func (rep *Report) AddHealth(ctx context.Context, u *upkeep.Upkeep) (err error) 
 			h.Costs, h.EarlierCosts = priced, earlier
 		}
 	}
-	h.Labels = LabelQuality{u.Labels.Estimate(), u.Labels.ErrorItems(), u.Labels.Measured}
+	h.Labels = u.Labels
 	for _, d := range []set.Drawer{set.Dev, set.Heldout, set.Sealed} {
 		cases := u.Set.Runnable(d)
 		facts := DrawerFacts{Drawer: d, Cases: len(cases), Digest: set.DigestOfCases(cases)}

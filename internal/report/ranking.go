@@ -30,19 +30,18 @@ func OfRankedNames(rs *records.Records, names []string, o Options) (*Report, err
 // OfRanking returns the report of a ranking. Its cases are those on which the systems differ,
 // the most divisive first, and then those that none passes.
 func OfRanking(rs *records.Records, ranking *decide.Ranking) (*Report, error) {
-	b := builder{rs}
-	rep := b.begin(ranking.Sentence)
-	rep.Ranking = ranking
+	rep := newReport(rs)
+	rep.Ranking, rep.Sentence = ranking, ranking.Sentence
 	for _, r := range ranking.Runs() {
 		rep.Runs = append(rep.Runs, reportedRuns(&Measurement{cand: r})...)
 	}
 	shown := ranking.Rows[:min(len(ranking.Rows), MostSideBySide)]
 	others := make([]func(result.Row) *Answer, len(shown))
 	for i, ranked := range shown {
-		others[i] = b.baselineAnswers(ranked.Stored)
+		others[i] = baselineAnswers(rs, ranked.Stored)
 	}
 	rep.Cases = []CaseResult{}
-	for _, row := range access.Rows(b.Set, shown[0].Stored) {
+	for _, row := range access.Rows(rs.Set, shown[0].Stored) {
 		c := caseResult(shown[0].Stored, row)
 		c.Candidate.System = shown[0].Label
 		for i := 1; i < len(shown); i++ {
@@ -63,7 +62,7 @@ func OfRanking(rs *records.Records, ranking *decide.Ranking) (*Report, error) {
 	slices.SortStableFunc(rep.Cases, func(a, b CaseResult) int {
 		return cmp.Or(a.Standing.rank()-b.Standing.rank(), minority(b)-minority(a))
 	})
-	return rep, b.quoteCases(rep.Cases)
+	return rep, quoteCases(rs, rep.Cases)
 }
 
 // Answers returns the case's answers in the order in which they are shown.
@@ -82,8 +81,7 @@ func Regressions(rs *records.Records, base, cand *result.Run, c decide.Compariso
 	if c.Figures == nil || rs.Set == nil {
 		return nil, nil
 	}
-	b := builder{rs}
-	rows, before := result.ByID(cand.Rows), b.baselineAnswers(base)
+	rows, before := result.ByID(cand.Rows), baselineAnswers(rs, base)
 	var cases []CaseResult
 	for _, id := range c.RegressedCases[:min(len(c.RegressedCases), most)] {
 		regressed := caseResult(cand, rows[id])
@@ -93,7 +91,7 @@ func Regressions(rs *records.Records, base, cand *result.Run, c decide.Compariso
 			cases = append(cases, regressed)
 		}
 	}
-	return cases, b.quoteCases(cases)
+	return cases, quoteCases(rs, cases)
 }
 
 // showBest quotes a trial that passed, if there is one, since that is what a regression has lost.

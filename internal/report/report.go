@@ -124,22 +124,11 @@ func (rep *Report) note(format string, args ...any) {
 	rep.Notes = append(rep.Notes, fmt.Sprintf(format, args...))
 }
 
-// builder makes reports from a set's records.
-type builder struct{ *records.Records }
-
-// OfRun returns the report of one run.
-func OfRun(rs *records.Records, r *result.Run) (*Report, error) {
-	b := builder{rs}
-	m, err := b.measurement(nil, r, nil)
-	if err != nil {
-		return nil, err
-	}
-	return b.report(m.Candidate.Sentence, m, nil)
-}
+func ofRun(rs *records.Records, r *result.Run) (*Report, error) { return build(rs, nil, r, nil, nil) }
 
 // OfOutcome returns the report of a run that was just made.
 func OfOutcome(rs *records.Records, outcome *measure.Outcome) (*Report, error) {
-	rep, err := OfRun(rs, outcome.Stored)
+	rep, err := ofRun(rs, outcome.Stored)
 	if err == nil && outcome.Unmet != nil && fault.KindOf(outcome.Unmet) == fault.Finding {
 		rep.Unmet = outcome.Unmet.Error()
 	}
@@ -148,55 +137,49 @@ func OfOutcome(rs *records.Records, outcome *measure.Outcome) (*Report, error) {
 
 // OfComparison returns the report of two runs and their comparison.
 func OfComparison(rs *records.Records, base, cand *result.Run, c decide.Comparison) (*Report, error) {
-	b := builder{rs}
-	m, err := b.measurement(base, cand, &c)
-	if err != nil {
-		return nil, err
-	}
-	return b.report(c.Sentence, m, nil)
+	return build(rs, base, cand, &c, nil)
 }
 
 // OfGate returns the report of a gate's decision.
 func OfGate(rs *records.Records, d *gate.Decision) (*Report, error) {
-	b := builder{rs}
-	if d.Runs.Cand == nil {
-		return b.report(d.Sentence, nil, d)
-	}
 	c := d.Comparison
 	c.Sentence = d.Finding
-	m, err := b.measurement(d.Runs.Base, d.Runs.Cand, &c)
-	if err != nil {
-		return nil, err
-	}
-	return b.report(d.Sentence, m, d)
+	return build(rs, d.Runs.Base, d.Runs.Cand, &c, d)
 }
 
-func (b builder) measurement(base, cand *result.Run, c *decide.Comparison) (m *Measurement, err error) {
+func measurement(rs *records.Records, base, cand *result.Run, c *decide.Comparison) (m *Measurement, err error) {
 	m = &Measurement{Comparison: c, base: base, cand: cand}
-	if m.Candidate, err = b.Summary(cand, ""); err != nil || base == nil {
+	if m.Candidate, err = rs.Summary(cand, ""); err != nil || base == nil {
 		return m, err
 	}
-	summary, err := b.Summary(base, "")
+	summary, err := rs.Summary(base, "")
 	m.Baseline = &summary
 	return m, err
 }
 
-func (b builder) begin(sentence string) *Report {
-	rep := &Report{Sentence: sentence, Date: calendar.Today(), Notes: []string{}, records: b.Records}
-	if s := b.Set; s != nil {
+func newReport(rs *records.Records) *Report {
+	rep := &Report{Date: calendar.Today(), Notes: []string{}, records: rs}
+	if s := rs.Set; s != nil {
 		rep.Set = &Set{s.Header.Name, max(s.Header.Version, 1), s.Header.Owner, s.Header.Reviewed}
 		rep.Waivers = s.Waivers(rep.Date)
 	}
 	return rep
 }
 
-// report takes a measurement, a gate's decision, or both.
-func (b builder) report(sentence string, m *Measurement, d *gate.Decision) (rep *Report, err error) {
-	rep = b.begin(sentence)
+// build returns the report of one run or two, of a gate's decision, or of both. What there is not is nil.
+func build(rs *records.Records, base, cand *result.Run, c *decide.Comparison, d *gate.Decision) (_ *Report, err error) {
+	rep := newReport(rs)
+	var m *Measurement
+	if cand != nil {
+		if m, err = measurement(rs, base, cand, c); err != nil {
+			return nil, err
+		}
+		rep.Sentence = m.Sentence()
+	}
 	var blockers Measurement
 	var earlier []*Measurement
 	if d != nil {
-		rep.Gate = &d.Decision
+		rep.Gate, rep.Sentence = &d.Decision, d.Sentence
 		blockers = Measurement{base: d.Runs.DevBase, cand: d.Runs.DevCand}
 		for _, old := range d.Earlier {
 			earlier = append(earlier, &Measurement{cand: old.Stored})
@@ -206,12 +189,12 @@ func (b builder) report(sentence string, m *Measurement, d *gate.Decision) (rep 
 		rep.Dev = m
 	} else {
 		rep.Protected = m
-		if rep.Dev, err = b.onDev(cmp.Or(m, &blockers)); err != nil {
+		if rep.Dev, err = onDev(rs, cmp.Or(m, &blockers)); err != nil {
 			return nil, err
 		}
 	}
 	rep.Runs = reportedRuns(append([]*Measurement{rep.Protected, &blockers, rep.Dev}, earlier...)...)
-	return rep, b.addCases(rep, &blockers)
+	return rep, addCases(rs, rep, &blockers)
 }
 
 func reportedRuns(measurements ...*Measurement) (runs []Run) {

@@ -54,7 +54,7 @@ func ExportTrials(rs *records.Records, run string, o formats.ExportOptions) (*fo
 					return nil, err
 				}
 			}
-			rows = append(rows, builder{rs}.flatten(r, row, repeat, t))
+			rows = append(rows, flatten(rs, r, row, repeat, t))
 		}
 	}
 	e.Count = len(rows)
@@ -63,7 +63,7 @@ func ExportTrials(rs *records.Records, run string, o formats.ExportOptions) (*fo
 }
 
 // flatten takes a transcript that is nil if the run's outputs are elsewhere.
-func (b builder) flatten(r *result.Run, row result.Row, repeat int, t *result.Transcript) (flat flatRow) {
+func flatten(rs *records.Records, r *result.Run, row result.Row, repeat int, t *result.Transcript) (flat flatRow) {
 	const null doc.JSON = "null"
 	add := func(name string, value doc.JSON) { flat = append(flat, doc.Entry[doc.JSON]{Name: name, Value: value}) }
 	addIf := func(known bool, name string, value doc.JSON) {
@@ -80,7 +80,7 @@ func (b builder) flatten(r *result.Run, row result.Row, repeat int, t *result.Tr
 		o, spend = decide.OutputOf(t, row.Trials), t.Spend()
 	}
 	input := null
-	if c := b.Set.Case(row.ID); c != nil && c.InputDigest == row.InputDigest {
+	if c := rs.Set.Case(row.ID); c != nil && c.InputDigest == row.InputDigest {
 		input = doc.Quote(requestText(c))
 	}
 	answered := t != nil && t.Reply != nil

@@ -36,11 +36,11 @@ func Inventory(p *page.Page, inventory health.Inventory) {
 	}
 	counted(p, page.Plain, "%s listed.", len(inventory.Cases), "case")
 	p.If(len(inventory.Cases) == 0).Line("No case is selected.")
-	Stock(p, inventory)
+	CaseCounts(p, inventory)
 }
 
-// Stock counts a set's cases by capability and drawer.
-func Stock(p *page.Page, inventory health.Inventory) {
+// CaseCounts counts a set's cases by capability and drawer.
+func CaseCounts(p *page.Page, inventory health.Inventory) {
 	section := p.Section(fmt.Sprintf("%s, version %d: cases in use", inventory.Name, inventory.Version))
 	table := section.Table("capability", ">inbox", ">dev", ">heldout", ">sealed", "")
 	for _, c := range inventory.Capabilities {
@@ -140,5 +140,14 @@ func VariantReview(p *page.Page, r *curate.VariantReview) {
 		p.Line("Accepted %s. The set is version %d.", phrase.Count(len(r.Accepted), "variant"), r.Version)
 	default:
 		p.Line("Already accepted; nothing was changed.")
+	}
+}
+
+// Waived says which cases got a waiver, or lost theirs.
+func Waived(p *page.Page, r *curate.WaiveReport) {
+	listed(p, page.Strong, "Removed the waiver of %s.", r.Removed)
+	if len(r.Waived) > 0 {
+		p.Say(page.Strong, "%s waived %s until %s.", r.By, phrase.List(r.Waived, mostIDs), r.Until)
+		p.Line("Commit the change, so that every gate sees it.")
 	}
 }

@@ -222,7 +222,7 @@ func trialFacts(t *result.Totals) [][2]string {
 
 func trialWords(c result.Counts) string {
 	return phrase.Join(", ", phrase.Int(c.Pass)+" passed", phrase.Int(c.Fail)+" failed",
-		some(c.Error, "error"), also(c.Pending, "pending"), also(c.Untried, "not tried"))
+		countIfAny(c.Error, "error"), numberIfAny(c.Pending, "pending"), numberIfAny(c.Untried, "not tried"))
 }
 
 func economyFacts(e result.Economy) [][2]string {
@@ -231,7 +231,7 @@ func economyFacts(e result.Economy) [][2]string {
 		perPass := " (" + phrase.Money(float64(e.CostPerPass)) + " per pass)"
 		cost = phrase.Money(*e.Cost) + phrase.If(e.CostPerPass.Defined(), perPass)
 	}
-	judge := some(e.JudgeCalls, "judge call")
+	judge := countIfAny(e.JudgeCalls, "judge call")
 	if e.JudgeCost != nil {
 		judge = "cost " + phrase.Money(*e.JudgeCost) + " in " + phrase.Count(e.JudgeCalls, "call")
 	}
@@ -251,11 +251,12 @@ func economyFacts(e result.Economy) [][2]string {
 }
 
 func userWords(s result.Spend) string {
-	calls := some(s.UserCalls, "call")
+	calls := countIfAny(s.UserCalls, "call")
 	if s.UserCost != nil {
 		calls = "cost " + phrase.Money(*s.UserCost) + " in " + calls
 	}
-	return phrase.Join("; ", calls, phrase.If(s.OutOfTurns > 0, some(s.OutOfTurns, "conversation")+" reached max_turns"))
+	cutShort := phrase.Count(s.OutOfTurns, "conversation") + " reached max_turns"
+	return phrase.Join("; ", calls, phrase.If(s.OutOfTurns > 0, cutShort))
 }
 
 // testTypes shows each capability's rate on plain cases, variants and contrasts, beside the baseline's if any.
@@ -272,8 +273,7 @@ func testTypes(p *page.Page, rates, baseline doc.Map[doc.Map[stats.Rate]], basel
 			cell := page.Toned(page.Faint, "not tested")
 			if rate, _ := capability.Value.Get(string(kind)); rate.N > 0 {
 				base, _ := before.Get(string(kind))
-				cell = page.Toned(page.Plain, phrase.Rate(rate))
-				cell.Bar = page.RateBar(rate)
+				cell = page.WithBar(phrase.Rate(rate), page.RateBar(rate))
 				cell.Note = phrase.If(base.N > 0, page.Name(baselineName).String()+": "+phrase.Rate(base))
 			}
 			row = append(row, cell)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/github"
 	"github.com/goldset/goldset/internal/report"
 	"github.com/goldset/goldset/internal/view/page"
 )
@@ -124,4 +125,9 @@ func Render(ctx context.Context, rep *report.Report, format page.Format) ([]byte
 		}
 	}
 	return content.Bytes(), err
+}
+
+// Commented says where a report was posted as a comment, if it was.
+func Commented(p *page.Page, c github.Comment) {
+	p.If(c.URL != "").Line("%s the comment %s", either(c.Updated, "Updated", "Wrote"), c.URL)
 }

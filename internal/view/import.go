@@ -68,7 +68,7 @@ func importSummary(r *importer.Report) string {
 	slices.Sort(drawers)
 	var places []string
 	for _, drawer := range drawers {
-		places = append(places, also(len(cases[drawer]), "to "+string(drawer)))
+		places = append(places, numberIfAny(len(cases[drawer]), "to "+string(drawer)))
 	}
 	summary := either(r.DryRun, "Would import ", "Imported ") + phrase.Count(r.Imported, "case")
 	if len(drawers) == 1 {
@@ -77,8 +77,8 @@ func importSummary(r *importer.Report) string {
 		summary += " (" + strings.Join(places, ", ") + ")"
 	}
 	summary += phrase.If(r.Updated > 0, either(r.DryRun, " and update ", " and updated ")+phrase.Int(r.Updated))
-	return phrase.Join("; ", summary,
-		also(r.Duplicates, "already there"), also(r.SkippedCount, "skipped"), also(r.NotSampled, "not sampled"))
+	return phrase.Join("; ", summary, numberIfAny(r.Duplicates, "already there"),
+		numberIfAny(r.SkippedCount, "skipped"), numberIfAny(r.NotSampled, "not sampled"))
 }
 
 func preview(p *page.Page, c *set.Case) {
@@ -196,5 +196,5 @@ func ImportedRuns(p *page.Page, r *importer.RunsReport) {
 	}
 	rest(p, len(r.Runs), mostImportLines, jsonListsThem)
 	imported := either(r.DryRun, "Would import ", "Imported ") + phrase.Count(r.Imported, "run")
-	p.Gap().Say(page.Strong, "%s.", phrase.Join("; ", imported, also(r.Duplicates, "already there")))
+	p.Gap().Say(page.Strong, "%s.", phrase.Join("; ", imported, numberIfAny(r.Duplicates, "already there")))
 }

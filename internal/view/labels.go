@@ -25,7 +25,7 @@ func LabelSheet(p *page.Page, done *label.WrittenSheet) {
 		p.Line("When it is filled in: goldset labels import %s", done.File)
 	}
 	counted(p, page.Caution, "Pending, but on the machine where they ran: %s. Copy its .goldset/trials/ here.",
-		done.Elsewhere, "output")
+		done.NotHere, "output")
 }
 
 // ImportedLabels says what became of the rows of people's verdicts.

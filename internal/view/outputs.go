@@ -88,7 +88,9 @@ func trial(p *page.Page, o decide.Output, c *set.Case) {
 	for _, line := range o.WordObjections() {
 		p.Quote("", line)
 	}
-	trialScores(p, o.Scores)
+	for _, score := range o.Scores {
+		p.Say(either(score.Value.Error != "", page.Bad, page.Plain), "  %-7s %s", "score", decide.WordScore(score))
+	}
 }
 
 func dialogue(p *page.Page, lines []system.Line) {

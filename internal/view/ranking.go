@@ -48,54 +48,33 @@ const longestSystem = 120
 // rankingTable has a column for each figure that some system has.
 func rankingTable(p *page.Page, k *decide.Ranking) {
 	const most = 30
-	anyRow := func(has func(decide.Ranked) bool) bool { return slices.ContainsFunc(k.Rows, has) }
-	type column struct {
-		heading string
-		cell    func(place int, r decide.Ranked) any
+	priced := slices.ContainsFunc(k.Rows, func(r decide.Ranked) bool { return r.CostPerTrial != nil })
+	timed := slices.ContainsFunc(k.Rows, func(r decide.Ranked) bool { return r.Latency.Median.Defined() })
+	headings := append([]string{">", "system", "pass rate"}, k.Rows[0].Scores.Names()...)
+	if priced {
+		headings = append(headings, ">cost of 1,000")
 	}
-	columns := []column{
-		{">", func(place int, _ decide.Ranked) any { return place + 1 }},
-		{"system", func(_ int, r decide.Ranked) any { return page.Literal(r.Label, longestSystem) }},
-		{"pass rate", func(_ int, r decide.Ranked) any {
-			cell := page.Toned(page.Plain, withoutN(phrase.Rate(r.Headline), r))
-			cell.Bar = page.RateBar(r.Headline)
-			return cell
-		}},
+	if timed {
+		headings = append(headings, ">latency")
 	}
-	for i, score := range k.Rows[0].Scores {
-		columns = append(columns, column{score.Name, func(_ int, r decide.Ranked) any {
-			cell := page.Toned(page.Plain, withoutN(phrase.Mean(r.Scores[i].Value.Mean, score.Value.Scale), r))
-			cell.Bar = meanCell(r.Scores[i].Value.Mean, score.Value.Scale).Bar
-			return cell
-		}})
-	}
-	if anyRow(func(r decide.Ranked) bool { return r.CostPerTrial != nil }) {
-		columns = append(columns, column{">cost of 1,000", func(_ int, r decide.Ranked) any {
-			return either(r.CostPerTrial != nil, phrase.Money(perThousand(r)), phrase.None)
-		}})
-	}
-	if anyRow(func(r decide.Ranked) bool { return r.Latency.Median.Defined() }) {
-		columns = append(columns, column{">latency", func(_ int, r decide.Ranked) any {
-			return either(r.Latency.Median.Defined(), phrase.Millis(float64(r.Latency.Median)), phrase.None)
-		}})
-	}
-	columns = append(columns, column{"", func(_ int, r decide.Ranked) any {
-		return page.Toned(either(r.CouldBeBest, page.Good, page.Plain), phrase.Join(", ",
-			phrase.If(r.Picked, "pick"), phrase.If(r.CouldBeBest, "could be best"),
-			r.Critical(), some(r.Trials.Error, "error"), also(r.Trials.Pending, "pending"),
-			also(r.Truncated, "cut off")))
-	}})
-	var headings []string
-	for _, c := range columns {
-		headings = append(headings, c.heading)
-	}
-	table := p.Table(headings...)
-	for place, row := range first(p, k.Rows, most) {
-		var cells []any
-		for _, c := range columns {
-			cells = append(cells, c.cell(place, row))
+	table := p.Table(append(headings, "")...)
+	for place, r := range first(p, k.Rows, most) {
+		rate := page.WithBar(withoutN(phrase.Rate(r.Headline), r), page.RateBar(r.Headline))
+		cells := []any{place + 1, page.Literal(r.Label, longestSystem), rate}
+		for i, score := range k.Rows[0].Scores {
+			mean, scale := r.Scores[i].Value.Mean, score.Value.Scale
+			cells = append(cells, page.WithBar(withoutN(phrase.Mean(mean, scale), r), meanBar(mean, scale)))
 		}
-		table.Row(cells...)
+		if priced {
+			cells = append(cells, either(r.CostPerTrial != nil, phrase.Money(perThousand(r)), phrase.None))
+		}
+		if timed {
+			cells = append(cells, either(r.Latency.Median.Defined(), phrase.Millis(float64(r.Latency.Median)), phrase.None))
+		}
+		marks := phrase.Join(", ", phrase.If(r.Picked, "pick"), phrase.If(r.CouldBeBest, "could be best"), r.Critical(),
+			countIfAny(r.Trials.Error, "error"), numberIfAny(r.Trials.Pending, "pending"),
+			numberIfAny(r.Truncated, "cut off"))
+		table.Row(append(cells, page.Toned(either(r.CouldBeBest, page.Good, page.Plain), marks))...)
 	}
 	rest(p, len(k.Rows), most, allListsThem)
 }

@@ -107,7 +107,7 @@ func tally(cases []report.CaseResult, compared bool) string {
 	}
 	var counts, meanings []string
 	for _, tag := range all.Outcomes() {
-		counts = append(counts, also(tag.Cases, either(tag.Name == string(report.Errored), "with an error", tag.Name)))
+		counts = append(counts, numberIfAny(tag.Cases, either(tag.Name == string(report.Errored), "with an error", tag.Name)))
 		meanings = append(meanings, map[string]string{
 			string(report.Blocking):  "A blocking case fails the gate by itself.",
 			string(report.Critical):  "A critical failure is of a case or a criterion that must never fail.",

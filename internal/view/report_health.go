@@ -12,6 +12,7 @@ import (
 	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/health/upkeep"
+	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/report"
 	"github.com/goldset/goldset/internal/stats"
@@ -182,17 +183,17 @@ func itemChart(all []upkeep.Item) (c page.Chart, flat int) {
 }
 
 // ceiling sets the best score that the labels allow beside those of a measurement, which may be nil.
-func ceiling(p *page.Page, labels report.LabelQuality, m *report.Measurement) {
+func ceiling(p *page.Page, labels *label.Agreement, m *report.Measurement) {
 	p.Say(page.Intro, "People disagree about some answers, so even a perfect system would be marked wrong at times. "+
 		"A difference smaller than that error says little.")
-	e := labels.Error
+	e, n := labels.Estimate(), labels.ErrorItems()
 	if e == nil {
 		p.Say(page.NoData, "No data yet: label error has never been measured. "+
 			"Have two people label the same outputs in `goldset serve`.")
 		return
 	}
-	best := stats.Rate{N: labels.Items, Rate: 1 - e.Estimate, Low: 1 - e.High, High: 1 - e.Low}
-	if measured := (decide.LabelError{Estimate: *e, N: labels.Items}); measured.TooFew() {
+	best := stats.Rate{N: n, Rate: 1 - e.Estimate, Low: 1 - e.High, High: 1 - e.Low}
+	if measured := (decide.LabelError{Estimate: *e, N: n}); measured.TooFew() {
 		p.Say(page.Strong, "%s", measured.Sentence())
 	} else {
 		p.Say(page.Strong, "A perfect system would score about %s.", phrase.Rate(best))
@@ -203,7 +204,7 @@ func ceiling(p *page.Page, labels report.LabelQuality, m *report.Measurement) {
 	figure.Add(plot)
 	figure.Say(page.Intro, "Label error is %s, from items that were judged twice%s. "+
 		"Mistakes that both people make do not show in it.",
-		phrase.Rate(e.Of(labels.Items)), phrase.If(labels.Measured != "", ", last on "+string(labels.Measured)))
+		phrase.Rate(e.Of(n)), phrase.If(labels.Measured != "", ", last on "+string(labels.Measured)))
 }
 
 func drawersToday(p *page.Page, drawers []report.DrawerFacts) {
@@ -211,7 +212,7 @@ func drawersToday(p *page.Page, drawers []report.DrawerFacts) {
 	for _, d := range drawers {
 		looks := "no limit"
 		if l := d.Looks; l != nil {
-			looks = phrase.Join(", with ", fmt.Sprintf("%d of %d", l.Used, l.Budget), some(len(l.Extensions), "extension"))
+			looks = phrase.Join(", with ", fmt.Sprintf("%d of %d", l.Used, l.Budget), countIfAny(len(l.Extensions), "extension"))
 			looks = phrase.Join("; rotate on ", looks, string(l.RotateOn))
 		}
 		table.Row(page.Toned(page.Strong, string(d.Drawer)), d.Cases, looks, phrase.If(d.Cases > 0, asCode(d.Digest)))

@@ -182,7 +182,7 @@ func Progress(state runner.Progress, elapsed time.Duration) string {
 		left = "ETA " + max(estimate.Round(time.Second), time.Second).String()
 	}
 	return phrase.Join(", ", phrase.Int(state.Done)+" of "+phrase.Count(state.Total, "trial"),
-		some(state.Errors, "error"), phrase.If(state.Cost > 0, "cost "+phrase.Money(state.Cost)), left)
+		countIfAny(state.Errors, "error"), phrase.If(state.Cost > 0, "cost "+phrase.Money(state.Cost)), left)
 }
 
 // Power shows what a set of some size can detect.
@@ -201,4 +201,24 @@ func Power(p *page.Page, w decide.Power) {
 		table.Row(repeats, phrase.Points(detectable), stats.FamiliesNeeded(w.Variance, w.Difference, repeats))
 	}
 	p.Gap().List(page.Notes, w.Notes...).Item("A case and its variants count as one.")
+}
+
+// waiverLines words each waiver.
+func waiverLines(list *page.List, waivers []set.CaseWaiver) {
+	for _, w := range waivers {
+		format := either(w.Expired, "The waiver of %s ended on %s (%s): %s", "%s is waived until %s (%s): %s")
+		list.Item(format, page.Name(w.Case), w.Until, page.Name(w.By), page.Literal(w.Reason, longestInAgenda))
+	}
+}
+
+// criticalLines says how the baseline did on the first few dev cases that failed critically.
+func criticalLines(list *page.List, failures []decide.CriticalFailure) {
+	for _, f := range failures[:min(len(failures), mostIDs)] {
+		list.Item("%s failed critically. %s", page.Name(f.Case), f.Sentence())
+	}
+}
+
+// knownFailure reports whether a failure blocks although the baseline has it too.
+func knownFailure(f decide.CriticalFailure) bool {
+	return f.Blocks && f.Recheck == nil && f.Baseline != nil && f.Baseline.Fails > 0
 }

@@ -10,14 +10,8 @@ import (
 	"github.com/goldset/goldset/internal/view/page"
 )
 
-func scaleWords(scale stats.Scale) string {
-	return scale.String() + phrase.If(scale.LowerIsBetter, ", lower is better")
-}
-
-func meanCell(m stats.Mean, scale stats.Scale) page.Cell {
-	cell := page.Toned(page.Plain, phrase.Mean(m, scale))
-	cell.Bar = page.Axis{Low: scale.Low, High: scale.High}.Bar(m.Mean, m.Low, m.High)
-	return cell
+func meanBar(m stats.Mean, scale stats.Scale) *page.Bar {
+	return page.Axis{Low: scale.Low, High: scale.High}.Bar(m.Mean, m.Low, m.High)
 }
 
 // scoreMeans shows the scores of one run.
@@ -30,9 +24,12 @@ func scoreMeans(p *page.Page, scores doc.Map[result.ScoreTotal]) {
 	for _, score := range scores {
 		s := score.Value
 		missing := phrase.If(s.Errors > 0, "missing in "+phrase.Count(s.Errors, "trial"))
-		table.Row(page.Name(score.Name), meanCell(s.Mean, s.Scale), scaleWords(s.Scale), page.Toned(page.Caution, missing))
+		mean := phrase.Mean(s.Mean, s.Scale)
+		scale := s.Scale.String() + phrase.If(s.Scale.LowerIsBetter, ", lower is better")
+		cell := page.WithBar(mean, meanBar(s.Mean, s.Scale))
+		table.Row(page.Name(score.Name), cell, scale, page.Toned(page.Caution, missing))
 		verdict := either(s.Errors > 0, check.Error, either(s.N > 0, check.Pass, check.Skipped))
-		message := phrase.Join("; ", phrase.Mean(s.Mean, s.Scale), missing)
+		message := phrase.Join("; ", mean, missing)
 		p.Test(page.Test{Name: "score " + score.Name + " is measured", Verdict: verdict, Message: message})
 	}
 }
@@ -58,11 +55,4 @@ func scoreDifferences(p *page.Page, c *decide.Comparison, mayFail bool) {
 	}
 	figure.Say(page.Intro, "Each score is in its own units. An interval that takes in zero shows no difference.")
 	p.Gap()
-}
-
-// trialScores shows what each score came to in one trial.
-func trialScores(p *page.Page, scores doc.Map[check.Score]) {
-	for _, score := range scores {
-		p.Say(either(score.Value.Error != "", page.Bad, page.Plain), "  %-7s %s", "score", decide.WordScore(score))
-	}
 }

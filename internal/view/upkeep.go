@@ -48,7 +48,7 @@ func History(p *page.Page, h *upkeep.History) {
 		}
 		marks := phrase.Join(", ", phrase.If(e.Scope != upkeep.Whole, phrase.Join(" ", string(e.Scope), e.Shard)),
 			phrase.If(e.Source != "", "imported"), phrase.If(e.Regrades != "", "regraded"),
-			also(e.Undecided, "undecided"), some(e.CriticalFailures, "critical failure"))
+			numberIfAny(e.Undecided, "undecided"), countIfAny(e.CriticalFailures, "critical failure"))
 		table.Row(e.Date, e.Run, page.Literal(e.System, 30), e.Fingerprint.Short(), e.Drawer, n, rate, interval,
 			page.Toned(page.Caution, marks))
 	}
@@ -116,7 +116,7 @@ func urgency(item upkeep.Item, flag upkeep.Flag) float64 {
 func itemCount(c upkeep.ItemCount) string {
 	var flagged []string
 	for _, flag := range upkeep.Flags() {
-		flagged = append(flagged, also(c.Flagged[flag], string(flag)))
+		flagged = append(flagged, numberIfAny(c.Flagged[flag], string(flag)))
 	}
 	return fmt.Sprintf("%s of %s over %s: %s.", phrase.Count(c.Cases, "case"), c.Drawer,
 		phrase.Count(c.Versions, "system version"), cmp.Or(phrase.Join(", ", flagged...), "nothing is flagged"))

@@ -38,11 +38,11 @@ func listed(p *page.Page, tone page.Tone, sentence string, names []string) {
 	p.If(len(names) > 0).Say(tone, sentence, phrase.List(names, mostIDs))
 }
 
-// some words a count with its noun, or returns "" for none.
-func some(n int, noun string) string { return phrase.If(n > 0, phrase.Count(n, noun)) }
+// countIfAny words a count with its noun, as in "2 errors", or returns "" for none.
+func countIfAny(n int, noun string) string { return phrase.If(n > 0, phrase.Count(n, noun)) }
 
-// also words a count with what became of those counted, or returns "" for none.
-func also(n int, fate string) string { return phrase.If(n > 0, phrase.Int(n)+" "+fate) }
+// numberIfAny words a count with what became of those counted, as in "2 skipped", or returns "" for none.
+func numberIfAny(n int, fate string) string { return phrase.If(n > 0, phrase.Int(n)+" "+fate) }
 
 // either returns yes if the condition holds, and otherwise no.
 func either[T any](condition bool, yes, no T) T {

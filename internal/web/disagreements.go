@@ -20,7 +20,7 @@ const disagreementsTitle = "Disagreements"
 // disputedLabel is one person's label, with the condition that they named, if any.
 type disputedLabel struct {
 	*label.Label
-	Broken *shownCondition
+	Broken *label.Condition
 }
 
 // wording is a text that many cases share: a criterion's, or a set-wide condition's.
@@ -34,7 +34,7 @@ type wording struct {
 	AtStake   label.AtStake
 }
 
-func (rq *request) wordingsOf(conditions []shownCondition) (shared []wording) {
+func (rq *request) wordingsOf(conditions []label.Condition) (shared []wording) {
 	for _, c := range conditions {
 		listed := slices.ContainsFunc(shared, func(w wording) bool { return w.Criterion == c.Criterion })
 		if c.CriterionText != "" && !listed {
@@ -86,7 +86,7 @@ func (rq *request) disagreements() (http.Handler, error) {
 	page.Wordings = rq.wordingsOf(page.Conditions)
 	for _, l := range d.Labels {
 		side := disputedLabel{Label: l}
-		if i := slices.IndexFunc(page.Conditions, func(c shownCondition) bool { return c.String() == l.Condition }); i >= 0 {
+		if i := slices.IndexFunc(page.Conditions, func(c label.Condition) bool { return c.String() == l.Condition }); i >= 0 {
 			side.Broken = &page.Conditions[i]
 		}
 		page.Sides = append(page.Sides, side)

@@ -22,7 +22,7 @@ type caseForm struct {
 	Case       *set.Case
 	Stamp      set.Digest // of the case as it was shown, which the form sends back
 	Input      caseInput
-	Conditions []shownCondition
+	Conditions []label.Condition
 	Next       string
 	Step       stepper // zero outside a list that is worked through
 	Problem    *remark
@@ -54,8 +54,8 @@ func (rq *request) caseFormOf(c *set.Case, err error) caseForm {
 func (s caseForm) Solution() doc.JSON { return doc.JSON(s.Case.Solution) }
 
 // SetWide returns the conditions that apply to every case.
-func (s caseForm) SetWide() []shownCondition {
-	return slices.DeleteFunc(slices.Clone(s.Conditions), func(r shownCondition) bool { return !r.SetWide })
+func (s caseForm) SetWide() []label.Condition {
+	return slices.DeleteFunc(slices.Clone(s.Conditions), func(r label.Condition) bool { return !r.SetWide })
 }
 
 type editor struct {

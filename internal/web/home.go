@@ -29,7 +29,7 @@ func (rq *request) waiting() *worklist {
 	w := &worklist{
 		inbox:         curate.InNeed(rq.readable.Cases, calendar.Today()),
 		opinions:      rq.queue.OpinionWork(rq.who.Person),
-		labels:        rq.queue.WorkOf(rq.who.Person),
+		labels:        rq.queue.Work(rq.who.Person),
 		disagreements: rq.queue.Disagreements(),
 		solving:       rq.queue.SolveWork(rq.attempts, rq.who.Person),
 		doubted:       map[string]*label.Attempt{},
@@ -105,15 +105,15 @@ func (rq *request) sideTasks() []task {
 func (rq *request) home() (http.Handler, error) {
 	tasks := append(rq.tasks(), rq.sideTasks()...)
 	return rq.show("home", "Home", struct {
-		Tasks                                       []task
-		Busy, FirstWeek, CanAdd                     bool
-		Decisions                                   []decision
-		Version, Cases, Labelled, Locked, Elsewhere int
+		Tasks                                     []task
+		Busy, FirstWeek, CanAdd                   bool
+		Decisions                                 []decision
+		Version, Cases, Labelled, Locked, NotHere int
 	}{
 		Tasks: tasks, Busy: slices.ContainsFunc(tasks, func(t task) bool { return t.Count > 0 }),
 		FirstWeek: rq.server.reader.SeesResults() && !slices.ContainsFunc(rq.set.Cases, (*set.Case).Runnable),
 		Decisions: rq.latestDecisions(), CanAdd: rq.server.reader.SeesResults(),
 		Version: rq.set.Header.Version, Cases: len(rq.readable.Cases), Labelled: rq.waiting().labels.Done,
-		Locked: rq.readable.Locked, Elsewhere: rq.queue.Elsewhere(),
+		Locked: rq.readable.Locked, NotHere: rq.queue.NotHere(),
 	})
 }

@@ -60,7 +60,7 @@ func labelAddress(t label.Task) string { return link("/label", "answer", t.ID())
 type labelPage struct {
 	blindPage
 	Key, Note  string
-	Conditions []shownCondition
+	Conditions []label.Condition
 	Reply      *system.Reply // nil if nothing is left
 	Given      *label.Label  // the person's label of this output, or nil
 	Last       *label.Label  // their latest, which can be undone
@@ -107,11 +107,11 @@ func (rq *request) saveLabel() (http.Handler, error) {
 	if c == nil {
 		return nil, errMovedOn
 	}
-	j := label.Judgement{Verdict: label.Verdict(rq.field("verdict")), Note: rq.typed("note"), By: rq.who.Person}
+	j := label.Judgement{Verdict: label.Verdict(rq.field("verdict")), Note: rq.typed("note")}
 	if number, err := strconv.Atoi(rq.field("broken")); err == nil {
 		j.Verdict, j.Condition = label.Fail, number
 	}
-	given, err := rq.queue.Record(rq.who.Name, c.ID, rq.field("output"), j)
+	given, err := rq.queue.Record(rq.who.Person, c.ID, rq.field("output"), j)
 	switch {
 	case err != nil:
 		return nil, err

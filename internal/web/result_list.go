@@ -92,17 +92,17 @@ func (s side) Verdict() check.Verdict { return s.Trials[s.Trials.Worst()].Verdic
 // output is one trial, with its conditions in the page's words.
 type output struct {
 	decide.Output
-	Conditions []shownCondition
+	Conditions []label.Condition
 }
 
 // outputsOf takes the outputs' case, which may be nil.
 func (rq *request) outputsOf(c *set.Case, found []decide.Output) (outputs []output) {
-	var conditions []shownCondition
+	var conditions []label.Condition
 	if c != nil {
 		conditions = rq.conditions(c)
 	}
 	for _, o := range found {
-		outputs = append(outputs, output{o, withOutcomes(conditions, o.Conditions)})
+		outputs = append(outputs, output{o, label.WithOutcomes(conditions, o.Conditions)})
 	}
 	return outputs
 }
@@ -192,7 +192,7 @@ func (rq *request) addSide(results []caseResult, r *result.Run, ids []string) er
 func worstOf(outputs []output, trials result.Trials) *output {
 	for _, o := range outputs {
 		if o.Repeat == trials.Worst() {
-			o.Conditions = slices.DeleteFunc(o.Conditions, func(c shownCondition) bool { return c.Verdict != check.Fail })
+			o.Conditions = slices.DeleteFunc(o.Conditions, func(c label.Condition) bool { return c.Verdict != check.Fail })
 			return &o
 		}
 	}

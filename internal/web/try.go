@@ -9,6 +9,7 @@ import (
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/health"
+	"github.com/goldset/goldset/internal/label"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -18,7 +19,7 @@ const tryPath = "/try"
 // answerCheck is a person's answer held against a case's conditions, and what else is wrong with those.
 type answerCheck struct {
 	Verdict    check.Verdict // "" if no answer was checked
-	Conditions []shownCondition
+	Conditions []label.Condition
 	Problem    *remark
 	Advice     []string
 }
@@ -41,7 +42,7 @@ func (rq *request) checkAnswer(c *set.Case, answer set.Answer, withJudge bool) *
 	if err != nil {
 		return &answerCheck{Verdict: check.Error, Problem: problemOf(err)}
 	}
-	checked := &answerCheck{Verdict: grade.Verdict, Conditions: withOutcomes(rq.conditions(c), grade.Conditions)}
+	checked := &answerCheck{Verdict: grade.Verdict, Conditions: label.WithOutcomes(rq.conditions(c), grade.Conditions)}
 	if grade.Error != "" {
 		checked.Problem = new(remarkOf(grade.Error))
 	}

@@ -173,7 +173,7 @@ func (rq *request) uploadForm() (http.Handler, error) { return rq.showUpload(nil
 func (rq *request) showUpload(err error) (http.Handler, error) {
 	type preview struct {
 		*set.Case
-		Conditions []shownCondition
+		Conditions []label.Condition
 	}
 	page := struct {
 		Sheet     *upload
@@ -199,7 +199,7 @@ func (rq *request) showUpload(err error) (http.Handler, error) {
 	if r := page.Report; r != nil {
 		const mostPreviewed = 3
 		for _, added := range r.Cases[:min(len(r.Cases), mostPreviewed)] {
-			page.Previews = append(page.Previews, preview{added.Preview, shown(label.Conditions(&set.Header{}, added.Preview))})
+			page.Previews = append(page.Previews, preview{added.Preview, label.Conditions(&set.Header{}, added.Preview)})
 		}
 		page.Skipped, page.Pager = pageOf(rq, r.Skipped, casesOnPage)
 	}

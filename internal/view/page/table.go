@@ -30,6 +30,9 @@ type Cell struct {
 // Toned returns a cell of text in a tone.
 func Toned(tone Tone, text string) Cell { return Cell{Tone: tone, Text: Text{{text: text}}} }
 
+// WithBar returns a cell of a figure, in words and drawn.
+func WithBar(text string, bar *Bar) Cell { return Cell{Text: Text{{text: text}}, Bar: bar} }
+
 // Table adds a table. A heading that starts with ">" aligns its column to the right.
 func (p *Page) Table(headings ...string) *Table {
 	t := newTable(headings...)
