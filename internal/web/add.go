@@ -14,18 +14,16 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-// waysToGrow returns the pages that bring cases in and deal them, which pages on a protected drawer lack.
-func (rq *request) waysToGrow() (ways []way) {
+// linksToAddCases returns the pages that bring cases in and deal them, which pages on a protected drawer lack.
+func (rq *request) linksToAddCases() (links []pageLink) {
 	if !rq.server.reader.SeesResults() {
 		return nil
 	}
 	if ready := rq.waiting().ready; ready > 0 {
-		ways = append(ways, way{"Put " + phrase.Count(ready, "finished case") + " to use", "/deal"})
+		links = append(links, pageLink{"Put " + phrase.Count(ready, "finished case") + " to use", "/deal"})
 	}
-	return append(ways, way{"Add a case", "/add"}, way{"Upload a sheet", "/upload"})
+	return append(links, pageLink{"Add a case", "/add"}, pageLink{"Upload a sheet", "/upload"})
 }
-
-func (rq *request) addForm() (http.Handler, error) { return rq.showAdd(nil) }
 
 // showAdd fills the form from the request, so that the next case starts with the choices of the last.
 func (rq *request) showAdd(err error) (http.Handler, error) {
@@ -34,7 +32,7 @@ func (rq *request) showAdd(err error) (http.Handler, error) {
 		Input    string
 		Origin   set.Origin
 		Critical bool
-		Problem  *remark
+		Problem  *message
 	}{capabilityChoice: rq.capabilityChoice(rq.typed("capability")), Input: rq.typed("input"), Problem: problemOf(err)}
 	page.Critical = rq.http.Form.Has("critical")
 	_ = rq.readOrigin(&page.Origin) // saving it says what is wrong
@@ -63,7 +61,7 @@ func (rq *request) add() (http.Handler, error) {
 	}
 	another := link("/add", "capability", c.Capability, "origin.kind", string(c.Origin.Kind))
 	c.ID = added.ID
-	d := decision{What: about("adding", &c), Address: another, undo: undo}
+	d := decision{Words: "adding", Address: another, undo: undo}.about(&c)
 	if rq.field("do") == "another" {
 		return rq.decided(d, notice{Text: "Added. It waits in the inbox for its conditions."}, another)
 	}
@@ -84,20 +82,18 @@ func (rq *request) splitOptions() (o curate.SplitOptions, err error) {
 	return o, nil
 }
 
-func (rq *request) dealPreview() (http.Handler, error) { return rq.showDeal(nil) }
-
 // showDeal takes the error of the deal that has just failed, or nil.
 func (rq *request) showDeal(dealErr error) (http.Handler, error) {
 	type waiting struct {
 		Case *set.Case
-		Why  remark
+		Why  message
 	}
 	var page struct {
 		Weights curate.SplitOptions
 		Preview *curate.SplitReport
 		Waiting []waiting
 		Pager   pager
-		Problem *remark
+		Problem *message
 	}
 	var err error
 	if page.Weights, err = rq.splitOptions(); err == nil {
@@ -113,7 +109,7 @@ func (rq *request) showDeal(dealErr error) (http.Handler, error) {
 	} else {
 		for _, note := range page.Preview.Waiting {
 			if c := rq.readable.Case(note.Case); c != nil && c.Status != set.Retired && !curate.IsExample(c) {
-				page.Waiting = append(page.Waiting, waiting{c, remarkOf(note.Reason)})
+				page.Waiting = append(page.Waiting, waiting{c, splitMessage(note.Reason)})
 			}
 		}
 	}
@@ -140,6 +136,6 @@ func (rq *request) deal() (http.Handler, error) {
 		return rq.showDeal(err)
 	}
 	text := fmt.Sprintf("Dealt: %s open, and %s held out.", phrase.Count(dealt.Dev, "case"), phrase.Int(dealt.Heldout))
-	d := decision{What: deed{Words: "dealing " + phrase.Count(dealt.Moved(), "case")}, Address: "/deal", undo: undo}
+	d := decision{Words: "dealing " + phrase.Count(dealt.Moved(), "case"), Address: "/deal", undo: undo}
 	return rq.decided(d, notice{Text: text}, "/")
 }

@@ -23,7 +23,7 @@ type caseInput struct {
 	Input, State doc.JSON
 	Turns        []string
 	Files        []attachment
-	FileProblem  *remark // why they cannot be opened
+	FileProblem  *message // why they cannot be opened
 	ToolResults  doc.Map[doc.JSON]
 	Marked       []word // the input, if it is a variant's text that is shown beside its anchor's
 	User         *set.SimulatedUser

@@ -105,11 +105,11 @@ func (rq *request) cases() (http.Handler, error) {
 		Filters                 []filter
 		Cases                   []*set.Case
 		Pager                   pager
-		Ways                    []way
+		Links                   []pageLink
 		Back                    string // for a list of cases to mend, which lead to the editor and back here
 	}{
 		Query: rq.typed("q"), Capability: rq.field("capability"), Show: rq.field("show"),
-		Capabilities: curate.Capabilities(rq.set), Filters: rq.filters(), Ways: rq.waysToGrow(),
+		Capabilities: curate.Capabilities(rq.set), Filters: rq.filters(), Links: rq.linksToAddCases(),
 	}
 	if concernsToMend[page.Show] != "" {
 		page.Back = rq.here("page", "")
@@ -123,11 +123,7 @@ func (rq *request) cases() (http.Handler, error) {
 	return rq.show("cases", "Cases", page)
 }
 
-func (rq *request) oneCase() (http.Handler, error) {
-	c, _, err := rq.namedCase()
-	if err != nil {
-		return nil, err
-	}
+func (rq *request) oneCase(c *set.Case) (http.Handler, error) {
 	page := struct {
 		caseForm
 		Family   []*set.Case

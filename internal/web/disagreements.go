@@ -30,7 +30,7 @@ type wording struct {
 	Was       doc.JSON // as JSON, which a form sends back unaltered
 	Text      string
 	Now       []word // someone else's wording, if they were quicker
-	Problem   *remark
+	Problem   *message
 	AtStake   label.AtStake
 }
 
@@ -128,7 +128,7 @@ func (rq *request) reword() (http.Handler, error) {
 	switch now, _ := rq.set.Header.Rubric.Get(w.Criterion); {
 	case err == nil:
 		text := "Reworded. No longer counted: " + phrase.Count(w.AtStake.Labels, "label") + "."
-		d := decision{What: deed{Words: "rewording a shared rule"}, Address: "/disagreements", undo: undo}
+		d := decision{Words: "rewording a shared rule", Address: "/disagreements", undo: undo}
 		return rq.decided(d, notice{Text: text}, d.Address)
 	case !errors.Is(err, curate.ErrChanged):
 		w.Problem = problemOf(err)

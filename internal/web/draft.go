@@ -100,7 +100,7 @@ var errDamagedForm = fault.Bad("the form is damaged").WithHint("open the case ag
 
 // typedDraft reads the form. What it does not speak of stays as it is. One that has only the stamp of the version
 // that it showed cannot be merged with another.
-func (rq *request) typedDraft(c *set.Case, seen curate.CaseVersion) (d draft, err error) {
+func (rq *request) typedDraft(c *set.Case) (d draft, err error) {
 	was := curate.DetailsOf(c)
 	switch base := rq.field("base"); {
 	case base != "":
@@ -108,7 +108,7 @@ func (rq *request) typedDraft(c *set.Case, seen curate.CaseVersion) (d draft, er
 		if doc.Unmarshal([]byte(base), &was) != nil {
 			return d, errDamagedForm
 		}
-	case seen != curate.VersionOf(c):
+	case rq.versionSeen(c) != curate.VersionOf(c):
 		return d, curate.ErrChanged
 	}
 	d = draftOf(curate.Edit{Was: was, Now: was})

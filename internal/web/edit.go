@@ -25,7 +25,7 @@ type caseForm struct {
 	Conditions []label.Condition
 	Next       string
 	Step       stepper // zero outside a list that is worked through
-	Problem    *remark
+	Problem    *message
 	Changed    bool // the case is no longer what the person started from
 	Unsaved    bool // the form holds what the person typed
 }
@@ -112,11 +112,7 @@ func (rq *request) showEditor(e editor, err error) (http.Handler, error) {
 	return rq.showAfter(err, "edit", "Cases · Edit", e)
 }
 
-func (rq *request) edit() (http.Handler, error) {
-	c, _, err := rq.namedCase()
-	if err != nil {
-		return nil, err
-	}
+func (rq *request) edit(c *set.Case) (http.Handler, error) {
 	if c.VariantOf != "" {
 		return rq.redirect("A variant has the conditions of its original, so this is the original.",
 			link("/edit", "case", c.VariantOf, "next", rq.next("")))
@@ -125,21 +121,17 @@ func (rq *request) edit() (http.Handler, error) {
 }
 
 // typedEdit reads the editor's form.
-func (rq *request) typedEdit() (c *set.Case, d draft, edit curate.Edit, err error) {
-	c, seen, err := rq.namedCase()
-	if err == nil {
-		d, err = rq.typedDraft(c, seen)
-	}
-	if err == nil {
+func (rq *request) typedEdit(c *set.Case) (d draft, edit curate.Edit, err error) {
+	if d, err = rq.typedDraft(c); err == nil {
 		edit, err = d.edit(c)
 	}
-	return c, d, edit, err
+	return d, edit, err
 }
 
 // saveEdit serves the editor's three buttons: "try" asks the judge and saves nothing, "save"
 // stops if the person's own answer fails, and "insist" saves all the same.
-func (rq *request) saveEdit() (http.Handler, error) {
-	c, d, edit, err := rq.typedEdit()
+func (rq *request) saveEdit(c *set.Case) (http.Handler, error) {
+	d, edit, err := rq.typedEdit(c)
 	if err != nil {
 		return nil, err
 	}
@@ -165,8 +157,8 @@ func (rq *request) unmended(c *set.Case, edit curate.Edit) error {
 }
 
 // keepTheirs saves what of an edit does not overlap with someone else's.
-func (rq *request) keepTheirs() (http.Handler, error) {
-	c, _, edit, err := rq.typedEdit()
+func (rq *request) keepTheirs(c *set.Case) (http.Handler, error) {
+	_, edit, err := rq.typedEdit(c)
 	if err != nil {
 		return nil, err
 	}
@@ -197,12 +189,12 @@ func (rq *request) save(c *set.Case, d draft, edit curate.Edit) (http.Handler, e
 		return rq.showUnsaved(d, edit, err)
 	}
 	n := notice{Text: rq.wordSaved(c, done), Advice: rq.adviceOn(done.Case)}
-	if set.Digest(rq.field("stamp")) != curate.VersionOf(c).Stamp {
+	if rq.versionSeen(c) != curate.VersionOf(c) {
 		n.Text += " What was changed in it meanwhile is kept too."
 	}
 	next := rq.next("/inbox")
 	back := link("/edit", "case", c.ID, "next", next)
-	return rq.decided(decision{What: about("your change to", c), Address: back, undo: undo}, n, next)
+	return rq.decided(decision{Words: "your change to", Address: back, undo: undo}.about(c), n, next)
 }
 
 func (rq *request) wordSaved(c *set.Case, done curate.Revised) string {
@@ -232,7 +224,7 @@ func (rq *request) adviceOn(c *set.Case) (texts []string) {
 // showUnsaved shows the editor again with what was typed. After a conflict it also holds the other person's
 // changes, so that saving it again replaces only what the page shows to overlap.
 func (rq *request) showUnsaved(d draft, edit curate.Edit, saveErr error) (http.Handler, error) {
-	c, _, err := rq.namedCase()
+	c, err := namedCase(rq)
 	if err != nil {
 		return nil, err
 	}
@@ -251,11 +243,7 @@ func (rq *request) showUnsaved(d draft, edit curate.Edit, saveErr error) (http.H
 const markedAmbiguous = "Marked as ambiguous. It still runs, but does not count in the score of later runs. " +
 	"Earlier runs keep it in theirs; the page of a run on open cases offers to grade its answers again."
 
-func (rq *request) saveStatus() (http.Handler, error) {
-	c, seen, err := rq.namedCase()
-	if err != nil {
-		return nil, err
-	}
+func (rq *request) saveStatus(c *set.Case) (http.Handler, error) {
 	status := set.Status(rq.field("status"))
 	words, known := map[set.Status][2]string{
 		set.Active:    {"bringing back", "The case is back as it was before."},
@@ -265,10 +253,11 @@ func (rq *request) saveStatus() (http.Handler, error) {
 	if !known || !rq.http.Form.Has("status") {
 		return nil, fault.Bad("a case can be retired, marked as ambiguous, or made to count again")
 	}
+	seen := rq.versionSeen(c)
 	undo, err := rq.change(func(e *curate.Editor) error { return e.SetStatus(seen, status, rq.typed("note")) })
 	if err != nil {
 		return nil, err
 	}
-	d := decision{What: about(words[0], c), Address: link("/case", "case", c.ID), undo: undo}
+	d := decision{Words: words[0], Address: link("/case", "case", c.ID), undo: undo}.about(c)
 	return rq.decided(d, notice{Text: words[1]}, rq.next(d.Address))
 }

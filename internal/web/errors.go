@@ -35,10 +35,10 @@ func statusOf(err error) int {
 	return http.StatusInternalServerError
 }
 
-// remark is something that the packages have worded for a terminal, parted by whom it is for.
-type remark struct {
-	Text     string
-	Handover string // what only an engineer can do about it
+// message is something that the packages have worded for a terminal, parted by whom it is for.
+type message struct {
+	Text        string
+	ForEngineer string // what only an engineer can do about it
 }
 
 var (
@@ -46,36 +46,36 @@ var (
 	endOfClause   = regexp.MustCompile(`[;.] `)
 )
 
-// remarkOf hands over the text from the first clause that speaks of a command, a flag or a file.
-func remarkOf(text string) remark {
+// splitMessage leaves to an engineer the text from the first clause that speaks of a command, a flag or a file.
+func splitMessage(text string) message {
 	text = strings.ReplaceAll(text, " in `goldset serve`", " in these pages")
 	technical := needsTerminal.FindStringIndex(text)
 	if technical == nil {
-		return remark{Text: sentence(text)}
+		return message{Text: sentence(text)}
 	}
 	ends := endOfClause.FindAllStringIndex(text[:min(technical[0]+1, len(text))], -1)
 	if len(ends) == 0 {
-		return remark{Handover: sentence(text)}
+		return message{ForEngineer: sentence(text)}
 	}
 	last := ends[len(ends)-1]
-	return remark{sentence(text[:last[0]]), sentence(text[last[1]:])}
+	return message{sentence(text[:last[0]]), sentence(text[last[1]:])}
 }
 
 const cannotBeDone = "That cannot be done from these pages."
 
 // problemOf words an error and its hint. It returns nil for nil.
-func problemOf(err error) *remark {
+func problemOf(err error) *message {
 	if err == nil {
 		return nil
 	}
-	problem := remarkOf(strings.TrimSpace(sentence(err.Error()) + " " + sentence(fault.HintOf(err))))
+	problem := splitMessage(strings.TrimSpace(sentence(err.Error()) + " " + sentence(fault.HintOf(err))))
 	problem.Text = cmp.Or(problem.Text, cannotBeDone)
 	return &problem
 }
 
 // errorPage is an error, with what the person typed, which would otherwise be lost.
 type errorPage struct {
-	Problem *remark
+	Problem *message
 	Whole   string // the error as a terminal shows it
 	Typed   []string
 }

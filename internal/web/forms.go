@@ -92,21 +92,16 @@ type notice struct {
 	Text   string
 	Advice []string // what is still wrong with what they saved
 	Undo   string   // the id of the decision, if it can be taken back
-	about  []string // as in deed
+	cases  []string // as in decision
 }
 
 // decision is something that a person has done, and can take back.
 type decision struct {
 	ID      string
-	What    deed
-	Address string // of the item
+	Words   string   // what it was
+	Address string   // of the item
+	cases   []string // the ids of the case that Words quotes, and of those that that one varies
 	undo    func(*request) error
-}
-
-// deed says what a decision was.
-type deed struct {
-	Words string
-	about []string // the ids of the case that it quotes, and of those that that one varies
 }
 
 // nowProtected reports whether one of the cases has gone where these pages do not look. Whatever is remembered of
@@ -117,14 +112,14 @@ func (sn *snapshot) nowProtected(ids []string) bool {
 
 // latestDecisions returns those of the person's decisions that may be shown.
 func (rq *request) latestDecisions() []decision {
-	hidden := func(d decision) bool { return rq.nowProtected(d.What.about) }
+	hidden := func(d decision) bool { return rq.nowProtected(d.cases) }
 	return slices.DeleteFunc(slices.Clone(rq.who.decisions), hidden)
 }
 
 // takeNotice returns what the person is still to be told, or nil.
 func (rq *request) takeNotice() *notice {
 	n := rq.who.notice.Swap(nil)
-	if n != nil && rq.nowProtected(n.about) {
+	if n != nil && rq.nowProtected(n.cases) {
 		return &notice{Text: "That was done. The case has since been held out, so these pages do not show it."}
 	}
 	return n
@@ -141,7 +136,7 @@ func (rq *request) decided(d decision, n notice, to string) (http.Handler, error
 		earlier := rq.who.decisions
 		rq.who.decisions = append([]decision{d}, earlier[:min(len(earlier), mostDecisions-1)]...)
 	}
-	n.about = d.What.about
+	n.cases = d.cases
 	rq.who.notice.Store(&n)
 	return redirection(to), nil
 }
@@ -176,19 +171,20 @@ func (rq *request) undo() (http.Handler, error) {
 		return rq.redirect("That has already been taken back, or is too long ago.", "/")
 	}
 	d := rq.who.decisions[i]
-	if rq.nowProtected(d.What.about) {
+	if rq.nowProtected(d.cases) {
 		return nil, fault.Refused("that case has since been held out, so this cannot be undone")
 	}
 	if err := d.undo(rq); err != nil {
 		return nil, err
 	}
 	rq.who.decisions = slices.Delete(rq.who.decisions, i, i+1)
-	rq.who.notice.Store(&notice{Text: "Taken back: " + d.What.Words + ".", about: d.What.about})
+	rq.who.notice.Store(&notice{Text: "Taken back: " + d.Words + ".", cases: d.cases})
 	return redirection(d.Address), nil
 }
 
-// about names a case in a list of decisions.
-func about(verb string, c *set.Case) deed {
-	words := verb + " “" + phrase.Clip(cmp.Or(c.Input.Text(), c.ID), 60) + "”"
-	return deed{words, []string{c.ID, c.VariantOf, c.Family}}
+// about names the decision's case after its words.
+func (d decision) about(c *set.Case) decision {
+	d.Words += " “" + phrase.Clip(cmp.Or(c.Input.Text(), c.ID), 60) + "”"
+	d.cases = []string{c.ID, c.VariantOf, c.Family}
+	return d
 }

@@ -182,13 +182,13 @@ func TestASecondOpinionCanBeTakenBack(t *testing.T) {
 }
 
 func TestARemarkIsPartedByWhomItIsFor(t *testing.T) {
-	for text, want := range map[string]remark{
+	for text, want := range map[string]message{
 		"the date is in the future":                {"The date is in the future.", ""},
 		"They differ. Compare them with --common.": {"They differ.", "Compare them with --common."},
 		"it is a copy; `goldset burn` moves it":    {"It is a copy.", "`goldset burn` moves it."},
 		"`goldset lint` lists them":                {"", "`goldset lint` lists them."},
 	} {
-		if got := remarkOf(text); got != want {
+		if got := splitMessage(text); got != want {
 			t.Errorf("%q: got %q", text, got)
 		}
 	}

@@ -25,8 +25,6 @@ type listedPerson struct {
 	Link string   // shown only to whoever started the server
 }
 
-func (rq *request) headerForm() (http.Handler, error) { return rq.showHeader(nil) }
-
 // showHeader takes the error of the change that has just failed, or nil.
 func (rq *request) showHeader(err error) (http.Handler, error) {
 	page := struct {
@@ -35,7 +33,7 @@ func (rq *request) showHeader(err error) (http.Handler, error) {
 		People       []listedPerson
 		Host, Shared bool
 		You          string
-		Problem      *remark
+		Problem      *message
 	}{Header: &rq.set.Header, Host: rq.isHost(), Shared: rq.server.options.Shared, You: rq.who.Name}
 	page.Problem = problemOf(err)
 	counts := map[string]int{}
@@ -86,7 +84,7 @@ func (rq *request) changeHeader(section, what, text string, do func(*curate.Edit
 	if err != nil {
 		return rq.showHeader(err)
 	}
-	d := decision{What: deed{Words: what}, Address: "/set#" + section, undo: undo}
+	d := decision{Words: what, Address: "/set#" + section, undo: undo}
 	return rq.decided(d, notice{Text: text}, "/set")
 }
 

@@ -53,7 +53,7 @@ func (rq *request) inbox() (http.Handler, error) {
 	if c == nil {
 		return rq.show("empty", "Inbox", emptyPage{
 			Heading: "The inbox is clear", Text: "New cases, variants to review and expired cases will appear here.",
-			Ways: rq.waysToGrow(),
+			Links: rq.linksToAddCases(),
 		})
 	}
 	switch need := curate.NeedOf(c, calendar.Today()); {
@@ -62,7 +62,7 @@ func (rq *request) inbox() (http.Handler, error) {
 	case need == curate.NeedsConfirming:
 		return rq.showConfirm(c, nil)
 	case c.VariantOf != "" || c.Status == set.Retired:
-		return rq.oneCase()
+		return rq.oneCase(c)
 	}
 	return rq.showEditor(rq.editorOf(c, draftOf(curate.EditOf(c)), nil), nil)
 }
@@ -104,11 +104,7 @@ func (rq *request) showVariant(c *set.Case, d draft, err error) (http.Handler, e
 	return rq.showAfter(err, "variant", "Inbox", page)
 }
 
-func (rq *request) saveVariant() (http.Handler, error) {
-	c, seen, err := rq.namedCase()
-	if err != nil {
-		return nil, err
-	}
+func (rq *request) saveVariant(c *set.Case) (http.Handler, error) {
 	d := draftOf(curate.EditOf(c))
 	if rq.http.Form.Has("must.kind") {
 		d.must, d.never = rq.typedRows("must"), rq.typedRows("never")
@@ -117,7 +113,7 @@ func (rq *request) saveVariant() (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	undo, err := rq.change(func(e *curate.Editor) error { return e.ReviewVariant(seen, rq.field("do"), own) })
+	undo, err := rq.change(func(e *curate.Editor) error { return e.ReviewVariant(rq.versionSeen(c), rq.field("do"), own) })
 	if err != nil {
 		if c = rq.readable.Case(c.ID); c == nil || !c.AwaitsReview() {
 			return nil, err
@@ -131,7 +127,7 @@ func (rq *request) saveVariant() (http.Handler, error) {
 	case "reject":
 		verb, text = "rejecting", "Rejected, and removed."
 	}
-	done := decision{What: about(verb, c), Address: link("/inbox", "case", c.ID), undo: undo}
+	done := decision{Words: verb, Address: link("/inbox", "case", c.ID), undo: undo}.about(c)
 	return rq.decided(done, notice{Text: text}, rq.next("/inbox"))
 }
 
@@ -164,18 +160,14 @@ func (rq *request) showConfirm(c *set.Case, err error) (http.Handler, error) {
 	return rq.showAfter(err, "confirm", "Cases · Verify", page)
 }
 
-func (rq *request) confirm() (http.Handler, error) {
-	c, seen, err := rq.namedCase()
-	if err != nil {
-		return nil, err
-	}
-	undo, err := rq.change(func(e *curate.Editor) error { return e.Confirm(seen, rq.typed("until")) })
+func (rq *request) confirm(c *set.Case) (http.Handler, error) {
+	undo, err := rq.change(func(e *curate.Editor) error { return e.Confirm(rq.versionSeen(c), rq.typed("until")) })
 	if err != nil {
 		if c = rq.readable.Case(c.ID); c == nil {
 			return nil, errNoCase
 		}
 		return rq.showConfirm(c, err)
 	}
-	d := decision{What: about("confirming", c), Address: link("/verify", "case", c.ID), undo: undo}
+	d := decision{Words: "confirming", Address: link("/verify", "case", c.ID), undo: undo}.about(c)
 	return rq.decided(d, notice{Text: "Confirmed. Thank you."}, rq.next("/inbox"))
 }

@@ -37,7 +37,7 @@ type blindPage struct {
 	Input    caseInput
 	Progress progress
 	Step     stepper
-	Problem  *remark
+	Problem  *message
 }
 
 // blindPageOf takes the path and the cases of the list that the case is in, and the error of the save that has

@@ -35,10 +35,10 @@ func (rq *request) opinion() (http.Handler, error) {
 	page := emptyPage{Heading: "No second opinion is wanted from you",
 		Text: "You are asked only about a sample of the cases whose conditions you have neither written nor read."}
 	if work.More > 0 {
-		page.Ways = append(page.Ways, way{"Give more all the same", "/opinion?more=1"})
+		page.Links = append(page.Links, pageLink{"Give more all the same", "/opinion?more=1"})
 	}
 	if rq.server.reader.SeesResults() {
-		page.Ways = append(page.Ways, way{"Ask a colleague", "/set#people"})
+		page.Links = append(page.Links, pageLink{"Ask a colleague", "/set#people"})
 	}
 	return rq.show("empty", opinionTitle, page)
 }
@@ -64,7 +64,7 @@ func (rq *request) saveOpinion() (http.Handler, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	d := decision{What: about("your second opinion on", c), Address: "/opinion", undo: undoOpinion(given.ID, false)}
+	d := decision{Words: "your second opinion on", Address: "/opinion", undo: undoOpinion(given.ID, false)}.about(c)
 	comparison := link("/opinion", "item", blindID(c), "at", rq.field("at"))
 	return rq.decided(d, notice{Text: "Your opinion is saved."}, comparison)
 }
@@ -99,10 +99,10 @@ func (rq *request) markOpinion() (http.Handler, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	d := decision{What: deed{Words: "that you agree with a case"}, Address: "/opinion", undo: undoOpinion(id, true)}
+	d := decision{Words: "that you agree with a case", Address: "/opinion", undo: undoOpinion(id, true)}
 	text := "Noted: you agree."
 	if !agrees {
-		d.What.Words, text = "that you differ from a case", "Noted: you differ. It now waits under Disagreements."
+		d.Words, text = "that you differ from a case", "Noted: you differ. It now waits under Disagreements."
 	}
 	return rq.decided(d, notice{Text: text}, link("/opinion", "at", rq.field("at")))
 }

@@ -39,7 +39,7 @@ func parsePages() map[string]*template.Template {
 	shared := template.Must(template.New("").Funcs(template.FuncMap{
 		"link": link, "sentence": sentence, "count": phrase.Count, "int": phrase.Int, "clip": phrase.Clip,
 		"percent": phrase.Percent[stats.Number], "day": day, "value": jsonTreeOf, "split": strings.Split,
-		"remark": remarkOf, "quote": doc.Quote, "markdown": markdownOf, "banner": bannerOf,
+		"message": splitMessage, "quote": doc.Quote, "markdown": markdownOf, "banner": bannerOf,
 		"inc": func(n int) string { return strconv.Itoa(n + 1) },
 		"odd": func(n int) bool { return n%2 == 1 },
 	}).ParseFS(embedded, "pages/part-*.html"))
@@ -103,13 +103,13 @@ func (rq *request) showAfter(err error, name, title string, data any) (http.Hand
 	return rq.server.render(statusOf(err), name, f), nil
 }
 
-// way is a link to where something is done.
-type way struct{ Words, Address string }
+// pageLink is a link to where something is done.
+type pageLink struct{ Words, Address string }
 
 // emptyPage is a page with no work left on it.
 type emptyPage struct {
-	Heading, Text, Handover string
-	Ways                    []way
+	Heading, Text, ForEngineer string
+	Links                      []pageLink
 }
 
 // serveAsset needs no link: the styles and the script say nothing of the set.

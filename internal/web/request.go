@@ -143,11 +143,32 @@ func (rq *request) here(name, value string) string {
 	return (&url.URL{Path: rq.http.URL.Path, RawQuery: query.Encode()}).String()
 }
 
-// namedCase returns the case that the request names, and the state in which its form showed it.
-func (rq *request) namedCase() (*set.Case, curate.CaseVersion, error) {
+// with returns a handler that first finds what its page is about.
+func with[T any](find func(*request) (T, error), page func(*request, T) (http.Handler, error)) handler {
+	return func(rq *request) (http.Handler, error) {
+		found, err := find(rq)
+		if err != nil {
+			return nil, err
+		}
+		return page(rq, found)
+	}
+}
+
+// beforeSaving returns the handler of a form's first showing, when no save has failed.
+func beforeSaving(show func(*request, error) (http.Handler, error)) handler {
+	return func(rq *request) (http.Handler, error) { return show(rq, nil) }
+}
+
+// namedCase returns the case that the request names.
+func namedCase(rq *request) (*set.Case, error) {
 	c := rq.readable.Case(rq.field("case"))
 	if c == nil {
-		return nil, curate.CaseVersion{}, errNoCase
+		return nil, errNoCase
 	}
-	return c, curate.CaseVersion{ID: c.ID, Stamp: set.Digest(rq.field("stamp"))}, nil
+	return c, nil
+}
+
+// versionSeen returns the state in which the request's form showed its case.
+func (rq *request) versionSeen(c *set.Case) curate.CaseVersion {
+	return curate.CaseVersion{ID: c.ID, Stamp: set.Digest(rq.field("stamp"))}
 }

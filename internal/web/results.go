@@ -60,7 +60,7 @@ type listedRun struct {
 // banner is a gate's decision at the head of a page.
 type banner struct {
 	*gate.Record
-	Ways []way
+	Links []pageLink
 }
 
 // bannerOf leaves out the way to the page that it is on. It returns nil for nil.
@@ -68,19 +68,15 @@ func bannerOf(r *gate.Record, here string) *banner {
 	if r == nil {
 		return nil
 	}
-	ways := []way{{"The run that decided it", link("/run", "run", r.Candidate.ID)}}
+	links := []pageLink{{"The run that decided it", link("/run", "run", r.Candidate.ID)}}
 	if r.Baseline != nil {
-		ways = append(ways, way{"The comparison", link("/compare", "base", r.Baseline.ID, "run", r.Candidate.ID)})
+		links = append(links, pageLink{"The comparison", link("/compare", "base", r.Baseline.ID, "run", r.Candidate.ID)})
 	}
-	ways = append(ways, way{"Its report", link("/report", "run", r.Candidate.ID)})
-	return &banner{r, slices.DeleteFunc(ways, func(w way) bool { return w.Address == here })}
+	links = append(links, pageLink{"Its report", link("/report", "run", r.Candidate.ID)})
+	return &banner{r, slices.DeleteFunc(links, func(w pageLink) bool { return w.Address == here })}
 }
 
-func (rq *request) runs() (http.Handler, error) {
-	gates, err := rq.stored.gates()
-	if err != nil {
-		return nil, err
-	}
+func (rq *request) runs(gates gate.Decisions) (http.Handler, error) {
 	page := struct {
 		Query            string
 		Gates            []*gate.Record
@@ -151,7 +147,9 @@ func pairAmong(runs []listedRun) (before, after string) {
 	return "", ""
 }
 
-func (rq *request) namedRun(field string) (*result.Run, error) { return rq.runWithID(rq.field(field)) }
+func namedRun(rq *request) (*result.Run, error) { return rq.runWithID(rq.field("run")) }
+
+func decidedGates(rq *request) (gate.Decisions, error) { return rq.stored.gates() }
 
 // runWithID never takes a name or a path, so that an address cannot reach other files.
 func (rq *request) runWithID(id string) (*result.Run, error) {
@@ -162,11 +160,7 @@ func (rq *request) runWithID(id string) (*result.Run, error) {
 	return rq.upkeep.Runs[i], nil
 }
 
-func (rq *request) oneRun() (http.Handler, error) {
-	r, err := rq.namedRun("run")
-	if err != nil {
-		return nil, err
-	}
+func (rq *request) oneRun(r *result.Run) (http.Handler, error) {
 	gates, err := rq.stored.gates()
 	if err != nil {
 		return nil, err
@@ -225,11 +219,7 @@ func (rq *request) rewrittenSince(r *result.Run) bool {
 }
 
 // regrade grades a dev run's stored outputs by today's conditions. It calls no system, and costs no look.
-func (rq *request) regrade() (http.Handler, error) {
-	r, err := rq.namedRun("run")
-	if err != nil {
-		return nil, err
-	}
+func (rq *request) regrade(r *result.Run) (http.Handler, error) {
 	if err := access.MayList(r); err != nil {
 		return nil, errNoPage
 	}
@@ -253,8 +243,8 @@ func (rq *request) regrade() (http.Handler, error) {
 }
 
 func (rq *request) compare() (http.Handler, error) {
-	base, baseErr := rq.namedRun("base")
-	cand, err := rq.namedRun("run")
+	base, baseErr := rq.runWithID(rq.field("base"))
+	cand, err := namedRun(rq)
 	gates, gatesErr := rq.stored.gates()
 	if err := cmp.Or(baseErr, err, gatesErr); err != nil {
 		return nil, err
@@ -297,12 +287,8 @@ func (rq *request) compare() (http.Handler, error) {
 	return rq.show("compare", "Results · Comparison", page)
 }
 
-func (rq *request) outputs() (http.Handler, error) {
-	c, _, err := rq.namedCase()
-	if err != nil {
-		return nil, err
-	}
-	r, err := rq.namedRun("run")
+func (rq *request) outputs(c *set.Case) (http.Handler, error) {
+	r, err := namedRun(rq)
 	if err != nil {
 		return nil, err
 	}

@@ -80,13 +80,13 @@ func (s *Server) handlers() map[string]handler {
 		"/":                      func(*request) (http.Handler, error) { return nil, errNoPage },
 		"GET /{$}":               (*request).home,
 		"GET /inbox":             (*request).inbox,
-		"GET /edit":              (*request).edit,
-		"POST /edit":             (*request).saveEdit,
-		"POST /edit/theirs":      (*request).keepTheirs,
-		"POST " + tryPath:        (*request).tryLive,
-		"POST /variant":          (*request).saveVariant,
-		"POST /confirm":          (*request).confirm,
-		"POST /status":           (*request).saveStatus,
+		"GET /edit":              with(namedCase, (*request).edit),
+		"POST /edit":             with(namedCase, (*request).saveEdit),
+		"POST /edit/theirs":      with(namedCase, (*request).keepTheirs),
+		"POST " + tryPath:        with(namedCase, (*request).tryLive),
+		"POST /variant":          with(namedCase, (*request).saveVariant),
+		"POST /confirm":          with(namedCase, (*request).confirm),
+		"POST /status":           with(namedCase, (*request).saveStatus),
 		"GET /verify":            (*request).verify,
 		"POST /undo":             (*request).undo,
 		"GET /unsure":            (*request).unsure,
@@ -102,29 +102,29 @@ func (s *Server) handlers() map[string]handler {
 		"POST /solve":            (*request).saveAnswer,
 		"POST /solve/review":     (*request).saveReview,
 		"GET /cases":             (*request).cases,
-		"GET /case":              (*request).oneCase,
+		"GET /case":              with(namedCase, (*request).oneCase),
 		"GET /files/{input}/{n}": (*request).file,
 	}
 	if s.reader.SeesResults() {
-		all["GET /add"] = (*request).addForm
+		all["GET /add"] = beforeSaving((*request).showAdd)
 		all["POST /add"] = (*request).add
-		all["GET /deal"] = (*request).dealPreview
+		all["GET /deal"] = beforeSaving((*request).showDeal)
 		all["POST /deal"] = (*request).deal
-		all["GET /set"] = (*request).headerForm
+		all["GET /set"] = beforeSaving((*request).showHeader)
 		all["POST /capability"] = (*request).saveCapability
 		all["POST /owner"] = (*request).saveOwner
 		all["POST /person"] = (*request).savePerson
 		all["POST /reviewed"] = (*request).saveReviewed
-		all["GET /upload"] = (*request).uploadForm
+		all["GET /upload"] = beforeSaving((*request).showUpload)
 		all["POST /upload"] = (*request).takeUpload
 		all["POST /import"] = (*request).importUpload
 		all["GET /compare"] = withRuns((*request).compare)
-		all["POST /regrade"] = withRuns((*request).regrade)
-		all["GET /runs"] = withRuns((*request).runs)
-		all["GET /run"] = withRuns((*request).oneRun)
-		all["GET /outputs"] = withRuns((*request).outputs)
+		all["POST /regrade"] = withRuns(with(namedRun, (*request).regrade))
+		all["GET /runs"] = withRuns(with(decidedGates, (*request).runs))
+		all["GET /run"] = withRuns(with(namedRun, (*request).oneRun))
+		all["GET /outputs"] = withRuns(with(namedCase, (*request).outputs))
 		all["GET /report"] = withRuns((*request).report)
-		all["GET /agenda"] = withRuns((*request).agenda)
+		all["GET /agenda"] = withRuns(with(decidedGates, (*request).agenda))
 		all["GET /audit"] = withRuns((*request).audit)
 	}
 	return all

@@ -29,11 +29,11 @@ func (rq *request) solve() (http.Handler, error) {
 	case len(work.Cases) > 0:
 		return rq.show("solve", "Solve", rq.solvePage(work.Cases[rq.place(len(work.Cases))], nil))
 	}
-	page := emptyPage{Heading: "There is no case to solve", Handover: "`goldset validate --sample 20` draws some.",
+	page := emptyPage{Heading: "There is no case to solve", ForEngineer: "`goldset validate --sample 20` draws some.",
 		Text: "Cases appear here when someone draws a sample to be checked."}
 	if work.ForOthers > 0 {
 		page.Text = "Left for someone who has not seen their conditions: " + phrase.Count(work.ForOthers, "case") + "."
-		page.Handover = ""
+		page.ForEngineer = ""
 	}
 	return rq.show("empty", "Solve", page)
 }
@@ -71,7 +71,7 @@ func (rq *request) saveAnswer() (http.Handler, error) {
 	switch {
 	case rq.field("do") == "unsolvable":
 		attempt.Outcome = label.AttemptUnsolvable
-		d := decision{What: about("that you cannot answer", c), Address: link("/solve", "item", blindID(c))}
+		d := decision{Words: "that you cannot answer", Address: link("/solve", "item", blindID(c))}.about(c)
 		d.undo = func(rq *request) error { return rq.attempts.Withdraw(rq.who.Name, c.ID) }
 		if err := rq.attempts.Record(c, attempt); err != nil {
 			return nil, err
@@ -114,7 +114,7 @@ func (rq *request) saveReview() (http.Handler, error) {
 	if err := rq.attempts.Record(c, after); err != nil {
 		return nil, err
 	}
-	d := decision{What: about("your view of the conditions of", c), Address: link("/solve", "item", blindID(c))}
+	d := decision{Words: "your view of the conditions of", Address: link("/solve", "item", blindID(c))}.about(c)
 	d.undo = func(rq *request) error { return rq.attempts.Record(c, before) }
 	return rq.decided(d, notice{Text: "Noted. Thank you."}, "/solve")
 }

@@ -20,7 +20,7 @@ const tryPath = "/try"
 type answerCheck struct {
 	Verdict    check.Verdict // "" if no answer was checked
 	Conditions []label.Condition
-	Problem    *remark
+	Problem    *message
 	Advice     []string
 }
 
@@ -44,7 +44,7 @@ func (rq *request) checkAnswer(c *set.Case, answer set.Answer, withJudge bool) *
 	}
 	checked := &answerCheck{Verdict: grade.Verdict, Conditions: label.WithOutcomes(rq.conditions(c), grade.Conditions)}
 	if grade.Error != "" {
-		checked.Problem = new(remarkOf(grade.Error))
+		checked.Problem = new(splitMessage(grade.Error))
 	}
 	return checked
 }
@@ -73,8 +73,8 @@ func (rq *request) checkDraft(c *set.Case, edit curate.Edit, withJudge bool) *an
 }
 
 // tryLive answers the editor's script, as the person types, with a piece of the page.
-func (rq *request) tryLive() (http.Handler, error) {
-	c, _, edit, err := rq.typedEdit()
+func (rq *request) tryLive(c *set.Case) (http.Handler, error) {
+	_, edit, err := rq.typedEdit(c)
 	if err != nil {
 		return nil, err
 	}

@@ -19,9 +19,11 @@ const longestList = 25
 
 // fix is where something is mended: on a page, or else by an engineer.
 type fix struct {
-	way
-	Handover string
+	pageLink
+	ForEngineer string
 }
+
+func fixAt(words, address string) fix { return fix{pageLink: pageLink{words, address}} }
 
 const onProtected = "Protected cases are opened with `goldset serve --drawer heldout`, or `--drawer sealed`."
 
@@ -32,15 +34,15 @@ var fillSteps = map[string]string{
 	"unverified": "`goldset fill --verified DATE` dates all that were never confirmed.",
 }
 
-// fixAmong leads to those cases of a filter that these pages show, and hands over the protected ones.
-func (rq *request) fixAmong(filter string, w way) (f fix) {
+// fixAmong leads to those cases of a filter that these pages show, and leaves the protected ones to an engineer.
+func (rq *request) fixAmong(filter string, w pageLink) (f fix) {
 	keeps := rq.filterNamed(filter).keeps
 	if slices.ContainsFunc(rq.readable.Cases, keeps) {
-		f.way = w
+		f.pageLink = w
 	}
 	protected := func(c *set.Case) bool { return rq.readable.Case(c.ID) == nil && keeps(c) }
 	if f.Address == "" || slices.ContainsFunc(rq.set.Cases, protected) {
-		f.Handover = phrase.Join(" ", fillSteps[filter], onProtected)
+		f.ForEngineer = phrase.Join(" ", fillSteps[filter], onProtected)
 	}
 	return f
 }
@@ -49,31 +51,31 @@ func (rq *request) fixAmong(filter string, w way) (f fix) {
 func (rq *request) fixOf(id, step string) fix {
 	switch id {
 	case "unverified", "expiry-review":
-		return rq.fixAmong("unverified", way{"Check them one by one", "/verify"})
+		return rq.fixAmong("unverified", pageLink{"Check them one by one", "/verify"})
 	case "no-origin":
-		return rq.fixAmong("no-origin", way{"Say where they came from", "/cases?show=no-origin"})
+		return rq.fixAmong("no-origin", pageLink{"Say where they came from", "/cases?show=no-origin"})
 	case "benchmark-cases":
-		return rq.fixAmong("benchmark", way{"Retire or replace them", "/cases?show=benchmark"})
+		return rq.fixAmong("benchmark", pageLink{"Retire or replace them", "/cases?show=benchmark"})
 	case "stale", "little-traffic", "inbox-short":
-		return fix{way: way{"Upload real requests", "/upload"}}
+		return fixAt("Upload real requests", "/upload")
 	case "saturated":
-		return fix{way: way{"Add harder cases", "/add"}}
+		return fixAt("Add harder cases", "/add")
 	case "many-variants", "small-capabilities":
-		return fix{way: way{"Add cases", "/add"}}
+		return fixAt("Add cases", "/add")
 	case "capability-count":
-		return fix{way: way{"Change the capabilities", "/set#capabilities"}}
+		return fixAt("Change the capabilities", "/set#capabilities")
 	case "builders-only":
-		return fix{way: way{"Say who knows the domain", "/set#people"}}
+		return fixAt("Say who knows the domain", "/set#people")
 	case "labels-unmeasured", "double-labelling":
-		return fix{way: way{"Give a second opinion", "/opinion"}}
+		return fixAt("Give a second opinion", "/opinion")
 	case "judge-uncalibrated":
-		return fix{way: way{"Label answers", "/label"}}
+		return fixAt("Label answers", "/label")
 	case "no-owner":
-		return fix{way: way{"Name an owner", "/set#owner"}}
+		return fixAt("Name an owner", "/set#owner")
 	case "old-review", "item-review":
-		return fix{way: way{"Record a review", "/set#review"}}
+		return fixAt("Record a review", "/set#review")
 	}
-	return fix{Handover: step}
+	return fix{ForEngineer: step}
 }
 
 // finding is a symptom, a routine or a finding of lint, with its fix.
@@ -92,10 +94,10 @@ func (rq *request) findingOf(s upkeep.Symptom) finding {
 	case s.Cure == upkeep.StepGiveOrigins:
 		f.Fix = rq.fixOf("no-origin", "")
 	default:
-		f.Fix.Handover = s.Cure
+		f.Fix.ForEngineer = s.Cure
 	}
 	if s.Cure == upkeep.StepBringCases || s.Cure == upkeep.StepDeal {
-		f.Fix = fix{way: rq.waysToGrow()[0]}
+		f.Fix = fix{pageLink: rq.linksToAddCases()[0]}
 	}
 	return f
 }
@@ -122,18 +124,20 @@ func (rq *request) caseFindings() (findings []finding) {
 			findings = append(findings, finding{title, sentence(detail), upkeep.Found, f})
 		}
 	}
-	among := func(filter, words string) fix { return rq.fixAmong(filter, way{words, link("/cases", "show", filter)}) }
+	among := func(filter, words string) fix {
+		return rq.fixAmong(filter, pageLink{words, link("/cases", "show", filter)})
+	}
 	doubted := tally{all: len(rq.waiting().doubted)}
 	add(doubted, "Cases that a person found unsolvable or too strict", among("unsolvable", "See why"))
 	add(counts[health.OtherConcern], "Cases with a flaw", among("flawed", "Mend them"))
 	add(counts[health.NoOrigin], "Finished cases that do not say where they came from", rq.fixOf("no-origin", ""))
 	add(counts[health.NoAuthor], "Cases that do not say who wrote their conditions", among("no-author", "Say who"))
 	add(counts[health.Unverified], "Cases that nobody has confirmed", rq.fixOf("unverified", ""))
-	add(counts[health.Expired], "Cases that have expired", fix{way: way{"See which", "/agenda?list=expired"}})
-	add(counts[health.UnlistedPerson], "Cases that name an unlisted person", fix{way: way{"List them", "/set#people"}})
+	add(counts[health.Expired], "Cases that have expired", fixAt("See which", "/agenda?list=expired"))
+	add(counts[health.UnlistedPerson], "Cases that name an unlisted person", fixAt("List them", "/set#people"))
 	if counts[health.Undescribed].all > 0 {
 		findings = append(findings, finding{"Capabilities that are not described", "So a misspelt one goes unnoticed.",
-			upkeep.Found, fix{way: way{"Describe them", "/set#capabilities"}}})
+			upkeep.Found, fixAt("Describe them", "/set#capabilities")})
 	}
 	return findings
 }
@@ -181,7 +185,7 @@ func listOf[T any](rq *request, list agendaList, items []T, describe func(T) age
 		if c := rq.readable.Case(t.Case); c != nil {
 			t.Input = c.Input.Text()
 		} else {
-			t.Fix = fix{Handover: onProtected}
+			t.Fix = fix{ForEngineer: onProtected}
 		}
 		list.Topics = append(list.Topics, t)
 	}
@@ -192,12 +196,8 @@ func stillNeeds(needs []string) string {
 	return phrase.If(len(needs) > 0, "Needs "+strings.Join(needs, " and ")+".")
 }
 
-func (rq *request) agenda() (http.Handler, error) {
+func (rq *request) agenda(gates gate.Decisions) (http.Handler, error) {
 	a, err := rq.upkeep.Agenda(rq.http.Context())
-	if err != nil {
-		return nil, err
-	}
-	gates, err := rq.stored.gates()
 	if err != nil {
 		return nil, err
 	}
@@ -238,7 +238,7 @@ func (rq *request) failedList(a *upkeep.Agenda, runs map[string]*result.Run) []a
 		rows := runs[f.RunID].Rows
 		rq.who.SeeVerdicts(f.Case, rows[slices.IndexFunc(rows, func(row result.Row) bool { return row.ID == f.Case })].Trials)
 		return agendaTopic{
-			f.Topic, fix{way: way{Address: link("/outputs", "run", f.RunID, "case", f.Case)}},
+			f.Topic, fixAt("", link("/outputs", "run", f.RunID, "case", f.Case)),
 			phrase.If(f.Regressed, "It passed until this week."), phrase.If(f.Critical, "Stops a release"),
 		}
 	})
@@ -246,7 +246,7 @@ func (rq *request) failedList(a *upkeep.Agenda, runs map[string]*result.Run) []a
 
 func (rq *request) waitingLists(a *upkeep.Agenda) []agendaList {
 	at := func(path string, t upkeep.Topic) fix {
-		return fix{way: way{Address: link(path, "case", t.Case, "next", rq.here("", ""))}}
+		return fixAt("", link(path, "case", t.Case, "next", rq.here("", "")))
 	}
 	overdue := func(d upkeep.Dated) agendaTopic {
 		return agendaTopic{d.Topic, at("/edit", d.Topic), "Was due on " + day(d.Date) + ". " + stillNeeds(d.Needs), ""}
@@ -259,7 +259,7 @@ func (rq *request) waitingLists(a *upkeep.Agenda) []agendaList {
 		case len(n.Needs) > 0:
 			return agendaTopic{n.Topic, at("/inbox", n.Topic), stillNeeds(n.Needs), ""}
 		case n.Drawer == set.Inbox:
-			return agendaTopic{n.Topic, fix{way: way{Address: "/deal"}}, "Finished, and ready to be put to use.", ""}
+			return agendaTopic{n.Topic, fixAt("", "/deal"), "Finished, and ready to be put to use.", ""}
 		}
 		return agendaTopic{n.Topic, at("/case", n.Topic), "New this week.", ""}
 	}

@@ -167,8 +167,6 @@ func columnsOf(src *exchange.Source) (columns []column) {
 	return columns
 }
 
-func (rq *request) uploadForm() (http.Handler, error) { return rq.showUpload(nil) }
-
 // showUpload takes the error of the step that has just failed, or nil.
 func (rq *request) showUpload(err error) (http.Handler, error) {
 	type preview struct {
@@ -185,7 +183,7 @@ func (rq *request) showUpload(err error) (http.Handler, error) {
 		Previews  []preview
 		Skipped   []curate.Remark
 		Pager     pager
-		Problem   *remark
+		Problem   *message
 	}{Sheet: rq.namedUpload(), Choices: sheetChoices(rq.http.Form), Uses: columnUses()}
 	page.Previewed = page.Choices.Encode()
 	if page.Sheet == nil && err == nil && rq.field("file") != "" {
@@ -203,7 +201,7 @@ func (rq *request) showUpload(err error) (http.Handler, error) {
 		}
 		page.Skipped, page.Pager = pageOf(rq, r.Skipped, casesOnPage)
 	}
-	if page.Problem = problemOf(err); page.Problem != nil && page.Sheet != nil && page.Problem.Handover != "" {
+	if page.Problem = problemOf(err); page.Problem != nil && page.Sheet != nil && page.Problem.ForEngineer != "" {
 		page.Problem.Text = strings.TrimSuffix(page.Problem.Text, cannotBeDone) + " Say below how the sheet is to be read."
 	}
 	return rq.showAfter(err, "upload", "Cases · Upload", page)
@@ -229,7 +227,7 @@ func (rq *request) importUpload() (http.Handler, error) {
 		return rq.showUpload(err)
 	}
 	cases := phrase.Count(added.Imported, "case")
-	d := decision{What: deed{Words: "adding " + cases + " from " + u.Name}, Address: "/upload?" + choices}
+	d := decision{Words: "adding " + cases + " from " + u.Name, Address: "/upload?" + choices}
 	// The sheet's rows may be dealt to a protected drawer, so only taking them back shows it again.
 	rq.who.upload = nil
 	if undo != nil {
