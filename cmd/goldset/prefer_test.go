@@ -84,12 +84,13 @@ func llmbarSet(t *testing.T, judge, header string) user {
 	return user{t: t, dir: testkit.Tree(t, text)}
 }
 
+// The verdicts are those of the exact sign test, which gives 44 wins against 27 losses p = 0.057.
 func TestPreferGivesLLMBarsFigures(t *testing.T) {
 	testkit.Slow(t)
 	t.Parallel()
 	for judge, pairs := range map[string]map[[2]string]string{
 		"gpt4":    {{"one", "two"}: "55 40 5 5 unclear", {"worse", "better"}: "93 2 5 5 better"},
-		"chatgpt": {{"one", "two"}: "44 27 29 29 better", {"better", "worse"}: "4 67 29 29 worse"},
+		"chatgpt": {{"one", "two"}: "44 27 29 29 unclear", {"better", "worse"}: "4 67 29 29 worse"},
 	} {
 		u := llmbarSet(t, judge, "")
 		for pair, want := range pairs {
