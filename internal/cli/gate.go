@@ -67,7 +67,7 @@ Exit codes: 0 pass, 1 fail, 3 inconclusive, 4 refused.`,
 	flags.StringVar(&f.Name, "name", "", "a `NAME` for the candidate's run")
 	flags.BoolVar(&f.runs, "runs", false, "the arguments are stored runs, the baseline's first; this costs no look")
 	flags.StringVar(&f.Resume, "resume", "", "finish the gate that made `RUN`, and try its errors again")
-	f.add(cmd)
+	f.add(cmd, &f.LookOptions)
 	sh.reportFlag(cmd)
 	ofTrials := []string{"resume", "dry-run", "verdict-only", "repeats", "temporal", "against", "pin", "stop-early"}
 	for _, name := range ofTrials {
@@ -90,7 +90,6 @@ func (f *gateFlags) decide(sh *shell, rs *records.Records, args []string) (*gate
 	if sh.given("stop-early") {
 		f.StopEarly = &f.stopEarly
 	}
-	f.LookOptions = f.look
 	return runTrials(sh, f.trialFlags, rs, func(s *measure.Session) (plan[gate.Decision], error) {
 		return s.PlanGate(sh.ctx, f.GateOptions)
 	})

@@ -54,7 +54,7 @@ cheapest that is shown to be good enough. It costs no look.`,
 	flags.IntVar(&f.Repeats, "repeats", 0, "`K` trials of each case (default 1)")
 	filterFlags(cmd, &f.Filter)
 	flags.StringVar(&f.Resume, "resume", "", "finish the ranking that made `RUN`, and try its errors again")
-	f.add(cmd, "dry-run", "max-cost", "concurrency", "all-conditions")
+	f.add(cmd, nil, "dry-run", "max-cost", "concurrency", "all-conditions")
 	flags.BoolVar(&f.runs, "runs", false, "the arguments are stored runs or results files, and nothing is called")
 	drawerFlag(cmd, &f.drawer, "with --runs, take the systems' latest runs on this `DRAWER`")
 	flags.BoolVar(&f.common, "common", false, "with --runs, rank on the cases that all share")
@@ -111,7 +111,7 @@ candidate wins or loses a case only if both answers agree. No system is called.`
 	}
 	cmd.Flags().StringVar(&o.Ask, "ask", "", "the `QUESTION` to judge on (default: which serves the input better)")
 	cmd.Flags().BoolVar(&o.Common, "common", false, commonUsage)
-	f.add(cmd, "dry-run", "max-cost")
+	f.add(cmd, nil, "dry-run", "max-cost")
 	sh.allFlag(cmd, "give the judge's reason for every loss")
 	return cmd
 }

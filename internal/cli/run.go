@@ -34,7 +34,7 @@ A run on heldout or sealed spends a look.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: sh.completeSystems,
 		RunE: f.makeRun(sh, func(s *measure.Session, args []string) (runPlan, error) {
-			o.System, o.LookOptions = firstOr(args, ""), f.look
+			o.System = firstOr(args, "")
 			if resume != "" {
 				o.Resume = &resume
 			}
@@ -56,7 +56,7 @@ A run on heldout or sealed spends a look.`,
 		}
 		return err
 	})
-	f.add(cmd)
+	f.add(cmd, &o.LookOptions)
 	sh.reportFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("min", "shard")
 	cmd.MarkFlagsMutuallyExclusive("resume", "dry-run")
@@ -94,14 +94,14 @@ The system is not called. On heldout or sealed this spends a look.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: sh.completeRuns,
 		RunE: f.makeRun(sh, func(s *measure.Session, args []string) (runPlan, error) {
-			o.Run, o.LookOptions = args[0], f.look
+			o.Run = args[0]
 			return s.PlanRegrade(sh.ctx, o)
 		}),
 	}
 	drawerFlag(cmd, &o.Drawer, "take the system's latest run on this `DRAWER`")
 	cmd.Flags().StringVar(&o.Name, "name", "", "a `NAME` for the new run")
 	cmd.Flags().BoolVar(&o.Common, "common", false, "leave out dev cases whose input has changed")
-	f.add(cmd, "reason", "verdict-only", "labeller", "all-conditions", "max-cost")
+	f.add(cmd, &o.LookOptions, "reason", "verdict-only", "labeller", "all-conditions", "max-cost")
 	return cmd
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -22,21 +23,21 @@ import (
 // trialFlags are the flags of the commands that carry out trials.
 type trialFlags struct {
 	controls measure.Controls
-	look     access.LookOptions
 	dryRun   bool
 	temporal runner.RemoteOptions
 }
 
-// add gives a command the named flags, or with no names all of them.
-func (f *trialFlags) add(cmd *cobra.Command, names ...string) {
+// add gives a command the named flags, or with no names all of them. look is nil if it spends none.
+func (f *trialFlags) add(cmd *cobra.Command, look *access.LookOptions, names ...string) {
+	look = cmp.Or(look, new(access.LookOptions))
 	flags := pflag.NewFlagSet("trials", pflag.ContinueOnError)
-	flags.StringVar(&f.look.Reason, "reason", "",
+	flags.StringVar(&look.Reason, "reason", "",
 		"why the look is spent, for the ledger; sealed needs release or model-change")
-	flags.BoolVar(&f.look.VerdictOnly, "verdict-only", false, "on a protected drawer, show and store no figures")
-	flags.StringVar(&f.look.Labeller, "labeller", "",
+	flags.BoolVar(&look.VerdictOnly, "verdict-only", false, "on a protected drawer, show and store no figures")
+	flags.StringVar(&look.Labeller, "labeller", "",
 		"`NAME` of who will label judged conditions on a protected drawer, if there is no judge")
-	flags.StringVar(&f.look.Look, "look", "", "use the look with this `ID`, from ledger reserve")
-	flags.BoolVar(&f.look.Pin, "pin", false, "keep a protected run's per-case results in its file, for gate --against")
+	flags.StringVar(&look.Look, "look", "", "use the look with this `ID`, from ledger reserve")
+	flags.BoolVar(&look.Pin, "pin", false, "keep a protected run's per-case results in its file, for gate --against")
 	flags.BoolVar(&f.controls.AllConditions, "all-conditions", false,
 		"ask the checkers and the judge about every condition, even in a trial that has failed")
 	flags.Float64Var(&f.controls.MaxCost, "max-cost", 0, "start no trial once system and judge have cost this `AMOUNT`")
