@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/goldset/goldset/internal/condition"
+	"github.com/goldset/goldset/internal/lists"
+	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
 )
@@ -33,17 +35,12 @@ type Grader struct {
 // New returns a grader, or the faults in the conditions of the header and the cases.
 func New(s *set.Set, cases []*set.Case, o Options) (*Grader, error) {
 	g := &Grader{set: s, checkers: &system.Checkers{Dir: s.Dir}, AllConditions: o.AllConditions}
-	problems := lintHeader(&s.Header)
-	seen := map[set.Problem]bool{}
+	var ofCases set.Problems
 	for _, c := range cases {
-		for _, p := range lintCase(s, anchorOrSelf(s, c), set.Error) {
-			if !seen[p] {
-				seen[p] = true
-				problems = append(problems, p)
-			}
-		}
+		written := cmp.Or(s.Case(c.VariantOf), c) // a variant's conditions stand in its anchor's file
+		ofCases = append(ofCases, lintCase(s, written, set.Error)...)
 	}
-	if err := problems.Err(); err != nil {
+	if err := append(lintHeader(&s.Header), lists.Distinct(ofCases)...).Err(); err != nil {
 		return nil, err
 	}
 	if !o.Remote {
@@ -56,14 +53,6 @@ func New(s *set.Set, cases []*set.Case, o Options) (*Grader, error) {
 		g.judge = newJudge(s, o.Judge)
 	}
 	return g, nil
-}
-
-// anchorOrSelf returns the case in whose file the conditions of c stand.
-func anchorOrSelf(s *set.Set, c *set.Case) *set.Case {
-	if anchor := s.Case(c.VariantOf); anchor != nil {
-		return anchor
-	}
-	return c
 }
 
 // Close stops the checkers, and reports whether any verdict of the judge could not be
@@ -205,26 +194,18 @@ func (o *Outcome) settle(f condition.Finding) {
 
 // summarise gives the trial's verdict. With anyFailure, a failure stands beside every error.
 func summarise(outcomes []Outcome, anyFailure bool) Grade {
-	grade := Grade{Verdict: Pass, Conditions: outcomes}
 	blocking := func(verdict Verdict) int {
 		return slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Blocking && o.Verdict == verdict })
 	}
 	// A minor failure must not hide that nobody knows whether the trial fails critically:
 	// as an error it is reported, and tried again.
 	if i := blocking(Error); i >= 0 && blocking(Fail) < 0 && !anyFailure {
-		grade.Verdict, grade.Error = Error, outcomes[i].Detail
-		return grade
+		return Grade{Verdict: Error, Conditions: outcomes, Error: outcomes[i].Detail}
 	}
 	for _, verdict := range []Verdict{Fail, Error, Pending} {
-		i := slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Verdict == verdict })
-		if i < 0 {
-			continue
+		if i := slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Verdict == verdict }); i >= 0 {
+			return Grade{Verdict: verdict, Conditions: outcomes, Error: phrase.If(verdict == Error, outcomes[i].Detail)}
 		}
-		grade.Verdict = verdict
-		if verdict == Error {
-			grade.Error = outcomes[i].Detail
-		}
-		break
 	}
-	return grade
+	return Grade{Verdict: Pass, Conditions: outcomes}
 }

@@ -2,13 +2,13 @@ package check
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
@@ -36,7 +36,7 @@ func (g *Grade) Unscored() bool {
 func (g *Grader) Rescore(ctx context.Context, c *set.Case, reply system.Reply, grade Grade) (Grade, error) {
 	t := g.newTrial(ctx, c, reply)
 	t.use = grade.Judge
-	t.scores = slices.DeleteFunc(slices.Clone(grade.Scores), func(s doc.Entry[Score]) bool { return s.Value.Error != "" })
+	t.scores = lists.Keep(grade.Scores, func(s doc.Entry[Score]) bool { return s.Value.Error == "" })
 	return t.addScores(grade)
 }
 
@@ -179,10 +179,8 @@ func isJudged(h *set.Header, c *condition.Condition) bool {
 // CountJudgedScores returns the most questions that the scores of one reply to each case put to the judge.
 func CountJudgedScores(s *set.Set, cases []*set.Case) (count int) {
 	for _, score := range s.Header.Scores {
-		for i := 0; i < len(cases) && score.Value.Judged(); i++ {
-			if score.Value.Applies(cases[i]) {
-				count++
-			}
+		if score.Value.Judged() {
+			count += lists.Count(cases, score.Value.Applies)
 		}
 	}
 	return count
@@ -198,49 +196,4 @@ func ScoreDigest(s *set.Set, score set.Score, judge *system.Instance) set.Digest
 		parts = append(parts, checkerDigest(s, score.Checker))
 	}
 	return set.SumJSON(parts)
-}
-
-// lintScores finds what package set cannot tell of the header's scores.
-func lintScores(h *set.Header) (problems set.Problems) {
-	for _, score := range h.Scores {
-		var err error
-		if score.Value.Expr != "" {
-			_, err = condition.FormulaReads(score.Value.Expr)
-		} else if score.Value.Judged() && h.Judge == "" {
-			err = errors.New("it needs a judge; name one of the systems as judge in the header")
-		}
-		if err != nil {
-			problems = append(problems,
-				set.HeaderProblem(set.Error, "bad-score", score.Line, "the score %s: %v", score.Name, err))
-		}
-	}
-	return problems
-}
-
-// thresholdFlaws finds the conditions on scores that could never be decided, or only one way.
-// c is nil for the set-wide ones.
-func thresholdFlaws(h *set.Header, c *set.Case, lists ...[]condition.Condition) (flaws []condition.Flaw) {
-	if len(h.Scores) == 0 {
-		return nil
-	}
-	condition.Walk(func(cond *condition.Condition) {
-		name, least, _ := cond.Threshold()
-		definition, declared := h.Scores.Get(name)
-		f := condition.Flaw{Line: cond.Line, Rule: "bad-score"}
-		switch {
-		case !declared:
-			return
-		case definition.MacroF1:
-			f.What, f.Fix = "macro_f1 is of a whole run, not of one answer", "limit it under gate.scores"
-		case !definition.Scale().Holds(least):
-			f.What, f.Fix = "the value is off the score's scale", "give one from "+definition.Scale().String()
-		case c != nil && !definition.Applies(c):
-			f.What = "the score is not measured on this case"
-			f.Fix = "give the case its relevant passages, or the score this capability"
-		default:
-			return
-		}
-		flaws = append(flaws, f)
-	}, lists...)
-	return flaws
 }

@@ -44,11 +44,8 @@ type trial struct {
 func (g *Grader) newTrial(ctx context.Context, c *set.Case, reply system.Reply) *trial {
 	t := &trial{Grader: g, ctx: ctx, c: c, reply: reply}
 	t.Trial = condition.Trial{
-		Input: c.Input, InitialState: c.State, State: reply.State,
+		Input: c.Input, InitialState: c.State, State: reply.State, ToolCalls: reply.ToolCalls,
 		LatencyMS: reply.LatencyMS, Cost: reply.Cost, Outside: t,
-	}
-	for _, call := range reply.ToolCalls {
-		t.ToolCalls = append(t.ToolCalls, condition.ToolCall{Name: call.Name, Args: call.Args, Result: call.Result})
 	}
 	for _, passage := range reply.Context {
 		t.Context = append(t.Context, condition.Passage{ID: passage.ID, Text: passage.Text})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/set"
@@ -43,15 +44,10 @@ func (g *Grader) gradeWritten(ctx context.Context, c *set.Case, reply system.Rep
 	grade, err := t.grade(func(cond *condition.Condition) bool {
 		return wordsOnly && cond.Has(t.readsActions) || t.needsEarlierAnswer(cond)
 	})
-	if grade.Verdict != Pass || len(c.Must) == 0 {
-		return grade, err
+	passed := func(o Outcome) bool { return o.Verdict == Pass }
+	if grade.Verdict == Pass && len(c.Must) > 0 && !slices.ContainsFunc(grade.Conditions[:len(c.Must)], passed) {
+		grade.Verdict = Pending
 	}
-	for _, outcome := range grade.Conditions[:len(c.Must)] {
-		if outcome.Verdict == Pass {
-			return grade, err
-		}
-	}
-	grade.Verdict = Pending
 	return grade, err
 }
 

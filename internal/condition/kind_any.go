@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 )
 
 // Any matches if one of its alternatives does.
@@ -30,11 +31,7 @@ var anyKind = definition{
 }
 
 func joinAlternatives(c Condition, word func(Condition) string, separator string) string {
-	alternatives := make([]string, len(c.Any))
-	for i, alternative := range c.Any {
-		alternatives[i] = word(alternative)
-	}
-	return strings.Join(alternatives, separator)
+	return strings.Join(lists.Map(c.Any, word), separator)
 }
 
 func matchAny(t *Trial, c *Condition, s *Subject) Finding {

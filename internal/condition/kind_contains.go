@@ -13,12 +13,13 @@ var containsKind = definition{
 	words:       func(c Condition) string { return "Contains " + curlyQuoted(c.Text) },
 	choice:      "Contains the words",
 	reads:       findsInAnswer,
-	match:       matchContains,
+	match:       func(_ *Trial, c *Condition, s *Subject) Finding { return foundIn(s, c.Text, contains(c, s)) },
 }
 
-func matchContains(_ *Trial, c *Condition, s *Subject) Finding {
-	if contains(c, s) {
-		return Finding{Status: Matched, Detail: s.String() + " contains " + Quote(c.Text)}
+// foundIn is the finding of a search of the subject for a text.
+func foundIn(s *Subject, text string, found bool) Finding {
+	if found {
+		return Finding{Status: Matched, Detail: s.String() + " contains " + Quote(text)}
 	}
 	return Finding{Status: Unmatched, Detail: s.describe()}
 }

@@ -250,3 +250,39 @@ func nodeValue(n *doc.Node) any {
 	}
 	return n.Text
 }
+
+// formulas are the expressions of scores, which may give a number.
+var formulas = memo[*expression]{compile: func(text string) (*expression, error) { return compileExpression(text) }}
+
+// FormulaReads returns what the expression of a score reads, or why it is not valid.
+func FormulaReads(text string) (Reading, error) {
+	e, err := formulas.get(text)
+	if err != nil {
+		return Reading{}, err
+	}
+	return e.reads(text), nil
+}
+
+// Calculate returns the number that the expression of a score gives for a trial. True is 1 and false is 0.
+func (t *Trial) Calculate(formula string, s *Subject) (float64, error) {
+	e, err := formulas.get(formula)
+	if err != nil {
+		return 0, err
+	}
+	result, _, stopped := t.run(e, s)
+	if stopped != nil {
+		return 0, errors.New(stopped.Detail)
+	}
+	switch result := result.(type) {
+	case float64:
+		return result, nil
+	case int:
+		return float64(result), nil
+	case bool:
+		if result {
+			return 1, nil
+		}
+		return 0, nil
+	}
+	return 0, fmt.Errorf("the expression gives %s, not a number", showValue(result))
+}

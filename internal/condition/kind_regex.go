@@ -7,6 +7,9 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+
+	"github.com/goldset/goldset/internal/lists"
+	"github.com/goldset/goldset/internal/phrase"
 )
 
 // Regex matches an answer in which the pattern is found.
@@ -84,13 +87,8 @@ func patternInWords(pattern string) string {
 	if len(phrases) == 0 || slices.Contains(phrases, "") {
 		return "Fits the pattern " + pattern
 	}
-	for i := range phrases {
-		phrases[i] = curlyQuoted(phrases[i])
-	}
-	if anyCase {
-		return "Contains " + strings.Join(phrases, " or ")
-	}
-	return "Contains " + strings.Join(phrases, " or ") + ", with just those capitals"
+	return "Contains " + strings.Join(lists.Map(phrases, curlyQuoted), " or ") +
+		phrase.If(!anyCase, ", with just those capitals")
 }
 
 // phrasesOf returns every text that a pattern matches, or nil if they are too many.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 )
 
@@ -140,11 +141,7 @@ func sequenceInWords(c Condition) string {
 }
 
 func joinSteps(steps []Step, separator string, word func(Step) string) string {
-	words := make([]string, len(steps))
-	for i, step := range steps {
-		words[i] = word(step)
-	}
-	return strings.Join(words, separator)
+	return strings.Join(lists.Map(steps, word), separator)
 }
 
 // comparison holds a sequence beside a trial's calls.
@@ -256,9 +253,6 @@ func (m *comparison) fault(partners []int) string {
 }
 
 func (m *comparison) called() string {
-	names := make([]string, len(m.calls))
-	for i, call := range m.calls {
-		names[i] = call.Name
-	}
+	names := lists.Map(m.calls, func(call ToolCall) string { return call.Name })
 	return phrase.Clip(cmp.Or(strings.Join(names, ", "), "nothing"), DetailLength/2)
 }

@@ -24,10 +24,7 @@ var wholeWordsKind = definition{
 
 func matchWholeWords(_ *Trial, c *Condition, s *Subject) Finding {
 	sought := strings.TrimSpace(fold(c.Text))
-	if holdsWhole(s.fold(), sought) || holdsWhole(fold(unescapedText(s)), sought) {
-		return Finding{Status: Matched, Detail: s.String() + " contains " + Quote(c.Text)}
-	}
-	return Finding{Status: Unmatched, Detail: s.describe()}
+	return foundIn(s, c.Text, holdsWhole(s.fold(), sought) || holdsWhole(fold(unescapedText(s)), sought))
 }
 
 // HasWholeWords reports whether the condition whole_words, with that operand, matches a text that is not JSON.

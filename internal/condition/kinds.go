@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 )
 
 // kinds is the table of kinds, in the order in which messages and the JSON Schema list them.
@@ -123,13 +124,7 @@ func (k Kind) definition() *definition {
 }
 
 // Kinds returns every kind.
-func Kinds() []Kind {
-	names := make([]Kind, len(kinds))
-	for i, kind := range kinds {
-		names[i] = kind.name
-	}
-	return names
-}
+func Kinds() []Kind { return lists.Map(kinds, func(kind *definition) Kind { return kind.name }) }
 
 // Known reports whether the table has the kind.
 func (k Kind) Known() bool { return k.definition() != &unknownKind }

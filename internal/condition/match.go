@@ -38,8 +38,9 @@ type Outside interface {
 
 // ToolCall is a call that the system made.
 type ToolCall struct {
-	Name         string
-	Args, Result doc.JSON // "" if not reported
+	Name   string   `json:"name"`
+	Args   doc.JSON `json:"args,omitempty"`   // "" if not reported
+	Result doc.JSON `json:"result,omitempty"` // likewise
 }
 
 // Passage is a piece of text that the system retrieved.

@@ -46,7 +46,7 @@ func (r Reply) rewritten(change func(string) string) Reply {
 	r.EarlierOutputs = mapped(r.EarlierOutputs, change)
 	r.Interim = mapped(r.Interim, change)
 	r.ToolCalls = mapped(r.ToolCalls, func(c ToolCall) ToolCall {
-		return ToolCall{change(c.Name), rewriteJSON(c.Args, change), rewriteJSON(c.Result, change)}
+		return ToolCall{Name: change(c.Name), Args: rewriteJSON(c.Args, change), Result: rewriteJSON(c.Result, change)}
 	})
 	r.Context = mapped(r.Context, func(p Passage) Passage { return Passage{change(p.ID), change(p.Text)} })
 	r.Events = mapped(r.Events, func(e Event) Event {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/provider"
 	"github.com/goldset/goldset/internal/set"
@@ -61,11 +62,7 @@ func textOnly(output string) Reply {
 }
 
 // ToolCall is a call that the system made.
-type ToolCall struct {
-	Name   string   `json:"name"`
-	Args   doc.JSON `json:"args,omitempty"`
-	Result doc.JSON `json:"result,omitempty"`
-}
+type ToolCall = condition.ToolCall
 
 // Passage is a piece of text that the system retrieved.
 type Passage struct {
