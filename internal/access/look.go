@@ -9,6 +9,7 @@ import (
 	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -23,18 +24,6 @@ type LookOptions struct {
 	Min         *float64 // the least headline rate that the run is held to
 }
 
-// Request asks to make new runs of a drawer.
-type Request struct {
-	LookOptions
-	Command string // for the ledger
-	Drawer  set.Drawer
-	Shard   result.Shard
-	Systems []ledger.System
-	Judge   string // "" if there is none, or no condition needs one
-	User    string // the simulator; "" if none is called
-	Judged  bool   // some condition needs a judge or a person
-}
-
 // Look is a look that the rules allow, and that is not yet spent.
 type Look struct {
 	set     *set.Set
@@ -45,9 +34,10 @@ type Look struct {
 }
 
 // Authorize applies the drawer's rules to a request, and spends nothing. It returns
-// the look that the runs will cost, which is nil on dev.
-func Authorize(ctx context.Context, s *set.Set, r Request) (*Look, error) {
-	if r.Pin && r.VerdictOnly {
+// the look that the runs will cost, which is nil on dev. judged says that some condition needs a judge or a person.
+func Authorize(ctx context.Context, s *set.Set, r ledger.Request, o LookOptions, judged bool) (*Look, error) {
+	r.ID, r.Reason, r.Look, r.VerdictOnly = result.NewID(), o.Reason, o.Look, o.VerdictOnly
+	if o.Pin && r.VerdictOnly {
 		return nil, fault.Refused("--pin keeps the per-case results in the repository, and --verdict-only forbids that")
 	}
 	if !r.Drawer.Protected() {
@@ -61,18 +51,14 @@ func Authorize(ctx context.Context, s *set.Set, r Request) (*Look, error) {
 	if err != nil {
 		return nil, err
 	}
-	look := &Look{set: s, ledger: looks, min: r.Min, pin: r.Pin, request: ledger.Request{
-		ID: result.NewID(), Drawer: r.Drawer, Command: r.Command, Systems: r.Systems, Judge: r.Judge, User: r.User,
-		Reason: r.Reason, VerdictOnly: r.VerdictOnly, Look: r.Look, Shard: r.Shard.Index, Shards: r.Shard.Count,
-	}}
-	if err := looks.Allow(look.request); err != nil {
+	if err := looks.Allow(r); err != nil {
 		return nil, err
 	}
-	if r.Judged && r.Judge == "" && r.Labeller == "" && !hasLabeller(s) {
+	if judged && r.Judge == "" && o.Labeller == "" && !hasLabeller(s) {
 		return nil, fault.Refused("%s has judged conditions, and nobody to decide them, so a look would be wasted", r.Drawer).
 			WithHint("name a judge in %s, or a person who will label the outputs with --labeller NAME", set.HeaderFile)
 	}
-	return look, nil
+	return &Look{set: s, ledger: looks, request: r, min: o.Min, pin: o.Pin}, nil
 }
 
 func hasLabeller(s *set.Set) bool {
@@ -81,8 +67,8 @@ func hasLabeller(s *set.Set) bool {
 		slices.ContainsFunc(s.Header.People, func(p doc.Entry[set.Part]) bool { return p.Value == set.Domain })
 }
 
-// Pins reports whether the look's runs keep their rows with their results. l may be nil.
-func (l *Look) Pins() bool { return l != nil && l.pin }
+// Pins reports whether the look's runs keep their rows with their results.
+func (l *Look) Pins() bool { return l.pin }
 
 // Reserved reports whether the look was counted when it was reserved.
 func (l *Look) Reserved() bool { return l.request.Look != "" }
@@ -144,7 +130,7 @@ func MaySetMin(r *result.Run, least *float64) error {
 func GateRules(h *set.Header, base, cand *result.Run, margin *float64) (set.GateRules, []string, error) {
 	rules := h.Gate
 	var warnings []string
-	verdictOnly := slices.DeleteFunc([]*result.Run{cand, base}, func(r *result.Run) bool { return !r.VerdictOnly() })
+	verdictOnly := lists.Keep([]*result.Run{cand, base}, (*result.Run).VerdictOnly)
 	if len(verdictOnly) > 0 && verdictOnly[0].Look.Rules != nil {
 		rules = *verdictOnly[0].Look.Rules
 	}

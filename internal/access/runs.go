@@ -7,6 +7,7 @@ import (
 
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -60,7 +61,7 @@ func Rows(s *set.Set, r *result.Run) []result.Row {
 	if r == nil || r.Drawer.Protected() {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(r.Rows), func(row result.Row) bool { return !MayShowCase(s, r, row.ID) })
+	return lists.Keep(r.Rows, func(row result.Row) bool { return MayShowCase(s, r, row.ID) })
 }
 
 // MayList refuses to say which cases failed in a protected run.
@@ -161,4 +162,13 @@ func Explain(s *set.Set, r *result.Run, ids ...string) ([]decide.CaseOutputs, er
 		return nil, nil
 	}
 	return shown, err
+}
+
+// MayStartFrom refuses to copy the input of a protected trial into a new case.
+func MayStartFrom(s *set.Set, r *result.Run, id string) error {
+	if r.Drawer.Protected() || !MayShowCase(s, r, id) {
+		return fault.Refused("a new case starts only from a trial of dev").
+			WithHint("name a run of dev; `goldset show %s --reveal N` moves failed cases there", r.Name)
+	}
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/goldset/goldset/internal/access/ledger"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -28,19 +29,12 @@ func WorkOn(d set.Drawer) Scope {
 
 // PublicAnd returns the scope of the open cases and those of the drawers.
 func PublicAnd(drawers ...set.Drawer) Scope {
-	open := func(d set.Drawer) bool { return !d.Protected() }
-	return Scope{drawers: slices.DeleteFunc(slices.Clone(drawers), open)}
+	return Scope{drawers: lists.Keep(drawers, set.Drawer.Protected)}
 }
 
 // Covering returns the least scope that covers the open cases and these.
 func Covering(s *set.Set, cases []*set.Case) Scope {
-	var homes []set.Drawer
-	for _, c := range cases {
-		if home := s.GoverningDrawer(c); !slices.Contains(homes, home) {
-			homes = append(homes, home)
-		}
-	}
-	return PublicAnd(homes...)
+	return PublicAnd(lists.Distinct(lists.Map(cases, s.GoverningDrawer))...)
 }
 
 // Covers reports whether a case is in the scope. A variation that waits in the inbox counts with its anchor.

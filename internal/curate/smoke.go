@@ -4,9 +4,9 @@ import "github.com/goldset/goldset/internal/set"
 
 // SmokeReport is what Smoke did.
 type SmokeReport struct {
-	Smoke   []string
-	Kept    []string // anchors with a variant that would inherit the status without having earned it
-	Version int
+	Smoke   []string `json:"smoke"`
+	Kept    []string `json:"kept"` // anchors with a variant that would inherit the status without having earned it
+	Version int      `json:"version"`
 }
 
 // Smoke takes dev cases out of the headline, and leaves them to block a release

@@ -11,6 +11,7 @@ import (
 
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/git"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -118,8 +119,8 @@ func (c *committed) Open(name string) (io.ReadCloser, error) {
 }
 
 func (c *committed) List(folder string) ([]string, error) {
-	return slices.DeleteFunc(slices.Clone(c.names), func(name string) bool {
-		return !strings.HasPrefix(name, folder+"/") || strings.Contains(name, "/.")
+	return lists.Keep(c.names, func(name string) bool {
+		return strings.HasPrefix(name, folder+"/") && !strings.Contains(name, "/.")
 	}), nil
 }
 

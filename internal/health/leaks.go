@@ -16,6 +16,7 @@ import (
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/leak"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
@@ -188,10 +189,7 @@ func (r *LeakReport) LeakedCases() []string {
 }
 
 func distinctLeaked(leaks []leak.Leak, field func(leak.Leak) string) []string {
-	values := make([]string, len(leaks))
-	for i, l := range leaks {
-		values[i] = field(l)
-	}
+	values := lists.Map(leaks, field)
 	slices.Sort(values)
 	return slices.Compact(values)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
@@ -99,18 +100,10 @@ func (l *linter) readHeader() *doc.Node {
 func (l *linter) report() LintReport {
 	l.findings.Sort()
 	r := LintReport{Findings: l.findings, Cases: len(l.set.Cases)}
-	for _, p := range r.Findings {
-		if p.Severity == set.Error {
-			r.Errors++
-		} else {
-			r.Warnings++
-		}
-	}
-	for _, c := range l.set.In(set.Inbox) {
-		if !c.Finished() && c.Status != set.Retired {
-			r.Unfinished++
-		}
-	}
+	r.Errors = lists.Count(r.Findings, func(p set.Problem) bool { return p.Severity == set.Error })
+	r.Warnings = len(r.Findings) - r.Errors
+	unfinished := func(c *set.Case) bool { return !c.Finished() && c.Status != set.Retired }
+	r.Unfinished = lists.Count(l.set.In(set.Inbox), unfinished)
 	return r
 }
 

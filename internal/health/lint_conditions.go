@@ -1,7 +1,6 @@
 package health
 
 import (
-	"iter"
 	"regexp"
 	"strings"
 	"unicode"
@@ -25,7 +24,7 @@ func (l *linter) lintConditions(c *set.Case) {
 			l.add(c.Problem(set.Warning, "judged-value", cond.Line, "a bare value is sent to the judge as a sentence; "+
 				"write number: or contains: before it, with quotes if it holds a comma"))
 		}
-		if asksForRating(cond) {
+		if cond.Kind == condition.Judge && ratingRequest.MatchString(cond.Text) {
 			l.add(c.Problem(set.Warning, "judged-rating", cond.Line, ratingAdvice))
 		}
 	}, c.Must, c.Never)
@@ -57,10 +56,6 @@ var ratingRequest = regexp.MustCompile(`(?i)^\W*(?:please )?(?:how (?:well|good|
 	`(?:give|assign|provide|return) (?:\w+ ){0,2}an? (?:\S+ )?(?:score|rating|grade)\b)|` +
 	`\b(?:score|rate|grade) (?:it|this)\b|\bon an? (?:scale (?:of|from) \d|\d+ ?(?:-|–|to) ?\d+ scale)`)
 
-func asksForRating(c *condition.Condition) bool {
-	return c.Kind == condition.Judge && ratingRequest.MatchString(c.Text)
-}
-
 // lintConditionLists checks conditions against each other, and against the header's.
 // problem places a finding in the file that they are in.
 func lintConditionLists(
@@ -68,9 +63,18 @@ func lintConditionLists(
 	problem func(set.Severity, string, int, string, ...any) set.Problem,
 ) (found set.Problems) {
 	for _, list := range [][]condition.Condition{musts, nevers} {
-		for line, firstLine := range repeats(list) {
-			found = append(found, problem(set.Warning, "duplicate-condition", line,
-				"the condition repeats the one at line %d; remove it", firstLine))
+		if len(list) < 2 {
+			continue
+		}
+		lines := map[[2]string]int{}
+		for _, c := range list {
+			key := [2]string{string(check.TestOf(c)), c.Criterion} // one may repeat to serve two criteria
+			if firstLine, repeated := lines[key]; repeated {
+				found = append(found, problem(set.Warning, "duplicate-condition", c.Line,
+					"the condition repeats the one at line %d; remove it", firstLine))
+			} else {
+				lines[key] = c.Line
+			}
 		}
 	}
 	contradiction := func(line int, where string, otherLine int) {
@@ -88,22 +92,4 @@ func lintConditionLists(
 		}
 	}
 	return found
-}
-
-// repeats yields the line of each repeated condition, and that of the first. One may repeat to serve two criteria.
-func repeats(conditions []condition.Condition) iter.Seq2[int, int] {
-	return func(yield func(line, firstLine int) bool) {
-		if len(conditions) < 2 {
-			return
-		}
-		lines := map[[2]string]int{}
-		for _, c := range conditions {
-			key := [2]string{string(check.TestOf(c)), c.Criterion}
-			if firstLine, ok := lines[key]; !ok {
-				lines[key] = c.Line
-			} else if !yield(c.Line, firstLine) {
-				return
-			}
-		}
-	}
 }

@@ -1,10 +1,14 @@
 package health
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/stats"
 )
 
 const ruleGateLoosened = "gate-loosened"
@@ -19,6 +23,29 @@ func (l *linter) lintWaiver(c *set.Case) {
 		l.fail(c, "bad-waiver", "the waiver is void, since %s; write it again with `goldset waive`", w.Flaw(today))
 	case w.Until < today:
 		l.warn(c, "waiver-expired", "the waiver ended on %s; if the case passes, `goldset waive %s --remove`", w.Until, c.ID)
+	}
+}
+
+// checkGate warns if the gate lets more through than it did.
+func (l *sinceLinter) checkGate() {
+	was, is := l.before.Header.Gate, l.set.Header.Gate
+	switch margin := *cmp.Or(was.Margin, new(stats.DefaultTolerance)); {
+	case is.Margin != nil && *is.Margin > margin:
+		l.warnAt([]string{"gate", "margin"}, ruleGateLoosened,
+			"the margin went from %v to %v since %s, so a larger drop passes", margin, *is.Margin, l.ref)
+	case is.Margin == nil && was.Margin != nil:
+		l.warnAt([]string{"gate", "margin"}, ruleGateLoosened,
+			"the margin of %v was removed since %s, so with few cases a larger drop passes", margin, l.ref)
+	}
+	if was.Floor != nil && (is.Floor == nil || *is.Floor < *was.Floor) {
+		l.warnAt([]string{"gate", "floor"}, ruleGateLoosened,
+			"the floor of %v was lowered or removed since %s", *was.Floor, l.ref)
+	}
+	for _, floor := range was.Floors {
+		if now, _ := is.Floors.Get(floor.Name); now < floor.Value {
+			l.warnAt([]string{"gate", "floors", floor.Name}, ruleGateLoosened,
+				"the floor of %v for %s was lowered or removed since %s", floor.Value, floor.Name, l.ref)
+		}
 	}
 }
 
@@ -44,7 +71,7 @@ func (l *sinceLinter) checkBlocking(pairs []casePair) {
 				"the criterion %s was blocking at %s, and is not now", criterion.Name, l.ref)
 		}
 	}
-	if l.losesBlocking([][]condition.Condition{was.Must, was.Never}, [][]condition.Condition{is.Must, is.Never}) {
+	if l.losesBlocking(was.Must, is.Must) || l.losesBlocking(was.Never, is.Never) {
 		l.warnAt(nil, ruleGateLoosened,
 			"a set-wide condition with a blocking criterion was changed or removed since %s", l.ref)
 	}
@@ -81,28 +108,22 @@ func (l *sinceLinter) checkBlockingCase(was, is *set.Case) {
 	case is.Written().Waived != nil && is.IsWaived(today) && (was.Waived == nil || was.Waived.Until < is.Waived.Until):
 		l.warn(is, "waiver-granted", "the case was waived until %s since %s", is.Waived.Until, l.ref)
 	case is.Encrypted() || was.Encrypted():
-	case l.losesBlocking([][]condition.Condition{was.Must, was.Never}, [][]condition.Condition{is.Must, is.Never}):
+	case l.losesBlocking(was.Must, is.Must) || l.losesBlocking(was.Never, is.Never):
 		l.warn(is, ruleGateLoosened, "a condition with a blocking criterion was changed or removed since %s", l.ref)
 	}
 }
 
 // losesBlocking reports whether a condition whose criterion still blocks is gone from its list. It
 // cannot tell a looser condition from a stricter one, so any change counts.
-func (l *sinceLinter) losesBlocking(was, is [][]condition.Condition) bool {
-	for list := range was {
-		kept := map[doc.JSON]bool{}
-		for i := range is[list] {
-			kept[set.SortedConditions(is[list][i:i+1])] = true
-		}
-		for i := range was[list] {
-			blocks := false
-			condition.Walk(func(part *condition.Condition) {
-				blocks = blocks || l.before.Header.Blocking(part.Criterion) && l.set.Header.Blocking(part.Criterion)
-			}, was[list][i:i+1])
-			if blocks && !kept[set.SortedConditions(was[list][i:i+1])] {
-				return true
-			}
-		}
+func (l *sinceLinter) losesBlocking(was, is []condition.Condition) bool {
+	kept := map[doc.JSON]bool{}
+	for i := range is {
+		kept[set.SortedConditions(is[i:i+1])] = true
 	}
-	return false
+	blocks := func(part *condition.Condition) bool {
+		return l.before.Header.Blocking(part.Criterion) && l.set.Header.Blocking(part.Criterion)
+	}
+	return slices.ContainsFunc(was, func(c condition.Condition) bool {
+		return c.Has(blocks) && !kept[set.SortedConditions([]condition.Condition{c})]
+	})
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/leak"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
-	"github.com/goldset/goldset/internal/stats"
 )
 
 // sinceLinter checks a set against its own past.
@@ -69,22 +69,20 @@ func (l *sinceLinter) checkVersion(d *Diff) {
 	if !d.NeedsVersion() {
 		return
 	}
-	var causes []string
+	var keys, cases []string
 	for _, change := range d.Header {
 		if change.Measured {
-			causes = append(causes, change.Field)
+			keys = append(keys, change.Field)
 		}
 	}
-	named := map[string]bool{}
 	for _, change := range slices.Concat(d.Added, d.Removed, d.Changed, d.Moved) {
-		if change.Measured && !named[change.Case] {
-			named[change.Case] = true
-			causes = append(causes, change.Case)
+		if change.Measured {
+			cases = append(cases, change.Case)
 		}
 	}
 	l.add(set.HeaderProblem(set.Error, "version-not-raised", line,
 		"what is measured has changed since %s (%s), but the version has not; write version: %d",
-		l.ref, phrase.List(causes, mostNamed), d.VersionBefore+1))
+		l.ref, phrase.List(append(keys, lists.Distinct(cases)...), mostNamed), d.VersionBefore+1))
 }
 
 // checkMoves finds cases that have moved away from dev, or are no longer burned.
@@ -132,11 +130,7 @@ func nearCopies(pairs []casePair) map[*set.Case]*set.Case {
 	if len(gone) == 0 || len(added) == 0 {
 		return nil
 	}
-	var texts []string
-	for _, c := range slices.Concat(gone, added) {
-		texts = append(texts, leak.CaseText(c))
-	}
-	groups := leak.Groups(texts)
+	groups := leak.Groups(lists.Map(slices.Concat(gone, added), leak.CaseText))
 	byGroup, copies := map[int]*set.Case{}, map[*set.Case]*set.Case{}
 	for i, c := range gone {
 		byGroup[groups[i]] = c
@@ -192,29 +186,6 @@ func (l *sinceLinter) checkProtection() {
 			l.ref)
 	case widens(was.Recipients, is.Recipients):
 		l.warnAt([]string{"recipients"}, rule, "a recipient was added since %s; check whose key it is", l.ref)
-	}
-}
-
-// checkGate warns if the gate lets more through than it did.
-func (l *sinceLinter) checkGate() {
-	const rule = ruleGateLoosened
-	was, is := l.before.Header.Gate, l.set.Header.Gate
-	switch margin := *cmp.Or(was.Margin, new(stats.DefaultTolerance)); {
-	case is.Margin != nil && *is.Margin > margin:
-		l.warnAt([]string{"gate", "margin"}, rule,
-			"the margin went from %v to %v since %s, so a larger drop passes", margin, *is.Margin, l.ref)
-	case is.Margin == nil && was.Margin != nil:
-		l.warnAt([]string{"gate", "margin"}, rule,
-			"the margin of %v was removed since %s, so with few cases a larger drop passes", margin, l.ref)
-	}
-	if was.Floor != nil && (is.Floor == nil || *is.Floor < *was.Floor) {
-		l.warnAt([]string{"gate", "floor"}, rule, "the floor of %v was lowered or removed since %s", *was.Floor, l.ref)
-	}
-	for _, floor := range was.Floors {
-		if now, _ := is.Floors.Get(floor.Name); now < floor.Value {
-			l.warnAt([]string{"gate", "floors", floor.Name}, rule,
-				"the floor of %v for %s was lowered or removed since %s", floor.Value, floor.Name, l.ref)
-		}
 	}
 }
 

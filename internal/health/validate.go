@@ -13,6 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
 )
@@ -265,10 +266,7 @@ func sampleOf(attempts *label.Attempts, drawers []set.Drawer) *ValiditySample {
 	if !ok {
 		return nil
 	}
-	remaining := []string{}
-	for _, c := range attempts.Remaining(draw) {
-		remaining = append(remaining, c.ID)
-	}
+	remaining := lists.Map(attempts.Remaining(draw), func(c *set.Case) string { return c.ID })
 	return &ValiditySample{draw.ID, draw.Seed, draw.Cases, remaining, attempts.InvalidShare(draw)}
 }
 

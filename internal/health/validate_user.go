@@ -13,6 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/condition"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/result"
@@ -20,8 +21,8 @@ import (
 	"github.com/goldset/goldset/internal/system"
 )
 
-// talk is a stored conversation between a system and the simulated user.
-type talk struct {
+// conversation is a stored conversation between a system and the simulated user.
+type conversation struct {
 	c      *set.Case
 	place  string // its run and trial
 	reply  *system.Reply
@@ -31,14 +32,15 @@ type talk struct {
 // userFindings reads the stored conversations of the cases that have a user, and returns the first sign of
 // each fault of the simulator, by case.
 func (v *validation) userFindings(ctx context.Context) (map[string][]ValidityFinding, error) {
-	talks, err := v.storedTalks()
+	conversations, err := v.storedConversations()
 	if err != nil {
 		return nil, err
 	}
-	v.report.Conversations = len(talks)
-	neverSpeaks := !slices.ContainsFunc(talks, func(t talk) bool { return len(t.reply.User.Messages) > 0 })
+	v.report.Conversations = len(conversations)
+	speaks := func(t conversation) bool { return len(t.reply.User.Messages) > 0 }
+	neverSpeaks := !slices.ContainsFunc(conversations, speaks)
 	found := map[string][]ValidityFinding{}
-	for _, t := range talks {
+	for _, t := range conversations {
 		given, err := v.givesAway(ctx, t)
 		if err != nil {
 			return nil, err
@@ -60,9 +62,9 @@ func (v *validation) userFindings(ctx context.Context) (map[string][]ValidityFin
 	return found, nil
 }
 
-// storedTalks returns each dev case's conversations in the latest run that led them with today's simulator.
+// storedConversations returns each dev case's conversations in the latest run that led them with today's simulator.
 // Protected runs are left alone, since what was said in them would tell how a case went.
-func (v *validation) storedTalks() (talks []talk, err error) {
+func (v *validation) storedConversations() (conversations []conversation, err error) {
 	unheard := map[string]*set.Case{}
 	for _, c := range v.cases {
 		if c.HasUser() && c.Drawer == set.Dev && c.Runnable() {
@@ -81,24 +83,25 @@ func (v *validation) storedTalks() (talks []talk, err error) {
 		return nil, err
 	}
 	for i := 0; i < len(runs) && len(unheard) > 0; i++ {
-		heard, err := talksIn(rs, runs[i], unheard)
+		heard, err := conversationsIn(rs, runs[i], unheard)
 		if err != nil && !errors.Is(err, result.ErrNoTrials) {
 			return nil, err
 		}
 		for _, t := range heard {
 			delete(unheard, t.c.ID)
 		}
-		talks = append(talks, heard...)
+		conversations = append(conversations, heard...)
 	}
 	for _, c := range v.cases {
 		if unheard[c.ID] != nil {
 			v.report.Unheard = append(v.report.Unheard, c.ID)
 		}
 	}
-	return talks, nil
+	return conversations, nil
 }
 
-func talksIn(rs *records.Records, listed *result.Run, cases map[string]*set.Case) (talks []talk, err error) {
+func conversationsIn(rs *records.Records, listed *result.Run, cases map[string]*set.Case) ([]conversation, error) {
+	var found []conversation
 	r, err := rs.Read(listed)
 	if err != nil {
 		return nil, err
@@ -119,24 +122,24 @@ func talksIn(rs *records.Records, listed *result.Run, cases map[string]*set.Case
 			}
 			if t != nil && t.Reply != nil && t.Reply.User != nil {
 				place := r.Name + phrase.If(len(row.Trials) > 1, fmt.Sprintf(", trial %d", repeat+1))
-				talks = append(talks, talk{c, place, t.Reply, trial.Verdict == check.Pass})
+				found = append(found, conversation{c, place, t.Reply, trial.Verdict == check.Pass})
 			}
 		}
 	}
-	return talks, nil
+	return found, nil
 }
 
 // userFault is one way in which a simulator went wrong. It is zero if it did not.
 type userFault struct{ name, words, quote string }
 
 // heardBefore returns the system's answers up to the one that the simulator's message i replies to.
-func (t talk) heardBefore(i int) []string {
+func (t conversation) heardBefore(i int) []string {
 	answers := t.reply.EarlierOutputs
 	return answers[:max(0, len(answers)-len(t.reply.User.Messages)+i+1)]
 }
 
 // repliesTo returns the answer that the simulator's message i replies to.
-func (t talk) repliesTo(i int) string {
+func (t conversation) repliesTo(i int) string {
 	heard := t.heardBefore(i)
 	if len(heard) == 0 {
 		return ""
@@ -145,7 +148,7 @@ func (t talk) repliesTo(i int) string {
 }
 
 // saidBefore returns what the user had said before the simulator's message i.
-func (t talk) saidBefore(i int) []string {
+func (t conversation) saidBefore(i int) []string {
 	return slices.Concat([]string{t.c.Input.Text()}, t.c.Turns, t.reply.User.Messages[:i])
 }
 
@@ -153,7 +156,7 @@ var asksForSomething = sync.OnceValue(func() *regexp.Regexp { return regexp.Must
 
 // endsAtOnce spares a user who leaves after an answer that was right, or that asked for nothing,
 // unless the simulator has never said anything at all.
-func (t talk) endsAtOnce(neverSpeaks bool) userFault {
+func (t conversation) endsAtOnce(neverSpeaks bool) userFault {
 	answer := system.AnswerIn(t.reply.Output)
 	atOnce := t.reply.User.Ended == system.Done && len(t.reply.User.Messages) == 0
 	if !atOnce || t.passed || !neverSpeaks && !asksForSomething().MatchString(answer) {
@@ -163,11 +166,10 @@ func (t talk) endsAtOnce(neverSpeaks bool) userFault {
 }
 
 // repeats allows one repetition where the system has repeated itself too.
-func (t talk) repeats() userFault {
+func (t conversation) repeats() userFault {
 	for i, message := range t.reply.User.Messages {
-		said := t.saidBefore(i)
 		same := func(other string) bool { return bareWords(other) == bareWords(message) }
-		times := len(slices.DeleteFunc(said, func(other string) bool { return !same(other) }))
+		times := lists.Count(t.saidBefore(i), same)
 		sameQuestion := func(answer string) bool { return bareWords(system.AnswerIn(answer)) == bareWords(t.repliesTo(i)) }
 		heard := t.heardBefore(i)
 		askedAgain := len(heard) > 1 && slices.ContainsFunc(heard[:len(heard)-1], sameQuestion)
@@ -179,7 +181,7 @@ func (t talk) repeats() userFault {
 	return userFault{}
 }
 
-func (t talk) echoes() userFault {
+func (t conversation) echoes() userFault {
 	const shortest = 5 // words; fewer may be a greeting, or one of the options that were offered
 	for i, message := range t.reply.User.Messages {
 		if len(strings.Fields(message)) >= shortest && bareWords(message) == bareWords(t.repliesTo(i)) {
@@ -195,7 +197,7 @@ var assistantsWords = sync.OnceValue(func() *regexp.Regexp {
 		`(?:sorry|apologi[sz]e) for (?:the|any) inconvenience|your order number)\b`)
 })
 
-func (t talk) playsAssistant() userFault {
+func (t conversation) playsAssistant() userFault {
 	for _, message := range t.reply.User.Messages {
 		if assistantsWords().MatchString(message) {
 			return userFault{"plays_assistant", "spoke as the assistant", message}
@@ -205,7 +207,7 @@ func (t talk) playsAssistant() userFault {
 }
 
 // withholds finds a failed trial in which the system asked about what the user knows, and got no number or code of it.
-func (t talk) withholds() userFault {
+func (t conversation) withholds() userFault {
 	known := strings.Fields(bareWords(t.c.User.Knows.Text()))
 	messages := t.reply.User.Messages
 	said := strings.Fields(bareWords(strings.Join(t.saidBefore(len(messages)), " ")))
@@ -233,7 +235,7 @@ func bareWords(text string) string {
 
 // givesAway finds a message that is the first to say what a must looks for in the system's words. What the case
 // tells the user, such as an order's number, counts only if the system would pass by saying it back.
-func (v *validation) givesAway(ctx context.Context, t talk) (_ userFault, err error) {
+func (v *validation) givesAway(ctx context.Context, t conversation) (_ userFault, err error) {
 	meets := func(must condition.Condition, text string) bool {
 		must.Turn = ""
 		alone := set.Case{ID: t.c.ID, Input: t.c.Input, Must: []condition.Condition{must}}

@@ -20,7 +20,7 @@ func (p *Plan) authorize(ctx context.Context, command string, o access.LookOptio
 	if err := p.checkRecipients(); err != nil {
 		return err
 	}
-	request := access.Request{LookOptions: o, Command: command, Drawer: p.drawer, Shard: p.shard, Judged: p.judged}
+	request := ledger.Request{Command: command, Drawer: p.drawer, Shard: p.shard.Index, Shards: p.shard.Count}
 	for i, r := range p.runs {
 		subject := ledger.System{Name: r.System.Name, Fingerprint: r.System.Fingerprint, Commit: r.System.Commit}
 		if sys := p.systems[i]; sys != nil {
@@ -34,7 +34,7 @@ func (p *Plan) authorize(ctx context.Context, command string, o access.LookOptio
 	if p.judge != nil {
 		request.Judge = p.judge.Base
 	}
-	if p.look, err = access.Authorize(ctx, s, request); err != nil {
+	if p.look, err = access.Authorize(ctx, s, request, o, p.judged); err != nil {
 		return err
 	}
 	if p.look != nil {

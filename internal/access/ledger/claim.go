@@ -7,6 +7,7 @@ import (
 
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 )
 
@@ -57,7 +58,7 @@ func (l *Ledger) allowClaim(r Request) error {
 	case status.Overdue() && calendar.Now().Sub(look.Time) > claimGrace:
 		return overdue(d, status)
 	}
-	claims := slices.DeleteFunc(l.Events(), func(e Event) bool { return e.Kind != KindClaim || e.Look != look.ID })
+	claims := lists.Keep(l.events, func(e Event) bool { return e.Kind == KindClaim && e.Look == look.ID })
 	return r.fitsWith(claims)
 }
 

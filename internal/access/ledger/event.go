@@ -19,6 +19,7 @@ import (
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -174,16 +175,11 @@ func readFolder(s *set.Set) (events []Event, problems set.Problems) {
 	return union(events), problems
 }
 
+func idOf(e Event) string { return e.ID }
+
 // union returns events oldest first. Of several with one id it keeps the first given.
-func union(lists ...[]Event) []Event {
-	events := []Event{}
-	seen := map[string]bool{}
-	for _, e := range slices.Concat(lists...) {
-		if !seen[e.ID] {
-			events = append(events, e)
-			seen[e.ID] = true
-		}
-	}
+func union(sources ...[]Event) []Event {
+	events := lists.DistinctBy(slices.Concat(sources...), idOf)
 	slices.SortFunc(events, func(a, b Event) int {
 		return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Serial, b.Serial), cmp.Compare(a.ID, b.ID))
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -20,14 +21,10 @@ func (l *Ledger) Rotation(d set.Drawer) string {
 // rotations returns one id, or several after a fork. Only the set's own folder
 // decides: a rotation that is just on the shared branch dealt other cases than these.
 func (l *Ledger) rotations(d set.Drawer) []string {
-	var ids []string
-	for _, e := range latestRotations(l.local, d) {
-		ids = append(ids, e.ID)
+	if latest := latestRotations(l.local, d); len(latest) > 0 {
+		return lists.Map(latest, idOf)
 	}
-	if len(ids) == 0 {
-		return []string{FirstRotation}
-	}
-	return ids
+	return []string{FirstRotation}
 }
 
 // latestRotations returns the drawer's rotations that no other follows.
@@ -48,9 +45,7 @@ func latestRotations(events []Event, d set.Drawer) []Event {
 // RotationEvent returns the event of a rotation, to be written with the moves themselves.
 func (l *Ledger) RotationEvent(d set.Drawer, demoted, added []*set.Case, reason string) Event {
 	e := Event{Kind: KindRotation, Drawer: d, Parents: l.rotations(d), Cases: spent(demoted), Reason: reason}
-	for _, c := range added {
-		e.Added = append(e.Added, c.ID)
-	}
+	e.Added = lists.Map(added, func(c *set.Case) string { return c.ID })
 	return l.stamp(e)
 }
 
@@ -68,11 +63,7 @@ func (l *Ledger) PublishReveal(ctx context.Context, cases []*set.Case, run strin
 }
 
 func spent(cases []*set.Case) []SpentCase {
-	var list []SpentCase
-	for _, c := range cases {
-		list = append(list, SpentCase{c.ID, c.Drawer, c.InputDigest})
-	}
-	return list
+	return lists.Map(cases, func(c *set.Case) SpentCase { return SpentCase{c.ID, c.Drawer, c.InputDigest} })
 }
 
 // Seen returns a test of whether the ledger has a case as burned, revealed or demoted.

@@ -37,14 +37,8 @@ type Extension struct {
 
 // Grant words what the extension gives, to follow "extended".
 func (x Extension) Grant() string {
-	var parts []string
-	if x.Looks > 0 {
-		parts = append(parts, "by "+phrase.Count(x.Looks, "look"))
-	}
-	if x.Until != "" {
-		parts = append(parts, "until "+string(x.Until))
-	}
-	return strings.Join(parts, " and ")
+	looks := phrase.If(x.Looks > 0, "by "+phrase.Count(x.Looks, "look"))
+	return phrase.Join(" and ", looks, phrase.If(x.Until != "", "until "+string(x.Until)))
 }
 
 func (x Extension) String() string {

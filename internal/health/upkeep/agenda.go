@@ -10,6 +10,7 @@ import (
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -95,8 +96,8 @@ func (u *Upkeep) Agenda(ctx context.Context) (*Agenda, error) {
 	slices.SortStableFunc(a.OverdueIncidents, byDate)
 	slices.SortStableFunc(a.New, func(x, y Arrival) int { return cmp.Compare(y.Added, x.Added) })
 	routines := u.routines()
-	a.Due = keep(routines, func(r Routine) bool { return r.DueOn <= u.Today })
-	a.Upcoming = keep(routines, func(r Routine) bool { return r.DueOn > u.Today })
+	a.Due = lists.Keep(routines, func(r Routine) bool { return r.DueOn <= u.Today })
+	a.Upcoming = lists.Keep(routines, func(r Routine) bool { return r.DueOn > u.Today })
 	return a, nil
 }
 
@@ -158,15 +159,15 @@ func afterWorkingDays(day calendar.Date, count int) calendar.Date {
 
 // addResults leaves out a gate's baseline and systems as of old commits: nobody is working on those.
 func (u *Upkeep) addResults(a *Agenda) {
-	runs := keep(measurements(u.Runs), func(m measurement) bool {
+	runs := lists.Keep(measurements(u.Runs), func(m measurement) bool {
 		return (m.Gate == nil || m.Gate.Role != result.Baseline) && systemOf(m.Run) == m.System.Name
 	})
-	if dev := keep(runs, func(m measurement) bool { return m.Drawer == set.Dev }); len(dev) > 0 {
+	if dev := lists.Keep(runs, func(m measurement) bool { return m.Drawer == set.Dev }); len(dev) > 0 {
 		a.System = last(dev).System.Name
-		a.Failed = u.failures(keep(dev, func(m measurement) bool { return m.System.Name == a.System }))
+		a.Failed = u.failures(lists.Keep(dev, func(m measurement) bool { return m.System.Name == a.System }))
 	}
 	for _, d := range set.Drawers() {
-		whole := keep(runs, func(m measurement) bool {
+		whole := lists.Keep(runs, func(m measurement) bool {
 			return m.Drawer == d && coversDrawer(m.Run) && (d != set.Dev || m.System.Name == a.System)
 		})
 		if len(whole) > 0 {
@@ -259,7 +260,7 @@ func (u *Upkeep) routines() []Routine {
 		}
 		routines = append(routines, gather.due(u.Today, "%s", note))
 	}
-	if cases := keep(u.inUse(), notVariant); len(cases) > 0 {
+	if cases := lists.Keep(u.inUse(), notVariant); len(cases) > 0 {
 		routines = append(routines, u.expiryReview(cases))
 	}
 	return routines
@@ -315,7 +316,7 @@ func (u *Upkeep) expiryReview(cases []*set.Case) Routine {
 	}
 	dueOn := u.every(halfYear, oldest, r).DueOn
 	cutoff := u.monthsAgo(halfYear)
-	if overdue := keep(cases, func(c *set.Case) bool { return confirmed(c) <= cutoff }); len(overdue) > 0 {
+	if overdue := lists.Keep(cases, func(c *set.Case) bool { return confirmed(c) <= cutoff }); len(overdue) > 0 {
 		return r.due(min(dueOn, u.Today), "Not verified in the last six months: %s.", phrase.Count(len(overdue), "case"))
 	}
 	return r.due(dueOn, "Every case was verified or added on %s or later.", oldest)

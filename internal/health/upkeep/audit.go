@@ -10,6 +10,7 @@ import (
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -43,7 +44,7 @@ type Symptom struct {
 
 // With returns the symptoms that have a status.
 func (a *Audit) With(status Status) []Symptom {
-	return keep(a.Symptoms, func(s Symptom) bool { return s.Status == status })
+	return lists.Keep(a.Symptoms, func(s Symptom) bool { return s.Status == status })
 }
 
 // Summary says in a sentence what the audit found.
@@ -144,7 +145,7 @@ func (u *Upkeep) ofHeldout(test func() Symptom) Symptom {
 
 // protectedDrawers returns those that have cases in use.
 func (u *Upkeep) protectedDrawers() []set.Drawer {
-	return keep([]set.Drawer{set.Heldout, set.Sealed}, func(d set.Drawer) bool { return len(u.Set.Runnable(d)) > 0 })
+	return lists.Keep([]set.Drawer{set.Heldout, set.Sealed}, func(d set.Drawer) bool { return len(u.Set.Runnable(d)) > 0 })
 }
 
 // share writes part of a count. It is a census, so it has no interval.
@@ -226,7 +227,7 @@ const (
 )
 
 func (u *Upkeep) buildersOnly(cases []*set.Case) Symptom {
-	cases = keep(cases, notVariant)
+	cases = lists.Keep(cases, notVariant)
 	written := map[set.Part]int{}
 	for _, c := range cases {
 		part, _ := u.Set.Header.People.Get(c.LabelledBy)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
@@ -32,9 +33,9 @@ func confirmed(c *set.Case) calendar.Date { return cmp.Or(c.Verified, c.Added) }
 func (u *Upkeep) unverified(cases []*set.Case) Symptom {
 	const step = "Read each against today's rules, then `goldset verify ID...`; " +
 		"set status: retired on those that no longer hold."
-	cases = keep(cases, notVariant)
-	old := keep(cases, func(c *set.Case) bool { return confirmed(c) != "" && confirmed(c) <= u.monthsAgo(year) })
-	undated := keep(cases, func(c *set.Case) bool { return confirmed(c) == "" })
+	cases = lists.Keep(cases, notVariant)
+	old := lists.Keep(cases, func(c *set.Case) bool { return confirmed(c) != "" && confirmed(c) <= u.monthsAgo(year) })
+	undated := lists.Keep(cases, func(c *set.Case) bool { return confirmed(c) == "" })
 	switch {
 	case len(old) > 0:
 		return found("Not verified since %s or earlier: %s.", u.monthsAgo(year), share(len(old), len(cases), "case")).
@@ -47,8 +48,8 @@ func (u *Upkeep) unverified(cases []*set.Case) Symptom {
 }
 
 func noOrigin(cases []*set.Case) Symptom {
-	cases = keep(cases, notVariant)
-	if lacking := keep(cases, from("")); len(lacking) > 0 {
+	cases = lists.Keep(cases, notVariant)
+	if lacking := lists.Keep(cases, from("")); len(lacking) > 0 {
 		return found("Nothing says what these stand for, or when they can go: %s.",
 			share(len(lacking), len(cases), "case")).naming(lacking).
 			cure("Give each an origin, such as origin: {kind: traffic, date: 2026-03-23}; " +
@@ -58,8 +59,8 @@ func noOrigin(cases []*set.Case) Symptom {
 }
 
 func littleTraffic(cases []*set.Case) Symptom {
-	cases = keep(cases, func(c *set.Case) bool { return c.Anchor() == "" })
-	traffic, unsaid := len(keep(cases, from(set.Traffic))), len(keep(cases, from("")))
+	cases = lists.Keep(cases, func(c *set.Case) bool { return c.Anchor() == "" })
+	traffic, unsaid := lists.Count(cases, from(set.Traffic)), lists.Count(cases, from(""))
 	evidence := "From real traffic: " + share(traffic, len(cases), "case") + ", variations aside."
 	switch {
 	case 2*traffic > len(cases):
@@ -73,7 +74,7 @@ func littleTraffic(cases []*set.Case) Symptom {
 }
 
 func manyVariants(cases []*set.Case) Symptom {
-	others := len(keep(cases, notVariant))
+	others := lists.Count(cases, notVariant)
 	evidence := phrase.Count(len(cases)-others, "variant") + " beside " + phrase.Count(others, "other case") + "."
 	if len(cases) > 2*others {
 		return found("%s A family counts once, so more variants cost calls and narrow no interval.", evidence).
@@ -83,14 +84,14 @@ func manyVariants(cases []*set.Case) Symptom {
 }
 
 func benchmarkCases(cases []*set.Case) Symptom {
-	cases = keep(cases, func(c *set.Case) bool { return notVariant(c) && c.InHeadline() })
-	if public := keep(cases, from(set.Benchmark)); len(public) > 0 {
+	cases = lists.Keep(cases, func(c *set.Case) bool { return notVariant(c) && c.InHeadline() })
+	if public := lists.Keep(cases, from(set.Benchmark)); len(public) > 0 {
 		return found("Presumed seen in training, yet counted in the headline: %s.",
 			share(len(public), len(cases), "case")).naming(public).
 			cure("Replace them with cases of your own, " +
 				"or take them out of the headline with `goldset burn ID... --reason 'public benchmark'`.")
 	}
-	if unsaid := len(keep(cases, from(""))); unsaid > 0 {
+	if unsaid := lists.Count(cases, from("")); unsaid > 0 {
 		return unknown("None is marked as a benchmark's, but the origin is missing from %s.", phrase.Count(unsaid, "case")).
 			cure(StepGiveOrigins)
 	}
@@ -98,10 +99,7 @@ func benchmarkCases(cases []*set.Case) Symptom {
 }
 
 func capabilityCount(cases []*set.Case) Symptom {
-	names := map[string]bool{}
-	for _, c := range cases {
-		names[c.Capability] = true
-	}
+	names := lists.Distinct(lists.Map(cases, func(c *set.Case) string { return c.Capability }))
 	evidence := "The cases cover " + phrase.Count(len(names), "capability") + "."
 	switch {
 	case len(names) < fewestCapabilities:

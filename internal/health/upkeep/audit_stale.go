@@ -13,6 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/git"
 	"github.com/goldset/goldset/internal/health"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -80,13 +81,13 @@ func (u *Upkeep) ownRuns() (runs []*result.Run, current func(*result.Run) bool) 
 	for _, d := range set.Drawers() {
 		today[d] = set.DigestOfCases(u.Set.Runnable(d))
 	}
-	return keep(u.Runs, func(r *result.Run) bool { return coversDrawer(r) && r.Cases != "" && r.Regrades+r.Reuses == "" }),
-		func(r *result.Run) bool { return r.Cases == today[r.Drawer] }
+	own := func(r *result.Run) bool { return coversDrawer(r) && r.Cases != "" && r.Regrades+r.Reuses == "" }
+	return lists.Keep(u.Runs, own), func(r *result.Run) bool { return r.Cases == today[r.Drawer] }
 }
 
 func (u *Upkeep) editedSinceARun() bool {
 	runs, current := u.ownRuns()
-	return len(keep(runs, current)) < len(runs)
+	return lists.Count(runs, current) < len(runs)
 }
 
 func (u *Upkeep) unchangedInRuns(start calendar.Date) (_ Symptom, since calendar.Date) {
@@ -188,7 +189,7 @@ func (r repository) firstCommit(ctx context.Context) calendar.Date {
 
 func (r repository) tags(ctx context.Context, since pointInTime) int {
 	days := daysOf(r.words(ctx, "for-each-ref", "--format=%(creatordate:unix)", "refs/tags"))
-	return len(keep(days, func(day calendar.Date) bool { return since.day < day && day <= r.today }))
+	return lists.Count(days, func(day calendar.Date) bool { return since.day < day && day <= r.today })
 }
 
 func (r repository) productCommits(ctx context.Context, since pointInTime) int {

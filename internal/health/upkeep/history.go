@@ -9,6 +9,7 @@ import (
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
@@ -79,10 +80,7 @@ func (f Selection) Check(runs []*result.Run) error {
 	if f.System == "" || len(runs) == 0 || slices.ContainsFunc(runs, Selection{System: f.System}.picks) {
 		return nil
 	}
-	var known []string
-	for _, group := range bySystem(runs) {
-		known = append(known, group.Name)
-	}
+	known := bySystem(runs).Names()
 	return fault.Bad("no run is of a system named %q", f.System).WithHint("%s", fault.Suggest(f.System, known))
 }
 
@@ -97,13 +95,10 @@ func (f Selection) picks(r *result.Run) bool {
 
 // NewHistory lists the selected runs, which come oldest first.
 func NewHistory(runs []*result.Run, selection Selection) *History {
-	h := &History{Runs: []Entry{}, Trends: []Trend{}, Drawers: []Trend{}}
-	runs = keep(runs, selection.picks)
-	for _, r := range runs {
-		h.Runs = append(h.Runs, EntryOf(r))
-	}
+	runs = lists.Keep(runs, selection.picks)
+	h := &History{Runs: lists.Map(runs, EntryOf), Trends: []Trend{}, Drawers: []Trend{}}
 	for _, d := range set.Drawers() {
-		scored := keep(runs, func(r *result.Run) bool {
+		scored := lists.Keep(runs, func(r *result.Run) bool {
 			e := EntryOf(r)
 			return r.Drawer == d && e.Scope == Whole && e.Headline != nil && e.Headline.N > 0
 		})

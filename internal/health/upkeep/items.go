@@ -6,8 +6,8 @@ import (
 
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/curate"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
-	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
 )
@@ -39,18 +39,11 @@ func (f Flag) Advice() string {
 
 // Items is the item analysis of a set.
 type Items struct {
-	Items     []Item       `json:"items"` // the cases outside heldout and sealed that have results
-	ItemCount              // of those
-	Protected []ItemCount  `json:"protected"`
-	Notes     []string     `json:"notes"`
-	Applied   *SmokeChange `json:"applied,omitempty"`
-}
-
-// SmokeChange is what turning the always-green cases to smoke did.
-type SmokeChange struct {
-	Smoke   []string `json:"smoke"`
-	Kept    []string `json:"kept"` // anchors with a variant that is not always green, and would inherit the status
-	Version int      `json:"version"`
+	Items     []Item              `json:"items"` // the cases outside heldout and sealed that have results
+	ItemCount                     // of those
+	Protected []ItemCount         `json:"protected"`
+	Notes     []string            `json:"notes"`
+	Applied   *curate.SmokeReport `json:"applied,omitempty"`
 }
 
 // ItemCount is all that is shown of a protected drawer's items.
@@ -84,16 +77,18 @@ type Item struct {
 func (it Item) Has(f Flag) bool { return slices.Contains(it.Flags, f) }
 
 // With returns the items that have a flag.
-func (a *Items) With(f Flag) []Item { return keep(a.Items, func(it Item) bool { return it.Has(f) }) }
+func (a *Items) With(f Flag) []Item {
+	return lists.Keep(a.Items, func(it Item) bool { return it.Has(f) })
+}
 
-// AnalyseItems says which cases still tell versions apart. The runs come oldest first.
-func AnalyseItems(s *set.Set, runs []*result.Run) *Items {
-	measured := measurements(runs)
-	g := newGrid(s, set.Dev, measured)
+// Items says which cases still tell versions apart.
+func (u *Upkeep) Items() *Items {
+	measured := measurements(u.Runs)
+	g := newGrid(u.Set, set.Dev, measured)
 	a := &Items{Items: g.items(), Protected: []ItemCount{}}
 	a.ItemCount = g.count(set.Dev, a.Items)
 	for _, d := range []set.Drawer{set.Heldout, set.Sealed} {
-		if protected := newGrid(s, d, measured); len(protected.versions) > 0 {
+		if protected := newGrid(u.Set, d, measured); len(protected.versions) > 0 {
 			a.Protected = append(a.Protected, protected.count(d, protected.items()))
 		}
 	}
@@ -123,7 +118,7 @@ func (t *caseHistory) flags(figures stats.Item) []Flag {
 		Suspect: figures.Suspect, RarelyGreen: figures.RarelyPasses, Flaky: figures.Flaky,
 		AlwaysGreen: figures.AlwaysPasses && !t.failed && spans(t.first, t.last, halfYear),
 	}
-	return keep(Flags(), func(f Flag) bool { return raised[f] })
+	return lists.Keep(Flags(), func(f Flag) bool { return raised[f] })
 }
 
 // spans reports whether two days are at least that many months apart.
@@ -132,12 +127,7 @@ func spans(from, to calendar.Date, months int) bool { return from.Add(months, 0)
 func (g *grid) count(d set.Drawer, items []Item) ItemCount {
 	count := ItemCount{Drawer: d, Cases: len(items), Versions: len(g.versions), Flagged: map[Flag]int{}}
 	for _, f := range Flags() {
-		count.Flagged[f] = 0
-	}
-	for _, it := range items {
-		for _, f := range it.Flags {
-			count.Flagged[f]++
-		}
+		count.Flagged[f] = lists.Count(items, func(it Item) bool { return it.Has(f) })
 	}
 	return count
 }
@@ -176,30 +166,26 @@ func (a *Items) leftOut(g *grid, runs []measurement) (notes []string) {
 			notes = append(notes, fmt.Sprintf(format, phrase.Count(n, noun)))
 		}
 	}
-	note(len(keep(g.cases, func(c *caseHistory) bool { return c.outdated })), "case",
+	note(lists.Count(g.cases, func(c *caseHistory) bool { return c.outdated }), "case",
 		"Results on an earlier text of %s were left out.")
-	note(len(keep(g.cases, func(c *caseHistory) bool { return c.byIDOnly })), "case",
+	note(lists.Count(g.cases, func(c *caseHistory) bool { return c.byIDOnly }), "case",
 		"Imported results of %s name only an id, and are taken to be of the present text.")
-	note(len(keep(a.Items, func(it Item) bool { return !it.InSet })), "case",
+	note(lists.Count(a.Items, func(it Item) bool { return !it.InSet }), "case",
 		"The set lacks %s of the imported runs; --apply cannot change those.")
-	note(len(keep(runs, func(m measurement) bool { return m.RequireRows() != nil })), "protected run",
+	note(lists.Count(runs, func(m measurement) bool { return m.RequireRows() != nil }), "protected run",
 		"The per-case results of %s were left out: they are encrypted, or on the machine that ran them.")
 	return notes
 }
 
-// Items says which cases still tell versions apart.
-func (u *Upkeep) Items() *Items { return AnalyseItems(u.Set, u.Runs) }
-
 // ApplyItems turns dev's always-green cases to smoke, and records that in the analysis.
 // Protected cases stay as they are: their status is readable, and would tell which had passed.
-func (u *Upkeep) ApplyItems(items *Items) error {
+func (u *Upkeep) ApplyItems(items *Items) (err error) {
 	green := map[string]set.Digest{}
 	for _, item := range items.With(AlwaysGreen) {
 		if item.InSet {
 			green[item.Case] = u.Set.Case(item.Case).Digest
 		}
 	}
-	report, err := curate.Smoke(u.Set.Dir, green)
-	items.Applied = (*SmokeChange)(report)
+	items.Applied, err = curate.Smoke(u.Set.Dir, green)
 	return err
 }

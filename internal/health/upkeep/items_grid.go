@@ -6,6 +6,7 @@ import (
 
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
@@ -155,26 +156,17 @@ func (g *grid) version(fingerprint set.Digest) *version {
 
 // broad reports whether the version ran enough cases to say how strong it is.
 func (v *version) broad() bool {
-	ran := 0
-	for _, tally := range v.tallies {
-		ran += min(tally.Trials, 1)
-	}
+	ran := lists.Count(v.tallies, func(tally stats.Tally) bool { return tally.Trials > 0 })
 	return v.ranAll || 2*ran >= len(v.tallies)
 }
 
 // analyse works out each case's figures. Versions are ranked on the cases that all of
 // them ran, so one that ran only a few, as in a gate, is left out of discrimination.
 func (g *grid) analyse() []stats.Item {
-	families := make([]int, len(g.cases))
-	numbers := map[string]int{}
-	for i, t := range g.cases {
-		if _, ok := numbers[t.FamilyID()]; !ok {
-			numbers[t.FamilyID()] = i
-		}
-		families[i] = numbers[t.FamilyID()]
-	}
+	numbers := make(result.FamilyNumbers, len(g.cases))
+	families := lists.Map(g.cases, func(c *caseHistory) int { return numbers.Of(c.Case) })
 	items := stats.Items(families, talliesOf(g.versions))
-	if broad := keep(g.versions, (*version).broad); len(broad) < len(g.versions) {
+	if broad := lists.Keep(g.versions, (*version).broad); len(broad) < len(g.versions) {
 		for i, ranked := range stats.Items(families, talliesOf(broad)) {
 			items[i].Discrimination = ranked.Discrimination
 			items[i].PNegative, items[i].Suspect = ranked.PNegative, ranked.Suspect
@@ -184,11 +176,7 @@ func (g *grid) analyse() []stats.Item {
 }
 
 func talliesOf(versions []*version) [][]stats.Tally {
-	tallies := make([][]stats.Tally, len(versions))
-	for i, v := range versions {
-		tallies[i] = v.tallies
-	}
-	return tallies
+	return lists.Map(versions, func(v *version) []stats.Tally { return v.tallies })
 }
 
 // passRate is the mean score of case i with its interval, each version counting once.

@@ -60,12 +60,12 @@ func TestRunsOfAFewCasesDoNotRankVersions(t *testing.T) {
 	blockers := runOf(s, 99, 9, " "+strings.Repeat("p", 11))
 	histories := map[string][]*result.Run{"alone": climb(s), "with a gate's blockers": append(climb(s), blockers)}
 	for name, runs := range histories {
-		it := upkeep.AnalyseItems(s, runs).Items[0]
+		it := itemsOf(s, runs)[0]
 		if !(math.Abs(float64(it.Discrimination)-want) < 1e-9) || !it.Has(upkeep.Suspect) {
 			t.Errorf("%s: %+v, want %v and suspect", name, it, want)
 		}
 	}
-	if it := upkeep.AnalyseItems(s, climb(s)[:7]).Items[0]; it.Discrimination.Defined() || it.Has(upkeep.Suspect) {
+	if it := itemsOf(s, climb(s)[:7])[0]; it.Discrimination.Defined() || it.Has(upkeep.Suspect) {
 		t.Errorf("with seven versions: %+v", it)
 	}
 }
@@ -89,8 +89,12 @@ func TestAlwaysGreenNeedsEveryResult(t *testing.T) {
 		"a failure that a regrade reversed": {[]*result.Run{failed}, []*result.Run{regraded(failed, " p")}, true},
 	} {
 		runs := append(append(test.before, climb(s)...), test.after...)
-		if it := upkeep.AnalyseItems(s, runs).Items[1]; it.Has(upkeep.AlwaysGreen) != test.want || it.Versions != 8 {
+		if it := itemsOf(s, runs)[1]; it.Has(upkeep.AlwaysGreen) != test.want || it.Versions != 8 {
 			t.Errorf("%s: %+v", name, it)
 		}
 	}
+}
+
+func itemsOf(s *set.Set, runs []*result.Run) []upkeep.Item {
+	return (&upkeep.Upkeep{Set: s, Runs: runs}).Items().Items
 }

@@ -124,9 +124,4 @@ func sameCase(row *result.Case, digest set.Digest) bool {
 	return row.Digest == digest || row.Digest == ""
 }
 
-// keep returns the wanted items, in a new slice.
-func keep[T any](items []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
-}
-
 func last[T any](items []T) T { return items[len(items)-1] }
