@@ -16,14 +16,10 @@ const (
 )
 
 // anthropic is the messages API, at Anthropic or on Vertex.
-type anthropic struct {
-	config   Config
-	settings string
-	defaults []string
-}
+type anthropic struct{ prepared }
 
 func newAnthropic(c Config) API {
-	api := anthropic{config: c}
+	api := anthropic{prepared{config: c}}
 	params := c.parameters()
 	if c.Schema != "" && params.Get("output_config").Get("format") == nil && params.Get("output_format") == nil {
 		params.Put([]string{"output_config", "format"}, tree(object("type", `"json_schema"`, "schema", c.Schema)))
@@ -50,8 +46,6 @@ func newAnthropic(c Config) API {
 	api.settings = settings(params, tools, "model", model)
 	return api
 }
-
-func (a anthropic) Defaults() []string { return a.defaults }
 
 func (a anthropic) Path(base string) string {
 	base = strings.TrimSuffix(strings.TrimSuffix(base, "/messages"), "/v1") + "/v1"

@@ -29,6 +29,15 @@ type API interface {
 	join(s *Stream, name string, event *doc.Node)
 }
 
+// prepared is what an API has worked out for all of a model's requests.
+type prepared struct {
+	config   Config
+	settings string // the members that every request has
+	defaults []string
+}
+
+func (p prepared) Defaults() []string { return p.defaults }
+
 // Config is what stays the same in all of a model's requests.
 type Config struct {
 	Model  string

@@ -11,10 +11,7 @@ import (
 )
 
 // bedrock is Amazon Bedrock's Converse API.
-type bedrock struct {
-	config   Config
-	settings string
-}
+type bedrock struct{ prepared }
 
 func newBedrock(c Config) API {
 	params := nestInference(tree(c.Params))
@@ -33,7 +30,7 @@ func newBedrock(c Config) API {
 	if len(tools) > 0 {
 		params.Put([]string{"toolConfig", "tools"}, tree(list(tools...)))
 	}
-	return bedrock{c, settings(params, nil)}
+	return bedrock{prepared{config: c, settings: settings(params, nil)}}
 }
 
 // nestInference puts each parameter where the API reads it, since it passes over one in the wrong place.
@@ -59,8 +56,6 @@ func nestInference(params doc.Node) doc.Node {
 	}
 	return nested
 }
-
-func (bedrock) Defaults() []string { return nil }
 
 // Path escapes the colons and slashes of a model's id or ARN, as AWS's SDKs do.
 func (b bedrock) Path(base string) string {

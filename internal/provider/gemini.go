@@ -10,10 +10,7 @@ import (
 )
 
 // gemini is the generateContent API, at Google AI or on Vertex.
-type gemini struct {
-	config   Config
-	settings string
-}
+type gemini struct{ prepared }
 
 func newGemini(c Config) API {
 	var declarations, tools []doc.JSON
@@ -23,10 +20,8 @@ func newGemini(c Config) API {
 	if len(declarations) > 0 {
 		tools = append(tools, object("functionDeclarations", list(declarations...)))
 	}
-	return gemini{c, settings(nestGeneration(tree(c.Params), c.Schema), tools)}
+	return gemini{prepared{config: c, settings: settings(nestGeneration(tree(c.Params), c.Schema), tools)}}
 }
-
-func (gemini) Defaults() []string { return nil }
 
 // nestGeneration moves all but the request's own fields into generationConfig, as Google's SDKs do.
 func nestGeneration(params doc.Node, schema doc.JSON) doc.Node {

@@ -10,10 +10,7 @@ import (
 )
 
 // openAI is the chat completions API, which many other servers offer too.
-type openAI struct {
-	settings string
-	defaults []string
-}
+type openAI struct{ prepared }
 
 // The values of Config.API.
 const (
@@ -42,8 +39,6 @@ func newOpenAI(c Config) API {
 	api.settings = settings(params, tools, "model", doc.Quote(c.Model))
 	return api
 }
-
-func (o openAI) Defaults() []string { return o.defaults }
 
 func (openAI) Path(base string) string {
 	return strings.TrimSuffix(cmp.Or(base, "/v1"), "/chat/completions") + "/chat/completions"

@@ -2,8 +2,6 @@
 // Each provider is a file that implements API, and a row in All.
 package provider
 
-import "strings"
-
 // Provider is a type of system that calls a model's API.
 type Provider struct {
 	Name     string // the value of type in a definition, and the prefix of the inline form NAME:MODEL
@@ -89,9 +87,4 @@ func bedrockAccess(c Config) Access {
 	access := Bearer(address, "AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "AWS_BEARER_TOKEN_BEDROCK")
 	access.Cloud = AWS
 	return access
-}
-
-// IsRegion reports whether a name could be that of a cloud's region, which becomes part of a host name.
-func IsRegion(name string) bool {
-	return name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
 }

@@ -12,9 +12,8 @@ import (
 
 // responses is OpenAI's Responses API. Every request holds the whole conversation, so the provider need keep none.
 type responses struct {
-	settings string
-	defaults []string
-	limit    int // max_output_tokens, or 0
+	prepared
+	limit int // max_output_tokens, or 0
 }
 
 func newResponses(c Config) API {
@@ -51,8 +50,6 @@ func newResponses(c Config) API {
 }
 
 const noParameters = `{"type":"object","properties":{}}`
-
-func (r responses) Defaults() []string { return r.defaults }
 
 func (responses) Path(base string) string {
 	base = strings.TrimSuffix(cmp.Or(base, "/v1"), "/chat/completions")

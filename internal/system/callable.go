@@ -19,14 +19,7 @@ type Callable struct {
 func (c Callable) Open(link *host.Link, concurrency int) *Instance {
 	var in *Instance
 	in = Wrap(c.Name, c.Version, Func(func(ctx context.Context, request Request) (Reply, error) {
-		message, err := doc.Marshal(struct {
-			System string  `json:"system"`
-			Fields Request `json:"fields"`
-		}{in.Name, request})
-		if err != nil {
-			return Reply{}, err
-		}
-		data, err := link.Call(ctx, message)
+		data, err := link.Call(ctx, `{"system":`+doc.Quote(in.Name)+`,"fields":`+request.json()+`}`)
 		if err != nil {
 			return Reply{}, err
 		}

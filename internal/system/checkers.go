@@ -20,18 +20,13 @@ type Checkers struct {
 	Dir string
 
 	mu        sync.Mutex
-	functions map[string]*checkerFunction
+	functions map[string]*host.Pool
 }
 
 // Checked is what a checker said. A function's reason is its Stdout.
 type Checked struct {
 	process.Output
 	Returned *doc.Node // true, false or a number; nil for a program
-}
-
-type checkerFunction struct {
-	pool  *host.Pool
-	scrub func(string) string
 }
 
 // asFunction returns the definition of a checker that is written as python:MODULE:NAME or node:FILE:NAME.
@@ -56,28 +51,43 @@ func (c *Checkers) Find(argv []string) error {
 		_, err := c.function(context.Background(), spec)
 		return err
 	}
-	return findProgram(c.Dir, argv)
+	program, err := c.program(argv)
+	if err == nil {
+		_, err = program.Find()
+	}
+	return err
+}
+
+// program reads .env anew, and runs as the programs of systems do.
+func (c *Checkers) program(argv []string) (process.Program, error) {
+	env, err := secret.Load(c.Dir)
+	return newProgram(c.Dir, argv, 0, env, secret.NewScrubber(env)), err
 }
 
 // Run gives a checker a trial. An exit code is no error; an exception, a time-out or a crash is.
 func (c *Checkers) Run(ctx context.Context, argv []string, trial doc.JSON) (Checked, error) {
 	spec, ok := asFunction(argv)
 	if !ok {
-		out, err := RunProgram(ctx, Program{Dir: c.Dir, Argv: argv, Stdin: []byte(trial + "\n")})
+		program, err := c.program(argv)
+		if err != nil {
+			return Checked{}, err
+		}
+		out, err := program.Run(ctx, []byte(trial+"\n"))
+		out.Stdout = []byte(program.Scrub(string(out.Stdout)))
 		return Checked{Output: out}, err
 	}
-	f, err := c.function(ctx, spec)
+	pool, err := c.function(ctx, spec)
 	if err != nil {
 		return Checked{}, err
 	}
-	outcome, err := f.pool.Call(ctx, trial)
+	outcome, err := pool.Call(ctx, trial)
 	if err == nil {
-		err = outcome.Raised(f.scrub)
+		err = outcome.Raised(pool.Program.Scrub)
 	}
 	if err != nil {
 		return Checked{}, err
 	}
-	return readChecked(outcome.Value, f.scrub)
+	return readChecked(outcome.Value, pool.Program.Scrub)
 }
 
 // readChecked takes true, false or a number, alone or paired with a reason.
@@ -98,22 +108,21 @@ func readChecked(value *doc.Node, scrub func(string) string) (Checked, error) {
 }
 
 // function imports a checker when it is first needed.
-func (c *Checkers) function(ctx context.Context, spec set.System) (*checkerFunction, error) {
+func (c *Checkers) function(ctx context.Context, spec set.System) (*host.Pool, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if f := c.functions[spec.Function]; f != nil {
-		return f, nil
+	if pool := c.functions[spec.Function]; pool != nil {
+		return pool, nil
 	}
 	name, err := host.Parse(spec.Type, spec.Function)
 	if err != nil {
 		return nil, err
 	}
-	env, err := secret.Load(c.Dir)
+	program, err := c.program(nil)
 	if err != nil {
 		return nil, err
 	}
 	project := host.Locate(name, c.Dir, "")
-	program := newProgram(c.Dir, nil, 0, env, secret.NewScrubber(env))
 	program.Limit = maxReplyBytes + 1
 	if program, err = project.Interpreter(program); err != nil {
 		return nil, err
@@ -123,18 +132,18 @@ func (c *Checkers) function(ctx context.Context, spec set.System) (*checkerFunct
 		return nil, err
 	}
 	if c.functions == nil {
-		c.functions = map[string]*checkerFunction{}
+		c.functions = map[string]*host.Pool{}
 	}
-	c.functions[spec.Function] = &checkerFunction{pool, program.Scrub}
-	return c.functions[spec.Function], nil
+	c.functions[spec.Function] = pool
+	return pool, nil
 }
 
 // Close stops the hosts of the functions.
 func (c *Checkers) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, f := range c.functions {
-		f.pool.Close()
+	for _, pool := range c.functions {
+		pool.Close()
 	}
 	c.functions = nil
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/system/process"
 )
@@ -55,21 +54,16 @@ func (c command) probe(context.Context) error {
 
 // writeRequest makes a temporary file that only this user can read.
 func writeRequest(request Request) (path string, err error) {
-	line, err := doc.Marshal(request)
-	if err != nil {
-		return "", err
-	}
 	file, err := os.CreateTemp("", "goldset-request-*.json")
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
-	_, err = file.WriteString(string(line) + "\n")
+	_, err = file.WriteString(string(request.json()) + "\n")
 	return file.Name(), err
 }
 
 func (c command) preview(request Request) (string, error) {
-	line, err := doc.Marshal(request)
 	commandLine := shellquote.Join(c.program.Argv...)
-	return fmt.Sprintf("$ %s\nstdin: %s\nGOLDSET_REQUEST: %s", commandLine, request.Input.Text(), line), err
+	return fmt.Sprintf("$ %s\nstdin: %s\nGOLDSET_REQUEST: %s", commandLine, request.Input.Text(), request.json()), nil
 }

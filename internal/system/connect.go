@@ -69,8 +69,9 @@ func (in *Instance) cloudSigner(on provider.Cloud, config *provider.Config) (sig
 	return nil, nil
 }
 
+// checkRegion keeps anything else out of the host name that a region becomes part of.
 func checkRegion(key, name string) error {
-	if !provider.IsRegion(name) {
+	if name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
 		return fault.Bad("%q is no %s: those have only small letters, digits and hyphens", name, key)
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/system/process"
 	"github.com/goldset/goldset/internal/system/remote"
 )
 
@@ -19,7 +20,7 @@ func (f *Fatal) Unwrap() error { return f.Err }
 
 // Discreet words the error without anything that the system said, which may quote a case.
 func (f *Fatal) Discreet() string {
-	if is[cannotStart](f.Err) {
+	if is[process.Unusable](f.Err) {
 		return "a program of the system or the judge fails whatever it is asked"
 	}
 	if failure, ok := errors.AsType[*remote.Failure](f.Err); ok {
@@ -41,14 +42,12 @@ func Crashed(err error) bool { return is[crash](err) }
 
 // These mark the error that they wrap.
 type (
-	crash       struct{ error } // Crashed is true of it
-	external    struct{ error } // it says nothing about the system, so it is no crash
-	cannotStart struct{ error } // a program fails whatever it is asked
+	crash    struct{ error } // Crashed is true of it
+	external struct{ error } // it says nothing about the system, so it is no crash
 )
 
-func (c crash) Unwrap() error       { return c.error }
-func (e external) Unwrap() error    { return e.error }
-func (c cannotStart) Unwrap() error { return c.error }
+func (c crash) Unwrap() error    { return c.error }
+func (e external) Unwrap() error { return e.error }
 
 // reportedError is the text of a well-formed reply {error}, or of a reply past a limit.
 type reportedError string
@@ -67,18 +66,18 @@ func ownFault(err error) bool {
 	return !is[external](err) && !is[*remote.Transit](err) && (!answered || !failure.InTransit())
 }
 
-// markFatal makes a *Fatal of an error of remote.Client that every call would meet.
-func markFatal(err error) error {
-	switch {
-	case is[*Fatal](err):
+// stopsRun reports whether every further call would meet an adapter's error too.
+func stopsRun(err error) bool {
+	return is[*Fatal](err) || is[*remote.Stop](err) || is[process.Unusable](err)
+}
+
+// fatalIfKeyRefused makes a *Fatal of a server's refusal of the key.
+func fatalIfKeyRefused(err error) error {
+	if stopsRun(err) || !hasStatus(err, http.StatusUnauthorized, http.StatusProxyAuthRequired) {
 		return err
-	case is[*remote.Stop](err):
-		return &Fatal{err}
-	case hasStatus(err, http.StatusUnauthorized, http.StatusProxyAuthRequired):
-		return &Fatal{fault.Bad("%w", err).WithHint("check the key: it comes from api_key_env, api_key_command " +
-			"or headers, and else from the provider's usual variable")}
 	}
-	return err
+	return &Fatal{fault.Bad("%w", err).WithHint("check the key: it comes from api_key_env, api_key_command " +
+		"or headers, and else from the provider's usual variable")}
 }
 
 func hasStatus(err error, statuses ...int) bool {

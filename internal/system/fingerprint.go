@@ -95,12 +95,8 @@ func (o origin) files() []string {
 }
 
 // commandLines returns those of the programs that have a part in a system's answers.
-func commandLines(spec set.System) [][]string {
-	lines := [][]string{spec.Command, spec.ToolWorker}
-	for _, argv := range spec.AgentPrograms() {
-		lines = append(lines, argv)
-	}
-	return lines
+func commandLines(spec set.System) []set.Argv {
+	return append([]set.Argv{spec.Command, spec.ToolWorker}, spec.AgentPrograms()...)
 }
 
 // codeFiles returns all that could be the name of a script, or of the function's file.
@@ -118,7 +114,7 @@ func ProgramDigest(dir string, argv []string) set.Digest {
 
 // programFiles returns the words of command lines that could name their files.
 // An interpreter is left out, since it differs from machine to machine.
-func programFiles(lines ...[]string) []string {
+func programFiles(lines ...set.Argv) []string {
 	var names []string
 	for _, argv := range lines {
 		for i, word := range argv {

@@ -237,7 +237,7 @@ func (in *Instance) ProbeFixture(ctx context.Context, requests []Request) error 
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case is[*Fatal](err):
+		case stopsRun(err):
 			return in.fatal(err)
 		case !errors.Is(err, errBefore) && !errors.Is(err, errAfter):
 			return nil

@@ -44,7 +44,4 @@ func (f function) answer(ctx context.Context, c *conversation) (reply Reply, err
 	return reply, err
 }
 
-func (function) preview(request Request) (string, error) {
-	line, err := doc.Marshal(request)
-	return string(line), err
-}
+func (function) preview(request Request) (string, error) { return string(request.json()), nil }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/git"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system/host"
@@ -54,7 +53,7 @@ func (h *hosted) start(ctx context.Context) (err error) {
 		return h.project.LendPackages() // before trials do so at the same time
 	}
 	h.pool, err = host.Start(ctx, h.project, h.interpreter, host.Request, h.in.warn)
-	return fatalIfUnusable(err)
+	return err
 }
 
 // poolOf returns the shared pool, or else one that has imported the function in this trial's world.
@@ -69,35 +68,23 @@ func (h *hosted) poolOf(ctx context.Context, c *conversation) (_ *host.Pool, err
 }
 
 func (h *hosted) answer(ctx context.Context, c *conversation) (Reply, error) {
-	fields, err := doc.Marshal(c.request)
+	pool, err := h.poolOf(ctx, c)
 	if err != nil {
 		return Reply{}, err
 	}
-	pool, err := h.poolOf(ctx, c)
+	outcome, err := pool.Call(ctx, c.request.json())
 	if err != nil {
-		return Reply{}, fatalIfUnusable(err)
-	}
-	outcome, err := pool.Call(ctx, fields)
-	if err != nil {
-		return Reply{}, fatalIfUnusable(err)
+		return Reply{}, err
 	}
 	return readOutcome(outcome, h.in.secrets.Text)
 }
 
-func fatalIfUnusable(err error) error {
-	if is[host.Unusable](err) {
-		return &Fatal{cannotStart{err}}
-	}
-	return err
-}
-
 func (h *hosted) preview(request Request) (string, error) {
-	line, err := doc.Marshal(request)
 	where := "after the setup"
 	if interpreter, err := h.find(); err == nil {
 		where = fmt.Sprintf("in %s, with %s", interpreter.Dir, interpreter.Argv[0])
 	}
-	return fmt.Sprintf("%s, %s\nrequest: %s", h.in.Spec.Function, where, line), err
+	return fmt.Sprintf("%s, %s\nrequest: %s", h.in.Spec.Function, where, request.json()), nil
 }
 
 func (h *hosted) close() {

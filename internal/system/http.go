@@ -21,37 +21,31 @@ const probeText = `This is a connection test. Reply only with the JSON {"ok":tru
 
 // service posts each request to the user's own server.
 type service struct {
-	client *remote.Client
-	body   *template.Body // nil to send the request itself
-	output string         // the path of the answer, as written; "" if the response is a reply
-	path   template.Path
-
-	price         *set.Price
-	normalEndings []string
-
-	streamEnd string      // the text that marks the end of a stream; "" for the usual marks
-	marksEnd  atomic.Bool // a stream has had such a mark, so one without is broken off
+	spec     *set.System // with its variables filled in
+	client   *remote.Client
+	body     *template.Body // nil to send the request itself
+	path     template.Path  // of the answer; without an output in spec, the response is a reply
+	marksEnd atomic.Bool    // a stream has had a mark at its end, so one without is broken off
 }
 
 // takesWhole reports whether the answer is the whole of a response, or of each event.
-func (s *service) takesWhole() bool { return s.output != "" && len(s.path) == 0 }
+func (s *service) takesWhole() bool { return s.spec.Output != "" && len(s.path) == 0 }
 
 // streamPath is where each event has its piece of the answer.
 func (s *service) streamPath() template.Path {
-	if s.output == "" {
+	if s.spec.Output == "" {
 		return template.ParsePath(string(PartOutput))
 	}
 	return s.path
 }
 
 func openService(in *Instance) (adapter, error) {
-	spec := in.expanded
+	spec := &in.expanded
 	client, err := in.connect(spec.URL, provider.Bearer("", ""), nil)
 	if err != nil {
 		return nil, err
 	}
-	s := &service{client: client, output: spec.Output, path: template.ParsePath(spec.Output), streamEnd: spec.StreamEnd}
-	s.price, s.normalEndings = spec.Price, spec.NormalEndings
+	s := &service{spec: spec, client: client, path: template.ParsePath(spec.Output)}
 	if spec.Body != "" {
 		s.body, err = parseBody(spec.Body)
 	}
@@ -71,7 +65,7 @@ func parseBody(body doc.JSON) (*template.Body, error) {
 
 func (s *service) render(request Request, lookup template.Lookup) (doc.JSON, error) {
 	if s.body == nil {
-		return doc.Marshal(request)
+		return request.json(), nil
 	}
 	return s.body.Render(lookup)
 }
@@ -89,13 +83,13 @@ func (s *service) post(ctx context.Context, request Request, lookup template.Loo
 	var spent Reply // on all attempts
 	attempts, err := s.client.Post(ctx, []byte(body), func(response remote.Response) (err error) {
 		reply, err = s.readResponse(response)
-		spent.addSpent(reply.Usage, reply.Cost, s.price)
+		spent.addSpent(reply.Usage, reply.Cost, s.spec.Price)
 		return err
 	})
 	reply.Usage, reply.Cost = spent.Usage, spent.Cost
 	reply.LatencyMS = milliseconds(attempts.Took)
 	reply.Crashes = attempts.Crashes
-	return reply, markFatal(err)
+	return reply, fatalIfKeyRefused(err)
 }
 
 func (s *service) readResponse(response remote.Response) (Reply, error) {
@@ -122,7 +116,7 @@ func (s *service) read(response remote.Response) (Reply, error) {
 	if err != nil {
 		return Reply{}, errors.New("it is not JSON (to take it as it is, write output: $)")
 	}
-	if s.output == "" {
+	if s.spec.Output == "" {
 		reply, err := readReply(&root)
 		if err != nil && !is[reportedError](err) {
 			err = fmt.Errorf("%w, or else set output to the path of the answer", err)
@@ -140,7 +134,7 @@ func (s *service) read(response remote.Response) (Reply, error) {
 		}
 	}
 	if reply.Blocked == "" && (answer == nil || answer.Kind == doc.Null && errorIn(&root) != "") {
-		return reply, fmt.Errorf("there is nothing at %s", s.output)
+		return reply, fmt.Errorf("there is nothing at %s", s.spec.Output)
 	}
 	reply.markNullOutput(answer)
 	return reply, nil
@@ -165,7 +159,7 @@ func (s *service) probe(ctx context.Context) error {
 	if !invented {
 		whateverTheInput = append(whateverTheInput, http.StatusNotFound)
 	}
-	if is[*Fatal](err) || hasStatus(err, whateverTheInput...) {
+	if stopsRun(err) || hasStatus(err, whateverTheInput...) {
 		return err
 	}
 	return ctx.Err()

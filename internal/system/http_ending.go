@@ -42,9 +42,9 @@ func (s *service) readEnding(root *doc.Node, reply *Reply) error {
 	case ending == provider.Blocked:
 		reply.Blocked = reason
 	case ending == provider.Failed:
-		return reportedError(incomplete(step{Step: provider.Step{Ending: ending, Reason: reason}}).Error())
-	case ending == provider.Unknown && !isNormalEnding(reason, s.normalEndings):
-		return incomplete(step{Step: provider.Step{Ending: ending, Reason: reason}})
+		return reportedError(incomplete(provider.Step{Ending: ending, Reason: reason}).Error())
+	case ending == provider.Unknown && !isNormalEnding(reason, s.spec.NormalEndings):
+		return incomplete(provider.Step{Ending: ending, Reason: reason})
 	}
 	return nil
 }

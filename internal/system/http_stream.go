@@ -43,7 +43,7 @@ func (s *service) readStream(events *remote.Events) (Reply, error) {
 	}
 	if stream.ended {
 		s.marksEnd.Store(true)
-	} else if stream.count == 0 || stream.opened || s.streamEnd != "" || s.marksEnd.Load() {
+	} else if stream.count == 0 || stream.opened || s.spec.StreamEnd != "" || s.marksEnd.Load() {
 		return spent, remote.ErrBrokenOff
 	}
 	return stream.finish()
@@ -69,7 +69,7 @@ func (s *serviceStream) take(event remote.Event) (last bool, _ error) {
 	s.failure = cmp.Or(s.failure, s.service.readEnding(&root, &s.reply))
 	label := strings.ToLower(event.Name) + " " + kind
 	switch {
-	case strings.TrimSpace(data) == "[DONE]" || data == s.service.streamEnd:
+	case strings.TrimSpace(data) == "[DONE]" || data == s.service.spec.StreamEnd:
 	case !s.service.takesWhole():
 		if err != nil && strings.HasPrefix(data, "{") { // a piece of the answer may be lost with it
 			return false, remote.ErrBrokenOff
@@ -88,7 +88,7 @@ func (s *serviceStream) take(event remote.Event) (last bool, _ error) {
 // noteEnd looks for the marks by which common formats open and end a stream. It reports
 // whether nothing can follow; after most marks, sources or a usage still may.
 func (s *serviceStream) noteEnd(name, kind, data string, root *doc.Node) (last bool) {
-	if own := s.service.streamEnd; own != "" {
+	if own := s.service.spec.StreamEnd; own != "" {
 		s.ended = s.ended || name == own || strings.Contains(data, own)
 		return false
 	}
@@ -191,7 +191,7 @@ func (s *serviceStream) finish() (Reply, error) {
 	}
 	if !s.found && len(reply.ToolCalls) == 0 && reply.Blocked == "" {
 		return reply, fmt.Errorf("no event of the stream has anything at %s; set output to the path of the text in each",
-			cmp.Or(s.service.output, string(PartOutput)))
+			cmp.Or(s.service.spec.Output, string(PartOutput)))
 	}
 	reply.Output = s.joinPieces()
 	return reply, nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system/remote"
 	"github.com/goldset/goldset/internal/system/template"
 )
@@ -157,7 +158,7 @@ func FuzzServiceResponse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body string) {
 		for _, output := range []string{"", "$", "choices[0].delta.content", "a.b[-1].c"} {
-			s := &service{output: output, path: template.ParsePath(output)}
+			s := &service{spec: &set.System{Output: output}, path: template.ParsePath(output)}
 			plain, err := s.read(remote.Response{Body: []byte(body), JSON: true})
 			if err != nil || output == "" || s.takesWhole() {
 				plain.Output = ""

@@ -97,7 +97,7 @@ func (in *Instance) Answer(ctx context.Context, request Request) (Reply, error) 
 		return reply, nil
 	case ctx.Err() != nil:
 		return reply, ctx.Err()
-	case is[*Fatal](err):
+	case stopsRun(err):
 		return reply, in.fatal(err)
 	case ownFault(err):
 		return reply, crash{in.redactError(err)}

@@ -15,6 +15,7 @@ import (
 	"github.com/goldset/goldset/internal/provider"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system/mcp"
+	"github.com/goldset/goldset/internal/system/process"
 	"github.com/goldset/goldset/internal/system/remote"
 )
 
@@ -67,7 +68,7 @@ func (s *mcpServer) connect(ctx context.Context, dir trialDir) (*mcp.Session, er
 		s.reached.Store(true)
 		return session, nil
 	case dir == "" && !s.reached.Load() && ctx.Err() == nil:
-		return nil, &Fatal{cannotStart{fault.New(fault.NoAnswer, "%s cannot be used: %w", s.name, err)}}
+		return nil, process.Unusable{Err: fault.New(fault.NoAnswer, "%s cannot be used: %w", s.name, err)}
 	}
 	return nil, external{fmt.Errorf("%s: %w", s.name, err)}
 }
@@ -131,15 +132,15 @@ func toolName(name string) string {
 }
 
 // call returns what the trial keeps of the result, and the images for the model.
-func (t mcpTool) call(ctx context.Context, call *provider.Call) (served, error) {
+func (t mcpTool) call(ctx context.Context, call *provider.Call) (mcp.Result, error) {
 	result, err := t.session.Call(ctx, t.name, call.Args)
 	if err != nil {
 		err = fmt.Errorf("%s, in a call of %s: %w", t.server.name, call.Name, err)
 		if t.server.URL != "" {
 			err = external{err} // the fault may lie on the way there
 		}
-		return served{}, err
+		return mcp.Result{}, err
 	}
 	call.Result, call.Failed = result.Told, result.Failed
-	return served{kept: result.Kept, images: result.Images}, nil
+	return result, nil
 }

@@ -20,16 +20,13 @@ const defaultMaxSteps = 20
 
 // model is the adapter of every provider.
 type model struct {
+	spec     *set.System // with its variables filled in
 	provider provider.Provider
 	config   provider.Config
 	api      provider.API // for config, which has no schema
 	client   *remote.Client
 	prompts  promptTemplates
 	tools    toolbox
-	maxSteps int
-	price    *set.Price
-
-	normalEndings []string // beside those that the API has
 
 	refusesDefaults atomic.Bool // see provider.Config.Minimal
 
@@ -39,12 +36,11 @@ type model struct {
 }
 
 func openModel(in *Instance, p provider.Provider) (_ adapter, err error) {
-	spec := in.expanded
-	m := &model{provider: p, maxSteps: cmp.Or(spec.MaxSteps, defaultMaxSteps)}
+	spec := &in.expanded
+	m := &model{spec: spec, provider: p}
 	if m.tools, err = openToolbox(in); err != nil {
 		return nil, err
 	}
-	m.price, m.normalEndings = spec.Price, spec.NormalEndings
 	m.config = provider.Config{
 		Model: spec.Model, Params: spec.Params, Tools: spec.Tools, API: spec.API, Stream: spec.Stream, Vertex: spec.Vertex,
 	}

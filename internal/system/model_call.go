@@ -92,7 +92,7 @@ func (m *model) post(ctx context.Context, api provider.API, c chat) (s step, err
 	var spent Reply // on all attempts
 	attempts, err := m.client.Post(ctx, api.Request(c.system, c.messages), func(response remote.Response) (err error) {
 		s, err = m.read(api, response)
-		spent.addSpent(s.Usage, s.Cost, m.price)
+		spent.addSpent(s.Usage, s.Cost, m.spec.Price)
 		if reported, ok := errors.AsType[*provider.Reported](err); ok {
 			return m.client.Reported([]byte(reported.Body))
 		}
@@ -107,10 +107,10 @@ func (m *model) post(ctx context.Context, api provider.API, c chat) (s step, err
 		}
 		err = m.classify(failure, err)
 	}
-	if s.Ending == provider.Unknown && isNormalEnding(s.Reason, m.normalEndings) {
+	if s.Ending == provider.Unknown && isNormalEnding(s.Reason, m.spec.NormalEndings) {
 		s.Ending = provider.Finished
 	}
-	return s, markFatal(err)
+	return s, fatalIfKeyRefused(err)
 }
 
 func isNormalEnding(reason string, listed []string) bool {

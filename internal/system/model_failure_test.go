@@ -71,16 +71,7 @@ func TestOnlyAKnownEndingIsAnAnswer(t *testing.T) {
 		{responsesKind, responses("queued", ""), "queued"},
 	} {
 		in, srv := modelAt(t, tc.kind, tc.response)
-		reply, err := in.Answer(t.Context(), askToAdd())
-		reply.LatencyMS = 0
-		if tc.want[0] == '{' {
-			equal(t, tc.response, err, nil)
-			sameJSON(t, reply, tc.want)
-		} else {
-			wantError(t, err, tc.want)
-		}
-		equal(t, "requests, with no call served, for "+tc.response, len(srv.requests), 1)
-		equal(t, "stopped by "+tc.response, isFatal(err), false)
+		wantOutcome(t, in, srv, askToAdd(), tc.response, tc.want)
 	}
 }
 

@@ -194,17 +194,24 @@ func TestEndings(t *testing.T) {
 		{"gemini", `{"candidates":[{"finishReason":"MALFORMED_FUNCTION_CALL"}]}`, "MALFORMED_FUNCTION_CALL"},
 	} {
 		srv := serve(t, tc.response)
-		reply, err := bot(t, "{type: %s, model: m, base_url: '%s'}", tc.kind, srv.URL).Answer(t.Context(), say("hi"))
-		reply.LatencyMS = 0
-		if tc.want[0] == '{' {
-			equal(t, tc.response, err, nil)
-			sameJSON(t, reply, tc.want)
-		} else {
-			wantError(t, err, tc.want)
-		}
-		equal(t, "requests for "+tc.response, len(srv.requests), 1)
-		equal(t, "stopped by "+tc.response, isFatal(err), false)
+		in := bot(t, "{type: %s, model: m, base_url: '%s'}", tc.kind, srv.URL)
+		wantOutcome(t, in, srv, say("hi"), tc.response, tc.want)
 	}
+}
+
+// wantOutcome checks that one request gives the reply, if want is JSON, and else that error of the trial alone.
+func wantOutcome(t *testing.T, in *Instance, srv *server, request Request, response, want string) {
+	t.Helper()
+	reply, err := in.Answer(t.Context(), request)
+	reply.LatencyMS = 0
+	if want[0] == '{' {
+		equal(t, response, err, nil)
+		sameJSON(t, reply, want)
+	} else {
+		wantError(t, err, want)
+	}
+	equal(t, "requests, with no call served, for "+response, len(srv.requests), 1)
+	equal(t, "stopped by "+response, isFatal(err), false)
 }
 
 func TestPausedTurnGoesOn(t *testing.T) {

@@ -38,13 +38,14 @@ func (m *model) answer(ctx context.Context, c *conversation) (reply Reply, _ err
 	if m.tools.worker != nil {
 		reply.State = c.request.State
 	}
-	for range m.maxSteps {
+	maxSteps := cmp.Or(m.spec.MaxSteps, defaultMaxSteps)
+	for range maxSteps {
 		s, err := m.call(ctx, c.chat, c.request.Schema)
 		reply.addStep(s)
 		if err != nil {
 			return reply, err
 		}
-		if err := incomplete(s); err != nil {
+		if err := incomplete(s.Step); err != nil {
 			return reply, err
 		}
 		if len(s.Calls) == 0 && s.Ending != provider.Paused {
@@ -64,7 +65,7 @@ func (m *model) answer(ctx context.Context, c *conversation) (reply Reply, _ err
 			return reply, err
 		}
 	}
-	return reply, fmt.Errorf("the model was still calling tools after %d steps (max_steps)", m.maxSteps)
+	return reply, fmt.Errorf("the model was still calling tools after %d steps (max_steps)", maxSteps)
 }
 
 // addUserMessage brings the chat up to date. Only the first turn goes through the templates.
@@ -112,7 +113,7 @@ func (r *Reply) addStep(s step) {
 
 // incomplete is the error of a step that was stopped before any answer, or that lost a part
 // of it, such as a malformed call.
-func incomplete(s step) error {
+func incomplete(s provider.Step) error {
 	const fix = "raise max_tokens, max_completion_tokens, max_output_tokens or maxOutputTokens in params"
 	switch {
 	case s.Ending == provider.Failed:
@@ -142,8 +143,8 @@ func (m *model) serveCalls(ctx context.Context, c *conversation, calls []provide
 		if err != nil {
 			return err
 		}
-		images = append(images, outcome.images...)
-		recorded[i].Result = cmp.Or(outcome.kept, calls[i].Result)
+		images = append(images, outcome.Images...)
+		recorded[i].Result = cmp.Or(outcome.Kept, calls[i].Result)
 		if calls[i].Failed {
 			recorded[i].Result = `{"error":` + calls[i].Result + `}`
 		}

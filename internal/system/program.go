@@ -19,42 +19,6 @@ const (
 	setupTimeout   = time.Hour
 )
 
-// Program is one run of a program that the header names.
-type Program struct {
-	Dir     string
-	Argv    []string
-	Env     []string // NAME=value, added to the process's environment and .env
-	Stdin   []byte
-	Timeout time.Duration // 0 for the default of systems
-}
-
-// RunProgram runs a program as systems are run, and returns its output without secrets. An exit
-// code is no error; a missing program, a time-out, a flood of output or death by a signal is.
-func RunProgram(ctx context.Context, p Program) (process.Output, error) {
-	env, err := secret.Load(p.Dir)
-	if err != nil {
-		return process.Output{}, err
-	}
-	for _, entry := range p.Env {
-		name, value, _ := strings.Cut(entry, "=")
-		env.Set(name, value)
-	}
-	secrets := secret.NewScrubber(env)
-	out, err := newProgram(p.Dir, p.Argv, p.Timeout, env, secrets).Run(ctx, p.Stdin)
-	out.Stdout = []byte(secrets.Text(string(out.Stdout)))
-	return out, err
-}
-
-// findProgram fails if RunProgram would find no program to start.
-func findProgram(dir string, argv []string) error {
-	env, err := secret.Load(dir)
-	if err != nil {
-		return err
-	}
-	_, err = process.Program{Dir: dir, Argv: argv, Env: env.List()}.Find()
-	return err
-}
-
 func newProgram(dir string, argv []string, timeout time.Duration, env secret.Env, s *secret.Scrubber) process.Program {
 	// Python holds back what it prints to a pipe, which would stall a worker that does not flush, and on
 	// Windows it reads and writes pipes in the system's code page. The user's own variables override these.

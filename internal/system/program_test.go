@@ -121,8 +121,10 @@ func TestEnvironmentOfPrograms(t *testing.T) {
 		s := load(t, "{type: command, command: [goldset, fake, env, "+name+"], env: {OWN: '${FILED}-${UNSET:-none}'}}",
 			"-- .env --\nSHARED=file\nFILED=file\nGOLDSET_IDENTITY=x\nDB_PASSWORD=hunter2!\n")
 		equal(t, name, answer(t, open(t, s, "bot"), say("")).Output, want)
-		out, err := RunProgram(t.Context(),
-			Program{Dir: s.Dir, Argv: []string{"goldset", "fake", "env", name}, Env: []string{"OWN=file-none"}})
+		out, err := (&Checkers{Dir: s.Dir}).Run(t.Context(), []string{"goldset", "fake", "env", name}, "{}")
+		if name == "OWN" { // the definition's env is for its system alone
+			want = ""
+		}
 		equal(t, fmt.Sprint("a checker's ", name, ", with error ", err), string(out.Stdout), want+"\n")
 	}
 }

@@ -26,7 +26,7 @@ type startCheck struct {
 	failures   atomic.Int32
 	diagnosing chan struct{} // holds a value during a diagnosis
 	diagnosed  bool
-	broken     context.Context // ends, with a *Fatal as its cause, if the diagnosis finds the fault
+	broken     context.Context // ends, with a process.Unusable as its cause, if the diagnosis finds the fault
 	markBroken context.CancelCauseFunc
 }
 
@@ -96,7 +96,7 @@ func (s *startCheck) diagnose(ctx context.Context, failure error, took time.Dura
 	err := s.reproduce(ctx, failure, took)
 	s.diagnosed = ctx.Err() == nil
 	if err != nil && s.diagnosed && !s.answered.Load() {
-		s.markBroken(&Fatal{cannotStart{err}})
+		s.markBroken(process.Unusable{Err: err})
 	}
 }
 

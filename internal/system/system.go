@@ -65,3 +65,9 @@ func NewRequest(s *set.Set, c *set.Case, repeat int) Request {
 func InputRequest(input doc.JSON) Request {
 	return Request{Input: input, Messages: []set.Message{{Role: set.RoleUser, Content: input.Text()}}}
 }
+
+// json returns the request as programs and services are sent it.
+func (r Request) json() doc.JSON {
+	value, _ := doc.Marshal(r) // it holds only text, and JSON that has been checked
+	return value
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/provider"
+	"github.com/goldset/goldset/internal/system/mcp"
 )
 
 // toolbox serves a model's calls. Its worker is handed the state with every
@@ -74,15 +75,10 @@ func (t toolbox) serves(c *conversation, name string) bool {
 	return t.worker != nil || c.request.ToolResults.Has(name) || len(t.servers) > 0 && !t.declares(name)
 }
 
-// served is what came of a call, beside the result that the model is told.
-type served struct {
-	kept   doc.JSON // the result for the record; "" if it is the model's
-	images []provider.Media
-}
-
 // serve fills in the call's result, and updates the state. A call that the model got wrong
 // has a failed result, for the model to read; only a broken worker or server is an error.
-func (t toolbox) serve(ctx context.Context, c *conversation, call *provider.Call, state *doc.JSON) (served, error) {
+// The mcp.Result is empty unless a server gave it.
+func (t toolbox) serve(ctx context.Context, c *conversation, call *provider.Call, state *doc.JSON) (mcp.Result, error) {
 	result, canned := c.request.ToolResults.Get(call.Name)
 	tool, onServer := c.mcpTools[call.Name]
 	switch {
@@ -96,10 +92,10 @@ func (t toolbox) serve(ctx context.Context, c *conversation, call *provider.Call
 		call.Result, call.Failed = `"there is no tool of that name"`, true
 	default:
 		if err := t.askWorker(ctx, c, call, state); err != nil {
-			return served{}, fmt.Errorf("tool_worker: %w", err)
+			return mcp.Result{}, fmt.Errorf("tool_worker: %w", err)
 		}
 	}
-	return served{}, nil
+	return mcp.Result{}, nil
 }
 
 func (t toolbox) askWorker(ctx context.Context, c *conversation, call *provider.Call, state *doc.JSON) error {

@@ -22,8 +22,8 @@ type worker struct {
 }
 
 func openWorker(in *Instance) (adapter, error) {
-	ping, err := doc.Marshal(InputRequest(doc.Quote(probeText)))
-	return timed{newWorker(in, in.program(in.expanded.Command), ping), perMinute(in.Spec.RPM)}, err
+	ping := InputRequest(doc.Quote(probeText)).json()
+	return timed{newWorker(in, in.program(in.expanded.Command), ping), perMinute(in.Spec.RPM)}, nil
 }
 
 // newWorker takes a made-up line, which tells a program that answers nothing from a slow one.
@@ -58,11 +58,7 @@ func (w *worker) poolOf(c *conversation) *process.Pool {
 }
 
 func (w *worker) answer(ctx context.Context, c *conversation) (reply Reply, replyErr error) {
-	line, err := doc.Marshal(c.request)
-	if err != nil {
-		return Reply{}, err
-	}
-	err = w.ask(ctx, c, line, func(line []byte) error {
+	err := w.ask(ctx, c, c.request.json(), func(line []byte) error {
 		reply, replyErr = parseReply(line)
 		if is[reportedError](replyErr) {
 			return nil
@@ -84,8 +80,7 @@ func (w *worker) probe(ctx context.Context) error {
 }
 
 func (w *worker) preview(request Request) (string, error) {
-	line, err := doc.Marshal(request)
-	return fmt.Sprintf("$ %s\nstdin: %s", shellquote.Join(w.pool.Program.Argv...), line), err
+	return fmt.Sprintf("$ %s\nstdin: %s", shellquote.Join(w.pool.Program.Argv...), request.json()), nil
 }
 
 func (w *worker) close() { w.pool.Close() }

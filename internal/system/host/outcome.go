@@ -10,6 +10,7 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/system/process"
 )
 
 // Outcome is how a call of a function ended.
@@ -60,11 +61,6 @@ func (o Outcome) Raised(scrub func(string) string) error {
 	return errors.New(strings.ToValidUTF8(strings.TrimSpace(cause+"\n"+traceback), ""))
 }
 
-// Unusable marks an error that every further call would meet too.
-type Unusable struct{ error }
-
-func (u Unusable) Unwrap() error { return u.error }
-
 // notOld refuses an old version that has imported a file from outside its checkout.
 func (p Project) notOld(file string) error {
 	hint := "commit the code that it imports. If that is in a folder of its own, add the folder to PYTHONPATH, " +
@@ -74,7 +70,7 @@ func (p Project) notOld(file string) error {
 			"give the old version its own with setup: [npm, ci]"
 	}
 	const message = "it would not be the old version, since it imports %s from outside its checkout"
-	return Unusable{fault.Refused(message, file).WithHint("%s", hint)}
+	return process.Unusable{Err: fault.Refused(message, file).WithHint("%s", hint)}
 }
 
 // cannotImport words the failure of a host's start.
@@ -82,10 +78,12 @@ func (p Project) cannotImport(interpreter string, cause error) error {
 	err := fault.Bad("%s cannot be imported: %w", p.Function, cause)
 	switch {
 	case strings.Contains(cause.Error(), "ERR_UNKNOWN_FILE_EXTENSION"):
-		return Unusable{err.WithHint("TypeScript needs Node 22.18 or later, or `npm install --save-dev tsx`")}
+		err.Hint = "TypeScript needs Node 22.18 or later, or `npm install --save-dev tsx`"
 	case p.WorkTree != "":
-		return Unusable{err.WithHint("an old checkout holds only what was committed; the system's setup must make the rest")}
+		err.Hint = "an old checkout holds only what was committed; the system's setup must make the rest"
+	default:
+		const hint = "it ran in %s with %s; %s: in the definition names another interpreter"
+		err.Hint = fmt.Sprintf(hint, p.Root, interpreter, p.Language)
 	}
-	const hint = "it ran in %s with %s; %s: in the definition names another interpreter"
-	return Unusable{err.WithHint(hint, p.Root, interpreter, p.Language)}
+	return process.Unusable{Err: err}
 }

@@ -19,8 +19,9 @@ const importTimeout = 5 * time.Minute
 // Pool keeps the hosts of one function, and is safe for concurrent use. All calls of an asynchronous
 // function share one host. Any other function need not be safe for threads, so each call has a host to itself.
 type Pool struct {
+	Program process.Program // the interpreter, with the host as its argument
+
 	project Project
-	program process.Program
 	temp    string // holds the host's source
 	warn    func(string)
 
@@ -49,7 +50,7 @@ type host struct {
 func Start(ctx context.Context, project Project, interpreter process.Program, takes Takes, warn func(string)) (
 	_ *Pool, err error,
 ) {
-	p := &Pool{project: project, program: interpreter, warn: warn, changed: make(chan struct{})}
+	p := &Pool{project: project, Program: interpreter, warn: warn, changed: make(chan struct{})}
 	p.life, p.end = context.WithCancel(context.Background())
 	if p.temp, err = os.MkdirTemp("", "goldset-host-"); err != nil {
 		return nil, err
@@ -66,7 +67,7 @@ func (p *Pool) begin(ctx context.Context, takes Takes) error {
 	if err != nil {
 		return err
 	}
-	p.program.Argv = slices.Concat(p.program.Argv, arguments)
+	p.Program.Argv = slices.Concat(p.Program.Argv, arguments)
 	if err := p.project.LendPackages(); err != nil {
 		return err
 	}
@@ -83,7 +84,7 @@ func (p *Pool) Call(ctx context.Context, fields doc.JSON) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	ctx, cancel := p.program.Deadline(ctx)
+	ctx, cancel := process.Deadline(ctx, p.Program.Timeout)
 	defer cancel()
 	began := time.Now()
 	data, err := h.Call(ctx, `{"fields":`+fields+`}`)
@@ -192,7 +193,7 @@ func (p *Pool) runHost() {
 		return
 	}
 	defer context.AfterFunc(p.life, func() { h.running.Stop(true) })()
-	for line := range h.running.Lines() {
+	for line := range h.running.Lines {
 		if h.Receive(line) != nil { // the only note after the first is that it is shared
 			p.update(func() { h.shared = true })
 		}
@@ -207,15 +208,15 @@ func (p *Pool) runHost() {
 
 // startHost returns a host once it has imported the function.
 func (p *Pool) startHost() (*host, error) {
-	running, err := p.program.Start()
+	running, err := p.Program.Start()
 	if err != nil {
-		return nil, Unusable{err}
+		return nil, process.Unusable{Err: err}
 	}
-	ctx, cancel := context.WithTimeout(p.life, max(p.program.Timeout, importTimeout))
+	ctx, cancel := context.WithTimeout(p.life, max(p.Program.Timeout, importTimeout))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { running.Stop(false) })()
-	h := &host{Link: NewLink(running.Stdin()), running: running}
-	for line := range running.Lines() {
+	h := &host{Link: NewLink(running.Stdin), running: running}
+	for line := range running.Lines {
 		note, err := doc.ParseReplyJSON(h.Receive(line))
 		if err != nil {
 			continue
@@ -229,13 +230,13 @@ func (p *Pool) startHost() (*host, error) {
 		if outcome.outside != "" {
 			return nil, p.project.notOld(outcome.outside)
 		}
-		return nil, p.project.cannotImport(p.program.Argv[0], outcome.Raised(p.program.Scrub))
+		return nil, p.project.cannotImport(p.Program.Argv[0], outcome.Raised(p.Program.Scrub))
 	}
 	cause := running.Wait()
 	if ctx.Err() != nil {
 		cause = errors.New("the import does not end; a server or a prompt must not start on import")
 	}
-	return nil, p.project.cannotImport(p.program.Argv[0], running.WithLog(cause))
+	return nil, p.project.cannotImport(p.Program.Argv[0], running.WithLog(cause))
 }
 
 // Close stops the hosts.

@@ -2,7 +2,7 @@ package host
 
 import (
 	"cmp"
-	"embed"
+	_ "embed" // for the hosts
 	"os"
 	"path/filepath"
 	"runtime"
@@ -14,8 +14,11 @@ import (
 	"github.com/goldset/goldset/internal/system/process"
 )
 
-//go:embed goldset_host.py host.mjs
-var sources embed.FS
+//go:embed goldset_host.py
+var pythonHost []byte
+
+//go:embed host.mjs
+var nodeHost []byte
 
 // Takes says what a function is called with.
 type Takes string
@@ -112,14 +115,10 @@ func (p Project) writeHost(folder string, takes Takes) ([]string, error) {
 	if p.WorkTree != "" {
 		s.Checkout = p.top
 	}
-	name := "host.mjs"
+	name, source := "host.mjs", nodeHost
 	if p.Language == set.Python {
-		name = "goldset_host.py"
+		name, source = "goldset_host.py", pythonHost
 		s.Module, s.Path = p.pythonImport()
-	}
-	source, err := sources.ReadFile(name)
-	if err != nil {
-		return nil, err
 	}
 	argument, err := doc.Marshal(s)
 	if err != nil {

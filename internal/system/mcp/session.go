@@ -48,7 +48,7 @@ func Connect(ctx context.Context, server Server) (_ *Session, err error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := s.deadline(ctx)
+	ctx, cancel := process.Deadline(ctx, s.server.Timeout)
 	defer cancel()
 	// No capability is offered: a server that could ask the model or the user would be a second agent.
 	options := &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}}
@@ -62,11 +62,6 @@ func Connect(ctx context.Context, server Server) (_ *Session, err error) {
 		return nil, err
 	}
 	return s, nil
-}
-
-func (s *Session) deadline(ctx context.Context) (context.Context, context.CancelFunc) {
-	cause := fmt.Errorf("%w after %s (timeout)", process.ErrTimedOut, s.server.Timeout)
-	return context.WithTimeoutCause(ctx, s.server.Timeout, cause)
 }
 
 func (s *Session) listTools(ctx context.Context) error {
@@ -91,7 +86,7 @@ func (s *Session) listTools(ctx context.Context) error {
 
 // Call calls a tool. A call that the server refuses or fails has a Result; only a broken server is an error.
 func (s *Session) Call(ctx context.Context, name string, args doc.JSON) (Result, error) {
-	ctx, cancel := s.deadline(ctx)
+	ctx, cancel := process.Deadline(ctx, s.server.Timeout)
 	defer cancel()
 	result, err := s.client.CallTool(ctx, &sdk.CallToolParams{Name: name, Arguments: jsontext.Value(args)})
 	if err == nil {
@@ -114,8 +109,7 @@ func (s *Session) broken(ctx context.Context, err error) error {
 	if ended, ok := errors.AsType[endedError](err); ok {
 		err = ended
 	}
-	s.program.Stop(false)
-	return s.program.WithLog(err)
+	return s.program.Abort(err)
 }
 
 // Close ends the session, and waits for a program to leave.

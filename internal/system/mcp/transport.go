@@ -35,7 +35,7 @@ func (stdio) SessionID() string { return "" }
 // Read passes over lines that are no messages, as other clients do, since many servers log to stdout.
 func (t stdio) Read(context.Context) (jsonrpc.Message, error) {
 	for {
-		line, ok := <-t.program.Lines()
+		line, ok := <-t.program.Lines
 		if !ok {
 			return nil, endedError{t.program.Wait()}
 		}
@@ -53,7 +53,7 @@ func (t stdio) Write(ctx context.Context, message jsonrpc.Message) error {
 	written := make(chan struct{})
 	go func() {
 		defer close(written)
-		_, _ = t.program.Stdin().Write(append(line, '\n')) // Read reports a program that has ended, and can say why
+		_, _ = t.program.Stdin.Write(append(line, '\n')) // Read reports a program that has ended, and can say why
 	}()
 	select {
 	case <-written:

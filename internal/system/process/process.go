@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -21,6 +22,12 @@ const (
 
 // ErrTimedOut is in the chain of the error of a program that passed its Timeout.
 var ErrTimedOut = errors.New("timed out")
+
+// Unusable is the error of a program that fails whatever it is asked.
+type Unusable struct{ Err error }
+
+func (u Unusable) Error() string { return u.Err.Error() }
+func (u Unusable) Unwrap() error { return u.Err }
 
 // Program says how to start a program.
 type Program struct {
@@ -56,9 +63,9 @@ func (p Program) command(ctx context.Context) (*exec.Cmd, *tail, error) {
 	return cmd, stderr, nil
 }
 
-// Deadline returns a context that ends, with ErrTimedOut in its cause, when Timeout has passed.
-func (p Program) Deadline(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, p.Timeout, fmt.Errorf("%w after %s (timeout)", ErrTimedOut, p.Timeout))
+// Deadline returns a context that ends, with ErrTimedOut in its cause, when the time has passed.
+func Deadline(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w after %s (timeout)", ErrTimedOut, timeout))
 }
 
 func (p Program) overLimit() error {
@@ -68,7 +75,7 @@ func (p Program) overLimit() error {
 // Run runs the program to its end, and then ends whatever it left running. An
 // exit code is no error; a time-out, a flood of output or death by a signal is.
 func (p Program) Run(ctx context.Context, stdin []byte) (Output, error) {
-	ctx, cancel := p.Deadline(ctx)
+	ctx, cancel := Deadline(ctx, p.Timeout)
 	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -76,20 +83,24 @@ func (p Program) Run(ctx context.Context, stdin []byte) (Output, error) {
 	if err != nil {
 		return Output{}, err
 	}
-	stdout := &bounded{limit: p.Limit, full: func() { stop(p.overLimit()) }}
-	var sink io.Writer = stdout
-	if p.Limit == 0 {
-		sink = stderr
-	}
 	cmd.Stdin = bytes.NewReader(stdin)
 	pipe, err := startPiped(cmd)
 	if err != nil {
 		return Output{}, err
 	}
-	err = collect(cmd, pipe, sink)
-	out := Output{stdout.data, stderr.String(), cmd.ProcessState.ExitCode()}
+	var stdout []byte
+	flooded := false
+	err = collect(cmd, pipe, func() {
+		if p.Limit == 0 {
+			_, _ = io.Copy(stderr, pipe)
+		} else if stdout, _ = io.ReadAll(io.LimitReader(pipe, int64(p.Limit)+1)); len(stdout) > p.Limit {
+			stdout, flooded = nil, true
+			stop(p.overLimit())
+		}
+	})
+	out := Output{stdout, stderr.String(), cmd.ProcessState.ExitCode()}
 	switch {
-	case stdout.over || err != nil && ctx.Err() != nil:
+	case flooded || err != nil && ctx.Err() != nil:
 		return out, withStderr(context.Cause(ctx), out.StderrTail)
 	case out.ExitCode < 0:
 		return out, withStderr(err, out.StderrTail)
@@ -122,18 +133,15 @@ func startPiped(cmd *exec.Cmd) (*os.File, error) {
 	return stdout, nil
 }
 
-// collect waits for cmd, ends its group, and copies its stdout to the end.
-func collect(cmd *exec.Cmd, stdout *os.File, sink io.Writer) error {
+// collect waits for cmd, ends its group, and waits for read, which takes its stdout.
+func collect(cmd *exec.Cmd, stdout *os.File, read func()) error {
 	defer stdout.Close()
-	copied := make(chan struct{})
-	go func() {
-		defer close(copied)
-		_, _ = io.Copy(sink, stdout)
-	}()
+	var reading sync.WaitGroup
+	reading.Go(read)
 	err := cmd.Wait()
 	_ = killGroup(cmd.Process)
 	defer time.AfterFunc(daemonGrace, func() { _ = stdout.Close() }).Stop()
-	<-copied
+	reading.Wait()
 	return err
 }
 

@@ -42,22 +42,3 @@ func (t *tail) String() string {
 	}
 	return strings.ToValidUTF8(text, "")
 }
-
-// bounded keeps what is written to it, and calls full rather than pass its limit.
-type bounded struct {
-	limit int
-	full  func()
-	data  []byte
-	over  bool
-}
-
-func (b *bounded) Write(p []byte) (int, error) {
-	if b.over || len(b.data)+len(p) > b.limit {
-		b.over = true
-		b.data = nil
-		b.full()
-	} else {
-		b.data = append(b.data, p...)
-	}
-	return len(p), nil
-}
