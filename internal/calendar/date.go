@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lazy"
 )
 
 // Date is a day as 2006-01-02, so dates compare as strings. "" is no date.
@@ -87,14 +86,9 @@ const (
 var ErrAmbiguous = errors.New("could be day first or month first")
 
 var (
-	clockSuffix = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(T|,?\s+(at\s+)?)\d{1,2}:\d\d.*$`)
-	})
+	clockSuffix = lazy.Regexp(`(?i)(T|,?\s+(at\s+)?)\d{1,2}:\d\d.*$`)
 	// dateNoise matches what a date may have beside its day, month and year. The groups hold what is to stay.
-	dateNoise = sync.OnceValue(func() *regexp.Regexp {
-		const weekday = `^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*`
-		return regexp.MustCompile(`(?i)` + weekday + `|(\d)(?:st|nd|rd|th)\b|(sep)t\b|\bof\b|[-/.,年月日]`)
-	})
+	dateNoise = lazy.Regexp(`(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(?:st|nd|rd|th)\b|(sep)t\b|\bof\b|[-/.,年月日]`)
 )
 
 // Parse reads a date in the usual spellings, with or without a time of day.

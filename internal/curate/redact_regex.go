@@ -4,16 +4,15 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/goldset/goldset/internal/lazy"
 )
 
 var (
 	// regexPieces finds an escape such as \b, or else a run of text that stands for itself.
 	// A bare dot counts as text, since people seldom escape those of an address.
-	regexPieces = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\\[[:alnum:]]|(?:\\[[:punct:] ]|[^\\^$|?*+()\[\]{}])+`)
-	})
-	matchesOperand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bmatches "(?:[^"\\]|\\.)*"`) })
+	regexPieces    = lazy.Regexp(`\\[[:alnum:]]|(?:\\[[:punct:] ]|[^\\^$|?*+()\[\]{}])+`)
+	matchesOperand = lazy.Regexp(`\bmatches "(?:[^"\\]|\\.)*"`)
 )
 
 // regex redacts a regular expression, where jo@example.com is written jo@example\.com.

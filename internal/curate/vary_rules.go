@@ -40,7 +40,7 @@ type freeWord struct {
 // freeWords returns the words outside numbers, identifiers, abbreviations, code and quotations.
 func freeWords(text string) []freeWord {
 	masked := []byte(text)
-	for _, at := range factPatterns().untouchable.FindAllStringIndex(text, -1) {
+	for _, at := range untouchable().FindAllStringIndex(text, -1) {
 		copy(masked[at[0]:at[1]], strings.Repeat("0", at[1]-at[0]))
 	}
 	var words []freeWord

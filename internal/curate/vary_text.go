@@ -4,10 +4,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lazy"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -66,52 +66,46 @@ func (w *variedText) with(text string) doc.JSON {
 	return values.JSON()
 }
 
-// factSyntax finds what a variant must keep: code, links, numbers and identifiers.
-type factSyntax struct{ fact, number, counted, spelt, untouchable *regexp.Regexp }
+// The syntax of what a variant must keep: code, links, numbers and identifiers.
+const (
+	codeSyntax   = "(?s:```.*?```)|`[^`\n]+`|\\{\\{[^{}]*\\}\\}"
+	linkSyntax   = `(?:https?://|www\.)[!-~]*[A-Za-z0-9/]|[\w.+-]+@[\w-]+(?:\.[\w-]+)+`
+	digitsSyntax = `(?:\B[-−])?(?:[A-Za-z]+[-_#/]?)*\d\w*(?:[.,:]\d+|[-/_]\w+)*`
+	nameSyntax   = `\b(?:[A-Za-z]+(?:_\w+)+|[a-z]+[A-Z]\w*|\w{2,}(?:\.[a-z]{2,4})+\b)`
+	speltSyntax  = `\b(?i:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|` +
+		`(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion|dozen|half|twice|double|triple|` +
+		`first|second|third|(?:four|fif|six|seven|eigh|nin|ten)th|quarter)s?\b`
+)
 
-var factPatterns = sync.OnceValue(func() *factSyntax {
-	const (
-		code   = "(?s:```.*?```)|`[^`\n]+`|\\{\\{[^{}]*\\}\\}"
-		link   = `(?:https?://|www\.)[!-~]*[A-Za-z0-9/]|[\w.+-]+@[\w-]+(?:\.[\w-]+)+`
-		coded  = `(?:\B[-−])?(?:[A-Za-z]+[-_#/]?)*\d\w*(?:[.,:]\d+|[-/_]\w+)*`
-		joined = `\b(?:[A-Za-z]+(?:_\w+)+|[a-z]+[A-Z]\w*|\w{2,}(?:\.[a-z]{2,4})+\b)`
-		fact   = code + "|" + link + "|" + coded + "|" + joined
-		spelt  = `\b(?i:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|` +
-			`(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion|dozen|half|twice|double|triple|` +
-			`first|second|third|(?:four|fif|six|seven|eigh|nin|ten)th|quarter)s?\b`
-	)
-	return &factSyntax{
-		fact:    regexp.MustCompile(fact),
-		number:  regexp.MustCompile(`^[-−]?[\d.,:]+$`),
-		counted: regexp.MustCompile(`^([-−]?\d[\d.,:]*)(?:[a-z]{1,3}|(?:-[a-z]+)+)$`), // as in 3rd, 5kg and 45-day
-		spelt:   regexp.MustCompile(spelt),
-		// A short word after a number may be its unit, and a quotation is often the point.
-		untouchable: regexp.MustCompile(code + "|" + link + "|" + coded + `(?: \pL{1,3}\b)?|` +
-			joined + "|" + spelt + `|"[^"\n]*"|“[^”\n]*”`),
-	}
-})
+var (
+	anyFact      = lazy.Regexp(codeSyntax + "|" + linkSyntax + "|" + digitsSyntax + "|" + nameSyntax)
+	bareNumber   = lazy.Regexp(`^[-−]?[\d.,:]+$`)
+	numberInWord = lazy.Regexp(`^([-−]?\d[\d.,:]*)(?:[a-z]{1,3}|(?:-[a-z]+)+)$`) // as in 3rd, 5kg and 45-day
+	speltNumber  = lazy.Regexp(speltSyntax)
+	// A short word after a number may be its unit, and a quotation is often the point.
+	untouchable = lazy.Regexp(codeSyntax + "|" + linkSyntax + "|" + digitsSyntax + `(?: \pL{1,3}\b)?|` +
+		nameSyntax + "|" + speltSyntax + `|"[^"\n]*"|“[^”\n]*”`)
+)
 
 // facts returns the numbers and identifiers in a text.
 func facts(text string) []string {
-	p := factPatterns()
-	found := p.fact.FindAllString(text, -1)
+	found := anyFact().FindAllString(text, -1)
 	for i, fact := range found {
-		found[i] = p.counted.ReplaceAllString(fact, "$1")
+		found[i] = numberInWord().ReplaceAllString(fact, "$1")
 	}
 	return found
 }
 
 // alteredFact says how a model's text departs from the original's numbers and identifiers, or returns "".
 func alteredFact(original, text string, kind Variation) string {
-	p := factPatterns()
 	after := facts(text)
 	for _, fact := range facts(original) {
-		if !slices.Contains(after, fact) && (p.number.MatchString(fact) || !holdsWhole(text, fact)) {
+		if !slices.Contains(after, fact) && (bareNumber().MatchString(fact) || !holdsWhole(text, fact)) {
 			return "it lost or changed " + fact
 		}
 	}
 	// Number words may come back as digits, and in some languages months do.
-	if kind == Language || p.spelt.MatchString(original) {
+	if kind == Language || speltNumber().MatchString(original) {
 		return ""
 	}
 	for _, fact := range after {

@@ -108,3 +108,14 @@ func TryLock(path string) (unlock func(), err error) {
 func newLock(path string) (*flock.Flock, error) {
 	return flock.New(path), os.MkdirAll(filepath.Dir(path), 0o755)
 }
+
+// Resolved returns one spelling for all the paths of a file.
+func Resolved(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}

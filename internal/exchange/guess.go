@@ -1,14 +1,13 @@
 package exchange
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lazy"
 	"github.com/goldset/goldset/internal/sheet"
 )
 
@@ -26,22 +25,18 @@ const (
 )
 
 var (
-	workedSolution = pattern(`\n#### *(\S+)$`) // as in GSM8K
-	plainNumber    = pattern(`^[-−]?[\p{Sc} ]*(?:[1-9]|0(?:$|\D))(?:.*\d)?[\pZ\p{Sc}%]*$`)
-	choiceLetter   = pattern(`^\(?[A-J][).]?$`)
-	demand         = pattern(`(?i)^(?:(?:the )?(?:bot|chatbot|assistant|agent|model|answer|response|reply|output) )?` +
+	workedSolution = lazy.Regexp(`\n#### *(\S+)$`) // as in GSM8K
+	plainNumber    = lazy.Regexp(`^[-−]?[\p{Sc} ]*(?:[1-9]|0(?:$|\D))(?:.*\d)?[\pZ\p{Sc}%]*$`)
+	choiceLetter   = lazy.Regexp(`^\(?[A-J][).]?$`)
+	demand         = lazy.Regexp(`(?i)^(?:(?:the )?(?:bot|chatbot|assistant|agent|model|answer|response|reply|output) )?` +
 		`(?:should|must)(?:n't)? .*[^?]$`)
-	listSeparator = pattern(`\s*[|;\n]\s*|\s+/\s+`)
-	orSeparator   = pattern(`\s+(?:or|OR)\s+`)
-	openEnd       = pattern(`(?i)\sor\s+(?:not|so|more|less|fewer|above|below|over|under|after|before|up|better|worse|` +
-		`(?:old|young|new|lat|earli|soon|high|low|great|bigg|larg|small|long|short)er|` +
+	listSeparator = lazy.Regexp(`\s*[|;\n]\s*|\s+/\s+`)
+	orSeparator   = lazy.Regexp(`\s+(?:or|OR)\s+`)
+	openEnd       = lazy.Regexp(`(?i)\sor\s+(?:not|so|more|less|fewer|above|below|over|under|after|before|up|` +
+		`better|worse|(?:old|young|new|lat|earli|soon|high|low|great|bigg|larg|small|long|short)er|` +
 		`other|otherwise|else|similar|equivalent)\b`)
-	bullet = pattern(`^(?:[-*•]|\d+[.)])\s`)
+	bullet = lazy.Regexp(`^(?:[-*•]|\d+[.)])\s`)
 )
-
-func pattern(re string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(re) })
-}
 
 // guess looks at one reference and, where that leaves it open, at the rest of its column.
 func (rs *References) guess(reference *doc.Node, c Column) guess {

@@ -1,14 +1,13 @@
 package exchange
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lazy"
 )
 
 // Unpack returns the list or mapping that a cell holds as JSON, or as Python prints it, which is how pandas saves
@@ -29,9 +28,7 @@ func Unpack(n *doc.Node) *doc.Node {
 }
 
 // pythonToken matches text in quotes, what NumPy puts around a list, a word or number, or one sign.
-var pythonToken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^\s*('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|array\(|(?:,\s*dtype=[^)]*)?\)|[\w.+-]+|.)`)
-})
+var pythonToken = lazy.Regexp(`(?s)^\s*('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|array\(|(?:,\s*dtype=[^)]*)?\)|[\w.+-]+|.)`)
 
 // pythonAsJSON translates a literal token by token. What is no literal comes out as no JSON.
 func pythonAsJSON(literal string) (json []byte) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lazy"
 	"github.com/goldset/goldset/internal/sheet"
 )
 
@@ -74,7 +75,7 @@ func settle[T comparable](settled map[string]T, c Column, readings [2]T, fits fu
 // ErrAmbiguousNumber is the error for a number such as 1,234 that neither a flag nor its column settles.
 var ErrAmbiguousNumber = errors.New("could be read in two ways")
 
-var quantity = pattern(`^(?:\p{Sc}|\pL{1,3}[.\p{Sc}]?)?\pZ*([-−]?\d(?:[\d.,'’\pZ]*\d)?)(?:\pZ*[^\d\pZ]{1,15})?$`)
+var quantity = lazy.Regexp(`^(?:\p{Sc}|\pL{1,3}[.\p{Sc}]?)?\pZ*([-−]?\d(?:[\d.,'’\pZ]*\d)?)(?:\pZ*[^\d\pZ]{1,15})?$`)
 
 // withoutUnit returns the number of a quantity such as 3,5 kg or EUR 40, and any other text as it is.
 func withoutUnit(text string) string {

@@ -6,13 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/git"
+	"github.com/goldset/goldset/internal/lazy"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
 )
@@ -28,19 +28,18 @@ type Place struct {
 	err error // why a folder could not be listed, or a link followed
 }
 
-var promptOrTrainingName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i:prompt|few[-_ ]?shot|fine[-_ ]?tun|(^|[^a-z])(train(ing)?|sft|dpo)([^a-z]|$))`)
-})
+var promptOrTrainingName = lazy.Regexp(
+	`(?i:prompt|few[-_ ]?shot|fine[-_ ]?tun|(^|[^a-z])(train(ing)?|sft|dpo)([^a-z]|$))`)
 
 // Root returns the folder that is searched when no path is named, and that names are relative to.
 func Root(s *set.Set) string {
 	if root := git.Root(s.Dir); root != "" {
-		return resolved(root)
+		return disk.Resolved(root)
 	}
 	if filepath.Base(s.Dir) == "goldset" {
-		return resolved(filepath.Dir(s.Dir))
+		return disk.Resolved(filepath.Dir(s.Dir))
 	}
-	return resolved(s.Dir)
+	return disk.Resolved(s.Dir)
 }
 
 // DefaultPlaces returns the systems' prompts, and the files of the repository, or
@@ -134,10 +133,10 @@ func newLister(s *set.Set) *lister {
 	return l
 }
 
-func (l *lister) holdsCases(path string) bool { return within(l.drawers, resolved(path)) }
+func (l *lister) holdsCases(path string) bool { return within(l.drawers, disk.Resolved(path)) }
 
 func (l *lister) add(place Place) {
-	if key := resolved(place.Path); !l.listed[key] {
+	if key := disk.Resolved(place.Path); !l.listed[key] {
 		l.listed[key] = true
 		l.places = append(l.places, place)
 	}
@@ -150,10 +149,10 @@ func (l *lister) walk(root string, skip func(folder string) bool) {
 		case err != nil:
 			l.addUnread(path, err)
 		case entry.IsDir():
-			if path != root && skip(entry.Name()) || within(l.own, resolved(path)) {
+			if path != root && skip(entry.Name()) || within(l.own, disk.Resolved(path)) {
 				return filepath.SkipDir
 			}
-		case !within(l.own, resolved(path)):
+		case !within(l.own, disk.Resolved(path)):
 			l.visit(path, skip)
 		}
 		return nil
@@ -168,8 +167,8 @@ func (l *lister) visit(path string, skip func(folder string) bool) {
 	case !l.followLinks:
 	case err != nil:
 		l.addUnread(path, err)
-	case info.IsDir() && !l.listed[resolved(path)]:
-		l.listed[resolved(path)] = true
+	case info.IsDir() && !l.listed[disk.Resolved(path)]:
+		l.listed[disk.Resolved(path)] = true
 		l.walk(path+string(filepath.Separator), skip)
 	}
 }
@@ -189,20 +188,9 @@ func within(folders []string, path string) bool {
 
 func inSet(s *set.Set, name string) string {
 	if filepath.IsAbs(name) {
-		return resolved(name)
+		return disk.Resolved(name)
 	}
-	return resolved(s.Path(name))
-}
-
-// resolved returns one spelling for all the paths of a file.
-func resolved(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
+	return disk.Resolved(s.Path(name))
 }
 
 func relative(root, path string) string {

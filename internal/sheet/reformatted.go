@@ -3,15 +3,14 @@ package sheet
 import (
 	"errors"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
 	"github.com/goldset/goldset/internal/calendar"
+	"github.com/goldset/goldset/internal/lazy"
 )
 
 // Reformatted reports whether a spreadsheet that opened a CSV could have saved the text was as now by itself,
@@ -65,12 +64,10 @@ func isGeneralFormat(text string, value float64) bool {
 	return shown == value
 }
 
-var timePart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+|\pL+|[^-/.,:\s]`) })
+var timePart = lazy.Regexp(`\d+|\pL+|[^-/.,:\s]`)
 
 // partialTime matches a time of day, or a month with a day or a year, as spreadsheets save them.
-var partialTime = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\d+:\d\d(:\d\d)?( [AP]M)?|\d\d?[-.] ?\pL{3}|\pL{3}[- ]\d\d)$`)
-})
+var partialTime = lazy.Regexp(`^(\d+:\d\d(:\d\d)?( [AP]M)?|\d\d?[-.] ?\pL{3}|\pL{3}[- ]\d\d)$`)
 
 // reformattedTime finds the parts of was, in any order, in a date or time of another layout.
 func reformattedTime(was, now string) bool {

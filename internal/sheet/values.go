@@ -12,6 +12,8 @@ import (
 	"unicode"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/goldset/goldset/internal/lazy"
 )
 
 // Truth reads the words that spreadsheets write for TRUE and FALSE, in English and other languages.
@@ -44,9 +46,7 @@ var numberForms = sync.OnceValue(func() map[byte]*regexp.Regexp {
 })
 
 // twoNumbers finds a space between digits that does not set off thousands, as in "10 20".
-var twoNumbers = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\d[\s\pZ'’]+(?:\d{1,2}(?:\D|$)|\d{4})`)
-})
+var twoNumbers = lazy.Regexp(`\d[\s\pZ'’]+(?:\d{1,2}(?:\D|$)|\d{4})`)
 
 // ParseNumber returns a cell as a JSON number if it is one with that decimal mark, and else "".
 // Currency and percent signs are dropped.

@@ -3,16 +3,15 @@ package sheet
 import (
 	"bytes"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/xuri/excelize/v2"
 
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lazy"
 )
 
 const (
@@ -197,7 +196,7 @@ func (w *worksheet) value(x, y int, shown, stored string) (text, number string) 
 	return shown, strconv.FormatFloat(serial, 'g', significantDigits, 64)
 }
 
-var formatLiterals = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|\[[^]]*]|\\.`) })
+var formatLiterals = lazy.Regexp(`"[^"]*"|\[[^]]*]|\\.`)
 
 func (w *worksheet) isDate(cell string) bool {
 	index, _ := w.file.GetCellStyle(w.name, cell)

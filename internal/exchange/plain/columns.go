@@ -3,13 +3,13 @@ package plain
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lazy"
 	"github.com/goldset/goldset/internal/sheet"
 )
 
@@ -90,11 +90,13 @@ func isRecordedAnswer(key string) bool {
 	return recordedAnswer().MatchString(withoutForm(key))
 }
 
-var recordedAnswer = sync.OnceValue(func() *regexp.Regexp {
-	const said = "outputs?|response|completion|reply|answer|prediction|generation|choices"
-	const speaker = "actual|model|llm|bot|chatbot|gpt|system|assistant|ai|generated|agent|recorded"
-	return regexp.MustCompile("^(" + said + "|actual|assistant|resp|(" + speaker + ")_(" + said + "|message))$")
-})
+const (
+	answerWords  = "outputs?|response|completion|reply|answer|prediction|generation|choices"
+	speakerWords = "actual|model|llm|bot|chatbot|gpt|system|assistant|ai|generated|agent|recorded"
+)
+
+var recordedAnswer = lazy.Regexp(
+	"^(" + answerWords + "|actual|assistant|resp|(" + speakerWords + ")_(" + answerWords + "|message))$")
 
 // withoutForm returns response for response_text.
 func withoutForm(key string) string {

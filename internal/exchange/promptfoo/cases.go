@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lazy"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/sheet"
 )
@@ -169,7 +168,7 @@ func (t *translator) keepEdits(exported set.Case) {
 	t.Own = true
 }
 
-var rowNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^Row #\d+$`) })
+var rowNumber = lazy.Regexp(`^Row #\d+$`)
 
 // ID returns the id that a test's description makes, or "" if it has none of its own.
 func ID(test *doc.Node) string {

@@ -3,36 +3,31 @@ package promptfoo
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lazy"
 	"github.com/goldset/goldset/internal/sheet"
 )
 
 // assertionTypes are the types that promptfoo 0.126 knows in a cell.
-func assertionTypes() []string {
-	return strings.Fields(`agent-rubric answer-relevance bleu classifier contains contains-all contains-any contains-html
-		contains-json contains-sql contains-xml context-faithfulness context-recall context-relevance conversation-relevance
-		cost equals factuality finish-reason g-eval gleu guardrails icontains icontains-all icontains-any is-html is-json
-		is-refusal is-sql is-valid-function-call is-valid-openai-function-call is-valid-openai-tools-call is-xml javascript
-		latency levenshtein llm-rubric pi meteor model-graded-closedqa model-graded-factuality moderation perplexity
-		perplexity-score python regex rouge-l rouge-n rouge-s ruby similar:cosine similar:dot similar:euclidean similar
-		starts-with tool-call-f1 skill-used trajectory:goal-success trajectory:tool-args-match trajectory:step-count
-		trajectory:tool-sequence trajectory:tool-used trace-error-spans trace-span-count trace-span-duration search-rubric
-		webhook word-count`)
-}
+var assertionTypes = strings.Fields(`agent-rubric answer-relevance bleu classifier contains contains-all
+	contains-any contains-html contains-json contains-sql contains-xml context-faithfulness context-recall
+	context-relevance conversation-relevance cost equals factuality finish-reason g-eval gleu guardrails icontains
+	icontains-all icontains-any is-html is-json is-refusal is-sql is-valid-function-call is-valid-openai-function-call
+	is-valid-openai-tools-call is-xml javascript latency levenshtein llm-rubric pi meteor model-graded-closedqa
+	model-graded-factuality moderation perplexity perplexity-score python regex rouge-l rouge-n rouge-s ruby
+	similar:cosine similar:dot similar:euclidean similar starts-with tool-call-f1 skill-used trajectory:goal-success
+	trajectory:tool-args-match trajectory:step-count trajectory:tool-sequence trajectory:tool-used trace-error-spans
+	trace-span-count trace-span-duration search-rubric webhook word-count`)
 
 // typedCell matches TYPE(THRESHOLD):VALUE, of which only the type must be there.
-var typedCell = sync.OnceValue(func() *regexp.Regexp {
-	types := strings.Join(assertionTypes(), "|")
-	return regexp.MustCompile(`(?s)^((?:not-)?(?:` + types + `))(?:\((\d+(?:\.\d+)?)\))?(?::(.*))?$`)
-})
+var typedCell = lazy.Regexp(
+	`(?s)^((?:not-)?(?:` + strings.Join(assertionTypes, "|") + `))(?:\((\d+(?:\.\d+)?)\))?(?::(.*))?$`)
 
 func isSpecialHeading(key string) bool {
 	return strings.HasPrefix(key, "expected") || strings.HasPrefix(key, "metadata_") || key == "description"
@@ -129,7 +124,7 @@ func (s *suite) cellAssertion(cell, file string, line int) doc.Node {
 		}
 		return mapping("", text("type", parts[1]), text("value", strings.TrimSpace(parts[3])), text("threshold", threshold))
 	case hasColon && len(prefix) > 4:
-		if meant := fault.Nearest(prefix, assertionTypes()); meant != "" {
+		if meant := fault.Nearest(prefix, assertionTypes); meant != "" {
 			s.src.Warn("%s:%d: as in promptfoo, %.40q must equal the whole output; was %s meant?", file, line, cell, meant)
 		}
 	}
@@ -159,6 +154,4 @@ func splitCommas(text string) ([]string, error) {
 	}
 }
 
-var quotedItem = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^"((?:\\.|""|[^"\\])*)"\s*(?:,|$)`)
-})
+var quotedItem = lazy.Regexp(`(?s)^"((?:\\.|""|[^"\\])*)"\s*(?:,|$)`)

@@ -6,12 +6,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/chat"
+	"github.com/goldset/goldset/internal/lazy"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -162,9 +162,7 @@ func exportAny(alternatives []condition.Condition, never bool, omit func(what st
 }
 
 // goOnly matches the parts of Go's patterns that JavaScript lacks or reads another way.
-var goOnly = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\(\?[^:]|\\[pPAzQC]|\\x\{|\[:\^?[a-z]+:\]|\[\^?\]`)
-})
+var goOnly = lazy.Regexp(`\(\?[^:]|\\[pPAzQC]|\\x\{|\[:\^?[a-z]+:\]|\[\^?\]`)
 
 // equivalent returns the type and value of the assertion nearest to a condition, or no type.
 func equivalent(c condition.Condition, omit func(what string)) (kind, value string) {

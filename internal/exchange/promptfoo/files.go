@@ -69,17 +69,9 @@ func (f folder) find(reference string) ([]string, error) {
 // reaches reports whether a path is one that a config may name.
 func (f folder) reaches(path string) bool {
 	return slices.ContainsFunc([]string{f.dir, "."}, func(root string) bool {
-		inside, err := filepath.Rel(resolved(root), resolved(path))
+		inside, err := filepath.Rel(disk.Resolved(root), disk.Resolved(path))
 		return err == nil && (inside == "." || !strings.Contains("/"+filepath.ToSlash(inside), "/."))
 	})
-}
-
-func resolved(path string) string {
-	path, _ = filepath.Abs(path)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
 }
 
 // load returns what one file holds: the value of YAML or JSON, or else its text, trimmed.

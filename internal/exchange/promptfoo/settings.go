@@ -1,12 +1,11 @@
 package promptfoo
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lazy"
 	"github.com/goldset/goldset/internal/provider"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -47,11 +46,9 @@ type settings struct {
 }
 
 var (
-	reasoningModel = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|/|ft:)(?:o[134]|gpt-[5-9])`) })
+	reasoningModel = lazy.Regexp(`(?:^|/|ft:)(?:o[134]|gpt-[5-9])`)
 	// unsampledClaude matches the models that take no temperature. Those in its group think unless told not to.
-	unsampledClaude = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`claude-(?:opus-4-[78]|((?:opus|sonnet|fable|mythos)-5))(?:\D|$)`)
-	})
+	unsampledClaude = lazy.Regexp(`claude-(?:opus-4-[78]|((?:opus|sonnet|fable|mythos)-5))(?:\D|$)`)
 )
 
 func defaultNumber(key, value string) doc.Node {

@@ -5,19 +5,16 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lazy"
 )
 
-var yamlKeys = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(?:tests|defaultTest|prompts|providers|scenarios|(?:- +|  )?(?:vars|assert)) *:`)
-})
+var yamlKeys = lazy.Regexp(`(?m)^(?:tests|defaultTest|prompts|providers|scenarios|(?:- +|  )?(?:vars|assert)) *:`)
 
 // Recognise reports whether a source is a config, or a file of tests in YAML, JSON, JSONL, CSV or xlsx.
 func Recognise(src *exchange.Source) bool {

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange/chat"
+	"github.com/goldset/goldset/internal/lazy"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/sheet"
@@ -86,7 +85,7 @@ func splitPrompts(file string) (texts []string) {
 	return texts
 }
 
-var promptSeparator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*?---\s*?$`) })
+var promptSeparator = lazy.Regexp(`(?m)^\s*?---\s*?$`)
 
 func newPrompt(label, raw string) prompt {
 	p := prompt{label: label, raw: raw, user: raw}

@@ -3,22 +3,19 @@ package promptfoo
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lazy"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 )
 
 // templateTag matches the part of Nunjucks that is only data. Its groups are a variable, text in double quotes, text
 // in single quotes, a raw block, and the start of any other tag. A comment has none.
-var templateTag = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)\{\{\s*(?:([A-Za-z_]\w*(?:\.\w+)*)|("(?:[^"\\]|\\[n"\\])*")|'([^'\\]*)')\s*\}\}` +
-		`|\{%\s*raw\s*%\}(.*?)\{%\s*endraw\s*%\}|\{#.*?#\}|(\{\{|\{%)`)
-})
+var templateTag = lazy.Regexp(`(?s)\{\{\s*(?:([A-Za-z_]\w*(?:\.\w+)*)|("(?:[^"\\]|\\[n"\\])*")|'([^'\\]*)')\s*\}\}` +
+	`|\{%\s*raw\s*%\}(.*?)\{%\s*endraw\s*%\}|\{#.*?#\}|(\{\{|\{%)`)
 
 var errUndefined = errors.New("is not among the test's vars")
 
@@ -82,8 +79,8 @@ func jsString(n *doc.Node) string {
 }
 
 var (
-	tagContent = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}`) })
-	identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z_]\w*`) })
+	tagContent = lazy.Regexp(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
+	identifier = lazy.Regexp(`[A-Za-z_]\w*`)
 )
 
 // addNames records every name that a template's tags mention.

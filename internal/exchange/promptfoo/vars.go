@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/doc"
 )
 
@@ -46,7 +47,7 @@ func (f folder) expand(vars []doc.Node) ([][]doc.Node, error) {
 			if paths, _ := f.find(v.Text); len(paths) > 1 {
 				values = nil
 				for _, path := range paths {
-					values = append(values, text("", filePrefix+resolved(path)))
+					values = append(values, text("", filePrefix+disk.Resolved(path)))
 				}
 			}
 		}

@@ -9,11 +9,9 @@ import (
 	"io"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/zstd"
@@ -23,6 +21,7 @@ import (
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/chat"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lazy"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/sheet"
@@ -40,7 +39,7 @@ func IsInspectLog(src *exchange.Source) bool {
 		bytes.Contains(src.Head, []byte(`"task_id"`)) && bytes.Contains(src.Head, []byte(`"run_id"`))
 }
 
-var evalMember = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*\{[^{]*"eval"\s*:\s*\{`) })
+var evalMember = lazy.Regexp(`^\s*\{[^{]*"eval"\s*:\s*\{`)
 
 // inspectLog is a log less its transcripts.
 type inspectLog struct {

@@ -5,23 +5,20 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lazy"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/sheet"
 )
 
-var junitStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^\s*(?:<\?.*?\?>\s*|<!.*?>\s*)*<testsuites?[\s>/]`)
-})
+var junitStart = lazy.Regexp(`(?s)^\s*(?:<\?.*?\?>\s*|<!.*?>\s*)*<testsuites?[\s>/]`)
 
 // IsJUnit recognises the XML that test runners write.
 func IsJUnit(src *exchange.Source) bool { return junitStart().Match(src.Head) }

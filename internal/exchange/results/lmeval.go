@@ -3,14 +3,13 @@ package results
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
+	"github.com/goldset/goldset/internal/lazy"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -102,4 +101,4 @@ func taskOf(path string) (task string, started time.Time) {
 	return "", started
 }
 
-var samplesName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^samples_(.*)_([^_]{19})[^_]*$`) })
+var samplesName = lazy.Regexp(`^samples_(.*)_([^_]{19})[^_]*$`)
