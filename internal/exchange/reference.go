@@ -91,8 +91,7 @@ func (rs *References) Apply(r *Record, reference *doc.Node, c Column) []conditio
 		r.Case.Solution = set.Answer(doc.Quote(s.solution))
 	}
 	for _, doubt := range s.doubts {
-		r.Doubt("under %s, %s", c.Name, doubt)
-		r.DoubtedCells = append(r.DoubtedCells, DoubtedCell{r.Doubts[len(r.Doubts)-1], reference.AsText()})
+		r.Doubts = append(r.Doubts, Doubt{"under " + c.Name + ", " + doubt, reference.AsText()})
 	}
 	if rs.src.Scorer != "" || len(rs.src.Map) > 0 || rs.src.Decimal != 0 {
 		r.ComesOfReference = rs.anyScorerMakes(*reference, c)

@@ -63,14 +63,17 @@ func (s *Source) FirstRow(known func(key string) bool) (first *doc.Node) {
 
 // EachItem is EachRow for a tool whose file may hold pages of its API: it visits the Items of each row.
 func (s *Source) EachItem(known func(key string) bool, visit func(*doc.Node) error) error {
-	return s.EachRow(known, nil, func(row *doc.Node) error {
-		for _, item := range Items(row) {
-			if err := visit(&item); err != nil {
-				return err
-			}
+	return s.EachRow(known, nil, func(row *doc.Node) error { return VisitAll(Items(row), visit) })
+}
+
+// VisitAll visits each of some values, and stops at the first error.
+func VisitAll(values []doc.Node, visit func(*doc.Node) error) error {
+	for _, value := range values {
+		if err := visit(&value); err != nil {
+			return err
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 // FirstItem returns the first that EachItem visits, or nil. A workbook is slow to open, so it is not opened again

@@ -7,6 +7,8 @@ import (
 
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/exchange/chat"
+	"github.com/goldset/goldset/internal/lazy"
 )
 
 // Scorer is a way to hold an output against a reference: the right answer that a row gives beside its input.
@@ -65,25 +67,17 @@ func Pattern(re string) condition.Condition {
 	return condition.Condition{Kind: condition.Regex, Text: re}
 }
 
-// whole returns a pattern for some text that does not match inside a longer word or number.
-func whole(text string) string {
-	pattern := regexp.QuoteMeta(text)
-	isWordByte := func(b byte) bool { return b == '_' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z' }
-	if text != "" && isWordByte(text[0]) {
-		pattern = `\b` + pattern
-	}
-	if text != "" && isWordByte(text[len(text)-1]) {
-		pattern += `\b`
-	}
-	return pattern
-}
+var wordCharacter = lazy.Regexp(`\w`)
 
 func wordCondition(reference string) (condition.Condition, error) {
 	reference = strings.TrimSpace(reference)
-	if len(reference) == 1 { // in any letter case, A would be found in most sentences
-		return Pattern(whole(reference)), nil
+	switch {
+	case len(reference) != 1:
+		return condition.Condition{Kind: condition.WholeWords, Text: reference}, nil
+	case wordCharacter().MatchString(reference): // in any letter case, A would be found in most sentences
+		return Pattern(`\b` + reference + `\b`), nil
 	}
-	return condition.Condition{Kind: condition.WholeWords, Text: reference}, nil
+	return Pattern(regexp.QuoteMeta(reference)), nil
 }
 
 func yesNoCondition(reference string) (condition.Condition, error) {
@@ -123,4 +117,35 @@ func jsonCondition(reference string) (condition.Condition, error) {
 		return condition.Condition{}, errors.New("it is not JSON")
 	}
 	return condition.Condition{Kind: condition.JSON, Value: `{"const":` + n.JSON() + `}`}, nil
+}
+
+// ToolConditions returns the conditions that all these calls are made, in any order. A call that is expected twice
+// must be made twice.
+func ToolConditions(calls []chat.Call) (must []condition.Condition) {
+	times := map[chat.Call]int{}
+	for _, call := range calls {
+		times[chat.Call{Name: call.Name}]++
+		if call.Args != "" {
+			times[call]++
+		}
+	}
+	add := func(call chat.Call) {
+		c := condition.Condition{Kind: condition.Tool, Text: call.Name, Value: call.Args}
+		if times[call] > 1 {
+			c.Times.Min = times[call]
+		}
+		if times[call] > 0 {
+			must = append(must, c)
+		}
+		delete(times, call)
+	}
+	for _, call := range calls {
+		byName := chat.Call{Name: call.Name}
+		if call != byName && times[call] == times[byName] { // its arguments say it all
+			delete(times, byName)
+		}
+		add(call)
+		add(byName)
+	}
+	return must
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -178,6 +179,11 @@ func (s *Source) Whole() ([]byte, error) {
 	data := make([]byte, size)
 	_, err = io.ReadFull(s.Text(), data)
 	return data, s.Explain(err)
+}
+
+// Warn records something that was passed over or assumed, and that leaves no case unfinished.
+func (s *Source) Warn(format string, args ...any) {
+	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
 }
 
 // Fail reports a problem at a line of the source.

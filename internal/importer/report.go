@@ -125,28 +125,23 @@ func (r *Report) Personal() string {
 	return strings.Join(found, ", ")
 }
 
-// doubt is something that was assumed of some rows.
-type doubt struct {
-	text  string
+// repeatedDoubt is a doubt as its first row has it, and how many rows have it.
+type repeatedDoubt struct {
+	exchange.Doubt
 	first curate.Place
 	rows  int
-	cell  string // of the first row, if it is known
 }
 
 // doubtList gathers the doubts of a file's rows, so that each is said once.
-type doubtList []doubt
+type doubtList []repeatedDoubt
 
 func (list *doubtList) add(r exchange.Record) {
 	const mostKept = 100
-	for _, text := range slices.Compact(r.Doubts) {
-		if i := slices.IndexFunc(*list, func(d doubt) bool { return d.text == text }); i >= 0 {
+	for _, doubt := range slices.Compact(r.Doubts) {
+		if i := slices.IndexFunc(*list, func(d repeatedDoubt) bool { return d.Text == doubt.Text }); i >= 0 {
 			(*list)[i].rows++
 		} else if len(*list) < mostKept {
-			d := doubt{text: text, first: r.Place, rows: 1}
-			if i := slices.IndexFunc(r.DoubtedCells, func(c exchange.DoubtedCell) bool { return c.Doubt == text }); i >= 0 {
-				d.cell = r.DoubtedCells[i].Text
-			}
-			*list = append(*list, d)
+			*list = append(*list, repeatedDoubt{doubt, r.Place, 1})
 		}
 	}
 }
@@ -154,8 +149,8 @@ func (list *doubtList) add(r exchange.Record) {
 func (list *doubtList) warnings(showCells bool) (warnings []string) {
 	for _, d := range *list {
 		others := phrase.If(d.rows > 1, " and "+phrase.Count(d.rows-1, "other row"))
-		cell := phrase.If(showCells && d.cell != "", fmt.Sprintf(" (row %d has %q)", d.first.Row, phrase.Clip(d.cell, 60)))
-		warnings = append(warnings, d.first.String()+others+": "+d.text+cell)
+		cell := phrase.If(showCells && d.Cell != "", fmt.Sprintf(" (row %d has %q)", d.first.Row, phrase.Clip(d.Cell, 60)))
+		warnings = append(warnings, d.first.String()+others+": "+d.Text+cell)
 	}
 	return warnings
 }

@@ -36,8 +36,8 @@ type Table struct {
 	Separator rune     // 0 in a workbook
 	Notes     []string // what was passed over; complete once the rows are read
 
-	// Guarded says that WriteCSV made the file, so the apostrophe that keeps a cell of
-	// a CSV from becoming a formula is taken off again. Set it before reading rows.
+	// Guarded says that WriteCSV made the file, so the apostrophe that keeps a cell from becoming a formula is taken
+	// off again, even if the file comes back saved as a workbook. Set it before reading rows.
 	Guarded bool
 
 	padded    bool                // the header has spaces around its cells, so those in the rows are layout too
@@ -208,7 +208,7 @@ func (t *Table) fit(row *Row) error {
 		if t.padded {
 			cell = strings.Trim(cell, " ")
 		}
-		if t.Guarded && t.Separator != 0 {
+		if t.Guarded {
 			cell = Unguard(cell)
 		}
 		row.Cells[i] = cell

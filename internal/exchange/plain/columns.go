@@ -42,21 +42,18 @@ var usualColumns = sync.OnceValue(func() []usualColumn {
 	}
 })
 
-func usualField(key string) (field, bool) {
+// usualColumnOf returns the zero column for a heading's sheet.Key that is not a usual one.
+func usualColumnOf(key string) usualColumn {
 	for _, usual := range usualColumns() {
 		if slices.Contains(usual.keys, key) {
-			return usual.field, true
+			return usual
 		}
 	}
-	return field{}, false
+	return usualColumn{}
 }
 
 // IsReference reports whether a heading's sheet.Key is a usual one for a right answer.
-func IsReference(key string) bool {
-	return slices.ContainsFunc(usualColumns(), func(usual usualColumn) bool {
-		return usual.isReference && slices.Contains(usual.keys, key)
-	})
-}
+func IsReference(key string) bool { return usualColumnOf(key).isReference }
 
 // isLabel reports whether a heading is one that a classifier's right answers have. In other files the same
 // headings hold a rating or a tag, so they are suggested and never guessed.
@@ -67,10 +64,7 @@ func isLabel(key string) bool {
 }
 
 // IsInput reports whether a heading's sheet.Key is a usual one for a case's input.
-func IsInput(key string) bool {
-	f, _ := usualField(key)
-	return f.key == "input"
-}
+func IsInput(key string) bool { return usualColumnOf(key).field.key == "input" }
 
 // namedField returns the field that a heading names, as "Must contains" or "origin.date" do.
 func namedField(heading string) (field, bool) {

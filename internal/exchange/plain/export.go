@@ -31,12 +31,7 @@ func WriteJSONL(w io.Writer, _ *set.Set, cases []*set.Case) ([]string, error) {
 }
 
 func warnOfAttachments(cases []*set.Case) []string {
-	var ids []string
-	for _, c := range cases {
-		if len(c.Files) > 0 {
-			ids = append(ids, c.ID)
-		}
-	}
+	ids := set.IDs(slices.DeleteFunc(slices.Clone(cases), func(c *set.Case) bool { return len(c.Files) == 0 }))
 	if len(ids) == 0 {
 		return nil
 	}

@@ -45,8 +45,8 @@ func caseKeys() []string {
 func parseField(name string) (field, error) {
 	key, part, _ := strings.Cut(strings.TrimSpace(name), ".")
 	f := field{strings.ToLower(key), part}
-	if usual, ok := usualField(f.key); ok && part == "" && !slices.Contains(caseKeys(), f.key) {
-		return usual, nil
+	if usual := usualColumnOf(f.key); usual.keys != nil && part == "" && !slices.Contains(caseKeys(), f.key) {
+		return usual.field, nil
 	}
 	switch known := parts(f.key); {
 	case !slices.Contains(caseKeys(), f.key):

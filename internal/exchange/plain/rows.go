@@ -52,9 +52,6 @@ func tableRows(r *reader, visit func(*doc.Node) error) error {
 		r.cells = cells
 		row.Line = cells.Line
 		for i, cell := range cells.Cells {
-			if r.table.Guarded && r.table.Separator == 0 { // an exported CSV may come back saved as a workbook
-				cell = sheet.Unguard(cell)
-			}
 			row.Items[i] = member(r.table.Columns[i], text(cell))
 		}
 		return visit(&row)
@@ -65,7 +62,7 @@ func tableRows(r *reader, visit func(*doc.Node) error) error {
 
 func (r *reader) openTable() (err error) {
 	r.table, err = r.src.Table(func(key string) bool {
-		_, usual := usualField(key)
+		usual := usualColumnOf(key).keys != nil
 		_, named := namedField(key)
 		mapped := slices.ContainsFunc(r.mapped, func(b binding) bool { return sheet.Key(b.name) == key })
 		return usual || named || mapped || key == stampColumn
@@ -104,20 +101,17 @@ func (r *reader) unwrapping(visit func(*doc.Node) error) func(*doc.Node) error {
 		if wrapped {
 			rows, wrapped = r.rowsInside(value)
 		}
-		for _, row := range rows {
+		return exchange.VisitAll(rows, func(row *doc.Node) error {
 			if row.Kind == doc.Text {
 				row = inputRow(row.Line, row.Text)
 			}
-			if err := visit(&row); err != nil {
-				return err
-			}
-		}
-		return nil
+			return visit(row)
+		})
 	}
 }
 
-func inputRow(line int, input string) doc.Node {
-	return doc.Node{Kind: doc.Mapping, Line: line, Items: []doc.Node{member("input", text(input))}}
+func inputRow(line int, input string) *doc.Node {
+	return &doc.Node{Kind: doc.Mapping, Line: line, Items: []doc.Node{member("input", text(input))}}
 }
 
 // rowsInside returns the list of rows that a value holds, or else the value itself.
@@ -162,6 +156,6 @@ func lineRows(r *reader, visit func(*doc.Node) error) error {
 		if !utf8.Valid(content) {
 			return sheet.NotUnicode(r.src.Name, line)
 		}
-		return visit(new(inputRow(line, string(content))))
+		return visit(inputRow(line, string(content)))
 	})
 }

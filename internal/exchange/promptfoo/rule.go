@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/condition"
+	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -19,9 +20,7 @@ type rule struct {
 
 func conditionRule(c condition.Condition) rule { return rule{condition: c} }
 
-func patternRule(pattern string) rule {
-	return conditionRule(condition.Condition{Kind: condition.Regex, Text: pattern})
-}
+func patternRule(pattern string) rule { return conditionRule(exchange.Pattern(pattern)) }
 
 func exprRule(expr string) rule {
 	return conditionRule(condition.Condition{Kind: condition.Expr, Text: expr})

@@ -24,16 +24,11 @@ func frameHeadings() func(string) bool { return sheet.Among(traceColumn, "span_k
 func eachFrameSpan(src *exchange.Source, visit func(*doc.Node) error) error {
 	if src.IsJSON {
 		return src.EachValue(func(n *doc.Node) error {
-			rows := []doc.Node{*n}
-			if n.At(traceColumn).Is(doc.Mapping) {
-				rows = exchange.Transposed(n, func(string) bool { return true })
+			if !n.At(traceColumn).Is(doc.Mapping) {
+				return visit(frameSpan(n))
 			}
-			for i := range rows {
-				if err := visit(frameSpan(&rows[i])); err != nil {
-					return err
-				}
-			}
-			return nil
+			rows := exchange.Transposed(n, func(string) bool { return true })
+			return exchange.VisitAll(rows, func(row *doc.Node) error { return visit(frameSpan(row)) })
 		})
 	}
 	table, err := src.Table(frameHeadings())

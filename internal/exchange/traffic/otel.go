@@ -56,13 +56,9 @@ func ReadOTel(src *exchange.Source, out *exchange.Output) error {
 		each = func(visit func(*doc.Node) error) error { return eachFrameSpan(src, visit) }
 	}
 	err := each(func(n *doc.Node) error {
-		for _, span := range spansOf(n) {
-			spans++
-			if err := add(&span); err != nil {
-				return err
-			}
-		}
-		return nil
+		found := spansOf(n)
+		spans += len(found)
+		return exchange.VisitAll(found, add)
 	})
 	if err == nil {
 		err = ts.finish()

@@ -1,9 +1,11 @@
 package exchange
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -46,31 +48,33 @@ func (e *Embedded) Edited(shown ...*doc.Node) bool {
 	return set.SumJSON(values) != e.Shown
 }
 
-// Meta returns members as a case's meta, less empty ones and repeats of a key.
-func Meta(members []doc.Node) doc.JSON {
-	meta := doc.Node{Kind: doc.Mapping}
-	seen := map[string]bool{EmbeddedKey: true}
-	for _, member := range members {
-		if !seen[member.Key] && member.Kind != doc.Null && (member.Text != "" || len(member.Items) > 0) {
-			seen[member.Key] = true
-			meta.Items = append(meta.Items, member)
-		}
+// Omissions collects what another tool cannot do with exported cases.
+type Omissions struct{ cases doc.Map[[]string] }
+
+// Add records an omission in one case.
+func (o *Omissions) Add(what, id string) {
+	i := slices.Index(o.cases.Names(), what)
+	if i < 0 {
+		o.cases = append(o.cases, doc.Entry[[]string]{Name: what, Value: []string{id}})
+	} else if ids := o.cases[i].Value; ids[len(ids)-1] != id {
+		o.cases[i].Value = append(o.cases[i].Value, id)
 	}
-	if len(meta.Items) == 0 {
-		return ""
-	}
-	return meta.JSON()
 }
 
-// Capability returns the capability that some metadata names, or "".
-func Capability(metadata *doc.Node) string {
-	for _, key := range []string{"capability", "category", "intent"} {
-		for _, member := range metadata.Members() {
-			name := strings.TrimSpace(member.Text)
-			if name != "" && member.Kind != doc.Null && strings.EqualFold(member.Key, key) {
-				return name
-			}
-		}
+// AddUnsent records the parts of a case that the tool does not give its system.
+func (o *Omissions) AddUnsent(c *set.Case, tool string) {
+	if len(c.Turns)+len(c.Files)+len(c.ToolResults)+len(c.State) > 0 {
+		o.Add(tool+" does not pass on turns, files, state or tool results", c.ID)
 	}
-	return ""
+	if c.User != nil {
+		o.Add(tool+" is not given the simulated user", c.ID)
+	}
+}
+
+// Warnings words each omission once, with the first five of its cases.
+func (o *Omissions) Warnings() (warnings []string) {
+	for _, omission := range o.cases {
+		warnings = append(warnings, omission.Name+": "+phrase.List(omission.Value, 5))
+	}
+	return warnings
 }
