@@ -30,21 +30,23 @@ func Add(dir string, c set.Case) (*AddReport, error) {
 		return nil, err
 	}
 	r := &AddReport{}
-	err := set.Update(dir, func(tx *set.Tx) (err error) {
-		if err := checkConditions(&tx.Header, c.Must, c.Never); err != nil {
-			return err
-		}
-		if c.Digest, c.InputDigest, err = tx.Digests(&c); err != nil {
-			return fault.Bad("%w", err)
-		}
-		if known := tx.Where(func(other *set.Case) bool { return repeats(&c, other) }); len(known) > 0 {
-			*r = AddReport{ID: known[0].ID, Drawer: known[0].Drawer, Duplicate: true}
-			r.Missing = append([]string{}, known[0].Missing()...)
-			return nil
-		}
-		return r.add(tx, c)
-	})
-	return r, err
+	return r, set.Update(dir, func(tx *set.Tx) error { return r.addUnlessKnown(tx, c, repeats) })
+}
+
+// addUnlessKnown names in the report the set's case that is the same as c, and adds c if there is none.
+func (r *AddReport) addUnlessKnown(tx *set.Tx, c set.Case, isSame func(c, other *set.Case) bool) (err error) {
+	if err := checkConditions(&tx.Header, c.Must, c.Never); err != nil {
+		return err
+	}
+	if c.Digest, c.InputDigest, err = tx.Digests(&c); err != nil {
+		return fault.Bad("%w", err)
+	}
+	if known := tx.Where(func(other *set.Case) bool { return isSame(&c, other) }); len(known) > 0 {
+		*r = AddReport{ID: known[0].ID, Drawer: known[0].Drawer, Duplicate: true}
+		r.Missing = append([]string{}, known[0].Missing()...)
+		return nil
+	}
+	return r.add(tx, c)
 }
 
 func checkAndDate(c *set.Case) error {
@@ -63,7 +65,7 @@ func checkAndDate(c *set.Case) error {
 		return fault.Bad("the input is over 16 MiB, which is the limit of a case")
 	case !utf8.ValidString(text):
 		return fault.Bad("the input is not UTF-8 text")
-	case c.Origin.Date > calendar.Today().Add(0, 1): // it may be tomorrow where the user is
+	case isFuture(c.Origin.Date):
 		return fault.Bad("the date %s is in the future", c.Origin.Date).
 			WithHint("give the day on which it happened, as YEAR-MONTH-DAY")
 	}
@@ -105,9 +107,7 @@ func (r *AddReport) add(tx *set.Tx, c set.Case) (err error) {
 	r.Missing = append([]string{}, c.Missing()...)
 	r.Drawer = cmp.Or(c.Drawer, set.Inbox)
 	r.Seen = c.AfterRun != ""
-	if r.Drawer == set.Dev {
-		tx.RaiseVersion()
-	}
+	raiseVersionIn(tx, r.Drawer)
 	return tx.Add(r.Drawer, c)
 }
 
@@ -115,13 +115,11 @@ func (r *AddReport) add(tx *set.Tx, c set.Case) (err error) {
 // list, if there is one, unless it looks like a typo.
 func declaredCapability(tx *set.Tx, name string) (_ string, warnings []string, err error) {
 	known := tx.Header.Capabilities.Names()
-	if name == "" || len(known) == 0 || slices.Contains(known, name) {
+	if name == "" || len(known) == 0 {
 		return name, nil, nil
 	}
-	for _, spelling := range known {
-		if capabilityKey(spelling) == capabilityKey(name) {
-			return spelling, nil, nil
-		}
+	if spelling := spelledAsIn(tx.Set, name); slices.Contains(known, spelling) {
+		return spelling, nil, nil
 	}
 	if fault.Nearest(name, known) != "" {
 		return "", nil, fault.Bad("the header has no capability %q; %s", name, fault.Suggest(name, known)).

@@ -30,8 +30,8 @@ func Burn(dir string, ids []string, reason string) (*BurnReport, error) {
 			WithHint("say who saw the case, such as --reason 'pasted into the prompt'")
 	}
 	report := &BurnReport{}
-	warnings, err := planAndMove(context.Background(), dir, false, func(s *set.Set, l *ledger.Ledger) (*movePlan, error) {
-		family, err := familiesOf(s, ids)
+	warnings, err := planAndMove(context.Background(), dir, false, func(tx *set.Tx, l *ledger.Ledger) (*movePlan, error) {
+		family, err := familiesOf(tx.Set, ids)
 		if err != nil {
 			return nil, err
 		}
@@ -40,7 +40,7 @@ func Burn(dir string, ids []string, reason string) (*BurnReport, error) {
 			if c.Burned == nil {
 				p.burned = append(p.burned, c)
 			}
-			if c.Drawer != set.Inbox || whyWaiting(s, c) == "" {
+			if c.Drawer != set.Inbox || whyWaiting(tx.Set, c) == "" {
 				p.move(set.Dev, c)
 			}
 		}
@@ -48,7 +48,7 @@ func Burn(dir string, ids []string, reason string) (*BurnReport, error) {
 			p.event = func() (ledger.Event, error) { return l.BurnEvent(p.burned, reason), nil }
 			p.shareAfter = true
 		}
-		*report = BurnReport{set.IDs(p.burned), set.IDs(p.moved), p.version(s), warnOfDuplicates(s, family)}
+		*report = BurnReport{set.IDs(p.burned), set.IDs(p.moved), p.version(tx.Set), warnOfDuplicates(tx.Set, family)}
 		return p, nil
 	})
 	report.Warnings = append(report.Warnings, warnings...)

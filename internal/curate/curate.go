@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/fault"
@@ -46,6 +47,16 @@ func checkConditions(h *set.Header, must, never []condition.Condition) error {
 	}
 	return nil
 }
+
+// raiseVersionIn raises the set's version for a change in a drawer, unless that is the inbox, which no run measures.
+func raiseVersionIn(tx *set.Tx, d set.Drawer) {
+	if d != set.Inbox {
+		tx.RaiseVersion()
+	}
+}
+
+// isFuture allows one more day, since it may be tomorrow where the user is.
+func isFuture(d calendar.Date) bool { return d > calendar.Today().Add(0, 1) }
 
 // capabilityKey is the same for "Late refund" and "late_refund".
 func capabilityKey(name string) string {

@@ -100,18 +100,13 @@ func checkNotRunSince(s *set.Set, version int) error {
 
 // Deal is Split, unless that would deal otherwise than in the preview with that stamp.
 func (e *Editor) Deal(o SplitOptions, previewed set.Digest) (*SplitReport, error) {
-	o.approve = func(p *movePlan) error {
-		p.onApply = func(tx *set.Tx) { e.undo = tx.Undo() }
-		if p.stamp() != previewed {
+	return split(e.Dir, o, func(tx *set.Tx, planned *SplitReport) error {
+		if planned.Stamp != previewed {
 			return ErrChanged
 		}
+		e.undo, e.dealtAs = tx.Undo(), planned.Version
 		return nil
-	}
-	report, err := Split(e.Dir, o)
-	if err == nil {
-		e.dealtAs = report.Version
-	}
-	return report, err
+	})
 }
 
 // Add puts a case without conditions in the inbox. If the set has its request already, the report names that case.
@@ -126,25 +121,21 @@ func (e *Editor) Add(c set.Case) (*AddReport, error) {
 		return nil, err
 	}
 	r := &AddReport{}
-	return r, e.Update(func(tx *set.Tx) (err error) {
-		if c.Digest, c.InputDigest, err = tx.Digests(&c); err != nil {
-			return err
-		}
-		sameRequest := func(other *set.Case) bool { return other.InputDigest == c.InputDigest && other.Status != set.Retired }
-		if known := tx.Where(sameRequest); len(known) > 0 {
-			*r = AddReport{ID: known[0].ID, Duplicate: true}
-			return nil
-		}
+	return r, e.Update(func(tx *set.Tx) error {
 		c.Capability = spelledAsIn(tx.Set, c.Capability)
-		return r.add(tx, c)
+		return r.addUnlessKnown(tx, c, sameRequest)
 	})
+}
+
+func sameRequest(c, other *set.Case) bool {
+	return other.InputDigest == c.InputDigest && other.Status != set.Retired
 }
 
 func checkOrigin(o set.Origin) error {
 	switch {
 	case o.Kind == "" && o != set.Origin{}:
 		return fault.Bad("choose where the case came from, or leave its date and reference empty too")
-	case o.Date > calendar.Today().Add(0, 1): // it may be tomorrow where the person is
+	case isFuture(o.Date):
 		return fault.Bad("the date %s is in the future", o.Date)
 	}
 	return nil
@@ -159,9 +150,7 @@ func (e *Editor) SetStatus(seen CaseVersion, status set.Status, reason string) e
 		} else if VersionOf(c) != seen {
 			return ErrChanged
 		}
-		if c.Drawer != set.Inbox {
-			tx.RaiseVersion()
-		}
+		raiseVersionIn(tx, c.Drawer)
 		return tx.Edit(c.ID, func(c *set.Case) {
 			switch {
 			case status == set.Active:

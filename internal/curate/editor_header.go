@@ -106,9 +106,7 @@ func renameCapability(tx *set.Tx, was, now string) error {
 		}
 	}
 	for _, c := range tx.Where(func(c *set.Case) bool { return c.Written().Capability == was }) {
-		if c.Drawer != set.Inbox {
-			tx.RaiseVersion()
-		}
+		raiseVersionIn(tx, c.Drawer)
 		if err := tx.Edit(c.ID, func(c *set.Case) { c.Capability = now }); err != nil {
 			return err
 		}

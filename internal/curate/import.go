@@ -1,6 +1,7 @@
 package curate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -78,16 +79,11 @@ type importPlanner struct {
 	rescored  map[string]bool   // by id
 	similar   *leak.Deduper
 
-	// For an update.
-	idsWithoutRow      map[string]string
-	spreadsheetChanged func(was, now string) bool
+	idsWithoutRow map[string]string // for an update
 }
 
 // Plan works out what taking the incoming cases into s changes. It changes nothing in s.
-// spreadsheetChanged reports whether a spreadsheet may have changed a cell in that way by itself.
-func (in ImportOptions) Plan(
-	s *set.Set, incoming []IncomingCase, spreadsheetChanged func(was, now string) bool,
-) (*ImportPlan, error) {
+func (in ImportOptions) Plan(s *set.Set, incoming []IncomingCase) (*ImportPlan, error) {
 	if err := in.Defaults.check(); err != nil {
 		return nil, err
 	}
@@ -95,19 +91,18 @@ func (in ImportOptions) Plan(
 	rows := map[string]Place{}
 	if in.Update {
 		p.idsWithoutRow = idsWithoutRow(s, incoming)
-		p.spreadsheetChanged = spreadsheetChanged
 	}
-	for _, a := range anchorsFirst(incoming) {
-		if first, twice := rows[a.Case.ID]; twice && in.Update && a.Case.ID != "" {
-			return nil, fault.Bad("%s: the id %s is also at %s", a.Place, a.Case.ID, first).
+	for _, row := range anchorsFirst(incoming) {
+		if first, twice := rows[row.Case.ID]; twice && in.Update && row.Case.ID != "" {
+			return nil, fault.Bad("%s: the id %s is also at %s", row.Place, row.Case.ID, first).
 				WithHint("empty the id of the row that is a new case")
 		}
-		if a.Case.TooLarge() {
-			return nil, fault.Bad("%s: %w", a.Place, set.ErrTooLarge)
+		if row.Case.TooLarge() {
+			return nil, fault.Bad("%s: %w", row.Place, set.ErrTooLarge)
 		}
-		rows[a.Case.ID] = a.Place
-		if reason := p.planRow(a); reason != "" {
-			p.Skipped = append(p.Skipped, Remark{Place: a.Place, Reason: reason})
+		rows[row.Case.ID] = row.Place
+		if reason := p.planRow(row); reason != "" {
+			p.Skipped = append(p.Skipped, Remark{Place: row.Place, Reason: reason})
 		}
 	}
 	if len(s.Cases)+len(p.Added) > set.MaxCases {
@@ -135,9 +130,7 @@ func (p *ImportPlan) Apply(tx *set.Tx) error {
 		if err := tx.Add(c.Drawer, *c); err != nil {
 			return err
 		}
-		if c.Drawer != set.Inbox {
-			tx.RaiseVersion()
-		}
+		raiseVersionIn(tx, c.Drawer)
 	}
 	for _, r := range p.Updated {
 		if err := tx.Edit(r.ID, func(c *set.Case) { *c = r.Case }); err != nil {
@@ -195,11 +188,11 @@ func anchorsFirst(incoming []IncomingCase) []*IncomingCase {
 	ordered := make([]*IncomingCase, 0, len(incoming))
 	done := map[*IncomingCase]bool{nil: true}
 	var visit func(*IncomingCase)
-	visit = func(a *IncomingCase) {
-		if !done[a] {
-			done[a] = true
-			visit(byID[a.Case.Anchor()])
-			ordered = append(ordered, a)
+	visit = func(row *IncomingCase) {
+		if !done[row] {
+			done[row] = true
+			visit(byID[row.Case.Anchor()])
+			ordered = append(ordered, row)
 		}
 	}
 	for i := range incoming {
@@ -208,36 +201,31 @@ func anchorsFirst(incoming []IncomingCase) []*IncomingCase {
 	return ordered
 }
 
-func (p *importPlanner) lookup(id string) *set.Case {
-	if c := p.added[id]; c != nil {
-		return c
-	}
-	return p.set.Case(id)
-}
+func (p *importPlanner) lookup(id string) *set.Case { return cmp.Or(p.added[id], p.set.Case(id)) }
 
 // planRow plans one incoming case, and returns why it is skipped, or "".
-func (p *importPlanner) planRow(a *IncomingCase) (reason string) {
-	a.Case.Todo = slices.Concat(a.Case.Todo, a.Lost)
-	unredacted := a.Case
-	redacted, personal := Redact(a.Case)
+func (p *importPlanner) planRow(row *IncomingCase) (reason string) {
+	row.Case.Todo = slices.Concat(row.Case.Todo, row.Lost)
+	unredacted := row.Case
+	redacted, personal := Redact(row.Case)
 	if p.Redact {
-		a.Case = redacted
+		row.Case = redacted
 	}
 	changes := len(p.Added) + len(p.Updated)
-	switch current := p.set.Case(a.Case.ID); {
+	switch current := p.set.Case(row.Case.ID); {
 	case p.Update && current != nil:
-		reason = p.update(a, current)
-	case p.Update && a.Stamp.hashes(a.Case.ID) != nil:
-		reason = fmt.Sprintf("the set no longer has a case %s; empty the id to add it again", a.Case.ID)
-	case p.idsWithoutRow[a.Stamp.idHash()] != "" && a.Case.ID != "":
+		reason = p.update(row, current)
+	case p.Update && row.Stamp.hashes(row.Case.ID) != nil:
+		reason = fmt.Sprintf("the set no longer has a case %s; empty the id to add it again", row.Case.ID)
+	case p.idsWithoutRow[row.Stamp.idHash()] != "" && row.Case.ID != "":
 		reason = fmt.Sprintf("it was exported with the id %s, and now has %s; "+
-			"put the id back, or empty it for a new case", p.idsWithoutRow[a.Stamp.idHash()], a.Case.ID)
+			"put the id back, or empty it for a new case", p.idsWithoutRow[row.Stamp.idHash()], row.Case.ID)
 	case p.Redact && len(personal) > 0:
-		reason = p.add(a, &unredacted)
+		reason = p.add(row, &unredacted)
 	case len(personal) > 0:
-		reason = p.add(a, &redacted)
+		reason = p.add(row, &redacted)
 	default:
-		reason = p.add(a, nil)
+		reason = p.add(row, nil)
 	}
 	for _, kind := range personal {
 		if len(p.Added)+len(p.Updated) > changes {
@@ -249,8 +237,8 @@ func (p *importPlanner) planRow(a *IncomingCase) (reason string) {
 
 // add plans a new case. otherwiseRedacted is the case as an import with the other choice of redaction would
 // have stored it, or nil if that is the same.
-func (p *importPlanner) add(a *IncomingCase, otherwiseRedacted *set.Case) (reason string) {
-	c := &a.Case
+func (p *importPlanner) add(row *IncomingCase, otherwiseRedacted *set.Case) (reason string) {
+	c := &row.Case
 	p.Defaults.fill(c)
 	c.Capability = p.spellCapability(c.Capability)
 	c.Locked = nil
@@ -263,30 +251,30 @@ func (p *importPlanner) add(a *IncomingCase, otherwiseRedacted *set.Case) (reaso
 		return reason
 	}
 	c.Digest, c.InputDigest, _ = p.set.Digests(p.inherited(c))
-	if otherwiseRedacted != nil && !a.Own {
+	if otherwiseRedacted != nil && !row.Own {
 		_, input, _ := p.set.Digests(otherwiseRedacted)
 		if known := p.byInput[input]; known != nil && p.added[known.ID] == nil && p.byInput[c.InputDigest] == nil {
-			p.duplicate(a, known.ID)
+			p.duplicate(row, known.ID)
 			return ""
 		}
 	}
-	if known := p.byInput[c.InputDigest]; p.differsOnlyInScorer(a, known) {
+	if known := p.byInput[c.InputDigest]; p.differsOnlyInScorer(row, known) {
 		p.rescored[known.ID] = true
 		edit := set.Case{ID: known.ID, Must: c.Must, Solution: c.Solution, Todo: c.Todo}
-		return p.update(&IncomingCase{Place: a.Place, Case: edit, Given: []string{"must", "todo"}}, known)
+		return p.update(&IncomingCase{Place: row.Place, Case: edit, Given: []string{"must", "todo"}}, known)
 	}
-	if isNew, reason := p.isNew(a); !isNew {
+	if isNew, reason := p.isNew(row); !isNew {
 		return reason
 	}
-	p.assignID(a)
-	if a.conflict != nil {
-		p.caution(a, "%s has the same input with other conditions or another capability; the sample took this row only",
-			a.conflict)
+	p.assignID(row)
+	if row.conflict != nil {
+		p.caution(row, "%s has the same input with other conditions or another capability; the sample took this row only",
+			row.conflict)
 	}
-	if c.Added == "" && !a.Own {
+	if c.Added == "" && !row.Own {
 		c.Added = calendar.Today()
 	}
-	p.assignDrawer(a)
+	p.assignDrawer(row)
 	p.requireCapability(c.Capability)
 	p.Added = append(p.Added, c)
 	p.added[c.ID] = c
@@ -294,19 +282,19 @@ func (p *importPlanner) add(a *IncomingCase, otherwiseRedacted *set.Case) (reaso
 	return ""
 }
 
-func (p *importPlanner) duplicate(a *IncomingCase, id string) {
-	p.rename(a, id)
-	p.Duplicates = append(p.Duplicates, Remark{a.Place, id, "the set has it"})
+func (p *importPlanner) duplicate(row *IncomingCase, id string) {
+	p.rename(row, id)
+	p.Duplicates = append(p.Duplicates, Remark{row.Place, id, "the set has it"})
 }
 
-func (p *importPlanner) rename(a *IncomingCase, id string) {
-	if a.Case.ID != "" && p.added[a.Case.ID] == nil {
-		p.renamed[a.Case.ID] = id
+func (p *importPlanner) rename(row *IncomingCase, id string) {
+	if row.Case.ID != "" && p.added[row.Case.ID] == nil {
+		p.renamed[row.Case.ID] = id
 	}
 }
 
-func (p *importPlanner) caution(a *IncomingCase, format string, args ...any) {
-	p.Cautions = append(p.Cautions, Remark{Place: a.Place, Reason: fmt.Sprintf(format, args...)})
+func (p *importPlanner) caution(row *IncomingCase, format string, args ...any) {
+	p.Cautions = append(p.Cautions, Remark{Place: row.Place, Reason: fmt.Sprintf(format, args...)})
 }
 
 // spellCapability returns a capability as the set, or else its first row, spells it.

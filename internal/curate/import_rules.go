@@ -14,8 +14,8 @@ import (
 
 // isNew reports whether the set lacks the incoming case. If not, it is either recorded
 // as a duplicate, or there is a reason to skip it.
-func (p *importPlanner) isNew(a *IncomingCase) (_ bool, reason string) {
-	c := &a.Case
+func (p *importPlanner) isNew(row *IncomingCase) (_ bool, reason string) {
+	c := &row.Case
 	sameID := p.lookup(c.ID)
 	sameCase := p.byDigest[c.Digest]
 	sameInput := p.byInput[c.InputDigest]
@@ -27,32 +27,32 @@ func (p *importPlanner) isNew(a *IncomingCase) (_ bool, reason string) {
 	}
 	notInSet := func(other *set.Case) bool { return other == nil || p.added[other.ID] != nil }
 	switch {
-	case a.Own && c.ID != "" && sameID == nil && notInSet(sameInput):
+	case row.Own && c.ID != "" && sameID == nil && notInSet(sameInput):
 		return true, ""
-	case sameCase != nil && (len(a.Lost) == 0 || !notInSet(sameCase)):
+	case sameCase != nil && (len(row.Lost) == 0 || !notInSet(sameCase)):
 		if notInSet(sameCase) && c.Capability != "" && sameCase.Capability != c.Capability {
-			p.caution(a, "the row equals %s but for its capability; %q is kept and %q is not", sameCase.ID,
+			p.caution(row, "the row equals %s but for its capability; %q is kept and %q is not", sameCase.ID,
 				sameCase.Capability, c.Capability)
 		}
-		p.duplicate(a, sameCase.ID)
-	case a.Own && sameID != nil:
+		p.duplicate(row, sameCase.ID)
+	case row.Own && sameID != nil:
 		return false, fmt.Sprintf("it differs from the set's case %s; --update takes the changes over", c.ID)
-	case sameInput != nil && len(c.Must)+len(c.Never)+len(a.Lost) == 0:
-		p.duplicate(a, sameInput.ID)
+	case sameInput != nil && len(c.Must)+len(c.Never)+len(row.Lost) == 0:
+		p.duplicate(row, sameInput.ID)
 	case !notInSet(sameInput) && sameInput.Drawer.Protected():
 		return false, fmt.Sprintf("a case in %s has this input with other conditions, and a file cannot change that drawer; "+
 			"edit the cases in %[1]s/ by hand, after `goldset unlock` if they are encrypted", sameInput.Drawer)
-	case !notInSet(sameInput) && !a.Own:
+	case !notInSet(sameInput) && !row.Own:
 		return false, fmt.Sprintf("the set's case %s has this input with other conditions; "+
 			"edit that case, or give the row its id and use --update", sameInput.ID)
 	case sameInput != nil:
-		p.caution(a, "the row has the input of %s with other conditions; both are kept, so check that they agree",
+		p.caution(row, "the row has the input of %s with other conditions; both are kept, so check that they agree",
 			sameInput.ID)
 		return true, ""
 	case p.editedSince(c) != "":
-		p.duplicate(a, p.editedSince(c))
+		p.duplicate(row, p.editedSince(c))
 	case p.Distinct && !p.similar.Add(leak.CaseText(c)):
-		p.Duplicates = append(p.Duplicates, Remark{Place: a.Place, Reason: "the set has one much like it"})
+		p.Duplicates = append(p.Duplicates, Remark{Place: row.Place, Reason: "the set has one much like it"})
 	default:
 		return true, ""
 	}
@@ -61,15 +61,15 @@ func (p *importPlanner) isNew(a *IncomingCase) (_ bool, reason string) {
 
 // differsOnlyInScorer reports whether an earlier import made the set's case of this row, with another scorer or with
 // none, and nobody has changed its conditions since.
-func (p *importPlanner) differsOnlyInScorer(a *IncomingCase, known *set.Case) bool {
-	if a.ComesOfReference == nil || known == nil || p.added[known.ID] != nil || p.rescored[known.ID] ||
-		known.Encrypted() || known.Drawer.Protected() || known.VariantOf != "" || p.byDigest[a.Case.Digest] != nil {
+func (p *importPlanner) differsOnlyInScorer(row *IncomingCase, known *set.Case) bool {
+	if row.ComesOfReference == nil || known == nil || p.added[known.ID] != nil || p.rescored[known.ID] ||
+		known.Encrypted() || known.Drawer.Protected() || known.VariantOf != "" || p.byDigest[row.Case.Digest] != nil {
 		return false
 	}
 	others := func(c *set.Case) doc.JSON {
-		return set.SortedConditions(slices.DeleteFunc(slices.Clone(c.Must), a.ComesOfReference))
+		return set.SortedConditions(slices.DeleteFunc(slices.Clone(c.Must), row.ComesOfReference))
 	}
-	return others(known) == others(&a.Case) && set.SortedConditions(known.Never) == set.SortedConditions(a.Case.Never)
+	return others(known) == others(&row.Case) && set.SortedConditions(known.Never) == set.SortedConditions(row.Case.Never)
 }
 
 // editedSince returns the id that an earlier import gave this input, if that
@@ -86,38 +86,38 @@ func (p *importPlanner) editedSince(c *set.Case) string {
 }
 
 // assignID gives the case an id, unless it has one that is free.
-func (p *importPlanner) assignID(a *IncomingCase) {
-	c := &a.Case
+func (p *importPlanner) assignID(row *IncomingCase) {
+	c := &row.Case
 	taken := func(id string) bool { return p.lookup(id) != nil }
 	if c.ID != "" && !taken(c.ID) {
 		return
 	}
 	id := NewID(cmp.Or(c.ID, c.Capability), string(c.InputDigest), taken)
 	if c.ID != "" {
-		p.caution(a, "another case has the id %s, so this one is %s", c.ID, id)
-		p.rename(a, id)
+		p.caution(row, "another case has the id %s, so this one is %s", c.ID, id)
+		p.rename(row, id)
 	}
 	c.ID = id
 }
 
 // assignDrawer puts a case that is unfit for the drawer that was asked for in the inbox.
-func (p *importPlanner) assignDrawer(a *IncomingCase) {
-	c := &a.Case
+func (p *importPlanner) assignDrawer(row *IncomingCase) {
+	c := &row.Case
 	c.Drawer = set.Inbox
-	for _, lost := range a.Lost {
-		p.Lost = append(p.Lost, Remark{a.Place, c.ID, lost})
+	for _, lost := range row.Lost {
+		p.Lost = append(p.Lost, Remark{row.Place, c.ID, lost})
 	}
 	if p.Drawer == set.Inbox {
 		return
 	}
 	reason := p.whyUnfit(c, p.Drawer)
-	if len(a.Lost) > 0 {
+	if len(row.Lost) > 0 {
 		reason = "part of it could not be carried over"
 	}
 	if reason == "" {
 		c.Drawer = p.Drawer
 	} else {
-		p.Held = append(p.Held, Remark{a.Place, c.ID, reason})
+		p.Held = append(p.Held, Remark{row.Place, c.ID, reason})
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/sheet"
 )
 
 // Fields returns what a case holds, in the parts that can be edited apart: its
@@ -124,9 +125,9 @@ type Revision struct {
 
 // edits returns the fields that a row sets; an empty value clears one. With a stamp's
 // hashes these are only the fields that differ from them.
-func (a *IncomingCase) edits(exported map[string]string) (doc.Map[doc.JSON], error) {
-	fields, err := Fields(&a.Case)
-	for _, name := range a.Given {
+func (row *IncomingCase) edits(exported map[string]string) (doc.Map[doc.JSON], error) {
+	fields, err := Fields(&row.Case)
+	for _, name := range row.Given {
 		if !fields.Has(name) {
 			fields = append(fields, doc.Entry[doc.JSON]{Name: name})
 		}
@@ -146,14 +147,14 @@ func (a *IncomingCase) edits(exported map[string]string) (doc.Map[doc.JSON], err
 }
 
 // withoutSpreadsheetEdits leaves out, with a caution, the edits of an exported row that may be a spreadsheet's own.
-func (p *importPlanner) withoutSpreadsheetEdits(a *IncomingCase, fields, edits doc.Map[doc.JSON]) doc.Map[doc.JSON] {
+func (p *importPlanner) withoutSpreadsheetEdits(row *IncomingCase, fields, edits doc.Map[doc.JSON]) doc.Map[doc.JSON] {
 	return slices.DeleteFunc(edits, func(edit doc.Entry[doc.JSON]) bool {
 		value, _ := fields.Get(edit.Name)
 		was, now := singleValue(value), singleValue(edit.Value)
-		automatic := was != now && p.spreadsheetChanged(was, now)
+		automatic := was != now && sheet.Reformatted(was, now)
 		if automatic {
-			p.caution(a, "%s of %s stays %.40q: a spreadsheet may have turned it into %.40q by itself; if that was meant, "+
-				"change it in the set", edit.Name, a.Case.ID, was, now)
+			p.caution(row, "%s of %s stays %.40q: a spreadsheet may have turned it into %.40q by itself; if that was meant, "+
+				"change it in the set", edit.Name, row.Case.ID, was, now)
 		}
 		return automatic
 	})
@@ -196,15 +197,15 @@ func revise(id string, exported map[string]string, fields, edits doc.Map[doc.JSO
 }
 
 // update plans the change to the case that a row names, and returns why it cannot be made.
-func (p *importPlanner) update(a *IncomingCase, current *set.Case) (reason string) {
-	a.Case.Capability = p.spellCapability(a.Case.Capability)
-	exported := a.Stamp.hashes(a.Case.ID)
-	edits, err := a.edits(exported)
+func (p *importPlanner) update(row *IncomingCase, current *set.Case) (reason string) {
+	row.Case.Capability = p.spellCapability(row.Case.Capability)
+	exported := row.Stamp.hashes(row.Case.ID)
+	edits, err := row.edits(exported)
 	switch {
 	case err != nil:
 		return err.Error()
 	case len(edits) == 0:
-		p.duplicate(a, current.ID)
+		p.duplicate(row, current.ID)
 		return ""
 	case p.set.GoverningDrawer(current).Protected():
 		return fmt.Sprintf("%s belongs to %s, which a file cannot change", current.ID, p.set.GoverningDrawer(current))
@@ -216,14 +217,14 @@ func (p *importPlanner) update(a *IncomingCase, current *set.Case) (reason strin
 		return err.Error()
 	}
 	if exported != nil {
-		edits = p.withoutSpreadsheetEdits(a, fields, edits)
+		edits = p.withoutSpreadsheetEdits(row, fields, edits)
 	}
 	r, err := revise(current.ID, exported, fields, edits)
 	if err != nil {
 		return err.Error()
 	}
 	if len(r.Fields) == 0 {
-		p.duplicate(a, current.ID)
+		p.duplicate(row, current.ID)
 		return ""
 	}
 	if current.Burned != nil && r.Case.Burned == nil {

@@ -46,12 +46,15 @@ func InNeed(cases []*set.Case, today calendar.Date) []*set.Case {
 
 // IsExample reports whether a case is the one that Init wrote, and nobody has made it their own.
 func IsExample(c *set.Case) bool {
-	if c.ID != "example" || c.Capability != "" || c.Input == "" {
+	if !isInitExample(c) || c.Input == "" {
 		return false
 	}
 	starter, _ := starterFiles.ReadFile("starter/inbox/example.yaml") // it is part of the binary
 	return strings.Contains(string(starter), "input: "+c.Input.Text()+"\n")
 }
+
+// isInitExample recognises the case that Init writes, which only its lack of a capability keeps from being dealt.
+func isInitExample(c *set.Case) bool { return c.ID == "example" && c.Capability == "" }
 
 // AwaitsDealing reports whether a case in the inbox needs nothing more from a person.
 func AwaitsDealing(c *set.Case) bool {

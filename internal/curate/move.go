@@ -25,11 +25,7 @@ type movePlan struct {
 
 	event      func() (ledger.Event, error) // for the ledger, or nil; it is not called in a dry run
 	shareAfter bool                         // the event goes to the shared ledger once the set is written
-
-	onApply func(*set.Tx) // or nil
 }
-
-func (p *movePlan) stamp() set.Digest { return set.SumJSON([]any{set.IDs(p.moved), p.to}) }
 
 func (p *movePlan) move(d set.Drawer, cases ...*set.Case) {
 	for _, c := range cases {
@@ -58,7 +54,7 @@ func (p *movePlan) version(s *set.Set) int {
 // planAndMove makes a plan while no other command can alter the set or spend a look,
 // and carries it out unless this is a dry run. The warnings are those of the shared ledger.
 func planAndMove(
-	ctx context.Context, dir string, dryRun bool, plan func(*set.Set, *ledger.Ledger) (*movePlan, error),
+	ctx context.Context, dir string, dryRun bool, plan func(*set.Tx, *ledger.Ledger) (*movePlan, error),
 ) (warnings []string, err error) {
 	var toShare *ledger.Ledger
 	err = set.Update(dir, func(tx *set.Tx) error {
@@ -66,7 +62,7 @@ func planAndMove(
 		if err != nil {
 			return err
 		}
-		p, err := plan(tx.Set, l)
+		p, err := plan(tx, l)
 		if err != nil || dryRun || p.empty() {
 			return err
 		}
@@ -83,9 +79,6 @@ func planAndMove(
 }
 
 func (p *movePlan) apply(tx *set.Tx) error {
-	if p.onApply != nil {
-		p.onApply(tx)
-	}
 	for _, c := range p.burned {
 		if err := tx.Edit(c.ID, func(c *set.Case) { c.Burned = &p.burn }); err != nil {
 			return err

@@ -18,7 +18,7 @@ type Defaults struct {
 }
 
 func (d Defaults) check() error {
-	if d.Verified > calendar.Today().Add(0, 1) { // it may be tomorrow where the user is
+	if isFuture(d.Verified) {
 		return fault.Bad("the date %s is in the future", d.Verified).
 			WithHint("give the day on which the conditions were last confirmed, as YEAR-MONTH-DAY")
 	}
@@ -105,6 +105,3 @@ func Fill(dir string, ids []string, d Defaults) (*FillReport, error) {
 		})
 	})
 }
-
-// isInitExample recognises the case that Init writes, which only its lack of a capability keeps from being dealt.
-func isInitExample(c *set.Case) bool { return c.ID == "example" && c.Capability == "" }

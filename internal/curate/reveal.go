@@ -52,8 +52,8 @@ func RevealFailures(s *set.Set, r *result.Run, count int) (*RevealReport, error)
 // their failures may be shown. They are not burned: the system has not seen them.
 func reveal(dir string, ids []string, run string) (moved []string, err error) {
 	ctx := context.Background()
-	_, err = planAndMove(ctx, dir, false, func(s *set.Set, l *ledger.Ledger) (*movePlan, error) {
-		family, err := familiesOf(s, ids)
+	_, err = planAndMove(ctx, dir, false, func(tx *set.Tx, l *ledger.Ledger) (*movePlan, error) {
+		family, err := familiesOf(tx.Set, ids)
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +62,7 @@ func reveal(dir string, ids []string, run string) (moved []string, err error) {
 		p.event = func() (ledger.Event, error) { return l.PublishReveal(ctx, p.moved, run) }
 		moved = set.IDs(p.moved)
 		// Without the key the move would fail, but only after the shared ledger had been told.
-		return p, s.Decrypt(set.Heldout, set.Sealed)
+		return p, tx.Decrypt(set.Heldout, set.Sealed)
 	})
 	return moved, err
 }

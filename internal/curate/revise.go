@@ -119,7 +119,7 @@ func (e *Editor) Revise(id string, typed Edit) (done Revised, err error) {
 			edit.Now.Origin.Date = cmp.Or(edit.Now.Origin.Date, calendar.Today())
 		}
 		revised := edit.Of(c)
-		if err := edit.check(tx.Set, c, revised); err != nil {
+		if err := edit.Check(tx.Set, c); err != nil {
 			return err
 		}
 		done = Revised{Case: revised, Rewritten: !SameConditions(c, revised)}
@@ -162,8 +162,9 @@ func SameConditions(a, b *set.Case) bool {
 		set.SortedConditions(a.Never) == set.SortedConditions(b.Never)
 }
 
-func (edit Edit) check(s *set.Set, was, c *set.Case) error {
-	h := &s.Header
+// Check returns why Revise would refuse the edit of a case as it stands, or nil.
+func (edit Edit) Check(s *set.Set, was *set.Case) error {
+	h, c := &s.Header, edit.Of(was)
 	switch {
 	case c.VariantOf != "":
 		return fault.Bad("a variant takes its conditions from %s", c.VariantOf)
@@ -205,6 +206,3 @@ func (edit Edit) checkConditions(h *set.Header, c *set.Case) error {
 	}
 	return checkConditions(h, c.Must, c.Never)
 }
-
-// Check returns why Revise would refuse the edit of a case as it stands, or nil.
-func (edit Edit) Check(s *set.Set, c *set.Case) error { return edit.check(s, c, edit.Of(c)) }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -134,10 +135,7 @@ func (m *merger) mergeList(part string, mine []ConditionEdit, theirs []condition
 func placesIn(list []condition.Condition, edits []ConditionEdit) []int {
 	places := slices.Repeat([]int{-1}, len(edits))
 	taken := make([]bool, len(list))
-	texts := make([]doc.JSON, len(list))
-	for at := range list {
-		texts[at] = textOf(&list[at])
-	}
+	texts := lists.Map(list, func(c condition.Condition) doc.JSON { return textOf(&c) })
 	for i, edit := range edits {
 		if at := slices.Index(texts, textOf(edit.Was)); edit.Was != nil && at >= 0 {
 			places[i], taken[at], texts[at] = at, true, ""

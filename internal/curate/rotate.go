@@ -49,8 +49,8 @@ func Rotate(ctx context.Context, dir string, o RotateOptions) (*RotateReport, er
 		return nil, fault.Bad("%s is never rotated", o.Drawer).WithHint("name heldout or sealed")
 	}
 	report := &RotateReport{Drawer: o.Drawer, DryRun: o.DryRun}
-	warnings, err := planAndMove(ctx, dir, o.DryRun, func(s *set.Set, l *ledger.Ledger) (*movePlan, error) {
-		return report.plan(s, l, o)
+	warnings, err := planAndMove(ctx, dir, o.DryRun, func(tx *set.Tx, l *ledger.Ledger) (*movePlan, error) {
+		return report.plan(tx.Set, l, o)
 	})
 	report.Warnings = append(report.Warnings, warnings...)
 	return report, err
@@ -73,10 +73,11 @@ func (r *RotateReport) plan(s *set.Set, l *ledger.Ledger, o RotateOptions) (*mov
 		return nil, fault.Bad("%s is empty, and the inbox has no fresh, finished case for it", d).
 			WithHint("bring some in with `goldset import` or `goldset add`")
 	}
-	if thinned := r.countTurnover(before, countByCapability(added)); len(thinned) > 0 {
+	after := countByCapability(added)
+	if thinned := r.countTurnover(before, after); len(thinned) > 0 {
 		problem := fmt.Sprintf("%s with under half its cases of %s", d, phrase.List(thinned, 8))
 		if !o.Force {
-			return nil, r.refusal(problem)
+			return nil, r.refusal(problem, ledger.ShortfallOf(before, after))
 		}
 		r.Warnings = append(r.Warnings, "this leaves "+problem)
 	}
@@ -100,7 +101,7 @@ func (r *RotateReport) choose(batches []*batch, before map[string]int, sameSize 
 	taken := map[string]int{}
 	for _, b := range shuffledBatches(batches, 0) {
 		switch name := b.capability(); {
-		case b.bound != "":
+		case b.forced != "":
 			r.Waiting = append(r.Waiting, b.notes()...)
 		case !sameSize || taken[name] < before[name]:
 			added = append(added, b.cases...)
@@ -125,16 +126,12 @@ func (r *RotateReport) countTurnover(before, after map[string]int) (thinned []st
 	return thinned
 }
 
-func (r *RotateReport) refusal(problem string) error {
+func (r *RotateReport) refusal(problem string, lacking ledger.Shortfall) error {
 	if len(r.Waiting) > 0 {
 		problem += fmt.Sprintf("; %s in the inbox cannot go there (--dry-run --force says why)",
 			phrase.Count(len(r.Waiting), "case"))
 	}
-	before, after := map[string]int{}, map[string]int{}
-	for name, turnover := range r.Capabilities {
-		before[name], after[name] = turnover.Before, turnover.After
-	}
 	return fault.Refused("nothing was changed: rotating would leave %s", problem).
 		WithHint("finish at least %s in the inbox, or use --force; `goldset ledger extend --reason TEXT` buys time",
-			ledger.ShortfallOf(before, after))
+			lacking)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/leak"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -51,7 +52,7 @@ func (s *Sampler) Offer(a IncomingCase) error {
 
 // Sample is what a Sampler drew.
 type Sample struct {
-	Arrivals  []IncomingCase // in the order of their files
+	Cases     []IncomingCase // in the order of their files
 	Short     map[string]int // the capabilities with fewer cases than were asked for
 	Exhausted bool           // every case kept for sorting was sorted, and the stream had more
 }
@@ -78,10 +79,10 @@ func (s *Sampler) Draw(capabilities []string, sort func([]IncomingCase) error) (
 		if err := sort(batch); err != nil {
 			return Sample{}, err
 		}
-		d.take(slices.DeleteFunc(slices.Clone(batch), func(a IncomingCase) bool { return a.Case.Capability == "" }))
+		d.take(lists.Keep(batch, func(a IncomingCase) bool { return a.Case.Capability != "" }))
 	}
 	slices.SortStableFunc(d.drawn, func(a, b IncomingCase) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Row-b.Row) })
-	sample.Arrivals = d.drawn
+	sample.Cases = d.drawn
 	sample.Short = d.short(capabilities)
 	return sample, nil
 }
@@ -190,9 +191,5 @@ func (p *pool) prune() {
 
 func (p *pool) incoming() []IncomingCase {
 	p.prune()
-	incoming := make([]IncomingCase, len(p.entries))
-	for i, e := range p.entries {
-		incoming[i] = *e.row
-	}
-	return incoming
+	return lists.Map(p.entries, func(e ranked) IncomingCase { return *e.row })
 }

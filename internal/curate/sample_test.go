@@ -25,7 +25,7 @@ func sampled(t *testing.T, size int, seed int64, log []IncomingCase) (inputs []s
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, a := range sample.Arrivals {
+	for _, a := range sample.Cases {
 		inputs = append(inputs, a.Case.Input.Text())
 	}
 	slices.Sort(inputs)
@@ -83,8 +83,8 @@ func TestSampleSortsOnlyWhatItNeeds(t *testing.T) {
 		}
 		return nil
 	})
-	if err != nil || len(sample.Arrivals) != 10 || len(sample.Short) != 0 || calls != 20 {
-		t.Errorf("%d cases in %d calls, short %v, %v; the fifth b is the twentieth", len(sample.Arrivals), calls,
+	if err != nil || len(sample.Cases) != 10 || len(sample.Short) != 0 || calls != 20 {
+		t.Errorf("%d cases in %d calls, short %v, %v; the fifth b is the twentieth", len(sample.Cases), calls,
 			sample.Short, err)
 	}
 }

@@ -19,8 +19,6 @@ type SplitOptions struct {
 	Dev, Heldout, Sealed, Keep float64
 	Seed                       int64
 	DryRun                     bool
-
-	approve func(*movePlan) error // nil approves every plan
 }
 
 // UsualSplit returns the weights that apply unless others are given.
@@ -59,6 +57,11 @@ type SplitReport struct {
 
 // Split deals the inbox's finished cases to the drawers.
 func Split(dir string, o SplitOptions) (*SplitReport, error) {
+	return split(dir, o, func(*set.Tx, *SplitReport) error { return nil })
+}
+
+// split lets approve refuse the plan before anything is written.
+func split(dir string, o SplitOptions, approve func(*set.Tx, *SplitReport) error) (*SplitReport, error) {
 	weights := amounts{o.Dev, o.Heldout, o.Sealed, o.Keep}
 	total := weights.sum()
 	if slices.Min(weights[:]) < 0 || math.IsNaN(total) || math.IsInf(total, 0) || total == 0 {
@@ -66,7 +69,8 @@ func Split(dir string, o SplitOptions) (*SplitReport, error) {
 			WithHint("such as --dev 25 --heldout 15")
 	}
 	report := &SplitReport{Capabilities: map[string]*Dealt{}, Placed: []Note{}, Seed: o.Seed, DryRun: o.DryRun}
-	_, err := planAndMove(context.Background(), dir, o.DryRun, func(s *set.Set, l *ledger.Ledger) (*movePlan, error) {
+	_, err := planAndMove(context.Background(), dir, o.DryRun, func(tx *set.Tx, l *ledger.Ledger) (*movePlan, error) {
+		s := tx.Set
 		survey, err := surveyInbox(s, l, "")
 		if err != nil {
 			return nil, err
@@ -86,11 +90,8 @@ func Split(dir string, o SplitOptions) (*SplitReport, error) {
 			report.RotateOn = p.schedule(set.Heldout)
 		}
 		report.Version = p.version(s)
-		report.Stamp = p.stamp()
-		if o.approve != nil {
-			return p, o.approve(p)
-		}
-		return p, nil
+		report.Stamp = set.SumJSON([]any{set.IDs(p.moved), p.to})
+		return p, approve(tx, report)
 	})
 	return report, err
 }
@@ -103,7 +104,7 @@ func (r *SplitReport) count(b *batch, d set.Drawer) {
 		*r.Capabilities[c.Capability].of(d)++
 		*r.of(d)++
 	}
-	if b.bound != "" {
+	if b.forced != "" {
 		r.Placed = append(r.Placed, b.notes()...)
 		r.Warnings = append(r.Warnings, b.warnings()...)
 	}

@@ -40,7 +40,7 @@ func deal(batches []*batch, weights amounts, seed int64) map[*batch]set.Drawer {
 	drawers := map[*batch]set.Drawer{}
 	byCapability := map[string][]*batch{}
 	for _, b := range batches {
-		drawers[b] = b.bound
+		drawers[b] = b.forced
 		if !b.joinsFamily {
 			byCapability[b.capability()] = append(byCapability[b.capability()], b)
 		}
@@ -82,31 +82,31 @@ func newStratum(batches []*batch, weights amounts) *stratum {
 	total := 0.0
 	for _, b := range batches {
 		total += b.size()
-		if b.bound != "" {
-			s.held[pileOf(b.bound)] += b.size()
+		if b.forced != "" {
+			s.held[pileOf(b.forced)] += b.size()
 		}
 	}
 	s.due = shares(total, weights, s.held)
 	// Large batches go first, so that small ones can even out the piles.
 	slices.SortStableFunc(batches, func(a, b *batch) int { return cmp.Compare(b.size(), a.size()) })
 	for _, b := range batches {
-		if b.bound == "" {
-			s.put(s.neediest(b), b)
+		if b.forced == "" {
+			s.put(s.furthestFromShare(b), b)
 		}
 	}
 	return s
 }
 
-// shares divides a total by weight, but gives no pile less than it is bound to hold.
-func shares(total float64, weights, bound amounts) (due amounts) {
+// shares divides a total by weight, but gives no pile less than it is forced to hold.
+func shares(total float64, weights, forced amounts) (due amounts) {
 	for pile := range due {
 		if weights[pile] > 0 {
 			due[pile] = total * (weights[pile] / weights.sum())
 		}
-		if bound[pile] > due[pile] {
-			full := bound[pile]
-			weights[pile], bound[pile] = 0, 0
-			due = shares(total-full, weights, bound)
+		if forced[pile] > due[pile] {
+			full := forced[pile]
+			weights[pile], forced[pile] = 0, 0
+			due = shares(total-full, weights, forced)
 			due[pile] = full
 			break
 		}
@@ -114,9 +114,8 @@ func shares(total float64, weights, bound amounts) (due amounts) {
 	return due
 }
 
-// neediest returns the pile that is furthest from its share, by Sainte-Laguë's rule, which favours neither large
-// piles nor small.
-func (s *stratum) neediest(b *batch) int {
+// furthestFromShare picks a pile by Sainte-Laguë's rule, which favours neither large piles nor small.
+func (s *stratum) furthestFromShare(b *batch) int {
 	fill := func(pile int) float64 { return (s.held[pile] + b.size()/2) / s.due[pile] }
 	best := 0
 	for pile := range pileCount {

@@ -10,10 +10,10 @@ import (
 	"github.com/goldset/goldset/internal/set"
 )
 
-func batchesOf(capability string, bound set.Drawer, sizes ...int) (batches []*batch) {
+func batchesOf(capability string, forced set.Drawer, sizes ...int) (batches []*batch) {
 	for i, size := range sizes {
-		c := &set.Case{ID: fmt.Sprint(capability, bound, i), Capability: capability}
-		batches = append(batches, &batch{cases: slices.Repeat([]*set.Case{c}, size), bound: bound})
+		c := &set.Case{ID: fmt.Sprint(capability, forced, i), Capability: capability}
+		batches = append(batches, &batch{cases: slices.Repeat([]*set.Case{c}, size), forced: forced})
 	}
 	return batches
 }

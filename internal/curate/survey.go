@@ -9,6 +9,7 @@ import (
 	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/leak"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -17,20 +18,16 @@ import (
 // batch is inbox cases that must share a drawer: families, joined by near-duplicates.
 type batch struct {
 	cases       []*set.Case
-	bound       set.Drawer // the only drawer that it may enter, or ""
-	whyBound    string
+	forced      set.Drawer // the only drawer that it may enter, or ""
+	whyForced   string
 	joinsFamily bool     // its family is already in that drawer
-	repeats     []string // protected cases that it nearly repeats, though bound for another drawer
+	repeats     []string // protected cases that it nearly repeats, though it goes to another drawer
 }
 
 func (b *batch) capability() string { return b.cases[0].Capability }
 
 func (b *batch) notes() []Note {
-	notes := make([]Note, len(b.cases))
-	for i, c := range b.cases {
-		notes[i] = Note{c.ID, b.whyBound}
-	}
-	return notes
+	return lists.Map(b.cases, func(c *set.Case) Note { return Note{c.ID, b.whyForced} })
 }
 
 // inboxSurvey is the inbox, sorted into what can be dealt and what must wait.
@@ -64,7 +61,7 @@ func surveyInbox(s *set.Set, l *ledger.Ledger, rotated set.Drawer) (*inboxSurvey
 		}
 	}
 	var err error
-	if survey.whySeen, err = exposure(s, l); err != nil {
+	if survey.whySeen, err = howSeen(s, l); err != nil {
 		return nil, err
 	}
 	for _, related := range leak.Related(s.Cases) {
@@ -107,16 +104,16 @@ func whyUnready(s *set.Set, c *set.Case) string {
 
 func (v *inboxSurvey) add(related []*set.Case) {
 	b := &batch{}
-	b.bound, b.whyBound = v.bind(related)
+	b.forced, b.whyForced = v.forcedDrawer(related)
 	for _, c := range related {
 		home := v.drawerOf(v.set.Case(c.Family))
 		switch at := v.drawerOf(c); {
-		case at.Protected() && at != b.bound:
+		case at.Protected() && at != b.forced:
 			b.repeats = append(b.repeats, c.ID)
 		case !v.ready[c]:
-		case home != set.Inbox && home != b.bound:
+		case home != set.Inbox && home != b.forced:
 			const why = "belongs in %s (%s), but its family is in %s; `goldset burn` moves a family to dev"
-			v.waiting = append(v.waiting, Note{c.ID, fmt.Sprintf(why, b.bound, b.whyBound, home)})
+			v.waiting = append(v.waiting, Note{c.ID, fmt.Sprintf(why, b.forced, b.whyForced, home)})
 		default:
 			b.cases = append(b.cases, c)
 			b.joinsFamily = b.joinsFamily || home != set.Inbox
@@ -132,7 +129,7 @@ func (b *batch) warnings() []string {
 		return nil
 	}
 	const warning = "%s goes to %s (%s), but nearly repeats the protected %s; `goldset burn` moves that to dev too"
-	return []string{fmt.Sprintf(warning, b.cases[0].ID, b.bound, b.whyBound, phrase.List(b.repeats, 3))}
+	return []string{fmt.Sprintf(warning, b.cases[0].ID, b.forced, b.whyForced, phrase.List(b.repeats, 3))}
 }
 
 // drawerOf treats the cases of a drawer that is being rotated as already in dev.
@@ -143,9 +140,9 @@ func (v *inboxSurvey) drawerOf(c *set.Case) set.Drawer {
 	return c.Drawer
 }
 
-// bind returns the drawer that related cases are bound to, if any. It is the one nearest to dev, since cases
-// only move that way.
-func (v *inboxSurvey) bind(related []*set.Case) (d set.Drawer, why string) {
+// forcedDrawer returns the drawer that related cases must go to, if any. It is the one nearest to dev, since
+// cases only move that way.
+func (v *inboxSurvey) forcedDrawer(related []*set.Case) (d set.Drawer, why string) {
 	for _, c := range related {
 		if why := v.whySeen(c); why != "" && c.Drawer == set.Inbox {
 			return set.Dev, why
@@ -159,8 +156,8 @@ func (v *inboxSurvey) bind(related []*set.Case) (d set.Drawer, why string) {
 	return "", ""
 }
 
-// exposure returns a look-up of how the team has seen a case, which is "" if it has not.
-func exposure(s *set.Set, l *ledger.Ledger) (func(*set.Case) string, error) {
+// howSeen returns a look-up of how the team has seen a case, which is "" if it has not.
+func howSeen(s *set.Set, l *ledger.Ledger) (func(*set.Case) string, error) {
 	ran, err := everRun(s)
 	spent := l.Seen()
 	return func(c *set.Case) string {

@@ -8,6 +8,7 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/lazy"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -41,7 +42,7 @@ func variedTextOf(c *set.Case, field string) (variedText, error) {
 
 // messageField returns the name of the value that a user wrote, or "" if that is in doubt.
 func messageField(values *doc.Node) string {
-	texts := slices.DeleteFunc(slices.Clone(values.Items), func(n doc.Node) bool { return n.Kind != doc.Text })
+	texts := lists.Keep(values.Items, func(n doc.Node) bool { return n.Kind == doc.Text })
 	for _, usual := range []string{"question", "query", "message", "request", "input", "prompt"} {
 		if i := slices.IndexFunc(texts, func(n doc.Node) bool { return strings.EqualFold(n.Key, usual) }); i >= 0 {
 			return texts[i].Key
@@ -90,10 +91,7 @@ var (
 // facts returns the numbers and identifiers in a text.
 func facts(text string) []string {
 	found := anyFact().FindAllString(text, -1)
-	for i, fact := range found {
-		found[i] = numberInWord().ReplaceAllString(fact, "$1")
-	}
-	return found
+	return lists.Map(found, func(fact string) string { return numberInWord().ReplaceAllString(fact, "$1") })
 }
 
 // alteredFact says how a model's text departs from the original's numbers and identifiers, or returns "".

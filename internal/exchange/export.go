@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -72,9 +73,6 @@ func (o *Omissions) AddUnsent(c *set.Case, tool string) {
 }
 
 // Warnings words each omission once, with the first five of its cases.
-func (o *Omissions) Warnings() (warnings []string) {
-	for _, omission := range o.cases {
-		warnings = append(warnings, omission.Name+": "+phrase.List(omission.Value, 5))
-	}
-	return warnings
+func (o *Omissions) Warnings() []string {
+	return lists.Map(o.cases, func(e doc.Entry[[]string]) string { return e.Name + ": " + phrase.List(e.Value, 5) })
 }

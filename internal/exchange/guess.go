@@ -55,7 +55,7 @@ func (rs *References) guess(reference *doc.Node, c Column) guess {
 	case isProse(text):
 		return guess{what: "prose", scorer: Judge, text: text}
 	}
-	return rs.surveyOf(c).guessShort(text)
+	return rs.sampleOf(c).guessShort(text)
 }
 
 func isNumber(text string) bool {
@@ -106,33 +106,33 @@ func splitAtOr(text string) []string {
 	return items
 }
 
-// survey is what the first references of a column have in common.
-type survey struct {
+// columnSample is what the first references of a column have in common.
+type columnSample struct {
 	all, prose, letters, labels int
 	distinct                    []string // of the labels, in lower case
 	repeat                      bool     // they are few, and one is part of another
 }
 
-func (rs *References) surveyOf(c Column) *survey {
-	const mostSurveyed = 500
-	if rs.survey != nil {
-		return rs.survey
+func (rs *References) sampleOf(c Column) *columnSample {
+	const mostSampled = 500
+	if rs.sample != nil {
+		return rs.sample
 	}
-	s := &survey{}
+	s := &columnSample{}
 	for text := range c.values() {
 		if text != "" {
 			s.add(text)
 		}
-		if s.all == mostSurveyed {
+		if s.all == mostSampled {
 			break
 		}
 	}
 	s.repeat = s.labels == s.all && 2*len(s.distinct) <= s.all && slices.ContainsFunc(s.distinct, s.isPartOfAnother)
-	rs.survey = s
+	rs.sample = s
 	return s
 }
 
-func (s *survey) add(text string) {
+func (s *columnSample) add(text string) {
 	s.all++
 	switch {
 	case strings.IndexAny(text, "[{") == 0 || SplitList(text) != nil:
@@ -148,19 +148,19 @@ func (s *survey) add(text string) {
 	}
 }
 
-func (s *survey) isPartOfAnother(label string) bool {
+func (s *columnSample) isPartOfAnother(label string) bool {
 	return slices.ContainsFunc(s.distinct, func(other string) bool {
 		return other != label && strings.Contains(other, label)
 	})
 }
 
-func (s *survey) isWordOfAnother(label string) bool {
+func (s *columnSample) isWordOfAnother(label string) bool {
 	return slices.ContainsFunc(s.distinct, func(other string) bool {
 		return strings.TrimSuffix(other, ".") != label && condition.HasWholeWords(other, label)
 	})
 }
 
-func (s *survey) guessShort(text string) guess {
+func (s *columnSample) guessShort(text string) guess {
 	_, notYesNo := yesNoCondition(text)
 	words := condition.CountWords(text)
 	bare := text

@@ -11,6 +11,7 @@ import (
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange/chat"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -74,17 +75,13 @@ type Mapped struct {
 
 // Meta returns members as a case's meta, less empty ones and repeats of a key.
 func Meta(members []doc.Node) doc.JSON {
-	meta := doc.Node{Kind: doc.Mapping}
-	seen := map[string]bool{EmbeddedKey: true}
-	for _, member := range members {
-		if !seen[member.Key] && member.Kind != doc.Null && (member.Text != "" || len(member.Items) > 0) {
-			seen[member.Key] = true
-			meta.Items = append(meta.Items, member)
-		}
-	}
-	if len(meta.Items) == 0 {
+	filled := lists.Keep(members, func(member doc.Node) bool {
+		return member.Key != EmbeddedKey && member.Kind != doc.Null && (member.Text != "" || len(member.Items) > 0)
+	})
+	if len(filled) == 0 {
 		return ""
 	}
+	meta := doc.Node{Kind: doc.Mapping, Items: lists.DistinctBy(filled, func(n doc.Node) string { return n.Key })}
 	return meta.JSON()
 }
 

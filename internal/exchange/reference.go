@@ -13,6 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange/chat"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/sheet"
@@ -38,7 +39,7 @@ type References struct {
 	scorers []Scorer
 	own     int // how many of them, at the start, are the format's
 	chosen  string
-	survey  *survey
+	sample  *columnSample
 }
 
 // References returns those that the flag --scorer, or else the usual scorer, applies to. own are the format's scorers.
@@ -53,11 +54,7 @@ func (s *Source) References(own []Scorer, usual string) (*References, error) {
 
 // Names lists what --scorer takes.
 func (rs *References) Names() string {
-	var names []string
-	for _, scorer := range rs.scorers {
-		names = append(names, scorer.Name)
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(lists.Map(rs.scorers, func(s Scorer) string { return s.Name }), ", ")
 }
 
 // Scorer returns the one that applies.
@@ -119,7 +116,7 @@ func (rs *References) count(s scoring, row int, reference *doc.Node, c Column) {
 func (rs *References) anyScorerMakes(reference doc.Node, c Column) func(condition.Condition) bool {
 	return func(made condition.Condition) bool {
 		same := func(other condition.Condition) bool { return other.Canonical() == made.Canonical() }
-		rs.surveyOf(c) // once, and not for each copy
+		rs.sampleOf(c) // once, and not for each copy
 		return slices.ContainsFunc([]byte{0, '.', ','}, func(decimal byte) bool {
 			then := *rs
 			then.src = new(*rs.src)
@@ -225,12 +222,7 @@ func (s *scoring) answersIn(reference *doc.Node, splitText bool) (answers []doc.
 }
 
 func distinct(answers []doc.Node) []doc.Node {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Clone(answers), func(answer doc.Node) bool {
-		repeated := seen[answer.AsText()]
-		seen[answer.AsText()] = true
-		return repeated
-	})
+	return lists.DistinctBy(answers, func(answer doc.Node) string { return answer.AsText() })
 }
 
 func (rs *References) condition(s *scoring, g guess, c Column) (made condition.Condition, ok bool) {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/sheet"
 )
 
@@ -129,4 +130,9 @@ func Transposed(table *doc.Node, isLabel func(string) bool) (rows []doc.Node) {
 func IsRowNumber(label string) bool {
 	_, err := strconv.Atoi(label)
 	return err == nil
+}
+
+// Texts returns each item of a list, or any other value by itself, as text.
+func Texts(n *doc.Node) []string {
+	return lists.Map(n.AsList(), func(item doc.Node) string { return item.AsText() })
 }

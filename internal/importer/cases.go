@@ -18,7 +18,6 @@ import (
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
-	"github.com/goldset/goldset/internal/sheet"
 )
 
 // Options say what to take from the sources, and where to put it.
@@ -83,11 +82,11 @@ type job struct {
 	report   *Report
 	sampler  *curate.Sampler // nil if every case is taken
 	offered  int             // rows that made a case
-	arrivals []curate.IncomingCase
+	incoming []curate.IncomingCase
 	systems  doc.Map[set.System]
 }
 
-// gather reads the sources, and leaves in arrivals the cases that are to be taken in.
+// gather reads the sources, and leaves in j.incoming the cases that are to be taken in.
 func (j *job) gather(ctx context.Context, s *set.Set, sources []*exchange.Source) error {
 	var classify func([]curate.IncomingCase) error
 	mostClassified := 0
@@ -115,7 +114,7 @@ func (j *job) gather(ctx context.Context, s *set.Set, sources []*exchange.Source
 		return j.drawSample(s, classify)
 	}
 	if classify != nil {
-		return classify(j.arrivals)
+		return classify(j.incoming)
 	}
 	return nil
 }
@@ -166,14 +165,14 @@ func (j *job) offer(a curate.IncomingCase) error {
 	if j.sampler != nil {
 		return j.sampler.Offer(a)
 	}
-	if len(j.arrivals) == set.MaxCases {
+	if len(j.incoming) == set.MaxCases {
 		return curate.TooManyCases()
 	}
-	j.arrivals = append(j.arrivals, a)
+	j.incoming = append(j.incoming, a)
 	return nil
 }
 
-// drawSample takes the arrivals from the sampler. classify is nil without --classify.
+// drawSample takes the incoming cases from the sampler. classify is nil without --classify.
 func (j *job) drawSample(s *set.Set, classify func([]curate.IncomingCase) error) error {
 	var wanted []string
 	if classify != nil {
@@ -183,8 +182,8 @@ func (j *job) drawSample(s *set.Set, classify func([]curate.IncomingCase) error)
 	if err != nil {
 		return err
 	}
-	j.arrivals = sample.Arrivals
-	j.report.NotSampled = j.offered - len(j.arrivals)
+	j.incoming = sample.Cases
+	j.report.NotSampled = j.offered - len(j.incoming)
 	var short []string
 	for _, name := range slices.Sorted(maps.Keys(sample.Short)) {
 		short = append(short, fmt.Sprintf("%s (%d)", name, sample.Short[name]))
@@ -196,7 +195,7 @@ func (j *job) drawSample(s *set.Set, classify func([]curate.IncomingCase) error)
 		j.report.warn("stopped after classifying %s; --classify-limit allows more", phrase.Count(j.ClassifyLimit, "row"))
 	}
 	unsorted := func(a curate.IncomingCase) bool { return a.Case.Capability == "" }
-	if classify == nil && slices.ContainsFunc(j.arrivals, unsorted) {
+	if classify == nil && slices.ContainsFunc(j.incoming, unsorted) {
 		j.report.warn("rows without a capability were sampled as one group, so in proportion to traffic; " +
 			"use --map capability=COLUMN or --classify SYSTEM")
 	}
@@ -210,7 +209,7 @@ func (j *job) plan(s *set.Set) (plan *curate.ImportPlan, systems doc.Map[set.Sys
 			return nil, nil, err
 		}
 	}
-	if plan, err = j.Plan(s, j.arrivals, sheet.Reformatted); err != nil {
+	if plan, err = j.Plan(s, j.incoming); err != nil {
 		return nil, nil, err
 	}
 	j.report.describe(plan, j.ImportOptions)

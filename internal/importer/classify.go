@@ -68,14 +68,14 @@ func (c *classifier) close(r *Report) {
 	}
 }
 
-// classify gives a capability to the arrivals that lack one. An input that the set has,
+// classify gives a capability to the cases that lack one. An input that the set has,
 // or that came before, costs no call.
-func (c *classifier) classify(ctx context.Context, arrivals []curate.IncomingCase) error {
+func (c *classifier) classify(ctx context.Context, incoming []curate.IncomingCase) error {
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(c.system.Concurrency)
 	same := map[*set.Case]*set.Case{}
-	for i := range arrivals {
-		target := &arrivals[i].Case
+	for i := range incoming {
+		target := &incoming[i].Case
 		if target.Capability != "" || target.VariantOf != "" || running.Err() != nil {
 			continue
 		}

@@ -16,20 +16,20 @@ func newBoilerplate(least int32) *boilerplate {
 }
 
 // learn counts a text's runs. Consecutive texts of one source, a number above 0, count once.
-func (t *boilerplate) learn(text []uint32, source int32) {
+func (b *boilerplate) learn(text []uint32, source int32) {
 	for i := 0; i+boilerplateRun <= len(text); i++ {
 		key := uint32(hashAll(text[i : i+boilerplateRun]))
-		if run := t.runs[key]; run.last != source && run.count < t.least {
-			t.runs[key] = runCount{run.count + 1, source}
+		if run := b.runs[key]; run.last != source && run.count < b.least {
+			b.runs[key] = runCount{run.count + 1, source}
 		}
 	}
 }
 
 // shared marks the words of a text that are boilerplate.
-func (t *boilerplate) shared(text []uint32) []bool {
+func (b *boilerplate) shared(text []uint32) []bool {
 	marks := make([]bool, len(text))
 	for i := 0; i+boilerplateRun <= len(text); i++ {
-		if t.runs[uint32(hashAll(text[i:i+boilerplateRun]))].count >= t.least {
+		if b.runs[uint32(hashAll(text[i:i+boilerplateRun]))].count >= b.least {
 			for j := range boilerplateRun {
 				marks[i+j] = true
 			}
@@ -39,9 +39,9 @@ func (t *boilerplate) shared(text []uint32) []bool {
 }
 
 // strip returns the words that are not boilerplate: text itself, if none is.
-func (t *boilerplate) strip(text []uint32) []uint32 {
+func (b *boilerplate) strip(text []uint32) []uint32 {
 	var own []uint32
-	for i, shared := range t.shared(text) {
+	for i, shared := range b.shared(text) {
 		if !shared {
 			own = append(own, text[i])
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -17,21 +18,13 @@ type duplicateKey struct {
 	state  doc.JSON
 }
 
-func caseTexts(cases []*set.Case) []string {
-	texts := make([]string, len(cases))
-	for i, c := range cases {
-		texts[i] = CaseText(c)
-	}
-	return texts
-}
-
 // Related groups cases that are linked by family, by equal input or by nearly equal text, and so must share a
 // drawer. A group starts with its least id, whatever the order of the files.
 func Related(cases []*set.Case) [][]*set.Case {
 	cases = slices.SortedFunc(slices.Values(cases), func(a, b *set.Case) int { return cmp.Compare(a.ID, b.ID) })
 	sets := newUnionFind(len(cases))
 	latest := map[duplicateKey]int{}
-	for i, group := range Groups(caseTexts(cases)) {
+	for i, group := range Groups(lists.Map(cases, CaseText)) {
 		c := cases[i]
 		for _, key := range []duplicateKey{{family: c.Family}, {input: c.InputDigest}, {group: group + 1}} {
 			if j, ok := latest[key]; ok {
@@ -52,14 +45,14 @@ func Related(cases []*set.Case) [][]*set.Case {
 // case only an exact copy is found.
 func BetweenDrawers(s *set.Set) []Leak {
 	cases := s.Where(func(c *set.Case) bool { return c.Drawer != set.Inbox })
-	texts := caseTexts(cases)
+	texts := lists.Map(cases, CaseText)
 	keys := make([][]duplicateKey, len(cases))
 	examples := map[duplicateKey][]int{} // a case of each drawer, nearest to dev first
 	for i, group := range Groups(texts) {
 		keys[i] = []duplicateKey{{input: cases[i].InputDigest}, {group: group + 1, state: cases[i].State.Canonical()}}
-		for _, l := range keys[i] {
-			if !slices.ContainsFunc(examples[l], func(j int) bool { return cases[j].Drawer == cases[i].Drawer }) {
-				examples[l] = append(examples[l], i)
+		for _, key := range keys[i] {
+			if !slices.ContainsFunc(examples[key], func(j int) bool { return cases[j].Drawer == cases[i].Drawer }) {
+				examples[key] = append(examples[key], i)
 			}
 		}
 	}

@@ -105,11 +105,11 @@ func (d *Deduper) Add(text string) (isNew bool) {
 			d.index(i)
 		}
 	}
-	e := d.describe(words)
-	if slices.ContainsFunc(d.candidates(&e), func(i int32) bool { return e.resembles(&d.kept[i]) }) {
+	f := d.describe(words)
+	if slices.ContainsFunc(d.candidates(&f), func(i int32) bool { return f.resembles(&d.kept[i]) }) {
 		return false
 	}
-	d.kept = append(d.kept, e)
+	d.kept = append(d.kept, f)
 	d.index(len(d.kept) - 1)
 	return true
 }
@@ -162,18 +162,18 @@ type fingerprint struct {
 }
 
 func (d *Deduper) describe(words []uint32) fingerprint {
-	e := fingerprint{words: words, own: d.boilerplate.strip(words)}
+	f := fingerprint{words: words, own: d.boilerplate.strip(words)}
 	var runs []uint32
-	for i, hash := range e.own {
-		e.signature[hash>>6&3] |= 1 << (hash & 63)
+	for i, hash := range f.own {
+		f.signature[hash>>6&3] |= 1 << (hash & 63)
 		if i >= 2 {
-			runs = append(runs, uint32(hashAll(e.own[i-2:i+1])))
+			runs = append(runs, uint32(hashAll(f.own[i-2:i+1])))
 		}
 	}
 	slices.Sort(runs)
 	runs = slices.Compact(runs)
-	e.sketch = slices.Clone(runs[:min(len(runs), sketchSize)])
-	return e
+	f.sketch = slices.Clone(runs[:min(len(runs), sketchSize)])
+	return f
 }
 
 func (d *Deduper) index(i int) {
@@ -183,9 +183,9 @@ func (d *Deduper) index(i int) {
 	}
 }
 
-func (d *Deduper) candidates(e *fingerprint) []int32 {
+func (d *Deduper) candidates(f *fingerprint) []int32 {
 	var found []int32
-	for _, run := range e.sketch {
+	for _, run := range f.sketch {
 		found = append(found, d.buckets[run]...)
 	}
 	slices.Sort(found)
@@ -196,14 +196,14 @@ func (d *Deduper) candidates(e *fingerprint) []int32 {
 // then one for every six.
 func allowedEdits(a, b []uint32) int { return max(0, max(len(a), len(b))-4) / 6 }
 
-func (e *fingerprint) resembles(other *fingerprint) bool {
-	allowed := allowedEdits(e.own, other.own)
+func (f *fingerprint) resembles(other *fingerprint) bool {
+	allowed := allowedEdits(f.own, other.own)
 	lacking := 0
-	for i, mine := range e.signature {
+	for i, mine := range f.signature {
 		lacking += bits.OnesCount64(mine &^ other.signature[i])
 	}
-	return allowed > 0 && lacking <= allowed && edits(e.own, other.own) <= allowed &&
-		edits(e.words, other.words) <= allowedEdits(e.words, other.words) && !isFilledTemplate(e.words, other.words)
+	return allowed > 0 && lacking <= allowed && edits(f.own, other.own) <= allowed &&
+		edits(f.words, other.words) <= allowedEdits(f.words, other.words) && !isFilledTemplate(f.words, other.words)
 }
 
 // isFilledTemplate reports whether two texts have the same start and end around different phrases. This tells a

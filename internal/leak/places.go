@@ -13,6 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/git"
 	"github.com/goldset/goldset/internal/lazy"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
 )
@@ -118,9 +119,7 @@ type lister struct {
 
 func newLister(s *set.Set) *lister {
 	l := &lister{listed: map[string]bool{}}
-	for _, drawer := range set.Drawers() {
-		l.drawers = append(l.drawers, inSet(s, string(drawer)))
-	}
+	l.drawers = lists.Map(set.Drawers(), func(drawer set.Drawer) string { return inSet(s, string(drawer)) })
 	l.own = slices.Clone(l.drawers)
 	for _, name := range []string{set.FilesDir, set.LabelsDir, set.LedgerDir, set.ResultsDir, set.LocalDir} {
 		l.own = append(l.own, inSet(s, name))

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -85,31 +86,31 @@ func (r *Rewordings) stem(w word) (stem uint32, number bool) {
 	return w.stem, w.number
 }
 
-func (r *Rewordings) addProfiles(t *indexedCase) {
-	texts := userTexts(t.Case)
-	for i, part := range t.parts {
+func (r *Rewordings) addProfiles(c *indexedCase) {
+	texts := userTexts(c.Case)
+	for i, part := range c.parts {
 		length := int(part.to - part.from)
 		stretches := (length + profileWords - 1) / profileWords
 		for n := range stretches {
 			from, to := int(part.from)+n*length/stretches, int(part.from)+(n+1)*length/stretches
 			text := texts[i]
 			if to < int(part.to) {
-				text = text[:t.words[to].offset]
+				text = text[:c.words[to].offset]
 			}
-			r.addProfile(t, from, to, strings.TrimSpace(text[t.words[from].offset:]))
+			r.addProfile(c, from, to, strings.TrimSpace(text[c.words[from].offset:]))
 		}
 	}
 }
 
-func (r *Rewordings) addProfile(t *indexedCase, from, to int, text string) {
+func (r *Rewordings) addProfile(c *indexedCase, from, to int, text string) {
 	isNumber := map[int32]bool{}
 	own := 0
 	for i := from; i < to; i++ {
-		if t.shared[i] {
+		if c.shared[i] {
 			continue
 		}
-		own += int(t.words[i].weight)
-		if stem, number := r.stem(t.words[i]); stem != 0 {
+		own += int(c.words[i].weight)
+		if stem, number := r.stem(c.words[i]); stem != 0 {
 			if r.terms[stem] == 0 {
 				r.terms[stem] = int32(len(r.terms) + 1)
 			}
@@ -119,8 +120,8 @@ func (r *Rewordings) addProfile(t *indexedCase, from, to int, text string) {
 	if len(isNumber) < fewestTerms || own < minWeight {
 		return
 	}
-	p := profile{Case: t.Case, text: text, reach: (to-from)*3/2 + 10, terms: slices.Sorted(maps.Keys(isNumber))}
-	p.numbers = slices.DeleteFunc(slices.Clone(p.terms), func(term int32) bool { return !isNumber[term] })
+	p := profile{Case: c.Case, text: text, reach: (to-from)*3/2 + 10, terms: slices.Sorted(maps.Keys(isNumber))}
+	p.numbers = lists.Keep(p.terms, func(term int32) bool { return isNumber[term] })
 	r.profiles = append(r.profiles, p)
 }
 

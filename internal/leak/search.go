@@ -58,17 +58,17 @@ func newCopySearch(x *Index) *copySearch {
 func (s *copySearch) scan(from, to int) {
 	for i := from; i < min(to, len(s.words)-seedWords+1); i++ {
 		for _, at := range s.lookUp(seedOf(s.words[i].hash, s.words[i+1].hash, s.words[i+2].hash)) {
-			t := &s.hits[at.piece]
+			hits := &s.hits[at.piece]
 			now := s.passed + int64(i)
-			if now-t.last > pieceWords/2 {
-				t.seeds = 0
+			if now-hits.last > pieceWords/2 {
+				hits.seeds = 0
 			}
-			t.seeds |= 1 << at.word
-			t.last = now
+			hits.seeds |= 1 << at.word
+			hits.last = now
 			start := now - int64(at.word)
-			if bits.OnesCount64(t.seeds) >= t.needed && max(start-t.examined, t.examined-start) > drift {
-				t.seeds = 0
-				t.examined = start
+			if bits.OnesCount64(hits.seeds) >= hits.needed && max(start-hits.examined, hits.examined-start) > drift {
+				hits.seeds = 0
+				hits.examined = start
 				s.examine(at.piece, i-int(at.word))
 			}
 		}

@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/goldset/goldset/internal/lists"
 )
 
 // word is a word without its letter case, accents and apostrophes.
@@ -249,10 +251,4 @@ func hashAll(hashes []uint32) (sum uint64) {
 	return sum
 }
 
-func hashesOf(words []word) []uint32 {
-	hashes := make([]uint32, len(words))
-	for i := range words {
-		hashes[i] = words[i].hash
-	}
-	return hashes
-}
+func hashesOf(words []word) []uint32 { return lists.Map(words, func(w word) uint32 { return w.hash }) }

@@ -88,14 +88,9 @@ func reformattedTime(was, now string) bool {
 	return true
 }
 
-func layoutOf(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsDigit(r) {
-			return '0'
-		}
-		return r
-	}, text)
-}
+var anyDigit = lazy.Regexp(`\p{Nd}`)
+
+func layoutOf(text string) string { return anyDigit().ReplaceAllString(text, "0") }
 
 // timeParts returns the numbers of a date or time, with years in two digits and hours
 // out of 24, or nil if the text holds anything else.

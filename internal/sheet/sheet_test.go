@@ -138,8 +138,8 @@ func TestCellsNeverBecomeFormulas(t *testing.T) {
 	if cells, err := fs.ReadFile(archive, "xl/worksheets/sheet1.xml"); err != nil || bytes.Contains(cells, []byte("<f>")) {
 		t.Errorf("the workbook has a formula, or %v", err)
 	}
-	for _, content := range []string{text.String(), workbook.String()} {
-		if got, err := read(content, sheet.Options{}, true); err != nil || !reflect.DeepEqual(got[1:], s.Rows) {
+	for content, guarded := range map[string]bool{text.String(): true, workbook.String(): false} {
+		if got, err := read(content, sheet.Options{}, guarded); err != nil || !reflect.DeepEqual(got[1:], s.Rows) {
 			t.Errorf("%.2q came back as %.20q, %v", content, got, err)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 )
 
@@ -65,13 +66,8 @@ func (r Row) Cell(column int) string {
 // show rounded. It is "" for any other cell, and for a whole number shown as it is.
 func (r Row) Number(column int) string { return Row{Cells: r.numbers}.Cell(column) }
 
-func (r Row) filled() (n int) {
-	for _, cell := range r.Cells {
-		if strings.TrimSpace(cell) != "" {
-			n++
-		}
-	}
-	return n
+func (r Row) filled() int {
+	return lists.Count(r.Cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
 }
 
 // isMarkdown reports whether the row is a Markdown fence, or the line below a Markdown table's header.
@@ -226,9 +222,7 @@ func trimHeading(cell string) string { return strings.TrimSpace(strings.TrimPref
 // newTable takes the header from the first rows of a table.
 func newTable(name string, first []Row, h header, next func() (Row, error)) *Table {
 	t := &Table{Name: name, Line: first[h.index].Line, next: next}
-	for _, cell := range first[h.index].Cells {
-		t.Columns = append(t.Columns, trimHeading(cell))
-	}
+	t.Columns = lists.Map(first[h.index].Cells, trimHeading)
 	for x := len(t.Columns) - 1; x > 0; x-- {
 		if strings.TrimSuffix(t.Columns[x-1], continued)+continued == t.Columns[x] {
 			t.Columns = slices.Delete(t.Columns, x, x+1)
@@ -280,12 +274,9 @@ func findHeader(rows []Row, known func(string) bool) header {
 	return best
 }
 
-func countKnown(row Row, known func(string) bool) (n int) {
+func countKnown(row Row, known func(string) bool) int {
 	const longestHeading = 100
-	for _, cell := range row.Cells {
-		if known != nil && len(cell) <= longestHeading && Key(cell) != "" && known(Key(cell)) {
-			n++
-		}
-	}
-	return n
+	return lists.Count(row.Cells, func(cell string) bool {
+		return known != nil && len(cell) <= longestHeading && Key(cell) != "" && known(Key(cell))
+	})
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,6 +13,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/goldset/goldset/internal/lazy"
+	"github.com/goldset/goldset/internal/lists"
 )
 
 // Truth reads the words that spreadsheets write for TRUE and FALSE, in English and other languages.
@@ -78,6 +78,4 @@ func ParseNumber(cell string, decimalMark byte) string {
 func isUnit(r rune) bool { return r == '%' || unicode.Is(unicode.Sc, r) }
 
 // only returns the characters of text that are of one sort.
-func only(keep func(rune) bool, text string) string {
-	return string(slices.DeleteFunc([]rune(text), func(r rune) bool { return !keep(r) }))
-}
+func only(keep func(rune) bool, text string) string { return string(lists.Keep([]rune(text), keep)) }

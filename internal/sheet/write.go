@@ -11,6 +11,9 @@ import (
 	"unicode/utf16"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/goldset/goldset/internal/lists"
+	"github.com/goldset/goldset/internal/phrase"
 )
 
 // Sheet is a table to be written.
@@ -35,25 +38,13 @@ func (s Sheet) WriteCSV(w io.Writer) error {
 	if _, err := io.WriteString(w, "\ufeff"); err != nil {
 		return err
 	}
-	headings := make([]string, len(s.Columns))
-	for i, column := range s.Columns {
-		headings[i] = column.Heading
-	}
-	writer := csv.NewWriter(w)
-	for _, row := range append([][]string{headings}, s.Rows...) {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = strings.ReplaceAll(cell, "\x00", "\ufffd")
-			if needsGuard(cell) {
-				cells[i] = "'" + cells[i]
-			}
-		}
-		if err := writer.Write(cells); err != nil {
-			return err
-		}
-	}
-	writer.Flush()
-	return writer.Error()
+	headings := lists.Map(s.Columns, func(column Column) string { return column.Heading })
+	rows := append([][]string{headings}, s.Rows...)
+	return csv.NewWriter(w).WriteAll(lists.Map(rows, func(row []string) []string { return lists.Map(row, guard) }))
+}
+
+func guard(cell string) string {
+	return phrase.If(needsGuard(cell), "'") + strings.ReplaceAll(cell, "\x00", "\ufffd")
 }
 
 // needsGuard looks past apostrophes, so that guarding can be undone for any text.

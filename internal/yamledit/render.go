@@ -2,6 +2,7 @@ package yamledit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -9,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 )
 
 const (
@@ -43,10 +45,7 @@ func (w writer) entry(n *doc.Node, member bool, indent int) string {
 }
 
 func (w writer) entries(n *doc.Node, indent int) string {
-	lines := make([]string, len(n.Items))
-	for i := range n.Items {
-		lines[i] = w.entry(&n.Items[i], n.Kind == doc.Mapping, indent)
-	}
+	lines := lists.Map(n.Items, func(item doc.Node) string { return w.entry(&item, n.Kind == doc.Mapping, indent) })
 	return strings.Join(lines, "\n")
 }
 
@@ -80,12 +79,8 @@ func suitsFlow(n *doc.Node, member bool) bool {
 	if n.Kind == doc.Mapping {
 		return (member || len(n.Items) > 1) && widthLeft(n, flowWidth) >= 0
 	}
-	for i := range n.Items {
-		if item := &n.Items[i]; !item.Scalar() || strings.ContainsAny(item.Text, " \n") {
-			return false
-		}
-	}
-	return true
+	isNoWord := func(item doc.Node) bool { return !item.Scalar() || strings.ContainsAny(item.Text, " \n") }
+	return !slices.ContainsFunc(n.Items, isNoWord)
 }
 
 // widthLeft returns how much of width is left after n's text, or less than 0 if n does not fit a line.
@@ -101,12 +96,7 @@ func widthLeft(n *doc.Node, width int) int {
 }
 
 func hasLongKey(n *doc.Node) bool {
-	for i := range n.Items {
-		if len(n.Items[i].Key) > longestKey/2 {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(n.Items, func(member doc.Node) bool { return len(member.Key) > longestKey/2 })
 }
 
 // flow writes a value on one line.
@@ -119,10 +109,7 @@ func flow(n *doc.Node) string {
 	case n.Scalar():
 		return n.Text
 	}
-	parts := make([]string, len(n.Items))
-	for i := range n.Items {
-		parts[i] = flowEntry(&n.Items[i], n.Kind == doc.Mapping)
-	}
+	parts := lists.Map(n.Items, func(item doc.Node) string { return flowEntry(&item, n.Kind == doc.Mapping) })
 	if n.Kind == doc.Mapping {
 		return "{" + strings.Join(parts, ", ") + "}"
 	}

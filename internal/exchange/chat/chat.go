@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
 )
@@ -25,7 +26,7 @@ type Prompt struct {
 
 // Dialogue returns the history less the system prompt, which belongs to the system that ran: the next has its own.
 func (p Prompt) Dialogue() []set.Message {
-	return slices.DeleteFunc(slices.Clone(p.History), func(m set.Message) bool { return m.Role == set.RoleSystem })
+	return lists.Keep(p.History, func(m set.Message) bool { return m.Role != set.RoleSystem })
 }
 
 // Read finds the prompt in a list of messages, a request that holds one, plain text or a mapping of named values,

@@ -2,9 +2,9 @@ package chat
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -40,9 +40,9 @@ func ReadReply(n *doc.Node) (reply Reply, ok bool) {
 			reply.Text = text
 			reply.Incomplete = reply.Incomplete || media
 			reply.addCalls(body.Either("tool_calls", "function_call").AsList())
-			reply.addCalls(slices.DeleteFunc(slices.Clone(content.AsList()), func(part doc.Node) bool {
-				return !isCall(part) || body.At("tool_calls") != nil // LangChain has Anthropic's in both places
-			}))
+			if body.At("tool_calls") == nil { // LangChain has Anthropic's in both places
+				reply.addCalls(lists.Keep(content.AsList(), isCall))
+			}
 		}
 	}
 	return reply, ok

@@ -12,6 +12,7 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/chat"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/sheet"
@@ -125,21 +126,16 @@ func setMessages(r *exchange.Record, p chat.Prompt) {
 }
 
 // texts returns a value's items that are not blank.
-func texts(n *doc.Node) (texts []string) {
-	for _, item := range n.AsList() {
-		if text := item.AsText(); strings.TrimSpace(text) != "" {
-			texts = append(texts, text)
-		}
-	}
-	return texts
+func texts(n *doc.Node) []string {
+	return lists.Keep(exchange.Texts(n), func(text string) bool { return strings.TrimSpace(text) != "" })
 }
 
 // setMetadata fills in a case's capability, and its meta from the metadata and the row's fields that were not used.
 func setMetadata(c *set.Case, row, metadata *doc.Node, used ...string) {
 	metadata = exchange.Unpack(metadata.Unpacked())
 	c.Capability = cmp.Or(exchange.Capability(row), exchange.Capability(metadata))
-	rest := slices.DeleteFunc(slices.Clone(row.Members()), func(member doc.Node) bool {
-		return member.Key == "capability" || slices.Contains(used, sheet.Key(member.Key))
+	rest := lists.Keep(row.Members(), func(member doc.Node) bool {
+		return member.Key != "capability" && !slices.Contains(used, sheet.Key(member.Key))
 	})
 	c.Meta = exchange.Meta(slices.Concat(metadata.Members(), rest))
 }
@@ -213,10 +209,7 @@ func (t Tool) callConditions(calls []chat.Call) []condition.Condition {
 	if !t.inOrder || len(calls) == 0 {
 		return exchange.ToolConditions(calls)
 	}
-	steps := make([]condition.Step, len(calls))
-	for i, call := range calls {
-		steps[i] = condition.Step(call)
-	}
+	steps := lists.Map(calls, func(call chat.Call) condition.Step { return condition.Step(call) })
 	sequence := condition.NewSequence(steps...)
 	sequence.Exact = true
 	return []condition.Condition{sequence}

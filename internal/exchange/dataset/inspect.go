@@ -11,6 +11,7 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/chat"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -103,20 +104,14 @@ func readSample(row *doc.Node, r *exchange.Record) *doc.Node {
 }
 
 // choicesOf reads a list, or text that is cut at commas or else at spaces, as Inspect does.
-func choicesOf(n *doc.Node) (choices []string) {
+func choicesOf(n *doc.Node) []string {
 	switch {
 	case !n.Is(doc.Text):
-		for _, item := range n.AsList() {
-			choices = append(choices, item.AsText())
-		}
+		return exchange.Texts(n)
 	case strings.Contains(n.Text, ","):
-		for choice := range strings.SplitSeq(n.Text, ",") {
-			choices = append(choices, strings.TrimSpace(choice))
-		}
-	default:
-		choices = strings.Fields(n.Text)
+		return lists.Map(strings.Split(n.Text, ","), strings.TrimSpace)
 	}
-	return choices
+	return strings.Fields(n.Text)
 }
 
 // askToChoose puts the choices in the input, as Inspect's multiple_choice solver does.

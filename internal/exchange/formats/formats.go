@@ -13,6 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/exchange/results"
 	"github.com/goldset/goldset/internal/exchange/traffic"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 )
 
 // Format is a kind of file. It has Read or ReadResults.
@@ -54,12 +55,7 @@ var table = []Format{
 }
 
 // ImportNames returns what --from takes.
-func ImportNames() (names []string) {
-	for _, f := range table {
-		names = append(names, f.Name)
-	}
-	return names
-}
+func ImportNames() []string { return lists.Map(table, func(f Format) string { return f.Name }) }
 
 // ExportNames returns what --to takes.
 func ExportNames() []string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/sheet"
 )
@@ -31,17 +32,15 @@ func writeCell(field string, value doc.JSON) string {
 
 // typedCell returns a value as a person would type it.
 func typedCell(field string, n *doc.Node) string {
-	var lines []string
-	for i := range n.Items {
-		switch item := &n.Items[i]; field {
+	lines := lists.Map(n.Items, func(item doc.Node) string {
+		switch field {
 		case "must", "never":
-			lines = append(lines, writeCondition(item))
+			return writeCondition(&item)
 		case "history":
-			lines = append(lines, item.At("role").AsText()+": "+item.At("content").AsText())
-		default:
-			lines = append(lines, item.Text)
+			return item.At("role").AsText() + ": " + item.At("content").AsText()
 		}
-	}
+		return item.Text
+	})
 	switch {
 	case field == "critical":
 		return "yes"

@@ -10,6 +10,7 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/lazy"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/sheet"
 )
 
@@ -119,10 +120,7 @@ type layout struct {
 // layOut gives columns their fields: by --map, then by a field's own name, then by a usual heading.
 func (r *reader) layOut(headings []string) *layout {
 	headings = headings[:min(len(headings), sheet.MaxColumns)]
-	keys := make([]string, len(headings))
-	for i, heading := range headings {
-		keys[i] = sheet.Key(heading)
-	}
+	keys := lists.Map(headings, sheet.Key)
 	l := &layout{headings: headings, stamp: slices.Index(keys, stampColumn)}
 	for _, b := range r.mapped {
 		b.column, b.path = locate(headings, b.name)
@@ -181,11 +179,7 @@ func (l *layout) keepInMeta(column int, recorded bool) {
 }
 
 func headingsOf(row *doc.Node) []string {
-	headings := make([]string, len(row.Members()))
-	for i := range headings {
-		headings[i] = row.Items[i].Key
-	}
-	return headings
+	return lists.Map(row.Members(), func(member doc.Node) string { return member.Key })
 }
 
 func (l *layout) fills(key string) bool {

@@ -8,18 +8,16 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 )
 
 // writeCondition returns a line such as "contains: 30 days [criterion: policy]".
 func writeCondition(n *doc.Node) string {
 	line := n.Text
 	if n.Kind == doc.Mapping {
-		line = n.Items[0].Key + ": " + n.Items[0].AsText()
-		var modifiers []string
-		for _, modifier := range n.Items[1:] {
-			modifiers = append(modifiers, modifier.Key+": "+modifier.AsText())
-		}
-		if len(modifiers) > 0 {
+		pairs := lists.Map(n.Items, func(member doc.Node) string { return member.Key + ": " + member.AsText() })
+		line = pairs[0]
+		if modifiers := pairs[1:]; len(modifiers) > 0 {
 			line = strings.TrimPrefix(line, string(condition.Judge)+": ") + " [" + strings.Join(modifiers, ", ") + "]"
 		}
 	}
@@ -150,9 +148,6 @@ func checkKind(line string) error {
 	return nil
 }
 
-func conditionKinds() (names []string) {
-	for _, kind := range condition.Kinds() {
-		names = append(names, string(kind))
-	}
-	return names
+func conditionKinds() []string {
+	return lists.Map(condition.Kinds(), func(kind condition.Kind) string { return string(kind) })
 }

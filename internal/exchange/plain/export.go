@@ -9,6 +9,7 @@ import (
 
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/sheet"
@@ -31,7 +32,7 @@ func WriteJSONL(w io.Writer, _ *set.Set, cases []*set.Case) ([]string, error) {
 }
 
 func warnOfAttachments(cases []*set.Case) []string {
-	ids := set.IDs(slices.DeleteFunc(slices.Clone(cases), func(c *set.Case) bool { return len(c.Files) == 0 }))
+	ids := set.IDs(lists.Keep(cases, func(c *set.Case) bool { return len(c.Files) > 0 }))
 	if len(ids) == 0 {
 		return nil
 	}
@@ -81,19 +82,9 @@ func sheetColumns(s *set.Set, rows []doc.Map[doc.JSON]) []sheet.Column {
 		{Heading: "status", Choices: []string{"active", string(set.Ambiguous), string(set.Smoke), string(set.Retired)}},
 		{Heading: "note", Width: 30},
 	}
-	seen := map[string]bool{}
-	for _, column := range columns {
-		seen[column.Heading] = true
-	}
-	var others []string
-	for _, fields := range rows {
-		for _, f := range fields {
-			if !seen[f.Name] {
-				seen[f.Name] = true
-				others = append(others, f.Name)
-			}
-		}
-	}
+	usual := lists.Map(columns, func(column sheet.Column) string { return column.Heading })
+	used := lists.Distinct(lists.Map(rows, doc.Map[doc.JSON].Names)...)
+	others := lists.Keep(used, func(name string) bool { return !slices.Contains(usual, name) })
 	rank := func(name string) int {
 		key, _, _ := strings.Cut(name, ".")
 		return slices.Index(doc.Keys[set.Case](), key)

@@ -10,6 +10,7 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange/chat"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -39,7 +40,7 @@ func parts(key string) []string {
 }
 
 func caseKeys() []string {
-	return slices.DeleteFunc(slices.Clone(doc.Keys[set.Case]()), func(key string) bool { return key == "locked" })
+	return lists.Keep(doc.Keys[set.Case](), func(key string) bool { return key != "locked" })
 }
 
 func parseField(name string) (field, error) {

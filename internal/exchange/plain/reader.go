@@ -13,6 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/sheet"
@@ -201,10 +202,7 @@ func (r *reader) checkUsed() error {
 }
 
 func (r *reader) errNoInput(headings []string) error {
-	var quoted []string
-	for _, heading := range headings {
-		quoted = append(quoted, strconv.Quote(phrase.Clip(heading, 40)))
-	}
+	quoted := lists.Map(headings, func(heading string) string { return strconv.Quote(phrase.Clip(heading, 40)) })
 	hint := "name it with --map input=COLUMN, or a path such as --map input=request.text"
 	if r.table != nil && (len(headings) == 1 || r.src.Ext == ".txt") {
 		hint += ", or --from lines if each line is an input"

@@ -16,6 +16,7 @@ import (
 
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -194,7 +195,7 @@ func atPointer(n *doc.Node, pointer string) *doc.Node {
 }
 
 func without(n *doc.Node, key string) []doc.Node {
-	return slices.DeleteFunc(slices.Clone(n.Members()), func(member doc.Node) bool { return member.Key == key })
+	return lists.Keep(n.Members(), func(member doc.Node) bool { return member.Key != key })
 }
 
 // merge returns the members of base and over. Where both have a key, over's value wins.

@@ -11,6 +11,7 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange/chat"
 	"github.com/goldset/goldset/internal/lazy"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/sheet"
@@ -30,10 +31,9 @@ func (s *suite) prompts() (prompts []prompt, known bool) {
 	known = entries != nil
 	items := entries.AsList()
 	if entries.Is(doc.Mapping) { // file: label
-		items = nil
-		for _, member := range entries.Items {
-			items = append(items, mapping("", text("id", member.Key), text("label", member.Text)))
-		}
+		items = lists.Map(entries.Items, func(member doc.Node) doc.Node {
+			return mapping("", text("id", member.Key), text("label", member.Text))
+		})
 	}
 	for _, item := range items {
 		source := cmp.Or(item.Either("raw", "id"), &item).AsText()
@@ -76,13 +76,9 @@ func (s *suite) promptTexts(source string) ([]string, error) {
 }
 
 // splitPrompts cuts a text file at each line that is only ---.
-func splitPrompts(file string) (texts []string) {
-	for _, text := range promptSeparator().Split(strings.ReplaceAll(file, "\r\n", "\n"), -1) {
-		if strings.TrimSpace(text) != "" {
-			texts = append(texts, strings.TrimSpace(text))
-		}
-	}
-	return texts
+func splitPrompts(file string) []string {
+	texts := lists.Map(promptSeparator().Split(strings.ReplaceAll(file, "\r\n", "\n"), -1), strings.TrimSpace)
+	return lists.Keep(texts, func(text string) bool { return text != "" })
 }
 
 var promptSeparator = lazy.Regexp(`(?m)^\s*?---\s*?$`)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 )
 
 const mostExpansions = 10_000
@@ -45,10 +46,7 @@ func (f folder) expand(vars []doc.Node) ([][]doc.Node, error) {
 			values = v.Items
 		} else if v.Kind == doc.Text && strings.HasPrefix(v.Text, filePrefix) {
 			if paths, _ := f.find(v.Text); len(paths) > 1 {
-				values = nil
-				for _, path := range paths {
-					values = append(values, text("", filePrefix+disk.Resolved(path)))
-				}
+				values = lists.Map(paths, func(path string) doc.Node { return text("", filePrefix+disk.Resolved(path)) })
 			}
 		}
 		if len(combinations)*len(values) > mostExpansions {
@@ -186,16 +184,10 @@ func isMisindented(v *doc.Node) bool {
 
 // input returns what the system sees of a test's vars, and the rest.
 func (sh inputShape) input(vars *doc.Node) (input doc.JSON, hidden []doc.Node) {
-	shown := mapping("")
-	for _, v := range vars.Items {
-		if sh.hidden[v.Key] {
-			hidden = append(hidden, v)
-		} else {
-			shown.Items = append(shown.Items, v)
-		}
+	hidden = lists.Keep(vars.Items, func(v doc.Node) bool { return sh.hidden[v.Key] })
+	shown := lists.Keep(vars.Items, func(v doc.Node) bool { return !sh.hidden[v.Key] })
+	if sh.isSingle && len(shown) == 1 {
+		return doc.Quote(shown[0].AsText()), hidden
 	}
-	if sh.isSingle && len(shown.Items) == 1 {
-		return doc.Quote(shown.Items[0].AsText()), hidden
-	}
-	return shown.JSON(), hidden
+	return new(mapping("", shown...)).JSON(), hidden
 }

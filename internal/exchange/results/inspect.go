@@ -164,9 +164,9 @@ func (r *Reader) addUntried(d *draft, header *doc.Node) (err error) {
 		return nil
 	}
 	r.warn("the log's status is %.20s, so samples may be missing", status)
-	for _, id := range header.At("eval", "dataset", "sample_ids").AsList() {
-		if err == nil && d.trials[id.AsText()] == nil {
-			err = r.add(d, result.Case{ID: id.AsText()}, check.Error)
+	for _, id := range exchange.Texts(header.At("eval", "dataset", "sample_ids")) {
+		if err == nil && d.trials[id] == nil {
+			err = r.add(d, result.Case{ID: id}, check.Error)
 		}
 	}
 	return err

@@ -10,6 +10,7 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/lazy"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -43,10 +44,8 @@ func (r *Reader) ReadLMEval() error {
 		if line.At("doc_id") == nil {
 			return r.src.Fail(line.Line, "the sample has no doc_id")
 		}
-		names := append([]doc.Node{{Kind: doc.Text, Text: metric}}, line.At("metrics").AsList()...)
-		metrics := slices.DeleteFunc(slices.Clone(line.Members()), func(member doc.Node) bool {
-			return !slices.ContainsFunc(names, func(name doc.Node) bool { return name.Text == member.Key })
-		})
+		names := append(exchange.Texts(line.At("metrics")), metric)
+		metrics := lists.Keep(line.Members(), func(member doc.Node) bool { return slices.Contains(names, member.Key) })
 		return r.addScore(d, sampleCase(task, line), line.At(metric), metrics...)
 	})
 }
@@ -62,7 +61,7 @@ func sampleCase(task string, line *doc.Node) result.Case {
 
 // metricAndFilter reads --scorer as the harness names a score: METRIC,FILTER.
 func (r *Reader) metricAndFilter() (metric, filter string, err error) {
-	var metrics, filters []string
+	var filters []string
 	err = r.src.EachValue(func(line *doc.Node) error {
 		filters = addName(filters, line.At("filter").AsText())
 		return nil
@@ -71,9 +70,7 @@ func (r *Reader) metricAndFilter() (metric, filter string, err error) {
 		return "", "", err
 	}
 	first := r.src.First()
-	for _, name := range first.At("metrics").AsList() {
-		metrics = append(metrics, name.AsText())
-	}
+	metrics := exchange.Texts(first.At("metrics"))
 	for _, member := range first.Members() { // older versions do not list them
 		isScore := (member.Kind == doc.Number || member.Kind == doc.Bool) && member.Key != "doc_id" && member.Key != "target"
 		if isScore && first.At("metrics") == nil {

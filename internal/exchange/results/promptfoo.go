@@ -14,6 +14,7 @@ import (
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/promptfoo"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -116,12 +117,10 @@ func isTrue(n *doc.Node) bool { return n.AsText() == "true" }
 // promptfooCase tells a test by its content: each repeat has a new testIdx, and a row's id is random.
 func promptfooCase(row *doc.Node) result.Case {
 	test := cmp.Or(row.At("testCase"), row)
-	var vars, checks []doc.Node
-	for _, v := range cmp.Or(row.At("vars"), test.At("vars")).Members() {
-		if !strings.HasPrefix(v.Key, "_") && v.Key != "sessionId" { // promptfoo's own, which change from run to run
-			vars = append(vars, v)
-		}
-	}
+	vars := lists.Keep(cmp.Or(row.At("vars"), test.At("vars")).Members(), func(v doc.Node) bool {
+		return !strings.HasPrefix(v.Key, "_") && v.Key != "sessionId" // promptfoo's own, which change from run to run
+	})
+	var checks []doc.Node
 	for _, key := range []string{"assert", "threshold"} {
 		if check := test.At(key); check != nil {
 			checks = append(checks, *check)
@@ -142,17 +141,13 @@ func promptfooCase(row *doc.Node) result.Case {
 func (r *Reader) addPromptfoo(trials []promptfooTrial) error {
 	digests := map[string]set.Digest{}
 	shared := map[string]bool{}
-	unchecked := 0
 	for _, t := range trials {
-		if t.unchecked {
-			unchecked++
-		}
 		if digest, seen := digests[t.c.ID]; seen && digest != t.c.Digest {
 			shared[t.c.ID] = true
 		}
 		digests[t.c.ID] = t.c.Digest
 	}
-	if unchecked > 0 {
+	if unchecked := lists.Count(trials, func(t promptfooTrial) bool { return t.unchecked }); unchecked > 0 {
 		r.warn("%s passed with no assertion on record", phrase.Count(unchecked, "row"))
 	}
 	noVars := set.SumJSON(doc.JSON("{}"))

@@ -13,6 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -69,11 +70,8 @@ func (r *Reader) Add(src *exchange.Source, format string, read func(*Reader) err
 }
 
 // Runs returns the runs, with their totals.
-func (r *Reader) Runs() (runs []*result.Run) {
-	for _, d := range r.order {
-		runs = append(runs, d.run(r.set))
-	}
-	return runs
+func (r *Reader) Runs() []*result.Run {
+	return lists.Map(r.order, func(d *draft) *result.Run { return d.run(r.set) })
 }
 
 // draft is a run being read.

@@ -12,6 +12,7 @@ import (
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/plain"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/sheet"
 )
@@ -107,8 +108,8 @@ func (r *Reader) tableRow(row *doc.Node, c columns) error {
 		return err
 	}
 	d := r.draftOf(cell(c.system)+" "+string(calendar.Of(started)), result.System{Name: cell(c.system)}, started)
-	numbers := slices.DeleteFunc(slices.Clone(row.Members()), func(member doc.Node) bool {
-		return slices.Contains([]string{c.system, c.id, c.date, c.capability}, member.Key)
+	numbers := lists.Keep(row.Members(), func(member doc.Node) bool {
+		return !slices.Contains([]string{c.system, c.id, c.date, c.capability}, member.Key)
 	})
 	return r.addScore(d, result.Case{ID: cell(c.id), Capability: cell(c.capability)}, row.At(c.pass), numbers...)
 }

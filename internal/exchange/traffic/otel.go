@@ -12,6 +12,7 @@ import (
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/exchange/chat"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 )
 
@@ -222,11 +223,8 @@ func anyValue(n *doc.Node) *doc.Node {
 	case "kvlist":
 		return keyValues(typed.At("values").AsList())
 	case "array":
-		list := &doc.Node{Kind: doc.List}
-		for _, item := range typed.At("values").AsList() {
-			list.Items = append(list.Items, *anyValue(&item))
-		}
-		return list
+		items := lists.Map(typed.At("values").AsList(), func(item doc.Node) doc.Node { return *anyValue(&item) })
+		return &doc.Node{Kind: doc.List, Items: items}
 	case "string", "int", "double", "bool", "bytes":
 		return typed
 	}
