@@ -52,7 +52,7 @@ func NewStream(api API) *Stream {
 
 // Add takes the next event. The error may be a *Reported.
 func (s *Stream) Add(name string, data []byte) error {
-	if name != "" && name == s.ignored || s.repeat.add(name, data) {
+	if name != "" && name == s.ignored || s.repeat.add(name, withoutPadding(data)) {
 		return nil
 	}
 	s.repeat.to = nil
@@ -97,7 +97,7 @@ func (s *Stream) join(name string, data []byte, event *doc.Node) error {
 		return doc.ErrTooManyValues
 	}
 	if len(s.grown) == 1 && s.values == before { // an event that made a part may make another
-		s.repeat.learn(name, data, s.grown[0])
+		s.repeat.learn(name, withoutPadding(data), s.grown[0])
 	}
 	return nil
 }
@@ -116,6 +116,17 @@ func (s *Stream) Response() ([]byte, error) {
 func (s *Stream) Spent() Step {
 	step, _ := s.api.Read(s.whole.appendJSON(nil)) // half a response is no answer, but is paid for
 	return Step{Usage: step.Usage, Cost: step.Cost}
+}
+
+// withoutPadding cuts off the text with which OpenAI and Bedrock end an event to hide the length of its token.
+func withoutPadding(data []byte) []byte {
+	if rest, ok := bytes.CutSuffix(data, []byte(`"}`)); ok {
+		rest = rest[:bytes.LastIndexByte(rest, '"')+1]
+		if bytes.HasSuffix(rest, []byte(`,"obfuscation":"`)) || bytes.HasSuffix(rest, []byte(`,"p":"`)) {
+			return rest
+		}
+	}
+	return data
 }
 
 // learn keeps the event if its piece is found in just one place.

@@ -53,6 +53,7 @@ func TestABrokenStreamIsTriedAgain(t *testing.T) {
 func TestPiecesOfAChatStream(t *testing.T) {
 	text := func(piece string) string { return delta(`"content":` + piece) }
 	call := func(members string) string { return delta(`"tool_calls":[{` + members + `}]`) }
+	padded := func(event, padding string) string { return event[:len(event)-1] + `,"obfuscation":"` + padding + `"}` }
 	for _, tc := range []struct {
 		events []string
 		want   string
@@ -61,6 +62,11 @@ func TestPiecesOfAChatStream(t *testing.T) {
 			`{"output":"ab\n\"écd","reasoning":"r"}`},
 		{[]string{text(`"a"`), text(`"b"`), `{"choices":[{"delta":{"content":"c"},"finish_reason":"length"}]}`},
 			`{"output":"abc","truncated":true}`},
+		{[]string{
+			padded(text(`"a"`), "x"), padded(text(`"b"`), "yz"), padded(text(`"c"`), ""), text(`"d"`),
+			padded(text(`"e"`), "x"), padded(text(`"f","reasoning":"r"`), "x"), padded(text(`"g"`), "x"),
+			padded(`{"choices":[{"delta":{"content":"h"},"finish_reason":"length"}]}`, "x"),
+		}, `{"output":"abcdefgh","reasoning":"r","truncated":true}`},
 		{[]string{text(`"a"`), `{"choices":[{"index":1,"delta":{"content":"other"}}]}`}, `{"output":"a"}`},
 		{[]string{
 			call(`"index":0,"id":"1","function":{"name":"f","arguments":"{\"a\""}`),
