@@ -11,14 +11,18 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/goldset/goldset/internal/system/remote"
 )
 
-const concurrency = "64"
+const concurrency = 64
 
 func (b bench) runGoldset(s *server, n, times int) cost {
 	bot := "{type: openai, model: bench, base_url: '" + s.URL + "/v1', stream: " + fmt.Sprint(s.streams) + "}"
 	dir := b.writeSet(fmt.Sprint("http", time.Now().UnixNano()), n, bot)
-	return b.median(times, "-C", dir, "run", "bot", "--concurrency", concurrency).expect(allPass(n))
+	return b.median(times, "-C", dir, "run", "bot", "--concurrency", fmt.Sprint(concurrency)).expect(allPass(n))
 }
 
 // runPromptfoo runs the same cases and checks, with its cache, telemetry, update
@@ -31,7 +35,7 @@ func (b bench) runPromptfoo(s *server, n int) cost {
 		fmt.Fprintf(w, "  - vars: {question: %q}\n    assert:\n      - {type: icontains, value: order %d}\n"+
 			"      - {type: regex, value: 'in \\d+ days'}\n      - {type: not-icontains, value: refund}\n", question(i), i)
 	})
-	cmd := exec.Command(b.promptfoo, "eval", "--max-concurrency", concurrency,
+	cmd := exec.Command(b.promptfoo, "eval", "--max-concurrency", fmt.Sprint(concurrency),
 		"--no-cache", "--no-share", "--no-table", "--no-progress-bar")
 	cmd.Dir = dir
 	cmd.Env = append(os.Environ(), "PROMPTFOO_CONFIG_DIR="+filepath.Join(dir, "home"), "NO_COLOR=1",
@@ -64,20 +68,48 @@ func (b bench) throughput() { b.compare(10_000, 0) }
 // latency cannot take less than 6.4 s: 32 rounds of 200 ms.
 func (b bench) latency() { b.compare(2000, 200*time.Millisecond) }
 
-// stream compares the CPU time of streamed and plain answers, for short ones and for long ones.
+const streamedAnswers = 5000
+
+// stream compares the CPU time of streamed and plain answers, for short ones and for long ones. Its floor is
+// the ratio that goldset would have if a stream cost it no more than it costs a client that reads nothing of it.
 func (b bench) stream() {
-	const n = 5000
+	self, err := os.Executable()
+	check(err)
 	for _, words := range []int{30, 300} {
-		cpu := func(streams, flushes bool) float64 {
+		cpu := func(streams, flushes bool) (goldset, bare float64) {
 			s := newServer(0, (words-len(strings.Fields(answer(question(0)))))*len(filling)/2)
 			defer s.Close()
 			s.streams, s.flushes = streams, flushes
-			return b.runGoldset(s, n, 3).cpu.Seconds()
+			goldset = b.runGoldset(s, streamedAnswers, 3).cpu.Seconds()
+			return goldset, measure(exec.Command(self, "-drain", s.URL)).cpu.Seconds()
 		}
-		plain := cpu(false, false)
-		fmt.Printf("%d answers of %d words: %.2f s of CPU plain; streamed, %.2f times that at once, %.2f word by word\n",
-			n, words, plain, cpu(true, false)/plain, cpu(true, true)/plain)
+		plain, barePlain := cpu(false, false)
+		ratio := func(streamed, bare float64) string {
+			return fmt.Sprintf("%.2f times that (floor %.2f)", streamed/plain, 1+(bare-barePlain)/plain)
+		}
+		fmt.Printf("%d answers of %d words: %.2f s of CPU plain; streamed, %s at once, %s word by word\n",
+			streamedAnswers, words, plain, ratio(cpu(true, false)), ratio(cpu(true, true)))
 	}
+}
+
+// drain asks for as many answers as goldset does, and as many at once, and throws them away.
+func drain(url string) {
+	client := remote.NewHTTPClient(concurrency)
+	var requests errgroup.Group
+	requests.SetLimit(concurrency)
+	for i := range streamedAnswers {
+		requests.Go(func() error {
+			body := fmt.Sprintf(`{"messages":[{"content":%q}]}`, question(i))
+			response, err := client.Post(url, "application/json", strings.NewReader(body))
+			if err != nil {
+				return err
+			}
+			defer response.Body.Close()
+			_, err = io.Copy(io.Discard, response.Body)
+			return err
+		})
+	}
+	check(requests.Wait())
 }
 
 // outputs shows whether memory follows the outputs that are already written.

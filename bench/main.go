@@ -29,7 +29,12 @@ type bench struct {
 func main() {
 	log.SetFlags(0)
 	promptfoo := flag.String("promptfoo", "", "the promptfoo program to measure beside goldset")
+	drained := flag.String("drain", "", "only read the answers of the server at this URL, as stream has it do")
 	flag.Parse()
+	if *drained != "" {
+		drain(*drained)
+		return
+	}
 	dir, err := os.MkdirTemp("", "goldset-bench")
 	check(err)
 	defer os.RemoveAll(dir)
