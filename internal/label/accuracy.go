@@ -10,6 +10,7 @@ import (
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
@@ -196,7 +197,6 @@ func (ov *Overlay) todaysRules() doc.Map[set.Digest] {
 // misstates its sensitivity and specificity. among says which rows of a run they could have come from.
 func pickedBy(trials []labelledTrial, among func(result.Row) bool) Verdict {
 	rates := map[*result.Run]stats.Number{}
-	var passed int
 	var expected stats.Number
 	for _, t := range trials {
 		if _, known := rates[t.run]; !known {
@@ -204,12 +204,9 @@ func pickedBy(trials []labelledTrial, among func(result.Row) bool) Verdict {
 			rates[t.run] = result.Rate(rows).Rate
 		}
 		expected += rates[t.run]
-		if t.passed() {
-			passed++
-		}
 	}
 	expected /= stats.Number(len(trials))
-	switch share := stats.Proportion(passed, len(trials)); {
+	switch share := stats.Proportion(lists.Count(trials, labelledTrial.passed), len(trials)); {
 	case share.High < expected:
 		return Fail
 	case share.Low > expected:

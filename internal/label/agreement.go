@@ -9,6 +9,7 @@ import (
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
@@ -120,7 +121,7 @@ func (st *Store) Agreement(since calendar.Date) *Agreement {
 		a.Source = FromOpinions
 		a.LabelError, a.Ceiling = a.Opinions.LabelError, a.Opinions.Ceiling
 	}
-	labels := slices.DeleteFunc(slices.Clone(st.Labels), func(l *Label) bool { return tooEarly(l.Time) })
+	labels := lists.Keep(st.Labels, func(l *Label) bool { return !tooEarly(l.Time) })
 	a.Labellers = labellersOf(labels)
 	a.Labels = len(labels)
 	a.Unsure = len(labels) - len(outputLabels(labels).decided())
@@ -155,7 +156,7 @@ func (st *Store) doubleLabelled(tooEarly func(time.Time) bool) (items []outputLa
 	// Imported labels all have one time, so chance decides among them.
 	shuffle(items, func(item outputLabels) set.Digest { return randomKey("item", item[0].Case, item[0].Text) })
 	slices.SortStableFunc(items, func(x, y outputLabels) int { return x[1].Time.Compare(y[1].Time) })
-	return firstOfEach(items, func(item outputLabels) string { return st.caseOrStub(item[0].Case).Family })
+	return lists.DistinctBy(items, func(item outputLabels) string { return st.caseOrStub(item[0].Case).Family })
 }
 
 func agree(items []outputLabels) stats.Agreement {
@@ -179,11 +180,9 @@ func byCriterion(items []outputLabels) []CriterionAgreement {
 	applied := func(item outputLabels) []string { return slices.Collect(maps.Keys(item[0].Criteria)) }
 	for _, group := range result.Group(items, applied) {
 		c := CriterionAgreement{Criterion: group.Name, Agreement: agree(group.Value)}
-		for _, item := range group.Value {
-			if item.disputed() && slices.ContainsFunc(item, func(l *Label) bool { return l.Criterion == group.Name }) {
-				c.Disputed++
-			}
-		}
+		c.Disputed = lists.Count(group.Value, func(item outputLabels) bool {
+			return item.disputed() && slices.ContainsFunc(item, func(l *Label) bool { return l.Criterion == group.Name })
+		})
 		criteria = append(criteria, c)
 	}
 	slices.SortStableFunc(criteria, func(x, y CriterionAgreement) int {
@@ -204,14 +203,11 @@ func (st *Store) countOpinions(a *Agreement, tooEarly func(time.Time) bool) {
 			marked = append(marked, opinion)
 		}
 	}
-	marked = firstOfEach(marked, func(o *Opinion) string { return st.caseOrStub(o.Case).Family })
-	agreeing := 0
+	marked = lists.DistinctBy(marked, func(o *Opinion) string { return st.caseOrStub(o.Case).Family })
 	for _, opinion := range marked {
 		a.noteItem(opinion.Mark.Time, !opinion.Mark.Agrees && !st.stillDisputable(opinion.CaseVersion))
-		if opinion.Mark.Agrees {
-			agreeing++
-		}
 	}
+	agreeing := lists.Count(marked, func(o *Opinion) bool { return o.Mark.Agrees })
 	a.Opinions.Items = len(marked)
 	a.Opinions.Observed = stats.Proportion(agreeing, len(marked)).Interval()
 	a.Opinions.LabelError = stats.LabelError(a.Opinions.Observed, verdictsToChoose)
@@ -220,13 +216,8 @@ func (st *Store) countOpinions(a *Agreement, tooEarly func(time.Time) bool) {
 
 // labellersOf returns the people's names in order, each as it was first spelt.
 func labellersOf(labels []*Label) []string {
-	names := []string{}
-	for _, l := range labels {
-		if !slices.Contains(names, l.Who) {
-			names = append(names, l.Who)
-		}
-	}
-	names = firstOfEach(names, person)
+	spellings := lists.Distinct(lists.Map(labels, func(l *Label) string { return l.Who }))
+	names := lists.DistinctBy(spellings, person)
 	slices.Sort(names)
 	return names
 }
@@ -239,9 +230,7 @@ func (st *Store) listDisagreements(a *Agreement) {
 			continue
 		}
 		open := OpenDisagreement{Case: d.Case.ID, Source: FromOutputs, Output: d.Output}
-		for _, l := range d.Labels {
-			open.Views = append(open.Views, View{l.Who, l.Verdict, l.Condition, l.Note})
-		}
+		open.Views = lists.Map(d.Labels, func(l *Label) View { return View{l.Who, l.Verdict, l.Condition, l.Note} })
 		if d.Opinion != nil {
 			open.Source, open.Views = FromOpinions, []View{{Labeller: d.Opinion.Who, Note: d.Opinion.Mark.Note}}
 		}

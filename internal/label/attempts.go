@@ -2,11 +2,13 @@ package label
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
 )
@@ -210,12 +212,7 @@ func (a *Attempts) firstOutcomes(draw AttemptDraw) map[string]AttemptOutcome {
 // mended since still count: those that were not drawn have not been mended.
 func (a *Attempts) InvalidShare(draw AttemptDraw) stats.Rate {
 	outcomes := a.firstOutcomes(draw)
-	invalid := 0
-	for _, outcome := range outcomes {
-		if outcome.Invalid() {
-			invalid++
-		}
-	}
+	invalid := lists.Count(slices.Collect(maps.Values(outcomes)), AttemptOutcome.Invalid)
 	return stats.Proportion(invalid, len(outcomes))
 }
 

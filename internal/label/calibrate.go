@@ -8,6 +8,7 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -77,13 +78,9 @@ func (ov *Overlay) Calibrate(r *result.Run) (*Calibration, error) {
 		return nil, err
 	}
 	c.Accuracy = accuracyOf(trials)
-	c.Judge = accuracyOf(slices.DeleteFunc(slices.Clone(trials), func(t labelledTrial) bool { return !t.judged() }))
-	c.Code = accuracyOf(slices.DeleteFunc(slices.Clone(trials), labelledTrial.judged))
-	for _, t := range ov.labelledIn(r, nil) {
-		if !t.labels.conclusive() {
-			c.Undecided++
-		}
-	}
+	c.Judge = accuracyOf(lists.Keep(trials, labelledTrial.judged))
+	c.Code = accuracyOf(lists.Keep(trials, func(t labelledTrial) bool { return !t.judged() }))
+	c.Undecided = lists.Count(ov.labelledIn(r, nil), func(t labelledTrial) bool { return !t.labels.conclusive() })
 	ov.listDifferences(c, trials)
 	if c.Judge.mayBeChance() {
 		c.note("The judge is not shown to do better than chance, so do not rely on the rates that it gives. " +

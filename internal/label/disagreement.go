@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -32,7 +33,7 @@ func (st *Store) byOutput() (groups []outputLabels) {
 
 // decided leaves out those who were unsure.
 func (ls outputLabels) decided() outputLabels {
-	return slices.DeleteFunc(slices.Clone(ls), func(l *Label) bool { return l.Verdict == Unsure })
+	return lists.Keep(ls, func(l *Label) bool { return l.Verdict != Unsure })
 }
 
 func (ls outputLabels) has(v Verdict) bool {

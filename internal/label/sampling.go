@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -20,10 +21,7 @@ func shuffle[T any](items []T, keyOf func(T) set.Digest) {
 		key  set.Digest
 		item T
 	}
-	all := make([]keyed, len(items))
-	for i, item := range items {
-		all[i] = keyed{keyOf(item), item}
-	}
+	all := lists.Map(items, func(item T) keyed { return keyed{keyOf(item), item} })
 	slices.SortStableFunc(all, func(a, b keyed) int { return cmp.Compare(a.key, b.key) })
 	for i := range all {
 		items[i] = all[i].item
@@ -76,7 +74,7 @@ func sampleOf(r *result.Run) (sample []trialRef) {
 	}
 	seed := r.System.Fingerprint
 	shuffle(rows, func(row *result.Row) set.Digest { return randomKey(seed, "case", row.ID) })
-	rows = firstOfEach(rows, func(row *result.Row) string { return row.FamilyID() })
+	rows = lists.DistinctBy(rows, func(row *result.Row) string { return row.FamilyID() })
 	shuffle(rows, func(row *result.Row) set.Digest { return randomKey(seed, "family", row.FamilyID()) })
 	for _, row := range rows {
 		trials := gradedTrials(r, row)
@@ -87,23 +85,10 @@ func sampleOf(r *result.Run) (sample []trialRef) {
 }
 
 // sampleFamilies returns the ids of n cases, each of another family. A large family is no likelier than a small one.
-func sampleFamilies(cases []*set.Case, n int, seed int64) (ids []string) {
+func sampleFamilies(cases []*set.Case, n int, seed int64) []string {
 	cases = slices.Clone(cases)
 	shuffle(cases, func(c *set.Case) set.Digest { return set.Sum(fmt.Appendf(nil, "%d case %s", seed, c.ID)) })
-	cases = firstOfEach(cases, func(c *set.Case) string { return c.Family })
+	cases = lists.DistinctBy(cases, func(c *set.Case) string { return c.Family })
 	shuffle(cases, func(c *set.Case) set.Digest { return set.Sum(fmt.Appendf(nil, "%d family %s", seed, c.Family)) })
-	for _, c := range cases[:max(0, min(n, len(cases)))] {
-		ids = append(ids, c.ID)
-	}
-	return ids
-}
-
-// firstOfEach keeps the first item of each group, in place.
-func firstOfEach[T any](items []T, group func(T) string) []T {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(items, func(item T) bool {
-		again := seen[group(item)]
-		seen[group(item)] = true
-		return again
-	})
+	return lists.Map(cases[:max(0, min(n, len(cases)))], func(c *set.Case) string { return c.ID })
 }

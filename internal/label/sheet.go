@@ -14,6 +14,7 @@ import (
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/sheet"
@@ -107,10 +108,7 @@ func requestText(c *set.Case) string {
 }
 
 func replyDetails(r system.Reply, c *set.Case) string {
-	var parts []string
-	for _, line := range r.Dialogue(c) {
-		parts = append(parts, line.String())
-	}
+	parts := lists.Map(r.Dialogue(c), system.Line.String)
 	if r.HeldSecret {
 		parts = append(parts, system.Mask+" stands for a real secret, such as a key, that the system gave away.")
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -55,7 +56,7 @@ func (st *Store) indexRecords(records []*record) {
 			st.Opinions = append(st.Opinions, o)
 		}
 	}
-	st.Opinions = firstOfEach(st.Opinions, func(o *Opinion) string { return o.ID })
+	st.Opinions = lists.DistinctBy(st.Opinions, func(o *Opinion) string { return o.ID })
 }
 
 // earlier returns the label that l's person has already given to l's output, or nil.

@@ -12,6 +12,7 @@ import (
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/result"
@@ -288,10 +289,7 @@ func quoteAnswer(rs *records.Records, a *Answer, c *set.Case, logs map[*result.R
 		return err
 	}
 	o := decide.OutputOf(t, a.row.Trials)
-	var calls []string
-	for _, call := range o.ToolCalls {
-		calls = append(calls, call.Name+" "+string(call.Args))
-	}
+	calls := lists.Map(o.ToolCalls, func(call system.ToolCall) string { return call.Name + " " + string(call.Args) })
 	a.Found = true
 	a.Output = excerpt(o.Output)
 	a.Calls = excerpt(strings.Join(calls, "\n"))

@@ -9,6 +9,7 @@ import (
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/health/upkeep"
 	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
@@ -104,13 +105,8 @@ func trendsFor(rep *Report, h *upkeep.History) []upkeep.Trend {
 }
 
 // runsIn counts the points of a trend that are the report's own runs.
-func (rep *Report) runsIn(t upkeep.Trend) (n int) {
-	for _, p := range t.Points {
-		if rep.Covers(p.ID) {
-			n++
-		}
-	}
-	return n
+func (rep *Report) runsIn(t upkeep.Trend) int {
+	return lists.Count(t.Points, func(p upkeep.Point) bool { return rep.Covers(p.ID) })
 }
 
 // Covers reports whether a run is one of those that the report is on.

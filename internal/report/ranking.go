@@ -7,6 +7,7 @@ import (
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/result"
 )
@@ -73,7 +74,7 @@ func (c *CaseResult) Answers() []*Answer {
 
 // Passers counts the answers of which every trial passed.
 func (c *CaseResult) Passers() int {
-	return len(slices.DeleteFunc(c.Answers(), func(a *Answer) bool { return !a.row.AllPassed() }))
+	return lists.Count(c.Answers(), func(a *Answer) bool { return a.row.AllPassed() })
 }
 
 // Regressions returns the first so many dev cases that regressed in a comparison, with both runs' text.

@@ -2,10 +2,10 @@ package view
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/goldset/goldset/internal/health/upkeep"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/view/page"
@@ -83,7 +83,7 @@ func latestResults(p *page.Page, a *upkeep.Agenda) {
 
 // arrivals only counts the finished cases of earlier weeks, which are the stock for the next rotation.
 func arrivals(p *page.Page, a *upkeep.Agenda) {
-	open := slices.DeleteFunc(slices.Clone(a.New), func(c upkeep.Arrival) bool { return !c.ThisWeek && len(c.Needs) == 0 })
+	open := lists.Keep(a.New, func(c upkeep.Arrival) bool { return c.ThisWeek || len(c.Needs) > 0 })
 	tasks(p, open, func(c upkeep.Arrival) page.Text {
 		place := phrase.If(c.Drawer != set.Inbox, "in "+string(c.Drawer))
 		return topic(c.Topic, phrase.If(c.ThisWeek, "new"), place, needs(c.Needs))

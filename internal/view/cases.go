@@ -8,6 +8,7 @@ import (
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/health"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/view/page"
@@ -60,7 +61,7 @@ func Lint(p *page.Page, r health.LintReport) {
 	const mostAlike = 3
 	differing := []string{"missing-field", "gate-loosened"} // their warnings are alike only if their words are
 	kindOf := func(f set.Problem) string { return f.Rule + phrase.If(slices.Contains(differing, f.Rule), f.Message) }
-	warnings := slices.DeleteFunc(slices.Clone(r.Findings), func(f set.Problem) bool { return f.Severity == set.Error })
+	warnings := lists.Keep(r.Findings, func(f set.Problem) bool { return f.Severity != set.Error })
 	total, seen := map[string]int{}, map[string]int{}
 	for _, f := range warnings {
 		total[kindOf(f)]++

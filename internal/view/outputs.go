@@ -1,11 +1,10 @@
 package view
 
 import (
-	"slices"
-
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/report"
 	"github.com/goldset/goldset/internal/set"
@@ -19,8 +18,8 @@ func Failures(p *page.Page, cases []decide.CaseOutputs) {
 	for _, c := range cases {
 		row := page.Case{ID: c.Case, Outcome: string(report.Failing), Why: c.Why()}
 		if trials := len(c.Outputs); trials > 1 {
-			passed := slices.DeleteFunc(slices.Clone(c.Outputs), func(o decide.Output) bool { return o.Verdict != check.Pass })
-			row.Note = phrase.Int(len(passed)) + " of " + phrase.Count(trials, "trial") + " passed"
+			passed := lists.Count(c.Outputs, func(o decide.Output) bool { return o.Verdict == check.Pass })
+			row.Note = phrase.Int(passed) + " of " + phrase.Count(trials, "trial") + " passed"
 		}
 		if c.Source != nil && !c.Changed {
 			row.Input = c.Source.Input.Text()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/report"
 	"github.com/goldset/goldset/internal/view/page"
@@ -176,7 +177,7 @@ func Preference(p *page.Page, f *decide.Preference) {
 		outcome check.PairOutcome
 		title   string
 	}{{check.Unjudged, "Not judged"}, {check.Loss, "Lost, with the baseline as A and the candidate as B"}} {
-		pairs := slices.DeleteFunc(slices.Clone(f.Cases), func(j decide.Judged) bool { return j.Outcome != group.outcome })
+		pairs := lists.Keep(f.Cases, func(j decide.Judged) bool { return j.Outcome == group.outcome })
 		section := p.If(len(pairs) > 0).Section(group.title)
 		list := section.List(page.Lines)
 		for _, j := range first(p, pairs, MostRegressions) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/check"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/report"
 	"github.com/goldset/goldset/internal/set"
@@ -61,10 +62,7 @@ func failures(p *page.Page, rep *report.Report) {
 		Add(page.Cases{Rows: quotedFailures, Unlisted: failed - len(quotedFailures)})
 
 	p.If(rep.Gate == nil && rep.Protected == nil).Tests(func() []page.Test {
-		tests := make([]page.Test, len(rep.Cases))
-		for i, c := range rep.Cases {
-			tests[i] = caseTest(c)
-		}
+		tests := lists.Map(rep.Cases, caseTest)
 		slices.SortFunc(tests, func(a, b page.Test) int {
 			return cmp.Or(cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Name, b.Name))
 		})

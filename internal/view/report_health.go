@@ -13,6 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/health/upkeep"
 	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/report"
 	"github.com/goldset/goldset/internal/stats"
@@ -134,10 +135,7 @@ func difficulty(p *page.Page, all *upkeep.Items) {
 			"with results on the same dev cases. So far: %s.", versions)
 	}
 	for _, flag := range upkeep.Flags() {
-		var ids []string
-		for _, item := range all.With(flag) {
-			ids = append(ids, item.Case)
-		}
+		ids := lists.Map(all.With(flag), func(item upkeep.Item) string { return item.Case })
 		p.If(len(ids) > 0).Add(page.Finding{
 			Tone: page.Faint, Status: string(flag), Title: phrase.Count(len(ids), "case"),
 			Detail: phrase.List(ids, 5), Advice: flag.Advice(),

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/health/upkeep"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/view/page"
 )
@@ -114,10 +115,7 @@ func urgency(item upkeep.Item, flag upkeep.Flag) float64 {
 }
 
 func itemCount(c upkeep.ItemCount) string {
-	var flagged []string
-	for _, flag := range upkeep.Flags() {
-		flagged = append(flagged, numberIfAny(c.Flagged[flag], string(flag)))
-	}
+	flagged := lists.Map(upkeep.Flags(), func(f upkeep.Flag) string { return numberIfAny(c.Flagged[f], string(f)) })
 	return fmt.Sprintf("%s of %s over %s: %s.", phrase.Count(c.Cases, "case"), c.Drawer,
 		phrase.Count(c.Versions, "system version"), cmp.Or(phrase.Join(", ", flagged...), "nothing is flagged"))
 }
@@ -125,10 +123,7 @@ func itemCount(c upkeep.ItemCount) string {
 func itemTable(p *page.Page, items []upkeep.Item) {
 	table := p.Table("case", ">versions", ">passed", ">95% interval", ">discrimination", "")
 	for _, it := range items {
-		var marks []string
-		for _, flag := range it.Flags {
-			marks = append(marks, string(flag))
-		}
+		marks := lists.Map(it.Flags, func(flag upkeep.Flag) string { return string(flag) })
 		marks = append(marks, string(it.Status), phrase.If(it.Critical, "critical"))
 		discrimination := either(it.Discrimination.Defined(), fmt.Sprintf("%+.2f", it.Discrimination), phrase.None)
 		table.Row(it.Case, it.Versions, phrase.Percent(it.Difficulty), phrase.Interval(it.Low, it.High), discrimination,

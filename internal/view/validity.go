@@ -2,11 +2,11 @@ package view
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/health"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/view/page"
@@ -49,7 +49,7 @@ func Validity(p *page.Page, r health.Validity) {
 // invalid gives a line to each case with findings of one kind.
 func invalid(p *page.Page, r health.Validity, kind health.Invalidity) {
 	const mostCases = 20
-	findings := slices.DeleteFunc(slices.Clone(r.Findings), func(f health.ValidityFinding) bool { return f.Kind != kind })
+	findings := lists.Keep(r.Findings, func(f health.ValidityFinding) bool { return f.Kind == kind })
 	cases, messages := groupBy(findings, func(f health.ValidityFinding) (string, string) {
 		return fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Case), f.Message
 	})

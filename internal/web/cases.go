@@ -14,6 +14,7 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/health"
 	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -61,7 +62,7 @@ func (rq *request) filterNamed(name string) filter {
 
 // where returns the readable cases that are wanted.
 func (sn *snapshot) where(wanted func(*set.Case) bool) []*set.Case {
-	return slices.DeleteFunc(slices.Clone(sn.readable.Cases), func(c *set.Case) bool { return !wanted(c) })
+	return lists.Keep(sn.readable.Cases, wanted)
 }
 
 // fold leaves out what a search ignores: letter case, accents, Unicode form and quotation marks.

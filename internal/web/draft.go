@@ -9,6 +9,7 @@ import (
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -79,9 +80,7 @@ func draftOf(edit curate.Edit) draft {
 	if now.User.MaxTurns > 0 {
 		d.MaxTurns = strconv.Itoa(now.User.MaxTurns)
 	}
-	for _, text := range edit.Settled {
-		d.Settled = append(d.Settled, todoID(text))
-	}
+	d.Settled = lists.Map(edit.Settled, todoID)
 	return d
 }
 
@@ -173,11 +172,7 @@ func (d draft) edit(c *set.Case) (edit curate.Edit, err error) {
 	}
 	edit.Now.Capability, edit.Now.Critical = d.Capability, d.Critical
 	edit.Now.Origin, edit.Now.LabelledBy = d.Origin, d.LabelledBy
-	for _, text := range c.Todo {
-		if slices.Contains(d.Settled, todoID(text)) {
-			edit.Settled = append(edit.Settled, text)
-		}
-	}
+	edit.Settled = lists.Keep(c.Todo, func(text string) bool { return slices.Contains(d.Settled, todoID(text)) })
 	edit.Now.User = d.user()
 	if edit.Must, err = editsOf(d.must); err != nil {
 		return edit, err

@@ -13,6 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/health"
 	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -55,7 +56,7 @@ func (s caseForm) Solution() doc.JSON { return doc.JSON(s.Case.Solution) }
 
 // SetWide returns the conditions that apply to every case.
 func (s caseForm) SetWide() []label.Condition {
-	return slices.DeleteFunc(slices.Clone(s.Conditions), func(r label.Condition) bool { return !r.SetWide })
+	return lists.Keep(s.Conditions, func(r label.Condition) bool { return r.SetWide })
 }
 
 type editor struct {

@@ -15,6 +15,7 @@ import (
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/git"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -112,8 +113,7 @@ func (sn *snapshot) nowProtected(ids []string) bool {
 
 // latestDecisions returns those of the person's decisions that may be shown.
 func (rq *request) latestDecisions() []decision {
-	hidden := func(d decision) bool { return rq.nowProtected(d.cases) }
-	return slices.DeleteFunc(slices.Clone(rq.who.decisions), hidden)
+	return lists.Keep(rq.who.decisions, func(d decision) bool { return !rq.nowProtected(d.cases) })
 }
 
 // takeNotice returns what the person is still to be told, or nil.

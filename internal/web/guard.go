@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -62,10 +63,7 @@ func (s *Server) inviteFirst(opened *set.Set) {
 	for _, name := range append(names, s.options.People...) {
 		s.invite(name)
 	}
-	var invited []string
-	for _, l := range s.Links() {
-		invited = append(invited, l.Person)
-	}
+	invited := lists.Map(s.Links(), func(l Link) string { return l.Person })
 	s.reader.Purpose = "serve, with links for " + strings.Join(invited, ", ")
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -96,15 +97,14 @@ type output struct {
 }
 
 // outputsOf takes the outputs' case, which may be nil.
-func (rq *request) outputsOf(c *set.Case, found []decide.Output) (outputs []output) {
+func (rq *request) outputsOf(c *set.Case, found []decide.Output) []output {
 	var conditions []label.Condition
 	if c != nil {
 		conditions = rq.conditions(c)
 	}
-	for _, o := range found {
-		outputs = append(outputs, output{o, label.WithOutcomes(conditions, o.Conditions)})
-	}
-	return outputs
+	return lists.Map(found, func(o decide.Output) output {
+		return output{o, label.WithOutcomes(conditions, o.Conditions)}
+	})
 }
 
 // listResults lists the group that the request names, or else the first that has a case.
@@ -124,8 +124,8 @@ func (rq *request) listResults(runs []*result.Run, groups []resultGroup) (*resul
 	list.Shown = groups[named]
 	rows := result.ByID(last.Rows)
 	list.Capabilities = result.Group(last.Rows, func(row result.Row) []string { return []string{row.Capability} }).Names()
-	ids := slices.DeleteFunc(slices.Clone(list.Shown.IDs), func(id string) bool {
-		return list.Capability != "" && rows[id].Capability != list.Capability
+	ids := lists.Keep(list.Shown.IDs, func(id string) bool {
+		return list.Capability == "" || rows[id].Capability == list.Capability
 	})
 	ids, err := rq.searchResults(runs, ids, queryOf(list.Query))
 	if err != nil {

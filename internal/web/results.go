@@ -13,6 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/gate"
 	"github.com/goldset/goldset/internal/health/upkeep"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/measure"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/report"
@@ -195,13 +196,8 @@ func (rq *request) oneRun(r *result.Run) (http.Handler, error) {
 	return rq.show("run", "Results · "+r.Name, page)
 }
 
-func idsWhere(rows []result.Row, wanted func(result.Row) bool) (ids []string) {
-	for _, row := range rows {
-		if wanted(row) {
-			ids = append(ids, row.ID)
-		}
-	}
-	return ids
+func idsWhere(rows []result.Row, wanted func(result.Row) bool) []string {
+	return lists.Map(lists.Keep(rows, wanted), func(row result.Row) string { return row.ID })
 }
 
 // rewrittenSince reports whether a dev run's stored outputs could be graded by newer conditions or rules, or
@@ -337,7 +333,7 @@ func (rq *request) report() (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	runs := slices.DeleteFunc(slices.Clone(rq.upkeep.Runs), func(r *result.Run) bool { return !rep.Covers(r.ID) })
+	runs := lists.Keep(rq.upkeep.Runs, func(r *result.Run) bool { return rep.Covers(r.ID) })
 	if held := rq.withhold("", runs...); held != nil {
 		return rq.show("withheld", "Results", held)
 	}

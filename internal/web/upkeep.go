@@ -9,6 +9,7 @@ import (
 	"github.com/goldset/goldset/internal/gate"
 	"github.com/goldset/goldset/internal/health"
 	"github.com/goldset/goldset/internal/health/upkeep"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -151,12 +152,8 @@ func (rq *request) audit() (http.Handler, error) {
 		Summary         string
 		Cases, Open, OK []finding
 	}{Summary: a.Summary(), Cases: rq.caseFindings()}
-	for _, s := range slices.Concat(a.With(upkeep.Found), a.With(upkeep.Unknown)) {
-		page.Open = append(page.Open, rq.findingOf(s))
-	}
-	for _, s := range a.With(upkeep.OK) {
-		page.OK = append(page.OK, rq.findingOf(s))
-	}
+	page.Open = lists.Map(slices.Concat(a.With(upkeep.Found), a.With(upkeep.Unknown)), rq.findingOf)
+	page.OK = lists.Map(a.With(upkeep.OK), rq.findingOf)
 	return rq.show("audit", "Health", page)
 }
 
