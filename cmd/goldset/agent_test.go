@@ -119,10 +119,7 @@ func TestTrialsKeepToTheirOwnDatabase(t *testing.T) {
 // TestAgentExample also stands for servers on the official Python SDK.
 func TestAgentExample(t *testing.T) {
 	testkit.Slow(t)
-	python := os.Getenv("GOLDSET_SDK_PYTHON")
-	if python == "" {
-		testkit.Skip(t, "set GOLDSET_SDK_PYTHON to a Python that has .ci/live/requirements.txt")
-	}
+	python := testkit.Variable(t, "GOLDSET_SDK_PYTHON", "a Python that has .ci/live/requirements.txt")
 	t.Parallel()
 	u := user{t: t, dir: t.TempDir()}
 	succeed(t, os.CopyFS(u.dir, os.DirFS(inCheckout(t, "examples/agent"))))
@@ -181,10 +178,7 @@ systems:
 
 func TestReferenceMCPServers(t *testing.T) {
 	testkit.Slow(t)
-	servers := os.Getenv("GOLDSET_MCP_SERVERS")
-	if servers == "" {
-		testkit.Skip(t, "set GOLDSET_MCP_SERVERS to the folder of the reference servers' programs; see CONTRIBUTING.md")
-	}
+	servers := testkit.Variable(t, "GOLDSET_MCP_SERVERS", "the folder of the reference servers' programs")
 	t.Parallel()
 	model := serveLocally(t, http.HandlerFunc(obedientModel))
 	u := user{t: t, dir: testkit.Tree(t, referenceServers), env: []string{"MODEL=" + model, "SERVERS=" + servers}}

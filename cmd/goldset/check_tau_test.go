@@ -51,8 +51,8 @@ func tauSet(t *testing.T, must func(tauTrial) []tauObject) user {
 	for _, trial := range trials {
 		if conditions := must(trial); len(conditions) > 0 && !written[trial.Task] {
 			written[trial.Task] = true
-			cases += line(tauObject{"id": trial.Task, "input": trial.Info.Task.Instruction, "capability": "airline",
-				"must": conditions})
+			input := trial.Info.Task.Instruction
+			cases += line(tauObject{"id": trial.Task, "input": input, "capability": "airline", "must": conditions})
 		}
 		calls := []tauObject{}
 		for _, message := range trial.Traj {
@@ -60,8 +60,8 @@ func tauSet(t *testing.T, must func(tauTrial) []tauObject) user {
 				calls = append(calls, tauObject{"name": call.Function.Name, "args": json.RawMessage(call.Function.Arguments)})
 			}
 		}
-		replies += line(tauObject{"id": trial.Task, "output": "", "tool_calls": calls,
-			"state": tauObject{"reward": trial.Reward}})
+		state := tauObject{"reward": trial.Reward}
+		replies += line(tauObject{"id": trial.Task, "output": "", "tool_calls": calls, "state": state})
 	}
 	return user{t: t, dir: testkit.Tree(t, fmt.Sprintf(
 		"-- goldset.yaml --\nformat: 1\nname: tau\n-- dev/cases.jsonl --\n%s-- gpt-4o.jsonl --\n%s", cases, replies))}
@@ -95,8 +95,8 @@ func TestTauBenchToolConditions(t *testing.T) {
 		return must
 	})
 	var run struct{ Trials trialCounts }
-	if u.exits(0, "run", "replay:gpt-4o.jsonl", "--repeats", "4",
-		"--json").decode(&run); run.Trials != (trialCounts{Pass: 49, Fail: 172 - 49}) {
+	u.exits(0, "run", "replay:gpt-4o.jsonl", "--repeats", "4", "--json").decode(&run)
+	if run.Trials != (trialCounts{Pass: 49, Fail: 172 - 49}) {
 		t.Errorf("%+v", run.Trials)
 	}
 }

@@ -51,8 +51,8 @@ func TestF1OnBanking77(t *testing.T) {
 	var cases, answers strings.Builder
 	for i, row := range testkit.Rows(t, "banking77/test.csv") {
 		input, _ := json.Marshal(row[0])
-		fmt.Fprintf(&cases, `{"id": "q%d", "capability": "intent", "input": %s, "must": [{"equals": %q}]}`+"\n", i, input,
-			row[1])
+		const caseLine = `{"id": "q%d", "capability": "intent", "input": %s, "must": [{"equals": %q}]}` + "\n"
+		fmt.Fprintf(&cases, caseLine, i, input, row[1])
 		fmt.Fprintf(&answers, `{"id": "q%d", "output": %q}`+"\n", i, classify(row[0]))
 	}
 	u := user{t: t, dir: testkit.Tree(t, "-- goldset.yaml --\nformat: 1\nname: banking\nscores: {f1: {macro_f1: true}}\n"+
@@ -73,8 +73,8 @@ func TestF1OnBanking77(t *testing.T) {
 	class := shown.Classes["card_arrival"]
 	got := fmt.Sprintf("%.9f %d; %d %.8f %.8f %.8f; %v", shown.Scores.F1.Mean, len(shown.Classes),
 		class.N, class.Precision, class.Recall, class.F1, shown.Confusion[0])
-	const want = "0.838699567 77; 40 0.86486486 0.80000000 0.83116883; {getting_virtual_card " +
-		"get_disposable_virtual_card 8}"
+	const want = "0.838699567 77; 40 0.86486486 0.80000000 0.83116883; " +
+		"{getting_virtual_card get_disposable_virtual_card 8}"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"net"
 	"net/http"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -18,10 +17,7 @@ import (
 // speaks. What a model says can differ from one processor to another, so the scripts rely on few of its words.
 func TestLive(t *testing.T) {
 	testkit.Slow(t)
-	size := os.Getenv("GOLDSET_LIVE")
-	if size == "" {
-		testkit.Skip(t, "set GOLDSET_LIVE=135M to install and serve a real model; see CONTRIBUTING.md")
-	}
+	size := testkit.Variable(t, "GOLDSET_LIVE", "135M, to install and serve a real model")
 	t.Parallel()
 	server := "LIVE=" + serveModel(t, size)
 	t.Run("commands", func(t *testing.T) { testscript.Run(t, scriptsIn("live", server)) })

@@ -44,8 +44,8 @@ var _ = program("llmbar-judge", func() {
 		answer := "I cannot find it."
 		m := parts.FindStringSubmatch(request.Input)
 		for _, item := range items {
-			first := map[string]int{strings.TrimSpace(item.Output1): 1,
-				strings.TrimSpace(item.Output2): 2}[strings.TrimSpace(m[3])]
+			numbers := map[string]int{strings.TrimSpace(item.Output1): 1, strings.TrimSpace(item.Output2): 2}
+			first := numbers[strings.TrimSpace(m[3])]
 			if first == 0 || strings.TrimSpace(item.Input) != strings.TrimSpace(m[1]) {
 				continue
 			}

@@ -205,10 +205,7 @@ func TestEveryAPIGivesTheSameReply(t *testing.T) {
 // The SDKs are installed by .ci/run.
 func TestRequestsAgreeWithTheProvidersSDKs(t *testing.T) {
 	testkit.Slow(t)
-	python := os.Getenv("GOLDSET_SDK_PYTHON")
-	if python == "" {
-		testkit.Skip(t, "GOLDSET_SDK_PYTHON names no Python that has the providers' SDKs; see CONTRIBUTING.md")
-	}
+	python := testkit.Variable(t, "GOLDSET_SDK_PYTHON", "a Python that has .ci/live/requirements.txt")
 	cases := wireCases()
 	var ours, theirs []func() []sent
 	for i := range cases {

@@ -21,6 +21,16 @@ func Skip(tb testing.TB, reason string) {
 	tb.Skip(reason)
 }
 
+// Variable returns an environment variable, and without it skips. what says what it is to be set to.
+func Variable(tb testing.TB, name, what string) string {
+	tb.Helper()
+	value := os.Getenv(name)
+	if value == "" {
+		Skip(tb, "set "+name+" to "+what+"; see CONTRIBUTING.md")
+	}
+	return value
+}
+
 // Slow skips, under -short, a test that takes seconds.
 func Slow(tb testing.TB) {
 	tb.Helper()
