@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -38,6 +39,10 @@ it, the latest run. Of a run on heldout or sealed only totals are shown.`,
 			r, err := rs.Find(firstOr(args, ""), drawer)
 			if o.Confusion && drawer == "" {
 				r, err = rs.FindOnDev(firstOr(args, ""))
+			}
+			if stopped := report.UnfinishedLatest(rs, firstOr(args, ""), drawer); err == nil && stopped != nil {
+				sh.warn(fmt.Sprintf("the later run %s has not finished; `%s` goes on with it",
+					stopped.Name, stopped.ResumeCommand()))
 			}
 			switch oneCase := len(args) == 2 && args[1] != ""; {
 			case err != nil:

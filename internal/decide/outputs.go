@@ -30,12 +30,13 @@ type Output struct {
 	Error      string               `json:"error,omitempty"`
 	Scores     doc.Map[check.Score] `json:"scores,omitzero"`
 
-	Objections []result.Objection `json:"objections,omitempty"` // of the people who failed it
+	Objections  []result.Objection `json:"objections,omitempty"` // of the people who failed it
+	BeforeError *system.Reply      `json:"-"`                    // as in result.Transcript
 }
 
 // OutputOf returns a trial with the verdict that its row, labels included, gives it.
 func OutputOf(t *result.Transcript, trials result.Trials) Output {
-	o := Output{Repeat: t.Repeat, Verdict: t.Verdict, Error: t.Error, Scores: t.Scores}
+	o := Output{Repeat: t.Repeat, Verdict: t.Verdict, Error: t.Error, Scores: t.Scores, BeforeError: t.BeforeError}
 	o.Conditions = append([]check.Outcome{}, t.Conditions...) // never null in JSON
 	if t.Reply != nil {
 		o.Reply = *t.Reply

@@ -3,8 +3,10 @@ package report
 import (
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/decide"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
 )
 
 // ExplainOptions say how to sum up a stored run. With neither list asked for, a few failures are explained.
@@ -56,6 +58,16 @@ func Explain(rs *records.Records, r *result.Run, o ExplainOptions) (*Explained, 
 	e.Outputs, err = access.Explain(rs.Set, r, e.IDs...)
 	e.Failures = append([]decide.CaseOutputs{}, e.Outputs...)
 	return e, err
+}
+
+// UnfinishedLatest returns the run that a name would mean had it finished, or nil. A drawer narrows the choice.
+func UnfinishedLatest(rs *records.Records, name string, drawer set.Drawer) *result.Run {
+	runs, _ := rs.Store.Resumable() // a damaged file is told of where it matters
+	runs = lists.Keep(runs, func(r *result.Run) bool { return drawer == "" || r.Drawer == drawer })
+	if r, err := result.Choose(runs, name); err == nil && r.Unfinished {
+		return r
+	}
+	return nil
 }
 
 // CaseInRun is one case's outputs in one run.

@@ -20,6 +20,8 @@ type Transcript struct {
 	Crashes int `json:"crashes,omitzero"`
 	// Reused says that the reply is that of an earlier run, which paid for it.
 	Reused bool `json:"reused,omitzero"`
+	// BeforeError is the conversation up to the system's error. It is only shown, and a retry drops it.
+	BeforeError *system.Reply `json:"before_error,omitempty"`
 }
 
 // Graded reports whether the trial has a verdict. A reply is logged before it goes

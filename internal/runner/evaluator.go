@@ -79,6 +79,9 @@ func (e *Evaluator) answer(ctx context.Context, job *Job) error {
 		return nil
 	}
 	job.Trial.Wasted.Add(result.SpentOn(&reply))
+	if job.Trial.Graded() && reply.Dialogue(job.Case) != nil {
+		job.Trial.BeforeError = &reply
+	}
 	if fatal {
 		return err
 	}

@@ -1,6 +1,8 @@
 package view
 
 import (
+	"cmp"
+
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/decide"
@@ -73,7 +75,7 @@ func trial(p *page.Page, o decide.Output, c *set.Case) {
 	p.Quote("Refused or filtered", o.Blocked)
 	p.If(o.Truncated).Line("The token limit cut this answer off.")
 	p.Quote("Reasoning", o.Reasoning)
-	if lines := o.Dialogue(c); lines != nil {
+	if lines := cmp.Or(o.BeforeError, &o.Reply).Dialogue(c); lines != nil {
 		dialogue(p, lines)
 	} else if o.Error+o.Fault == "" || o.Output != "" {
 		p.Add(page.Quote{Label: "Output", Text: o.Output})
