@@ -46,6 +46,20 @@ func (c Condition) Words() string {
 	return text
 }
 
+// The patterns for extract that an import writes.
+const (
+	FirstYesOrNo     = `(?is)^.*?\b(yes|no)\b`
+	FirstTrueOrFalse = `(?is)^.*?\b(true|false)\b`
+	// ChosenLetter takes "B or C" whole, so that it equals no letter. A letter that starts a sentence may be a word.
+	ChosenLetter = `(?i:answer)(?: is)?\W*([A-Z](?:\W*(?:,|/|or|and)\W*[A-Z])*)\b|^\W*([A-Z])(?:[).:*\n]|\s*$)`
+)
+
+var extractsInWords = map[string]string{
+	FirstYesOrNo:     "going by the answer’s first “yes” or “no”",
+	FirstTrueOrFalse: "going by the answer’s first “true” or “false”",
+	ChosenLetter:     "going by the letter that the answer chooses",
+}
+
 // modifier is one that a condition has, as String and Words put it.
 type modifier struct{ key, short, words string }
 
@@ -64,7 +78,7 @@ func (c Condition) modifiersUsed() (used []modifier) {
 		used = append(used, modifier{"path", "at " + c.Path, "in the part " + c.Path})
 	}
 	if c.Extract != "" {
-		words := "in the part that fits the pattern " + c.Extract
+		words := cmp.Or(extractsInWords[c.Extract], "in the part that fits the pattern "+c.Extract)
 		used = append(used, modifier{"extract", "in /" + c.Extract + "/", words})
 	}
 	if c.Turn != "" {

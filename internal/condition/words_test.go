@@ -17,3 +17,16 @@ func TestPatternsInWords(t *testing.T) {
 		}
 	}
 }
+
+func TestExtractsInWords(t *testing.T) {
+	for pattern, want := range map[string]string{
+		`(?is)^.*?\b(yes|no)\b`: "Is exactly “no”, going by the answer’s first “yes” or “no”",
+		ChosenLetter:            "Is exactly “no”, going by the letter that the answer chooses",
+		`ok: (\w+)`:             `Is exactly “no”, in the part that fits the pattern ok: (\w+)`,
+	} {
+		c := Condition{Kind: Equals, Text: "no", Modifiers: Modifiers{Extract: pattern}}
+		if got := c.Words(); got != want {
+			t.Errorf("%s: %s, want %s", pattern, got, want)
+		}
+	}
+}

@@ -82,11 +82,11 @@ func wordCondition(reference string) (condition.Condition, error) {
 
 func yesNoCondition(reference string) (condition.Condition, error) {
 	answer := strings.ToLower(strings.Trim(reference, " .!"))
-	first := condition.Modifiers{Extract: `(?is)^.*?\b(yes|no)\b`}
+	first := condition.Modifiers{Extract: condition.FirstYesOrNo}
 	switch answer {
 	case "yes", "no":
 	case "true", "false":
-		first.Extract = `(?is)^.*?\b(true|false)\b`
+		first.Extract = condition.FirstTrueOrFalse
 	default:
 		return condition.Condition{}, errors.New("it is not yes, no, true or false")
 	}
@@ -98,9 +98,8 @@ func letterCondition(reference string) (condition.Condition, error) {
 	if len(choice) != 1 || choice[0] < 'A' || choice[0] > 'Z' {
 		return condition.Condition{}, errors.New("it is not one letter")
 	}
-	// "B or C" is taken whole, so that it equals no letter. A letter that starts a sentence may be a word.
-	const chosen = `(?i:answer)(?: is)?\W*([A-Z](?:\W*(?:,|/|or|and)\W*[A-Z])*)\b|^\W*([A-Z])(?:[).:*\n]|\s*$)`
-	return condition.Condition{Kind: condition.Equals, Text: choice, Modifiers: condition.Modifiers{Extract: chosen}}, nil
+	chosen := condition.Modifiers{Extract: condition.ChosenLetter}
+	return condition.Condition{Kind: condition.Equals, Text: choice, Modifiers: chosen}, nil
 }
 
 func fieldsCondition(reference string) (condition.Condition, error) {
