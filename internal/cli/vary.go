@@ -82,7 +82,7 @@ func (f *varyFlags) run(sh *shell, ids []string) error {
 func (f *varyFlags) review(dir string, ids []string) (*curate.VariantReview, error) {
 	switch {
 	case f.accept:
-		return curate.AcceptVariants(dir, ids, "")
+		return curate.AcceptVariants(dir, ids)
 	case f.reject:
 		return curate.RejectVariants(dir, ids)
 	case len(ids) > 1:
@@ -92,5 +92,5 @@ func (f *varyFlags) review(dir string, ids []string) (*curate.VariantReview, err
 	if err != nil {
 		return nil, err
 	}
-	return curate.MakeContrast(dir, ids[0], must, never, "")
+	return curate.MakeContrast(dir, ids[0], must, never)
 }

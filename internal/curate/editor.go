@@ -190,12 +190,12 @@ func (e *Editor) Confirm(seen CaseVersion, until string) error {
 // conditions of own.
 func (e *Editor) ReviewVariant(seen CaseVersion, verdict string, own Edit) error {
 	return e.updateSeen(seen, func(tx *set.Tx, c *set.Case) error {
-		r, contrast := &VariantReview{}, own.Of(c)
+		r, contrast := &VariantReview{who: e.Who}, own.Of(c)
 		switch {
 		case !c.AwaitsReview():
 			return ErrChanged
 		case verdict == "accept":
-			return r.accept(tx, c, e.Who)
+			return r.accept(tx, c)
 		case verdict == "reject":
 			return r.reject(tx, c)
 		case len(contrast.Must)+len(contrast.Never) == 0:
@@ -207,6 +207,6 @@ func (e *Editor) ReviewVariant(seen CaseVersion, verdict string, own Edit) error
 		if err := own.checkConditions(&tx.Header, contrast); err != nil {
 			return err
 		}
-		return r.contrast(tx, c, contrast.Must, contrast.Never, e.Who)
+		return r.contrast(tx, c, contrast.Must, contrast.Never)
 	})
 }

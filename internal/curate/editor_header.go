@@ -10,6 +10,7 @@ import (
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -18,15 +19,8 @@ func Capabilities(s *set.Set) doc.Map[string] {
 	if len(s.Header.Capabilities) > 0 {
 		return s.Header.Capabilities
 	}
-	var used doc.Map[string]
-	listed := map[string]bool{"": true}
-	for _, c := range s.Cases {
-		if !listed[c.Capability] {
-			listed[c.Capability] = true
-			used = append(used, doc.Entry[string]{Name: c.Capability})
-		}
-	}
-	return used
+	named := lists.Map(s.Cases, func(c *set.Case) doc.Entry[string] { return doc.Entry[string]{Name: c.Capability} })
+	return lists.Keep(lists.Distinct(named), func(e doc.Entry[string]) bool { return e.Name != "" })
 }
 
 // spelledAsIn returns a capability as the set spells it, so that "Refunds" and "refunds" stay one.

@@ -181,7 +181,7 @@ func newImportPlanner(in ImportOptions, s *set.Set) *importPlanner {
 // before the first case that names it.
 func anchorsFirst(incoming []IncomingCase) []*IncomingCase {
 	byID := map[string]*IncomingCase{}
-	for i := len(incoming) - 1; i >= 0; i-- {
+	for i := range slices.Backward(incoming) {
 		byID[incoming[i].Case.ID] = &incoming[i]
 	}
 	delete(byID, "")

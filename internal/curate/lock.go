@@ -10,6 +10,7 @@ import (
 	"github.com/goldset/goldset/internal/disk"
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/label"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/phrase"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -125,10 +126,8 @@ func reencryptRecords(r *set.Reencrypter) error {
 func (l *LockReport) count(before, after *set.Set) {
 	l.Recipients = append([]string{}, after.Header.Recipients...)
 	l.Inbox = after.Header.Locks(set.Inbox)
+	l.Locked = lists.Count(after.Cases, isLocked)
 	for _, c := range after.Cases {
-		if c.Locked != nil {
-			l.Locked++
-		}
 		switch was := before.Case(c.ID); {
 		case was == nil || was.Locked == nil && c.Locked == nil:
 		case was.Locked == nil:

@@ -9,6 +9,7 @@ import (
 	"github.com/goldset/goldset/internal/access/ledger"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 )
@@ -32,8 +33,8 @@ func RevealFailures(s *set.Set, r *result.Run, count int) (*RevealReport, error)
 		return nil, err
 	}
 	shown := &RevealReport{Run: r.Name, Revealed: chooseFailures(s, r, count), Moved: []string{}}
-	visible := func(id string) bool { return !s.Case(id).Drawer.Protected() }
-	if protected := slices.DeleteFunc(slices.Clone(shown.Revealed), visible); len(protected) > 0 {
+	isProtected := func(id string) bool { return s.Case(id).Drawer.Protected() }
+	if protected := lists.Keep(shown.Revealed, isProtected); len(protected) > 0 {
 		var err error
 		if shown.Moved, err = reveal(s.Dir, protected, r.Name); err != nil {
 			return nil, err

@@ -14,8 +14,8 @@ import (
 type Overlap struct{ Part, Was, Theirs, Mine string }
 
 type merger struct {
-	yields   bool // where both changed one thing, theirs is kept
-	overlaps []Overlap
+	keepsTheirs bool // where both changed one thing
+	overlaps    []Overlap
 }
 
 // Merge returns the edit as if the person had made it to the case as it is now. Where both changed one thing,
@@ -26,8 +26,10 @@ func (edit Edit) Merge(c *set.Case) (merged Edit, overlaps []Overlap) {
 	return merged, m.overlaps
 }
 
-// Yield is Merge with the other person's version wherever the two overlap.
-func (edit Edit) Yield(c *set.Case) Edit { return (&merger{yields: true}).merge(edit, c) }
+// MergeKeepingTheirs is Merge with the other person's version wherever the two overlap.
+func (edit Edit) MergeKeepingTheirs(c *set.Case) Edit {
+	return (&merger{keepsTheirs: true}).merge(edit, c)
+}
 
 // Changes reports whether the person changed anything.
 func (edit Edit) Changes() bool {
@@ -61,7 +63,7 @@ func (m *merger) merge(edit Edit, c *set.Case) (merged Edit) {
 	merged.Must = m.mergeList("Must", edit.Must, c.Must)
 	merged.Never = m.mergeList("Never", edit.Never, c.Never)
 	forAnotherRequest := was.Given != theirs.Given && merged.rewrites()
-	if forAnotherRequest && m.yields && (mine.Input == was.Input || mine.Input != merged.Now.Input) {
+	if forAnotherRequest && m.keepsTheirs && (mine.Input == was.Input || mine.Input != merged.Now.Input) {
 		merged.Must, merged.Never = unchanged(c.Must), unchanged(c.Never)
 	}
 	if forAnotherRequest && mine.Input == was.Input {
@@ -77,7 +79,7 @@ func mergeValue[T comparable](m *merger, part string, words func(T) string, was,
 	}
 	if theirs != was && theirs != mine {
 		m.overlaps = append(m.overlaps, Overlap{part, words(was), words(theirs), words(mine)})
-		if m.yields {
+		if m.keepsTheirs {
 			return theirs
 		}
 	}
@@ -117,7 +119,7 @@ func (m *merger) mergeList(part string, mine []ConditionEdit, theirs []condition
 			continue
 		case textOf(their) != textOf(edit.Was):
 			m.overlaps = append(m.overlaps, Overlap{part, wordsOf(edit.Was), wordsOf(their), wordsOf(edit.Now)})
-			if m.yields {
+			if m.keepsTheirs {
 				continue
 			}
 		}

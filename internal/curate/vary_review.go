@@ -16,26 +16,27 @@ type VariantReview struct {
 	Rejected  []string `json:"rejected"`
 	Contrasts []string `json:"contrasts"`
 	Version   int      `json:"version"` // of the set, afterwards
+
+	who string // the reviewer; the set's user if ""
 }
 
-// AcceptVariants records that the variants have their anchors' right answer, so
-// that they run. The reviewer is the set's user, unless who names another.
-func AcceptVariants(dir string, ids []string, who string) (*VariantReview, error) {
-	return reviewVariants(dir, ids, func(tx *set.Tx, c *set.Case, r *VariantReview) error { return r.accept(tx, c, who) })
+// AcceptVariants records that the variants have their anchors' right answer, so that they run.
+func AcceptVariants(dir string, ids []string) (*VariantReview, error) {
+	return reviewVariants(dir, ids, (*VariantReview).accept)
 }
 
-func (r *VariantReview) accept(tx *set.Tx, c *set.Case, who string) error {
+func (r *VariantReview) accept(tx *set.Tx, c *set.Case) error {
 	if !c.AwaitsReview() {
 		return nil
 	}
 	r.Accepted = append(r.Accepted, c.ID)
 	r.raiseVersion(tx, c)
-	return tx.Edit(c.ID, func(c *set.Case) { c.ReviewedBy = cmp.Or(who, tx.User()) })
+	return tx.Edit(c.ID, func(c *set.Case) { c.ReviewedBy = cmp.Or(r.who, tx.User()) })
 }
 
 // RejectVariants deletes variants that wait for a review.
 func RejectVariants(dir string, ids []string) (*VariantReview, error) {
-	return reviewVariants(dir, ids, func(tx *set.Tx, c *set.Case, r *VariantReview) error { return r.reject(tx, c) })
+	return reviewVariants(dir, ids, (*VariantReview).reject)
 }
 
 func (r *VariantReview) reject(tx *set.Tx, c *set.Case) error {
@@ -52,16 +53,16 @@ var errBareContrast = fault.Bad("a contrast needs conditions of its own").
 
 // MakeContrast turns a variant whose right answer differs from its anchor's into a
 // case with conditions of its own, in the same family.
-func MakeContrast(dir, id string, must, never []condition.Condition, who string) (*VariantReview, error) {
+func MakeContrast(dir, id string, must, never []condition.Condition) (*VariantReview, error) {
 	if len(must)+len(never) == 0 {
 		return nil, errBareContrast
 	}
-	return reviewVariants(dir, []string{id}, func(tx *set.Tx, c *set.Case, r *VariantReview) error {
-		return r.contrast(tx, c, must, never, who)
+	return reviewVariants(dir, []string{id}, func(r *VariantReview, tx *set.Tx, c *set.Case) error {
+		return r.contrast(tx, c, must, never)
 	})
 }
 
-func (r *VariantReview) contrast(tx *set.Tx, whole *set.Case, must, never []condition.Condition, who string) error {
+func (r *VariantReview) contrast(tx *set.Tx, whole *set.Case, must, never []condition.Condition) error {
 	if err := checkConditions(&tx.Header, must, never); err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func (r *VariantReview) contrast(tx *set.Tx, whole *set.Case, must, never []cond
 		c.ContrastOf = c.VariantOf
 		c.VariantOf, c.Variation, c.ReviewedBy = "", "", ""
 		c.Must, c.Never = must, never
-		c.LabelledBy = cmp.Or(who, tx.User())
+		c.LabelledBy = cmp.Or(r.who, tx.User())
 		c.Verified, c.VerifiedBy = calendar.Today(), c.LabelledBy
 		// A contrast inherits nothing, so it gets its own copy of these.
 		c.History, c.Turns, c.Files = whole.History, whole.Turns, whole.Files
@@ -92,7 +93,7 @@ func (r *VariantReview) contrast(tx *set.Tx, whole *set.Case, must, never []cond
 }
 
 func reviewVariants(
-	dir string, ids []string, review func(*set.Tx, *set.Case, *VariantReview) error,
+	dir string, ids []string, review func(*VariantReview, *set.Tx, *set.Case) error,
 ) (*VariantReview, error) {
 	r := &VariantReview{Accepted: []string{}, Rejected: []string{}, Contrasts: []string{}}
 	err := set.Update(dir, func(tx *set.Tx) error {
@@ -102,7 +103,7 @@ func reviewVariants(
 				return fault.Bad("%s is not a variant", c.ID).
 					WithHint("`goldset vary --waiting` lists those that wait for a review")
 			}
-			return review(tx, c, r)
+			return review(r, tx, c)
 		})
 	})
 	return r, err

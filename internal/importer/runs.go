@@ -14,6 +14,7 @@ import (
 	"github.com/goldset/goldset/internal/exchange/formats"
 	"github.com/goldset/goldset/internal/exchange/results"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/stats"
@@ -104,11 +105,7 @@ func (r *RunsReport) add(s *set.Set, run *result.Run, duplicate bool) {
 		Run: run.Name, System: run.System.Name, Date: run.Date(), Format: run.Source, Cases: len(run.Rows),
 		Trials: run.Totals.Trials, Headline: run.Totals.Headline, Duplicate: duplicate,
 	}
-	for _, row := range run.Rows {
-		if s.Case(row.ID) != nil {
-			added.Known++
-		}
-	}
+	added.Known = lists.Count(run.Rows, func(row result.Row) bool { return s.Case(row.ID) != nil })
 	r.Runs = append(r.Runs, added)
 	if duplicate {
 		r.Duplicates++

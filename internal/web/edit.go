@@ -163,7 +163,7 @@ func (rq *request) keepTheirs(c *set.Case) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	if edit = edit.Yield(c); !edit.Changes() {
+	if edit = edit.MergeKeepingTheirs(c); !edit.Changes() {
 		return rq.redirect("Their version is kept.", rq.next("/inbox"))
 	}
 	return rq.save(c, draftOf(edit), edit)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
+	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/testkit"
 )
@@ -167,21 +168,27 @@ func summary(r exchange.Record) string {
 	return text
 }
 
+// readText reads a file of cases, and drops the runs of a file of results.
 func readText(text, from string, emit func(exchange.Record) error) (string, error) {
-	src, err := exchange.NewSource("file", strings.NewReader(text), exchange.Options{})
+	format, _, err := readFile("file", text, from, emit)
+	return format, err
+}
+
+func readFile(path, text, from string, emit func(exchange.Record) error) (name string, runs []*result.Run, err error) {
+	src, err := exchange.NewSource(path, strings.NewReader(text), exchange.Options{})
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	defer src.Close()
 	format, err := Choose(from, src)
 	switch {
 	case err != nil:
 	case format.Read == nil:
-		_, err = runsIn(format.Name, src)
+		runs, err = runsIn(format.Name, src)
 	default:
 		err = format.Read(src, &exchange.Output{Add: emit})
 	}
-	return format.Name, err
+	return format.Name, runs, err
 }
 
 func TestFormatsAreRecognisedAndRead(t *testing.T) {

@@ -211,29 +211,16 @@ func resaved(t *testing.T, path string) map[string]string {
 
 // allIn returns all that a file gives: its cases with their todos, or the verdicts of its runs.
 func allIn(path, text string) (all []string, err error) {
-	src, err := exchange.NewSource(path, strings.NewReader(text), exchange.Options{})
-	if err != nil {
-		return nil, err
-	}
-	defer src.Close()
-	format, err := Choose("", src)
-	if err != nil {
-		return nil, err
-	}
-	if format.Read == nil {
-		runs, err := runsIn(format.Name, src)
-		for _, run := range runs {
-			for _, row := range run.Rows {
-				all = append(all, row.ID+" "+row.Trials.Marks())
-			}
-		}
-		return all, err
-	}
-	err = format.Read(src, &exchange.Output{Add: func(r exchange.Record) error {
+	_, runs, err := readFile(path, text, "", func(r exchange.Record) error {
 		written, err := doc.Marshal(r.Case)
 		all = append(all, fmt.Sprint(written, len(r.Lost), r.Skip != ""))
 		return err
-	}})
+	})
+	for _, run := range runs {
+		for _, row := range run.Rows {
+			all = append(all, row.ID+" "+row.Trials.Marks())
+		}
+	}
 	return all, err
 }
 
