@@ -25,20 +25,7 @@ func attemptSet(t *testing.T, header string) *set.Set {
 	for i := range 20 {
 		archive += fmt.Sprintf("- {id: v%d, input: v%[1]d, variant_of: c0}\n", i)
 	}
-	s, err := set.Open(testkit.Tree(t, archive))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s
-}
-
-func attemptsOf(t *testing.T, s *set.Set) *Attempts {
-	t.Helper()
-	a, err := ReadAttempts(s)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return a
+	return must(set.Open(testkit.Tree(t, archive)))
 }
 
 func TestDrawsGiveEachFamilyTheSameChance(t *testing.T) {
@@ -69,20 +56,20 @@ func TestDrawIsResumedAndEstimated(t *testing.T) {
 	t.Setenv("GOLDSET_NOW", "2026-06-01")
 	s := attemptSet(t, "")
 	draw := func() AttemptDraw {
-		d, err := attemptsOf(t, s).DrawCases("Support Lead", []set.Drawer{set.Dev}, s.Cases, 10, 0)
+		d, err := must(ReadAttempts(s)).DrawCases("Support Lead", []set.Drawer{set.Dev}, s.Cases, 10, 0)
 		if err != nil {
 			t.Fatal(err)
 		}
 		return d
 	}
 	record := func(id string, attempt Attempt) {
-		if err := attemptsOf(t, s).Record(s.Case(id), attempt); err != nil {
+		if err := must(ReadAttempts(s)).Record(s.Case(id), attempt); err != nil {
 			t.Fatal(err)
 		}
 	}
 	first := draw()
 	for i, id := range first.Cases {
-		if draw().ID != first.ID || len(attemptsOf(t, s).Remaining(first)) != 10-i {
+		if draw().ID != first.ID || len(must(ReadAttempts(s)).Remaining(first)) != 10-i {
 			t.Fatalf("the draw was not resumed after %d attempts", i)
 		}
 		outcome := []AttemptOutcome{AttemptRejected, AttemptUnsolvable, AttemptMistaken, AttemptSolved}[min(i, 3)]
@@ -91,7 +78,7 @@ func TestDrawIsResumedAndEstimated(t *testing.T) {
 	record(first.Cases[0], Attempt{Draw: first.ID, Who: "a", Outcome: AttemptSolved})
 	s.Case(first.Cases[1]).Digest = "v1:mended"
 
-	a := attemptsOf(t, s)
+	a := must(ReadAttempts(s))
 	// The Wilson interval of 2 in 10.
 	if share := a.InvalidShare(first); share.N != 10 || share.Rate != 0.2 || math.Abs(float64(share.High)-0.5098) > 0.04 {
 		t.Errorf("share: %+v", share)
@@ -111,7 +98,7 @@ func TestAttemptsAtOnceLoseNothing(t *testing.T) {
 	s := attemptSet(t, "")
 	var group sync.WaitGroup
 	for _, c := range s.Cases {
-		a := attemptsOf(t, s)
+		a := must(ReadAttempts(s))
 		group.Go(func() {
 			if err := a.Record(c, Attempt{Who: "a", Outcome: AttemptSolved}); err != nil {
 				t.Error(err)
@@ -119,7 +106,7 @@ func TestAttemptsAtOnceLoseNothing(t *testing.T) {
 		})
 	}
 	group.Wait()
-	if got := len(attemptsOf(t, s).All); got != len(s.Cases) {
+	if got := len(must(ReadAttempts(s)).All); got != len(s.Cases) {
 		t.Errorf("%d of %d attempts are there", got, len(s.Cases))
 	}
 }
@@ -134,12 +121,12 @@ func TestAttemptAtALockedCaseIsEncrypted(t *testing.T) {
 		t.Setenv("GOLDSET_IDENTITY", key)
 		s := attemptSet(t, header)
 		s.Cases[0].Drawer = set.Heldout
-		err := attemptsOf(t, s).Record(s.Cases[0], Attempt{Who: "a", Outcome: AttemptSolved, Answer: "the zebra"})
+		err := must(ReadAttempts(s)).Record(s.Cases[0], Attempt{Who: "a", Outcome: AttemptSolved, Answer: "the zebra"})
 		if err != nil {
 			t.Fatal(err)
 		}
 		data, _ := os.ReadFile(s.Path(attemptsDir, "by-a.jsonl"))
-		a := attemptsOf(t, s)
+		a := must(ReadAttempts(s))
 		if !strings.HasPrefix(string(data), `{"age":`) || strings.Contains(string(data), "the zebra") || len(a.All) != want ||
 			a.Encrypted != 1-want {
 			t.Errorf("%s read as %+v", data, a)
