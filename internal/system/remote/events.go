@@ -105,6 +105,7 @@ type lineReader struct {
 	begun   bool
 	afterCR bool // the last line ended in a carriage return, which a line feed may follow
 	cut     bool // the last line had no end
+	closed  bool // an empty line was taken together with the last line
 	name    string
 	data    []byte
 }
@@ -116,7 +117,11 @@ func (r *lineReader) split(data []byte, atEOF bool) (advance int, line []byte, e
 	}
 	line, _, ended := bytes.Cut(data, []byte("\n"))
 	line, _, returned := bytes.Cut(line, []byte("\r"))
+	r.closed = !returned && len(data) > len(line)+1 && data[len(line)+1] == '\n'
 	switch {
+	case r.closed:
+		r.afterCR = false
+		advance += 2
 	case ended || returned:
 		r.afterCR = returned
 		advance++
@@ -160,9 +165,8 @@ func (r *lineReader) nextEvent() (Event, error) {
 	r.data = r.data[:0]
 	for r.scanner.Scan() {
 		line := r.scanner.Bytes()
-		if len(line) == 0 && (len(r.data) > 0 || event.Name != "") {
-			event.Data = bytes.TrimSuffix(r.data, []byte("\n"))
-			return event, nil
+		if data, ok := bytes.CutPrefix(line, []byte("data: ")); ok && r.closed && len(r.data) == 0 {
+			return Event{event.Name, data}, nil // most events have one line of data, which needs no copy
 		}
 		field, value, _ := bytes.Cut(line, []byte(":"))
 		value = bytes.TrimPrefix(value, []byte(" "))
@@ -177,6 +181,9 @@ func (r *lineReader) nextEvent() (Event, error) {
 		}
 		if len(r.data) > r.limit {
 			return Event{}, overLimit(r.limit)
+		}
+		if (len(line) == 0 || r.closed) && (len(r.data) > 0 || event.Name != "") {
+			return Event{event.Name, bytes.TrimSuffix(r.data, []byte("\n"))}, nil
 		}
 	}
 	event.Data = bytes.TrimSuffix(r.data, []byte("\n"))
