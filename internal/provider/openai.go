@@ -183,6 +183,9 @@ func (openAI) join(s *Stream, _ string, event *doc.Node) {
 		whole := s.whole.member("choices").item("0")
 		message := whole.member("message")
 		message.add(choice.At("delta"))
+		if s.complete && choice.At("delta").Either("content") != nil { // a gateway has run the tools, and goes on
+			s.complete = whole.member("finish_reason").fixed != `"tool_calls"`
+		}
 		if reason := choice.Either("finish_reason"); reason != nil {
 			if message.kind == doc.Mapping && message.byKey["role"] == nil { // Read would parse it all again to add this
 				message.member("role").add(&doc.Node{Kind: doc.Text, Text: "assistant"})

@@ -80,7 +80,7 @@ func (s *Stream) Add(name string, data []byte) error {
 	case event.Either("error") != nil:
 		s.whole.member("usage").add(event.At("usage"))
 		return &Reported{event.JSON()}
-	case failed || event.At("type").AsText() == "error":
+	case failed || event.Either("type", "event", "object").AsText() == "error":
 		if event.At("type") == nil {
 			event.Put([]string{"type"}, doc.Node{Kind: doc.Text, Text: name})
 		}
@@ -101,6 +101,9 @@ func (s *Stream) join(name string, data []byte, event *doc.Node) error {
 	}
 	return nil
 }
+
+// Whole reports whether all of the answer has come, though its usage may follow.
+func (s *Stream) Whole() bool { return s.complete }
 
 func (s *Stream) end() { s.complete, s.Ended = true, true }
 

@@ -26,6 +26,7 @@ type service struct {
 	body     *template.Body // nil to send the request itself
 	path     template.Path  // of the answer; without an output in spec, the response is a reply
 	marksEnd atomic.Bool    // a stream has had a mark at its end, so one without is broken off
+	unmarked atomic.Bool    // a stream has had none
 }
 
 // takesWhole reports whether the answer is the whole of a response, or of each event.
@@ -96,11 +97,27 @@ func (s *service) readResponse(response remote.Response) (Reply, error) {
 	if events := response.Stream(); events != nil && !s.mayBeText(response) {
 		return s.readStream(events)
 	}
+	if events := response.FirstLine(); events != nil && s.promisesMore(response) {
+		return s.readStream(events)
+	}
 	reply, err := s.read(response)
 	if err != nil && !is[reportedError](err) && !is[external](err) {
 		err = s.client.Unusable(response, err)
 	}
 	return reply, err
+}
+
+// promisesMore reports whether a response of one line needs a mark of the end, as a stream does.
+func (s *service) promisesMore(response remote.Response) bool {
+	if s.spec.StreamEnd != "" || !s.hasOllamasPath() {
+		return s.spec.StreamEnd != "" && !s.takesWhole()
+	}
+	root, err := parseJSON(response.Body)
+	return err == nil && root.At("done").AsText() == "false"
+}
+
+func (s *service) hasOllamasPath() bool {
+	return s.spec.Output == "response" || s.spec.Output == "message.content"
 }
 
 // mayBeText reports whether lines of JSON, in a response that is not declared a stream, are the answer itself.

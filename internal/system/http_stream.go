@@ -26,11 +26,14 @@ type serviceStream struct {
 	count    int  // of events
 	opened   bool // the events are of a format that marks its end
 	ended    bool // that mark has come
+	calling  bool // it is the end of a round of tool calls, which another round may follow
+	whole    bool // it is plainly the end of the answer, and no text has followed it
 	found    bool // some event has a value at the path
 
 	form    string // of the event that had the last piece
 	unlike  bool   // that differs from the form of the one before
 	isDelta bool   // the path or some event says that a piece is only what is new
+	isKnown bool   // the events are those of an API that never repeats a piece
 }
 
 func (s *service) readStream(events *remote.Events) (Reply, error) {
@@ -41,10 +44,8 @@ func (s *service) readStream(events *remote.Events) (Reply, error) {
 	if err := cmp.Or(stream.failure, err); err != nil {
 		return spent, err
 	}
-	if stream.ended {
-		s.marksEnd.Store(true)
-	} else if stream.count == 0 || stream.opened || s.spec.StreamEnd != "" || s.marksEnd.Load() {
-		return spent, remote.ErrBrokenOff
+	if err := stream.checkEnd(); err != nil {
+		return spent, err
 	}
 	return stream.finish()
 }
@@ -61,11 +62,12 @@ func (s *serviceStream) take(event remote.Event) (last bool, _ error) {
 		root = doc.Node{}
 	}
 	kind := strings.ToLower(cmp.Or(root.Either("type", "event").AsText(), event.Name))
-	if reported := errorIn(&root); reported != "" || event.Name == "error" || kind == "error" || kind == "run_error" {
+	failed := event.Name == "error" || kind == "error" || kind == "run_error" || root.At("object").AsText() == "error"
+	if reported := errorIn(&root); reported != "" || failed {
 		s.addExtras(s.service.streamPath(), &root)
 		return false, reportedError(cmp.Or(reported, data, "the stream reports an error"))
 	}
-	last = s.noteEnd(event.Name, kind, data, &root)
+	before := s.progress()
 	s.failure = cmp.Or(s.failure, s.service.readEnding(&root, &s.reply))
 	label := strings.ToLower(event.Name) + " " + kind
 	switch {
@@ -82,36 +84,7 @@ func (s *serviceStream) take(event remote.Event) (last bool, _ error) {
 	if s.size > set.MaxCaseBytes {
 		return false, errTooLarge
 	}
-	return last, nil
-}
-
-// noteEnd looks for the marks by which common formats open and end a stream. It reports
-// whether nothing can follow; after most marks, sources or a usage still may.
-func (s *serviceStream) noteEnd(name, kind, data string, root *doc.Node) (last bool) {
-	if own := s.service.spec.StreamEnd; own != "" {
-		s.ended = s.ended || name == own || strings.Contains(data, own)
-		return false
-	}
-	choice := firstChoice(root)
-	done := root.At("done").AsText()
-	s.opened = s.opened || done == "false" || choice.At("delta") != nil || opensStream(kind)
-	last = strings.TrimSpace(data) == "[DONE]"
-	finished := choice.Either("finish_reason", "finishReason") != nil
-	s.ended = s.ended || last || finished || done == "true" || endsStream(kind) || endsStream(strings.ToLower(name))
-	return last
-}
-
-func opensStream(kind string) bool {
-	return kind == "message_start" || kind == "response.created" || kind == "run_started"
-}
-
-func endsStream(kind string) bool {
-	switch kind {
-	case "done", "end", "finish", "complete", "completed", "close", "message_stop", "message_end",
-		"response.completed", "run_finished":
-		return true
-	}
-	return false
+	return s.noteEnd(event.Name, kind, data, &root, before), nil
 }
 
 // isTextEvent tells the events whose whole data is part of the answer from pings, sources and the like.
@@ -135,8 +108,18 @@ func (s *serviceStream) addAt(path template.Path, root *doc.Node, label string) 
 		s.size += len(piece.AsText())
 	default:
 		s.isDelta = s.isDelta || says("delta")
+		s.isKnown = s.isKnown || len(s.pieces) == 0 && s.service.isKnownAPI(root)
 		s.add(piece.AsText(), label+" "+root.At("done").AsText())
 	}
+}
+
+// isKnownAPI reports whether an event and the path in it are those of Ollama, OpenAI or Gemini.
+func (s *service) isKnownAPI(root *doc.Node) bool {
+	switch s.spec.Output {
+	case "choices[0].delta.content", "choices[0].text", "candidates[0].content.parts[0].text":
+		return true
+	}
+	return s.hasOllamasPath() && root.At("model") != nil && root.At("done") != nil
 }
 
 // addExtras adds the parts of a reply that are beside the path's end, or above it.
@@ -209,7 +192,7 @@ func allAre(kind doc.Kind, texts []string) bool {
 func (s *serviceStream) joinPieces() string {
 	const longestToken = 20 // bytes
 	pieces := s.pieces
-	if len(pieces) < 2 {
+	if len(pieces) < 2 || s.isKnown {
 		return strings.Join(pieces, "")
 	}
 	earlier, last := pieces[:len(pieces)-1], pieces[len(pieces)-1]

@@ -49,7 +49,29 @@ func TestAServicesStream(t *testing.T) {
 		{"one token and the whole", "output: t", events(`{"t":"Yes"}`, `{"type":"done","t":"Yes"}`), "Yes"},
 		{"a token twice", "output: t", events(`{"t":"1"}`, `{"t":"1"}`, "[DONE]"), "11"},
 		{"its own end", "output: $, stream_end: <END>", events("a", "b", "<END>"), "ab"},
+		{"its own end, by name", "output: t, stream_end: end", events(`{"t":"a"}`) + "event: end\n\n", "a"},
+		{"its own end, as a key", "output: t, stream_end: done", jsonLines(`{"t":"a","done":true}`), "a"},
+		{"its own end, as a value", "output: t, stream_end: over", events(`{"t":"a"}`, `{"s":"all over"}`), "a"},
+		{"its own end, as JSON", `output: t, stream_end: '"s":1'`, events(`{"t":"a","s":1}`), "a"},
+		{"its own end, in a type", "output: t, stream_end: End", events(`{"t":"a"}`, `{"type":"RunEnded"}`), "a"},
+		{"its own end, as a line", "output: t, stream_end: done", jsonLines(`{"t":"a"}`, "done"), "a"},
+		{"a keep-alive at the end", "output: t", jsonLines(`{"t":"a"}`, "ping", ": ping"), "a"},
+		{"a log line between", "output: t", jsonLines(`{"t":"a"}`, "Slow query", `{"t":"b"}`), "ab"},
+		{"an emoji in halves", "output: t", events(`{"t":"a\ud83d"}`, `{"t":""}`, `{"t":"\ude00\uD83D"}`,
+			`{"t":"\uDC4D\\ud83d"}`), `a😀👍\ud83d`},
+		{"Ollama's tokens that seem to grow", "output: response", jsonLines(`{"model":"m","response":"1","done":false}`,
+			`{"response":"10","done":false}`, `{"response":"100","done":true}`), "110100"},
+		{"a round of tools", chatPath, events(lastDelta("a", "tool_calls"), lastDelta("b", "stop")), "ab"},
 
+		{"no end after a round of tools", chatPath, events(lastDelta("a", "tool_calls"), delta(`"content":"b"`)),
+			"error: broke off"},
+		{"the end within a word", "output: t, stream_end: end", events(`{"t":"commend","s":"pending"}`), "error: broke off"},
+		{"the end in the answer", "output: t, stream_end: done", events(`{"t":"done"}`), "error: broke off"},
+		{"the end in plain text", "output: $, stream_end: done", events("I am done"), "error: broke off"},
+		{"the end denied", "output: t, stream_end: done", jsonLines(`{"t":"a","done":false}`), "error: broke off"},
+		{"the end of a step", "output: t, stream_end: done", events(`{"done":true}`, `{"t":"a"}`), "error: broke off"},
+		{"last words", "output: t", jsonLines(`{"t":"a"}`, "Internal Server Error"), "error: broke off"},
+		{"last words among events", "output: $", events("a") + "Internal Server Error\n", "error: broke off"},
 		{"no end", "output: $, stream_end: <END>", events("a", "b"), "error: broke off"},
 		{"no end of a known format", "output: t", jsonLines(`{"t":"a","done":false}`), "error: broke off"},
 		{"half an event", "output: t", sse + `data: {"t":"a"}` + "\n\n" + `data: {"t":"b`, "error: broke off"},
@@ -69,9 +91,66 @@ func TestAServicesStream(t *testing.T) {
 			}
 			equal(t, "error", err, nil)
 			equal(t, "output", reply.Output, tc.want)
-			equal(t, "a first token is timed", reply.FirstTokenMS > 0, true)
+			equal(t, "a first token is timed", reply.FirstTokenMS > 0, strings.Contains(tc.response, "Content-Type"))
 		})
 	}
+}
+
+func TestAnErrorInMidStream(t *testing.T) {
+	for _, failure := range []string{
+		`data: {"object":"error","message":"boom"}`, `data: {"event":"error","data":"boom"}`,
+		`error: {"message":"boom"}`, `error: boom`, `{"error":{"message":"boom"}}`,
+	} {
+		for _, keys := range []string{"type: openai, model: m, base_url: '%s'", "type: http, url: '%s', " + chatPath} {
+			srv := serve(t, events(delta(`"content":"a"`))+failure+"\n\ndata: [DONE]\n\n")
+			_, err := bot(t, "{retries: 0, "+keys+"}", srv.URL).Answer(t.Context(), say("hi"))
+			wantError(t, err, "boom")
+		}
+	}
+}
+
+// flushed serves a body without a Content-Length, and may leave the connection open after it.
+func flushed(t *testing.T, contentType, body string, linger bool) string {
+	return listen(t, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		w.Header().Set("Content-Type", contentType)
+		_, _ = io.WriteString(w, body)
+		w.(http.Flusher).Flush()
+		if linger {
+			<-r.Context().Done()
+		}
+	})
+}
+
+func TestLinesThatStopAfterTheFirst(t *testing.T) {
+	const definition, line = "{type: http, url: '%s', retries: 0, output: t, stream_end: done}", `{"t":"a"}` + "\n"
+	_, err := bot(t, definition, flushed(t, "application/json", line, false)).Answer(t.Context(), say("hi"))
+	wantError(t, err, "broke off")
+	equal(t, "with a length", answer(t, bot(t, definition, serve(t, line).URL), say("hi")).Output, "a")
+}
+
+func TestAStreamThatIsLeftOpen(t *testing.T) {
+	const definition = "{type: http, url: '%s', retries: 0, output: t, timeout: 400ms}"
+	url := flushed(t, "application/x-ndjson", `{"t":"a","done":true}`+"\n"+`{"context":["p"]}`+"\n", true)
+	reply := answer(t, bot(t, definition, url), say("hi"))
+	equal(t, "the clock has stopped", reply.LatencyMS < 400, true)
+	reply.LatencyMS, reply.FirstTokenMS = 0, 0
+	sameJSON(t, reply, `{"output":"a","context":[{"text":"p"}]}`)
+
+	url = flushed(t, "application/x-ndjson", `{"t":"a"}`+"\n"+`{"type":"step","done":true}`+"\n", true)
+	_, err := bot(t, definition, url).Answer(t.Context(), say("hi"))
+	wantError(t, err, "timed out")
+}
+
+func TestAWarningOfStreamsBeforeTheFirstMark(t *testing.T) {
+	srv := serve(t, events("a"), events("a", "b", "[DONE]"), events("a", "b", "[DONE]"))
+	in := bot(t, "{type: http, url: '%s', output: $}", srv.URL)
+	warnings := ""
+	in.adapter.(*service).client.Warn = func(text string) { warnings += text }
+	for range 3 {
+		answer(t, in, say("hi"))
+	}
+	equal(t, "warnings", strings.Count(warnings, "set stream_end"), 1)
 }
 
 func TestAStreamsOtherParts(t *testing.T) {
@@ -163,8 +242,7 @@ func FuzzServiceResponse(f *testing.F) {
 			if err != nil || output == "" || s.takesWhole() {
 				plain.Output = ""
 			}
-			// With a piece taken already, the event is not timed.
-			stream := &serviceStream{service: s, pieces: []string{""}}
+			stream := &serviceStream{service: s, events: &remote.Events{}}
 			_, err = stream.take(remote.Event{Data: []byte(body)})
 			streamed, _ := stream.finish()
 			if err == nil && plain.Output != "" && streamed.Output != "" {

@@ -133,12 +133,17 @@ func (m *model) read(api provider.API, response remote.Response) (s step, err er
 	return s, err
 }
 
+func isKeepAlive(event remote.Event) bool { return event.Name == "ping" || len(event.Data) == 0 }
+
 // joinEvents returns the body that a plain request would have got.
 func joinEvents(stream *provider.Stream, events *remote.Events) (body []byte, firstTokenMS float64, err error) {
 	err = events.Each(func(event remote.Event) (bool, error) {
 		err := stream.Add(event.Name, event.Data)
 		if firstTokenMS == 0 && stream.Begun {
 			firstTokenMS = milliseconds(events.Waited())
+		}
+		if !isKeepAlive(event) {
+			events.SetWhole(stream.Whole())
 		}
 		return stream.Ended, err
 	})

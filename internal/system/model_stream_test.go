@@ -43,7 +43,10 @@ func delta(members string) string { return `{"choices":[{"delta":{` + members + 
 func TestABrokenStreamIsTriedAgain(t *testing.T) {
 	start := delta(`"content":"It is"`)
 	whole := events(start, delta(`"content":" 8."`), "[DONE]")
-	for _, broken := range []string{events(start), events(start, `{"error":{"type":"overloaded_error"}}`, "[DONE]")} {
+	for _, broken := range []string{
+		events(start), events(start, `{"error":{"type":"overloaded_error"}}`, "[DONE]"),
+		events(lastDelta("Let me look.", "tool_calls"), start),
+	} {
 		in, srv := modelAt(t, "openai, stream: true", broken, whole)
 		equal(t, "output", answer(t, in, say("hi")).Output, "It is 8.")
 		equal(t, "requests", len(srv.requests), 2)
@@ -67,6 +70,7 @@ func TestPiecesOfAChatStream(t *testing.T) {
 			padded(text(`"e"`), "x"), padded(text(`"f","reasoning":"r"`), "x"), padded(text(`"g"`), "x"),
 			padded(`{"choices":[{"delta":{"content":"h"},"finish_reason":"length"}]}`, "x"),
 		}, `{"output":"abcdefgh","reasoning":"r","truncated":true}`},
+		{[]string{text(`"a"`), text(`"\ud83d"`), text(`"\ude00"`)}, `{"output":"a😀"}`},
 		{[]string{text(`"a"`), `{"choices":[{"index":1,"delta":{"content":"other"}}]}`}, `{"output":"a"}`},
 		{[]string{
 			call(`"index":0,"id":"1","function":{"name":"f","arguments":"{\"a\""}`),

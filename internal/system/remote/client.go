@@ -4,6 +4,7 @@ package remote
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -112,14 +113,14 @@ func (c *Client) attempt(
 		return time.Since(sent), c.connectionError(timed, err)
 	}
 	defer response.Body.Close()
-	content := &watchedBody{body: response.Body, limit: streamGrowth * c.Limit}
-	err = c.receive(response, content, sent, accept)
-	took := time.Since(sent)
+	content := &watchedBody{body: response.Body, limit: streamGrowth * c.Limit, sent: sent, giveUp: cancel}
+	err = c.receive(response, content, accept)
+	took := cmp.Or(content.took, time.Since(sent))
 	if content.broken() && response.StatusCode < 300 && err != nil {
 		return took, c.connectionError(timed, content.err)
 	}
 	if err == nil {
-		content.finish(cancel)
+		content.finish()
 	}
 	return took, err
 }

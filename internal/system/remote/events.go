@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -52,12 +53,48 @@ type Event struct {
 type Events struct {
 	framing framing
 	body    io.Reader
-	limit   int       // bytes of one event
-	sent    time.Time // of the request
+	limit   int          // bytes of one event
+	live    *watchedBody // nil if all of the body was read before its first event
+
+	// Stray is text after the last event that belongs to none, such as a server's last words.
+	Stray string
 }
 
-// Waited returns the time since the request was sent.
-func (e *Events) Waited() time.Duration { return time.Since(e.sent) }
+// Waited returns the time since the request was sent, or 0 if it is not known when the event came.
+func (e *Events) Waited() time.Duration {
+	if e.live == nil {
+		return 0
+	}
+	return time.Since(e.live.sent)
+}
+
+// SetWhole says whether the answer is whole with the event at hand. If so, the request's clock
+// stops there, and it is no time-out if the server then leaves the stream open.
+func (e *Events) SetWhole(whole bool) {
+	if e.live == nil {
+		return
+	}
+	e.live.took = 0
+	if whole {
+		e.live.took = e.Waited()
+	} else if e.live.closing != nil {
+		e.live.closing.Stop()
+		e.live.closing = nil
+	}
+}
+
+// EndSoon leaves the server a short while for a usage or sources, and then hangs up.
+func (e *Events) EndSoon() {
+	if e.live != nil && e.live.closing == nil {
+		e.live.closing = time.AfterFunc(2*time.Second, e.live.giveUp)
+	}
+}
+
+// leftOpen reports whether an error only ends the wait for what might have followed a whole answer.
+func (e *Events) leftOpen(err error) bool {
+	return e.live != nil && e.live.took > 0 &&
+		(errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled))
+}
 
 // readSize is what one read of a connection may bring. An event wraps each token in 100 bytes or more,
 // so a stream would fill the usual 4 KiB with a sentence or two.
@@ -70,14 +107,16 @@ func (e *Events) Each(take func(Event) (last bool, err error)) error {
 	buffer := readBuffers.Get().(*[readSize]byte)
 	defer readBuffers.Put(buffer)
 	next := e.reader(buffer[:])
+	var halves surrogates
 	for {
 		event, err := next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
 		if err != nil {
+			if errors.Is(err, io.EOF) || e.leftOpen(err) {
+				return nil
+			}
 			return err
 		}
+		event.Data = halves.join(event.Data)
 		if last, err := take(event); last || err != nil {
 			return err
 		}
@@ -89,7 +128,7 @@ func (e *Events) reader(buffer []byte) func() (Event, error) {
 	if e.framing == awsEvents {
 		return (&awsReader{body: bufio.NewReader(e.body), decoder: eventstream.NewDecoder()}).next
 	}
-	lines := &lineReader{scanner: bufio.NewScanner(e.body), limit: e.limit}
+	lines := &lineReader{scanner: bufio.NewScanner(e.body), limit: e.limit, stray: &e.Stray}
 	lines.scanner.Buffer(buffer, e.limit)
 	lines.scanner.Split(lines.split)
 	if e.framing == jsonLines {
@@ -106,8 +145,10 @@ type lineReader struct {
 	afterCR bool // the last line ended in a carriage return, which a line feed may follow
 	cut     bool // the last line had no end
 	closed  bool // an empty line was taken together with the last line
+	objects bool // a line has been a JSON object
 	name    string
 	data    []byte
+	stray   *string
 }
 
 // split takes the three line ends that server-sent events allow.
@@ -151,9 +192,17 @@ func (r *lineReader) nextJSON() (Event, error) {
 		if r.cut && !isWhole(line) {
 			return Event{}, cmp.Or(r.scanner.Err(), ErrBrokenOff)
 		}
-		if len(line) > 0 {
-			return Event{Data: line}, nil
+		switch {
+		case len(line) == 0:
+			continue
+		case line[0] == '{':
+			r.objects, *r.stray = true, ""
+		case r.objects && !doc.IsJSON(string(line)):
+			if event, failed := r.readStray(line); failed {
+				return event, nil
+			}
 		}
+		return Event{Data: line}, nil
 	}
 	return Event{}, r.end()
 }
@@ -166,6 +215,7 @@ func (r *lineReader) nextEvent() (Event, error) {
 	for r.scanner.Scan() {
 		line := r.scanner.Bytes()
 		if data, ok := bytes.CutPrefix(line, []byte("data: ")); ok && r.closed && len(r.data) == 0 {
+			*r.stray = ""
 			return Event{event.Name, data}, nil // most events have one line of data, which needs no copy
 		}
 		field, value, _ := bytes.Cut(line, []byte(":"))
@@ -178,11 +228,17 @@ func (r *lineReader) nextEvent() (Event, error) {
 				r.name = string(value)
 			}
 			event.Name = r.name
+		case "", "id", "retry":
+		default:
+			if event, failed := r.readStray(line); failed {
+				return event, nil
+			}
 		}
 		if len(r.data) > r.limit {
 			return Event{}, overLimit(r.limit)
 		}
 		if (len(line) == 0 || r.closed) && (len(r.data) > 0 || event.Name != "") {
+			*r.stray = ""
 			return Event{event.Name, bytes.TrimSuffix(r.data, []byte("\n"))}, nil
 		}
 	}
@@ -193,8 +249,26 @@ func (r *lineReader) nextEvent() (Event, error) {
 	case !isWhole(event.Data):
 		return Event{}, ErrBrokenOff
 	}
-	r.cut = false
+	r.cut, *r.stray = false, ""
 	return event, nil
+}
+
+// readStray takes a line that the framing has no place for. Servers that fail in mid-stream write such lines:
+// llama.cpp a field named error, others the body of an error response, or plain text.
+func (r *lineReader) readStray(line []byte) (_ Event, failed bool) {
+	says := func(value string) bool { return value != "" && value != "null" && value != "false" }
+	field, value, _ := strings.Cut(string(line), ":")
+	if value = strings.TrimSpace(value); field == "error" && says(value) {
+		return Event{"error", []byte(value)}, true
+	}
+	root, err := doc.ParseReplyJSON(line)
+	if err == nil && (says(root.At("error").AsText()) || root.Either("type", "event", "object").AsText() == "error") {
+		return Event{"error", line}, true
+	}
+	if strings.Trim(field, "abcdefghijklmnopqrstuvwxyz-_ ") != "" || strings.Contains(strings.TrimSpace(field), " ") {
+		*r.stray = string(line) // one word in lower case is a keep-alive, or a field of the server's own
+	}
+	return Event{}, false
 }
 
 // isWhole reports whether data could not be the beginning of a longer event.
@@ -233,17 +307,28 @@ func (r Response) Stream() *Events {
 	if r.events != nil {
 		return r.events
 	}
-	events := &Events{body: bytes.NewReader(r.Body), limit: len(r.Body) + 1, sent: r.sent}
 	first, rest, _ := bytes.Cut(bytes.TrimSpace(r.Body), []byte("\n"))
 	switch {
 	case bytes.HasPrefix(first, []byte("{")) && bytes.HasPrefix(bytes.TrimSpace(rest), []byte("{")) && isWhole(first):
-		events.framing = jsonLines
+		return r.as(jsonLines)
 	case looksLikeEvents(r.Body):
-		events.framing = serverSentEvents
-	default:
+		return r.as(serverSentEvents)
+	}
+	return nil
+}
+
+// FirstLine returns the events of a response that could be lines of JSON which stop after the first, or else nil.
+// A response that declared its length cannot be.
+func (r Response) FirstLine() *Events {
+	line, rest, ended := bytes.Cut(r.Body, []byte("\n"))
+	if r.sized || !ended || len(bytes.TrimSpace(rest)) > 0 || !bytes.HasPrefix(line, []byte("{")) {
 		return nil
 	}
-	return events
+	return r.as(jsonLines)
+}
+
+func (r Response) as(framing framing) *Events {
+	return &Events{framing: framing, body: bytes.NewReader(r.Body), limit: len(r.Body) + 1}
 }
 
 // looksLikeEvents reports whether there is data, and each line is a field of an event or a comment.
@@ -254,7 +339,7 @@ func looksLikeEvents(body []byte) bool {
 		switch string(field) {
 		case "data":
 			hasData = true
-		case "", "event", "id", "retry":
+		case "", "event", "id", "retry", "error", `{"error"`:
 		default:
 			if bytes.HasSuffix(line, []byte("\n")) { // the last may be cut off
 				return false

@@ -25,16 +25,14 @@ type Response struct {
 	JSON bool   // by its Content-Type
 
 	events *Events
-	sent   time.Time
+	sized  bool // it has a Content-Length
 }
 
 // receive hands a response to accept, or returns the failure that it is.
-func (c *Client) receive(
-	response *http.Response, body *watchedBody, sent time.Time, accept func(Response) error,
-) error {
+func (c *Client) receive(response *http.Response, body *watchedBody, accept func(Response) error) error {
 	contentType := response.Header.Get("Content-Type")
 	if framing := framingOf(contentType); framing != notStreamed && response.StatusCode < 300 {
-		return accept(Response{events: &Events{framing, body, c.Limit, sent}})
+		return accept(Response{events: &Events{framing: framing, body: body, limit: c.Limit, live: body}})
 	}
 	content := bytes.NewBuffer(make([]byte, 0, min(max(response.ContentLength, 0), 1<<20)+bytes.MinRead))
 	_, err := content.ReadFrom(io.LimitReader(body, int64(c.Limit)+1))
@@ -50,7 +48,7 @@ func (c *Client) receive(
 		return overLimit(c.Limit)
 	}
 	whole := bytes.TrimPrefix(content.Bytes(), []byte(byteOrderMark))
-	return accept(Response{Body: whole, JSON: strings.Contains(contentType, "json"), sent: sent})
+	return accept(Response{Body: whole, JSON: strings.Contains(contentType, "json"), sized: response.ContentLength >= 0})
 }
 
 func overLimit(limit int) error {
@@ -62,6 +60,11 @@ type watchedBody struct {
 	body        io.Reader
 	read, limit int
 	err         error
+
+	sent    time.Time     // of the request
+	took    time.Duration // until a stream's answer was whole; 0 before
+	giveUp  func()        // ends the request
+	closing *time.Timer   // calls giveUp; may be nil
 }
 
 func (w *watchedBody) Read(p []byte) (n int, _ error) {
@@ -77,9 +80,9 @@ func (w *watchedBody) broken() bool { return w.err != nil && !errors.Is(w.err, i
 
 // finish reads on after a stream's last event, so that its connection can be used again.
 // Some servers keep a stream open, so it soon gives up.
-func (w *watchedBody) finish(giveUp func()) {
+func (w *watchedBody) finish() {
 	if w.err == nil {
-		defer time.AfterFunc(50*time.Millisecond, giveUp).Stop()
+		defer time.AfterFunc(50*time.Millisecond, w.giveUp).Stop()
 		_, _ = io.Copy(io.Discard, w)
 	}
 }
