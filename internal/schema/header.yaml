@@ -140,6 +140,7 @@ definitions:
       body: {description: 'For http: the template of the body. Left out, the request is sent as it is.'}
       output: {description: 'For http: the JSONPath of the answer. Left out, the response is read as a reply.', type: string}
       stream_end: {description: 'For http: the name or the data of the event that ends a stream, if it is not a usual one.', type: *text}
+      stream_text: {description: 'For http: whether each event has a piece of the answer, or the last has the whole. Left out, it is guessed.', enum: [pieces, whole]}
       model: {description: The model's name at its provider., type: *text}
       base_url: {description: 'The API''s address, for a local model or a gateway.', type: string}
       api: {description: 'For openai: chat completions, or the Responses API.', enum: [chat, responses], default: chat}

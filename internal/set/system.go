@@ -90,6 +90,7 @@ type System struct {
 	Vertex        *provider.Vertex `json:"vertex,omitempty"`
 	Stream        bool             `json:"stream,omitzero"`
 	StreamEnd     string           `json:"stream_end,omitempty"`
+	StreamText    string           `json:"stream_text,omitempty"`
 	NormalEndings []string         `json:"normal_endings,omitempty"`
 }
 

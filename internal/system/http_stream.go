@@ -13,6 +13,12 @@ import (
 	"github.com/goldset/goldset/internal/system/template"
 )
 
+// The values of stream_text.
+const (
+	streamPieces = "pieces" // each event has only what is new
+	streamWhole  = "whole"  // the last event with any text has all of the answer
+)
+
 // serviceStream joins the events of a user's own service into a reply.
 type serviceStream struct {
 	service *service
@@ -192,7 +198,11 @@ func allAre(kind doc.Kind, texts []string) bool {
 func (s *serviceStream) joinPieces() string {
 	const longestToken = 20 // bytes
 	pieces := s.pieces
-	if len(pieces) < 2 || s.isKnown {
+	told := s.service.spec.StreamText
+	if told == streamWhole && len(pieces) > 0 {
+		return pieces[len(pieces)-1]
+	}
+	if len(pieces) < 2 || told == streamPieces || s.isKnown {
 		return strings.Join(pieces, "")
 	}
 	earlier, last := pieces[:len(pieces)-1], pieces[len(pieces)-1]

@@ -95,7 +95,8 @@ func (s *service) isOwnEnd(name, kind, data string, root *doc.Node) bool {
 	case !isWords(words):
 		return true
 	case root.Scalar():
-		return !(s.takesWhole() && isTextEvent(name)) && hasWords(data, words)
+		isAnswer := s.takesWhole() && isTextEvent(name)
+		return !isAnswer && hasWords(data, words)
 	case piece.AsText() == "" && strings.Contains(kind, strings.ToLower(words)):
 		return true
 	case piece.Is(doc.Text):

@@ -61,6 +61,8 @@ func TestAServicesStream(t *testing.T) {
 			`{"t":"\uDC4D\\ud83d"}`), `a😀👍\ud83d`},
 		{"Ollama's tokens that seem to grow", "output: response", jsonLines(`{"model":"m","response":"1","done":false}`,
 			`{"response":"10","done":false}`, `{"response":"100","done":true}`), "110100"},
+		{"told of pieces", "output: t, stream_text: pieces", events(`{"t":"1"}`, `{"t":"10"}`, `{"t":"100"}`), "110100"},
+		{"told of the whole", "output: t, stream_text: whole", events(`{"t":"Yes"}`, `{"t":"Yes."}`, `{"t":""}`), "Yes."},
 		{"a round of tools", chatPath, events(lastDelta("a", "tool_calls"), lastDelta("b", "stop")), "ab"},
 
 		{"no end after a round of tools", chatPath, events(lastDelta("a", "tool_calls"), delta(`"content":"b"`)),

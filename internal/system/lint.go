@@ -154,6 +154,8 @@ func (l *linter) checkValues() {
 	require(spec.Price == nil || spec.Price.Valid(), "price", "0 or more")
 	require(spec.API == "" || spec.API == provider.ChatAPI || spec.API == provider.ResponsesAPI,
 		"api", "chat or responses")
+	require(spec.StreamText == "" || spec.StreamText == streamPieces || spec.StreamText == streamWhole,
+		"stream_text", "pieces or whole")
 	require(spec.Vertex == nil || spec.Vertex.Project != "" && spec.Vertex.Location != "",
 		"vertex", "a project and a location, such as {project: my-project, location: global}")
 	require(spec.Params == "" || spec.Params.Kind() == doc.Mapping, "params", "a mapping, such as {temperature: 0}")

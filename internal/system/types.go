@@ -33,7 +33,7 @@ const (
 // systemTypes has a row for each of set.SystemTypes, in that order.
 func systemTypes() []systemType {
 	const programKeys = "command env setup"
-	const httpKeys = "url headers query body output stream_end normal_endings api_key_env api_key_command"
+	const httpKeys = "url headers query body output stream_end stream_text normal_endings api_key_env api_key_command"
 	const functionKeys = "function env setup"
 	types := []systemType{
 		{name: set.Replay, keys: "file", inline: "replay:FILE", concurrency: runtime.GOMAXPROCS(0), open: openReplay},
