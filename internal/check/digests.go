@@ -79,7 +79,7 @@ func GraderParts(s *set.Set, cases []*set.Case, judge *system.Instance) doc.Map[
 			digests["score:"+name] = ScoreDigest(s, definition, nil)
 		}
 		if isJudged(h, c) && digests["judge"] == "" {
-			digests["judge"] = JudgeDigest(judge)
+			digests["judge"] = JudgeDigest(judge, h.JudgePrompt)
 		}
 	})
 	var parts doc.Map[set.Digest]

@@ -31,16 +31,16 @@ type judge struct {
 }
 
 func newJudge(s *set.Set, instance *system.Instance) *judge {
-	return &judge{system: instance, cache: newVerdictCache(s, JudgeDigest(instance))}
+	return &judge{system: instance, cache: newVerdictCache(s, JudgeDigest(instance, s.Header.JudgePrompt))}
 }
 
 // JudgeDigest identifies a judge, which may be nil, and the prompts that it gets.
-func JudgeDigest(instance *system.Instance) set.Digest {
+func JudgeDigest(instance *system.Instance, prompt set.JudgePrompt) set.Digest {
 	definition := set.Digest("none")
 	if instance != nil {
 		definition = instance.Definition
 	}
-	return set.Sum(fmt.Appendf(nil, "%s\nprompt %d", definition, promptVersion))
+	return set.Sum(fmt.Appendf(nil, "%s\nprompt %d", definition, prompt.Version()))
 }
 
 // question is a prompt for the judge, and how its reply is read.

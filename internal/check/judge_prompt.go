@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -12,9 +13,12 @@ import (
 	"github.com/goldset/goldset/internal/system"
 )
 
-// promptVersion is part of the grader's digest, so runs of two versions cannot be compared. It goes
-// up when the question changes. A correction to how replies are read raises RulesVersion instead.
-const promptVersion = 1
+// promptReasons holds what each version of the prompt asks for as the reason. The version is part of the grader's
+// digest, so released words never change. A correction to how replies are read raises RulesVersion instead.
+var promptReasons = map[set.JudgePrompt]string{
+	set.FirstPrompt:   "one or two sentences that point to the evidence",
+	set.QuotingPrompt: `"The output says" and a short quotation of the words that decide it, then what they show`,
+}
 
 const (
 	promptOpening = `You are checking one statement about what an AI system did.
@@ -32,8 +36,7 @@ const (
 		`for length, confidence or style.
 
 Reply with one JSON object and nothing else, with the reason first:
-{"reason": <one or two sentences that point to the evidence>, "verdict": <"yes" if the statement is true, "no" if ` +
-		`it is not>}`
+{"reason": <%s>, "verdict": <"yes" if the statement is true, "no" if it is not>}`
 	promptReminder = `
 
 Your last reply could not be read. End this one with the JSON object, with %s.`
@@ -137,7 +140,8 @@ func (t *trial) prompt(statement string, s *condition.Subject) string {
 	if line, _ := t.set.Header.Rubric.Get(t.criterion); line.Text != "" {
 		b.WriteString(promptCriterion + line.Text + "\n\n")
 	}
-	b.WriteString("The statement:\n" + statement + "\n\n" + promptClosing)
+	b.WriteString("The statement:\n" + statement + "\n\n")
+	fmt.Fprintf(&b, promptClosing, promptReasons[t.set.Header.JudgePrompt.Version()])
 	return b.String()
 }
 

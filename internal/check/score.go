@@ -190,7 +190,7 @@ func CountJudgedScores(s *set.Set, cases []*set.Case) (count int) {
 func ScoreDigest(s *set.Set, score set.Score, judge *system.Instance) set.Digest {
 	parts := []set.Digest{set.SumJSON(score)}
 	if score.Judged() {
-		parts = append(parts, JudgeDigest(judge))
+		parts = append(parts, JudgeDigest(judge, set.FirstPrompt)) // the prompts for scores have no other version
 	}
 	if score.Checker != "" {
 		parts = append(parts, checkerDigest(s, score.Checker))

@@ -292,6 +292,7 @@ func gradingChanges(ctx context.Context, before *committed, s *set.Set) (fields 
 		note("systems."+name, oldName == name && changed)
 	}
 	noteSystem("judge", was.Judge, is.Judge)
+	note("judge_prompt", used("judge") && was.JudgePrompt.Version() != is.JudgePrompt.Version())
 	noteSystem("user", was.User, is.User)
 	return fields
 }

@@ -88,7 +88,7 @@ func (p *Plan) newRun(sys result.System, repeats int) *result.Run {
 	r.AllConditions = p.session.AllConditions
 	if p.judge != nil {
 		r.Judge = describe(p.judge)
-		r.Judge.Fingerprint = check.JudgeDigest(p.judge)
+		r.Judge.Fingerprint = check.JudgeDigest(p.judge, p.session.set.Header.JudgePrompt)
 	}
 	if p.user != nil && sys.Type != string(set.Replay) {
 		user := describe(p.user)

@@ -80,6 +80,7 @@ properties:
       latency: {description: 'The candidate may take this many times as long as the baseline, at the median.', type: number, exclusiveMinimum: 0}
       floors: {description: 'The lowest rate that may pass, by capability.', type: *mapping, additionalProperties: *fraction}
   judge: {description: The system that decides conditions in plain language., type: *text}
+  judge_prompt: {description: The version of the prompt that the judge gets for a statement; 1 if left out., enum: [1, 2]}
   user: {description: The system that plays the user in the cases that have one., type: *text}
   checkers:
     description: The programs that checker conditions run, by name, or functions written as python:MODULE:NAME or node:FILE:NAME.

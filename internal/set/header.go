@@ -27,12 +27,26 @@ type Header struct {
 	Sealed       Policy                `json:"sealed,omitzero"`
 	Gate         GateRules             `json:"gate,omitzero"`
 	Judge        string                `json:"judge,omitempty"`
+	JudgePrompt  JudgePrompt           `json:"judge_prompt,omitzero"`
 	User         string                `json:"user,omitempty"` // the system that plays the cases' users
 	Checkers     doc.Map[Argv]         `json:"checkers,omitempty"`
 	Systems      doc.Map[System]       `json:"systems,omitempty"`
 	Recipients   []string              `json:"recipients,omitempty"` // age public keys; a set with any is locked
 	LockInbox    bool                  `json:"lock_inbox,omitempty"`
 }
+
+// JudgePrompt is a version of the words in which the judge is asked about a statement. Runs under two
+// versions cannot be compared, so a set keeps the first until its header names another.
+type JudgePrompt int
+
+// The versions. The second has the judge quote the output before it decides.
+const (
+	FirstPrompt   JudgePrompt = 1
+	QuotingPrompt JudgePrompt = 2
+)
+
+// Version fills in the default.
+func (p JudgePrompt) Version() JudgePrompt { return max(p, FirstPrompt) }
 
 // Criterion is a line of the rubric.
 type Criterion struct {

@@ -83,6 +83,9 @@ func (s *Set) checkHeader(ps *Problems, root *doc.Node) {
 		fail("bad-value", root.Get("recipients"), "a recipient is a private key; "+
 			"put its public key here (`age-keygen -y` prints it), and use a new key if this one was shared")
 	}
+	if at := root.Get("judge_prompt"); at.At() != nil && (h.JudgePrompt < FirstPrompt || h.JudgePrompt > QuotingPrompt) {
+		fail("bad-value", at, "judge_prompt is the version of goldset's own prompt, %d or %d", FirstPrompt, QuotingPrompt)
+	}
 	gate := root.Get("gate")
 	fraction := func(at *doc.Node, value *float64) {
 		if value != nil && (*value < 0 || *value >= 1) {
