@@ -67,10 +67,8 @@ func (r *VariantReview) contrast(tx *set.Tx, whole *set.Case, must, never []cond
 		return err
 	}
 	anchor := tx.Case(whole.VariantOf)
-	for _, drawer := range []set.Drawer{anchor.Drawer, whole.Drawer} {
-		if err := tx.Decrypt(drawer); err != nil {
-			return err
-		}
+	if err := tx.Decrypt(anchor.Drawer, whole.Drawer, tx.GoverningDrawer(whole)); err != nil {
+		return err
 	}
 	whole.Inherit(anchor)
 	r.Contrasts = append(r.Contrasts, whole.ID)
