@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -80,17 +81,26 @@ func (b bench) stream() {
 			s := newServer(0, (words-len(strings.Fields(answer(question(0)))))*len(filling)/2)
 			defer s.Close()
 			s.streams, s.flushes = streams, flushes
-			goldset = b.runGoldset(s, streamedAnswers, 3).cpu.Seconds()
+			goldset = b.runGoldset(s, streamedAnswers, 1).cpu.Seconds()
 			return goldset, measure(exec.Command(self, "-drain", s.URL)).cpu.Seconds()
 		}
-		plain, barePlain := cpu(false, false)
-		ratio := func(streamed, bare float64) string {
-			return fmt.Sprintf("%.2f times that (floor %.2f)", streamed/plain, 1+(bare-barePlain)/plain)
+		for _, flushes := range []bool{false, true} {
+			// A machine's speed drifts by more than the difference, so the two take turns.
+			var plains, ratios, floors []float64
+			for range 7 {
+				plain, barePlain := cpu(false, false)
+				streamed, bareStreamed := cpu(true, flushes)
+				plains = append(plains, 1000*plain/streamedAnswers)
+				ratios = append(ratios, streamed/plain)
+				floors = append(floors, 1+(bareStreamed-barePlain)/plain)
+			}
+			fmt.Printf("%d words, a packet for each: %t. Plain %.2f ms of CPU, streamed %.2f times that, floor %.2f\n",
+				words, flushes, middle(plains), middle(ratios), middle(floors))
 		}
-		fmt.Printf("%d answers of %d words: %.2f s of CPU plain; streamed, %s at once, %s word by word\n",
-			streamedAnswers, words, plain, ratio(cpu(true, false)), ratio(cpu(true, true)))
 	}
 }
+
+func middle(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // drain asks for as many answers as goldset does, and as many at once, and throws them away.
 func drain(url string) {

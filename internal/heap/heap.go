@@ -14,8 +14,8 @@ import (
 // The heap grows between collections by the larger of these. A large set is most of the heap and stays to the
 // end, so Go's default of 100% would take twice its size, while a small heap would be collected all the time.
 const (
-	growthPercent = 40
-	growthBytes   = 10 << 20
+	growthPercent = 45
+	growthBytes   = 16 << 20
 )
 
 func init() {

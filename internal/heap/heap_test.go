@@ -8,7 +8,7 @@ import (
 )
 
 func TestPercentFor(t *testing.T) {
-	for megabytes, want := range map[uint64]int{0: 250, 4: 250, 10: 100, 20: 50, 25: 40, 1000: 40} {
+	for megabytes, want := range map[uint64]int{0: 400, 4: 400, 16: 100, 32: 50, 40: 45, 1000: 45} {
 		if got := percentFor(megabytes << 20); got != want {
 			t.Errorf("%d MB live: %d%%, want %d%%", megabytes, got, want)
 		}
@@ -30,7 +30,7 @@ func TestGrowthFollowsTheHeap(t *testing.T) {
 		t.Fatalf("the growth never became %d%%", want)
 	}
 	large := make([]byte, 64<<20)
-	await(40)
+	await(45)
 	runtime.KeepAlive(large)
-	await(250)
+	await(400)
 }
