@@ -257,6 +257,7 @@ func (k *Ranking) choose(detail Detail, rules set.GateRules) {
 		}
 	}
 	pick.Picked = true
+	k.Warnings = append(k.Warnings, worseScores(top, pick, rules)...)
 	k.Pick, k.PickRun = pick.System, pick.Run
 	if pick.CriticalFailures > 0 {
 		k.Warnings = append(k.Warnings, fmt.Sprintf("%s has %s, which would fail a gate", pick.Label, pick.Critical()))
@@ -266,6 +267,21 @@ func (k *Ranking) choose(detail Detail, rules set.GateRules) {
 		k.Notes = noteCount(k.Notes, "The cost of %s is not known. A model needs an entry under prices in "+
 			set.HeaderFile+", and usage in every reply.", unpriced, "system")
 	}
+}
+
+// worseScores words each score with no limit on which a comparison would call the pick worse than the top system.
+func worseScores(top, pick *Ranked, rules set.GateRules) (warnings []string) {
+	pairs, _ := Match(top.shared, pick.shared)
+	headline := lists.Keep(pairs, Pair.inHeadline)
+	for _, score := range pick.Scores {
+		definition, _ := pick.Stored.Scores.Get(score.Name)
+		compared := pairScore(headline, score.Name, definition, asTheyAre).compare(stats.Final)
+		if compared.Verdict == stats.Worse && !rules.Scores.Has(score.Name) {
+			warnings = append(warnings, fmt.Sprintf("%s is shown to be worse than %s on %s; "+
+				"set the drop that you accept under gate.scores", pick.Label, top.Label, score.Name))
+		}
+	}
+	return warnings
 }
 
 // goodEnough counts trials without a verdict against the cheaper system, as a gate does.
