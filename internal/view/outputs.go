@@ -71,7 +71,7 @@ func request(p *page.Page, c *set.Case) {
 // trial takes the case as it ran, or nil.
 func trial(p *page.Page, o decide.Output, c *set.Case) {
 	p.Say(outcomeTone(o.Verdict), "Trial %d: %s%s", o.Repeat+1, o.Verdict, phrase.If(o.Labelled, ", by a label"))
-	p.Quote("Error", o.Error)
+	p.Quote("Error", cmp.Or(o.Error, o.Fault))
 	p.Quote("Refused or filtered", o.Blocked)
 	p.If(o.Truncated).Line("The token limit cut this answer off.")
 	p.Quote("Reasoning", o.Reasoning)
