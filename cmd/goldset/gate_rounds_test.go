@@ -153,6 +153,11 @@ func TestResumingAGateKeepsEveryRoundThatWasBegun(t *testing.T) {
 	stopped := s.exits(3, "gate", "old", "new", "--max-cost", "3")
 	resume := regexp.MustCompile("gate --resume ([^`]+)`").FindStringSubmatch(stopped.stderr)
 	expectSays(s.exits(0, "gate", "old", "new", "--dry-run"), "would finish it with no new look")
+	s.replaceIn("goldset.yaml", "format: 1", "never: [{contains: sorry}]\nformat: 1")
+	if said := s.exits(0, "gate", "old", "new", "--dry-run").stderr; strings.Contains(said, "--resume") {
+		t.Errorf("a gate under other conditions cannot be resumed, but: %s", said)
+	}
+	s.replaceIn("goldset.yaml", "never: [{contains: sorry}]\n", "")
 	s.answers(func(string, string, int) string { return "ok" })
 	if d := s.gate(0, "--resume", resume[1]); d.Rounds != 2 || d.Looks.Used != 1 {
 		t.Errorf("%+v", d)

@@ -82,9 +82,10 @@ func (g *GatePlan) warnOfStoppedGate() {
 	stopped, _ := g.session.records.Store.Unfinished() // a damaged file is told of where it matters
 	for _, r := range stopped {
 		alike := r.System.Fingerprint == g.systems[result.Candidate].Fingerprint && r.Drawer == g.spec.Drawer
-		if alike && r.Gate.Is(result.Candidate) && r.Gate.BaseVersion == g.spec.BaseVersion {
-			g.session.warn("a gate of these versions was stopped on " + string(r.Date()) + "; `" + r.ResumeCommand() +
-				"` would finish it with no new look")
+		alike = alike && r.Gate.Is(result.Candidate) && r.Gate.BaseVersion == g.spec.BaseVersion
+		if alike && len(g.session.records.ChangedSince(r)) == 0 {
+			g.session.warn("a gate of these versions was stopped on " + string(r.Date()) + ", or has its result on " +
+				"another branch; `" + r.ResumeCommand() + "` would finish it with no new look")
 		}
 	}
 }
