@@ -31,7 +31,8 @@ type judge struct {
 }
 
 func newJudge(s *set.Set, instance *system.Instance) *judge {
-	return &judge{system: instance, cache: newVerdictCache(s, JudgeDigest(instance, s.Header.JudgePrompt))}
+	// A verdict's key holds its whole prompt, so one cache serves every version.
+	return &judge{system: instance, cache: newVerdictCache(s, JudgeDigest(instance, set.FirstPrompt))}
 }
 
 // JudgeDigest identifies a judge, which may be nil, and the prompts that it gets.

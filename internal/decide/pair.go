@@ -119,8 +119,11 @@ func sameGrader(base, cand *result.Run) error {
 	for _, part := range base.GraderParts {
 		if other, ok := cand.GraderParts.Get(part.Name); ok && other != part.Value {
 			name := strings.Replace(part.Name, ":", " ", 1)
-			if name == "conditions" {
+			switch name {
+			case "conditions":
 				name = "set-wide conditions"
+			case "judge":
+				name = "judge or judge_prompt"
 			}
 			differing = append(differing, "the "+name)
 		}
@@ -130,7 +133,8 @@ func sameGrader(base, cand *result.Run) error {
 	}
 	return fault.Refused("%s and %s were graded differently: %s changed between them",
 		base.Name, cand.Name, phrase.List(differing, 5)).
-		WithHint("`goldset regrade RUN` grades a run's stored outputs by today's rules")
+		WithHint("`goldset regrade RUN` grades a run's outputs by today's rules, and stores that as a new run; " +
+			"use it in place of the one that is out of date")
 }
 
 func families(pairs []Pair) int {
