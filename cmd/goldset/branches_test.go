@@ -147,6 +147,7 @@ func TestNewCaseStaysInTheInboxThatAnotherBranchEmptied(t *testing.T) {
 }
 
 func TestBranchesThatRaiseOneVersion(t *testing.T) {
+	testkit.Slow(t)
 	const finding = "version 6 is also another set"
 	u := committedSet(t, map[string]int{"dev": 2})
 	u.onBothBranches(func(side string) {

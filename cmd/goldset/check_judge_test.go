@@ -54,6 +54,7 @@ func judgeSays(w http.ResponseWriter, content, finish string) {
 }
 
 func TestJudgeAfterARateLimit(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	var verbatim atomic.Bool
 	u, questions := judgeServer(t, func(w http.ResponseWriter, n int32, prompt string) {

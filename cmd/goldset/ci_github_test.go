@@ -60,6 +60,7 @@ func (r *githubRunner) wantSummary(texts ...string) {
 }
 
 func TestActionChecksPullRequests(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	const wrongKey = "AGE-SECRET-KEY-1GFPYYSJZGFPYYSJZGFPYYSJZGFPYYSJZGFPYYSJZGFPYYSJZGFPQ4EGAEX"
 	for _, c := range []struct {
@@ -88,6 +89,7 @@ func TestActionChecksPullRequests(t *testing.T) {
 }
 
 func TestActionComparesPullRequests(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	for _, c := range []struct {
 		change, strict string

@@ -236,6 +236,7 @@ func TestCriticalFailureSaysHowTheBaselineDid(t *testing.T) {
 }
 
 func TestPinnedBaselineWorksWithoutTheLocalFolder(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	s := newTrialServer(t, "{}")
 	s.fails(func(system, input string, _ int) bool { return system == "old" && input == "h3" })

@@ -40,6 +40,7 @@ func TestPythonPackage(t *testing.T) {
 }
 
 func TestJavaScriptExample(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	testkit.Program(t, "node")
 	u := user{t: t, dir: t.TempDir()}
