@@ -196,6 +196,17 @@ func (openAI) join(s *Stream, _ string, event *doc.Node) {
 	}
 }
 
+// stopsWithinCall reports whether the arguments of a streamed tool call are half written,
+// as when a proxy loses the model and still sends its own mark of the end.
+func stopsWithinCall(s *Stream) bool {
+	for _, call := range s.whole.at("choices", "0", "message", "tool_calls").items {
+		if arguments := call.at("function", "arguments").text; len(arguments) > 0 && !doc.IsJSON(string(arguments)) {
+			return true
+		}
+	}
+	return false
+}
+
 // contentText takes the list of parts that some compatible servers send, too.
 func contentText(content doc.JSON) string {
 	var parts []struct {

@@ -60,7 +60,7 @@ func (s *Stream) Add(name string, data []byte) error {
 	if string(data) == "[DONE]" {
 		// Only chat completions may end without a word of their own.
 		_, chat := s.api.(openAI)
-		s.complete = s.complete || chat
+		s.complete = s.complete || chat && !stopsWithinCall(s)
 		s.Ended = true
 		return nil
 	}

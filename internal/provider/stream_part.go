@@ -60,6 +60,16 @@ func (p *part) newItem() *part {
 	return p.last()
 }
 
+// at returns the part at a path of keys, or an empty one.
+func (p *part) at(path ...string) *part {
+	for _, key := range path {
+		if p = p.byKey[key]; p == nil {
+			return &part{}
+		}
+	}
+	return p
+}
+
 func (p *part) last() *part {
 	if len(p.items) == 0 {
 		return nil

@@ -46,6 +46,7 @@ func TestABrokenStreamIsTriedAgain(t *testing.T) {
 	for _, broken := range []string{
 		events(start), events(start, `{"error":{"type":"overloaded_error"}}`, "[DONE]"),
 		events(lastDelta("Let me look.", "tool_calls"), start),
+		events(delta(`"tool_calls":[{"index":0,"function":{"name":"f","arguments":"{\"a\":"}}]`), "[DONE]"),
 	} {
 		in, srv := modelAt(t, "openai, stream: true", broken, whole)
 		equal(t, "output", answer(t, in, say("hi")).Output, "It is 8.")
