@@ -30,8 +30,8 @@ type Output struct {
 	Error      string               `json:"error,omitempty"`
 	Scores     doc.Map[check.Score] `json:"scores,omitzero"`
 
-	Objections  []result.Objection `json:"objections,omitempty"` // of the people who failed it
-	BeforeError *system.Reply      `json:"-"`                    // as in result.Transcript
+	Objections  []result.Objection `json:"objections,omitempty"`   // of the people who failed it
+	BeforeError *system.Reply      `json:"before_error,omitempty"` // as in result.Transcript
 }
 
 // OutputOf returns a trial with the verdict that its row, labels included, gives it.
