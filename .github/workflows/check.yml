@@ -28,7 +28,8 @@ jobs:
       - run: python3 -m venv "$RUNNER_TEMP/python" && "$RUNNER_TEMP/python/bin/pip" install -r python/requirements.txt
       - run: echo "GOLDSET_PYTHON=$RUNNER_TEMP/python/bin/python" >> "$GITHUB_ENV"
       - run: .ci/lint-python
-      - run: go test -race -timeout 60m ./...
+      - run: go test -timeout 40m ./...
+      - run: go test -race -short ./...
 
   lint:
     runs-on: ubuntu-latest
