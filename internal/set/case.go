@@ -36,7 +36,7 @@ type Case struct {
 	ClassifiedBy string        `json:"classified_by,omitempty"` // the model that chose it, until confirmed
 	Origin       Origin        `json:"origin,omitzero"`
 	Critical     bool          `json:"critical,omitempty"`
-	loadFlags    `json:"-"`    // here it fills padding; at the end it would put a case in Go's next size class, 128 bytes up
+	loadFlags    `json:"-"`    // here it fills padding, which keeps a case in a smaller size class of Go's
 	Status       Status        `json:"status,omitempty"`
 	StatusWas    Status        `json:"status_was,omitempty"` // what it gets back when it counts again
 	Burned       *Burn         `json:"burned,omitempty"`
