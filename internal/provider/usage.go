@@ -50,6 +50,15 @@ type reportedCost struct {
 	Details doc.JSON `json:"cost_details"`
 }
 
+// CostIn returns the cost that a usage reports, or nil.
+func CostIn(usage *doc.Node) *float64 {
+	var reported reportedCost
+	if usage.Either("cost", "cost_in_usd_ticks") == nil || decode([]byte(usage.JSON()), &reported) != nil {
+		return nil
+	}
+	return reported.cost()
+}
+
 // cost returns nil if none is reported.
 func (r reportedCost) cost() *float64 {
 	const ticksInADollar = 1e10

@@ -170,16 +170,26 @@ func (s *service) probe(ctx context.Context) error {
 		return `"test"`, nil
 	})
 	whateverTheInput := []int{
-		http.StatusForbidden, http.StatusMethodNotAllowed,
+		http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusTooManyRequests,
 		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
 	}
 	if !invented {
 		whateverTheInput = append(whateverTheInput, http.StatusNotFound)
 	}
-	if stopsRun(err) || hasStatus(err, whateverTheInput...) {
+	if stopsRun(err) || hasStatus(err, whateverTheInput...) || isProvidersRefusal(err, !invented) {
 		return err
 	}
 	return ctx.Err()
+}
+
+// isProvidersRefusal reports whether a service passes on that its own key, account or model is refused.
+func isProvidersRefusal(err error, modelToo bool) bool {
+	if err == nil {
+		return false
+	}
+	said := strings.ToLower(err.Error())
+	return containsAny(said, badKeyMarks...) || containsAny(said, "authentication_error", "insufficient_quota") ||
+		modelToo && strings.Contains(said, "model_not_found")
 }
 
 func (s *service) check(request Request) error {

@@ -24,6 +24,7 @@ func endingIn(root *doc.Node) (ending provider.Ending, reason string) {
 	}
 	reason = cmp.Or(root.Either("done_reason", "finish_reason", "finishReason", "stop_reason"),
 		root.At("delta", "stop_reason"), root.At("incomplete_details", "reason"),
+		root.At("response_metadata").Either("finish_reason", "stop_reason"), // LangChain's
 		root.At("response", "incomplete_details", "reason")).AsText()
 	if kind := root.At("type").AsText(); kind == "response.failed" || kind == "response.incomplete" {
 		reason = cmp.Or(reason, strings.TrimPrefix(kind, "response."))

@@ -24,6 +24,8 @@ type serviceStream struct {
 	service *service
 	events  *remote.Events
 	reply   Reply
+	calls   streamedCalls
+	spend   streamedSpend
 
 	pieces   []string
 	thoughts strings.Builder
@@ -46,14 +48,14 @@ func (s *service) readStream(events *remote.Events) (Reply, error) {
 	stream := &serviceStream{service: s, events: events}
 	stream.isDelta = slices.Contains(s.path, "delta")
 	err := events.Each(stream.take)
-	spent := Reply{Usage: stream.reply.Usage, Cost: stream.reply.Cost}
-	if err := cmp.Or(stream.failure, err); err != nil {
-		return spent, err
+	if err = cmp.Or(stream.failure, err); err == nil {
+		err = stream.checkEnd()
 	}
-	if err := stream.checkEnd(); err != nil {
-		return spent, err
+	if errors.Is(err, remote.ErrBrokenOff) && stream.count == 0 && events.Stray != "" {
+		err = fmt.Errorf("%w: no line begins with data:, and the last is: %s", remote.ErrBrokenOff, events.Stray)
 	}
-	return stream.finish()
+	reply, unreadable := stream.finish() // also after an error, since what came before may match a never
+	return reply, cmp.Or(err, unreadable)
 }
 
 func (s *serviceStream) take(event remote.Event) (last bool, _ error) {
@@ -73,6 +75,14 @@ func (s *serviceStream) take(event remote.Event) (last bool, _ error) {
 		s.addExtras(s.service.streamPath(), &root)
 		return false, reportedError(cmp.Or(reported, data, "the stream reports an error"))
 	}
+	if kind == "abort" {
+		return false, fmt.Errorf("%w: %s", remote.ErrBrokenOff, data)
+	}
+	if s.beginsModelCall(kind, &root) {
+		s.spend.beginCall()
+		s.calls.forgetIDs()
+		s.ended, s.calling = false, false
+	}
 	before := s.progress()
 	s.failure = cmp.Or(s.failure, s.service.readEnding(&root, &s.reply))
 	label := strings.ToLower(event.Name) + " " + kind
@@ -81,6 +91,9 @@ func (s *serviceStream) take(event remote.Event) (last bool, _ error) {
 	case !s.service.takesWhole():
 		if err != nil && strings.HasPrefix(data, "{") { // a piece of the answer may be lost with it
 			return false, remote.ErrBrokenOff
+		}
+		if s.calls.take(label, &root) {
+			s.size += len(data)
 		}
 		s.addAt(s.service.streamPath(), &root, label)
 		s.addExtras(s.service.streamPath(), &root)
@@ -91,6 +104,17 @@ func (s *serviceStream) take(event remote.Event) (last bool, _ error) {
 		return false, errTooLarge
 	}
 	return s.noteEnd(event.Name, kind, data, &root, before), nil
+}
+
+// beginsModelCall reports whether an event that is passed on from a model is the first of a response.
+func (s *serviceStream) beginsModelCall(kind string, root *doc.Node) bool {
+	return kind == "message_start" || kind == "response.created" || s.calling && addsToAnswer(root)
+}
+
+// addsToAnswer reports whether a chunk of a chat completion has text or a piece of a tool call.
+func addsToAnswer(chunk *doc.Node) bool {
+	delta := firstChoice(chunk).At("delta")
+	return delta.Either("content") != nil || len(delta.At("tool_calls").AsList()) > 0
 }
 
 // isTextEvent tells the events whose whole data is part of the answer from pings, sources and the like.
@@ -104,16 +128,13 @@ func isTextEvent(name string) bool {
 
 // addAt adds the value at the path to the answer, unless the event's label, its name and type, says it is not that.
 func (s *serviceStream) addAt(path template.Path, root *doc.Node, label string) {
-	says := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(label, word) })
-	}
 	switch piece := path.Find(root).At(); {
-	case piece == nil, says("_call_", "tool_call", "tool-call", "tool-input", "state_delta"):
-	case says("reasoning", "thinking", "thought"):
+	case piece == nil, isAboutCall(label), containsAny(label, "_call_", "state_delta"):
+	case containsAny(label, "reasoning", "thinking", "thought"):
 		s.thoughts.WriteString(piece.AsText())
 		s.size += len(piece.AsText())
 	default:
-		s.isDelta = s.isDelta || says("delta")
+		s.isDelta = s.isDelta || strings.Contains(label, "delta")
 		s.isKnown = s.isKnown || len(s.pieces) == 0 && s.service.isKnownAPI(root)
 		s.add(piece.AsText(), label+" "+root.At("done").AsText())
 	}
@@ -134,13 +155,17 @@ func (s *serviceStream) addExtras(path template.Path, root *doc.Node) {
 	for depth := range len(path) {
 		extras.readExtras(path[:depth].Find(root))
 	}
-	if strings.HasPrefix(root.At("type").AsText(), "response.") { // the Responses API has its usage there
+	switch kind := root.At("type").AsText(); { // two APIs have their usage further down
+	case strings.HasPrefix(kind, "response."):
 		extras.readExtras(root.At("response"))
+	case kind == "message_start":
+		extras.readExtras(root.At("message"))
 	}
+	s.spend.add(root, extras)
 	r := &s.reply
 	r.ToolCalls = append(r.ToolCalls, extras.ToolCalls...)
 	r.Context = append(r.Context, extras.Context...)
-	r.State, r.Usage, r.Cost = cmp.Or(extras.State, r.State), cmp.Or(extras.Usage, r.Usage), cmp.Or(extras.Cost, r.Cost)
+	r.State = cmp.Or(extras.State, r.State)
 	for _, part := range extras.Unseen {
 		r.markUnseen(part)
 	}
@@ -166,7 +191,9 @@ func (s *serviceStream) add(piece, form string) {
 }
 
 func (s *serviceStream) finish() (Reply, error) {
-	reply := s.reply
+	reply, spent := s.reply, s.spend.total()
+	reply.Usage, reply.Cost = spent.Usage, spent.Cost
+	s.calls.addTo(&reply)
 	reply.Reasoning = s.thoughts.String()
 	if s.service.takesWhole() {
 		reply.Unseen = textOnly("").Unseen

@@ -16,7 +16,7 @@ type progress struct {
 }
 
 func (s *serviceStream) progress() progress {
-	return progress{len(s.pieces), s.size, s.reply.Usage}
+	return progress{len(s.pieces), s.size, s.spend.latest.Usage}
 }
 
 // noteEnd looks for the marks that open and end a stream, in an event that has been added to the reply.
@@ -87,7 +87,7 @@ func (s *service) isOwnEnd(name, kind, data string, root *doc.Node) bool {
 	if name == own || data == own {
 		return true
 	}
-	if !strings.Contains(data, own) {
+	if !strings.Contains(data, own) || kind == "finish-step" && !strings.Contains(own, kind) {
 		return false
 	}
 	words := strings.Trim(own, `": `)
@@ -131,13 +131,13 @@ func hasWords(text, words string) bool {
 }
 
 func opensStream(kind string) bool {
-	return kind == "message_start" || kind == "response.created" || kind == "run_started"
+	return kind == "message_start" || kind == "response.created" || kind == "run_started" || kind == "start-step"
 }
 
 func endsStream(kind string) bool {
 	switch kind {
 	case "done", "end", "finish", "complete", "completed", "close", "message_stop", "message_end",
-		"response.completed", "run_finished":
+		"response.completed", "response.incomplete", "run_finished":
 		return true
 	}
 	return false

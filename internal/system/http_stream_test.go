@@ -78,6 +78,10 @@ func TestAServicesStream(t *testing.T) {
 		{"no end of a known format", "output: t", jsonLines(`{"t":"a","done":false}`), "error: broke off"},
 		{"half an event", "output: t", sse + `data: {"t":"a"}` + "\n\n" + `data: {"t":"b`, "error: broke off"},
 		{"half a line", "output: t", jsonLines(`{"t":"a"}`) + `{"t":"b`, "error: broke off"},
+		{"no end after a step", "output: t, stream_end: finish", events(`{"t":"a"}`, `{"type":"finish-step"}`),
+			"error: broke off"},
+		{"no end of steps", "output: t", events(`{"type":"start-step"}`, `{"t":"a"}`), "error: broke off"},
+		{"aborted", "output: t", events(`{"t":"a"}`, `{"type":"abort"}`, "[DONE]"), "error: broke off"},
 		{"no event", "output: t", sse, "error: broke off"},
 		{"an error", "output: t", events(`{"t":"a"}`, `{"error":"index is down"}`), "error: index is down"},
 		{"the wrong path", "output: text", events(`{"t":"a"}`), "error: no event of the stream has anything at text"},
@@ -201,6 +205,30 @@ func TestAServicePassesOnAModelsEnding(t *testing.T) {
 			sameJSON(t, reply, want)
 		}
 	}
+}
+
+func TestEndingsThatAreFurtherDown(t *testing.T) {
+	for _, last := range []string{
+		`{"type":"response.incomplete","response":{"incomplete_details":{"reason":"max_output_tokens"}}}`,
+		`{"type":"end","response_metadata":{"finish_reason":"length"}}`,
+	} {
+		srv := serve(t, events(`{"type":"response.created"}`, `{"t":"a"}`, last))
+		reply := answer(t, bot(t, "{type: http, url: '%s', retries: 0, output: t}", srv.URL), say("hi"))
+		equal(t, last, reply.Truncated, true)
+	}
+}
+
+func TestWhatCameBeforeAnErrorIsKept(t *testing.T) {
+	srv := serve(t, events(`{"t":"I have refunded you."}`, `{"error":"boom"}`))
+	reply, err := bot(t, "{type: http, url: '%s', output: t}", srv.URL).Answer(t.Context(), say("hi"))
+	wantError(t, err, "boom")
+	equal(t, "output", reply.Output, "I have refunded you.")
+}
+
+func TestTextThatIsDeclaredAStreamButHasNoEvents(t *testing.T) {
+	srv := serve(t, "200 Content-Type=text/event-stream It is 8.")
+	_, err := bot(t, "{type: http, url: '%s', retries: 0, output: $}", srv.URL).Answer(t.Context(), say("hi"))
+	wantError(t, err, "no line begins with data:, and the last is: It is 8.")
 }
 
 func TestFailedCallsArePaidFor(t *testing.T) {

@@ -80,6 +80,8 @@ func TestServiceProbe(t *testing.T) {
 	}{
 		{"{{input}}", "401 no", true}, {"{{input}}", "404 no", true}, {"{{input}}", "503 no", true},
 		{"{{input}}", "422 no", false}, {"{{input}}", "500 no", false}, {"{{input.order}}", "404 no", false},
+		{"{{input}}", "429 no", true}, {"{{input}}", events(`{"error":{"code":"invalid_api_key"}}`), true},
+		{"{{input}}", `500 {"detail":"model_not_found"}`, true}, {"{{input}}", events(`{"error":"no such order"}`), false},
 	} {
 		err := bot(t, "{type: http, url: '%s', body: {q: '%s'}, retries: 0}", serve(t, tc.response).URL,
 			tc.body).Probe(t.Context())

@@ -39,6 +39,8 @@ func isTooLong(f *remote.Failure) bool {
 		"too long", "request too large", "maximum number of tokens")
 }
 
+var badKeyMarks = []string{"api_key_invalid", "api key not valid", "invalid_api_key", "incorrect api key"}
+
 // classify tells a fault of the definition, which stops the run, from one of a single case.
 func (m *model) classify(f *remote.Failure, err error) error {
 	stop := func(hint string) error { return &Fatal{fault.Bad("%w", err).WithHint("%s", hint)} }
@@ -57,7 +59,7 @@ func (m *model) classify(f *remote.Failure, err error) error {
 	// Later on, a 403 is more likely a firewall's objection to one case.
 	case f.Status == http.StatusForbidden && (!m.client.Answered() || f.Says("security token")),
 		f.Status == http.StatusUnauthorized && m.client.Sign != nil,
-		invalid && f.Says("api_key_invalid", "api key not valid", "invalid_api_key", "incorrect api key"):
+		invalid && f.Says(badKeyMarks...):
 		if m.client.Sign != nil {
 			return stop("check the cloud's credentials, and that they may use this model")
 		}

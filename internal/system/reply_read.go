@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
+	"github.com/goldset/goldset/internal/provider"
 	"github.com/goldset/goldset/internal/set"
 )
 
@@ -138,12 +139,8 @@ func (r *Reply) read(d *doc.Decoder, n *doc.Node) {
 	case "context":
 		r.Context = readList(d, n, readPassage)
 	case "usage":
-		r.Usage.Input = int(amount(d, firstOf(n, "input_tokens", "prompt_tokens", "input")))
-		r.Usage.Output = int(amount(d, firstOf(n, "output_tokens", "completion_tokens", "output")))
-		r.Usage.Cached = int(amount(d, cmp.Or(
-			n.At("cached_input_tokens"), n.At("prompt_tokens_details", "cached_tokens"),
-			n.At("input_tokens_details", "cached_tokens"))))
-		r.Usage.CacheWritten = int(amount(d, n.At("cache_write_tokens")))
+		r.Usage = readUsage(d, n)
+		r.Cost = cmp.Or(r.Cost, provider.CostIn(n))
 	case "cost":
 		r.Cost = new(amount(d, n))
 	case "latency_ms":
@@ -168,6 +165,23 @@ func (r *Reply) read(d *doc.Decoder, n *doc.Node) {
 		r.User = &Simulation{Ended: Ending(n.At("ended").AsText()), Parting: n.At("parting").AsText()}
 		r.User.Messages = mapped(n.At("messages").AsList(), func(message doc.Node) string { return message.AsText() })
 	}
+}
+
+// readUsage takes OpenAI's, Anthropic's and LangChain's names too, which apps pass on as they got them.
+func readUsage(d *doc.Decoder, n *doc.Node) Usage {
+	count := func(found ...*doc.Node) int { return int(amount(d, cmp.Or(found...))) }
+	read, written := n.At("cache_read_input_tokens"), n.At("cache_creation_input_tokens")
+	details := firstOf(n, "prompt_tokens_details", "input_tokens_details", "input_token_details")
+	usage := Usage{
+		Input:        count(firstOf(n, "input_tokens", "prompt_tokens", "input")),
+		Output:       count(firstOf(n, "output_tokens", "completion_tokens", "output")),
+		Cached:       count(n.At("cached_input_tokens"), firstOf(details, "cached_tokens", "cache_read"), read),
+		CacheWritten: count(n.At("cache_write_tokens"), firstOf(details, "cache_write_tokens", "cache_creation"), written),
+	}
+	if n.At("prompt_tokens") == nil { // Anthropic's input leaves out the cache's tokens
+		usage.Input += count(read) + count(written)
+	}
+	return usage
 }
 
 // errorIn returns the text under "error"; null, false and "" are none.
@@ -207,10 +221,13 @@ func readToolCall(d *doc.Decoder, n *doc.Node) ToolCall {
 	return call
 }
 
+var argumentKeys = []string{
+	"args", "arguments", "input", "parameters", "params", "input_parameters", "tool_input", "kwargs",
+}
+
 // argumentsIn returns "" if a call does not say what its arguments were.
 func argumentsIn(call *doc.Node) doc.JSON {
-	keys := []string{"args", "arguments", "input", "parameters", "params", "input_parameters", "tool_input", "kwargs"}
-	return unwrapArguments(jsonOf(firstOf(call, keys...)))
+	return unwrapArguments(jsonOf(firstOf(call, argumentKeys...)))
 }
 
 // mayHideArguments reports whether a call has a mapping or a list under a key that is not read.

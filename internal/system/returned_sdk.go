@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/goldset/goldset/internal/doc"
@@ -17,15 +16,20 @@ type sdkReply struct {
 	text      strings.Builder // of the latest message
 	reasoning strings.Builder
 	calls     []*sdkCall
+	latestAt  map[string]*sdkCall // by index
 	failure   string
+
+	// A generator may pass on several responses, one for each round of a tool loop.
+	usageBefore Usage // of those before the latest
+	calling     bool  // the latest has ended in tool calls
 }
 
 // sdkCall is a tool call, which a stream sends in pieces under one index.
 type sdkCall struct {
-	id, index, name string
-	args            doc.JSON
-	argsText        strings.Builder // takes the place of args
-	result          doc.JSON
+	id, name string
+	args     doc.JSON
+	argsText strings.Builder // takes the place of args
+	result   doc.JSON
 }
 
 // read takes in a value, and reports whether it is one of an SDK.
@@ -119,14 +123,18 @@ func (s *sdkReply) replaceText(output *doc.Node) {
 }
 
 func (s *sdkReply) readCompletion(n *doc.Node) {
+	if s.calling && (addsToAnswer(n) || firstChoice(n).At("message") != nil) {
+		s.usageBefore, s.calling = s.reply.Usage, false
+	}
 	for _, choice := range n.At("choices").AsList() {
 		if index := choice.At("index").AsText(); index == "0" || index == "" {
 			s.readMessage(firstOf(&choice, "message", "delta"))
 			s.readStop(choice.At("finish_reason"))
+			s.calling = s.calling || choice.At("finish_reason").AsText() == "tool_calls"
 		}
 	}
 	if n.At("usage") != nil { // some servers repeat the sum so far in each chunk
-		s.reply.Usage = Usage{}
+		s.reply.Usage = s.usageBefore
 		s.addUsage(n.At("usage"))
 	}
 }
@@ -196,6 +204,7 @@ func (s *sdkReply) readAnthropicEvent(kind string, n *doc.Node) bool {
 	switch block := n.At("content_block"); kind {
 	case "message_start":
 		// Only its usage: the JavaScript SDK goes on to gather the whole answer in this very object.
+		s.usageBefore = s.reply.Usage
 		s.addUsage(n.At("message", "usage"))
 	case "content_block_start":
 		if strings.HasSuffix(block.At("type").AsText(), "tool_use") {
@@ -208,7 +217,7 @@ func (s *sdkReply) readAnthropicEvent(kind string, n *doc.Node) bool {
 		}
 	case "message_delta":
 		s.readStop(n.At("delta", "stop_reason"))
-		s.reply.Usage.Output = count(n.At("usage", "output_tokens")) // the sum so far
+		s.reply.Usage.Output = s.usageBefore.Output + usageIn(n.At("usage")).Output // the sum so far
 	case "content_block_stop", "message_stop":
 	default:
 		// The Python SDK's own events, which repeat the deltas.
@@ -220,14 +229,15 @@ func (s *sdkReply) readAnthropicEvent(kind string, n *doc.Node) bool {
 // addCall adds a call or, with the index of one that has begun, a piece of it.
 func (s *sdkReply) addCall(n, index *doc.Node) {
 	id := n.At("id").AsText()
-	at := slices.IndexFunc(s.calls, func(c *sdkCall) bool {
-		return index != nil && c.index == index.Text && (id == "" || id == c.id)
-	})
-	if at < 0 {
-		at = len(s.calls)
-		s.calls = append(s.calls, &sdkCall{id: id, index: index.AsText()})
+	call := s.latestAt[index.AsText()] // each round of a tool loop numbers its calls anew
+	if index == nil || call == nil || id != "" && id != call.id {
+		call = &sdkCall{id: id}
+		s.calls = append(s.calls, call)
+		if s.latestAt == nil {
+			s.latestAt = map[string]*sdkCall{}
+		}
+		s.latestAt[index.AsText()] = call
 	}
-	call := s.calls[at]
 	function := cmp.Or(firstOf(n, "function", "custom"), n)
 	call.name = cmp.Or(call.name, function.At("name").AsText())
 	if args := firstOf(function, "args", "arguments", "input"); args.Is(doc.Text) {
@@ -262,21 +272,10 @@ func (s *sdkReply) readStop(reason *doc.Node) {
 	}
 }
 
-// addUsage counts cached tokens as input. Only Anthropic gives them apart.
-func (s *sdkReply) addUsage(n *doc.Node) {
-	read, written := count(n.At("cache_read_input_tokens")), count(n.At("cache_creation_input_tokens"))
-	s.reply.Usage.Input += count(firstOf(n, "input_tokens", "prompt_tokens")) + read + written
-	s.reply.Usage.Output += count(firstOf(n, "output_tokens", "completion_tokens"))
-	details := firstOf(n, "input_tokens_details", "prompt_tokens_details", "input_token_details")
-	s.reply.Usage.Cached += read + count(firstOf(details, "cached_tokens", "cache_read"))
-	s.reply.Usage.CacheWritten += written + count(details.At("cache_creation"))
-}
+func (s *sdkReply) addUsage(n *doc.Node) { s.reply.Usage = s.reply.Usage.Plus(usageIn(n)) }
 
-// count returns 0 for what is no count of tokens.
-func count(n *doc.Node) int {
-	tokens, _ := strconv.ParseUint(n.AsText(), 10, 31)
-	return int(tokens)
-}
+// usageIn takes what is no count of tokens for 0.
+func usageIn(n *doc.Node) Usage { return readUsage(new(doc.Decoder), n) }
 
 // finish returns the reply. It cannot show what the function retrieved, or the state that it left.
 func (s *sdkReply) finish() (Reply, error) {
