@@ -205,6 +205,9 @@ func (c *Comparison) addDetail(base, cand *result.Run, pairs []Pair, by By) {
 	if apart := len(base.Rows) + len(cand.Rows) - 2*len(pairs); apart > 0 {
 		c.Notes = append(c.Notes, fmt.Sprintf("Only the %s in common are compared, of %s and %s.",
 			phrase.Count(len(pairs), "case"), phrase.Int(len(base.Rows)), phrase.Int(len(cand.Rows))))
+		if slices.ContainsFunc([]result.Economy{c.Economy.Baseline, c.Economy.Candidate}, isMeasured) {
+			c.Notes = append(c.Notes, "Cost and latency are of each whole run, so they do not compare.")
+		}
 	}
 	outside := lists.Keep(pairs, func(p Pair) bool { return !p.inHeadline() })
 	c.Notes = noteCount(c.Notes, "Not in the headline: %s (smoke, ambiguous or burned).", len(outside), "case")
@@ -225,6 +228,8 @@ func (c *Comparison) addDetail(base, cand *result.Run, pairs []Pair, by By) {
 	c.Notes = append(c.Notes, faultNotes(baseName, c.Economy.Baseline.Spend)...)
 	c.Notes = append(c.Notes, faultNotes(candName, c.Economy.Candidate.Spend)...)
 }
+
+func isMeasured(e result.Economy) bool { return e.Cost != nil || e.Latency.Median.Defined() }
 
 func economyOf(r *result.Run) result.Economy {
 	totalled := *r

@@ -40,7 +40,7 @@ type Ranked struct {
 	Headline         stats.Rate                 `json:"headline"`
 	Scores           doc.Map[result.ScoreTotal] `json:"scores"`
 	Cost             *float64                   `json:"cost"`           // of the whole run; nil unless all of it is known
-	CostPerTrial     *float64                   `json:"cost_per_trial"` // likewise
+	CostPerTrial     *float64                   `json:"cost_per_trial"` // on the cases that all have answered; nil if unknown
 	Latency          result.Latency             `json:"latency_ms"`
 	Trials           result.Counts              `json:"trials"`
 	CriticalFailures int                        `json:"critical_failures"` // trials
@@ -62,6 +62,7 @@ func (r Ranked) Critical() string {
 type RankOptions struct {
 	Common bool          // rank on the shared cases of runs that differ in their cases
 	Rules  set.GateRules // say what is good enough
+	Costs  CaseCosts     // asked only about a run that has answered other cases than the rest
 }
 
 // Rank ranks two or more runs.
@@ -89,6 +90,7 @@ func Rank(runs []*result.Run, detail Detail, o RankOptions) (*Ranking, error) {
 	if err := k.measure(detail); err != nil {
 		return nil, err
 	}
+	k.addCosts(o.Costs)
 	if slices.ContainsFunc(runs, func(r *result.Run) bool { return len(r.Rows) > len(shared[0]) }) {
 		k.Notes = append(k.Notes, fmt.Sprintf("Only the %s in common are ranked.", phrase.Count(len(shared[0]), "case")))
 	}
@@ -105,11 +107,13 @@ func Rank(runs []*result.Run, detail Detail, o RankOptions) (*Ranking, error) {
 func sharedRows(runs []*result.Run, detail Detail, common bool) ([][]result.Row, error) {
 	switch {
 	case len(runs) < 2:
-		return nil, fault.Bad("a ranking takes two runs or more")
+		return nil, fault.Bad("a ranking takes two runs or more").
+			WithHint("one name is enough only for a run that rank made, once all of that ranking have finished")
 	case detail == VerdictOnly:
 		return nil, fault.Refused("a verdict-only look, or a shard of a protected drawer, shows no figures to rank by")
 	}
 	others := map[string]int{} // by case, how many of the other runs share it with the first
+	anyReused := slices.ContainsFunc(runs, func(r *result.Run) bool { return r.ReusedTrials() > 0 })
 	for i, r := range runs[1:] {
 		pairs, err := pairRuns(runs[0], r, detail, common)
 		for _, before := range runs[:i+1] {
@@ -117,6 +121,10 @@ func sharedRows(runs []*result.Run, detail Detail, common bool) ([][]result.Row,
 				return nil, fault.Bad("the run %s is named twice", r.Name)
 			}
 			err = cmp.Or(err, sameGrader(before, r))
+			if anyReused && before.System.Fingerprint == r.System.Fingerprint {
+				alike, _ := Match(before.Rows, r.Rows)
+				err = cmp.Or(err, refuseReused(before, r, alike))
+			}
 		}
 		if err != nil {
 			return nil, err
@@ -138,8 +146,7 @@ func sharedRows(runs []*result.Run, detail Detail, common bool) ([][]result.Row,
 }
 
 func ranked(r *result.Run, shared []result.Row, all []*result.Run) Ranked {
-	economy := economyOf(r)
-	row := Ranked{Ref: RefOf(r), Label: r.System.Name, Latency: economy.Latency, Stored: r, shared: shared}
+	row := Ranked{Ref: RefOf(r), Label: r.System.Name, Truncated: economyOf(r).Truncated, Stored: r, shared: shared}
 	if slices.ContainsFunc(all, func(other *result.Run) bool { return other != r && other.System.Name == r.System.Name }) {
 		row.Label = r.Name
 	}
@@ -148,11 +155,6 @@ func ranked(r *result.Run, shared []result.Row, all []*result.Run) Ranked {
 		row.CriticalFailures += c.CriticalFailures()
 	}
 	row.CriticalCases = lists.Count(shared, result.Row.Blocks)
-	row.Truncated = economy.Truncated
-	whole := r.Counts()
-	if answers := whole.Pass + whole.Fail + whole.Pending; economy.Cost != nil && economy.Unpriced == 0 && answers > 0 {
-		row.Cost, row.CostPerTrial = economy.Cost, new(*economy.Cost/float64(answers))
-	}
 	return row
 }
 

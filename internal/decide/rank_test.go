@@ -25,7 +25,15 @@ func TestRankPicks(t *testing.T) {
 	} {
 		dear, cheap := runs(set.Dev, block{"a", all, c.cheap})
 		dear.Totals.Cost, cheap.Totals.Cost = new(10.0), new(0.01)
-		k, err := Rank([]*result.Run{cheap, dear}, EveryCase, RankOptions{Rules: set.GateRules{Margin: new(0.05)}})
+		evenly := func(r *result.Run) map[string]float64 {
+			costs := map[string]float64{}
+			for _, row := range r.Rows {
+				costs[row.ID] = *r.Totals.Cost / 100
+			}
+			return costs
+		}
+		options := RankOptions{Rules: set.GateRules{Margin: new(0.05)}, Costs: evenly}
+		k, err := Rank([]*result.Run{cheap, dear}, EveryCase, options)
 		if err != nil || k.Pick != c.pick || len(k.Rows) != c.rows {
 			t.Errorf("%s: %v, %+v", c.name, err, k)
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/goldset/goldset/internal/access"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/lists"
@@ -13,7 +15,7 @@ import (
 
 // Rank ranks runs by the header's rules, with what the labels say of them.
 func (rs *Records) Rank(runs []*result.Run, common bool) (*decide.Ranking, error) {
-	o := decide.RankOptions{Common: common}
+	o := decide.RankOptions{Common: common, Costs: rs.caseCosts}
 	if rs.Set != nil {
 		o.Rules = rs.Set.Header.Gate
 	}
@@ -26,6 +28,33 @@ func (rs *Records) Rank(runs []*result.Run, common bool) (*decide.Ranking, error
 		ranking.Warnings = append(ranking.Warnings, rs.Outdated(runs...)...)
 	}
 	return ranking, nil
+}
+
+// caseCosts is decide.CaseCosts. A protected run has the costs in its rows, and a dev run in its trial log.
+func (rs *Records) caseCosts(r *result.Run) map[string]float64 {
+	costs := map[string][]float64{}
+	for _, row := range r.Rows {
+		for _, trial := range row.Trials {
+			if cost := trial.Cost(); cost != nil {
+				costs[row.ID] = append(costs[row.ID], *cost)
+			}
+		}
+	}
+	if len(costs) == 0 && rs.Set != nil && access.MayList(r) == nil {
+		for t, err := range rs.Store.Transcripts(r) {
+			if err != nil {
+				return nil
+			}
+			if t.Reply != nil && t.Reply.Cost != nil {
+				costs[t.Case] = append(costs[t.Case], *t.Reply.Cost)
+			}
+		}
+	}
+	means := make(map[string]float64, len(costs))
+	for id, each := range costs {
+		means[id] = stat.Mean(each, nil)
+	}
+	return means
 }
 
 // Power answers a question about power. The noise is that of a pilot, if two runs are named. Without

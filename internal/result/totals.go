@@ -122,21 +122,18 @@ func (r *Run) UpdateTotals() {
 		DropIntervals(t.Capabilities)
 	}
 	t.addScores(r, headline)
-	var latencies, firstTokens []float64
+	var firstTokens []float64
 	for _, row := range r.Rows {
 		t.CriticalFailures += row.CriticalFailures()
 		for _, trial := range row.Trials {
-			if trial.LatencyMS > 0 {
-				latencies = append(latencies, trial.LatencyMS)
-			}
 			if trial.FirstTokenMS > 0 {
 				firstTokens = append(firstTokens, float64(trial.FirstTokenMS))
 			}
 		}
 	}
-	t.Economy = Economy{Spend: r.Spend, CostPerPass: stats.Undefined(), Latency: latencyOf(latencies)}
+	t.Economy = Economy{Spend: r.Spend, CostPerPass: stats.Undefined(), Latency: LatencyOf(r.Rows)}
 	if len(firstTokens) > 0 {
-		t.FirstToken = new(latencyOf(firstTokens))
+		t.FirstToken = new(sumUpTimes(firstTokens))
 	}
 	if r.Spend.Cost != nil && r.Spend.Unpriced == 0 && t.Trials.Pass > 0 {
 		t.CostPerPass = stats.Number(*r.Spend.Cost / float64(t.Trials.Pass))
@@ -167,8 +164,21 @@ func (r *Run) ReusedTrials() (n int) {
 	return n
 }
 
-// latencyOf sorts the times and sums them up.
-func latencyOf(times []float64) Latency {
+// LatencyOf sums up how long the rows' answers took.
+func LatencyOf(rows []Row) Latency {
+	times := make([]float64, 0, len(rows))
+	for _, row := range rows {
+		for _, trial := range row.Trials {
+			if trial.LatencyMS > 0 {
+				times = append(times, trial.LatencyMS)
+			}
+		}
+	}
+	return sumUpTimes(times)
+}
+
+// sumUpTimes leaves the times sorted.
+func sumUpTimes(times []float64) Latency {
 	slices.Sort(times)
 	return Latency{quantile(times, 0.5), quantile(times, 0.95)}
 }
