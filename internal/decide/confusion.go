@@ -15,6 +15,7 @@ type Confusion struct {
 	// Mistakes are the pairs of a class and another answer, the most frequent first.
 	Mistakes []Mistake  `json:"confusion"`
 	MacroF1  stats.Mean `json:"macro_f1"`
+	Changed  int        `json:"changed_cases,omitzero"` // left out, since they are not as they were in the run
 }
 
 // Class holds the figures of one class.

@@ -9,6 +9,7 @@ import (
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
+	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -54,6 +55,10 @@ func Confusion(rs *records.Records, r *result.Run) (*decide.Confusion, error) {
 	}
 	classified = slices.DeleteFunc(classified, func(c stats.Classified) bool { return len(c.Predicted) == 0 })
 	confusion := decide.NewConfusion(classified, names)
+	confusion.Changed = lists.Count(result.Headline(access.Rows(rs.Set, r)), func(row result.Row) bool {
+		c := rs.Set.Case(row.ID)
+		return c == nil || c.Digest != row.Digest
+	})
 	if r.FailedIn != "" {
 		confusion.MacroF1 = confusion.MacroF1.WithoutInterval()
 	}

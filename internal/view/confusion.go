@@ -20,6 +20,7 @@ func confusion(p *page.Page, c *decide.Confusion) {
 	const mostClasses = 20
 	unit := stats.Scale{High: 1}
 	p.Gap().Line("Macro-F1 over %s: %s.", phrase.Count(len(c.Classes), "class"), phrase.Mean(c.MacroF1, unit))
+	changedCases(p, c)
 	classes := slices.SortedStableFunc(slices.Values(c.Classes), func(a, b doc.Entry[decide.Class]) int {
 		return cmp.Compare(a.Value.F1, b.Value.F1)
 	})
@@ -69,4 +70,11 @@ func heatMap(p *page.Page, c *decide.Confusion) {
 		table.Row(row...)
 	}
 	p.Line("Macro-F1: %s.", phrase.Mean(c.MacroF1, stats.Scale{High: 1}))
+	changedCases(p, c)
+}
+
+// changedCases warns since the cases that get edited are mostly those that failed, so the rest flatter the system.
+func changedCases(p *page.Page, c *decide.Confusion) {
+	counted(p, page.Caution, "This leaves out %s changed or removed since the run, so it is not the run's own figure; "+
+		"`goldset regrade RUN` grades its outputs on today's cases.", c.Changed, "case")
 }
