@@ -181,7 +181,9 @@ func (p casePair) changedFields() []FieldChange {
 
 // hiddenChange names what has changed by the digests or the ciphertext, and in none of the listed fields, or "".
 func (p casePair) hiddenChange(listed []FieldChange, encrypted bool) string {
-	digested := []string{"input", "history", "turns", "user", "files", "state", "tool_results", "must", "never"}
+	digested := []string{
+		"input", "history", "turns", "user", "files", "state", "tool_results", "must", "never", "relevant",
+	}
 	explained := slices.ContainsFunc(listed, func(c FieldChange) bool { return slices.Contains(digested, c.Field) })
 	was, is := p.was.Locked, p.is.Locked
 	rewritten := was != nil && is != nil && was.Age != is.Age && was.Recipients == is.Recipients && p.was.ID == p.is.ID
@@ -259,7 +261,7 @@ func headerChanges(ctx context.Context, before *committed, s *set.Set) (changes 
 	return changes
 }
 
-// gradingChanges returns the keys whose change can alter a verdict.
+// gradingChanges returns the keys whose change can alter a verdict or a score.
 func gradingChanges(ctx context.Context, before *committed, s *set.Set) (fields []string) {
 	was, is := &before.Header, &s.Header
 	used := conditionsInUse(s)
@@ -274,6 +276,10 @@ func gradingChanges(ctx context.Context, before *committed, s *set.Set) (fields 
 		now, kept := is.Rubric.Get(old.Name)
 		note("rubric."+old.Name, kept && now != old.Value && used("rubric."+old.Name))
 	}
+	for _, old := range was.Scores {
+		now, kept := is.Scores.Get(old.Name)
+		note("scores", kept && set.SumJSON(now) != set.SumJSON(old.Value))
+	}
 	for _, old := range was.Checkers {
 		if now, kept := is.Checkers.Get(old.Name); kept && used("checkers."+old.Name) {
 			files := slices.Concat(now, system.CheckerFiles(s.Dir, now))
@@ -281,7 +287,7 @@ func gradingChanges(ctx context.Context, before *committed, s *set.Set) (fields 
 		}
 	}
 	noteSystem := func(key, oldName, name string) {
-		if !used(key) {
+		if !used(key) && (key != "judge" || !is.HasJudgedScore()) {
 			return
 		}
 		old, _ := was.Systems.Get(oldName)
@@ -300,6 +306,9 @@ func gradingChanges(ctx context.Context, before *committed, s *set.Set) (fields 
 // conditionsInUse tells whether a run needs a key of the header. An encrypted case may need any.
 func conditionsInUse(s *set.Set) func(field string) bool {
 	used := map[string]bool{}
+	for _, score := range s.Header.Scores {
+		used["checkers."+score.Value.Checker] = true
+	}
 	encrypted := false
 	note := func(c *condition.Condition) {
 		used["rubric."+c.Criterion] = true
