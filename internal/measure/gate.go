@@ -117,6 +117,9 @@ func (g *GatePlan) planDrawer(ctx context.Context, labeller string) (err error) 
 	if g.runs.Cand, err = g.addRun(ctx, p, result.Candidate, resumed); err != nil || resumed {
 		return err
 	}
+	if err := gate.CheckScoreLimits(&g.session.set.Header, p.cases); err != nil {
+		return err
+	}
 	return p.authorize(ctx, "gate", access.LookOptions{
 		Reason: g.spec.Reason, Look: g.spec.Look, VerdictOnly: g.spec.VerdictOnly, Pin: g.spec.Pin, Labeller: labeller,
 	})
