@@ -134,6 +134,14 @@ func TestRankStopsAtItsCostAndResumes(t *testing.T) {
 		t.Errorf("%d calls were made for a cost of 1", made)
 	}
 	resume := regexp.MustCompile("`goldset (rank --resume [^`]+)`").FindStringSubmatch(stopped.stderr)
+	for _, out := range []string{
+		u.exits(0, "history").stderr, u.exits(2, "rank", "--resume", "mine").stderr,
+		u.exits(0, append(everyModelAndPrompt, "--dry-run")...).stderr,
+	} {
+		if !strings.Contains(out, "`goldset rank --resume ") {
+			t.Errorf("nothing points to the stopped ranking in %q", out)
+		}
+	}
 	var got ranking
 	u.exits(0, append(strings.Fields(resume[1]), "--json")...).decode(&got)
 	if len(got.Rows) != 6 || calls.Load() != 600 || got.Definition == "" {

@@ -40,9 +40,8 @@ it, the latest run. Of a run on heldout or sealed only totals are shown.`,
 			if o.Confusion && drawer == "" {
 				r, err = rs.FindOnDev(firstOr(args, ""))
 			}
-			if stopped := report.UnfinishedLatest(rs, firstOr(args, ""), drawer); err == nil && stopped != nil {
-				sh.warn(fmt.Sprintf("the later run %s has not finished; `%s` goes on with it",
-					stopped.Name, stopped.ResumeCommand()))
+			if err == nil {
+				sh.warnOfUnfinished(rs, firstOr(args, ""), drawer)
 			}
 			switch oneCase := len(args) == 2 && args[1] != ""; {
 			case err != nil:
@@ -162,4 +161,11 @@ given difference takes. It needs no set.`,
 	flags.IntVar(&q.Repeats, "repeats", 0, "`K` trials of each case (default: the pilot's, else 1)")
 	flags.BoolVar(&from, "from", false, "measure the noise from two stored runs")
 	return cmd
+}
+
+// warnOfUnfinished tells of a run that a name would mean had it finished.
+func (sh *shell) warnOfUnfinished(rs *records.Records, name string, drawer set.Drawer) {
+	if r := report.UnfinishedLatest(rs, name, drawer); r != nil {
+		sh.warn(fmt.Sprintf("the latest run, %s, has not finished; `%s` goes on with it", r.Name, r.ResumeCommand()))
+	}
 }

@@ -128,6 +128,7 @@ no more of a protected run than its look did, and costs no look.`,
 		Args:    cobra.MaximumNArgs(1),
 		RunE: sh.withUpkeep(func(u *upkeep.Upkeep, args []string) error {
 			selection.System = firstOr(args, "")
+			sh.warnOfUnfinished(u.Records, selection.System, selection.Drawer)
 			return show(sh, view.History, upkeep.NewHistory(u.Runs, selection), selection.Check(u.Runs))
 		}),
 	}

@@ -63,9 +63,24 @@ func (s *Session) PlanRank(ctx context.Context, o RankOptions) (*RankPlan, error
 		r.Ranking = ranking
 		p.add(r, sys)
 	}
+	s.warnOfStoppedRanking(p.runs)
 	result.StartNow(p.runs...)
 	p.probe = true // one misspelt model would otherwise stop them all halfway
 	return &RankPlan{p, p.runs}, p.authorize(ctx, "rank", access.LookOptions{})
+}
+
+// warnOfStoppedRanking points to trials of the same versions that are already paid for.
+func (s *Session) warnOfStoppedRanking(planned []*result.Run) {
+	stopped, _ := s.records.Store.Unfinished() // a damaged file is told of where it matters
+	for _, r := range slices.Backward(stopped) {
+		alike := func(other *result.Run) bool {
+			return other.System.Fingerprint == r.System.Fingerprint && other.Cases == r.Cases
+		}
+		if r.Ranking != "" && slices.ContainsFunc(planned, alike) && len(s.records.ChangedSince(r)) == 0 {
+			s.warn("a ranking with " + r.System.Name + " has not finished; `" + r.ResumeCommand() + "` would go on with it")
+			return
+		}
+	}
 }
 
 func (s *Session) resumeRank(ctx context.Context, name string) (*RankPlan, error) {

@@ -117,6 +117,9 @@ func notFound(runs []*Run, name string) error {
 	if nearest := fault.Nearest(name, known); nearest != "" {
 		return err.WithHint("did you mean %q?", nearest)
 	}
+	if latest := runs[len(runs)-1]; latest.Unfinished {
+		return err.WithHint("the latest run has not finished; `%s` goes on with it", latest.ResumeCommand())
+	}
 	return err.WithHint("`goldset history` lists the runs")
 }
 
