@@ -43,7 +43,7 @@ func (f *trialFlags) add(cmd *cobra.Command, look *access.LookOptions, names ...
 	flags.Float64Var(&f.controls.MaxCost, "max-cost", 0, "start no trial once system and judge have cost this `AMOUNT`")
 	flags.IntVar(&f.controls.Concurrency, "concurrency", 0,
 		"`N` trials at once for each system (default: the system's own)")
-	flags.BoolVar(&f.dryRun, "dry-run", false, "show the first request and the number of calls, and make none")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "count the calls and make none; show a sample request to a system")
 	endpointFlags(flags, &f.temporal.Endpoint, "have the workers of the Temporal server at `ADDR` carry out the trials")
 	flags.DurationVar(&f.temporal.Wait, "temporal-wait", 10*time.Second, "give up if no worker answers within this `TIME`")
 	if len(names) == 0 {

@@ -154,12 +154,14 @@ func (p *Plan) Estimate() (Estimate, error) {
 	s := p.session.set
 	e := Estimate{Drawer: p.drawer}
 	e.count(p)
+	copies := map[string]int{} // by case
 	if p.copied != nil {
-		for _, err := range p.copied {
+		for t, err := range p.copied {
 			if err != nil {
 				return e, err
 			}
 			e.Calls--
+			copies[t.Case]++
 		}
 	}
 	if p.look != nil && !p.look.Reserved() {
@@ -167,13 +169,18 @@ func (p *Plan) Estimate() (Estimate, error) {
 	}
 	examples, fromDev := access.Examples(s, p.drawer, p.cases)
 	e.FromDev = fromDev
+	examples = lists.Keep(examples, func(c *set.Case) bool { return copies[c.ID] < p.runs[0].Repeats })
 	if len(examples) == 0 {
 		return e, nil
 	}
 	byPlace := func(a, b *set.Case) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) }
 	first := slices.MinFunc(examples, byPlace)
+	sys := p.systems[0]
+	if p.runs[0].Gate != nil {
+		sys = p.systems[len(p.systems)-1] // the candidate
+	}
 	var err error
-	e.Request, err = p.systems[len(p.systems)-1].Preview(system.NewRequest(s, first, 0))
+	e.Request, err = sys.Preview(system.NewRequest(s, first, 0))
 	return e, err
 }
 

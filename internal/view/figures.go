@@ -311,12 +311,16 @@ func scoreDifferences(p *page.Page, c *decide.Comparison, mayFail bool) {
 	if len(c.Scores) == 0 {
 		return
 	}
+	const longest = 24
 	base, cand := c.Names()
+	if phrase.Clip(base, longest) == phrase.Clip(cand, longest) { // as those of one varied system often are
+		base, cand = "baseline", "candidate"
+	}
 	figure := p.Figure("Scores")
 	table := figure.Table("score", "", "", "difference", "")
 	table.Class = "facts"
 	for i, name := range []string{base, cand} {
-		table.Headings[i+1] = page.Cell{Tone: page.Faint, Text: page.Literal(name, 24), Right: true}
+		table.Headings[i+1] = page.Cell{Tone: page.Faint, Text: page.Literal(name, longest), Right: true}
 	}
 	for _, score := range c.Scores {
 		s := score.Value
