@@ -205,10 +205,8 @@ func (c *Comparison) addDetail(base, cand *result.Run, pairs []Pair, by By) {
 	if apart := len(base.Rows) + len(cand.Rows) - 2*len(pairs); apart > 0 {
 		c.Notes = append(c.Notes, fmt.Sprintf("Only the %s in common are compared, of %s and %s.",
 			phrase.Count(len(pairs), "case"), phrase.Int(len(base.Rows)), phrase.Int(len(cand.Rows))))
-		if slices.ContainsFunc([]result.Economy{c.Economy.Baseline, c.Economy.Candidate}, isMeasured) {
-			c.Notes = append(c.Notes, "Cost and latency are of each whole run, so they do not compare.")
-		}
 	}
+	c.noteEconomy(base, cand, pairs)
 	outside := lists.Keep(pairs, func(p Pair) bool { return !p.inHeadline() })
 	c.Notes = noteCount(c.Notes, "Not in the headline: %s (smoke, ambiguous or burned).", len(outside), "case")
 	unpaired := lists.Keep(pairs, func(p Pair) bool { return p.inHeadline() && !p.decided() })
@@ -229,7 +227,27 @@ func (c *Comparison) addDetail(base, cand *result.Run, pairs []Pair, by By) {
 	c.Notes = append(c.Notes, faultNotes(candName, c.Economy.Candidate.Spend)...)
 }
 
-func isMeasured(e result.Economy) bool { return e.Cost != nil || e.Latency.Median.Defined() }
+// noteEconomy says where the two sides' cost and latency are not of the same trials.
+func (c *Comparison) noteEconomy(base, cand *result.Run, pairs []Pair) {
+	baseName, candName := c.Names()
+	measured := false
+	for _, side := range []doc.Entry[result.Economy]{
+		{Name: baseName, Value: c.Economy.Baseline}, {Name: candName, Value: c.Economy.Candidate},
+	} {
+		e := side.Value
+		measured = measured || e.Cost != nil || e.Latency.Median.Defined()
+		if e.Cost != nil && e.Unpriced > 0 {
+			c.Notes = append(c.Notes, fmt.Sprintf("The cost of %s leaves out %s of unknown cost.",
+				side.Name, phrase.Count(e.Unpriced, "answer")))
+		}
+	}
+	uneven := func(p Pair) bool {
+		return answersIn(p.Base)*len(p.Cand.Trials) != answersIn(p.Cand)*len(p.Base.Trials)
+	}
+	if measured && (len(pairs) < max(len(base.Rows), len(cand.Rows)) || slices.ContainsFunc(pairs, uneven)) {
+		c.Notes = append(c.Notes, "Cost and latency are of each whole run, and the two did not answer the same cases.")
+	}
+}
 
 func economyOf(r *result.Run) result.Economy {
 	totalled := *r

@@ -96,7 +96,7 @@ func Rank(runs []*result.Run, detail Detail, o RankOptions) (*Ranking, error) {
 	}
 	slices.SortStableFunc(k.Rows, func(a, b Ranked) int {
 		return cmp.Or(cmp.Compare(b.Headline.Rate, a.Headline.Rate),
-			a.Trials.Undecided()-b.Trials.Undecided(), cheaperFirst(a, b))
+			a.Trials.Undecided()-b.Trials.Undecided(), betterScoresFirst(a, b, o.Rules), cheaperFirst(a, b))
 	})
 	k.choose(detail, o.Rules)
 	k.word()
@@ -199,101 +199,9 @@ func (k *Ranking) measure(detail Detail) error {
 	return nil
 }
 
-func (k *Ranking) addScores(headlines [][]result.Row, detail Detail) {
-	scores, others := sharedScores(k.Runs()...)
-	k.Notes = noteNames(k.Notes, unsharedScores, others)
-	var hidden []string
-	for _, score := range scores {
-		totals := lists.Map(headlines, func(headline []result.Row) result.ScoreTotal {
-			return result.TotalOfScore(headline, score.Name, score.Value)
-		})
-		tells := func(t result.ScoreTotal) bool { return result.ScoreHidden(t.N, k.Rows[0].Headline.N) }
-		if detail != EveryCase && slices.ContainsFunc(totals, tells) {
-			hidden = append(hidden, score.Name)
-			continue
-		}
-		for i, total := range totals {
-			k.Rows[i].Scores = append(k.Rows[i].Scores, doc.Entry[result.ScoreTotal]{Name: score.Name, Value: total})
-		}
-	}
-	k.Notes = noteNames(k.Notes, hiddenScores, hidden)
-}
-
 // Runs returns the runs, the best first.
 func (k *Ranking) Runs() []*result.Run {
 	return lists.Map(k.Rows, func(row Ranked) *result.Run { return row.Stored })
-}
-
-// cheaperFirst puts an unknown cost last.
-func cheaperFirst(a, b Ranked) int {
-	switch {
-	case a.CostPerTrial != nil && b.CostPerTrial != nil:
-		return cmp.Compare(*a.CostPerTrial, *b.CostPerTrial)
-	case a.CostPerTrial != nil:
-		return -1
-	case b.CostPerTrial != nil:
-		return 1
-	}
-	return 0
-}
-
-// choose picks the cheapest system that could be best and would pass the gate's test against the top one.
-// Not being shown worse is no proof of being as good.
-func (k *Ranking) choose(detail Detail, rules set.GateRules) {
-	top := &k.Rows[0]
-	pick := top
-	k.PickReason = "no cheaper system is shown to be as good"
-	if top.CostPerTrial == nil {
-		k.PickReason = "it has the highest rate, and its cost is not known"
-	}
-	for i := range k.Rows {
-		row := &k.Rows[i]
-		if top.CostPerTrial == nil || cheaperFirst(*row, *pick) >= 0 || !row.CouldBeBest || row.CriticalFailures > 0 {
-			continue
-		}
-		if bound, ok := goodEnough(top, row, detail, rules); ok {
-			pick = row
-			k.PickReason = fmt.Sprintf("it is the cheapest that is shown to be good enough: "+
-				"at most %s points below %s, at %s of its cost",
-				phrase.Points(max(0, -bound)), top.Label, phrase.Percent(*row.CostPerTrial / *top.CostPerTrial))
-		}
-	}
-	pick.Picked = true
-	k.Warnings = append(k.Warnings, worseScores(top, pick, rules)...)
-	k.Pick, k.PickRun = pick.System, pick.Run
-	if pick.CriticalFailures > 0 {
-		k.Warnings = append(k.Warnings, fmt.Sprintf("%s has %s, which would fail a gate", pick.Label, pick.Critical()))
-	}
-	if slices.ContainsFunc(k.Rows, func(r Ranked) bool { return r.Stored.System.Model != "" && r.Cost == nil }) {
-		unpriced := lists.Count(k.Rows, func(r Ranked) bool { return r.CostPerTrial == nil })
-		k.Notes = noteCount(k.Notes, "The cost of %s is not known. A model needs an entry under prices in "+
-			set.HeaderFile+", and usage in every reply.", unpriced, "system")
-	}
-}
-
-// worseScores words each score with no limit on which a comparison would call the pick worse than the top system.
-func worseScores(top, pick *Ranked, rules set.GateRules) (warnings []string) {
-	pairs, _ := Match(top.shared, pick.shared)
-	headline := lists.Keep(pairs, Pair.inHeadline)
-	for _, score := range pick.Scores {
-		definition, _ := pick.Stored.Scores.Get(score.Name)
-		compared := pairScore(headline, score.Name, definition, asTheyAre).compare(stats.Final)
-		if compared.Verdict == stats.Worse && !rules.Scores.Has(score.Name) {
-			warnings = append(warnings, fmt.Sprintf("%s is shown to be worse than %s on %s; "+
-				"set the drop that you accept under gate.scores", pick.Label, top.Label, score.Name))
-		}
-	}
-	return warnings
-}
-
-// goodEnough counts trials without a verdict against the cheaper system, as a gate does.
-func goodEnough(top, cheaper *Ranked, detail Detail, rules set.GateRules) (bound stats.Number, ok bool) {
-	pairs, _ := Match(top.shared, cheaper.shared)
-	headline := lists.Keep(pairs, Pair.inHeadline)
-	test := stats.Final.Gate(passCounts(headline, againstCandidate), rules.Margin)
-	e := Evidence{Base: top.Stored, Cand: cheaper.Stored, Rules: rules, Detail: detail}
-	fallsShort := func(limit doc.Entry[float64]) bool { return e.scoreRule(headline, limit).decision != stats.Pass }
-	return test.Bound, test.Decision == stats.Pass && !slices.ContainsFunc(rules.Scores, fallsShort)
 }
 
 func (k *Ranking) word() {

@@ -13,14 +13,14 @@ type CaseCosts func(*result.Run) map[string]float64
 
 func isAnswered(t result.Trial) bool { return t.Decided() || t.Verdict == check.Pending }
 
-func hasAnswer(row result.Row) bool { return slices.ContainsFunc(row.Trials, isAnswered) }
+func answersIn(row result.Row) int { return lists.Count(row.Trials, isAnswered) }
 
 // addCosts gives the rows their cost and latency, on the cases that all have answered. Cases
 // differ so much in size that a few more or fewer can make the dearer system look the cheaper.
 func (k *Ranking) addCosts(caseCosts CaseCosts) {
 	var places []int
 	for place := range k.Rows[0].shared {
-		if !slices.ContainsFunc(k.Rows, func(r Ranked) bool { return !hasAnswer(r.shared[place]) }) {
+		if !slices.ContainsFunc(k.Rows, func(r Ranked) bool { return answersIn(r.shared[place]) == 0 }) {
 			places = append(places, place)
 		}
 	}
@@ -34,15 +34,17 @@ func (k *Ranking) addCosts(caseCosts CaseCosts) {
 			continue
 		}
 		row.Cost = economy.Cost
-		if lists.Count(row.Stored.Rows, hasAnswer) == len(answered) {
-			whole := row.Stored.Counts()
-			row.CostPerTrial = new(*economy.Cost / float64(whole.Pass+whole.Fail+whole.Pending))
+		whole := row.Stored.Counts()
+		answers, each := whole.Pass+whole.Fail+whole.Pending, answersIn(answered[0])
+		evenly := !slices.ContainsFunc(answered, func(c result.Row) bool { return answersIn(c) != each })
+		if evenly && answers == each*len(answered) {
+			row.CostPerTrial = new(*economy.Cost / float64(answers))
 		} else if row.CostPerTrial = meanCost(answered, caseCosts(row.Stored)); row.CostPerTrial == nil {
 			unknown = append(unknown, row.Label)
 		}
 	}
 	k.Notes = noteNames(k.Notes, "The cost on the ranked cases is not known for %s: such a run answered other cases "+
-		"too, and the cost of each is not on this machine.", unknown)
+		"too, or some more often, and the cost of each is not on this machine.", unknown)
 }
 
 // meanCost returns nil unless the cost of every case is known.

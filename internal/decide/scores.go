@@ -125,7 +125,8 @@ func sharedScores(runs ...*result.Run) (shared doc.Map[result.ScoreDefinition], 
 var (
 	unsharedScores = "Not compared, since the runs did not all measure them in the same way: %s. " +
 		"`goldset regrade RUN` measures today's scores on a run's stored outputs."
-	hiddenScores = fmt.Sprintf("Not shown: %%s, measured on fewer than %d families.", result.MinFamiliesShown)
+	hiddenScores = fmt.Sprintf("Not shown: %%s, measured on fewer than %d families, or on all but so few.",
+		result.MinFamiliesShown)
 )
 
 func (c *Comparison) addScores(base, cand *result.Run, pairs []Pair, detail Detail) {
@@ -140,7 +141,7 @@ func (c *Comparison) addScores(base, cand *result.Run, pairs []Pair, detail Deta
 		paired := pairScore(headline, score.Name, score.Value, asTheyAre)
 		c.Notes = noteCount(c.Notes, score.Name+" leaves out %s whose solution has changed.", paired.changed, "case")
 		s := paired.compare(stageOf(base, cand))
-		if detail != EveryCase && result.ScoreHidden(s.Difference.N, c.Difference.N) {
+		if detail != EveryCase && scoreHidden(cand, headline, score.Name, s.Difference.N, c.Difference.N) {
 			hidden = append(hidden, score.Name)
 			continue
 		}
@@ -153,6 +154,12 @@ func (c *Comparison) addScores(base, cand *result.Run, pairs []Pair, detail Deta
 		c.Scores = append(c.Scores, doc.Entry[ScoreComparison]{Name: score.Name, Value: s})
 	}
 	c.Notes = noteNames(c.Notes, hiddenScores, hidden)
+}
+
+// scoreHidden takes the families that a score was measured on, and those in the headline.
+func scoreHidden(cand *result.Run, headline []Pair, name string, measured, inHeadline int) bool {
+	rows := lists.Map(headline, func(p Pair) result.Row { return p.Cand })
+	return result.ScoreHidden(measured, inHeadline) || cand.TellsBySubtraction(name, rows)
 }
 
 // scoresSentence words the scores that are shown to differ, or returns "" if none is.

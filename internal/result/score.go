@@ -195,13 +195,46 @@ func ScoreHidden(families, inHeadline int) bool {
 	return families > 0 && families < min(MinFamiliesShown, inHeadline)
 }
 
+// TellsBySubtraction reports whether a score leaves out so few families of another total that the two would tell
+// how those fared. That total is of a score of the same kind, or the headline if the score can mirror a condition.
+func (r *Run) TellsBySubtraction(name string, headline []Row) bool {
+	leavesOutFew := func(inOther func(Row) bool) bool {
+		left := map[string]bool{}
+		for _, row := range headline {
+			if inOther(row) && !row.Trials.scoreApplies(name) {
+				left[row.FamilyID()] = true
+			}
+		}
+		return len(left) > 0 && len(left) < MinFamiliesShown
+	}
+	if !slices.ContainsFunc(headline, func(row Row) bool { return row.Trials.scoreApplies(name) }) {
+		return false
+	}
+	definition, _ := r.Scores.Get(name)
+	mayMirror := slices.Contains([]set.ScoreKind{set.MacroF1, set.ExprScore, set.CheckerScore}, definition.Kind)
+	if mayMirror && leavesOutFew(func(row Row) bool { return row.Trials.Decided() > 0 }) {
+		return true
+	}
+	return slices.ContainsFunc(r.Scores, func(other doc.Entry[ScoreDefinition]) bool {
+		return other.Value.Kind == definition.Kind &&
+			leavesOutFew(func(row Row) bool { return row.Trials.scoreApplies(other.Name) })
+	})
+}
+
+func (ts Trials) scoreApplies(name string) bool {
+	return slices.ContainsFunc(ts, func(t Trial) bool {
+		_, applies := t.Score(name)
+		return applies
+	})
+}
+
 func (t *Totals) addScores(r *Run, headline []Row) {
 	for _, score := range r.Scores {
 		total := TotalOfScore(headline, score.Name, score.Value)
 		if r.FailedIn != "" {
 			total.Mean = total.WithoutInterval()
 		}
-		if r.Drawer.Protected() && ScoreHidden(total.N, t.Headline.N) {
+		if r.Drawer.Protected() && (ScoreHidden(total.N, t.Headline.N) || r.TellsBySubtraction(score.Name, headline)) {
 			t.HiddenScores = append(t.HiddenScores, score.Name)
 			continue
 		}

@@ -31,6 +31,11 @@ func confusion(p *page.Page, c *decide.Confusion) {
 			phrase.Score(f.Precision, unit), phrase.Score(f.Recall, unit), phrase.Score(stats.Number(f.F1), unit))
 	}
 	rest(p, len(classes), mostClasses, ", with a higher F1"+allListsThem)
+	cases := 0
+	for _, class := range classes {
+		cases += class.Value.N
+	}
+	p.If(cases > c.MacroF1.N).Say(page.Faint, "Here n counts cases, but in the rates a case and its variations are one.")
 	table = p.Table("expected", "answered", ">trials")
 	for _, m := range first(p, c.Mistakes, mostRows) {
 		table.Row(page.Name(m.Expected), page.Name(cmp.Or(m.Predicted, noClass)), m.N)
