@@ -82,7 +82,7 @@ func (e Evidence) costRule(pairs []Pair, limit float64) finding {
 		}
 		if r.Spend.Cost == nil {
 			return figureless(stats.Inconclusive,
-				"the cost of %s is not known; give it a price, or have it report the cost of each reply", r.System.Name)
+				"the cost of %s is not known; each reply needs a cost, or a usage and the system a price", r.System.Name)
 		}
 	}
 	if len(costs) == 0 && undecidedIn(pairs).Error > 0 {

@@ -21,12 +21,13 @@ const probeText = `This is a connection test. Reply only with the JSON {"ok":tru
 
 // service posts each request to the user's own server.
 type service struct {
-	spec     *set.System // with its variables filled in
-	client   *remote.Client
-	body     *template.Body // nil to send the request itself
-	path     template.Path  // of the answer; without an output in spec, the response is a reply
-	marksEnd atomic.Bool    // a stream has had a mark at its end, so one without is broken off
-	unmarked atomic.Bool    // a stream has had none
+	spec      *set.System // with its variables filled in
+	client    *remote.Client
+	body      *template.Body // nil to send the request itself
+	path      template.Path  // of the answer; without an output in spec, the response is a reply
+	marksEnd  atomic.Bool    // a stream has had a mark at its end, so one without is broken off
+	unmarked  atomic.Bool    // a stream has had none
+	sendsDone atomic.Bool    // a stream has had [DONE], so the end of a round of tool calls is not that of the answer
 }
 
 // takesWhole reports whether the answer is the whole of a response, or of each event.

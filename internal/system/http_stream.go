@@ -38,6 +38,11 @@ type serviceStream struct {
 	whole    bool // it is plainly the end of the answer, and no text has followed it
 	found    bool // some event has a value at the path
 
+	awaitsTools bool // the model's latest response has asked for tools
+	roundOver   bool // and has given that as its finish_reason
+	done        bool // [DONE] has come since that response began
+	fromModel   bool // LangChain's events have had the model's own chunks, which those of a chain repeat
+
 	form    string // of the event that had the last piece
 	unlike  bool   // that differs from the form of the one before
 	isDelta bool   // the path or some event says that a piece is only what is new
@@ -80,23 +85,27 @@ func (s *serviceStream) take(event remote.Event) (last bool, _ error) {
 	}
 	if s.beginsModelCall(kind, &root) {
 		s.spend.beginCall()
-		s.calls.forgetIDs()
-		s.ended, s.calling = false, false
+		s.calls.asked.forgetIDs()
+		s.ended, s.calling, s.awaitsTools, s.roundOver, s.done = false, false, false, false, false
 	}
+	s.fromModel = s.fromModel || kind == "on_chat_model_stream"
 	before := s.progress()
 	s.failure = cmp.Or(s.failure, s.service.readEnding(&root, &s.reply))
 	label := strings.ToLower(event.Name) + " " + kind
 	switch {
 	case strings.TrimSpace(data) == "[DONE]" || data == s.service.spec.StreamEnd:
+	case s.fromModel && strings.HasPrefix(kind, "on_chain"):
 	case !s.service.takesWhole():
 		if err != nil && strings.HasPrefix(data, "{") { // a piece of the answer may be lost with it
 			return false, remote.ErrBrokenOff
 		}
-		if s.calls.take(label, &root) {
+		path, asked := s.service.streamPath(), len(s.calls.asked.calls)
+		if s.calls.take(label, &root, langChainChunkAt(path, &root)) {
 			s.size += len(data)
 		}
-		s.addAt(s.service.streamPath(), &root, label)
-		s.addExtras(s.service.streamPath(), &root)
+		s.awaitsTools = s.awaitsTools || len(s.calls.asked.calls) > asked
+		s.addAt(path, &root, label)
+		s.addExtras(path, &root)
 	case isTextEvent(event.Name):
 		s.add(data, label)
 	}
@@ -108,7 +117,17 @@ func (s *serviceStream) take(event remote.Event) (last bool, _ error) {
 
 // beginsModelCall reports whether an event that is passed on from a model is the first of a response.
 func (s *serviceStream) beginsModelCall(kind string, root *doc.Node) bool {
-	return kind == "message_start" || kind == "response.created" || s.calling && addsToAnswer(root)
+	return kind == "message_start" || kind == "response.created" || s.roundOver && addsToAnswer(root)
+}
+
+// langChainChunkAt returns the message of LangChain's that a path leads through, or nil.
+func langChainChunkAt(path template.Path, root *doc.Node) *doc.Node {
+	for depth := range len(path) {
+		if n := path[:depth].Find(root); n.Get("tool_call_chunks") != nil {
+			return n
+		}
+	}
+	return nil
 }
 
 // addsToAnswer reports whether a chunk of a chat completion has text or a piece of a tool call.
@@ -155,13 +174,16 @@ func (s *serviceStream) addExtras(path template.Path, root *doc.Node) {
 	for depth := range len(path) {
 		extras.readExtras(path[:depth].Find(root))
 	}
-	switch kind := root.At("type").AsText(); { // two APIs have their usage further down
+	switch kind := root.At("type").AsText(); { // some have their usage further down
 	case strings.HasPrefix(kind, "response."):
 		extras.readExtras(root.At("response"))
 	case kind == "message_start":
 		extras.readExtras(root.At("message"))
+	case root.At("messageMetadata") != nil:
+		extras.readExtras(root.At("messageMetadata"))
 	}
 	s.spend.add(root, extras)
+	s.spend.addPart(usageIn(langChainChunkAt(path, root).At("usage_metadata")))
 	r := &s.reply
 	r.ToolCalls = append(r.ToolCalls, extras.ToolCalls...)
 	r.Context = append(r.Context, extras.Context...)

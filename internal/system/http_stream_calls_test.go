@@ -1,9 +1,7 @@
 package system
 
 import (
-	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -18,8 +16,6 @@ func streamedReply(t *testing.T, keys, response string) Reply {
 	return reply
 }
 
-var callID = regexp.MustCompile(`id": ?"(call|toolu|fc)_`)
-
 // The model's own adapter is the reference, since the providers' SDKs check it on the same events.
 func TestAnAppThatPassesOnAToolLoop(t *testing.T) {
 	paths := map[string]string{"chat": chatPath, "responses": "output: delta", "anthropic": "output: delta.text"}
@@ -32,9 +28,8 @@ func TestAnAppThatPassesOnAToolLoop(t *testing.T) {
 			var want Reply
 			var relayed string
 			var chunks []doc.Node
-			for round, name := range []string{"call", "call", "answer"} {
+			for _, name := range []string{"call", "call", "answer"} {
 				body, _ := c.response(t, name)
-				body = callID.ReplaceAll(body, fmt.Appendf(nil, "${0}%d", round))
 				relayed += strings.ReplaceAll(string(body), "data: [DONE]", "") + "\n"
 				want.add(answer(t, c.open(t, serve(t, sse+string(body)).URL, price), say("hi")))
 			}
@@ -61,12 +56,63 @@ func TestAnAppThatPassesOnAToolLoop(t *testing.T) {
 	}
 }
 
-// The file is what toUIMessageStreamResponse of ai 6.0.347 sent for a scripted model.
-func TestTheAISDKsStream(t *testing.T) {
-	body, err := os.ReadFile("testdata/ai-sdk-6.sse")
-	equal(t, "error", err, nil)
-	sameJSON(t, streamedReply(t, "output: delta", "200 Content-Type=text/event-stream "+string(body)),
-		`{"output":"It is done.","tool_calls":[{"name":"refund","args":{"order":"A-1"},"result":"refunded"}]}`)
+// The files are what the frameworks sent for a scripted model: ai 6.0.347, pydantic-ai-slim 2.85.0 with
+// ag-ui-protocol 1.0.0, and langgraph 1.3.6. Where it makes three calls, the model gives them all one id.
+func TestTheStreamsOfFrameworks(t *testing.T) {
+	const (
+		shipped = `{"name":"find_order","args":{"order":"A-1"},"result":`
+		refund  = `,{"name":"refund","args":{"order":"A-1","amount":12.5},"result":"refunded"}`
+		usage   = `"usage":{"input_tokens":3000,"output_tokens":30,"cached_input_tokens":400}`
+		graph   = `{"output":"It has shipped.",` + usage + `,"tool_calls":[` +
+			shipped + `"{\"status\": \"shipped\", \"order\": \"A-1\"}"}]}`
+	)
+	for _, tc := range []struct{ file, path, want string }{
+		{"ai-sdk", "delta", `{"output":"Same ids done.","tool_calls":[` +
+			shipped + `{"status":"shipped","order":"A-1"}}` + refund + refund + `]}`},
+		{"ai-sdk-throws", "delta", `{"output":"Sorry, that failed.",` + usage +
+			`,"tool_calls":[{"name":"boom","args":{"order":"A-1"},"result":{"error":"db down"}}]}`},
+		{"ag-ui", "delta", `{"output":"Same ids done.","tool_calls":[` +
+			shipped + `"{\"status\":\"shipped\",\"order\":\"A-1\"}"}` + refund + refund + `]}`},
+		{"langchain-events", "data.chunk.content", graph},
+		{"langgraph-messages", "content", graph},
+	} {
+		t.Run(tc.file, func(t *testing.T) {
+			body, err := os.ReadFile("testdata/streams/" + tc.file + ".sse")
+			equal(t, "error", err, nil)
+			sameJSON(t, streamedReply(t, "output: "+tc.path, "200 Content-Type=text/event-stream "+string(body)), tc.want)
+		})
+	}
+}
+
+func TestTheEndOfARoundOfToolsIsNotThatOfTheAnswer(t *testing.T) {
+	round := []string{delta(`"tool_calls":[{"index":0,"id":"a","function":{"name":"f"}}]`), lastDelta("a", "tool_calls")}
+	twice := slices.Repeat(append(round, "[DONE]"), 2)
+	whole := events(append(twice, lastDelta("b", "stop"), "[DONE]")...)
+	for _, keys := range []string{"", ", stream_end: '[DONE]'"} {
+		in := bot(t, "{type: http, url: '%s', retries: 0, %s}", serve(t, whole, events(round...)).URL, chatPath+keys)
+		reply := answer(t, in, say("hi"))
+		equal(t, "output", reply.Output, "aab")
+		equal(t, "calls", len(reply.ToolCalls), 2)
+		_, err := in.Answer(t.Context(), say("hi"))
+		wantError(t, err, "broke off")
+	}
+}
+
+func TestWhatAGeneratorYields(t *testing.T) {
+	for yielded, want := range map[string]string{
+		`[{"usage":{"input":5},"cost":1},"a",{"usage":{"input":7},"cost":2},{"tool_calls":[]}]`: `{"output":"a","cost":3,
+			"usage":{"input_tokens":12,"output_tokens":0}}`,
+		`[{"type":"AIMessageChunk","content":"","tool_call_chunks":[{"name":"f","id":"x","index":0}]},
+			{"type":"tool","content":"ok","tool_call_id":"x"}]`: `{"output":"","unseen":["context","state"],
+			"tool_calls":[{"name":"f","args":{},"result":"ok"}]}`,
+		`[{"type":"response.output_text.delta","sequence_number":1,"delta":"Half"}]`: `{"output":"Half",
+			"unseen":["context","state"]}`,
+	} {
+		pieces, _ := parseJSON([]byte(yielded))
+		reply, err := readYielded(pieces.Items, strings.Clone)
+		equal(t, "error", err, nil)
+		sameJSON(t, reply, want)
+	}
 }
 
 func TestCallsInEventsOfTheirOwn(t *testing.T) {

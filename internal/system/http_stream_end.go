@@ -34,13 +34,16 @@ func (s *serviceStream) noteEnd(name, kind, data string, root *doc.Node, before 
 	if opensStream(kind) || goesOn { // the mark was that of a step, so another is due
 		s.ended, s.calling = false, false
 	}
+	s.roundOver = s.roundOver || reason == "tool_calls" || reason == "function_call"
+	isDone := strings.TrimSpace(data) == "[DONE]"
+	s.done = s.done || isDone
 	var marked, sure bool
 	if own != "" {
 		marked = s.service.isOwnEnd(name, kind, data, root)
 		sure = marked
 	} else {
-		last = strings.TrimSpace(data) == "[DONE]"
-		sure = last || reason != "" || endsStream(kind) || endsStream(strings.ToLower(name)) ||
+		last = isDone && !s.roundOver // an app may pass on the [DONE] of each round
+		sure = isDone || reason != "" || endsStream(kind) || endsStream(strings.ToLower(name)) ||
 			done == "true" && (kind == "" || s.opened) // else it may be a step that is done
 		marked = sure || done == "true"
 	}
@@ -48,7 +51,7 @@ func (s *serviceStream) noteEnd(name, kind, data string, root *doc.Node, before 
 		s.ended, s.calling = true, reason == "tool_calls" || reason == "function_call"
 	}
 	if marked || !s.ended || s.progress() != before {
-		s.whole = s.ended && !s.calling && s.found && (sure || s.whole && !hasText)
+		s.whole = s.ended && !s.calling && (s.found || isDone) && (sure || s.whole && !hasText)
 		s.events.SetWhole(s.whole)
 	}
 	if s.whole && own != "" && (name == own || data == own && !isWords(own)) {
@@ -60,6 +63,11 @@ func (s *serviceStream) noteEnd(name, kind, data string, root *doc.Node, before 
 // checkEnd returns an error if a stream that has no more events has broken off.
 func (s *serviceStream) checkEnd() error {
 	service := s.service
+	if s.done {
+		service.sendsDone.Store(true)
+	} else if s.awaitsTools && service.sendsDone.Load() && service.spec.StreamEnd == "" {
+		return fmt.Errorf("%w: it stopped after a round of tool calls, without its usual [DONE]", remote.ErrBrokenOff)
+	}
 	if s.ended {
 		if !service.marksEnd.Swap(true) && service.unmarked.Load() && service.spec.StreamEnd == "" {
 			service.client.Warn("this service marks the end of its streams, but earlier ones had no mark and were " +

@@ -32,6 +32,9 @@ func (s *streamedSpend) add(root *doc.Node, reported Reply) {
 	s.latest.Cost = cmp.Or(reported.Cost, s.latest.Cost)
 }
 
+// addPart is for LangChain, whose chunks each have a part of the usage.
+func (s *streamedSpend) addPart(usage Usage) { s.latest.Usage = s.latest.Usage.Plus(usage) }
+
 func (s *streamedSpend) beginCall() { s.earlier, s.latest = s.total(), Reply{} }
 
 func (s *streamedSpend) total() Reply {

@@ -167,16 +167,18 @@ func (r *Reply) read(d *doc.Decoder, n *doc.Node) {
 	}
 }
 
-// readUsage takes OpenAI's, Anthropic's and LangChain's names too, which apps pass on as they got them.
+// readUsage takes the names of providers and frameworks too, which apps pass on as they got them.
 func readUsage(d *doc.Decoder, n *doc.Node) Usage {
 	count := func(found ...*doc.Node) int { return int(amount(d, cmp.Or(found...))) }
 	read, written := n.At("cache_read_input_tokens"), n.At("cache_creation_input_tokens")
-	details := firstOf(n, "prompt_tokens_details", "input_tokens_details", "input_token_details")
+	details := firstOf(n, "prompt_tokens_details", "input_tokens_details", "input_token_details", "inputTokenDetails")
 	usage := Usage{
-		Input:        count(firstOf(n, "input_tokens", "prompt_tokens", "input")),
-		Output:       count(firstOf(n, "output_tokens", "completion_tokens", "output")),
-		Cached:       count(n.At("cached_input_tokens"), firstOf(details, "cached_tokens", "cache_read"), read),
-		CacheWritten: count(n.At("cache_write_tokens"), firstOf(details, "cache_write_tokens", "cache_creation"), written),
+		Input:  count(firstOf(n, "input_tokens", "prompt_tokens", "input", "inputTokens", "promptTokens")),
+		Output: count(firstOf(n, "output_tokens", "completion_tokens", "output", "outputTokens", "completionTokens")),
+		Cached: count(firstOf(n, "cached_input_tokens", "cachedInputTokens"),
+			firstOf(details, "cached_tokens", "cache_read", "cacheReadTokens"), read),
+		CacheWritten: count(n.At("cache_write_tokens"),
+			firstOf(details, "cache_write_tokens", "cache_creation", "cacheWriteTokens"), written),
 	}
 	if n.At("prompt_tokens") == nil { // Anthropic's input leaves out the cache's tokens
 		usage.Input += count(read) + count(written)
@@ -305,6 +307,9 @@ func (r *Reply) readExtras(n *doc.Node) {
 		}
 	}
 	r.readOtherNames(n)
+	if total := n.At("totalUsage"); total.Is(doc.Mapping) { // the AI SDK's usage is only that of its last step
+		n.Put([]string{"usage"}, *total)
+	}
 	for _, key := range []string{"usage", "cost"} {
 		var d doc.Decoder
 		updated := *r

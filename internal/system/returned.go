@@ -62,6 +62,7 @@ func readYielded(pieces []doc.Node, scrub func(string) string) (Reply, error) {
 	var said sdkReply
 	parts := doc.Node{Kind: doc.Mapping}
 	fromSDK := false
+	var spent Reply // a generator yields a usage for each call of the model
 	if len(pieces) == 0 {
 		return Reply{}, errors.New("the function yielded nothing")
 	}
@@ -75,6 +76,9 @@ func readYielded(pieces []doc.Node, scrub func(string) string) (Reply, error) {
 		case isReturnedReply(piece) || len(piece.Items) > 0 && cmp.Or(piece.At("usage"), piece.At("cost")) != nil:
 			said.text.WriteString(piece.At("output").AsText())
 			mergeInto(&parts, piece)
+			var part Reply
+			part.readExtras(piece)
+			spent.Usage, spent.Cost = spent.Usage.Plus(part.Usage), plusCost(spent.Cost, part.Cost)
 		default:
 			shown := phrase.Clip(scrub(string(piece.JSON())), 100)
 			return Reply{}, fmt.Errorf("the function yielded %s; yield text, an SDK's chunks or parts of a reply", shown)
@@ -82,6 +86,7 @@ func readYielded(pieces []doc.Node, scrub func(string) string) (Reply, error) {
 	}
 	parts.Put([]string{"output"}, doc.Node{Kind: doc.Text})
 	reply, err := readReply(&parts)
+	reply.Usage, reply.Cost = spent.Usage, spent.Cost
 	if firstOf(&parts, "tool_calls", "context", "state") == nil { // a stream of text says nothing of them
 		reply.Unseen = []Part{PartContext, PartState}
 		if !fromSDK {

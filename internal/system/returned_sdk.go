@@ -15,21 +15,16 @@ type sdkReply struct {
 	reply     Reply
 	text      strings.Builder // of the latest message
 	reasoning strings.Builder
-	calls     []*sdkCall
-	latestAt  map[string]*sdkCall // by index
+	calls     joinedCalls
 	failure   string
 
 	// A generator may pass on several responses, one for each round of a tool loop.
 	usageBefore Usage // of those before the latest
 	calling     bool  // the latest has ended in tool calls
-}
 
-// sdkCall is a tool call, which a stream sends in pieces under one index.
-type sdkCall struct {
-	id, name string
-	args     doc.JSON
-	argsText strings.Builder // takes the place of args
-	result   doc.JSON
+	// Of a stream of the Responses API, whose last event repeats them unless it breaks off.
+	unfinishedText  strings.Builder
+	unfinishedItems []doc.Node
 }
 
 // read takes in a value, and reports whether it is one of an SDK.
@@ -41,9 +36,9 @@ func (s *sdkReply) read(n *doc.Node) bool {
 	case object == "response":
 		s.readResponse(n)
 	case strings.HasPrefix(kind, "response.") && n.At("sequence_number") != nil:
-		if slices.Contains([]string{"response.completed", "response.incomplete", "response.failed"}, kind) {
-			s.readResponse(n.At("response")) // it repeats all that the events before it held
-		}
+		s.readResponseEvent(kind, n)
+	case roleOf(n) == "tool" && n.At("tool_call_id") != nil && len(s.calls.calls) > 0:
+		s.setResult(n.At("tool_call_id"), n.At("content"))
 	case roleOf(n) == "assistant":
 		s.readMessage(n)
 	case isTalk(n):
@@ -96,6 +91,7 @@ func (s *sdkReply) readTalk(messages []doc.Node) {
 		switch m := &messages[i]; {
 		case roleOf(m) == "assistant":
 			s.endMessage()
+			s.calls.forgetIDs()
 			s.readMessage(m)
 		case m.At("tool_call_id") != nil:
 			s.setResult(m.At("tool_call_id"), m.At("content"))
@@ -125,6 +121,7 @@ func (s *sdkReply) replaceText(output *doc.Node) {
 func (s *sdkReply) readCompletion(n *doc.Node) {
 	if s.calling && (addsToAnswer(n) || firstChoice(n).At("message") != nil) {
 		s.usageBefore, s.calling = s.reply.Usage, false
+		s.calls.forgetIDs()
 	}
 	for _, choice := range n.At("choices").AsList() {
 		if index := choice.At("index").AsText(); index == "0" || index == "" {
@@ -139,9 +136,32 @@ func (s *sdkReply) readCompletion(n *doc.Node) {
 	}
 }
 
+func (s *sdkReply) readResponseEvent(kind string, n *doc.Node) {
+	switch kind {
+	case "response.output_text.delta":
+		s.unfinishedText.WriteString(n.At("delta").AsText())
+	case "response.output_item.done":
+		if item := n.At("item"); strings.HasSuffix(item.At("type").AsText(), "_call") {
+			s.unfinishedItems = append(s.unfinishedItems, *item)
+		}
+	case "response.completed", "response.incomplete", "response.failed":
+		s.unfinishedText.Reset()
+		s.unfinishedItems = nil
+		s.readResponse(n.At("response"))
+	}
+}
+
 // readResponse reads a response of the Responses API, or a result of the Agents SDK.
 func (s *sdkReply) readResponse(n *doc.Node) {
-	for _, item := range n.At("output").AsList() {
+	s.readItems(n.At("output").AsList())
+	s.replaceText(n.At("final_output"))
+	s.readStop(n.At("incomplete_details", "reason"))
+	s.addUsage(n.At("usage"))
+	s.failure = n.At("error", "message").AsText()
+}
+
+func (s *sdkReply) readItems(items []doc.Node) {
+	for _, item := range items {
 		id := firstOf(&item, "call_id", "callId", "id")
 		switch kind := item.At("type").AsText(); {
 		case kind == "message":
@@ -153,16 +173,11 @@ func (s *sdkReply) readResponse(n *doc.Node) {
 			}
 		case strings.HasSuffix(kind, "_call"):
 			name := cmp.Or(item.At("name").AsText(), strings.TrimSuffix(kind, "_call"))
-			args := cmp.Or(argumentsIn(&item), jsonOf(item.At("action")))
-			s.calls = append(s.calls, &sdkCall{id: id.AsText(), name: name, args: args, result: jsonOf(item.At("output"))})
+			s.addCall(id, name, cmp.Or(firstOf(&item, argumentKeys...), item.At("action")), item.At("output"))
 		case strings.HasSuffix(kind, "_call_output") || kind == "function_call_result":
 			s.setResult(id, cmp.Or(item.At("output", "text"), item.At("output")))
 		}
 	}
-	s.replaceText(n.At("final_output"))
-	s.readStop(n.At("incomplete_details", "reason"))
-	s.addUsage(n.At("usage"))
-	s.failure = n.At("error", "message").AsText()
 }
 
 // readMessage reads one of the assistant's messages, or a chunk of one.
@@ -171,12 +186,10 @@ func (s *sdkReply) readMessage(m *doc.Node) {
 	s.readBlocks(m.At("content"), m.Get("tool_calls") == nil)
 	s.readRefusal(cmp.Or(m.At("refusal"), m.At("additional_kwargs", "refusal")))
 	s.reasoning.WriteString(m.At("reasoning_content").AsText())
-	calls := m.At("tool_call_chunks").AsList()
-	if len(calls) == 0 {
-		calls = slices.Concat(m.At("tool_calls").AsList(), m.At("invalid_tool_calls").AsList())
-	}
-	for i := range calls {
-		s.addCall(&calls[i], calls[i].At("index"))
+	if !s.calls.addLangChains(m) {
+		for _, call := range slices.Concat(m.At("tool_calls").AsList(), m.At("invalid_tool_calls").AsList()) {
+			s.readCall(&call)
+		}
 	}
 	s.readStop(cmp.Or(m.At("stop_reason"), firstOf(m.At("response_metadata"), "finish_reason", "stop_reason")))
 	s.addUsage(firstOf(m, "usage_metadata", "usage"))
@@ -194,7 +207,7 @@ func (s *sdkReply) readBlocks(content *doc.Node, withCalls bool) {
 		case kind == "refusal":
 			s.readRefusal(block.At("refusal"))
 		case strings.HasSuffix(kind, "tool_use") && withCalls:
-			s.addCall(&block, nil)
+			s.readCall(&block)
 		}
 	}
 }
@@ -208,12 +221,12 @@ func (s *sdkReply) readAnthropicEvent(kind string, n *doc.Node) bool {
 		s.addUsage(n.At("message", "usage"))
 	case "content_block_start":
 		if strings.HasSuffix(block.At("type").AsText(), "tool_use") {
-			s.addCall(block, n.At("index"))
+			s.readCall(block)
 		}
 	case "content_block_delta":
 		s.readBlocks(n.At("delta"), false)
-		if piece := n.At("delta", "partial_json"); piece != nil && len(s.calls) > 0 {
-			s.calls[len(s.calls)-1].argsText.WriteString(piece.Text)
+		if n.At("delta", "partial_json") != nil {
+			s.calls.add(n, goesOn)
 		}
 	case "message_delta":
 		s.readStop(n.At("delta", "stop_reason"))
@@ -226,33 +239,28 @@ func (s *sdkReply) readAnthropicEvent(kind string, n *doc.Node) bool {
 	return true
 }
 
-// addCall adds a call or, with the index of one that has begun, a piece of it.
-func (s *sdkReply) addCall(n, index *doc.Node) {
-	id := n.At("id").AsText()
-	call := s.latestAt[index.AsText()] // each round of a tool loop numbers its calls anew
-	if index == nil || call == nil || id != "" && id != call.id {
-		call = &sdkCall{id: id}
-		s.calls = append(s.calls, call)
-		if s.latestAt == nil {
-			s.latestAt = map[string]*sdkCall{}
-		}
-		s.latestAt[index.AsText()] = call
+// readCall reads a call or, if it has an index, a piece of one.
+func (s *sdkReply) readCall(n *doc.Node) {
+	if n.At("index") != nil {
+		s.calls.add(n, goesOn)
+		return
 	}
 	function := cmp.Or(firstOf(n, "function", "custom"), n)
-	call.name = cmp.Or(call.name, function.At("name").AsText())
-	if args := firstOf(function, "args", "arguments", "input"); args.Is(doc.Text) {
-		call.argsText.WriteString(args.Text)
-	} else if args != nil {
-		call.args = args.JSON()
+	s.addCall(n.At("id"), function.At("name").AsText(), firstOf(function, "args", "arguments", "input"), nil)
+}
+
+// addCall adds a call that is whole, under the id that its result will have.
+func (s *sdkReply) addCall(id *doc.Node, name string, args, result *doc.Node) {
+	call := s.calls.begin(id.AsText(), name, "")
+	call.result = jsonOf(result)
+	if args != nil {
+		call.addArguments(args)
 	}
 }
 
 func (s *sdkReply) setResult(id, result *doc.Node) {
-	for _, call := range s.calls {
-		if id != nil && call.id == id.Text && call.result == "" {
-			call.result = jsonOf(result)
-			return
-		}
+	if call := s.calls.byID[id.AsText()]; call != nil && id != nil && call.result == "" {
+		call.result = jsonOf(result)
 	}
 }
 
@@ -279,16 +287,18 @@ func usageIn(n *doc.Node) Usage { return readUsage(new(doc.Decoder), n) }
 
 // finish returns the reply. It cannot show what the function retrieved, or the state that it left.
 func (s *sdkReply) finish() (Reply, error) {
+	s.readItems(s.unfinishedItems)
+	if s.unfinishedText.Len() > 0 {
+		s.endMessage()
+		s.text.WriteString(s.unfinishedText.String())
+	}
 	reply := s.reply
 	reply.Output, reply.Reasoning = s.text.String(), s.reasoning.String()
 	reply.Unseen = []Part{PartContext, PartState}
-	for _, call := range s.calls {
-		args := cmp.Or(call.args, "{}")
-		if call.argsText.Len() > 0 {
-			args = unwrapArguments(doc.Quote(call.argsText.String()))
-		}
-		reply.ToolCalls = append(reply.ToolCalls, ToolCall{Name: call.name, Args: args, Result: call.result})
+	for _, call := range s.calls.calls {
+		call.hasArgs = true // an SDK leaves out only those that are empty
 	}
+	s.calls.addTo(&reply)
 	if s.failure != "" {
 		return reply, errors.New(s.failure)
 	}
