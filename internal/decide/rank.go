@@ -40,7 +40,7 @@ type Ranked struct {
 	Headline         stats.Rate                 `json:"headline"`
 	Scores           doc.Map[result.ScoreTotal] `json:"scores"`
 	Cost             *float64                   `json:"cost"`           // of the whole run; nil unless all of it is known
-	CostPerTrial     *float64                   `json:"cost_per_trial"` // on the cases that all have answered; nil if unknown
+	CostPerTrial     *float64                   `json:"cost_per_trial"` // on the shared cases; nil if unknown
 	Latency          result.Latency             `json:"latency_ms"`
 	Trials           result.Counts              `json:"trials"`
 	CriticalFailures int                        `json:"critical_failures"` // trials

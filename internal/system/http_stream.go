@@ -100,7 +100,11 @@ func (s *serviceStream) take(event remote.Event) (last bool, _ error) {
 			return false, remote.ErrBrokenOff
 		}
 		path, asked := s.service.streamPath(), len(s.calls.asked.calls)
-		if s.calls.take(label, &root, langChainChunkAt(path, &root)) {
+		chunk := langChainChunkAt(path, &root)
+		if chunk != nil {
+			s.takeLangChains(chunk)
+		}
+		if s.calls.take(label, &root, chunk) {
 			s.size += len(data)
 		}
 		s.awaitsTools = s.awaitsTools || len(s.calls.asked.calls) > asked
@@ -120,10 +124,24 @@ func (s *serviceStream) beginsModelCall(kind string, root *doc.Node) bool {
 	return kind == "message_start" || kind == "response.created" || s.roundOver && addsToAnswer(root)
 }
 
+// takeLangChains reads a chunk's ending and usage, and makes plain text of a content that is a list of blocks.
+func (s *serviceStream) takeLangChains(chunk *doc.Node) {
+	s.failure = cmp.Or(s.failure, s.service.readEnding(chunk, &s.reply))
+	s.spend.addPart(usageIn(chunk.At("usage_metadata")))
+	path := s.service.streamPath()
+	if content := chunk.At("content"); content.Is(doc.List) && path[len(path)-1] == "content" {
+		var blocks sdkReply
+		blocks.readBlocks(content, false)
+		s.thoughts.WriteString(blocks.reasoning.String())
+		s.size += blocks.reasoning.Len()
+		chunk.Put([]string{"content"}, doc.Node{Kind: doc.Text, Text: blocks.text.String()})
+	}
+}
+
 // langChainChunkAt returns the message of LangChain's that a path leads through, or nil.
 func langChainChunkAt(path template.Path, root *doc.Node) *doc.Node {
 	for depth := range len(path) {
-		if n := path[:depth].Find(root); n.Get("tool_call_chunks") != nil {
+		if n := path[:depth].Find(root); n.Get("tool_call_chunks") != nil || n.At("type").AsText() == "AIMessageChunk" {
 			return n
 		}
 	}
@@ -183,7 +201,6 @@ func (s *serviceStream) addExtras(path template.Path, root *doc.Node) {
 		extras.readExtras(root.At("messageMetadata"))
 	}
 	s.spend.add(root, extras)
-	s.spend.addPart(usageIn(langChainChunkAt(path, root).At("usage_metadata")))
 	r := &s.reply
 	r.ToolCalls = append(r.ToolCalls, extras.ToolCalls...)
 	r.Context = append(r.Context, extras.Context...)

@@ -84,6 +84,14 @@ func TestTheStreamsOfFrameworks(t *testing.T) {
 	}
 }
 
+func TestLangChainsBlocksAndEnding(t *testing.T) {
+	chunk := func(members string) string { return `{"data":{"chunk":{"type":"AIMessageChunk",` + members + `}}}` }
+	got := streamedReply(t, "output: data.chunk.content", events(chunk(`"content":[]`),
+		chunk(`"content":[{"type":"thinking","thinking":"Hm."}]`), chunk(`"content":[{"type":"text","text":"Hello"}]`),
+		chunk(`"content":" there","response_metadata":{"stop_reason":"max_tokens"}`)))
+	sameJSON(t, got, `{"output":"Hello there","reasoning":"Hm.","truncated":true}`)
+}
+
 func TestTheEndOfARoundOfToolsIsNotThatOfTheAnswer(t *testing.T) {
 	round := []string{delta(`"tool_calls":[{"index":0,"id":"a","function":{"name":"f"}}]`), lastDelta("a", "tool_calls")}
 	twice := slices.Repeat(append(round, "[DONE]"), 2)
@@ -105,6 +113,12 @@ func TestWhatAGeneratorYields(t *testing.T) {
 		`[{"type":"AIMessageChunk","content":"","tool_call_chunks":[{"name":"f","id":"x","index":0}]},
 			{"type":"tool","content":"ok","tool_call_id":"x"}]`: `{"output":"","unseen":["context","state"],
 			"tool_calls":[{"name":"f","args":{},"result":"ok"}]}`,
+		`[{"tool_calls":[{"name":"own"}],"usage":{"input":5}},[{"type":"AIMessageChunk","content":"a",
+			"tool_call_chunks":[{"name":"f"}],"usage_metadata":{"input_tokens":7}},{"langgraph_node":"agent"}]]`: `{
+			"output":"a","tool_calls":[{"name":"own"},{"name":"f","args":{}}],"usage":{"input_tokens":12,"output_tokens":0}}`,
+		`[[{"role":"user","content":"q"},{"type":"function_call","call_id":"x","name":"f","arguments":"{}"},
+			{"type":"function_call_output","call_id":"x","output":"ok"},{"role":"assistant","content":"a"}]]`: `{
+			"output":"a","tool_calls":[{"name":"f","args":{},"result":"ok"}],"unseen":["context","state"]}`,
 		`[{"type":"response.output_text.delta","sequence_number":1,"delta":"Half"}]`: `{"output":"Half",
 			"unseen":["context","state"]}`,
 	} {
@@ -134,6 +148,9 @@ func TestCallsInEventsOfTheirOwn(t *testing.T) {
 			`{"type":"tool_end","tool":"f","args":{"a":2}}`), `"tool_calls":[` + one + `,` + two + `]`},
 		"a start and an end": {events(`{"type":"tool_start","tool":"f"}`, `{"type":"tool_result","tool":"f","t":"no"}`),
 			`"tool_calls":[{"name":"f"}]`},
+		"one that never ends": {events(`{"type":"tool_start","tool":"f","args":{"a":1}}`,
+			`{"type":"tool_start","tool":"f","args":{"a":2}}`, `{"type":"tool_end","tool":"f","args":{"a":2},"result":7}`),
+			`"tool_calls":[` + one + `,{"name":"f","args":{"a":2},"result":7}]`},
 		"also listed": {events(`{"type":"tool_start","tool":"f"}`, `{"tool_calls":[`+one+`]}`),
 			`"tool_calls":[` + one + `]`},
 		"with no name": {events(`{"type":"tool_use","status":"Refunding"}`), `"unseen":["tool_calls"]`},

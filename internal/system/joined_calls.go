@@ -2,6 +2,7 @@ package system
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/goldset/goldset/internal/doc"
 )
@@ -43,6 +44,9 @@ func (j *joinedCalls) add(n *doc.Node, stage callStage) {
 	var name string
 	if named := find("toolName", "toolCallName", "tool_name", "name", "tool"); named.Is(doc.Text) {
 		name = named.Text
+	}
+	if stage != goesOn {
+		j.putFirst(name, find(argumentKeys...))
 	}
 	call := j.callFor(id, name, n.At("index").AsText(), stage)
 	if call == nil {
@@ -102,6 +106,16 @@ func (j *joinedCalls) callFor(id, name, index string, stage callStage) *joinedCa
 		j.running[name] = append(j.running[name], call)
 	}
 	return call
+}
+
+// putFirst makes the running call with these arguments the next to end. One that threw may never end.
+func (j *joinedCalls) putFirst(name string, args *doc.Node) {
+	const mostSearched = 64 // keeps the time linear
+	waiting, wanted := j.running[name], jsonOf(args)
+	same := func(call *joinedCall) bool { return string(call.args) == string(wanted) }
+	if i := slices.IndexFunc(waiting[:min(len(waiting), mostSearched)], same); i > 0 && args != nil {
+		waiting[0], waiting[i] = waiting[i], waiting[0]
+	}
 }
 
 func (j *joinedCalls) begin(id, name, index string) *joinedCall {

@@ -67,7 +67,11 @@ func readYielded(pieces []doc.Node, scrub func(string) string) (Reply, error) {
 		return Reply{}, errors.New("the function yielded nothing")
 	}
 	for i := range pieces {
-		switch piece := &pieces[i]; {
+		piece := &pieces[i]
+		if piece.Is(doc.List) && len(piece.Items) == 2 && piece.Items[1].At("langgraph_node") != nil {
+			piece = &piece.Items[0] // LangGraph pairs each message with its metadata
+		}
+		switch {
 		case piece.Kind == doc.Text:
 			said.text.WriteString(piece.Text)
 		case piece.Kind == doc.Null:
@@ -94,6 +98,10 @@ func readYielded(pieces []doc.Node, scrub func(string) string) (Reply, error) {
 		}
 	}
 	reply, saidErr := said.within(reply)
+	if spent.Usage != (Usage{}) && spent.Usage != said.reply.Usage { // else the parts only repeat the chunks' usage
+		reply.Usage = spent.Usage.Plus(said.reply.Usage)
+	}
+	said.calls.addTo(&reply)
 	return reply, cmp.Or(err, saidErr)
 }
 

@@ -77,8 +77,14 @@ func isTalk(n *doc.Node) bool {
 	if !n.Is(doc.List) || len(n.Items) == 0 {
 		return false
 	}
-	role := roleOf(&n.Items[len(n.Items)-1])
-	return role == "assistant" || role == "tool"
+	last := &n.Items[len(n.Items)-1]
+	return roleOf(last) == "assistant" || roleOf(last) == "tool" || isCallItem(last)
+}
+
+// isCallItem reports whether a value is a call or its output among the items of the Responses API.
+func isCallItem(n *doc.Node) bool {
+	kind := strings.TrimSuffix(n.At("type").AsText(), "_output")
+	return strings.HasSuffix(kind, "_call") && cmp.Or(n.At("call_id"), n.At("status")) != nil
 }
 
 // readTalk reads what came after the user's last message. The rest is the history of earlier turns.
@@ -91,8 +97,9 @@ func (s *sdkReply) readTalk(messages []doc.Node) {
 		switch m := &messages[i]; {
 		case roleOf(m) == "assistant":
 			s.endMessage()
-			s.calls.forgetIDs()
 			s.readMessage(m)
+		case isCallItem(m), m.At("type").AsText() == "reasoning":
+			s.readItems(messages[i : i+1])
 		case m.At("tool_call_id") != nil:
 			s.setResult(m.At("tool_call_id"), m.At("content"))
 		case roleOf(m) == "tool":
