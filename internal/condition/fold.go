@@ -1,6 +1,7 @@
 package condition
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -15,7 +16,8 @@ func fold(text string) string {
 	if !isASCII(text) {
 		text = norm.NFC.String(cases.Fold().String(norm.NFD.String(asSeen(text))))
 	}
-	folded := append(make([]byte, 0, len(text)+2), ' ')
+	var room [256]byte // most texts fit, and so stay off the heap
+	folded := append(slices.Grow(room[:0], len(text)+2), ' ')
 	for _, r := range text {
 		switch r {
 		case '‘', '’', '‚', '‛', 'ʼ':

@@ -11,11 +11,12 @@ import (
 	"runtime/metrics"
 )
 
-// The heap grows between collections by the larger of these. A large set is most of the heap and stays to the
-// end, so Go's default of 100% would take twice its size, while a small heap would be collected all the time.
+// Between collections the heap doubles, as is Go's default, within these bounds. A small heap would otherwise be
+// collected all the time. A large one is mostly the set, which stays to the end, and would take twice its size.
 const (
-	growthPercent = 45
-	growthBytes   = 16 << 20
+	leastGrowth  = 16 << 20 // bytes
+	mostGrowth   = 64 << 20
+	leastPercent = 25 // goes before mostGrowth, so that the time stays in step with the size
 )
 
 func init() {
@@ -35,5 +36,7 @@ func retune() {
 
 func percentFor(liveBytes uint64) int {
 	const smallest = 4 << 20 // Go takes a smaller heap for one of this size
-	return max(growthPercent, int(100*growthBytes/max(liveBytes, smallest)))
+	live := max(liveBytes, smallest)
+	growth := min(max(live, leastGrowth), mostGrowth)
+	return max(int(100*growth/live), leastPercent)
 }

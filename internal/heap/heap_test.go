@@ -8,7 +8,7 @@ import (
 )
 
 func TestPercentFor(t *testing.T) {
-	for megabytes, want := range map[uint64]int{0: 400, 4: 400, 16: 100, 32: 50, 40: 45, 1000: 45} {
+	for megabytes, want := range map[uint64]int{0: 400, 4: 400, 16: 100, 64: 100, 128: 50, 1000: 25} {
 		if got := percentFor(megabytes << 20); got != want {
 			t.Errorf("%d MB live: %d%%, want %d%%", megabytes, got, want)
 		}
@@ -29,8 +29,8 @@ func TestGrowthFollowsTheHeap(t *testing.T) {
 		}
 		t.Fatalf("the growth never became %d%%", want)
 	}
-	large := make([]byte, 64<<20)
-	await(45)
+	large := make([]byte, 512<<20)
+	await(25)
 	runtime.KeepAlive(large)
 	await(400)
 }

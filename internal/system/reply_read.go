@@ -148,7 +148,7 @@ func (r *Reply) read(d *doc.Decoder, n *doc.Node) {
 	case "first_token_ms":
 		r.FirstTokenMS = amount(d, n)
 	case "truncated":
-		d.Decode(n, &r.Truncated)
+		r.Truncated = readBool(d, n)
 	case "blocked":
 		if n.Kind == doc.Text {
 			r.Blocked = n.Text
@@ -156,7 +156,7 @@ func (r *Reply) read(d *doc.Decoder, n *doc.Node) {
 			r.Blocked = "blocked"
 		}
 	case "held_secret":
-		d.Decode(n, &r.HeldSecret)
+		r.HeldSecret = readBool(d, n)
 	case "interim_outputs":
 		r.Interim = readList(d, n, readText)
 	case "earlier_outputs":
@@ -205,6 +205,12 @@ func readList[T any](d *doc.Decoder, n *doc.Node, read func(*doc.Decoder, *doc.N
 		items = append(items, read(d, &n.Items[i]))
 	}
 	return items
+}
+
+// readBool decodes into a value of its own, since a field would put every reply on the heap.
+func readBool(d *doc.Decoder, n *doc.Node) (value bool) {
+	d.Decode(n, &value)
+	return value
 }
 
 func readText(_ *doc.Decoder, n *doc.Node) string { return n.AsText() }
