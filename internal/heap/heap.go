@@ -11,8 +11,8 @@ import (
 	"runtime/metrics"
 )
 
-// Between collections the heap doubles, as is Go's default, within these bounds. A small heap would otherwise be
-// collected all the time. A large one is mostly the set, which stays to the end, and would take twice its size.
+// Between collections the heap grows by half, within these bounds. Go would let it double, though most of a large
+// heap is the set, which stays to the end. A small heap would be collected all the time.
 const (
 	leastGrowth  = 16 << 20 // bytes
 	mostGrowth   = 64 << 20
@@ -37,6 +37,6 @@ func retune() {
 func percentFor(liveBytes uint64) int {
 	const smallest = 4 << 20 // Go takes a smaller heap for one of this size
 	live := max(liveBytes, smallest)
-	growth := min(max(live, leastGrowth), mostGrowth)
+	growth := min(max(live/2, leastGrowth), mostGrowth)
 	return max(int(100*growth/live), leastPercent)
 }

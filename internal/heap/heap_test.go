@@ -8,7 +8,7 @@ import (
 )
 
 func TestPercentFor(t *testing.T) {
-	for megabytes, want := range map[uint64]int{0: 400, 4: 400, 16: 100, 64: 100, 128: 50, 1000: 25} {
+	for megabytes, want := range map[uint64]int{0: 400, 4: 400, 16: 100, 64: 50, 160: 40, 1000: 25} {
 		if got := percentFor(megabytes << 20); got != want {
 			t.Errorf("%d MB live: %d%%, want %d%%", megabytes, got, want)
 		}
