@@ -204,6 +204,7 @@ func TestCaseThatBranchesDealToDifferentDrawers(t *testing.T) {
 }
 
 func TestMergeThatChangesACase(t *testing.T) {
+	testkit.Slow(t)
 	appended := func(u user, name, id string) {
 		u.put(name, textOf(u.t, filepath.Join(u.dir, name))+wholeCase(id, "a"))
 	}

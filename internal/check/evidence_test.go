@@ -237,6 +237,7 @@ func TestReasoningInAnOutput(t *testing.T) {
 }
 
 func TestWrongTypesAndLimits(t *testing.T) {
+	testkit.Slow(t)
 	large := "[" + strings.Repeat("1,", doc.MaxReplyValues) + "1]"
 	checkRows(t, "input: q", []row{
 		{`{path: 'items[*].sku', equals: a}`, `{"items": "a"}`, nothing, ""},

@@ -17,6 +17,7 @@ import (
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 // scriptedJudge gives its replies in turn, the last for ever, and keeps the requests.
@@ -43,6 +44,7 @@ func says(replies ...string) *scriptedJudge { return &scriptedJudge{replies: rep
 const oneJudgedCase = "-- dev/c.yaml --\n- {id: a, input: q, capability: c, must: [Names Paris.]}\n"
 
 func TestJudgeReplies(t *testing.T) {
+	testkit.Slow(t)
 	for want, replies := range map[expectation][]string{
 		yes: {
 			`{"reason": "ok", "verdict": "yes"}`, `{"Verdict": "YES."}`, `{"pass": true}`, `{"verdict": true}`,

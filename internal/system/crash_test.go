@@ -64,6 +64,7 @@ func TestCrashedForEveryType(t *testing.T) {
 }
 
 func TestCrashesThatWereRetriedAway(t *testing.T) {
+	testkit.Slow(t)
 	const answered = `{"output":"a"}`
 	request := say("one")
 	request.Turns = []string{"two"}

@@ -18,6 +18,7 @@ import (
 )
 
 func TestWhatWasSaidBeforeAnErrorIsKept(t *testing.T) {
+	testkit.Slow(t)
 	for kind, start := range everyType() {
 		if kind == "replay" {
 			continue

@@ -9,6 +9,7 @@ import (
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system/remote"
 	"github.com/goldset/goldset/internal/system/template"
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 func jsonLines(lines ...string) string {
@@ -136,6 +137,7 @@ func TestLinesThatStopAfterTheFirst(t *testing.T) {
 }
 
 func TestAStreamThatIsLeftOpen(t *testing.T) {
+	testkit.Slow(t)
 	const definition = "{type: http, url: '%s', retries: 0, output: t, timeout: 400ms}"
 	url := flushed(t, "application/x-ndjson", `{"t":"a","done":true}`+"\n"+`{"context":["p"]}`+"\n", true)
 	reply := answer(t, bot(t, definition, url), say("hi"))

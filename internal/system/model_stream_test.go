@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 // A stream may stop after any byte. What is left is then tried again or, if only a usage is lost, whole.
@@ -41,6 +43,7 @@ func events(data ...string) string {
 func delta(members string) string { return `{"choices":[{"delta":{` + members + `}}]}` }
 
 func TestABrokenStreamIsTriedAgain(t *testing.T) {
+	testkit.Slow(t)
 	start := delta(`"content":"It is"`)
 	whole := events(start, delta(`"content":" 8."`), "[DONE]")
 	for _, broken := range []string{

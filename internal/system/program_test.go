@@ -50,6 +50,7 @@ func TestProgramFaults(t *testing.T) {
 }
 
 func TestOddButSoundPrograms(t *testing.T) {
+	testkit.Slow(t)
 	for _, tc := range [][3]string{
 		{"command", "echo unread", "unread"},
 		{"command", `printf '\357\273\277 a\377\r\n\n'`, " a\uFFFD"},

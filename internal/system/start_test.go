@@ -62,6 +62,7 @@ func TestASoundProgramIsNotStoppedByItsFirstCases(t *testing.T) {
 }
 
 func TestASilentToolWorkerIsNotWaitedFor(t *testing.T) {
+	testkit.Slow(t)
 	testkit.Program(t, "sh")
 	start := func(script string, responses ...string) *Instance {
 		const definition = "{type: openai, model: m, base_url: '%s', tools: [{name: add}], tool_worker: [sh, tools.sh]}"

@@ -9,6 +9,7 @@ import (
 
 	"github.com/goldset/goldset/internal/curate"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 const commented = `-- dev/more.yaml --
@@ -102,6 +103,7 @@ func TestARequestIsCorrected(t *testing.T) {
 }
 
 func TestEveryDecisionOnTheSetCanBeUndone(t *testing.T) {
+	testkit.Slow(t)
 	const more = `-- inbox/more.yaml --
 - {id: a, variant_of: fee, input: What is the feee?} # a typo
 - {id: old, input: Open on Sunday?, must: [Says no], capability: orders, expires: 2026-01-01}

@@ -146,6 +146,7 @@ func TestEveryChangedCaseOfAComparisonIsReachable(t *testing.T) {
 }
 
 func TestPagesAgreeOnWhatStopsARelease(t *testing.T) {
+	testkit.Slow(t)
 	c := start(t, testkit.Tree(t, twoVersions()), Options{})
 	plan, err := c.session().PlanGate(t.Context(), measure.GateOptions{Baseline: "old", Candidate: "new"})
 	if err == nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/goldset/goldset/internal/fault"
 	"github.com/goldset/goldset/internal/set"
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 func TestSharingLeavesTheCheckoutAlone(t *testing.T) {
@@ -33,6 +34,7 @@ func TestSharingLeavesTheCheckoutAlone(t *testing.T) {
 }
 
 func TestLostRaceIsDecidedAgain(t *testing.T) {
+	testkit.Slow(t)
 	for budget, want := range map[string]int{"1": 1, "2": 2} {
 		_, a, b := clones(t, budget)
 		l, raced := open(t, a), false
@@ -90,6 +92,7 @@ func TestPasswordStaysOutOfMessages(t *testing.T) {
 }
 
 func TestAnotherClonesRotationChangesNoCount(t *testing.T) {
+	testkit.Slow(t)
 	_, a, b := clones(t, "2")
 	check(t, spend(t, a, runOf("bot")))
 	rotate(t, a, "h3")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/goldset/goldset/internal/doc"
 	"github.com/goldset/goldset/internal/exchange"
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 type object = map[string]any
@@ -149,6 +150,7 @@ func asCSV(row object) string {
 }
 
 func TestEachExpectationIsCarriedOverOrListed(t *testing.T) {
+	testkit.Slow(t)
 	for name, makeRow := range rowsByFormat {
 		random := rand.New(rand.NewPCG(1, 2))
 		for i := range 150 {

@@ -10,6 +10,7 @@ import (
 	"github.com/goldset/goldset/internal/exchange"
 	"github.com/goldset/goldset/internal/set"
 	"github.com/goldset/goldset/internal/system"
+	"github.com/goldset/goldset/internal/testkit"
 )
 
 func TestImportedConditionsTellRightAnswersFromNearMisses(t *testing.T) {
@@ -64,6 +65,7 @@ func TestImportedConditionsTellRightAnswersFromNearMisses(t *testing.T) {
 }
 
 func TestAGuessedConditionPassesItsOwnReference(t *testing.T) {
+	testkit.Slow(t)
 	grader, err := check.New(&set.Set{Dir: t.TempDir()}, nil, check.Options{})
 	if err != nil {
 		t.Fatal(err)
