@@ -62,7 +62,7 @@ func (r Ranked) Critical() string {
 type RankOptions struct {
 	Common bool          // rank on the shared cases of runs that differ in their cases
 	Rules  set.GateRules // say what is good enough
-	Costs  CaseCosts     // asked only about a run that has answered other cases than the rest
+	Costs  CaseCosts     // asked only about a run that answered further cases, or some more often
 }
 
 // Rank ranks two or more runs.

@@ -69,7 +69,7 @@ func (k *Ranking) choose(detail Detail, rules set.GateRules) {
 		k.Warnings = append(k.Warnings, fmt.Sprintf("%s has %s, which would fail a gate", pick.Label, pick.Critical()))
 	}
 	if slices.ContainsFunc(k.Rows, func(r Ranked) bool { return r.Stored.System.Model != "" && r.Cost == nil }) {
-		unpriced := lists.Count(k.Rows, func(r Ranked) bool { return r.CostPerTrial == nil })
+		unpriced := lists.Count(k.Rows, func(r Ranked) bool { return r.Cost == nil })
 		k.Notes = noteCount(k.Notes, "The cost of %s is not known. A model needs an entry under prices in "+
 			set.HeaderFile+", and usage in every reply.", unpriced, "system")
 	}

@@ -145,7 +145,7 @@ type Estimate struct {
 	UserCalls  int        `json:"user_calls,omitzero"` // at most
 	Looks      int        `json:"looks"`
 	Systems    []string   `json:"systems,omitempty"` // of a ranking
-	Request    string     `json:"request"`           // the first
+	Request    string     `json:"request"`           // the first that would be sent
 	FromDev    bool       `json:"-"`                 // Request is that of a dev case, since the drawer's may not be shown
 }
 

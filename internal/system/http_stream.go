@@ -41,7 +41,7 @@ type serviceStream struct {
 	awaitsTools bool // the model's latest response has asked for tools
 	roundOver   bool // and has given that as its finish_reason
 	done        bool // [DONE] has come since that response began
-	fromModel   bool // LangChain's events have had the model's own chunks, which those of a chain repeat
+	fromModel   bool // the path has led to the chunks of LangChain's model, which those of a chain repeat
 
 	form    string // of the event that had the last piece
 	unlike  bool   // that differs from the form of the one before
@@ -88,28 +88,17 @@ func (s *serviceStream) take(event remote.Event) (last bool, _ error) {
 		s.calls.asked.forgetIDs()
 		s.ended, s.calling, s.awaitsTools, s.roundOver, s.done = false, false, false, false, false
 	}
-	s.fromModel = s.fromModel || kind == "on_chat_model_stream"
 	before := s.progress()
 	s.failure = cmp.Or(s.failure, s.service.readEnding(&root, &s.reply))
 	label := strings.ToLower(event.Name) + " " + kind
 	switch {
 	case strings.TrimSpace(data) == "[DONE]" || data == s.service.spec.StreamEnd:
-	case s.fromModel && strings.HasPrefix(kind, "on_chain"):
+	case s.fromModel && kind == "on_chain_stream":
 	case !s.service.takesWhole():
 		if err != nil && strings.HasPrefix(data, "{") { // a piece of the answer may be lost with it
 			return false, remote.ErrBrokenOff
 		}
-		path, asked := s.service.streamPath(), len(s.calls.asked.calls)
-		chunk := langChainChunkAt(path, &root)
-		if chunk != nil {
-			s.takeLangChains(chunk)
-		}
-		if s.calls.take(label, &root, chunk) {
-			s.size += len(data)
-		}
-		s.awaitsTools = s.awaitsTools || len(s.calls.asked.calls) > asked
-		s.addAt(path, &root, label)
-		s.addExtras(path, &root)
+		s.addEvent(&root, label, len(data))
 	case isTextEvent(event.Name):
 		s.add(data, label)
 	}
@@ -119,9 +108,26 @@ func (s *serviceStream) take(event remote.Event) (last bool, _ error) {
 	return s.noteEnd(event.Name, kind, data, &root, before), nil
 }
 
+// addEvent adds all that an event of so many bytes has for the reply.
+func (s *serviceStream) addEvent(root *doc.Node, label string, size int) {
+	path, asked := s.service.streamPath(), len(s.calls.asked.calls)
+	chunk := langChainChunkAt(path, root)
+	if chunk != nil {
+		s.fromModel = s.fromModel || strings.HasSuffix(label, "on_chat_model_stream")
+		s.takeLangChains(chunk)
+	}
+	s.addAt(path, root, label) // before the calls are taken out, since the path may lead to one's arguments
+	if s.calls.take(label, root, chunk) {
+		s.size += size
+	}
+	s.awaitsTools = s.awaitsTools || len(s.calls.asked.calls) > asked
+	s.addExtras(path, root)
+}
+
 // beginsModelCall reports whether an event that is passed on from a model is the first of a response.
 func (s *serviceStream) beginsModelCall(kind string, root *doc.Node) bool {
-	return kind == "message_start" || kind == "response.created" || s.roundOver && addsToAnswer(root)
+	nextRound := s.roundOver && (addsToAnswer(root) || s.done && firstChoice(root).At("delta", "role") != nil)
+	return kind == "message_start" || kind == "response.created" || nextRound
 }
 
 // takeLangChains reads a chunk's ending and usage, and makes plain text of a content that is a list of blocks.

@@ -84,6 +84,20 @@ func TestTheStreamsOfFrameworks(t *testing.T) {
 	}
 }
 
+func TestPathsThatLeadElsewhereThanTheText(t *testing.T) {
+	piece := func(members string) string { return delta(`"tool_calls":[{"index":0,"function":{` + members + `}}]`) }
+	forced := events(piece(`"name":"f","arguments":"{\"a\":"`), piece(`"name":"f","arguments":"{\"a\":"`),
+		piece(`"arguments":"1}}"`), "[DONE]")
+	sameJSON(t, streamedReply(t, "output: 'choices[0].delta.tool_calls[0].function.arguments'", forced),
+		`{"output":"{\"a\":{\"a\":1}}","tool_calls":[{"name":"f","args":{"a":{"a":1}}}]}`)
+
+	const chunk = `"data":{"chunk":{"type":"AIMessageChunk","content":"a"}}}`
+	chain := events(`{"event":"on_chat_model_stream",`+chunk, `{"event":"on_chain_stream",`+chunk,
+		`{"event":"on_chain_end","data":{"output":{"answer":"b"}}}`)
+	equal(t, "the model's", streamedReply(t, "output: data.chunk.content", chain).Output, "a")
+	equal(t, "the chain's", streamedReply(t, "output: data.output.answer", chain).Output, "b")
+}
+
 func TestLangChainsBlocksAndEnding(t *testing.T) {
 	chunk := func(members string) string { return `{"data":{"chunk":{"type":"AIMessageChunk",` + members + `}}}` }
 	got := streamedReply(t, "output: data.chunk.content", events(chunk(`"content":[]`),
@@ -97,12 +111,15 @@ func TestTheEndOfARoundOfToolsIsNotThatOfTheAnswer(t *testing.T) {
 	twice := slices.Repeat(append(round, "[DONE]"), 2)
 	whole := events(append(twice, lastDelta("b", "stop"), "[DONE]")...)
 	for _, keys := range []string{"", ", stream_end: '[DONE]'"} {
-		in := bot(t, "{type: http, url: '%s', retries: 0, %s}", serve(t, whole, events(round...)).URL, chatPath+keys)
+		begun := events(append(twice, delta(`"role":"assistant"`))...)
+		in := bot(t, "{type: http, url: '%s', retries: 0, %s}", serve(t, whole, events(round...), begun).URL, chatPath+keys)
 		reply := answer(t, in, say("hi"))
 		equal(t, "output", reply.Output, "aab")
 		equal(t, "calls", len(reply.ToolCalls), 2)
-		_, err := in.Answer(t.Context(), say("hi"))
-		wantError(t, err, "broke off")
+		for range 2 {
+			_, err := in.Answer(t.Context(), say("hi"))
+			wantError(t, err, "broke off")
+		}
 	}
 }
 
@@ -119,6 +136,13 @@ func TestWhatAGeneratorYields(t *testing.T) {
 		`[[{"role":"user","content":"q"},{"type":"function_call","call_id":"x","name":"f","arguments":"{}"},
 			{"type":"function_call_output","call_id":"x","output":"ok"},{"role":"assistant","content":"a"}]]`: `{
 			"output":"a","tool_calls":[{"name":"f","args":{},"result":"ok"}],"unseen":["context","state"]}`,
+		`[{"role":"assistant","content":"a","usage":{"prompt_tokens":9,"prompt_tokens_details":{"cached_tokens":4}}},
+			{"usage":{"input_tokens":9}}]`: `{"output":"a","unseen":["context","state"],
+			"usage":{"input_tokens":9,"output_tokens":0,"cached_input_tokens":4}}`,
+		`[[{"role":"assistant","tool_calls":[{"id":"x","name":"f"},{"id":"x","name":"g"}]},
+			{"role":"tool","tool_call_id":"x","content":"F"},{"role":"tool","tool_call_id":"x","content":"G"}]]`: `{
+			"output":"","unseen":["context","state"],
+			"tool_calls":[{"name":"f","args":{},"result":"F"},{"name":"g","args":{},"result":"G"}]}`,
 		`[{"type":"response.output_text.delta","sequence_number":1,"delta":"Half"}]`: `{"output":"Half",
 			"unseen":["context","state"]}`,
 	} {

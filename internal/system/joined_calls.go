@@ -1,6 +1,7 @@
 package system
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -12,9 +13,10 @@ type joinedCalls struct {
 	calls     []*joinedCall
 	mentioned bool // there was a piece, with or without a name
 
-	byID    map[string]*joinedCall
-	byIndex map[string]*joinedCall   // under "" is the latest
-	running map[string][]*joinedCall // by tool, those that no piece has ended by name
+	byID       map[string]*joinedCall
+	byIndex    map[string]*joinedCall   // under "" is the latest
+	unanswered map[string][]*joinedCall // by id, in their order
+	running    map[string][]*joinedCall // by tool, those that no piece has ended by name
 }
 
 type joinedCall struct {
@@ -97,6 +99,9 @@ func (j *joinedCalls) callFor(id, name, index string, stage callStage) *joinedCa
 	if name == "" {
 		return cmp.Or(j.byIndex[index], j.byIndex[""])
 	}
+	if call = j.byIndex[index]; id == "" && index != "" && call != nil && call.name == name && !call.hasWholeArguments() {
+		return call
+	}
 	if waiting := j.running[name]; stage != goesOn && len(waiting) > 0 {
 		j.running[name] = waiting[1:]
 		return waiting[0]
@@ -120,22 +125,36 @@ func (j *joinedCalls) putFirst(name string, args *doc.Node) {
 
 func (j *joinedCalls) begin(id, name, index string) *joinedCall {
 	if j.byID == nil {
-		j.byID, j.byIndex, j.running = map[string]*joinedCall{}, map[string]*joinedCall{}, map[string][]*joinedCall{}
+		j.byID, j.byIndex = map[string]*joinedCall{}, map[string]*joinedCall{}
+		j.unanswered, j.running = map[string][]*joinedCall{}, map[string][]*joinedCall{}
 	}
 	call := &joinedCall{name: name, index: index}
 	j.calls = append(j.calls, call)
 	j.byID[id], j.byIndex[index], j.byIndex[""] = call, call, call
+	j.unanswered[id] = append(j.unanswered[id], call)
 	return call
+}
+
+// setResult gives a result to the first call with that id that has had none in this way.
+func (j *joinedCalls) setResult(id, result *doc.Node) {
+	if waiting := j.unanswered[id.AsText()]; id != nil && len(waiting) > 0 {
+		waiting[0].result = cmp.Or(waiting[0].result, jsonOf(result))
+		j.unanswered[id.Text] = waiting[1:]
+	}
 }
 
 // forgetIDs is for the start of another response of the model, which may number its tool calls anew.
 func (j *joinedCalls) forgetIDs() { clear(j.byID) }
 
+func (c *joinedCall) hasWholeArguments() bool {
+	return bytes.HasSuffix(c.args, []byte("}")) && doc.IsJSON(string(c.args))
+}
+
 // addArguments takes a mapping for all of the arguments, and a text for a piece unless it repeats them.
 func (c *joinedCall) addArguments(args *doc.Node) {
 	c.hasArgs = true
 	switch {
-	case args.Is(doc.Text) && args.Text != string(c.args):
+	case args.Is(doc.Text) && (args.Text != string(c.args) || !c.hasWholeArguments()):
 		c.args = append(c.args, args.Text...)
 	case len(args.Items) > 0:
 		c.args = []byte(args.JSON())

@@ -138,7 +138,7 @@ func (r *Reply) read(d *doc.Decoder, n *doc.Node) {
 		}
 	case "context":
 		r.Context = readList(d, n, readPassage)
-	case "usage":
+	case "usage", "totalUsage":
 		r.Usage = readUsage(d, n)
 		r.Cost = cmp.Or(r.Cost, provider.CostIn(n))
 	case "cost":
@@ -313,10 +313,7 @@ func (r *Reply) readExtras(n *doc.Node) {
 		}
 	}
 	r.readOtherNames(n)
-	if total := n.At("totalUsage"); total.Is(doc.Mapping) { // the AI SDK's usage is only that of its last step
-		n.Put([]string{"usage"}, *total)
-	}
-	for _, key := range []string{"usage", "cost"} {
+	for _, key := range []string{"usage", "totalUsage", "cost"} { // beside its total, the AI SDK's usage is of one step
 		var d doc.Decoder
 		updated := *r
 		if found := n.At(key); found != nil && found.Scalar() == (key == "cost") {

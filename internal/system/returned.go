@@ -90,7 +90,7 @@ func readYielded(pieces []doc.Node, scrub func(string) string) (Reply, error) {
 	}
 	parts.Put([]string{"output"}, doc.Node{Kind: doc.Text})
 	reply, err := readReply(&parts)
-	reply.Usage, reply.Cost = spent.Usage, spent.Cost
+	reply.Cost = spent.Cost
 	if firstOf(&parts, "tool_calls", "context", "state") == nil { // a stream of text says nothing of them
 		reply.Unseen = []Part{PartContext, PartState}
 		if !fromSDK {
@@ -98,8 +98,9 @@ func readYielded(pieces []doc.Node, scrub func(string) string) (Reply, error) {
 		}
 	}
 	reply, saidErr := said.within(reply)
-	if spent.Usage != (Usage{}) && spent.Usage != said.reply.Usage { // else the parts only repeat the chunks' usage
-		reply.Usage = spent.Usage.Plus(said.reply.Usage)
+	reply.Usage = said.reply.Usage
+	if repeated := spent.Usage.Input == reply.Usage.Input && spent.Usage.Output == reply.Usage.Output; !repeated {
+		reply.Usage = reply.Usage.Plus(spent.Usage)
 	}
 	said.calls.addTo(&reply)
 	return reply, cmp.Or(err, saidErr)

@@ -38,7 +38,7 @@ func (s *sdkReply) read(n *doc.Node) bool {
 	case strings.HasPrefix(kind, "response.") && n.At("sequence_number") != nil:
 		s.readResponseEvent(kind, n)
 	case roleOf(n) == "tool" && n.At("tool_call_id") != nil && len(s.calls.calls) > 0:
-		s.setResult(n.At("tool_call_id"), n.At("content"))
+		s.calls.setResult(n.At("tool_call_id"), n.At("content"))
 	case roleOf(n) == "assistant":
 		s.readMessage(n)
 	case isTalk(n):
@@ -101,10 +101,10 @@ func (s *sdkReply) readTalk(messages []doc.Node) {
 		case isCallItem(m), m.At("type").AsText() == "reasoning":
 			s.readItems(messages[i : i+1])
 		case m.At("tool_call_id") != nil:
-			s.setResult(m.At("tool_call_id"), m.At("content"))
+			s.calls.setResult(m.At("tool_call_id"), m.At("content"))
 		case roleOf(m) == "tool":
 			for _, block := range m.At("content").AsList() {
-				s.setResult(block.At("tool_use_id"), block.At("content"))
+				s.calls.setResult(block.At("tool_use_id"), block.At("content"))
 			}
 		}
 	}
@@ -182,7 +182,7 @@ func (s *sdkReply) readItems(items []doc.Node) {
 			name := cmp.Or(item.At("name").AsText(), strings.TrimSuffix(kind, "_call"))
 			s.addCall(id, name, cmp.Or(firstOf(&item, argumentKeys...), item.At("action")), item.At("output"))
 		case strings.HasSuffix(kind, "_call_output") || kind == "function_call_result":
-			s.setResult(id, cmp.Or(item.At("output", "text"), item.At("output")))
+			s.calls.setResult(id, cmp.Or(item.At("output", "text"), item.At("output")))
 		}
 	}
 }
@@ -262,12 +262,6 @@ func (s *sdkReply) addCall(id *doc.Node, name string, args, result *doc.Node) {
 	call.result = jsonOf(result)
 	if args != nil {
 		call.addArguments(args)
-	}
-}
-
-func (s *sdkReply) setResult(id, result *doc.Node) {
-	if call := s.calls.byID[id.AsText()]; call != nil && id != nil && call.result == "" {
-		call.result = jsonOf(result)
 	}
 }
 

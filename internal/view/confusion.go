@@ -80,6 +80,6 @@ func heatMap(p *page.Page, c *decide.Confusion) {
 
 // changedCases warns since the cases that get edited are mostly those that failed, so the rest flatter the system.
 func changedCases(p *page.Page, c *decide.Confusion) {
-	counted(p, page.Caution, "This leaves out %s changed or removed since the run, so it is not the run's own figure; "+
+	counted(p, page.Caution, "This leaves out %s changed or removed since the run, and may flatter the system; "+
 		"`goldset regrade RUN` grades its outputs on today's cases.", c.Changed, "case")
 }
