@@ -149,7 +149,7 @@ func (im *importer) read(row sheet.Row, at columns) (*Label, error) {
 	}
 	key, ok := parseItemKey(cell(at.key))
 	if !ok {
-		return nil, errors.New("its cell under \"" + keyHeadings + "\" has been altered")
+		return nil, errors.New("its cell under \"" + keyHeading + "\" has been altered")
 	}
 	if l := key.label(im.set, c, who, j); l != nil {
 		return l, nil

@@ -22,7 +22,7 @@ const (
 	verdictHeadings   = "verdict,label,judgement,judgment,pass/fail,pass,passed"
 	conditionHeadings = "failed condition,condition"
 	noteHeadings      = "note,notes,comment,comments"
-	keyHeadings       = "goldset item"
+	keyHeading        = "goldset item"
 )
 
 // columns holds where each part of a label is, or -1.
@@ -38,7 +38,7 @@ type File struct {
 // ReadFile reads a sheet of goldset's, or a table with a row for each label.
 func ReadFile(name string, r io.Reader, o ImportOptions) (*File, error) {
 	known := strings.Join([]string{
-		caseHeadings, outputHeadings, labellerHeadings, verdictHeadings, conditionHeadings, noteHeadings, keyHeadings,
+		caseHeadings, outputHeadings, labellerHeadings, verdictHeadings, conditionHeadings, noteHeadings, keyHeading,
 	}, ",")
 	options := sheet.Options{Encoding: o.Encoding, Sheet: o.Sheet, Known: sheet.Among(strings.Split(known, ",")...)}
 	table, err := sheet.Read(name, r, options)
@@ -48,7 +48,7 @@ func ReadFile(name string, r io.Reader, o ImportOptions) (*File, error) {
 	find := func(headings string) int { return table.Column(strings.Split(headings, ",")...) }
 	f := &File{table: table, columns: columns{
 		find(caseHeadings), find(outputHeadings), find(labellerHeadings), find(verdictHeadings),
-		find(conditionHeadings), find(noteHeadings), find(keyHeadings),
+		find(conditionHeadings), find(noteHeadings), find(keyHeading),
 	}}
 	if err := f.checkColumns(o); err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ import (
 	"github.com/goldset/goldset/internal/system"
 )
 
-// workbook returns a person's tasks as a blind sheet, which ReadFile reads back.
+// workbook returns a person's tasks as a sheet that names no system and no verdict. ReadFile reads it back.
 func (q *Queue) workbook(who string, tasks []Task) ([]byte, error) {
 	const detailsColumn = 3 // left out if no reply has details
 	var rows [][]string
@@ -55,7 +55,7 @@ func (q *Queue) workbook(who string, tasks []Task) ([]byte, error) {
 		{Heading: "note", Width: 30},
 		{Heading: "labeller"},
 		{Heading: "case", Faint: true},
-		{Heading: keyHeadings, Faint: true},
+		{Heading: keyHeading, Faint: true},
 	}}
 	if !slices.ContainsFunc(rows, func(row []string) bool { return row[detailsColumn] != "" }) {
 		s.Columns = slices.Delete(s.Columns, detailsColumn, detailsColumn+1)
@@ -142,8 +142,8 @@ type WrittenSheet struct {
 	Warnings []string `json:"warnings"`
 }
 
-// WriteSheet writes the head of a person's queue as a workbook. For a protected
-// drawer that is logged first.
+// WriteSheet writes the head of a person's queue as a workbook. If the drawer
+// is protected, the ledger records that first.
 func WriteSheet(ctx context.Context, s *set.Set, o SheetOptions) (*WrittenSheet, error) {
 	o.Drawer = cmp.Or(o.Drawer, set.Dev)
 	o.Labeller = cmp.Or(o.Labeller, s.User())

@@ -44,7 +44,7 @@ func (s *Session) planResume(ctx context.Context, o RunOptions) (*RunPlan, error
 	return &RunPlan{Plan: p, run: r}, err
 }
 
-// findResumable finds a run by name among those that can be resumed, and returns them too.
+// findResumable returns the run that a name means, and all the runs that can be resumed.
 func (s *Session) findResumable(name string) (named *result.Run, all []*result.Run, err error) {
 	if all, err = s.records.Store.Resumable(); err != nil {
 		return nil, nil, err
@@ -105,7 +105,7 @@ func (p *Plan) reopen(ctx context.Context, r *result.Run, sys *system.Instance) 
 	return r, p.checkRecipients()
 }
 
-// checkUnchanged keeps one run from holding trials of two things.
+// checkUnchanged refuses to go on with a run if its later trials would measure something else than the first.
 func (p *Plan) checkUnchanged(r *result.Run, sys *system.Instance) error {
 	var changed string
 	now := p.newRun(r.System, r.Repeats)

@@ -12,7 +12,8 @@ const defaultMaxTurns = 10
 // MostTurns is the highest max_turns.
 const MostTurns = 200
 
-// SimulatedUser is the person whom the header's user plays in a case. It is all that the simulator is told of the case.
+// SimulatedUser is the person whom the simulator, the header's user system, plays in a case.
+// It is all that the simulator is told of the case.
 type SimulatedUser struct {
 	Goal     string   `json:"goal"`
 	Knows    doc.JSON `json:"knows,omitempty"` // text, a list or a mapping
@@ -65,7 +66,8 @@ type Fixture struct {
 	Before  Argv `json:"before,omitempty"`
 	After   Argv `json:"after,omitempty"`
 	Cleanup Argv `json:"cleanup,omitempty"`
-	// KeepWorkers lets a worker or a function serve many trials. It then finds the folder in each request alone.
+	// KeepWorkers lets a worker or a function serve many trials. It must then
+	// take the trial's folder from each request.
 	KeepWorkers bool `json:"keep_workers,omitzero"`
 }
 

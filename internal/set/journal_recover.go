@@ -16,6 +16,8 @@ import (
 	"github.com/goldset/goldset/internal/phrase"
 )
 
+// A commit here is the journal's write of several files at once, and not git's.
+
 // loadBetweenCommits never returns half of a commit. Unless it meets one, it takes no lock and writes nothing.
 func loadBetweenCommits(dir string) (*Set, Problems, error) {
 	j := newJournal(dir)
@@ -125,7 +127,7 @@ func (j journal) inspect() (unfinishedCommit, error) {
 		if err != nil {
 			return unfinishedCommit{}, err
 		}
-		// Putting a file in place takes it out of the journal, so a reset of that file cannot be made good.
+		// Putting a file in place takes it out of the journal, so after a git reset it cannot be written again.
 		staged, err := os.ReadFile(j.staged(i))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return unfinishedCommit{}, err

@@ -54,7 +54,7 @@ func (r *Reply) Dialogue(c *set.Case) []Line {
 			break
 		}
 		d.addTurn(turn, events[:end])
-		d.addMessage(turn)
+		d.addUserMessage(turn)
 		events = events[end+1:]
 	}
 	if len(r.Events) == 0 && len(r.EarlierOutputs) > 0 && len(r.Interim)+len(r.ToolCalls) > 0 {
@@ -67,7 +67,7 @@ func (r *Reply) Dialogue(c *set.Case) []Line {
 	return d.lines
 }
 
-// assumedEvents is for a reply that has none: one of a single turn, or one that was recorded without them.
+// assumedEvents is for a reply without Events: one of a single turn, or one that was recorded without them.
 func (r *Reply) assumedEvents(c *set.Case) []Event {
 	last := *r
 	last.noteTurn(c.State)
@@ -113,8 +113,8 @@ func (d *dialogue) addTurn(turn int, events []Event) {
 	}
 }
 
-// addMessage adds what the user said after the answer to a turn.
-func (d *dialogue) addMessage(turn int) {
+// addUserMessage adds what the user said after the answer to a turn.
+func (d *dialogue) addUserMessage(turn int) {
 	scripted := d.c.Turns
 	var simulated []string
 	if d.reply.User != nil {

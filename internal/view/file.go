@@ -69,7 +69,7 @@ func canWrite(path string) error {
 		if err != nil {
 			return err
 		}
-		if err := file.Close(); err != nil || inPlace(path) {
+		if err := file.Close(); err != nil || isAppendedTo(path) {
 			return err
 		}
 	}
@@ -85,9 +85,9 @@ func canWrite(path string) error {
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
-// inPlace reports whether a file is added to, not replaced: a device, a pipe, or the
+// isAppendedTo reports whether a file is added to, not replaced: a device, a pipe, or the
 // summary of a step in GitHub Actions, which other commands write to as well.
-func inPlace(path string) bool {
+func isAppendedTo(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && (!info.Mode().IsRegular() || path == os.Getenv("GITHUB_STEP_SUMMARY"))
 }
@@ -98,7 +98,7 @@ func (f File) Save(ctx context.Context, rep *report.Report) error {
 	if err != nil {
 		return err
 	}
-	if !inPlace(f.Path) {
+	if !isAppendedTo(f.Path) {
 		return disk.Write(f.Path, content)
 	}
 	file, err := os.OpenFile(f.Path, os.O_WRONLY|os.O_APPEND, 0)

@@ -10,7 +10,7 @@ import (
 	"github.com/goldset/goldset/internal/view/page"
 )
 
-// FirstWeek says what to do with a new set. enter is the command that leads to it, if one is needed.
+// FirstWeek says what to do with a new set. enter is the cd command for its folder, if one is needed.
 func FirstWeek(p *page.Page, dir, enter string) {
 	p.Say(page.Good, "Started a golden set: %s", filepath.Join(dir, set.HeaderFile))
 	p.Gap().Line("%s:", phrase.Join(", after ", "The first week", asCode(enter)))

@@ -26,7 +26,7 @@ type filter struct {
 	keeps       func(*set.Case) bool
 }
 
-// concernsToMend are those of the filters whose cases lead straight to the editor, by the filter's name.
+// concernsToMend maps a filter's name to its concern, for the filters whose rows link to the editor.
 var concernsToMend = map[string]health.Concern{
 	"no-origin": health.NoOrigin, "no-author": health.NoAuthor, "flawed": health.OtherConcern,
 }
@@ -129,7 +129,7 @@ func (rq *request) oneCase(c *set.Case) (http.Handler, error) {
 		caseForm
 		Family   []*set.Case
 		Advice   []health.Advice
-		Attempt  *label.Attempt // that found it invalid
+		Attempt  *label.Attempt // the attempt to solve the case that found it invalid, or nil
 		Example  bool
 		Results  []access.CaseResult
 		Earlier  bool // there are more results than these

@@ -74,7 +74,7 @@ func (o ExportOptions) Check(s *set.Set) error {
 	return nil
 }
 
-// choose leaves out what waits in the inbox as a variation of a protected case.
+// choose returns the wanted cases, and warnings. It leaves out the inbox's variations of a protected case.
 func (o ExportOptions) choose(s *set.Set) ([]*set.Case, []string) {
 	cases, withheld := access.Public.Split(s, s.Where(func(c *set.Case) bool {
 		wanted := len(o.Capabilities) == 0 || slices.Contains(o.Capabilities, c.Capability)
