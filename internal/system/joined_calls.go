@@ -161,7 +161,8 @@ func (c *joinedCall) addArguments(args *doc.Node) {
 	}
 }
 
-// addTo adds the calls to a reply. Those that it has already, in the same order for each tool, fill in what it lacks.
+// addTo adds the calls to a reply. Where the reply already has a tool's first, second or later call,
+// that call only gains the arguments or the result that it lacks.
 func (j *joinedCalls) addTo(r *Reply) {
 	listed := map[string][]int{}
 	for i, call := range r.ToolCalls {
