@@ -34,7 +34,7 @@ func (e Evidence) scoreRule(headline []Pair, limit doc.Entry[float64]) finding {
 			"the score %s was not measured in the same way in both runs, so it takes a new look", name)
 	}
 	measured := pairScore(headline, name, definition, asTheyAre).compare(e.stage())
-	hidden := scoreHidden(e.Cand, headline, name, measured.Difference.N, families(headline))
+	hidden := e.Cand.HidesScore(name, candidateRows(headline), measured.Difference.N, families(headline))
 	if look := e.Cand.Look; hidden && look != nil && look.Rules != nil {
 		if then, stood := look.Rules.Scores.Get(name); !stood || then != limit.Value {
 			return figureless(stats.Inconclusive,

@@ -233,6 +233,10 @@ func undecidedIn(pairs []Pair) result.Counts {
 	return both
 }
 
+func candidateRows(pairs []Pair) []result.Row {
+	return lists.Map(pairs, func(p Pair) result.Row { return p.Cand })
+}
+
 func pairIDs(pairs []Pair) []string {
 	return lists.Map(pairs, func(p Pair) string { return p.Cand.ID })
 }

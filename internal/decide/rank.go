@@ -146,7 +146,7 @@ func sharedRows(runs []*result.Run, detail Detail, common bool) ([][]result.Row,
 }
 
 func ranked(r *result.Run, shared []result.Row, all []*result.Run) Ranked {
-	row := Ranked{Ref: RefOf(r), Label: r.System.Name, Truncated: economyOf(r).Truncated, Stored: r, shared: shared}
+	row := Ranked{Ref: RefOf(r), Label: r.System.Name, Stored: r, shared: shared}
 	if slices.ContainsFunc(all, func(other *result.Run) bool { return other != r && other.System.Name == r.System.Name }) {
 		row.Label = r.Name
 	}

@@ -28,6 +28,7 @@ func (k *Ranking) addCosts(caseCosts CaseCosts) {
 	for i := range k.Rows {
 		row := &k.Rows[i]
 		economy := economyOf(row.Stored)
+		row.Truncated = economy.Truncated
 		answered := lists.Map(places, func(place int) result.Row { return row.shared[place] })
 		row.Latency = result.LatencyOf(answered)
 		if economy.Cost == nil || economy.Unpriced > 0 {

@@ -80,13 +80,16 @@ func (k *Ranking) choose(detail Detail, rules set.GateRules) {
 func (k *Ranking) worseScores(pick *Ranked, rules set.GateRules) (warnings []string) {
 	tops := lists.Keep(k.Rows, func(r Ranked) bool { return r.Headline.Rate == k.Rows[0].Headline.Rate })
 	for _, name := range pick.Scores.Names() {
+		if rules.Scores.Has(name) {
+			continue
+		}
 		definition, _ := pick.Stored.Scores.Get(name)
 		beats := func(top Ranked) bool {
 			pairs, _ := Match(top.shared, pick.shared)
 			paired := pairScore(lists.Keep(pairs, Pair.inHeadline), name, definition, asTheyAre)
 			return paired.compare(stats.Final).Verdict == stats.Worse
 		}
-		if i := slices.IndexFunc(tops, beats); i >= 0 && !rules.Scores.Has(name) {
+		if i := slices.IndexFunc(tops, beats); i >= 0 {
 			warnings = append(warnings, fmt.Sprintf("%s is shown to be worse than %s on %s; "+
 				"set the drop that you accept under gate.scores", pick.Label, tops[i].Label, name))
 		}

@@ -14,9 +14,9 @@ func (k *Ranking) addScores(headlines [][]result.Row, detail Detail) {
 	var hidden []string
 	for _, score := range scores {
 		totals, leftOut := totalsOnSameCases(headlines, score.Name, score.Value)
-		tells := func(t result.ScoreTotal) bool { return result.ScoreHidden(t.N, k.Rows[0].Headline.N) }
-		if detail != EveryCase &&
-			(slices.ContainsFunc(totals, tells) || k.Rows[0].Stored.TellsBySubtraction(score.Name, headlines[0])) {
+		measured := slices.Max(lists.Map(totals, func(t result.ScoreTotal) int { return t.N })) // one for all that have it
+		if first := k.Rows[0]; detail != EveryCase &&
+			first.Stored.HidesScore(score.Name, headlines[0], measured, first.Headline.N) {
 			hidden = append(hidden, score.Name)
 			continue
 		}

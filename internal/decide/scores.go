@@ -141,7 +141,7 @@ func (c *Comparison) addScores(base, cand *result.Run, pairs []Pair, detail Deta
 		paired := pairScore(headline, score.Name, score.Value, asTheyAre)
 		c.Notes = noteCount(c.Notes, score.Name+" leaves out %s whose solution has changed.", paired.changed, "case")
 		s := paired.compare(stageOf(base, cand))
-		if detail != EveryCase && scoreHidden(cand, headline, score.Name, s.Difference.N, c.Difference.N) {
+		if detail != EveryCase && cand.HidesScore(score.Name, candidateRows(headline), s.Difference.N, c.Difference.N) {
 			hidden = append(hidden, score.Name)
 			continue
 		}
@@ -154,12 +154,6 @@ func (c *Comparison) addScores(base, cand *result.Run, pairs []Pair, detail Deta
 		c.Scores = append(c.Scores, doc.Entry[ScoreComparison]{Name: score.Name, Value: s})
 	}
 	c.Notes = noteNames(c.Notes, hiddenScores, hidden)
-}
-
-// scoreHidden takes the families that a score was measured on, and those in the headline.
-func scoreHidden(cand *result.Run, headline []Pair, name string, measured, inHeadline int) bool {
-	rows := lists.Map(headline, func(p Pair) result.Row { return p.Cand })
-	return result.ScoreHidden(measured, inHeadline) || cand.TellsBySubtraction(name, rows)
 }
 
 // scoresSentence words the scores that are shown to differ, or returns "" if none is.

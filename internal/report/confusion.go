@@ -9,7 +9,6 @@ import (
 	"github.com/goldset/goldset/internal/condition"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/fault"
-	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/records"
 	"github.com/goldset/goldset/internal/result"
 	"github.com/goldset/goldset/internal/set"
@@ -17,15 +16,19 @@ import (
 )
 
 // classifiedCases returns a dev run's headline cases that have a class, and are today as they were then.
-func classifiedCases(s *set.Set, r *result.Run) (cases []*set.Case, names map[string]string) {
+// It counts the headline's cases that are not.
+func classifiedCases(s *set.Set, r *result.Run) (cases []*set.Case, names map[string]string, changed int) {
 	names = map[string]string{}
 	for _, row := range result.Headline(access.Rows(s, r)) {
-		if c := s.Case(row.ID); c != nil && c.Digest == row.Digest && c.Class() != nil {
+		switch c := s.Case(row.ID); {
+		case c == nil || c.Digest != row.Digest:
+			changed++
+		case c.Class() != nil:
 			cases = append(cases, c)
 			names[condition.ClassKey(c.Class().Text)] = c.Class().Text
 		}
 	}
-	return cases, names
+	return cases, names, changed
 }
 
 // Confusion sets the classes that a dev run's answers give against those of its cases.
@@ -33,7 +36,7 @@ func Confusion(rs *records.Records, r *result.Run) (*decide.Confusion, error) {
 	if err := access.MayList(r); err != nil {
 		return nil, err
 	}
-	cases, names := classifiedCases(rs.Set, r)
+	cases, names, changed := classifiedCases(rs.Set, r)
 	if len(cases) == 0 {
 		return nil, fault.Bad("no case of %s has a class, or all have changed since", r.Name).
 			WithHint("a case's class is its one equals condition under must")
@@ -55,10 +58,7 @@ func Confusion(rs *records.Records, r *result.Run) (*decide.Confusion, error) {
 	}
 	classified = slices.DeleteFunc(classified, func(c stats.Classified) bool { return len(c.Predicted) == 0 })
 	confusion := decide.NewConfusion(classified, names)
-	confusion.Changed = lists.Count(result.Headline(access.Rows(rs.Set, r)), func(row result.Row) bool {
-		c := rs.Set.Case(row.ID)
-		return c == nil || c.Digest != row.Digest
-	})
+	confusion.Changed = changed
 	if r.FailedIn != "" {
 		confusion.MacroF1 = confusion.MacroF1.WithoutInterval()
 	}
@@ -72,7 +72,8 @@ func addConfusion(rs *records.Records, rep *Report) (err error) {
 	if rs.Set == nil || rep.Dev == nil {
 		return nil
 	}
-	if cases, names := classifiedCases(rs.Set, rep.Dev.cand); len(names) > 1 && len(cases) >= casesToAClass*len(names) {
+	cases, names, _ := classifiedCases(rs.Set, rep.Dev.cand)
+	if len(names) > 1 && len(cases) >= casesToAClass*len(names) {
 		rep.Confusion, err = Confusion(rs, rep.Dev.cand)
 	}
 	if errors.Is(err, result.ErrNoTrials) {

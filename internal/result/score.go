@@ -190,14 +190,16 @@ func TotalOfScore(rows []Row, name string, definition ScoreDefinition) ScoreTota
 	return total
 }
 
-// ScoreHidden reports whether a score on so many of a protected drawer's families would tell how single cases fared.
-func ScoreHidden(families, inHeadline int) bool {
-	return families > 0 && families < min(MinFamiliesShown, inHeadline)
+// HidesScore reports whether a score's total on a protected headline would tell how single cases fared.
+// It was measured on so many families, of so many in the headline.
+func (r *Run) HidesScore(name string, headline []Row, measured, inHeadline int) bool {
+	onFew := measured > 0 && measured < min(MinFamiliesShown, inHeadline)
+	return onFew || r.tellsBySubtraction(name, headline)
 }
 
-// TellsBySubtraction reports whether a score leaves out so few families of another total that the two would tell
+// tellsBySubtraction reports whether a score leaves out so few families of another total that the two would tell
 // how those fared. That total is of a score of the same kind, or the headline if the score can mirror a condition.
-func (r *Run) TellsBySubtraction(name string, headline []Row) bool {
+func (r *Run) tellsBySubtraction(name string, headline []Row) bool {
 	leavesOutFew := func(inOther func(Row) bool) bool {
 		left := map[string]bool{}
 		for _, row := range headline {
@@ -234,7 +236,7 @@ func (t *Totals) addScores(r *Run, headline []Row) {
 		if r.FailedIn != "" {
 			total.Mean = total.WithoutInterval()
 		}
-		if r.Drawer.Protected() && (ScoreHidden(total.N, t.Headline.N) || r.TellsBySubtraction(score.Name, headline)) {
+		if r.Drawer.Protected() && r.HidesScore(score.Name, headline, total.N, t.Headline.N) {
 			t.HiddenScores = append(t.HiddenScores, score.Name)
 			continue
 		}

@@ -34,7 +34,8 @@ func (s *serviceStream) noteEnd(name, kind, data string, root *doc.Node, before 
 	if opensStream(kind) || goesOn { // the mark was that of a step, so another is due
 		s.ended, s.calling = false, false
 	}
-	s.roundOver = s.roundOver || reason == "tool_calls" || reason == "function_call"
+	endsInCalls := reason == "tool_calls" || reason == "function_call"
+	s.roundOver = s.roundOver || endsInCalls
 	isDone := strings.TrimSpace(data) == "[DONE]"
 	s.done = s.done || isDone
 	var marked, sure bool
@@ -48,7 +49,7 @@ func (s *serviceStream) noteEnd(name, kind, data string, root *doc.Node, before 
 		marked = sure || done == "true"
 	}
 	if marked {
-		s.ended, s.calling = true, reason == "tool_calls" || reason == "function_call"
+		s.ended, s.calling = true, endsInCalls
 	}
 	if marked || !s.ended || s.progress() != before {
 		s.whole = s.ended && !s.calling && (s.found || isDone) && (sure || s.whole && !hasText)

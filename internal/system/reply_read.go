@@ -313,12 +313,19 @@ func (r *Reply) readExtras(n *doc.Node) {
 		}
 	}
 	r.readOtherNames(n)
+	r.readSpent(n)
+}
+
+// readSpent reads a usage and a cost, if they are shaped as in a reply.
+func (r *Reply) readSpent(n *doc.Node) {
 	for _, key := range []string{"usage", "totalUsage", "cost"} { // beside its total, the AI SDK's usage is of one step
+		found := n.At(key)
+		if found == nil || found.Scalar() != (key == "cost") {
+			continue
+		}
 		var d doc.Decoder
 		updated := *r
-		if found := n.At(key); found != nil && found.Scalar() == (key == "cost") {
-			updated.read(&d, found)
-		}
+		updated.read(&d, found)
 		if len(d.Problems) == 0 {
 			*r = updated
 		}

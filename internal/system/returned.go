@@ -81,7 +81,7 @@ func readYielded(pieces []doc.Node, scrub func(string) string) (Reply, error) {
 			said.text.WriteString(piece.At("output").AsText())
 			mergeInto(&parts, piece)
 			var part Reply
-			part.readExtras(piece)
+			part.readSpent(piece)
 			spent.Usage, spent.Cost = spent.Usage.Plus(part.Usage), plusCost(spent.Cost, part.Cost)
 		default:
 			shown := phrase.Clip(scrub(string(piece.JSON())), 100)
