@@ -95,7 +95,8 @@ func (e Evidence) costRule(pairs []Pair, limit float64) finding {
 }
 
 func (e Evidence) latencyRule(pairs []Pair, limit float64) finding {
-	if !e.Base.SameGate(e.Cand) {
+	sameRanking := e.Base.Ranking != "" && e.Base.Ranking == e.Cand.Ranking
+	if !e.Base.SameGate(e.Cand) && !sameRanking {
 		return figureless(stats.Pass, "the latency is not held to its limit, since the two did not run side by side")
 	}
 	latencies := pairedMeans(pairs, func(t result.Trial) *float64 {

@@ -6,6 +6,7 @@ import (
 	"github.com/goldset/goldset/internal/check"
 	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
+	"github.com/goldset/goldset/internal/set"
 )
 
 // CaseCosts returns the mean cost of a run's answers to each case, by its id, as far as that is known.
@@ -46,6 +47,16 @@ func (k *Ranking) addCosts(caseCosts CaseCosts) {
 	}
 	k.Notes = noteNames(k.Notes, "The cost on the ranked cases is not known for %s: such a run answered other cases "+
 		"too, or some more often, and the cost of each is not on this machine.", unknown)
+	k.noteUnpriced()
+}
+
+// noteUnpriced says what a cost takes, unless nothing suggests that these systems have one.
+func (k *Ranking) noteUnpriced() {
+	if slices.ContainsFunc(k.Rows, func(r Ranked) bool { return r.Stored.System.Model != "" || r.Cost != nil }) {
+		unpriced := lists.Count(k.Rows, func(r Ranked) bool { return r.Cost == nil })
+		k.Notes = noteCount(k.Notes, "The cost of %s is not known. Every reply needs a cost, or a usage and a price; "+
+			"list a model under prices in "+set.HeaderFile+".", unpriced, "system")
+	}
 }
 
 // meanCost returns nil unless the cost of every case is known.

@@ -59,6 +59,26 @@ func TestATieInRatesDoesNotSkipTheScores(t *testing.T) {
 	}
 }
 
+func TestALeadWithinNoiseDoesNotHideAWorseScore(t *testing.T) {
+	for _, c := range []struct {
+		limits doc.Map[float64]
+		want   string
+	}{
+		{nil, "old is shown to be worse than new on recall; set the drop that you accept under gate.scores"},
+		{doc.Map[float64]{{Name: "recall", Value: 0.05}}, "old is shown to be worse than new on recall; " +
+			"a gate of the two would fail it"},
+		{doc.Map[float64]{{Name: "recall", Value: 0.6}}, ""},
+	} {
+		top, second := runs(set.Dev, block{"a", times(100, "p"), times(99, "p") + "f"})
+		giveScore(top, "recall", set.Recall, firstThen(30, 0, 1))
+		giveScore(second, "recall", set.Recall, firstThen(0, 0, 1))
+		k := mustRank(t, RankOptions{Rules: set.GateRules{Scores: c.limits}}, top, second)
+		if got := strings.Join(k.Warnings, ""); got != c.want {
+			t.Errorf("limits %v: %q", c.limits, got)
+		}
+	}
+}
+
 func TestRankedScoresAreOfTheSameCases(t *testing.T) {
 	whole, partial := runs(set.Dev, steady("a", 60))
 	giveScore(whole, "q", set.Rating, firstThen(30, 0.75, 0))

@@ -20,6 +20,7 @@ func TestRankPicks(t *testing.T) {
 		{"not one that is only not shown worse", times(98, "p") + times(2, "f"), "old", 2},
 		{"not one that is worse", times(90, "p") + times(10, "f"), "old", 2},
 		{"not one with a critical failure", times(99, "p") + "F", "old", 2},
+		{"not one with an error on a critical case", times(99, "p") + "E", "old", 2},
 		{"not one whose errors could be a drop", times(91, "p") + times(9, "e"), "old", 2},
 		{"one with many errors is left out", times(5, "p") + times(95, "e"), "old", 1},
 	} {
@@ -36,6 +37,56 @@ func TestRankPicks(t *testing.T) {
 		k, err := Rank([]*result.Run{cheap, dear}, EveryCase, options)
 		if err != nil || k.Pick != c.pick || len(k.Rows) != c.rows {
 			t.Errorf("%s: %v, %+v", c.name, err, k)
+		}
+	}
+}
+
+func TestACriticalFailureAtTheTopGivesWayToOneThatCouldBeBest(t *testing.T) {
+	for _, c := range []struct{ name, clean, pick string }{
+		{"an equal one", times(99, "p") + "f", "new"},
+		{"one that is not shown worse", times(98, "p") + times(2, "f"), "new"},
+		{"not one that is far worse", times(60, "p") + times(40, "f"), "old"},
+	} {
+		failing, clean := runs(set.Dev, block{"a", "F " + times(99, "p"), c.clean})
+		failing.Totals.Cost, clean.Totals.Cost = new(1.0), new(2.0)
+		k := mustRank(t, RankOptions{}, failing, clean)
+		warned := strings.Contains(strings.Join(k.Warnings, ""), "would fail a gate")
+		if k.Pick != c.pick || warned != (c.pick == "old") {
+			t.Errorf("%s: %s, %q", c.name, k.Pick, k.Warnings)
+		}
+	}
+}
+
+func TestARivalOfUnknownCostIsNamed(t *testing.T) {
+	dear, partly := runs(set.Dev, steady("a", 100))
+	dear.Totals.Cost, partly.Totals.Cost, partly.Totals.Unpriced = new(3.0), new(1.0), 1
+	k := mustRank(t, RankOptions{}, dear, partly)
+	if k.Pick != "old" || !strings.Contains(strings.Join(k.Warnings, ""), "new may be as good as the pick and cheaper") ||
+		!strings.Contains(strings.Join(k.Notes, ""), "The cost of 1 system is not known") {
+		t.Errorf("%s, %q, %q", k.Pick, k.Warnings, k.Notes)
+	}
+}
+
+func TestThePickIsHeldToTheLatencyLimit(t *testing.T) {
+	for _, c := range []struct {
+		name, ranking, last string
+		times               float64
+		pick, warning       string
+	}{
+		{"within the limit", "r", "f", 1.5, "new", ""},
+		{"over it", "r", "f", 5, "old", ""},
+		{"not if they ran apart", "", "f", 5, "new", ""},
+		{"the leader is over it", "r", "p", 5, "new", "new is over 2 times as slow as old; a gate of the two would fail it"},
+	} {
+		dear, cheap := runs(set.Dev, block{"a", times(100, "p"), times(99, "p") + c.last})
+		dear.Totals.Cost, cheap.Totals.Cost = new(2.0), new(1.0)
+		dear.Ranking, cheap.Ranking = c.ranking, c.ranking
+		for i := range dear.Rows {
+			dear.Rows[i].Trials[0].LatencyMS, cheap.Rows[i].Trials[0].LatencyMS = 100, 100*c.times
+		}
+		k := mustRank(t, RankOptions{Rules: set.GateRules{Margin: new(0.05), Latency: new(2.0)}}, dear, cheap)
+		if k.Pick != c.pick || strings.Join(k.Warnings, "") != c.warning {
+			t.Errorf("%s: %s, %q", c.name, k.Pick, k.Warnings)
 		}
 	}
 }
