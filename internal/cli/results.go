@@ -166,6 +166,7 @@ given difference takes. It needs no set.`,
 // warnOfUnfinished tells of a run that a name would mean had it finished.
 func (sh *shell) warnOfUnfinished(rs *records.Records, name string, drawer set.Drawer) {
 	if r := report.UnfinishedLatest(rs, name, drawer); r != nil {
-		sh.warn(fmt.Sprintf("the latest run, %s, has not finished; `%s` goes on with it", r.Name, r.ResumeCommand()))
+		sh.warn(fmt.Sprintf("the latest run, %s, has not finished, or has its result on another branch; "+
+			"`%s` goes on with it", r.Name, r.ResumeCommand()))
 	}
 }

@@ -77,7 +77,8 @@ func (s *Session) warnOfStoppedRanking(planned []*result.Run) {
 			return other.System.Fingerprint == r.System.Fingerprint && other.Cases == r.Cases
 		}
 		if r.Ranking != "" && slices.ContainsFunc(planned, alike) && len(s.records.ChangedSince(r)) == 0 {
-			s.warn("a ranking with " + r.System.Name + " has not finished; `" + r.ResumeCommand() + "` would go on with it")
+			s.warn("a ranking with " + r.System.Name + " has not finished, or has its results on another branch; `" +
+				r.ResumeCommand() + "` would go on with it")
 			return
 		}
 	}
