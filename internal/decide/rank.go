@@ -62,6 +62,7 @@ func (r Ranked) Critical() string {
 type RankOptions struct {
 	Common bool          // rank on the shared cases of runs that differ in their cases
 	Rules  set.GateRules // say what is good enough
+	Waived []string      // the dev cases that cannot block today
 	Costs  CaseCosts     // asked only about a run that answered further cases, or some more often
 }
 
@@ -98,7 +99,7 @@ func Rank(runs []*result.Run, detail Detail, o RankOptions) (*Ranking, error) {
 		return cmp.Or(cmp.Compare(b.Headline.Rate, a.Headline.Rate),
 			a.Trials.Undecided()-b.Trials.Undecided(), betterScoresFirst(a, b, o.Rules), cheaperFirst(a, b))
 	})
-	k.choose(detail, o.Rules)
+	k.choose(detail, o)
 	k.word()
 	return k, nil
 }

@@ -66,7 +66,7 @@ func TestALeadWithinNoiseDoesNotHideAWorseScore(t *testing.T) {
 	}{
 		{nil, "old is shown to be worse than new on recall; set the drop that you accept under gate.scores"},
 		{doc.Map[float64]{{Name: "recall", Value: 0.05}}, "old is shown to be worse than new on recall; " +
-			"a gate of the two would fail it"},
+			"a gate against that would fail it"},
 		{doc.Map[float64]{{Name: "recall", Value: 0.6}}, ""},
 	} {
 		top, second := runs(set.Dev, block{"a", times(100, "p"), times(99, "p") + "f"})

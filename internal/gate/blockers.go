@@ -51,12 +51,7 @@ type gatherer struct {
 func (g gatherer) blockers(rows []result.Row) (b decide.Blockers, err error) {
 	rs := g.rs
 	today := calendar.Today()
-	b = decide.Blockers{Rule: g.rule, Waivers: rs.Set.Waivers(today)}
-	for _, c := range rs.Set.Runnable(set.Dev) {
-		if c.IsWaived(today) {
-			b.Waived = append(b.Waived, c.ID)
-		}
-	}
+	b = decide.Blockers{Rule: g.rule, Waived: rs.Set.Waived(today), Waivers: rs.Set.Waivers(today)}
 	isWaived := func(row result.Row) bool { return slices.Contains(b.Waived, row.ID) }
 	rows = slices.DeleteFunc(slices.Clone(rows), isWaived)
 	if b.Earlier, err = g.earlier(); err != nil {

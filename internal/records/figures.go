@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/goldset/goldset/internal/access"
+	"github.com/goldset/goldset/internal/calendar"
 	"github.com/goldset/goldset/internal/decide"
 	"github.com/goldset/goldset/internal/lists"
 	"github.com/goldset/goldset/internal/result"
@@ -18,6 +19,7 @@ func (rs *Records) Rank(runs []*result.Run, common bool) (*decide.Ranking, error
 	o := decide.RankOptions{Common: common, Costs: rs.caseCosts}
 	if rs.Set != nil {
 		o.Rules = rs.Set.Header.Gate
+		o.Waived = rs.Set.Waived(calendar.Today())
 	}
 	ranking, err := decide.Rank(runs, access.Detail(runs...), o)
 	if err != nil {

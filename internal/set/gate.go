@@ -49,6 +49,16 @@ func (c *Case) IsWaived(today calendar.Date) bool {
 	return c.Drawer == Dev && c.Waived != nil && c.Waived.Flaw(today) == "" && today <= c.Waived.Until
 }
 
+// Waived returns the ids of the cases that cannot block on that day.
+func (s *Set) Waived(today calendar.Date) (ids []string) {
+	for _, c := range s.Runnable(Dev) {
+		if c.IsWaived(today) {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids
+}
+
 // CaseWaiver is a waiver with its case.
 type CaseWaiver struct {
 	Case string `json:"case"`
