@@ -55,7 +55,11 @@ type Ranked struct {
 
 // Critical words the run's critical failures by case, as a gate does, or returns "".
 func (r Ranked) Critical() string {
-	return phrase.If(r.CriticalCases > 0, criticalFailure+" on "+phrase.Count(r.CriticalCases, "case"))
+	return phrase.If(r.CriticalCases > 0, criticalFailureOn(r.CriticalCases))
+}
+
+func criticalFailureOn(cases int) string {
+	return criticalFailure + " on " + phrase.Count(cases, "case")
 }
 
 // RankOptions say how to rank.

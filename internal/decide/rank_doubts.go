@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/goldset/goldset/internal/lists"
@@ -26,8 +25,7 @@ func (o RankOptions) doubtsOfPick(pick *Ranked, rivals []Ranked) (warnings []str
 	const wouldFail = "; a gate against that would fail it"
 
 	if cases := o.casesFailingAnyGate(pick); cases > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s has %s on %s, which would fail a gate",
-			pick.Label, criticalFailure, phrase.Count(cases, "case")))
+		warnings = append(warnings, pick.Label+" has "+criticalFailureOn(cases)+", which would fail a gate")
 	}
 	warn("has a critical failure that is new against", "; a gate would recheck it", func(rival *Ranked) bool {
 		fails := func(p Pair) bool { return p.Cand.Blocks() }

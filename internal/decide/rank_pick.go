@@ -13,7 +13,7 @@ import (
 	"github.com/goldset/goldset/internal/stats"
 )
 
-// betterScoresFirst goes by the scores that the gate limits, since a pick is held to those against the top system.
+// betterScoresFirst goes by the scores that the gate limits, since a pick is held to those against the leader.
 func betterScoresFirst(a, b Ranked, rules set.GateRules) int {
 	for _, name := range rules.Scores.Names() {
 		ofA, _ := a.Scores.Get(name)
@@ -49,6 +49,14 @@ func (k *Ranking) choose(detail Detail, o RankOptions) {
 	place := slices.IndexFunc(k.Rows, func(r Ranked) bool { return r.CouldBeBest && o.casesFailingAnyGate(&r) == 0 })
 	leader := &k.Rows[max(place, 0)]
 	pick := leader
+	switch {
+	case place > 0:
+		k.PickReason = "it has the highest rate of those without a critical failure"
+	case leader.CostPerTrial == nil:
+		k.PickReason = "it has the highest rate, and its cost is not known"
+	default:
+		k.PickReason = "no cheaper system is shown to be as good"
+	}
 	for i := range k.Rows {
 		row := &k.Rows[i]
 		if leader.CostPerTrial == nil || cheaperFirst(*row, *pick) >= 0 || !row.CouldBeBest {
@@ -60,15 +68,6 @@ func (k *Ranking) choose(detail Detail, o RankOptions) {
 				"at most %s points below %s, at %s of its cost",
 				phrase.Points(max(0, -bound)), leader.Label, phrase.Percent(*row.CostPerTrial / *leader.CostPerTrial))
 		}
-	}
-	switch {
-	case pick != leader:
-	case place > 0:
-		k.PickReason = "it has the highest rate of those without a critical failure"
-	case leader.CostPerTrial == nil:
-		k.PickReason = "it has the highest rate, and its cost is not known"
-	default:
-		k.PickReason = "no cheaper system is shown to be as good"
 	}
 	pick.Picked = true
 	k.Pick, k.PickRun = pick.System, pick.Run
